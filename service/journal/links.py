@@ -1,0 +1,50 @@
+"""Private links: a random token in a row, one per purpose and recipient."""
+
+import base64
+import secrets
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from service.journal.models import Link
+from service.site import Transaction
+
+
+def tokens_for(
+    tx: Transaction, record_id: int, purpose: str, holders: Iterable[str]
+) -> dict[str, str]:
+    """Each holder's live token, made now if there is none."""
+    connection = tx.session.connection()
+    live = connection.execute(_LIVE, {"record_id": record_id, "purpose": purpose})
+    tokens: dict[str, str] = {row.holder: row.token for row in live}
+    fresh = {holder: _new_token() for holder in holders if holder not in tokens}
+    if fresh:
+        common = {"record_id": record_id, "purpose": purpose, "created_at": tx.now}
+        rows = [common | {"holder": holder, "token": token} for holder, token in fresh.items()]
+        connection.execute(Link.__table__.insert(), rows)
+    return tokens | fresh
+
+
+def find_link(tx: Transaction, purpose: str, token: str) -> Link | None:
+    link = tx.session.get(Link, token.lower()) if token.isalnum() else None
+    return link if link and link.purpose == purpose and not link.revoked_at else None
+
+
+def revoke(tx: Transaction, record_id: int, purpose: str, holder: str) -> None:
+    tx.session.execute(
+        sa.update(Link)
+        .filter_by(record_id=record_id, purpose=purpose, holder=holder, revoked_at=None)
+        .values(revoked_at=tx.now)
+    )
+
+
+def _new_token() -> str:
+    """100 random bits, in letters and digits that no messaging app will cut off or restyle."""
+    return base64.b32encode(secrets.token_bytes(15)).decode().lower()[:20]
+
+
+_LIVE = sa.select(Link.holder, Link.token).where(
+    Link.record_id == sa.bindparam("record_id"),
+    Link.purpose == sa.bindparam("purpose"),
+    Link.revoked_at.is_(None),
+)

@@ -1,0 +1,21 @@
+"""Every limit on input. docs/limits.md states them for people."""
+
+MEGABYTE = 1024 * 1024
+
+LONG_TEXT_CHARACTERS = 20_000
+SHORT_TEXT_CHARACTERS = 300
+#: Above SendGrid's largest batch of events, 768 KB.
+BODY_BYTES = 1 * MEGABYTE
+UPLOAD_BYTES = 25 * MEGABYTE
+#: The scan travels in an e-mail, a third larger, and SendGrid stops at 30 MB.
+SCAN_BYTES = 15 * MEGABYTE
+IMPORT_BYTES = 10 * MEGABYTE
+
+#: How far back staff or the API can date a notice.
+BACKDATING_YEARS = 10
+
+#: For an address typed into the public form, until its owner answers.
+TYPED_MESSAGES_PER_ADDRESS_PER_DAY = 3
+TYPED_MESSAGES_PER_DAY = 200
+TYPED_REMINDERS = 3
+DISOWNED_DAYS = 90

@@ -1,0 +1,1 @@
+"""Every legal clock as a row, and the timers that act on them."""

@@ -1,0 +1,32 @@
+"""The senders that the settings allow. A channel without credentials has none, and waits."""
+
+from service.providers.sending import Channel, Sender, Senders
+from service.settings import Settings
+
+_NEEDS = {
+    "Twilio": ("twilio_account_sid", "twilio_auth_token", "twilio_from_number"),
+    "SendGrid": ("sendgrid_api_key", "sendgrid_from_email"),
+}
+
+
+def missing_settings(settings: Settings) -> dict[str, list[str]]:
+    """For each provider that is not set up, the variables that it lacks."""
+    lacking = {
+        provider: [name.upper() for name in names if not getattr(settings, name)]
+        for provider, names in _NEEDS.items()
+    }
+    return {provider: names for provider, names in lacking.items() if names}
+
+
+def real_senders(settings: Settings, town_name: str) -> Senders:
+    missing = missing_settings(settings)
+    senders: dict[Channel, Sender] = {}
+    if "Twilio" not in missing:
+        from service.providers.twilio import Twilio
+
+        senders[Channel.SMS] = Twilio(settings).send_text
+    if "SendGrid" not in missing:
+        from service.providers.sendgrid import SendGrid
+
+        senders[Channel.EMAIL] = SendGrid(settings, f"{town_name} Spillwire").send_email
+    return senders

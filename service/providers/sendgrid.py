@@ -1,0 +1,77 @@
+"""E-mail, through the SendGrid SDK."""
+
+import base64
+import http.client
+import json
+from typing import Any
+
+from python_http_client.exceptions import HTTPError
+from sendgrid import SendGridAPIClient
+
+from service.providers.sending import Fault, Outgoing, SendError
+from service.settings import Settings
+
+
+class SendGrid:
+    def __init__(self, settings: Settings, sender_name: str) -> None:
+        self._from = {"email": settings.sendgrid_from_email, "name": sender_name}
+        host = settings.sendgrid_base_url or "https://api.sendgrid.com"
+        self._client = SendGridAPIClient(settings.sendgrid_api_key, host=host)
+        self._client.client.timeout = settings.provider_timeout_seconds
+
+    def send_email(self, message: Outgoing) -> str:
+        return self._post(self._mail(message))
+
+    def _mail(self, message: Outgoing) -> dict[str, Any]:
+        mail: dict[str, Any] = {
+            "personalizations": [
+                {"to": [{"email": message.address}], "custom_args": {"outbox_id": str(message.id)}}
+            ],
+            "from": self._from,
+            "subject": message.subject,
+            "content": [{"type": "text/plain", "value": message.text}],
+            # Tracking would pass private links through SendGrid's servers.
+            "tracking_settings": {
+                "click_tracking": {"enable": False, "enable_text": False},
+                "open_tracking": {"enable": False},
+            },
+        }
+        if message.files:
+            mail["attachments"] = [
+                {
+                    "content": base64.b64encode(file.content).decode(),
+                    "type": file.content_type,
+                    "filename": file.filename,
+                    "disposition": "attachment",
+                }
+                for file in message.files
+            ]
+        return mail
+
+    def _post(self, mail: dict[str, Any]) -> str:
+        try:
+            response = self._client.send(mail)
+        except HTTPError as error:
+            raise SendError(*_explain(error.status_code, error.body)) from None
+        except (OSError, http.client.HTTPException):
+            detail = "SendGrid could not be reached, or did not answer in time"
+            raise SendError(Fault.TEMPORARY, detail) from None
+        return str(response.headers.get("X-Message-Id", ""))
+
+
+def _explain(status: int, body: bytes) -> tuple[Fault, str]:
+    if status in (408, 429) or status >= 500:
+        return Fault.TEMPORARY, f"SendGrid is busy or down (HTTP {status})"
+    if status == 413:
+        return Fault.PERMANENT, "the e-mail is too large for SendGrid (HTTP 413)"
+    field = _faulty_field(body)
+    if status == 400 and not field.startswith("from"):
+        return Fault.PERMANENT, f"SendGrid refused the {field or 'e-mail'} (HTTP 400)"
+    return Fault.TECHNICAL, f"SendGrid refused the API key or the sender (HTTP {status})"
+
+
+def _faulty_field(body: bytes) -> str:
+    try:
+        return str(json.loads(body)["errors"][0]["field"] or "")
+    except (ValueError, LookupError, TypeError):
+        return ""

@@ -1,0 +1,71 @@
+"""One running installation, and the transaction in which its actions work."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, TypeVar, cast
+
+from sqlalchemy.orm import Session
+
+from service.clock import Clock
+from service.db import Database
+from service.settings import Settings, load_town
+from service.wording import Wording
+from workflows.town import Town
+
+T = TypeVar("T")
+
+
+class Site:
+    def __init__(self, settings: Settings, clock: Clock | None = None) -> None:
+        self.settings = settings
+        self.clock = clock or Clock()
+        self.town = load_town(settings.town)
+        self.database = Database(settings)
+        self.wording = Wording(self.town, settings)
+        #: Set after a commit that leaves work, to wake a worker in the same process.
+        self.messages_waiting = threading.Event()
+        self.timers_waiting = threading.Event()
+        self.errands_waiting = threading.Event()
+
+    def url(self, path: str) -> str:
+        return self.settings.public_url + path
+
+    @contextmanager
+    def reading(self) -> Iterator["Transaction"]:
+        with self.database.reading() as session:
+            yield Transaction(self, session, self.clock.now())
+
+    @contextmanager
+    def writing(self) -> Iterator["Transaction"]:
+        with self.database.writing() as session:
+            tx = Transaction(self, session, self.clock.now())
+            yield tx
+        for event in tx.wakes:
+            event.set()
+
+
+@dataclass
+class Transaction:
+    """All that an action needs. The time stands still for its length."""
+
+    site: Site
+    session: Session
+    now: datetime
+    wakes: set[threading.Event] = field(default_factory=set)
+    _loaded: dict[object, Any] = field(default_factory=dict)
+
+    @property
+    def town(self) -> Town:
+        return self.site.town
+
+    def once(self, load: Callable[["Transaction"], T]) -> T:
+        """Load something at most once in this transaction."""
+        if load not in self._loaded:
+            self._loaded[load] = load(self)
+        return cast(T, self._loaded[load])
+
+    def forget(self, load: Callable[["Transaction"], Any]) -> None:
+        self._loaded.pop(load, None)

@@ -1,0 +1,63 @@
+"""Turns the templates of messages and documents into text, with or without a web request."""
+
+from collections.abc import Callable, Iterable
+from datetime import date, datetime
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from service.settings import Settings
+from workflows.addresses import show_phone
+from workflows.town import Town
+
+TEMPLATES = Path(str(files("templates")))
+
+
+class Wording:
+    def __init__(self, town: Town, settings: Settings) -> None:
+        self._environment = jinja2.Environment(
+            loader=jinja2.FileSystemLoader(TEMPLATES),
+            extensions=["jinja2.ext.do"],
+            undefined=jinja2.StrictUndefined,
+            trim_blocks=True,
+            lstrip_blocks=True,
+            auto_reload=False,
+        )
+        self._environment.filters.update(filters(town))
+        self._environment.globals.update(town=town, public_url=settings.public_url)
+
+    def render(self, template: str, /, **context: Any) -> str:
+        return self._environment.get_template(template).render(context).strip()
+
+
+def filters(town: Town) -> dict[str, Callable[..., str]]:
+    """How pages, messages and documents all write dates, numbers and lists."""
+
+    def day(value: date) -> str:
+        if isinstance(value, datetime):
+            value = value.astimezone(town.zone).date()
+        return f"{value:%a %b} {value.day}, {value.year}"
+
+    def clock_time(value: datetime) -> str:
+        local = value.astimezone(town.zone)
+        return f"{local.hour % 12 or 12}:{local:%M} {'AM' if local.hour < 12 else 'PM'}"
+
+    def listed(words: Iterable[str]) -> str:
+        *rest, last = list(words) or [""]
+        return f"{', '.join(rest)} and {last}" if rest else last
+
+    def number(value: float) -> str:
+        return f"{value:.2g}" if value < 1 else f"{value:,.1f}".removesuffix(".0")
+
+    return {
+        "day": day,
+        "clock_time": clock_time,
+        "moment": lambda value: f"{day(value)}, {clock_time(value)}",
+        "phone": show_phone,
+        "listed": listed,
+        "number": number,
+        "body": town.body_name,
+        "bodies": lambda bodies: listed(map(town.body_name, bodies)),
+    }

@@ -1,0 +1,101 @@
+"""The worker: fires timers, runs errands and sends messages. Any number may run."""
+
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from datetime import UTC
+
+from apscheduler.schedulers.background import BackgroundScheduler
+
+from service.obligations.timers import Errand, Handler, fire_timers, run_errands
+from service.outbox.dispatcher import Dispatcher
+from service.providers.sending import Senders
+from service.site import Site
+
+log = logging.getLogger(__name__)
+
+PULSE_SECONDS = 0.25
+
+
+class Worker:
+    def __init__(
+        self,
+        site: Site,
+        senders: Senders,
+        handlers: Mapping[str, Handler],
+        errands: Mapping[str, Errand],
+    ) -> None:
+        self.site = site
+        self._handlers, self._errands = handlers, errands
+        self._dispatcher = Dispatcher(site, senders)
+        self._stopping = threading.Event()
+        self._scheduler = BackgroundScheduler(
+            timezone=UTC, job_defaults={"misfire_grace_time": None}
+        )
+        # A thread each, so that a slow errand delays no timer and neither delays a message.
+        self._loops: dict[str, tuple[threading.Event, Callable[[], int]]] = {
+            "messages": (site.messages_waiting, self._dispatcher.step),
+            "timers": (site.timers_waiting, self._fire_timers),
+            "errands": (site.errands_waiting, self._run_errands),
+        }
+        self._threads: list[threading.Thread] = []
+
+    def tick(self) -> int:
+        """Do all that is due now, and all that it leads to. Returns how many sends were tried."""
+        tried = 0
+        while self._fire_timers() + self._run_errands():
+            pass
+        while True:
+            tried += self._dispatcher.drain()
+            if not self._fire_timers() + self._run_errands():
+                return tried
+
+    def start(self) -> None:
+        for name in self._loops:
+            thread = threading.Thread(target=self._loop, args=(name,), name=name, daemon=True)
+            thread.start()
+            self._threads.append(thread)
+        self._scheduler.add_job(self._pulse, "interval", seconds=PULSE_SECONDS)
+        self._scheduler.start()
+
+    def stop(self) -> None:
+        """Finish and record the sends in hand, so that a restart repeats none of them."""
+        self._stopping.set()
+        if self._scheduler.running:
+            self._scheduler.shutdown()
+        self._pulse()
+        for thread in self._threads:
+            thread.join()
+        try:
+            self._dispatcher.drain(claiming=False)
+        finally:
+            self._dispatcher.close()
+
+    def _fire_timers(self) -> int:
+        return fire_timers(self.site, self._handlers)
+
+    def _run_errands(self) -> int:
+        return run_errands(self.site, self._errands)
+
+    def _pulse(self) -> None:
+        for waiting, _ in self._loops.values():
+            waiting.set()
+
+    def _loop(self, name: str) -> None:
+        waiting, work = self._loops[name]
+        failing = False
+        while not self._stopping.is_set():
+            waiting.clear()
+            try:
+                work()
+            except Exception:
+                if not failing:
+                    log.exception("The worker cannot do its %s, and will keep trying.", name)
+                failing = True
+                self._stopping.wait(1)
+            else:
+                if failing:
+                    log.warning("The worker is doing its %s again.", name)
+                failing = False
+                # The pulse follows the wall clock, and would pause if that were set back.
+                waiting.wait(4 * PULSE_SECONDS)

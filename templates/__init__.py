@@ -1,0 +1,1 @@
+"""Every word that a person reads: pages, messages, documents and their static files."""

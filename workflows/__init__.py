@@ -1,0 +1,1 @@
+"""The bylaws as pure functions: no Flask, SQL, I/O or clock."""

@@ -1,0 +1,72 @@
+"""People's text, made safe to store and fit to send."""
+
+import re
+import unicodedata
+
+# PostgreSQL refuses NUL, UTF-8 cannot hold a lone surrogate, and XML refuses most controls.
+_UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+# GSM 03.38. One character outside it cuts a segment from 153 characters to 67.
+_GSM_BASIC = frozenset(
+    "@£$¥èéùìòÇ\nØø\rÅåΔ_ΦΓΛΩΠΨΣΘΞÆæßÉ !\"#¤%&'()*+,-./0123456789:;<=>?"
+    "¡ABCDEFGHIJKLMNOPQRSTUVWXYZÄÖÑÜ§¿abcdefghijklmnopqrstuvwxyzäöñüà"
+)
+_GSM_DOUBLE = frozenset("^{}\\[~]|€")
+_LOOK_ALIKES = str.maketrans(
+    dict.fromkeys("‘’‚′`", "'")
+    | dict.fromkeys("“”„″«»", '"')
+    | dict.fromkeys("‐‑‒–—−•·", "-")
+    | {"⁄": "/", "×": "x", "đ": "d", "Đ": "D", "ł": "l", "Ł": "L", "œ": "oe"}
+    # Spaced, so that "1½" does not become "11/2".
+    | {"½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3"}
+)
+TWO_SEGMENTS = 306
+
+
+def clean(text: str) -> str:
+    """Keep every script and emoji; drop only what cannot be stored."""
+    return _UNSTORABLE.sub("", text.replace("\r\n", "\n").replace("\r", "\n")).strip()
+
+
+def one_line(text: str) -> str:
+    return " ".join(clean(text).split())
+
+
+def visible(text: str) -> str:
+    """Fold look-alike forms, and drop the direction marks and zero widths that pasting brings."""
+    folded = unicodedata.normalize("NFKC", text)
+    return "".join(c for c in folded if unicodedata.category(c) != "Cf").translate(_LOOK_ALIKES)
+
+
+def to_gsm(text: str) -> str:
+    """The nearest text in the GSM-7 alphabet. A word in another script becomes "?"."""
+    if _GSM_BASIC.issuperset(text):
+        return text
+    nearest = "".join(map(_gsm_character, unicodedata.normalize("NFC", text)))
+    return re.sub(" {2,}", " ", re.sub("\0+", "?", nearest))
+
+
+def _gsm_character(character: str) -> str:
+    if character in _GSM_BASIC or character in _GSM_DOUBLE:
+        return character
+    parts = unicodedata.normalize("NFKD", character.translate(_LOOK_ALIKES))
+    if kept := "".join(part for part in parts if part in _GSM_BASIC):
+        return kept
+    return "\0" if character.isalnum() else " " if character.isspace() else ""
+
+
+def septets(gsm_text: str) -> int:
+    return len(gsm_text) + sum(c in _GSM_DOUBLE for c in gsm_text)
+
+
+def shorten(text: str, room: int) -> str:
+    """Cut to `room` septets, at a word's end where one is near, and mark the cut."""
+    if septets(text) <= room:
+        return text
+    if room < 8:
+        return ""
+    kept = text[: room - 3]
+    while septets(kept) > room - 3:
+        kept = kept[:-1]
+    whole_words = kept.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > len(kept) - 15 > 0 else kept).rstrip() + "..."

@@ -1,0 +1,161 @@
+"""A town's profile: every number, recipient list and citation that the rules use."""
+
+import tomllib
+from collections.abc import Iterable, Iterator
+from datetime import date, time
+from enum import StrEnum
+from typing import Annotated
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import msgspec
+
+from workflows.calendar import BusinessCalendar, legal_holidays
+
+Count = Annotated[int, msgspec.Meta(ge=1, le=366)]
+Bodies = tuple[str, ...]
+SomeBodies = Annotated[Bodies, msgspec.Meta(min_length=1)]
+
+
+class ProfileError(ValueError):
+    """A mistake in a profile, with the key that holds it."""
+
+
+class Via(StrEnum):
+    """How a report reached the Town."""
+
+    WEB = "web"
+    TEXT = "text"
+    API = "api"
+    PHONE = "phone"
+    FAX = "fax"
+    IN_PERSON = "in_person"
+
+
+class FacilityType(StrEnum):
+    COMMERCIAL = "commercial"
+    INDUSTRIAL = "industrial"
+    RESIDENTIAL = "residential"
+    MUNICIPAL = "municipal"
+    OTHER = "other"
+
+
+class Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of the profile. A misspelt key is an error, never a silent default."""
+
+
+class Body(Section, frozen=True):
+    name: str
+    aliases: tuple[str, ...] = ()
+    copy_to: Bodies = ()
+    phone: str | None = None
+
+
+class ImmediateNoticeRule(Section, frozen=True):
+    citation: str
+    to: SomeBodies
+    within_minutes: Count
+    also_if_reached_water: Bodies = ()
+
+
+class RoutineNoticeRule(Section, frozen=True):
+    citation: str
+    to: SomeBodies
+    business_days: Count
+    send_at: time
+    at_once_in_office_hours: bool = False
+    at_once_if_reached_water: Bodies = ()
+
+
+class ConfirmationRule(Section, frozen=True):
+    citation: str
+    to: SomeBodies
+    business_days: Count
+    required_after: tuple[Via, ...]
+    remind_at: time
+    daily_for_days: Count
+    then_every_days: Count
+
+
+class RetentionRule(Section, frozen=True):
+    citation: str
+    facility_types: tuple[FacilityType, ...]
+    years: Count
+
+
+class Terms(Section, frozen=True):
+    """The rules that bind one release. It keeps a copy, so a changed profile moves no deadline."""
+
+    immediate_notice: ImmediateNoticeRule
+    routine_notice: RoutineNoticeRule
+    confirmation: ConfirmationRule
+    retention: RetentionRule
+
+
+class Town(Terms, frozen=True):
+    name: str
+    state: str
+    time_zone: str
+    office_opens: time
+    office_closes: time
+    desk: str
+    bodies: dict[str, Body]
+    dispatch_phone: str = "911"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.immediate_notice, self.routine_notice, self.confirmation, self.retention)
+
+    @property
+    def required_bodies(self) -> Bodies:
+        """Every body to which the bylaw owes something."""
+        owed = {*self.immediate_notice.to, *self.routine_notice.to, *self.confirmation.to}
+        return tuple(body for body in self.bodies if body in owed)
+
+    def calendar(self, closures: Iterable[date] = ()) -> BusinessCalendar:
+        return BusinessCalendar(self.zone, self.state, frozenset(closures))
+
+    def body_name(self, body: str) -> str:
+        """An old record may name a body that the profile has since dropped."""
+        return self.bodies[body].name if body in self.bodies else body
+
+    def copied(self, body: str) -> Bodies:
+        return self.bodies[body].copy_to if body in self.bodies else ()
+
+    def with_copies(self, bodies: Iterable[str]) -> Bodies:
+        """Whatever goes to Fire goes to the Fire Chief too."""
+        return tuple(dict.fromkeys(each for body in bodies for each in (body, *self.copied(body))))
+
+
+def parse_profile(text: str) -> Town:
+    try:
+        town = msgspec.convert(tomllib.loads(text), Town)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
+        raise ProfileError(str(error).replace("`$.", "`")) from error
+    try:
+        ZoneInfo(town.time_zone)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise ProfileError(f"`time_zone`: {town.time_zone!r} is not a time zone") from error
+    try:
+        legal_holidays(town.state, 2000)
+    except NotImplementedError as error:
+        raise ProfileError(f"`state`: {town.state!r} is not a US state's code") from error
+    for key, bodies in _body_lists(town):
+        for body in bodies:
+            if body not in town.bodies:
+                raise ProfileError(f"`{key}` names {body!r}, which is not under [bodies]")
+    return town
+
+
+def _body_lists(town: Town) -> Iterator[tuple[str, Bodies]]:
+    yield "desk", (town.desk,)
+    yield "immediate_notice.to", town.immediate_notice.to
+    yield "immediate_notice.also_if_reached_water", town.immediate_notice.also_if_reached_water
+    yield "routine_notice.to", town.routine_notice.to
+    yield "routine_notice.at_once_if_reached_water", town.routine_notice.at_once_if_reached_water
+    yield "confirmation.to", town.confirmation.to
+    for key, body in town.bodies.items():
+        yield f"bodies.{key}.copy_to", body.copy_to

@@ -1,0 +1,35 @@
+"""What triage makes of a text."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class HazardClass(StrEnum):
+    HAZARDOUS = "hazardous"
+    UNKNOWN = "unknown"
+    NONHAZARDOUS = "nonhazardous"
+    #: The text reports nothing at all. No release ever has this class.
+    NONE = "none"
+
+    @property
+    def is_urgent(self) -> bool:
+        """What nobody can name is handled as hazardous."""
+        return self in (HazardClass.HAZARDOUS, HazardClass.UNKNOWN)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Words of the text, and what they were taken to mean."""
+
+    words: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    hazard_class: HazardClass
+    #: Names from the catalogue, the hazardous ones first.
+    materials: tuple[str, ...] = ()
+    gallons: float | None = None
+    reached_water: bool | None = None
+    evidence: tuple[Evidence, ...] = ()
