@@ -1,0 +1,7 @@
+"""Reads a hurried report: what was released, how much, and whether it reached water."""
+
+from workflows.triage.amounts import gallons_in
+from workflows.triage.reading import Evidence, HazardClass, Reading
+from workflows.triage.verdict import triage
+
+__all__ = ["Evidence", "HazardClass", "Reading", "gallons_in", "triage"]
