@@ -1,0 +1,196 @@
+"""Twilio's Messages, Calls and Account resources."""
+
+import base64
+import hmac
+import re
+import secrets
+import time
+from dataclasses import dataclass, field
+from email.utils import formatdate
+from urllib.parse import parse_qs, urldefrag, urlsplit
+from xml.etree import ElementTree
+
+from tests.support.loopback import Answer, FakeProvider
+
+_PATH = re.compile(r"/2010-04-01/Accounts/(\w+)(?:/(Messages|Calls)(?:/(\w+))?)?\.json")
+_USUAL_CODES = {400: 21211, 401: 20003, 404: 20404, 429: 20429, 500: 20500, 503: 20503}
+#: Twilio's messages quote the number, which must not reach the log.
+_MESSAGES = {
+    20003: "Authenticate",
+    20404: "The requested resource was not found",
+    20429: "Too Many Requests",
+    20500: "Internal Server Error",
+    20503: "Service Unavailable",
+    21211: "The 'To' number {to} is not a valid phone number.",
+    21610: "Attempt to send to unsubscribed recipient {to}",
+    21614: "'To' number {to} is not a valid mobile number",
+}
+
+
+@dataclass(frozen=True)
+class Text:
+    sid: str
+    to: str
+    body: str
+    status_callback: str | None
+    #: The whole form. A field that was repeated is a list.
+    params: dict = field(repr=False)
+    received_at: float = field(default_factory=lambda: time.monotonic(), repr=False)
+
+
+@dataclass(frozen=True)
+class Call:
+    sid: str
+    to: str
+    twiml: str
+    status_callback: str | None
+    params: dict = field(repr=False)
+    received_at: float = field(default_factory=lambda: time.monotonic(), repr=False)
+
+
+class FakeTwilio(FakeProvider):
+    spec_name = "twilio"
+    account_sid = "AC" + "0" * 32
+    auth_token = "fake-twilio-auth-token"
+    number = "+19785550100"
+
+    @property
+    def environ(self):
+        return {
+            "TWILIO_ACCOUNT_SID": self.account_sid,
+            "TWILIO_AUTH_TOKEN": self.auth_token,
+            "TWILIO_FROM_NUMBER": self.number,
+            "TWILIO_BASE_URL": self.url,
+        }
+
+    def sign(self, url, params):
+        """The X-Twilio-Signature of a webhook, worked out without the SDK that will check it."""
+        signed = urldefrag(url).url
+        for name in sorted(params):
+            values = params[name] if isinstance(params[name], list) else [params[name]]
+            signed += "".join(name + value for value in sorted(set(map(str, values))))
+        digest = hmac.digest(self.auth_token.encode(), signed.encode(), "sha1")
+        return base64.b64encode(digest).decode()
+
+    def _forget(self):
+        self.texts = []
+        self.calls = []
+        #: What fetching a sid reports: (status, error_code).
+        self.statuses = {}
+
+    def _answer(self, request):
+        credentials = base64.b64encode(f"{self.account_sid}:{self.auth_token}".encode()).decode()
+        if request.headers.get("Authorization") != f"Basic {credentials}":
+            return _error(401)
+        match = _PATH.fullmatch(request.path)
+        account, resource, sid = match.groups() if match else (None, None, None)
+        if account != self.account_sid or request.method != (
+            "POST" if resource and not sid else "GET"
+        ):
+            self._note(request, ["no such operation"])
+            return _error(404)
+
+        form = parse_qs(request.body.decode(), keep_blank_values=True)
+        params = {name: values if values[1:] else values[0] for name, values in form.items()}
+        # The published subset leaves out the Account resource.
+        mismatches = self._mismatches(request, form) if resource else []
+        broken = list(self._broken_rules(resource, params)) if request.method == "POST" else []
+        broken += [(20001, mismatch) for mismatch in mismatches]
+        if broken:
+            self._note(request, [problem for _, problem in broken])
+            return _error(400, *broken[0])
+
+        sent = {"Messages": self.texts, "Calls": self.calls}.get(resource)
+        item = next((item for item in sent if item.sid == sid), None) if sid else None
+        to = item.to if item else params.get("To")
+        if failure := self._failure_for(to):
+            return _error(failure.status, failure.code, to=to)
+        if not resource:
+            return Answer(200, self._account())
+        if sid:
+            known = item or sid in self.statuses
+            params = item.params if item else {}
+            return Answer(200, self._resource(resource, sid, params)) if known else _error(404)
+        kind, prefix, content = (
+            (Text, "SM", "Body") if sent is self.texts else (Call, "CA", "Twiml")
+        )
+        sid = prefix + secrets.token_hex(16)
+        sent.append(kind(sid, to, params.get(content, ""), params.get("StatusCallback"), params))
+        return Answer(201, self._resource(resource, sid, params))
+
+    def _broken_rules(self, resource, params):
+        if not re.fullmatch(r"\+[1-9]\d{6,14}", params.get("To", "")):
+            yield 21211, "To is not an E.164 number"
+        if not params.get("From"):
+            yield (21603 if resource == "Messages" else 21213), "From is missing"
+        elif params["From"] != self.number:
+            yield (21606 if resource == "Messages" else 21210), "From is not the account's number"
+        if "StatusCallback" in params:
+            callback = urlsplit(params["StatusCallback"])
+            if callback.scheme not in ("http", "https") or "_" in (callback.hostname or "_"):
+                yield 21609, "StatusCallback is not a URL that Twilio can call"
+        if resource == "Messages":
+            if not (params.get("Body") or params.get("MediaUrl")):
+                yield 21602, "Body is missing"
+            if len(params.get("Body", "")) > 1600:
+                yield 21617, "Body is over 1,600 characters"
+        elif twiml := params.get("Twiml"):
+            if len(twiml) > 4000:
+                yield 32018, "Twiml is over 4,000 characters"
+            try:
+                if ElementTree.fromstring(twiml).tag != "Response":
+                    yield 12100, "Twiml is not a <Response>"
+            except ElementTree.ParseError as error:
+                yield 12100, f"Twiml is not well-formed: {error}"
+        elif not params.get("Url"):
+            yield 21205, "Twiml or Url is missing"
+
+    def _account(self):
+        return {
+            "sid": self.account_sid,
+            "owner_account_sid": self.account_sid,
+            "friendly_name": "Town Hall",
+            "status": "active",
+            "type": "Full",
+            "uri": f"/2010-04-01/Accounts/{self.account_sid}.json",
+        }
+
+    def _resource(self, resource, sid, params):
+        status, error_code = self.statuses.get(sid, ("queued", None))
+        shown = {
+            "sid": sid,
+            "account_sid": self.account_sid,
+            "api_version": "2010-04-01",
+            "date_created": formatdate(),
+            "date_updated": formatdate(),
+            "direction": "outbound-api",
+            "from": self.number,
+            "to": params.get("To"),
+            "status": status,
+            "price": None,
+            "price_unit": "USD",
+            "uri": f"/2010-04-01/Accounts/{self.account_sid}/{resource}/{sid}.json",
+            "subresource_uris": {},
+        }
+        if resource == "Calls":
+            return shown | {"answered_by": None, "duration": None, "queue_time": "0"}
+        return shown | {
+            "body": params.get("Body"),
+            "date_sent": None,
+            "error_code": int(error_code) if error_code else None,
+            "error_message": None,
+            "num_media": "0",
+            "num_segments": "1",
+        }
+
+
+def _error(status, code=None, message=None, to=None):
+    code = code or _USUAL_CODES.get(status)
+    if code is None:
+        # A gateway in front of the API does not speak its JSON.
+        return Answer(status, f"<html><body><h1>{status}</h1></body></html>")
+    message = message or _MESSAGES.get(code, "The request for {to} was refused").format(to=to)
+    more_info = f"https://www.twilio.com/docs/errors/{code}"
+    return Answer(
+        status, {"code": code, "message": message, "more_info": more_info, "status": status}
+    )
