@@ -1,8 +1,116 @@
-"""How much was released."""
+"""How much was released, in US gallons."""
 
-import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from workflows.triage.numbers import ARTICLES, number_before
+from workflows.triage.tokens import Token, tokenize
+
+
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+_LITRE = 0.264172
+_UNITS = {
+    name: gallons
+    for names, gallons in (
+        ("gallon gallons gal gals galon galons gallns gallones galones galao galoes gl g", 1),
+        ("quart quarts qt qts", 1 / 4),
+        ("pint pints", 1 / 8),
+        ("cup cups", 1 / 16),
+        ("ounce ounces oz", 1 / 128),
+        ("liter liters litre litres litro litros ltr ltrs l", _LITRE),
+        ("ml", _LITRE / 1000),
+        # The oil trade's barrel, and the common steel drum.
+        ("barrel barrels bbl bbls barril barriles", 42),
+        ("drum drums tambor tambores", 55),
+    )
+    for name in names.split()
+}
+_VESSELS = _words("barrel barrels drum drums barril barriles tambor tambores cup cups")
+_PORTABLE = _words(
+    "bucket buckets pail pails jug jugs can cans drum drums barrel barrels tote totes bottle "
+    "bottles container containers keg kegs tub tubs pot pots carton cartons jar jars"
+)
+_TANKS = _words("tank tanks tanker truck capacity")
+_HOLDS = _words("holds hold holding held capacity carrying")
+_NOT_LOST = _words("left remain remains remaining recovered per aboard onboard")
+_PADDING = _words("of or so more us fluid fl whole full entire plus ish odd good")
+_SLOW = _words("leak leaks leaking leaky drip drips dripping seeping weeping")
+
+
+@dataclass(frozen=True)
+class Amount:
+    gallons: float
+    words: str
+    #: The size of a container, which counts only if the text gives nothing better.
+    is_size: bool = False
 
 
 def gallons_in(text: str) -> float | None:
-    match = re.search(r"(\d{1,9}(?:\.\d+)?) ?gal", text.lower())
-    return float(match[1]) if match else None
+    """A range gives its top. A number with no unit gives None: it could count drums."""
+    amount = amount_in(text, tokenize(text))
+    return amount.gallons if amount else None
+
+
+def amount_in(text: str, tokens: list[Token]) -> Amount | None:
+    clauses = (list(clause) for _, clause in groupby(tokens, lambda token: token.clause))
+    amounts = [amount for clause in clauses for amount in _amounts(text, clause)]
+    # The largest, because too low a figure could excuse a call to the state.
+    return max(amounts, key=lambda amount: (not amount.is_size, amount.gallons), default=None)
+
+
+def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
+    words = [token.word for token in tokens]
+    for at, unit in enumerate(words):
+        if unit not in _UNITS or not (number := _count(words, at)):
+            continue
+        count, start = number
+        earlier, later = words[max(0, start - 3) : start], words[at + 1 : at + 6]
+        if _is_no_amount(words[start:at], unit, earlier, later):
+            continue
+        if later[:3] == ["and", "a", "half"]:
+            count += 0.5
+        head = next((word for word in later[:2] if word in _PORTABLE | _TANKS | {"of"}), "")
+        is_size = head in _PORTABLE | _TANKS and not unit.endswith("s")
+        if is_size:
+            share = _count(words, start)
+            is_part = share is not None and share[0] < 1
+            emptied = not {"emptied", "whole", "entire", "full"}.isdisjoint(earlier + later)
+            if (head in _TANKS or not _SLOW.isdisjoint(earlier + later)) and not (
+                is_part or emptied
+            ):
+                continue
+            if share and (is_part or head.endswith("s")):
+                count, start = count * share[0], share[1]
+        typed = text[tokens[start].start : tokens[at].end]
+        if gallons := round(count * _UNITS[unit], 4):
+            yield Amount(gallons, typed, is_size or unit in _VESSELS)
+
+
+def _count(words: list[str], end: int) -> tuple[float, int] | None:
+    for at in range(end, max(0, end - 4), -1):
+        if number := number_before(words, at):
+            return number
+        if words[at - 1] in ("whole", "full", "entire") and words[at - 2 : at - 1] not in (
+            ["a"],
+            ["half"],
+        ):
+            return number_before(words, at - 1) or (1, at - 1)
+        if words[at - 1] not in _PADDING:
+            break
+    return None
+
+
+def _is_no_amount(number: list[str], unit: str, earlier: list[str], later: list[str]) -> bool:
+    if "$" in earlier or not _HOLDS.isdisjoint(earlier[-2:]):
+        return True
+    if not _NOT_LOST.isdisjoint(later[:2]) or later[:2] in (["a", "minute"], ["an", "hour"]):
+        return True
+    # "12 G St" is an address.
+    if len(unit) == 1 and (number[0] in ARTICLES or later[:1] in (["st"], ["street"])):
+        return True
+    # "A drum is leaking" counts drums, not what came out of them.
+    return unit in _VESSELS and bool(later) and later[0] not in ("of", "de", "spilled", "lost")

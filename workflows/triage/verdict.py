@@ -1,20 +1,76 @@
-"""The class of a text."""
+"""The class of a text, and the words that decided it."""
 
-from workflows.triage.catalogue import catalogue
+from collections.abc import Iterator
+from itertools import islice
+
+from workflows.triage.amounts import amount_in
+from workflows.triage.chatter import reports_nothing
+from workflows.triage.doubts import doubts_in
+from workflows.triage.lexicon import Role
+from workflows.triage.mentions import Use
+from workflows.triage.phrases import Phrase, phrases_in
 from workflows.triage.reading import Evidence, HazardClass, Reading
+from workflows.triage.scene import Scene, scene_of
 from workflows.triage.tokens import tokenize
+from workflows.triage.water import reached_water
 
-_NAMES = {f" {a} ": m for m in catalogue() for a in (m.name, *m.aliases) if a != "water"}
-_GREETINGS = {"hi", "hello", "hey", "thanks", "ok", "wrong", "number"}
+#: Enough to explain any real report, and no more than a page can show.
+_MOST_REASONS = 12
 
 
 def triage(text: str) -> Reading:
-    words = [token.word for token in tokenize(text)]
-    line = f" {' '.join(words)} "
-    found = {m: alias.strip() for alias, m in _NAMES.items() if alias in line}
-    empty = HazardClass.NONE if _GREETINGS.issuperset(words) else HazardClass.UNKNOWN
+    tokens = tokenize(text)
+    scene = scene_of(phrases_in(text, tokens))
+    if reports_nothing(scene):
+        talk = [p.typed for p in scene.affirmed(Role.CHATTER, Role.COMMERCE)]
+        words = talk[0] if talk else text.strip()[:60]
+        return Reading(HazardClass.NONE, evidence=(Evidence(words, "reports no release"),))
+
+    hazards = scene.released(HazardClass.HAZARDOUS) or list(_leaking_cargo(scene))
+    harmless = scene.released(HazardClass.NONHAZARDOUS)
+    if hazards:
+        hazard_class, reasons = HazardClass.HAZARDOUS, [_named(p, "hazardous") for p in hazards]
+    elif doubts := list(doubts_in(scene)):
+        hazard_class, reasons = HazardClass.UNKNOWN, doubts
+    elif harmless:
+        hazard_class, reasons = HazardClass.NONHAZARDOUS, []
+    else:
+        hazard_class = HazardClass.UNKNOWN
+        reasons = [Evidence(text.strip()[:60], "does not say what was released")]
+    reasons += [_named(phrase, "not hazardous") for phrase in harmless]
+    reasons += [
+        Evidence(phrase.typed, use.value)
+        for phrase, use in scene.uses.items()
+        if use is not Use.RELEASED and phrase.names(HazardClass.HAZARDOUS) and not hazards
+    ]
+
+    amount = amount_in(text, tokens)
+    reached, water_evidence = reached_water(scene)
+    evidence = [*islice(dict.fromkeys(reasons), _MOST_REASONS), *water_evidence]
+    if amount:
+        evidence.append(Evidence(amount.words, f"the amount: {amount.gallons:,.10g} gal"))
     return Reading(
-        next((m.hazard_class for m in found), empty),
-        tuple(m.name for m in found if m.family != "vague"),
-        evidence=tuple(Evidence(alias, m.name) for m, alias in found.items()),
+        hazard_class,
+        materials=tuple(dict.fromkeys(p.material.name for p in hazards + harmless if p.material)),
+        gallons=amount.gallons if amount else None,
+        reached_water=reached,
+        evidence=tuple(evidence),
     )
+
+
+def _leaking_cargo(scene: Scene) -> Iterator[Phrase]:
+    """An oil truck that leaks is taken to leak oil, unless the text says what else it lost."""
+    releases = scene.affirmed(Role.RELEASE)
+    if any(
+        not any(map(scene.is_cleared, (*verb.ahead(), verb.before(Role.AUXILIARY))))
+        for verb in releases
+    ):
+        for phrase, use in scene.uses.items():
+            if use is Use.CARRIER and phrase.names(HazardClass.HAZARDOUS):
+                yield phrase
+
+
+def _named(phrase: Phrase, verdict: str) -> Evidence:
+    assert phrase.material
+    name = phrase.material.name
+    return Evidence(phrase.typed, f"{f'read as {name}' if phrase.misspelled else name}: {verdict}")

@@ -1,0 +1,124 @@
+"""Reasons not to clear a report, even one that names a harmless material."""
+
+from collections.abc import Iterator
+
+from workflows.triage.lexicon import Role
+from workflows.triage.mentions import Use
+from workflows.triage.phrases import NOTHING, Phrase
+from workflows.triage.reading import Evidence, HazardClass
+from workflows.triage.scene import Scene
+from workflows.triage.strangers import strangers_in
+
+_CLEAN = frozenset({"clean", "clear", "plain", "tap", "drink", "fresh"})
+
+
+def doubts_in(scene: Scene) -> Iterator[Evidence]:
+    harmless = scene.released(HazardClass.NONHAZARDOUS)
+    for phrase in strangers_in(scene):
+        yield Evidence(phrase.typed, "not recognised, and may be what was released")
+    for phrase in scene.affirmed(Role.WARNING):
+        yield Evidence(phrase.typed, "a sign of something harmful")
+    yield from _unnamed(scene, harmless)
+    yield from _senses(scene, harmless)
+    yield from _uncertainty(scene)
+    yield from _sources(scene, harmless)
+
+
+def _unnamed(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
+    materials = {p.material.name for p in harmless if p.material}
+    for phrase in scene.released(HazardClass.UNKNOWN):
+        assert phrase.material
+        if phrase.material.family != "unnamed":
+            yield Evidence(phrase.typed, "not known to be harmless")
+            continue
+        # "Liquid soap", "fish slime" and "a puddle of milk" each name one thing.
+        neighbours = (phrase.before(), phrase.after(Role.OF))
+        is_extra = phrase.before(Role.FILLER, Role.COLOUR, Role.PALE).has(Role.JOINER)
+        is_lather = phrase.material.name == "foam" and materials & {"soapy water", "beer"}
+        is_runoff = phrase.key == "runoff" and materials & {"mud", "soil", "sand"}
+        named = any(map(scene.is_cleared, neighbours)) or is_lather or is_runoff
+        if not (named or (scene.identified and not is_extra)):
+            yield Evidence(phrase.typed, "does not say what it is")
+
+
+def _senses(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
+    materials = {p.material for p in harmless if p.material}
+    has_food = any(m.family == "food" for m in materials)
+    if not (has_food or any(m.name == "seaweed" for m in materials)):
+        for phrase in scene.affirmed(Role.SMELL):
+            yield Evidence(phrase.typed, "a smell that nothing harmless accounts for")
+    clouds_water = any(m.name not in ("clean water", "seawater", "ice") for m in materials)
+    for phrase in scene.affirmed(Role.COLOUR, Role.PALE):
+        thing = phrase.after(Role.COLOUR, Role.PALE)
+        if thing.has(Role.VEHICLE, Role.CONTAINER, Role.PREMISES) or thing.key in _PAINTED:
+            continue
+        if phrase.is_capitalised and thing.is_capitalised:
+            continue
+        if scene.is_cleared(thing) and thing.material and thing.material.family != "water":
+            continue
+        if not ((phrase.has(Role.PALE) and clouds_water) or (has_food and scene.identified)):
+            yield Evidence(phrase.typed, "a colour that nothing harmless accounts for")
+
+
+_PAINTED = frozenset({"house", "building", "shed", "barn", "door", "fence", "light", "shack"})
+
+
+def _uncertainty(scene: Scene) -> Iterator[Evidence]:
+    for phrase in scene.affirmed(Role.DOUBT):
+        subject = phrase.after(Role.DETERMINER, Role.OF, Role.AUXILIARY)
+        if subject.key in ("if", "whether"):
+            rest = list(subject.ahead())
+            beside_the_point = any(p.has(Role.DRAIN, Role.WATER, Role.CIRCUMSTANCE) for p in rest)
+            if beside_the_point and not any(p.material for p in rest):
+                continue
+        if not subject.has(Role.CIRCUMSTANCE):
+            yield Evidence(phrase.typed, "the reporter is not sure what it is")
+    for phrase in scene.affirmed(Role.HEDGE):
+        subject = phrase.after(Role.FILLER, Role.IDENTITY)
+        is_afterthought = subject is NOTHING and phrase.previous is not None and _trails(phrase)
+        if scene.is_cleared(subject) or is_afterthought:
+            yield Evidence(phrase.typed, "the material is only a guess")
+
+
+def _trails(hedge: Phrase) -> bool:
+    """As in "milk, I think"."""
+    earlier = hedge.previous
+    if earlier and earlier.has(Role.SUBJECT):
+        earlier = earlier.previous
+    return earlier is not None and earlier.is_harmless
+
+
+def _sources(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
+    """Things that leak or lie open, when the text does not say what is in them."""
+    if not scene.identified:
+        for leak in scene.affirmed(Role.LEAK):
+            if not _says_what_leaks(leak, scene):
+                yield Evidence(leak.typed, "does not say what is leaking")
+    only_water = all(p.key in ("water", "agua") and p.before().key not in _CLEAN for p in harmless)
+    for phrase in scene.affirmed(Role.CONTAINER, Role.PLANT):
+        labels = (phrase.before(), phrase.after(Role.OF))
+        if any(p.material for p in labels) or phrase.after().has(Role.OF):
+            continue
+        lead = phrase.before(Role.DETERMINER, Role.FILLER, Role.NUMBER, Role.ORDINARY)
+        is_extra = lead.has(Role.JOINER) and scene.is_cleared(lead.before())
+        is_source = phrase.has(Role.PLANT) and not lead.has(Role.PLACE)
+        is_drum = phrase.has(Role.CONTAINER)
+        if is_extra or (is_source and (only_water or is_drum) and not scene.identified):
+            yield Evidence(phrase.typed, "does not say what it held")
+    for phrase, use in scene.uses.items():
+        if use is Use.CARRIER and phrase.names(HazardClass.HAZARDOUS) and not scene.identified:
+            wrecked = ("roll", "rollover", "overturn", "flip", "crash", "tip", "accident", "hit")
+            if any(p.key in wrecked for p in (*phrase.ahead(), *phrase.behind())):
+                yield Evidence(phrase.typed, "carried by a vehicle that had an accident")
+
+
+def _says_what_leaks(leak: Phrase, scene: Scene) -> bool:
+    for side in (leak.ahead(), leak.behind()):
+        for phrase in side:
+            if phrase.material and scene.uses[phrase] is Use.RELEASED:
+                return True
+            if phrase.has(Role.JOINER, Role.CONTRAST):
+                break
+    # In "a tote of milk split and is leaking" the verb keeps the subject that it had.
+    subject = leak.before(Role.AUXILIARY)
+    return subject.has(Role.JOINER) and any(map(scene.is_cleared, subject.behind()))

@@ -1,0 +1,92 @@
+"""Every word and phrase that triage knows, and the parts that each can play."""
+
+import tomllib
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import StrEnum, auto
+from functools import cache
+
+from workflows.triage.catalogue import Material, catalogue, read_data
+from workflows.triage.tokens import tokenize
+
+
+class Role(StrEnum):
+    """Most are keys of data/words.toml, which shows what each means."""
+
+    RELEASE = auto()
+    LEAK = auto()
+    MISHAP = auto()
+    REACH = auto()
+    WARNING = auto()
+    SMELL = auto()
+    COLOUR = auto()
+    PALE = auto()
+    DOUBT = auto()
+    CIRCUMSTANCE = auto()
+    HEDGE = auto()
+    RETRACTION = auto()
+    IDENTITY = auto()
+    NEGATOR = auto()
+    FILLER = auto()
+    SOUND = auto()
+    REMEDY = auto()
+    WATER = auto()
+    DRAIN = auto()
+    INTO = auto()
+    SHORT_OF = auto()
+    CONTAINED = auto()
+    CONTAINER = auto()
+    PLANT = auto()
+    VEHICLE = auto()
+    PREMISES = auto()
+    STREET = auto()
+    GROUND = auto()
+    MEASURE = auto()
+    DETERMINER = auto()
+    PLACE = auto()
+    SOURCE = auto()
+    OF = auto()
+    JOINER = auto()
+    ALTERNATIVE = auto()
+    CONTRAST = auto()
+    AUXILIARY = auto()
+    SUBJECT = auto()
+    CHATTER = auto()
+    COMMERCE = auto()
+    LOOKALIKE = auto()
+    #: Known to name no material: the words of data/ordinary.txt.
+    ORDINARY = auto()
+    NUMBER = auto()
+    UNRECOGNISED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    roles: frozenset[Role] = frozenset()
+    material: Material | None = None
+
+
+def key(phrase: str) -> str:
+    return " ".join(token.word for token in tokenize(phrase))
+
+
+@cache
+def lexicon() -> dict[str, Entry]:
+    roles: defaultdict[str, set[Role]] = defaultdict(set)
+    for role, phrases in tomllib.loads(read_data("words.toml")).items():
+        for phrase in phrases.split(","):
+            roles[key(phrase.replace("\n", " "))].add(Role(role))
+    entries = dict.fromkeys(read_data("ordinary.txt").split(), Entry(frozenset({Role.ORDINARY})))
+    entries |= {phrase: Entry(frozenset(parts)) for phrase, parts in roles.items()}
+    # The catalogue lists hazards first; reversed, they win any name that two materials share.
+    for material in reversed(catalogue()):
+        for phrase in map(key, (material.name, *material.aliases)):
+            entries[phrase] = Entry(frozenset(roles.get(phrase, ())), material)
+    return entries
+
+
+@cache
+def openings() -> frozenset[str]:
+    """The first words, however many, of each longer phrase."""
+    phrases = (phrase.split() for phrase in lexicon())
+    return frozenset(" ".join(words[:n]) for words in phrases for n in range(1, len(words)))

@@ -1,0 +1,131 @@
+"""Why each material is named: as the thing released, or for some other reason."""
+
+from enum import Enum
+
+from workflows.triage.lexicon import Role
+from workflows.triage.phrases import NOTHING, Phrase
+from workflows.triage.reading import HazardClass
+
+_GRAMMAR = (Role.PLACE, Role.SOURCE, Role.DETERMINER, Role.JOINER, Role.OF, Role.AUXILIARY)
+_SURFACES = frozenset({"earth", "plant", "water"})
+
+
+class Use(Enum):
+    """Each value is what staff read beside the words."""
+
+    RELEASED = "released"
+    DENIED = "said not to be there"
+    NAME = "part of a name, not a material"
+    CARRIER = "a kind of vehicle, not what was released"
+    SETTING = "where it happened, not what was released"
+    REMEDY = "used to clean up, not what was released"
+
+
+def street_names(phrases: list[Phrase]) -> set[Phrase]:
+    """The words before "St" or "Lane"."""
+    names: set[Phrase] = set()
+    for suffix in phrases:
+        if not suffix.has(Role.STREET):
+            continue
+        run: list[Phrase] = []
+        opener = NOTHING
+        for phrase in suffix.behind():
+            if len(run) == 3 or phrase.has(Role.NUMBER, Role.RELEASE, *_GRAMMAR):
+                opener = phrase
+                break
+            run.append(phrase)
+        introduced = opener.has(Role.PLACE, Role.NUMBER)
+        for phrase in run:
+            titled = phrase.is_capitalised and suffix.is_capitalised
+            if phrase.material and not phrase.misspelled and not phrase.is_harmless:
+                # "Soaked in diesel main st" has the shape of an address.
+                is_name = introduced and titled and opener.key != "in"
+            elif phrase.material:
+                is_name = introduced
+            else:
+                is_name = introduced or phrase is run[0] or (titled and opener is NOTHING)
+            if is_name:
+                names.add(phrase)
+    return names
+
+
+def use_of(phrase: Phrase, denied: set[Phrase], names: set[Phrase]) -> Use:
+    if phrase in denied:
+        return Use.DENIED
+    if phrase in names:
+        return Use.NAME
+    if phrase.is_harmless:
+        return _use_of_harmless(phrase)
+    if phrase.names(HazardClass.HAZARDOUS):
+        return _use_of_hazard(phrase)
+    return Use.CARRIER if phrase.after().has(Role.VEHICLE, Role.PREMISES) else Use.RELEASED
+
+
+def _use_of_hazard(phrase: Phrase) -> Use:
+    before, after = phrase.before(), phrase.after()
+    is_noun_phrase = before.has(Role.DETERMINER) or (before is NOTHING and after is not NOTHING)
+    if phrase.key == "sewer" and phrase.before(Role.DETERMINER).has(Role.PLACE):
+        return Use.SETTING
+    if after.has(Role.PREMISES) and before.has(Role.DETERMINER, Role.PLACE):
+        return Use.NAME
+    if after.has(Role.VEHICLE) and is_noun_phrase:
+        return Use.CARRIER
+    beside = phrase.before(Role.DETERMINER).key in ("near", "by", "next to", "beside", "behind")
+    if beside and after.has(Role.CONTAINER) and after.after() is NOTHING:
+        return Use.SETTING
+    return Use.RELEASED
+
+
+def _use_of_harmless(phrase: Phrase) -> Use:
+    assert phrase.material
+    after = phrase.after()
+    if after.has(Role.VEHICLE) and not after.has(Role.RELEASE):
+        lost_its_load = any(p.key == "load" and not p.after().has(Role.OF) for p in after.ahead())
+        return Use.RELEASED if lost_its_load else Use.CARRIER
+    if after.has(Role.PREMISES, Role.GROUND, Role.STREET, Role.PLANT) or after.key in _BUILT:
+        return Use.NAME
+    if after.is_harmless and _use_of_neighbour(after) is Use.NAME:
+        return Use.NAME
+    if phrase.material.family not in _SURFACES:
+        return Use.RELEASED
+    lead = next((p for p in phrase.behind() if not _is_modifier(p)), NOTHING)
+    if lead.has(Role.PLACE) and not _completes_verb(lead, phrase):
+        return Use.SETTING
+    if _is_remedy(phrase):
+        return Use.REMEDY
+    return Use.RELEASED
+
+
+_BUILT = frozenset({"wall", "building", "house", "shack", "market", "stand", "pit", "trap", "farm"})
+
+
+def _use_of_neighbour(phrase: Phrase) -> Use:
+    after = phrase.after()
+    return Use.NAME if after.has(Role.PREMISES) or after.key in _BUILT else Use.RELEASED
+
+
+def _is_modifier(phrase: Phrase) -> bool:
+    if phrase.has(Role.PLACE):
+        return False
+    adjectives = ("wet", "dry", "fresh", "open", "bare", "nearby", "surrounding", "shallow")
+    return phrase.has(Role.DETERMINER) or phrase.is_harmless or phrase.key in adjectives
+
+
+def _completes_verb(preposition: Phrase, phrase: Phrase) -> bool:
+    """As in "covered in mud" and "knocked over the gravel", which name no place."""
+    verb = preposition.before().key
+    if preposition.key == "in":
+        return verb in ("covered", "buried", "coat", "deep") and phrase.before() is preposition
+    return preposition.key in ("over", "up") and verb in ("knock", "tip", "kick", "sweep", "pick")
+
+
+def _is_remedy(phrase: Phrase) -> bool:
+    lead = phrase.before(Role.FILLER, Role.DETERMINER, Role.MEASURE)
+    if lead.has(Role.REMEDY):
+        return True
+    if lead.key in ("with", "con", "com"):
+        return any(p.key in ("it", "up", "down", "off", "lo") for p in lead.behind())
+    after = phrase.after()
+    if after.key == "down":
+        return after.after() is NOTHING or after.after().key in ("on", "to", "already")
+    return after.has(Role.PLACE) and after.after().key in ("it", "top")

@@ -1,0 +1,78 @@
+"""Numbers as people type them: "1,200", "2 1/2", "two hundred fifty", "half a"."""
+
+from collections.abc import Sequence
+
+
+def _counted(words: str, start: int = 1, step: int = 1) -> dict[str, float]:
+    return {word: start + step * n for n, word in enumerate(words.split())}
+
+
+_WHOLE = (
+    _counted("one two three four five six seven eight nine ten eleven twelve thirteen fourteen")
+    | _counted("fifteen sixteen seventeen eighteen nineteen", 15)
+    | _counted("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
+    | _counted("uno dos tres cuatro cinco seis siete ocho nueve diez")
+    | _counted("veinte treinta cuarenta cincuenta", 20, 10)
+    | _counted("vinte trinta quarenta cinquenta", 20, 10)
+    | {"dois": 2, "duas": 2, "quatro": 4, "sete": 7, "oito": 8, "nove": 9, "dez": 10}
+    | {"quince": 15, "quinze": 15, "cien": 100, "cem": 100, "couple": 2}
+)
+_FRACTIONS = {"half": 0.5, "quarter": 0.25, "third": 1 / 3, "medio": 0.5, "meio": 0.5}
+_MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "mil": 1000}
+ARTICLES = frozenset({"a", "an", "un", "una", "um", "uma"})
+_MOST_WORDS = 8
+
+
+def number_before(words: Sequence[str], end: int) -> tuple[float, int] | None:
+    """The longest number that ends just before `end`, and where it starts."""
+    for start in range(max(0, end - _MOST_WORDS), end):
+        if (value := _value(words[start:end])) is not None:
+            return value, start
+    return None
+
+
+def _value(words: Sequence[str]) -> float | None:
+    match words:
+        case [word] if word in ARTICLES:
+            return 1
+        case [*part, "of", "a" | "an"] | [*part, "a" | "an"] if part:
+            return _fraction(part)
+        case [*whole, "and", "a", "half"] if whole:
+            return value + 0.5 if (value := _whole(whole)) else None
+        case [whole_part, part_of_one] if "/" in part_of_one and whole_part.isdecimal():
+            fraction = _fraction([part_of_one])
+            return int(whole_part) + fraction if fraction else None
+    return _fraction(words) or _whole(words)
+
+
+def _fraction(words: Sequence[str]) -> float | None:
+    match words:
+        case [word] if "/" in word:
+            above, _, below = word.partition("/")
+            proper = above.isdecimal() and below.isdecimal() and int(above) < int(below)
+            return int(above) / int(below) if proper else None
+        case [word] | ["a" | "one", word]:
+            return _FRACTIONS.get(word)
+        case [count, ("quarters" | "thirds") as parts] if count in _WHOLE:
+            return _WHOLE[count] * _FRACTIONS[parts[:-1]]
+    return None
+
+
+def _whole(words: Sequence[str]) -> float | None:
+    total = group = 0.0
+    # What may still be added: after "fifty" only units, so "two five" is not seven.
+    room = float("inf")
+    for n, word in enumerate(words):
+        if word in _MULTIPLES:
+            group = (group or 1) * _MULTIPLES[word]
+            room = _MULTIPLES[word]
+            if room == 1000:
+                total, group = total + group, 0
+        elif word in _WHOLE and _WHOLE[word] < room:
+            group += _WHOLE[word]
+            room = 10 if _WHOLE[word] >= 20 else 0
+        elif n == 0 and (digits := word.replace(",", "")).replace(".", "", 1).isdecimal():
+            group, room = float(digits), 0
+        elif not (word == "and" and 0 < n < len(words) - 1 and room >= 100):
+            return None
+    return total + group

@@ -1,0 +1,108 @@
+"""A text as a chain of phrases, each looked up in the lexicon."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from workflows.triage.catalogue import Material
+from workflows.triage.lexicon import Entry, Role, lexicon, openings
+from workflows.triage.reading import HazardClass
+from workflows.triage.spelling import base_form, correction
+from workflows.triage.tokens import Token
+
+#: No rule looks further than this many phrases, which keeps the work linear in a text's length.
+REACH = 10
+_NUMBER = Entry(frozenset({Role.NUMBER}))
+_UNRECOGNISED = Entry(frozenset({Role.UNRECOGNISED}))
+
+
+@dataclass(eq=False, slots=True)
+class Phrase:
+    #: As the reporter typed it.
+    typed: str = ""
+    #: As the lexicon has it.
+    key: str = ""
+    roles: frozenset[Role] = frozenset()
+    material: Material | None = None
+    misspelled: bool = False
+    sentence: int = -1
+    clause: int = -1
+    previous: "Phrase | None" = field(default=None, repr=False)
+    following: "Phrase | None" = field(default=None, repr=False)
+
+    def has(self, *roles: Role) -> bool:
+        return not self.roles.isdisjoint(roles)
+
+    def names(self, hazard_class: HazardClass) -> bool:
+        return self.material is not None and self.material.hazard_class is hazard_class
+
+    @property
+    def is_harmless(self) -> bool:
+        return self.names(HazardClass.NONHAZARDOUS)
+
+    @property
+    def is_capitalised(self) -> bool:
+        return self.typed[:1].isupper() and not self.typed.isupper()
+
+    def behind(self) -> Iterator["Phrase"]:
+        """The earlier phrases of its clause, nearest first."""
+        phrase = self.previous
+        for _ in range(REACH):
+            if phrase is None or phrase.clause != self.clause:
+                return
+            yield phrase
+            phrase = phrase.previous
+
+    def ahead(self) -> Iterator["Phrase"]:
+        phrase = self.following
+        for _ in range(REACH):
+            if phrase is None or phrase.clause != self.clause:
+                return
+            yield phrase
+            phrase = phrase.following
+
+    def before(self, *skipping: Role) -> "Phrase":
+        return next((p for p in self.behind() if not p.has(*skipping)), NOTHING)
+
+    def after(self, *skipping: Role) -> "Phrase":
+        return next((p for p in self.ahead() if not p.has(*skipping)), NOTHING)
+
+
+#: What lies beyond either end of a clause.
+NOTHING = Phrase()
+
+
+def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
+    bases = [base_form(token.word) for token in tokens]
+    words = [b or correction(t.word) or t.word for b, t in zip(bases, tokens, strict=True)]
+    phrases = []
+    at = 0
+    while at < len(tokens):
+        key, end = _longest(tokens, words, at)
+        first = tokens[at]
+        entry = lexicon().get(key) or (_UNRECOGNISED if key[0].isalpha() else _NUMBER)
+        misspelled = end == at + 1 and bases[at] is None and key != first.word
+        typed = text[first.start : tokens[end - 1].end]
+        phrases.append(
+            Phrase(
+                typed, key, entry.roles, entry.material, misspelled, first.sentence, first.clause
+            )
+        )
+        at = end
+    for earlier, later in pairwise(phrases):
+        earlier.following, later.previous = later, earlier
+    return phrases
+
+
+def _longest(tokens: list[Token], words: list[str], at: int) -> tuple[str, int]:
+    best = words[at], at + 1
+    known, opening = lexicon(), openings()
+    starts = [word for word in (words[at], tokens[at].word) if word in opening]
+    at += 1
+    while starts and at < len(tokens) and tokens[at].clause == tokens[at - 1].clause:
+        forms = dict.fromkeys((tokens[at].word, words[at], tokens[at].word.removesuffix("s")))
+        longer = [f"{start} {form}" for start in starts for form in forms]
+        at += 1
+        best = next(((key, at) for key in longer if key in known), best)
+        starts = [key for key in dict.fromkeys(longer) if key in opening]
+    return best

@@ -1,0 +1,101 @@
+"""From a word as typed to a word of the lexicon: endings, and slips of the thumb."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+
+from rapidfuzz.distance import OSA
+
+from workflows.triage.lexicon import Role, lexicon
+from workflows.triage.reading import HazardClass
+
+_LONGEST_WORD = 24
+_VOWELS = frozenset("aeiouy")
+# "drippin" and "lobstah" are spelled as they are said here.
+_SPOKEN = (("in", "ing"), ("ah", "er"), ("ahs", "er"))
+_ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"), ("ly", ""))
+
+
+def base_form(word: str) -> str | None:
+    """The lexicon's form of a correctly spelled word."""
+    known = lexicon()
+    if word in known:
+        return word
+    for ending, stem_ending in (("s", ""), ("es", ""), ("ies", "y")):
+        stem = word.removesuffix(ending) + stem_ending
+        if word.endswith(ending) and len(stem) > 2 and stem in known:
+            return stem
+    for ending, stem_ending in _ENDINGS:
+        if word.endswith(ending) and len(word) > len(ending) + 2:
+            stem = word.removesuffix(ending) + stem_ending
+            for form in (stem, stem[:-1]) if stem[-1] == stem[-2] else (stem,):
+                # "painted" and "sanded" name no material.
+                if form in known and not known[form].material:
+                    return form
+    return None
+
+
+def correction(word: str) -> str | None:
+    """The word probably meant. Of several, the most alarming."""
+    if not 3 <= len(word) <= _LONGEST_WORD or not word.isalpha():
+        return None
+    for spoken, written in _SPOKEN:
+        if word.endswith(spoken) and (base := base_form(word.removesuffix(spoken) + written)):
+            return base
+    index = _by_deletion()
+    near = {pair for form in (word, *_deletions(word)) for pair in index.get(form, ())}
+    meant = [base for form, base in near if _could_mean(word, form, base)]
+    return min(meant, key=lambda base: (_alarm(base), base), default=None)
+
+
+def _alarm(base: str) -> int:
+    entry = lexicon()[base]
+    if entry.material and entry.material.hazard_class is HazardClass.HAZARDOUS:
+        return 0
+    if entry.material and entry.material.hazard_class is HazardClass.UNKNOWN:
+        return 1
+    if entry.roles & {Role.RELEASE, Role.WARNING, Role.SMELL}:
+        return 1
+    if entry.material:
+        return 3
+    return 4 if Role.ORDINARY in entry.roles else 2
+
+
+def _could_mean(word: str, form: str, base: str) -> bool:
+    # A guessed "not" could wave a hazard away.
+    if word[0] != form[0] or Role.NEGATOR in lexicon()[base].roles:
+        return False
+    if _alarm(base) <= 1 and len(word) >= 6:
+        return OSA.distance(word, form) <= (2 if len(word) >= 8 else 1)
+    # A guess that reassures is held to the commonest slips, lest a strange chemical pass for food.
+    if len(word) == len(form) - 1:
+        return len(word) > 3 or (_alarm(base) in (2, 4) and set(form) - set(word) <= _VOWELS)
+    if len(word) == len(form) + 1:
+        return any(a == b and word[:i] + word[i + 1 :] == form for i, (a, b) in _pairs(word))
+    changed = {letter for a, b in zip(word, form, strict=True) if a != b for letter in (a, b)}
+    swapped = sorted(word) == sorted(form)
+    return OSA.distance(word, form) == 1 and (swapped or (len(word) > 4 and changed <= _VOWELS))
+
+
+def _pairs(word: str) -> Iterator[tuple[int, tuple[str, str]]]:
+    return ((i, (word[i], word[i + 1])) for i in range(len(word) - 1))
+
+
+def _deletions(word: str) -> set[str]:
+    return {word[:i] + word[i + 1 :] for i in range(len(word))}
+
+
+@cache
+def _by_deletion() -> dict[str, list[tuple[str, str]]]:
+    """Words a slip apart share a deletion, so a larger lexicon takes no longer to search."""
+    index = defaultdict(list)
+    for base, entry in lexicon().items():
+        if not base.isalpha() or len(base) < 3:
+            continue
+        forms = [base]
+        if entry.roles & {Role.RELEASE, Role.MISHAP, Role.SMELL}:
+            forms += [base.removesuffix("e") + ending for ending in ("ed", "ing")]
+        for form in forms:
+            for deletion in (form, *_deletions(form)):
+                index[deletion].append((form, base))
+    return dict(index)

@@ -1,0 +1,103 @@
+"""Words that triage does not know, where they could be the name of something released.
+
+A strange word is suspect unless its position shows it to be a place, a person or a verb.
+"""
+
+from workflows.triage.lexicon import Role
+from workflows.triage.phrases import Phrase
+from workflows.triage.scene import Scene
+
+_HAPPENING = (Role.RELEASE, Role.MISHAP, Role.REACH)
+
+
+def strangers_in(scene: Scene) -> list[Phrase]:
+    return [
+        phrase
+        for phrase in scene.affirmed(Role.UNRECOGNISED)
+        if _stands_as_material(phrase, scene) or not _is_accounted_for(phrase)
+    ]
+
+
+def _stands_as_material(phrase: Phrase, scene: Scene) -> bool:
+    before, after = phrase.before(Role.UNRECOGNISED), phrase.after(Role.UNRECOGNISED)
+    lead = phrase.before(Role.UNRECOGNISED, Role.DETERMINER, Role.FILLER)
+    if before.has(Role.OF, Role.MEASURE) and not _follows_place(before):
+        return True
+    if after.has(Role.CONTAINER) or after.key in ("too", "also", "everywhere", "all over"):
+        return not _is_verb(phrase)
+    if _is_verb(phrase):
+        return False
+    if lead.has(Role.RELEASE) and not lead.has(Role.PLACE):
+        return True
+    if lead.has(Role.JOINER) and not _acts_on_something_harmless(after, scene):
+        return not after.has(Role.STREET)
+    if _is_in_place_phrase(phrase):
+        return False
+    if scene.is_cleared(before) or scene.is_cleared(after):
+        return True
+    if after.has(Role.JOINER) and after.after(Role.DETERMINER, Role.FILLER).material:
+        return True
+    verb = phrase.after(Role.UNRECOGNISED, Role.AUXILIARY)
+    happens = verb.has(*_HAPPENING) or verb.has(Role.INTO) or after.has(Role.REACH)
+    return happens and not _acts_on_something_harmless(verb, scene)
+
+
+def _acts_on_something_harmless(verb: Phrase, scene: Scene) -> bool:
+    """As in "the zamboni dumped snow", where the stranger did the spilling."""
+    if not verb.has(*_HAPPENING):
+        return False
+    for phrase in verb.ahead():
+        if scene.is_cleared(phrase):
+            return True
+        if phrase.has(Role.JOINER) or (phrase.has(Role.PLACE) and phrase.key != "over"):
+            break
+    return False
+
+
+def _is_accounted_for(phrase: Phrase) -> bool:
+    before, after = phrase.before(Role.UNRECOGNISED), phrase.after(Role.UNRECOGNISED)
+    return (
+        len(phrase.key) <= 2
+        or _is_verb(phrase)
+        or _is_in_place_phrase(phrase)
+        or before.has(Role.DETERMINER)
+        or after.has(Role.VEHICLE, Role.PREMISES, *_HAPPENING)
+        or (phrase.is_capitalised and _is_signature(before, after))
+    )
+
+
+def _is_signature(before: Phrase, after: Phrase) -> bool:
+    introduced = before.key in ("call", "ask", "for", "mr", "mrs", "ms", "name", "thanks", "im")
+    this_is = before.key == "is" and before.before().key in ("this", "name")
+    return introduced or this_is or after.key in ("here", "at", "from") or after.is_capitalised
+
+
+def _is_verb(phrase: Phrase) -> bool:
+    if phrase.before().has(Role.SUBJECT) or phrase.key.endswith("ly"):
+        return True
+    # "Brominated water" and "spilled undercoating" are shaped like verbs too.
+    describes = phrase.after().material is not None and phrase.after().key == "water"
+    is_object = phrase.before(Role.FILLER).has(Role.RELEASE) or phrase.before().has(Role.OF)
+    is_listed = phrase.key.endswith("ing") and phrase.before().has(Role.JOINER)
+    return phrase.key.endswith(("ed", "ing")) and not (describes or is_object or is_listed)
+
+
+def _follows_place(of: Phrase) -> bool:
+    return of.has(Role.OF) and of.before().has(Role.GROUND, Role.VEHICLE, Role.PREMISES)
+
+
+def _is_in_place_phrase(phrase: Phrase) -> bool:
+    determined = False
+    for count, earlier in enumerate(phrase.behind()):
+        if earlier.has(Role.PLACE, Role.SOURCE) or _follows_place(earlier):
+            # "Soaked in zorbex" and "knocked over the zorbex" name no place.
+            if earlier.key in ("over", "up") and earlier.before().has(Role.MISHAP):
+                return False
+            return determined or phrase.is_capitalised or earlier.key not in ("in", "en", "em")
+        if count == 3 or earlier.material or earlier.has(Role.JOINER, Role.OF, *_HAPPENING):
+            break
+        # The phrase has had its noun, so what follows is something else: "on the road zorbex".
+        if earlier.has(Role.GROUND, Role.STREET, Role.DRAIN, Role.WATER, Role.AUXILIARY):
+            break
+        determined |= earlier.has(Role.DETERMINER, Role.NUMBER)
+    return False

@@ -1,0 +1,91 @@
+"""Whether the release reached a drain or water."""
+
+from workflows.triage.lexicon import Role
+from workflows.triage.mentions import Use
+from workflows.triage.phrases import Phrase
+from workflows.triage.reading import Evidence
+from workflows.triage.scene import Scene
+
+_BESIDE = frozenset({"near", "by", "next to", "beside", "behind", "at", "front of", "cerca de"})
+# Portuguese "no" is "in the", not a denial.
+_PORTUGUESE = frozenset(
+    {"bueiro", "ralo", "dreno", "porto", "riacho", "corrego", "ribeiro", "mar", "rio", "lago"}
+)
+_STOPPED = frozenset({"clear", "dry", "clean", "fine", "ok", "covered", "protected", "plugged"})
+_MEANINGS = {True: "reached a drain or water", False: "had not reached a drain or water"}
+
+
+def reached_water(scene: Scene) -> tuple[bool | None, list[Evidence]]:
+    """Any word that it did outweighs any word that it did not."""
+    answers: dict[bool | None, Phrase] = {}
+    for phrase in scene.phrases:
+        if _is_water(phrase, scene):
+            answers.setdefault(_reached(phrase), phrase)
+        elif phrase.has(Role.CONTAINED) and not any(
+            p.has(Role.NEGATOR) or p.has(Role.CONTAINER) for p in phrase.behind()
+        ):
+            answers.setdefault(False, phrase)
+    for answer, meaning in _MEANINGS.items():
+        if answer in answers:
+            return answer, [Evidence(answers[answer].typed, meaning)]
+    return None, []
+
+
+def _is_water(phrase: Phrase, scene: Scene) -> bool:
+    if phrase in scene.names:
+        return False
+    if phrase.key in ("water", "agua", "sewer"):
+        lead = phrase.before(Role.DETERMINER, Role.FILLER)
+        is_goal = lead.has(Role.REACH, Role.ALTERNATIVE, Role.SHORT_OF, Role.SOURCE)
+        return scene.uses[phrase] is Use.SETTING or (is_goal and phrase.before().key == "the")
+    return phrase.has(Role.WATER, Role.DRAIN) and not phrase.after().has(Role.PREMISES)
+
+
+def _reached(water: Phrase) -> bool | None:
+    if water.key == "overboard":
+        return True
+    entered = beside = False
+    for phrase in water.behind():
+        if phrase.key == "no" and water.key in _PORTUGUESE and phrase is water.before():
+            entered = True
+        elif phrase.has(Role.DOUBT) or phrase.key in ("if", "whether"):
+            return None
+        elif phrase.has(Role.NEGATOR):
+            # "Can't stop it going in the drain" denies the stopping.
+            return phrase.after().key in ("stop", "keep", "block")
+        elif phrase.has(Role.SHORT_OF):
+            if phrase.key in ("may", "might", "could") and phrase.after().key == "have":
+                return None
+            failed = phrase.before().key in ("cant", "couldnt", "cannot")
+            return failed or (entered and _went_in_anyway(phrase))
+        elif phrase.has(Role.CONTRAST) or (phrase.key in ("and", "y") and (entered or beside)):
+            break
+        elif phrase.material and entered:
+            lead = phrase.before(Role.FILLER, Role.DETERMINER)
+            if not lead.has(Role.NEGATOR, Role.SHORT_OF, Role.DOUBT):
+                break
+        elif entered or beside:
+            continue
+        elif phrase.key in _BESIDE:
+            beside = True
+        elif phrase.has(Role.INTO, Role.REACH, Role.SOURCE, Role.RELEASE):
+            entered = True
+        elif phrase.key in ("on", "across", "clog", "fill"):
+            entered = water.has(Role.WATER) or water.key == "water" or phrase.key != "on"
+    if entered:
+        return True
+    state = water.after(Role.AUXILIARY)
+    if state.key in _STOPPED or state.has(Role.NEGATOR):
+        return False
+    changed = state.has(Role.COLOUR, Role.PALE) or state.key in ("full", "turn", "run")
+    return True if changed or (state.material and not beside) else None
+
+
+def _went_in_anyway(phrase: Phrase) -> bool:
+    """As in "heading into the drain" and "keeps going down the drain"."""
+    following = phrase.after()
+    if phrase.key in ("heading", "headed"):
+        return following.key in ("into", "down") and following.after(Role.DETERMINER).has(
+            Role.DRAIN, Role.WATER
+        )
+    return phrase.key in ("keep", "kept") and following.typed.lower().endswith("ing")
