@@ -1,7 +1,7 @@
 """One running installation, and the transaction in which its actions work."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +11,8 @@ from sqlalchemy.orm import Session
 
 from service.clock import Clock
 from service.db import Database
+from service.providers.configured import configured_channels
+from service.providers.sending import Channel
 from service.settings import Settings, load_town
 from service.wording import Wording
 from workflows.town import Town
@@ -19,8 +21,12 @@ T = TypeVar("T")
 
 
 class Site:
-    def __init__(self, settings: Settings, clock: Clock | None = None) -> None:
+    def __init__(
+        self, settings: Settings, clock: Clock | None = None, channels: Iterable[Channel] = ()
+    ) -> None:
         self.settings = settings
+        #: The channels by which messages can leave. On any other they wait in the outbox.
+        self.channels = frozenset(channels) or configured_channels(settings)
         self.clock = clock or Clock()
         self.town = load_town(settings.town)
         self.database = Database(settings)

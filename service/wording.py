@@ -1,5 +1,6 @@
 """Turns the templates of messages and documents into text, with or without a web request."""
 
+import re
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from importlib.resources import files
@@ -57,6 +58,8 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
         "moment": lambda value: f"{day(value)}, {clock_time(value)}",
         "phone": show_phone,
         "listed": listed,
+        # Staff may read what was sent, but not borrow its recipient's private link.
+        "without_links": lambda text: re.sub(r"\S+/[pr]/\w{20}\S*", "[private link]", text),
         "number": number,
         "body": town.body_name,
         "bodies": lambda bodies: listed(map(town.body_name, bodies)),

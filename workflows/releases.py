@@ -73,20 +73,24 @@ def alerted_bodies(reached_water: bool | None, terms: Terms) -> Bodies:
 
 
 def routine_send_times(
-    facts: Facts, terms: Terms, town: Town, calendar: BusinessCalendar
+    notified_at: datetime,
+    reached_water: bool | None,
+    terms: Terms,
+    town: Town,
+    calendar: BusinessCalendar,
 ) -> dict[str, datetime]:
     """When each body is sent a nonhazardous report. A time that has passed means at once."""
     rule = terms.routine_notice
-    known_on = calendar.local_date(facts.notified_at)
+    known_on = calendar.local_date(notified_at)
     opens, closes = (calendar.at(known_on, t) for t in (town.office_opens, town.office_closes))
-    offices_open = calendar.is_business_day(known_on) and opens <= facts.notified_at < closes
+    offices_open = calendar.is_business_day(known_on) and opens <= notified_at < closes
     if rule.at_once_in_office_hours and offices_open:
-        return dict.fromkeys(rule.to, facts.notified_at)
+        return dict.fromkeys(rule.to, notified_at)
     times = dict.fromkeys(
         rule.to, calendar.at(calendar.add(known_on, rule.business_days), rule.send_at)
     )
-    if facts.reached_water:
-        times |= dict.fromkeys(rule.at_once_if_reached_water, facts.notified_at)
+    if reached_water:
+        times |= dict.fromkeys(rule.at_once_if_reached_water, notified_at)
     return times
 
 

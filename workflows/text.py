@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
 # PostgreSQL refuses NUL, UTF-8 cannot hold a lone surrogate, and XML refuses most controls.
 _UNSTORABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
@@ -70,3 +71,16 @@ def shorten(text: str, room: int) -> str:
         kept = kept[:-1]
     whole_words = kept.rpartition(" ")[0]
     return (whole_words if len(whole_words) > len(kept) - 15 > 0 else kept).rstrip() + "..."
+
+
+def fit(render: Callable[..., str], parts: dict[str, str], room: int) -> dict[str, str]:
+    """Shorten the parts, the first of them first, until `render(**parts)` fits the room."""
+    parts = {
+        name: shorten(to_gsm(one_line(text)[: 2 * room]), room) for name, text in parts.items()
+    }
+    for name, text in parts.items():
+        excess = septets(render(**parts)) - room
+        if excess <= 0:
+            break
+        parts[name] = shorten(text, septets(text) - excess)
+    return parts

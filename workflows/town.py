@@ -82,6 +82,16 @@ class RetentionRule(Section, frozen=True):
     years: Count
 
 
+class EscalationRule(Section, frozen=True):
+    must_acknowledge: Bodies
+    #: The body that takes charge. It can stand the others down, and a reporter is told to phone
+    #: if it has not answered.
+    lead: str
+    step_minutes: Count = 5
+    repeats: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
+    tell_reporter_after_minutes: Count = 10
+
+
 class Terms(Section, frozen=True):
     """The rules that bind one release. It keeps a copy, so a changed profile moves no deadline."""
 
@@ -99,6 +109,7 @@ class Town(Terms, frozen=True):
     office_closes: time
     desk: str
     bodies: dict[str, Body]
+    escalation: EscalationRule
     dispatch_phone: str = "911"
 
     @property
@@ -124,6 +135,13 @@ class Town(Terms, frozen=True):
 
     def copied(self, body: str) -> Bodies:
         return self.bodies[body].copy_to if body in self.bodies else ()
+
+    def answered_for(self, bodies: Iterable[str]) -> Bodies:
+        """Whose acknowledgement someone of these bodies gives. The Fire Chief gives Fire's."""
+        own = set(bodies)
+        return tuple(
+            body for body in self.escalation.must_acknowledge if own & {body, *self.copied(body)}
+        )
 
     def with_copies(self, bodies: Iterable[str]) -> Bodies:
         """Whatever goes to Fire goes to the Fire Chief too."""
@@ -156,6 +174,8 @@ def _body_lists(town: Town) -> Iterator[tuple[str, Bodies]]:
     yield "immediate_notice.also_if_reached_water", town.immediate_notice.also_if_reached_water
     yield "routine_notice.to", town.routine_notice.to
     yield "routine_notice.at_once_if_reached_water", town.routine_notice.at_once_if_reached_water
+    yield "escalation.must_acknowledge", town.escalation.must_acknowledge
+    yield "escalation.lead", (town.escalation.lead,)
     yield "confirmation.to", town.confirmation.to
     for key, body in town.bodies.items():
         yield f"bodies.{key}.copy_to", body.copy_to

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -31,7 +30,7 @@ def obligations_of(tx: Transaction, record_id: int) -> list[Obligation]:
     return list(tx.session.scalars(query.execution_options(populate_existing=True)))
 
 
-def reconcile(tx: Transaction, record_id: int, duties: Sequence[Duty]) -> None:
+def reconcile(tx: Transaction, record_id: int, duties: Sequence[Duty]) -> list[Obligation]:
     """Add, update and cancel rows until they match. A corrected fact needs no other code."""
     rows = {(row.kind, row.occurrence): row for row in obligations_of(tx, record_id)}
     added = []
@@ -40,12 +39,13 @@ def reconcile(tx: Transaction, record_id: int, duties: Sequence[Duty]) -> None:
             _update(tx, row, duty)
         else:
             added.append({"record_id": record_id, **vars(duty)})
-    if added:
-        tx.session.connection().execute(Obligation.__table__.insert(), added)
     for row in rows.values():
         was_met = row.met_at and row.met_at <= tx.now
         if not (was_met or row.cancelled_at):
             row.cancelled_at = tx.now
+    if added:
+        tx.session.connection().execute(Obligation.__table__.insert(), added)
+    return obligations_of(tx, record_id)
 
 
 def _update(tx: Transaction, row: Obligation, duty: Duty) -> None:
@@ -55,7 +55,6 @@ def _update(tx: Transaction, row: Obligation, duty: Duty) -> None:
     lengthened = duty.due_at > row.due_at and not row.met_at
     if recounted or lengthened:
         if duty.due_on != row.due_on:
-            moved: dict[str, Any] = {"was": row.due_on, "due": duty.due_on}
             entries.append(
                 tx,
                 row.record_id,
@@ -63,7 +62,8 @@ def _update(tx: Transaction, row: Obligation, duty: Duty) -> None:
                 entries.SYSTEM,
                 obligation=row.kind,
                 occurrence=row.occurrence,
-                **moved,
+                was=row.due_on,
+                due=duty.due_on,
             )
         row.due_on, row.due_at, row.basis = duty.due_on, duty.due_at, dict(duty.basis)
     row.owed_by, row.required, row.citation = duty.owed_by, duty.required, duty.citation

@@ -41,13 +41,13 @@ class Message(Model):
         sa.Index(
             "ix_messages_waiting",
             "channel",
-            sa.text("urgent DESC"),
-            "id",
+            "due_at",
             sqlite_where=_WAITING,
             postgresql_where=_WAITING,
         ),
         sa.Index(None, "address", "created_at"),
         sa.Index(None, "status", "created_at"),
+        sa.Index(None, "audience", "created_at"),
     )
 
     id: Mapped[int] = mapped_column(primary_key=True)
@@ -93,3 +93,15 @@ class Attempt(Model):
     at: Mapped[datetime]
     outcome: Mapped[str]
     detail: Mapped[str]
+
+
+class DeadEnd(Model):
+    """An address that has texted STOP, or to which the last message failed for good."""
+
+    __tablename__ = "dead_ends"
+
+    channel: Mapped[Channel] = mapped_column(primary_key=True)
+    address: Mapped[str] = mapped_column(primary_key=True)
+    fault: Mapped[Fault]
+    detail: Mapped[str]
+    since: Mapped[datetime]

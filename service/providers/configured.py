@@ -3,6 +3,7 @@
 from service.providers.sending import Channel, Sender, Senders
 from service.settings import Settings
 
+PROVIDER_OF = {Channel.SMS: "Twilio", Channel.VOICE: "Twilio", Channel.EMAIL: "SendGrid"}
 _NEEDS = {
     "Twilio": ("twilio_account_sid", "twilio_auth_token", "twilio_from_number"),
     "SendGrid": ("sendgrid_api_key", "sendgrid_from_email"),
@@ -16,6 +17,13 @@ def missing_settings(settings: Settings) -> dict[str, list[str]]:
         for provider, names in _NEEDS.items()
     }
     return {provider: names for provider, names in lacking.items() if names}
+
+
+def configured_channels(settings: Settings) -> frozenset[Channel]:
+    missing = missing_settings(settings)
+    return frozenset(
+        channel for channel, provider in PROVIDER_OF.items() if provider not in missing
+    )
 
 
 def real_senders(settings: Settings, town_name: str) -> Senders:

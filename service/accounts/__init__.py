@@ -1,0 +1,1 @@
+"""Staff accounts, API tokens, and the gate that checks every request."""

@@ -1,0 +1,108 @@
+"""Signing in, and holding each request to what its route declared."""
+
+from functools import partial
+
+from flask import Flask, abort, current_app, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import current_user
+from flask_security import Security, SQLAlchemySessionUserDatastore
+from flask_wtf import CSRFProtect
+from sqlalchemy.orm import scoped_session, sessionmaker
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from service import limits
+from service.accounts.actions import find_token, stored_key
+from service.accounts.models import User
+from service.site import Site
+from service.web import current_site
+from service.web.access import STAFF, Caller, Role, allow, callers_of
+from service.web.schemas import API_PREFIX
+
+#: Routes that libraries add, and which guard themselves.
+_PUBLIC_LIBRARY_ROUTES = (
+    "static",
+    "bootstrap.static",
+    "security.login",
+    "security.logout",
+    "api-docs.openapi_json",
+)
+_STAFF_LIBRARY_ROUTES = ("security.change_password",)
+
+
+def install(app: Flask, site: Site) -> None:
+    """Call this once every route is registered."""
+    app.config.update(
+        WTF_CSRF_CHECK_DEFAULT=False,
+        WTF_CSRF_TIME_LIMIT=None,
+        # It compares the referrer with the Host header, which a proxy may have rewritten.
+        WTF_CSRF_SSL_STRICT=False,
+        SECURITY_PASSWORD_SALT=stored_key(site, "passwords"),
+        SECURITY_PASSWORD_LENGTH_MIN=limits.SHORTEST_PASSWORD,
+        SECURITY_EMAIL_VALIDATOR_ARGS={"check_deliverability": False, "test_environment": True},
+        SECURITY_RETURN_GENERIC_RESPONSES=True,
+        SECURITY_CHANGEABLE=True,
+        SECURITY_SEND_PASSWORD_CHANGE_EMAIL=False,
+        SECURITY_JOIN_USER_ROLES=False,
+        SECURITY_STATIC_FOLDER=None,
+        SECURITY_LOGOUT_METHODS=["POST"],
+        SECURITY_POST_LOGIN_VIEW="desk.board",
+        SECURITY_POST_CHANGE_VIEW="desk.board",
+        SECURITY_POST_LOGOUT_VIEW="security.login",
+        SECURITY_LOGIN_USER_TEMPLATE="pages/security/sign_in.html",
+        SECURITY_CHANGE_PASSWORD_TEMPLATE="pages/security/change_password.html",
+        SECURITY_MSG_GENERIC_AUTHN_FAILED=("The e-mail address or the password is wrong.", "error"),
+    )
+    CSRFProtect(app)
+    # Flask-Security reads and writes one row at a time, so it needs no transaction and no lock.
+    engine = site.database.engine
+    if not site.database.is_sqlite:
+        engine = engine.execution_options(isolation_level="AUTOCOMMIT")
+    sessions = scoped_session(sessionmaker(engine))
+    app.teardown_appcontext(lambda _error: sessions.remove())
+    Security(app, SQLAlchemySessionUserDatastore(sessions, User, None))  # type: ignore[arg-type]
+
+    for endpoint in _PUBLIC_LIBRARY_ROUTES:
+        _declare(app, endpoint, Caller.PUBLIC)
+    for endpoint in _STAFF_LIBRARY_ROUTES:
+        _declare(app, endpoint, *STAFF)
+    app.before_request(_check)
+
+
+def _declare(app: Flask, endpoint: str, *callers: Role | Caller) -> None:
+    # Wrapped, since a bound method can hold no attribute.
+    app.view_functions[endpoint] = allow(*callers)(partial(app.view_functions[endpoint]))
+
+
+def _check() -> ResponseReturnValue | None:
+    if request.endpoint is None:
+        return None  # No such route: Flask answers 404 or 405.
+    view = current_app.view_functions[request.endpoint]
+    if getattr(view, "takes_uploads", False):
+        request.max_content_length = limits.UPLOAD_BYTES
+    callers = callers_of(view)
+    if callers & set(Caller):
+        return None
+    if request.path.startswith(API_PREFIX):
+        _check_token()
+    elif not current_user.is_authenticated:
+        here = request.script_root + request.path if request.method == "GET" else None
+        return redirect(url_for("security.login", next=here))
+    else:
+        g.actor, g.role = current_user.email, current_user.role
+        current_app.extensions["csrf"].protect()
+    if g.role not in callers:
+        abort(403, f"The role {g.role} may not do this.")
+    return None
+
+
+def _check_token() -> None:
+    scheme, _, presented = request.headers.get("Authorization", "").partition(" ")
+    with current_site().reading() as tx:
+        token = find_token(tx, presented.strip()) if scheme.lower() == "bearer" else None
+    if not token:
+        raise Unauthorized(
+            "Send a valid token as `Authorization: Bearer TOKEN`.",
+            www_authenticate=WWWAuthenticate("bearer"),
+        )
+    g.actor, g.role, g.token_id = f"API token {token.name}", token.role, token.id

@@ -1,0 +1,95 @@
+"""The web application: every feature's routes, behind one gate."""
+
+from importlib.metadata import version
+
+from flask import Blueprint, Flask, Response, current_app, g, request
+from flask_bootstrap import Bootstrap5
+from flask_smorest import Api
+
+from service import limits
+from service.accounts import gate
+from service.contacts import views as contacts
+from service.desk import release as desk_release
+from service.desk import views as desk
+from service.health import views as health
+from service.releases import api as releases_api
+from service.releases import private, reporting
+from service.responders import views as responders
+from service.settings import cookie_key
+from service.site import Site
+from service.texts import webhook as texts
+from service.web import errors
+from service.web.access import callers_of
+from service.web.proxy import Mounted
+from service.web.schemas import API_PREFIX
+from service.wording import TEMPLATES, filters
+
+_FEATURES = (reporting, private, responders, texts, desk, desk_release, contacts, health)
+_CONTENT_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
+    "form-action 'self'; frame-ancestors 'none'"
+)
+
+
+def create_app(site: Site, *more: Blueprint) -> Flask:
+    app = Flask(
+        "spillwire",
+        root_path=str(TEMPLATES),
+        template_folder=TEMPLATES,
+        static_folder=TEMPLATES / "static",
+    )
+    app.extensions["spillwire"] = site
+    app.config.update(
+        SECRET_KEY=cookie_key(site.settings),
+        SESSION_COOKIE_NAME="spillwire",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=site.settings.public_url.startswith("https:"),
+        SESSION_COOKIE_PATH=site.settings.path_prefix or "/",
+        MAX_CONTENT_LENGTH=limits.BODY_BYTES,
+        MAX_FORM_MEMORY_SIZE=limits.BODY_BYTES,
+        BOOTSTRAP_SERVE_LOCAL=True,
+    )
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(filters(site.town))
+    app.jinja_env.globals.update(town=site.town, settings=site.settings, limits=limits, may=_may)
+    Bootstrap5(app)
+
+    for blueprint in (*(feature.blueprint for feature in _FEATURES), *more):
+        app.register_blueprint(blueprint)
+    _api(app, site).register_blueprint(releases_api.blueprint)
+    gate.install(app, site)
+    errors.install(app)
+    app.after_request(_add_headers)
+    app.wsgi_app = Mounted(app.wsgi_app, site.settings.path_prefix)  # type: ignore[method-assign]
+    return app
+
+
+def _api(app: Flask, site: Site) -> Api:
+    app.config.update(
+        API_TITLE="Spillwire",
+        API_VERSION=version("spillwire"),
+        OPENAPI_VERSION="3.1.0",
+        OPENAPI_URL_PREFIX=API_PREFIX,
+        API_SPEC_OPTIONS={
+            "servers": [{"url": site.settings.public_url}],
+            "security": [{"token": []}],
+            "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
+        },
+    )
+    return Api(app)
+
+
+def _may(endpoint: str) -> bool:
+    """Lets a page offer only what the gate would allow."""
+    return g.get("role") in callers_of(current_app.view_functions[endpoint])
+
+
+def _add_headers(response: Response) -> Response:
+    if not (request.endpoint or "").endswith("static"):
+        response.headers["Cache-Control"] = "no-store"
+    if response.mimetype == "text/html":
+        response.headers["Content-Security-Policy"] = _CONTENT_POLICY
+    response.headers["Referrer-Policy"] = "same-origin"
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["X-Robots-Tag"] = "noindex"
+    return response

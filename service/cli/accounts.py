@@ -1,0 +1,76 @@
+"""Commands that make accounts and tokens."""
+
+import secrets
+import sys
+
+import click
+
+from service import limits
+from service.cli.opening import ACTOR, open_site
+from service.errors import Refusal
+
+_role = click.option(
+    "--role",
+    required=True,
+    type=click.Choice(["admin", "dpw", "responder", "conservation", "viewer"]),
+)
+
+
+@click.group()
+def token() -> None:
+    """API tokens."""
+
+
+@token.command("create")
+@click.argument("name")
+@_role
+def create_token(name: str, role: str) -> None:
+    """Make a token, and print it as the last line."""
+    from service.accounts import actions
+    from service.web.access import Role
+    from workflows.text import one_line
+
+    if not one_line(name):
+        raise Refusal("Give the token a name, so that the journal can say who used it.")
+    with open_site().writing() as tx:
+        made = actions.create_token(tx, one_line(name), Role(role), ACTOR)
+    click.echo("Keep this token safe. It cannot be shown again.", err=True)
+    click.echo(made)
+
+
+@click.group()
+def user() -> None:
+    """Staff accounts."""
+
+
+@user.command("create")
+@click.argument("email")
+@_role
+@click.option("--password-stdin", is_flag=True, help="Read the password instead of making one.")
+def create_user(email: str, role: str, password_stdin: bool) -> None:
+    """Make an account, and print its first password as the last line."""
+    from flask_security import hash_password
+
+    from service.accounts import actions
+    from service.app import create_app
+    from service.web.access import Role
+    from workflows.addresses import AddressError, parse_email
+
+    try:
+        email = parse_email(email)
+    except AddressError as error:
+        raise Refusal(str(error)) from error
+    password = sys.stdin.readline().rstrip("\r\n") if password_stdin else secrets.token_urlsafe(15)
+    if len(password) < limits.SHORTEST_PASSWORD:
+        raise Refusal(f"A password needs at least {limits.SHORTEST_PASSWORD} characters.")
+    site = open_site()
+    with create_app(site).app_context():
+        hashed = hash_password(password)
+    with site.writing() as tx:
+        actions.create_user(tx, email, Role(role), hashed, ACTOR)
+    click.echo(f"{email} can sign in at {site.url('/login')}", err=True)
+    if not password_stdin:
+        click.echo(password)
+
+
+COMMANDS = (token, user)

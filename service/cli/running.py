@@ -1,0 +1,139 @@
+"""Commands that run the service."""
+
+import logging
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from service import limits
+from service.cli.opening import open_site
+from service.errors import Refusal
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+    from service.site import Site
+    from service.worker import Worker
+
+log = logging.getLogger(__name__)
+
+_host = click.option("--host", default="127.0.0.1", show_default=True)
+_port = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+
+
+@click.command()
+@_host
+@_port
+def serve(host: str, port: int) -> None:
+    """Migrate, then run web and worker in one process."""
+    from service.app import create_app
+    from service.wiring import create_worker
+
+    site = open_site(port=port)
+    _warn(site)
+    _listen(create_app(site), host, port, create_worker(site))
+
+
+@click.command()
+@_host
+@_port
+def web(host: str, port: int) -> None:
+    """Serve pages, webhooks and the API. Nothing is sent unless a worker runs too."""
+    from service.app import create_app
+
+    site = open_site(migrating=False, port=port)
+    _warn(site)
+    _listen(create_app(site), host, port)
+
+
+@click.command()
+def worker() -> None:
+    """Fire timers and send messages."""
+    from service.wiring import create_worker
+
+    site = open_site(migrating=False)
+    _warn(site)
+    with _running(create_worker(site)):
+        log.info("The worker is running.")
+        threading.Event().wait()
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the database up to date."""
+    open_site()
+    click.echo("The database is up to date.")
+
+
+@click.command()
+def tick() -> None:
+    """Do all that is due now, send it, and exit."""
+    from service.wiring import create_worker
+
+    site = open_site()
+    tried = create_worker(site).tick()
+    _warn(site)
+    click.echo(f"Messages tried: {tried}")
+
+
+@click.command()
+@_port
+def demo(port: int) -> None:
+    """Try it out, with sample contacts and a sandbox. Nobody real is told."""
+    from service.demo.running import open_demo
+
+    with open_demo(port) as sandbox:
+        _listen(sandbox.app, "127.0.0.1", port, sandbox.worker, path="/demo")
+
+
+def _warn(site: "Site") -> None:
+    from service.health.troubles import setup_troubles
+
+    with site.reading() as tx:
+        for trouble in setup_troubles(tx):
+            log.warning("%s", trouble)
+
+
+def _listen(
+    app: "Flask", host: str, port: int, worker: "Worker | None" = None, path: str = "/report"
+) -> None:
+    from waitress.server import create_server
+
+    try:
+        server = create_server(
+            app,
+            host=host,
+            port=port,
+            threads=8,
+            connection_limit=500,
+            asyncore_use_poll=True,
+            # Above the app's own limit, so that most refusals come with the app's explanation.
+            max_request_body_size=2 * limits.UPLOAD_BYTES,
+        )
+    except (OSError, ValueError) as error:
+        raise Refusal(f"Cannot listen on {host}:{port}: {error}. Try --port.") from error
+    with _running(worker):
+        print(f"Spillwire is at http://{host}:{port}{path}", flush=True)
+        server.run()
+
+
+@contextmanager
+def _running(worker: "Worker | None") -> Iterator[None]:
+    """Until Ctrl-C or SIGTERM, after which the worker finishes what it has in hand."""
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if worker:
+        worker.start()
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        if worker:
+            worker.stop()
+
+
+COMMANDS = (serve, web, worker, migrate, tick, demo)

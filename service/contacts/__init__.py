@@ -1,0 +1,1 @@
+"""Who is told for each body, and how."""

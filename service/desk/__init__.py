@@ -1,0 +1,1 @@
+"""The staff's pages: the board, and each release with what can be done about it."""

@@ -1,0 +1,1 @@
+"""Whether alerts can go out, and if not, why."""

@@ -1,0 +1,27 @@
+"""For monitors."""
+
+from flask import Blueprint, jsonify
+from flask.typing import ResponseReturnValue
+
+from service.health.troubles import setup_troubles
+from service.web import current_site
+from service.web.access import Caller, allow
+from service.web.errors import STORAGE_ERRORS
+
+blueprint = Blueprint("health", __name__)
+
+
+@blueprint.app_template_global("troubles")
+def present_troubles() -> list[str]:
+    try:
+        with current_site().reading() as tx:
+            return setup_troubles(tx)
+    except STORAGE_ERRORS:
+        return [current_site().wording.render("messages/troubles.txt", kind="database")]
+
+
+@blueprint.get("/healthz")
+@allow(Caller.PUBLIC)
+def healthz() -> ResponseReturnValue:
+    reasons = present_troubles()
+    return jsonify(ok=not reasons, reasons=reasons), 503 if reasons else 200

@@ -1,0 +1,54 @@
+"""The schema. Alembic owns the tables; `guards` owns the triggers."""
+
+from pathlib import Path
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+
+from service.db import Database
+from service.errors import Refusal
+from service.migrations import guards
+
+
+def alembic_config() -> Config:
+    config = Config()
+    config.set_main_option("script_location", str(Path(__file__).parent).replace("%", "%%"))
+    return config
+
+
+def is_current(database: Database) -> bool:
+    scripts = ScriptDirectory.from_config(alembic_config())
+    with database.engine.connect() as connection:
+        found = MigrationContext.configure(connection).get_current_revision()
+    if found and found not in {script.revision for script in scripts.walk_revisions()}:
+        raise Refusal(
+            f"The database has schema {found}, from a newer Spillwire. Install that release."
+        )
+    return found == scripts.get_current_head()
+
+
+def require_current(database: Database) -> None:
+    if not is_current(database):
+        raise Refusal("The database is not up to date. Run `spillwire migrate`.")
+
+
+def migrate(database: Database, config: Config | None = None) -> None:
+    """All or nothing, under the writer's lock, so that processes may start together."""
+    if config is None and is_current(database):
+        return
+    config = config or alembic_config()
+    with database.engine.connect() as connection:
+        try:
+            if database.is_sqlite:
+                # Alembic alters a SQLite table by rebuilding it, which foreign keys would forbid.
+                connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            database.take_writer_lock(connection)
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+            # A rebuilt table has lost its triggers.
+            guards.install(connection)
+            connection.commit()
+        finally:
+            connection.invalidate()

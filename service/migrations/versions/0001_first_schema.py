@@ -1,0 +1,383 @@
+"""The first schema."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    op.create_table(
+        "api_tokens",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("role", sa.String(32), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("revoked_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_api_tokens")),
+        sa.UniqueConstraint("sha256", name=op.f("uq_api_tokens_sha256")),
+    )
+    op.create_table(
+        "closures",
+        sa.Column("day", sa.Date(), nullable=False),
+        sa.Column("reason", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("day", name=op.f("pk_closures")),
+    )
+    op.create_table(
+        "contacts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("phone", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("channels", sa.JSON(), nullable=False),
+        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("retired_at", sa.DateTime(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_contacts")),
+    )
+    op.create_table(
+        "counters",
+        sa.Column("prefix", sa.Text(), nullable=False),
+        sa.Column("year", sa.Integer(), nullable=False),
+        sa.Column("last", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("prefix", "year", name=op.f("pk_counters")),
+    )
+    op.create_table(
+        "dead_ends",
+        sa.Column("channel", sa.String(32), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("fault", sa.String(32), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.Column("since", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("channel", "address", name=op.f("pk_dead_ends")),
+    )
+    op.create_table(
+        "keys",
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("value", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_keys")),
+    )
+    op.create_table(
+        "records",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("reference", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("journal_length", sa.Integer(), nullable=False),
+        sa.Column("journal_head", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_records")),
+        sa.UniqueConstraint("reference", name=op.f("uq_records_reference")),
+    )
+    op.create_table(
+        "users",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("password", sa.Text(), nullable=True),
+        sa.Column("active", sa.Boolean(), nullable=False),
+        sa.Column("fs_uniquifier", sa.Text(), nullable=False),
+        sa.Column("role", sa.String(32), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
+        sa.UniqueConstraint("email", name=op.f("uq_users_email")),
+        sa.UniqueConstraint("fs_uniquifier", name=op.f("uq_users_fs_uniquifier")),
+    )
+    op.create_table(
+        "attachments",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("filename", sa.Text(), nullable=False),
+        sa.Column("content_type", sa.Text(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["record_id"], ["records.id"], name=op.f("fk_attachments_record_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_attachments")),
+    )
+    op.create_index(op.f("ix_attachments_record_id"), "attachments", ["record_id"], unique=False)
+    op.create_table(
+        "inbound_texts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("sid", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=True),
+        sa.Column("reply", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["record_id"], ["records.id"], name=op.f("fk_inbound_texts_record_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_inbound_texts")),
+        sa.UniqueConstraint("sid", name=op.f("uq_inbound_texts_sid")),
+    )
+    op.create_index(
+        op.f("ix_inbound_texts_outcome_at"), "inbound_texts", ["outcome", "at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_inbound_texts_record_id"), "inbound_texts", ["record_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_inbound_texts_sender_at"), "inbound_texts", ["sender", "at"], unique=False
+    )
+    op.create_table(
+        "journal_entries",
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.Column("hash", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["record_id"], ["records.id"], name=op.f("fk_journal_entries_record_id")
+        ),
+        sa.PrimaryKeyConstraint("record_id", "position", name=op.f("pk_journal_entries")),
+    )
+    op.create_table(
+        "links",
+        sa.Column("token", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("purpose", sa.Text(), nullable=False),
+        sa.Column("holder", sa.Text(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("revoked_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("fk_links_record_id")),
+        sa.PrimaryKeyConstraint("token", name=op.f("pk_links")),
+    )
+    op.create_index(
+        op.f("ix_links_record_id_purpose"), "links", ["record_id", "purpose"], unique=False
+    )
+    op.create_table(
+        "messages",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("cause", sa.Text(), nullable=False),
+        sa.Column("round", sa.Text(), nullable=False),
+        sa.Column("channel", sa.String(32), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("recipient", sa.Text(), nullable=False),
+        sa.Column("audience", sa.String(32), nullable=False),
+        sa.Column("bodies", sa.JSON(), nullable=False),
+        sa.Column("meets", sa.Text(), nullable=True),
+        sa.Column("subject", sa.Text(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("attachment_ids", sa.JSON(), nullable=False),
+        sa.Column("urgent", sa.Boolean(), nullable=False),
+        sa.Column("status", sa.String(32), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("withdrawn", sa.Boolean(), nullable=False),
+        sa.Column("sent_at", sa.DateTime(), nullable=True),
+        sa.Column("delivered_at", sa.DateTime(), nullable=True),
+        sa.Column("provider_id", sa.Text(), nullable=True),
+        sa.Column("fault", sa.String(32), nullable=True),
+        sa.Column("fault_detail", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("fk_messages_record_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_messages")),
+        sa.UniqueConstraint(
+            "record_id",
+            "cause",
+            "round",
+            "channel",
+            "address",
+            name=op.f("uq_messages_record_id_cause_round_channel_address"),
+        ),
+    )
+    op.create_index(
+        op.f("ix_messages_address_created_at"), "messages", ["address", "created_at"], unique=False
+    )
+    op.create_index(
+        op.f("ix_messages_audience_created_at"),
+        "messages",
+        ["audience", "created_at"],
+        unique=False,
+    )
+    op.create_index(
+        op.f("ix_messages_status_created_at"), "messages", ["status", "created_at"], unique=False
+    )
+    op.create_index(
+        "ix_messages_waiting",
+        "messages",
+        ["channel", "due_at"],
+        unique=False,
+        sqlite_where=sa.text("due_at IS NOT NULL"),
+        postgresql_where=sa.text("due_at IS NOT NULL"),
+    )
+    op.create_table(
+        "obligations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("occurrence", sa.Text(), nullable=False),
+        sa.Column("owed_by", sa.Text(), nullable=False),
+        sa.Column("required", sa.Boolean(), nullable=False),
+        sa.Column("due_on", sa.Date(), nullable=False),
+        sa.Column("due_at", sa.DateTime(), nullable=False),
+        sa.Column("citation", sa.Text(), nullable=False),
+        sa.Column("basis", sa.JSON(), nullable=False),
+        sa.Column("met_at", sa.DateTime(), nullable=True),
+        sa.Column("waived_at", sa.DateTime(), nullable=True),
+        sa.Column("cancelled_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["record_id"], ["records.id"], name=op.f("fk_obligations_record_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_obligations")),
+        sa.UniqueConstraint(
+            "record_id", "kind", "occurrence", name=op.f("uq_obligations_record_id_kind_occurrence")
+        ),
+    )
+    op.create_index(
+        "ix_obligations_unsettled",
+        "obligations",
+        ["due_at"],
+        unique=False,
+        sqlite_where=sa.text("met_at IS NULL AND waived_at IS NULL AND cancelled_at IS NULL"),
+        postgresql_where=sa.text("met_at IS NULL AND waived_at IS NULL AND cancelled_at IS NULL"),
+    )
+    op.create_table(
+        "releases",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("via", sa.String(32), nullable=False),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("notified_at", sa.DateTime(), nullable=False),
+        sa.Column("terms", sa.JSON(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("amount", sa.Text(), nullable=False),
+        sa.Column("reached_water", sa.Boolean(), nullable=True),
+        sa.Column("claim", sa.String(32), nullable=True),
+        sa.Column("facility_name", sa.Text(), nullable=False),
+        sa.Column("facility_type", sa.String(32), nullable=True),
+        sa.Column("reporter_name", sa.Text(), nullable=False),
+        sa.Column("reporter_phone", sa.Text(), nullable=False),
+        sa.Column("reporter_email", sa.Text(), nullable=False),
+        sa.Column("reporter_responsible", sa.Boolean(), nullable=True),
+        sa.Column("hazard_class", sa.String(32), nullable=False),
+        sa.Column("class_doubtful", sa.Boolean(), nullable=False),
+        sa.Column("materials", sa.JSON(), nullable=False),
+        sa.Column("gallons", sa.Double(), nullable=True),
+        sa.Column("evidence", sa.JSON(), nullable=False),
+        sa.Column("urgent_since", sa.DateTime(), nullable=True),
+        sa.Column("already_told", sa.JSON(), nullable=False),
+        sa.Column("hastened_at", sa.DateTime(), nullable=True),
+        sa.Column("party_name", sa.Text(), nullable=False),
+        sa.Column("party_address", sa.Text(), nullable=False),
+        sa.Column("waived_at", sa.DateTime(), nullable=True),
+        sa.Column("prevention", sa.Text(), nullable=False),
+        sa.Column("last_written_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["id"], ["records.id"], name=op.f("fk_releases_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_releases")),
+    )
+    op.create_index(op.f("ix_releases_received_at"), "releases", ["received_at"], unique=False)
+    op.create_table(
+        "request_keys",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["record_id"], ["records.id"], name=op.f("fk_request_keys_record_id")
+        ),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_request_keys")),
+    )
+    op.create_table(
+        "timers",
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("kind", sa.Text(), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("fire_at", sa.DateTime(), nullable=False),
+        sa.Column("failures", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("fk_timers_record_id")),
+        sa.PrimaryKeyConstraint("record_id", "kind", "key", name=op.f("pk_timers")),
+    )
+    op.create_index(op.f("ix_timers_fire_at"), "timers", ["fire_at"], unique=False)
+    op.create_table(
+        "additions",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("release_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("passed_on_at", sa.DateTime(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["release_id"], ["releases.id"], name=op.f("fk_additions_release_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_additions")),
+    )
+    op.create_index(op.f("ix_additions_release_id"), "additions", ["release_id"], unique=False)
+    op.create_table(
+        "confirmations",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("release_id", sa.Integer(), nullable=False),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("via", sa.Text(), nullable=False),
+        sa.Column("signed_by", sa.Text(), nullable=False),
+        sa.Column("description", sa.Text(), nullable=False),
+        sa.Column("location", sa.Text(), nullable=False),
+        sa.Column("amount", sa.Text(), nullable=False),
+        sa.Column("actions_taken", sa.Text(), nullable=False),
+        sa.Column("prevention", sa.Text(), nullable=False),
+        sa.Column("scan_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["release_id"], ["releases.id"], name=op.f("fk_confirmations_release_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["scan_id"], ["attachments.id"], name=op.f("fk_confirmations_scan_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_confirmations")),
+    )
+    op.create_index(
+        op.f("ix_confirmations_release_id"), "confirmations", ["release_id"], unique=False
+    )
+    op.create_table(
+        "correspondents",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("release_id", sa.Integer(), nullable=False),
+        sa.Column("channel", sa.String(32), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("of_party", sa.Boolean(), nullable=False),
+        sa.Column("unproven", sa.Boolean(), nullable=False),
+        sa.Column("muted", sa.Boolean(), nullable=False),
+        sa.Column("disowned_at", sa.DateTime(), nullable=True),
+        sa.Column("reminders", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["release_id"], ["releases.id"], name=op.f("fk_correspondents_release_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_correspondents")),
+        sa.UniqueConstraint(
+            "release_id", "address", name=op.f("uq_correspondents_release_id_address")
+        ),
+    )
+    op.create_index(op.f("ix_correspondents_address"), "correspondents", ["address"], unique=False)
+    op.create_table(
+        "journal_payloads",
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("salt", sa.Text(), nullable=False),
+        sa.Column("content", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["record_id", "position"],
+            ["journal_entries.record_id", "journal_entries.position"],
+            name=op.f("fk_journal_payloads_record_id"),
+        ),
+        sa.PrimaryKeyConstraint("record_id", "position", name=op.f("pk_journal_payloads")),
+    )
+    op.create_table(
+        "message_attempts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("message_id", sa.Integer(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("outcome", sa.Text(), nullable=False),
+        sa.Column("detail", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["message_id"], ["messages.id"], name=op.f("fk_message_attempts_message_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_message_attempts")),
+    )
+    op.create_index(
+        op.f("ix_message_attempts_message_id"), "message_attempts", ["message_id"], unique=False
+    )

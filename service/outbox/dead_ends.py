@@ -1,0 +1,46 @@
+"""Addresses that lead nowhere.
+
+A number that texted STOP is not texted until it texts START. Any other dead end is still tried,
+since it may have been mended, and stays on show until a message is delivered there.
+"""
+
+import sqlalchemy as sa
+
+from service.outbox.models import DeadEnd
+from service.providers.sending import Channel, Fault
+from service.site import Transaction
+
+
+def dead_ends(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
+    return tx.once(_load)
+
+
+def has_stopped(tx: Transaction, channel: Channel, address: str) -> bool:
+    found = dead_ends(tx).get((channel, address))
+    return bool(found and found.fault is Fault.OPTED_OUT)
+
+
+def mark(tx: Transaction, channel: Channel, address: str, fault: Fault, detail: str) -> bool:
+    """True if this is news."""
+    known = tx.session.get(DeadEnd, (channel, address))
+    if known and known.fault in (fault, Fault.OPTED_OUT):
+        return False
+    tx.session.merge(
+        DeadEnd(channel=channel, address=address, fault=fault, detail=detail, since=tx.now)
+    )
+    tx.forget(_load)
+    return True
+
+
+def clear(tx: Transaction, channel: Channel, address: str, fault: Fault) -> bool:
+    """True if it was marked so."""
+    known = tx.session.get(DeadEnd, (channel, address))
+    if not known or known.fault is not fault:
+        return False
+    tx.session.delete(known)
+    tx.forget(_load)
+    return True
+
+
+def _load(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
+    return {(row.channel, row.address): row for row in tx.session.scalars(sa.select(DeadEnd))}

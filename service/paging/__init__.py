@@ -1,0 +1,1 @@
+"""Alerts: telling the bodies at once, by every channel."""

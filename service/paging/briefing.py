@@ -1,0 +1,50 @@
+"""What an alert says, and its wording for each channel."""
+
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from service.outbox.queue import Words, compose
+from service.providers.sending import Channel
+from service.site import Transaction
+from workflows.text import TWO_SEGMENTS, fit
+
+
+class Briefing(msgspec.Struct, frozen=True, kw_only=True):
+    reference: str
+    hazard_class: str
+    reported_at: datetime
+    description: str
+    materials: tuple[str, ...] = ()
+    gallons: float | None = None
+    #: As the reporter put it.
+    amount: str = ""
+    place: str = ""
+    reached_water: bool | None = None
+    facility: str = ""
+    reporter: str = ""
+    call_back_phone: str = ""
+    call_back_email: str = ""
+    #: What the reporter has added since.
+    additions: tuple[str, ...] = ()
+
+
+def brief(
+    tx: Transaction, name: str, channel: Channel, briefing: Briefing, **context: Any
+) -> Words:
+    """A text is cut to two GSM-7 segments. The reference, number and link are never cut."""
+
+    def words(**parts: str) -> Words:
+        return compose(tx, name, channel, briefing=briefing, **context, **parts)
+
+    # In the order in which they give way.
+    parts = {
+        "story": context.pop("story", briefing.description),
+        "more_materials": ", ".join(briefing.materials[1:]),
+        "amount": briefing.amount[:40] if channel is Channel.SMS else briefing.amount,
+        "place": briefing.place,
+    }
+    if channel is Channel.SMS:
+        parts = fit(lambda **cut: words(**cut).text, parts, TWO_SEGMENTS)
+    return words(**parts)

@@ -1,0 +1,127 @@
+"""The releases API."""
+
+from collections import defaultdict
+from typing import Any
+
+import sqlalchemy as sa
+from flask import url_for
+from flask_smorest import Blueprint
+from sqlalchemy.orm import selectinload
+
+from service.obligations.ledger import obligations_of
+from service.obligations.models import Obligation
+from service.releases.confirmations import Statement, confirm
+from service.releases.intake import Report, report_release
+from service.releases.lookup import live_among, release_or_404
+from service.releases.models import Release
+from service.releases.schemas import (
+    ReleaseSchema,
+    ReleaseWithNoticesSchema,
+    ReportSchema,
+    StatementSchema,
+)
+from service.releases.standing import standings
+from service.site import Transaction
+from service.web import current_site
+from service.web.access import DESK, RESPONDERS, STAFF, actor, allow
+from service.web.schemas import API_PREFIX, IdempotencySchema, PagingSchema, once_for
+from workflows.releases import CONFIRMATION, RETENTION
+
+blueprint = Blueprint(
+    "releases", __name__, url_prefix=f"{API_PREFIX}/releases", description="Releases (§ 290-9)"
+)
+Json = dict[str, Any]
+
+
+@blueprint.post("")
+@allow(*RESPONDERS)
+@blueprint.arguments(ReportSchema)
+@blueprint.arguments(IdempotencySchema, location="headers")
+@blueprint.response(201, ReleaseWithNoticesSchema)
+def create_release(report: Report, headers: Json) -> tuple[Json, int, dict[str, str]]:
+    """Report a release"""
+    with current_site().writing() as tx:
+        release = report_release(tx, report, actor(), once_for(headers))
+    # Described after the commit, so that the alerts do not wait for it.
+    with current_site().reading() as tx:
+        answer = _in_full(tx, tx.session.get_one(Release, release.id))
+    return answer, 201, {"Location": url_for(".get_release", reference=release.reference)}
+
+
+@blueprint.get("")
+@allow(*STAFF)
+@blueprint.arguments(PagingSchema, location="query")
+@blueprint.response(200, ReleaseSchema(many=True))
+def list_releases(paging: Json) -> tuple[list[Json], int, dict[str, str]]:
+    """List releases, newest first
+
+    While there are more, the `Link` header gives the next page.
+    """
+    page, size = paging["page"], paging["page_size"]
+    query = sa.select(Release).options(selectinload(Release.confirmations))
+    query = query.order_by(Release.id.desc()).offset((page - 1) * size).limit(size + 1)
+    with current_site().reading() as tx:
+        releases = tx.session.scalars(query).all()
+        owed = sa.select(Obligation).where(Obligation.record_id.in_(each.id for each in releases))
+        obligations = defaultdict(list)
+        for row in tx.session.scalars(owed.order_by(Obligation.id)):
+            obligations[row.record_id].append(row)
+        answer = [_describe(tx, release, obligations[release.id]) for release in releases[:size]]
+    following = url_for(".list_releases", page=page + 1, page_size=size)
+    return answer, 200, {"Link": f'<{following}>; rel="next"'} if len(releases) > size else {}
+
+
+@blueprint.get("/<reference>")
+@allow(*STAFF)
+@blueprint.response(200, ReleaseWithNoticesSchema)
+def get_release(reference: str) -> Json:
+    """Read one release"""
+    with current_site().reading() as tx:
+        return _in_full(tx, release_or_404(tx, reference))
+
+
+@blueprint.post("/<reference>/confirmation")
+@allow(*DESK)
+@blueprint.arguments(StatementSchema)
+@blueprint.arguments(IdempotencySchema, location="headers")
+@blueprint.response(201, ReleaseWithNoticesSchema)
+def create_confirmation(statement: Statement, headers: Json, reference: str) -> Json:
+    """Give the written confirmation"""
+    once = once_for(headers)
+    with current_site().writing() as tx:
+        release = release_or_404(tx, reference)
+        if not (once and once.earlier_record_id(tx)):
+            confirm(tx, release, statement, "api", actor())
+            if once:
+                once.remember(tx, release.id)
+        return _in_full(tx, release)
+
+
+def _in_full(tx: Transaction, release: Release) -> Json:
+    found = standings(tx, release)
+    advice = tx.site.wording.render(
+        "messages/receipt/advice.txt", urgent=bool(release.urgent_since), standings=found
+    )
+    described = _describe(tx, release, obligations_of(tx, release.id))
+    return described | {"notices": found, "advice": " ".join(advice.split())}
+
+
+def _describe(tx: Transaction, release: Release, obligations: list[Obligation]) -> Json:
+    confirmation, retention = (live_among(obligations, kind) for kind in (CONFIRMATION, RETENTION))
+    return vars(release) | {
+        "reference": release.reference,
+        "location": release.location or None,
+        "amount": release.amount or None,
+        "hazard": release.claim,
+        "facility": {"name": release.facility_name or None, "type": release.facility_type},
+        "reporter": {
+            "name": release.reporter_name or None,
+            "phone": release.reporter_phone or None,
+            "email": release.reporter_email or None,
+            "responsible": release.reporter_responsible,
+        },
+        "confirmation": release.confirmations[-1] if release.confirmations else None,
+        "confirmation_due": confirmation and confirmation.due_on,
+        "retain_until": retention and retention.due_on,
+        "obligations": [vars(row) | {"state": row.state(tx.now)} for row in obligations],
+    }

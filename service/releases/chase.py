@@ -1,0 +1,126 @@
+"""Chasing the written confirmation: reminders, then word to the desk."""
+
+from datetime import timedelta
+
+from service import limits
+from service.contacts import directory
+from service.obligations import timers
+from service.obligations.ledger import business_calendar
+from service.obligations.models import Obligation
+from service.obligations.timers import Due
+from service.outbox import queue
+from service.outbox.models import Message
+from service.outbox.queue import Draft
+from service.providers.sending import Channel
+from service.releases import correspondents
+from service.releases.lookup import live_among, live_obligation
+from service.releases.models import Correspondent, Release
+from service.site import Transaction
+from workflows.obligations import State
+from workflows.releases import CONFIRMATION, RETENTION
+from workflows.reminders import next_reminder_at
+
+#: Each is both a timer and the message that it sends.
+REMINDER = "reminder"
+OVERDUE = "overdue"
+HANDED_OVER = "handed_over"
+
+
+def arrange(tx: Transaction, release: Release, obligations: list[Obligation]) -> None:
+    """Set the chase's timers from the obligation, or call the chase off."""
+    owed = live_among(obligations, CONFIRMATION)
+    if not (owed and owed.is_unsettled):
+        timers.clear_timers(tx, release.id, REMINDER, OVERDUE)
+        queue.cancel(tx, release.id, Message.cause.in_((REMINDER, OVERDUE, HANDED_OVER)))
+        return
+    timers.set_timer(tx, release.id, OVERDUE, owed.due_at + timedelta(seconds=1))
+    if chased(release):
+        # A reminder that is due, and that the worker has yet to send, must not be stepped over.
+        pending = timers.timer_at(tx, release.id, REMINDER)
+        after = min(tx.now, pending - timedelta(seconds=1)) if pending else tx.now
+        rule = release.terms.confirmation
+        at = next_reminder_at(after, owed.due_on, rule, business_calendar(tx))
+        timers.set_timer(tx, release.id, REMINDER, at)
+
+
+def chased(release: Release) -> list[Correspondent]:
+    """The party that staff named, or else the reporter. Never a bystander."""
+    if not release.someone_responsible:
+        return []
+    return [
+        row
+        for row in release.correspondents
+        if row.of_party == bool(release.party_name) and not row.muted
+    ]
+
+
+def remindable(release: Release) -> list[Correspondent]:
+    return [
+        row for row in chased(release) if not row.unproven or row.reminders < limits.TYPED_REMINDERS
+    ]
+
+
+def remind(tx: Transaction, due: Due) -> None:
+    release = tx.session.get_one(Release, due.record_id)
+    owed = live_obligation(tx, release, CONFIRMATION)
+    if not (owed and owed.is_unsettled):
+        return
+    if not remindable(release):
+        hand_over(tx, release)
+        return
+    calendar = business_calendar(tx)
+    today = calendar.local_date(tx.now)
+    if not any(m.round == str(today) for m in queue.messages_of(tx, release.id, REMINDER)):
+        ask(tx, release, REMINDER, remindable(release), round=str(today))
+    at = next_reminder_at(tx.now, owed.due_on, release.terms.confirmation, calendar)
+    timers.set_timer(tx, release.id, REMINDER, at)
+
+
+def ask(tx: Transaction, release: Release, name: str, to: list[Correspondent], round: str) -> None:
+    """Worded by how things stand now, and in place of any earlier one that has not gone."""
+    owed = live_obligation(tx, release, CONFIRMATION)
+    assert owed
+    queue.cancel(tx, release.id, Message.cause == REMINDER)
+    reached = correspondents.write(
+        tx,
+        release,
+        name,
+        to,
+        round=round,
+        confirmation=owed,
+        overdue=owed.state(tx.now) is State.OVERDUE,
+        due_today=owed.due_on == business_calendar(tx).local_date(tx.now),
+        responsible=True if release.party_name else release.reporter_responsible,
+        wants_prevention=not release.prevention and live_obligation(tx, release, RETENTION),
+    )
+    for row in reached:
+        row.reminders += 1
+
+
+def announce_overdue(tx: Transaction, due: Due) -> None:
+    release = tx.session.get_one(Release, due.record_id)
+    owed = live_obligation(tx, release, CONFIRMATION)
+    if owed and owed.state(tx.now) is State.OVERDUE:
+        _tell_desk(tx, release, OVERDUE, owed)
+
+
+def hand_over(tx: Transaction, release: Release) -> None:
+    owed = live_obligation(tx, release, CONFIRMATION)
+    if owed and owed.is_unsettled:
+        _tell_desk(tx, release, HANDED_OVER, owed)
+
+
+def _tell_desk(tx: Transaction, release: Release, name: str, owed: Obligation) -> None:
+    calendar = business_calendar(tx)
+    # It falls overdue at midnight, which is no hour to text anyone about paperwork.
+    opens = calendar.at(calendar.roll_forward(calendar.local_date(tx.now)), tx.town.office_opens)
+    context = {"release": release, "confirmation": owed, "reminding": bool(remindable(release))}
+    drafts = (
+        Draft(
+            route,
+            queue.compose(tx, name, route.channel, **context),
+            not_before=None if route.channel is Channel.EMAIL else max(opens, tx.now),
+        )
+        for route in directory.letter_routes(tx, [tx.town.desk])
+    )
+    queue.enqueue(tx, release.id, name, drafts, round=str(owed.due_on))

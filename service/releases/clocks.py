@@ -1,0 +1,31 @@
+"""Brings a release's obligations and timers into line with its facts."""
+
+from service.obligations import ledger
+from service.obligations.models import Obligation
+from service.releases import chase, notices
+from service.releases.models import Release
+from service.site import Transaction
+from workflows.releases import Facts, duties
+
+
+def settle(tx: Transaction, release: Release) -> list[Obligation]:
+    """Call this after any change to a release. It is safe to repeat."""
+    owed = duties(facts_of(tx, release), release.terms, ledger.business_calendar(tx))
+    obligations = ledger.reconcile(tx, release.id, owed)
+    chase.arrange(tx, release, obligations)
+    return obligations
+
+
+def facts_of(tx: Transaction, release: Release) -> Facts:
+    return Facts(
+        via=release.via,
+        notified_at=release.notified_at,
+        last_written_at=release.last_written_at,
+        urgent_since=release.urgent_since,
+        reached_water=release.reached_water,
+        facility_type=release.facility_type,
+        someone_responsible=release.someone_responsible,
+        confirmed_at=min((each.received_at for each in release.confirmations), default=None),
+        waived_at=release.waived_at,
+        told_at=notices.told_at(tx, release),
+    )

@@ -1,0 +1,180 @@
+"""§ 290-9B: the written confirmation, and passing it to those who must have it."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from datetime import date, datetime
+
+import sqlalchemy as sa
+
+from service import limits
+from service.contacts import directory
+from service.errors import Refusal
+from service.journal import entries
+from service.journal.attachments import attach
+from service.journal.models import Attachment
+from service.obligations import ledger, timers
+from service.obligations.timers import Due
+from service.outbox import queue
+from service.outbox.models import GONE_OUT, UNSENT
+from service.outbox.queue import Draft
+from service.paging import alerts
+from service.providers.sending import Channel
+from service.releases import amendments, documents, notices
+from service.releases.clocks import settle
+from service.releases.lookup import live_obligation
+from service.releases.models import Confirmation, Release
+from service.site import Site, Transaction
+from workflows.releases import CONFIRMATION
+
+#: An errand that makes the PDF, and the message that carries it.
+CONFIRMED = "confirmed"
+PDF, SCAN = "confirmation", "scan"
+
+_SCAN_TYPES = {
+    b"%PDF-": ("pdf", "application/pdf"),
+    b"\xff\xd8\xff": ("jpg", "image/jpeg"),
+    b"\x89PNG\r\n\x1a\n": ("png", "image/png"),
+    b"II*\x00": ("tif", "image/tiff"),
+    b"MM\x00*": ("tif", "image/tiff"),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Statement:
+    """What is signed. The first three default to the report's own words."""
+
+    signed_by: str
+    description: str = ""
+    location: str = ""
+    amount: str = ""
+    actions_taken: str = ""
+    prevention: str = ""
+
+
+def confirm(
+    tx: Transaction,
+    release: Release,
+    statement: Statement,
+    via: str,
+    actor: str,
+    *,
+    received_at: datetime | None = None,
+    scan_id: int | None = None,
+) -> None:
+    """A late one is accepted and stays late. A second one is an amendment."""
+    said = asdict(statement)
+    for name in ("description", "location", "amount"):
+        said[name] = said[name] or getattr(release, name)
+    latest = release.confirmations[-1] if release.confirmations else None
+    if latest and not scan_id and all(getattr(latest, name) == said[name] for name in said):
+        return
+    if len(release.confirmations) >= limits.CONFIRMATIONS_PER_RELEASE:
+        raise Refusal("This has been amended too many times. Send any more changes on paper.")
+    row = Confirmation(**said, via=via, received_at=received_at or tx.now, scan_id=scan_id)
+    release.confirmations.append(row)
+    release.prevention = statement.prevention or release.prevention
+    release.last_written_at = tx.now
+    entries.append(tx, release.id, "confirmed", actor, **said, via=via, received_at=row.received_at)
+    if said["description"] != release.description:
+        amendments.read_again(tx, release, said["description"])
+        notices.notify(tx, release)
+    settle(tx, release)
+    timers.set_timer(tx, release.id, CONFIRMED, tx.now, key=str(row.id))
+
+
+def confirm_on_paper(
+    tx: Transaction,
+    release: Release,
+    statement: Statement,
+    received_on: date,
+    scan: bytes,
+    actor: str,
+) -> None:
+    calendar = ledger.business_calendar(tx)
+    if received_on > calendar.local_date(tx.now):
+        raise Refusal("That is in the future. Enter the day that it came in.", field="received_on")
+    if received_on < calendar.local_date(release.notified_at):
+        raise Refusal("That is before the release was reported.", field="received_on")
+    extension, content_type = _scan_type(scan)
+    kept = [each.scan_id for each in release.confirmations if each.scan_id]
+    if any(tx.session.get_one(Attachment, id_).content == scan for id_ in kept):
+        return
+    attachment = attach(
+        tx,
+        release.id,
+        kind=SCAN,
+        filename=f"{release.reference}-scan.{extension}",
+        content_type=content_type,
+        content=scan,
+        actor=actor,
+    )
+    at = min(calendar.end_of(received_on), tx.now)
+    confirm(tx, release, statement, "paper", actor, received_at=at, scan_id=attachment.id)
+
+
+def _scan_type(scan: bytes) -> tuple[str, str]:
+    if len(scan) > limits.SCAN_BYTES:
+        megabytes = limits.SCAN_BYTES // limits.MEGABYTE
+        raise Refusal(f"The scan is over {megabytes} MB. Scan it at a lower quality.", field="scan")
+    for signature, kind in _SCAN_TYPES.items():
+        if scan.startswith(signature):
+            return kind
+    raise Refusal("Attach the scan as a PDF, JPEG, PNG or TIFF file.", field="scan")
+
+
+def make_pdf(site: Site, due: Due) -> Callable[[Transaction], None]:
+    with site.reading() as tx:
+        release = tx.session.get_one(Release, due.record_id)
+        document = documents.confirmation(tx, release, int(due.key))
+    content = document.render(site)
+
+    def store_and_send(tx: Transaction) -> None:
+        attach(
+            tx,
+            due.record_id,
+            kind=PDF,
+            filename=document.filename,
+            content_type="application/pdf",
+            content=content,
+            actor=entries.SYSTEM,
+        )
+        pass_on(tx, tx.session.get_one(Release, due.record_id), int(due.key))
+
+    return store_and_send
+
+
+def pass_on(tx: Transaction, release: Release, confirmation_id: int) -> None:
+    """To each body that has not had it. A contact with no e-mail is texted a link to it."""
+    row = tx.session.get_one(Confirmation, confirmation_id)
+    filename = documents.confirmation_filename(release, row)
+    pdf_id = tx.session.scalar(
+        sa.select(Attachment.id).filter_by(record_id=release.id, filename=filename)
+    )
+    if not pdf_id:
+        return
+    bodies = lacking(tx, release, row)
+    routes = directory.letter_routes(tx, bodies)
+    links = alerts.links_for(tx, release.id, routes)
+    files = (pdf_id, row.scan_id) if row.scan_id else (pdf_id,)
+    owed = live_obligation(tx, release, CONFIRMATION)
+    context = {"release": release, "signed": row, "state": owed and owed.state(tx.now)}
+    drafts = (
+        Draft(
+            route,
+            queue.compose(tx, CONFIRMED, route.channel, link=links[route.address], **context),
+            attachment_ids=files if route.channel is Channel.EMAIL else (),
+        )
+        for route in routes
+    )
+    queue.enqueue(tx, release.id, CONFIRMED, drafts, round=str(row.id))
+    notices.note_unreachable(tx, release, bodies)
+
+
+def lacking(tx: Transaction, release: Release, row: Confirmation) -> list[str]:
+    served = {
+        body
+        for message in queue.messages_of(tx, release.id, CONFIRMED)
+        if message.round == str(row.id) and message.status in (*UNSENT, *GONE_OUT)
+        for body in message.bodies
+    }
+    return [body for body in release.terms.confirmation.to if body not in served]

@@ -1,0 +1,133 @@
+"""Writing to the reporter and the person responsible, without pestering a stranger.
+
+Anyone can type any address into the public form. So every message to a reporter is fixed wording
+that holds nothing they typed, and a typed address is rationed until its owner is heard from.
+"""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from service import limits
+from service.journal import entries, links
+from service.obligations.models import Obligation
+from service.outbox import queue
+from service.outbox.models import Audience, Message
+from service.outbox.queue import Draft, Route
+from service.providers.sending import Channel
+from service.releases.lookup import live_among
+from service.releases.models import Correspondent, Release
+from service.releases.standing import standings
+from service.site import Transaction
+from workflows.addresses import is_textable
+from workflows.releases import CONFIRMATION
+from workflows.town import Via
+
+LINK_PURPOSE = "reporter"
+
+
+def private_path(tx: Transaction, release: Release, holder: str = "") -> str:
+    return f"/r/{links.tokens_for(tx, release.id, LINK_PURPOSE, [holder])[holder]}"
+
+
+def add_reporter(tx: Transaction, release: Release) -> None:
+    add(release, release.reporter_phone, release.reporter_email, unproven=release.via is Via.WEB)
+
+
+def add(
+    release: Release, phone: str, email: str, *, unproven: bool = False, of_party: bool = False
+) -> list[Correspondent]:
+    """Any phone serves for calling back, but only an ordinary US number is texted."""
+    usable = {Channel.SMS: phone if phone and is_textable(phone) else "", Channel.EMAIL: email}
+    added = []
+    for channel, address in usable.items():
+        if not address:
+            continue
+        row = next((each for each in release.correspondents if each.address == address), None)
+        if not row:
+            row = Correspondent(channel=channel, address=address, reminders=0)
+            release.correspondents.append(row)
+        row.of_party, row.unproven, row.muted, row.disowned_at = of_party, unproven, False, None
+        added.append(row)
+    return added
+
+
+def receipt_context(
+    tx: Transaction, release: Release, obligations: list[Obligation]
+) -> dict[str, Any]:
+    return {
+        "urgent": bool(release.urgent_since),
+        "standings": standings(tx, release),
+        "confirmation": live_among(obligations, CONFIRMATION),
+        "responsible": release.reporter_responsible,
+    }
+
+
+def send_receipts(tx: Transaction, release: Release, obligations: list[Obligation]) -> None:
+    if not release.correspondents:
+        return
+    context = receipt_context(tx, release, obligations)
+    reached = write(tx, release, "receipt", release.correspondents, **context)
+    for row in release.correspondents:
+        if row not in reached:
+            # It never got its link, so it gets no reminders either.
+            row.muted = True
+            entries.append(tx, release.id, "receipt_withheld", entries.SYSTEM, channel=row.channel)
+
+
+def write(
+    tx: Transaction,
+    release: Release,
+    name: str,
+    to: Iterable[Correspondent],
+    /,
+    *,
+    round: str = "",
+    at_once: bool = False,
+    **context: Any,
+) -> list[Correspondent]:
+    """Returns those to whom it was queued."""
+    reached = [row for row in to if not row.muted and (not row.unproven or _may_write(tx, row))]
+    tokens = links.tokens_for(tx, release.id, LINK_PURPOSE, (row.address for row in reached))
+    drafts = []
+    for row in reached:
+        recipient = "the person responsible" if row.of_party else "the reporter"
+        audience = Audience.TYPED if row.unproven else Audience.REPORTER
+        words = queue.compose(
+            tx,
+            name,
+            row.channel,
+            reference=release.reference,
+            link=tx.site.url(f"/r/{tokens[row.address]}"),
+            unproven=row.unproven,
+            **context,
+        )
+        drafts.append(Draft(Route(row.channel, row.address, recipient, audience), words, at_once))
+    queue.enqueue(tx, release.id, name, drafts, round=round)
+    return reached
+
+
+def _may_write(tx: Transaction, row: Correspondent) -> bool:
+    disowned = sa.select(Correspondent.id).where(
+        Correspondent.address == row.address,
+        Correspondent.disowned_at > tx.now - timedelta(days=limits.DISOWNED_DAYS),
+    )
+    today = tx.session.scalars(
+        sa.select(Message.address).where(
+            Message.audience == Audience.TYPED, Message.created_at > tx.now - timedelta(days=1)
+        )
+    ).all()
+    to_this_one = sum(_mailbox(address) == _mailbox(row.address) for address in today)
+    return (
+        len(today) < limits.TYPED_MESSAGES_PER_DAY
+        and to_this_one < limits.TYPED_MESSAGES_PER_ADDRESS_PER_DAY
+        and not tx.session.scalar(disowned.limit(1))
+    )
+
+
+def _mailbox(address: str) -> str:
+    """pat+1@ and p.at@ commonly reach the same person as pat@."""
+    local, at, domain = address.partition("@")
+    return local.partition("+")[0].replace(".", "") + at + domain if at else address

@@ -1,0 +1,65 @@
+"""A release's PDFs. Each is gathered inside a transaction and rendered outside it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from flask import Response
+
+from service.errors import Refusal
+from service.obligations.ledger import obligations_of
+from service.releases.lookup import live_among
+from service.releases.models import Confirmation, Release
+from service.releases.standing import standings
+from service.site import Site, Transaction
+from service.web.files import file_response
+from workflows.releases import CONFIRMATION, RETENTION
+
+
+@dataclass(frozen=True)
+class Document:
+    name: str
+    filename: str
+    context: dict[str, Any]
+
+    def render(self, site: Site) -> bytes:
+        from service.documents.pdf import render_pdf
+
+        return render_pdf(site.wording, self.name, **self.context)
+
+    def response(self, site: Site) -> Response:
+        return file_response(self.render(site), self.filename)
+
+
+def confirmation(tx: Transaction, release: Release, confirmation_id: int) -> Document:
+    row = tx.session.get_one(Confirmation, confirmation_id)
+    context = _context(tx, release) | {"signed": row}
+    return Document("confirmation", confirmation_filename(release, row), context)
+
+
+def confirmation_filename(release: Release, row: Confirmation) -> str:
+    number = release.confirmations.index(row) + 1
+    return f"{release.reference}-confirmation{f'-{number}' if number > 1 else ''}.pdf"
+
+
+def site_record(tx: Transaction, release: Release) -> Document:
+    return Document("site_record", f"{release.reference}-record.pdf", _context(tx, release))
+
+
+def chasing_letter(tx: Transaction, release: Release, link: str) -> Document:
+    context = _context(tx, release)
+    if not (context["confirmation"] and context["confirmation"].is_unsettled):
+        raise Refusal("No confirmation is outstanding, so there is nothing to chase.")
+    return Document("chasing_letter", f"{release.reference}-letter.pdf", context | {"link": link})
+
+
+def _context(tx: Transaction, release: Release) -> dict[str, Any]:
+    obligations = obligations_of(tx, release.id)
+    return {
+        "release": release,
+        "additions": list(release.additions),
+        "confirmations": list(release.confirmations),
+        "standings": standings(tx, release),
+        "confirmation": live_among(obligations, CONFIRMATION),
+        "retention": live_among(obligations, RETENTION),
+        "now": tx.now,
+    }

@@ -1,0 +1,114 @@
+"""Taking a report. The form, a text, the API and a logged call all end here."""
+
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+
+import msgspec
+
+from service import limits
+from service.errors import Refusal
+from service.journal import entries
+from service.journal.records import open_record
+from service.journal.repeats import Once
+from service.releases import correspondents, notices
+from service.releases.clocks import settle
+from service.releases.models import Release
+from service.site import Transaction
+from workflows.releases import Claim, classify
+from workflows.town import FacilityType, Via
+from workflows.triage import HazardClass, gallons_in, triage
+
+#: A caller's clock may run a little ahead of ours.
+_CLOCK_SKEW = timedelta(minutes=5)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report:
+    via: Via
+    description: str
+    location: str = ""
+    amount: str = ""
+    reached_water: bool | None = None
+    claim: Claim | None = None
+    facility_name: str = ""
+    facility_type: FacilityType | None = None
+    reporter_name: str = ""
+    reporter_phone: str = ""
+    reporter_email: str = ""
+    reporter_responsible: bool | None = None
+    notified_at: datetime | None = None
+    already_told: tuple[str, ...] = ()
+
+
+def report_release(
+    tx: Transaction, report: Report, actor: str, once: Once | None = None
+) -> Release:
+    """The record, its clocks and its messages are written together, or not at all."""
+    if once and (earlier := once.earlier_record_id(tx)):
+        return tx.session.get_one(Release, earlier)
+    _check(tx, report)
+    release = _new_release(tx, report)
+    if once:
+        once.remember(tx, release.id)
+    entries.append(
+        tx, release.id, "reported", actor, **asdict(report), hazard_class=release.hazard_class
+    )
+    correspondents.add_reporter(tx, release)
+    notices.notify(tx, release)
+    obligations = settle(tx, release)
+    # A text is answered in the webhook's own response.
+    if report.via is not Via.TEXT:
+        correspondents.send_receipts(tx, release, obligations)
+    return release
+
+
+def _check(tx: Transaction, report: Report) -> None:
+    if report.notified_at:
+        check_past(tx, report.notified_at, "notified_at")
+    for body in report.already_told:
+        if body not in tx.town.bodies:
+            raise Refusal(
+                f"{body!r} is not one of {', '.join(tx.town.bodies)}.", field="already_told"
+            )
+
+
+def check_past(tx: Transaction, instant: datetime, field: str) -> None:
+    if instant > tx.now + _CLOCK_SKEW:
+        raise Refusal("That is in the future. Enter when it really happened.", field=field)
+    if instant.year < tx.now.year - limits.BACKDATING_YEARS:
+        raise Refusal(
+            f"That is more than {limits.BACKDATING_YEARS} years ago. Check the year.", field=field
+        )
+
+
+def _new_release(tx: Transaction, report: Report) -> Release:
+    reading = triage(report.description)
+    # People also name the material under "how much": "5 gallons of diesel".
+    if report.amount and triage(report.amount).hazard_class is HazardClass.HAZARDOUS:
+        reading = triage(f"{report.description}.\n{report.amount}")
+    classing = classify(reading.hazard_class, report.claim)
+    said = asdict(report) | {
+        "notified_at": min(report.notified_at or tx.now, tx.now),
+        "already_told": list(report.already_told),
+    }
+    if report.reached_water is None:
+        said["reached_water"] = reading.reached_water
+    release = Release(
+        **said,
+        record=open_record(tx, "release", "R"),
+        received_at=tx.now,
+        last_written_at=tx.now,
+        stored_terms=msgspec.to_builtins(tx.town.terms),
+        hazard_class=classing.hazard_class,
+        class_doubtful=classing.doubtful,
+        urgent_since=tx.now if classing.hazard_class.is_urgent else None,
+        materials=list(reading.materials),
+        gallons=gallons_in(report.amount) or reading.gallons,
+        evidence=[asdict(each) for each in reading.evidence],
+        additions=[],
+        correspondents=[],
+        confirmations=[],
+    )
+    tx.session.add(release)
+    tx.session.flush()
+    return release

@@ -1,0 +1,127 @@
+from datetime import datetime
+from typing import Any
+
+import msgspec
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from service.db import Model
+from service.journal.models import Record
+from service.providers.sending import Channel
+from workflows.releases import Claim
+from workflows.town import FacilityType, Terms, Via
+from workflows.triage.reading import HazardClass
+
+
+class Release(Model):
+    __tablename__ = "releases"
+
+    id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), primary_key=True)
+    via: Mapped[Via]
+    received_at: Mapped[datetime] = mapped_column(index=True)
+    #: The same, unless staff logged an earlier call, fax or visit.
+    notified_at: Mapped[datetime]
+    #: The rules in force when it was reported.
+    stored_terms: Mapped[dict[str, Any]] = mapped_column("terms")
+
+    #: The first report, word for word. What follows is kept in `additions`.
+    description: Mapped[str]
+    location: Mapped[str]
+    amount: Mapped[str]
+    reached_water: Mapped[bool | None]
+    claim: Mapped[Claim | None]
+    facility_name: Mapped[str]
+    facility_type: Mapped[FacilityType | None]
+    reporter_name: Mapped[str]
+    reporter_phone: Mapped[str]
+    reporter_email: Mapped[str]
+    #: Null where they have not said. They are then chased, in words that allow for a bystander.
+    reporter_responsible: Mapped[bool | None]
+
+    hazard_class: Mapped[HazardClass]
+    class_doubtful: Mapped[bool]
+    materials: Mapped[list[str]]
+    gallons: Mapped[float | None]
+    evidence: Mapped[list[dict[str, Any]]]
+
+    #: Since when it has needed an immediate notice. Null while it is nonhazardous.
+    urgent_since: Mapped[datetime | None]
+    #: Bodies that knew before it was logged.
+    already_told: Mapped[list[str]]
+    #: When staff chose to send the routine notice without waiting for its day.
+    hastened_at: Mapped[datetime | None]
+
+    #: The person responsible, where staff have named one.
+    party_name: Mapped[str] = mapped_column(default="")
+    party_address: Mapped[str] = mapped_column(default="")
+    waived_at: Mapped[datetime | None]
+    prevention: Mapped[str] = mapped_column(default="")
+    last_written_at: Mapped[datetime]
+
+    record: Mapped[Record] = relationship(lazy="joined", innerjoin=True)
+    additions: Mapped[list["Addition"]] = relationship(order_by="Addition.id")
+    correspondents: Mapped[list["Correspondent"]] = relationship(order_by="Correspondent.id")
+    confirmations: Mapped[list["Confirmation"]] = relationship(order_by="Confirmation.id")
+
+    @property
+    def reference(self) -> str:
+        return self.record.reference
+
+    @property
+    def terms(self) -> Terms:
+        return msgspec.convert(self.stored_terms, Terms)
+
+    @property
+    def someone_responsible(self) -> bool:
+        return bool(self.party_name) or self.reporter_responsible is not False
+
+
+class Addition(Model):
+    """Something that the reporter said after the first report."""
+
+    __tablename__ = "additions"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    release_id: Mapped[int] = mapped_column(sa.ForeignKey("releases.id"), index=True)
+    at: Mapped[datetime]
+    text: Mapped[str]
+    passed_on_at: Mapped[datetime | None]
+
+
+class Correspondent(Model):
+    """One address of the reporter, or of the person responsible."""
+
+    __tablename__ = "correspondents"
+    __table_args__ = (sa.UniqueConstraint("release_id", "address"),)
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    release_id: Mapped[int] = mapped_column(sa.ForeignKey("releases.id"))
+    channel: Mapped[Channel]
+    address: Mapped[str] = mapped_column(index=True)
+    #: Staff named it as the responsible party's.
+    of_party: Mapped[bool]
+    #: Typed into the public form, and its owner has not yet been heard from.
+    unproven: Mapped[bool]
+    #: Nothing more goes to it: it was over the daily cap, disowned or replaced.
+    muted: Mapped[bool] = mapped_column(default=False)
+    disowned_at: Mapped[datetime | None]
+    reminders: Mapped[int] = mapped_column(default=0)
+
+
+class Confirmation(Model):
+    """A signed statement. It never changes; a correction is another row."""
+
+    __tablename__ = "confirmations"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    release_id: Mapped[int] = mapped_column(sa.ForeignKey("releases.id"), index=True)
+    #: For one on paper, the day that it came in, which may be before staff recorded it.
+    received_at: Mapped[datetime]
+    via: Mapped[str]
+    signed_by: Mapped[str]
+    description: Mapped[str]
+    location: Mapped[str]
+    amount: Mapped[str]
+    actions_taken: Mapped[str]
+    prevention: Mapped[str]
+    scan_id: Mapped[int | None] = mapped_column(sa.ForeignKey("attachments.id"))

@@ -1,0 +1,118 @@
+"""Telling the bodies of a release: at once, or on the next business day."""
+
+import logging
+from collections.abc import Iterable
+from datetime import datetime
+
+from service.contacts import directory
+from service.journal import entries
+from service.obligations import timers
+from service.obligations.ledger import business_calendar
+from service.outbox import queue
+from service.outbox.models import GONE_OUT, UNSENT, Message
+from service.paging import alerts
+from service.paging.briefing import Briefing
+from service.providers.sending import Channel
+from service.releases.models import Release
+from service.site import Transaction
+from workflows.releases import (
+    IMMEDIATE_NOTICE,
+    ROUTINE_NOTICE,
+    alerted_bodies,
+    routine_send_times,
+)
+
+log = logging.getLogger(__name__)
+
+NOTICE = "notice"
+#: A copy for a body that already knew.
+FOR_THE_FILE = "for_the_file"
+NOTICE_DUE = "notice_due"
+
+
+def notify(tx: Transaction, release: Release) -> None:
+    """Queue whatever is due to a body that has had nothing yet. It is safe to repeat."""
+    served = {
+        body
+        for message in notices_of(tx, release)
+        if message.status in (*UNSENT, *GONE_OUT)
+        for body in message.bodies
+    }
+    if release.urgent_since:
+        _alert(tx, release, served)
+    else:
+        _send_routine(tx, release, served)
+
+
+def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
+    assert release.urgent_since
+    terms, briefing = release.terms, briefing_of(release)
+    round = release.urgent_since.isoformat()
+    knew = tx.town.with_copies(release.already_told)
+    owed = tx.town.with_copies(alerted_bodies(release.reached_water, terms))
+    unserved = [body for body in owed if body not in served]
+    to_page = [body for body in unserved if body not in knew]
+    alerts.page(tx, release.id, briefing, to_page, round, IMMEDIATE_NOTICE)
+    copies = directory.letter_routes(tx, (body for body in unserved if body in knew))
+    if by_email := [route for route in copies if route.channel is Channel.EMAIL]:
+        alerts.send_briefing(tx, release.id, FOR_THE_FILE, by_email, briefing, round=round)
+    note_unreachable(tx, release, (body for body in terms.immediate_notice.to if body in to_page))
+
+
+def _send_routine(tx: Transaction, release: Release, served: set[str]) -> None:
+    times = {body: at for body, at in routine_times(tx, release).items() if body not in served}
+    due = [body for body, at in times.items() if at <= tx.now]
+    routes = directory.letter_routes(tx, (b for b in tx.town.with_copies(due) if b not in served))
+    alerts.send_briefing(tx, release.id, NOTICE, routes, briefing_of(release), meets=ROUTINE_NOTICE)
+    note_unreachable(tx, release, (body for body in due if body not in release.already_told))
+    if later := [at for at in times.values() if at > tx.now]:
+        timers.set_timer(tx, release.id, NOTICE_DUE, min(later))
+
+
+def routine_times(tx: Transaction, release: Release) -> dict[str, datetime]:
+    times = routine_send_times(
+        release.notified_at, release.reached_water, release.terms, tx.town, business_calendar(tx)
+    )
+    return {body: min(at, release.hastened_at or at) for body, at in times.items()}
+
+
+def note_unreachable(tx: Transaction, release: Release, bodies: Iterable[str]) -> None:
+    """The obligation stays open, so the board and the health check show it until it is mended."""
+    if missing := directory.unreachable(tx, bodies):
+        log.error("%s: there is nobody to tell for %s.", release.reference, ", ".join(missing))
+        entries.append(tx, release.id, "nobody_to_reach", entries.SYSTEM, bodies=missing)
+
+
+def notices_of(tx: Transaction, release: Release) -> list[Message]:
+    """The messages that tell of the present class, or of a higher one."""
+    if not release.urgent_since:
+        return queue.messages_of(tx, release.id, NOTICE, alerts.ALERT, FOR_THE_FILE)
+    urgent = queue.messages_of(tx, release.id, alerts.ALERT, FOR_THE_FILE)
+    return [message for message in urgent if message.created_at >= release.urgent_since]
+
+
+def told_at(tx: Transaction, release: Release) -> dict[str, datetime]:
+    told = [(body, release.notified_at) for body in release.already_told]
+    for message in notices_of(tx, release):
+        if message.meets and message.sent_at and message.status in GONE_OUT:
+            told += [(body, message.sent_at) for body in message.bodies]
+    return dict(sorted(told, key=lambda each: each[1], reverse=True))
+
+
+def briefing_of(release: Release) -> Briefing:
+    return Briefing(
+        reference=release.reference,
+        hazard_class=release.hazard_class,
+        reported_at=release.notified_at,
+        description=release.description,
+        materials=tuple(release.materials),
+        gallons=release.gallons,
+        amount=release.amount,
+        place=release.location,
+        reached_water=release.reached_water,
+        facility=release.facility_name,
+        reporter=release.reporter_name,
+        call_back_phone=release.reporter_phone,
+        call_back_email=release.reporter_email,
+        additions=tuple(addition.text for addition in release.additions),
+    )

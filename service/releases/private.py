@@ -1,0 +1,198 @@
+"""The pages behind a reporter's private link. A GET changes nothing: mail scanners follow links."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.journal.attachments import attachments_of
+from service.journal.links import find_link
+from service.obligations.ledger import obligations_of
+from service.outbox.queue import messages_of
+from service.releases import amendments, confirmations, correspondents, documents, responsibility
+from service.releases.forms import ConfirmationForm, DetailsForm, PreventionForm
+from service.releases.lookup import live_among
+from service.releases.models import Correspondent, Release
+from service.releases.standing import standings
+from service.site import Transaction
+from service.web import current_site
+from service.web.access import Caller, allow
+from service.web.files import attachment_response
+from workflows.releases import CONFIRMATION, RETENTION
+
+blueprint = Blueprint("private", __name__, url_prefix="/r/<token>")
+
+#: The holder of the link that a chasing letter prints.
+LETTER = "letter"
+
+
+@dataclass(frozen=True)
+class Visit:
+    token: str
+    release: Release
+    #: The address to which this link was sent, if it was sent.
+    holder: Correspondent | None
+    is_party: bool
+
+    @property
+    def actor(self) -> str:
+        return "the person responsible" if self.is_party else "the reporter"
+
+    @property
+    def is_responsible(self) -> bool:
+        """Whether the confirmation and the site's record are this visitor's to write."""
+        release = self.release
+        return self.is_party or (not release.party_name and release.someone_responsible)
+
+
+def open_link(tx: Transaction, token: str, *, disowned_too: bool = False) -> Visit:
+    link = find_link(tx, correspondents.LINK_PURPOSE, token) or abort(404)
+    release = tx.session.get_one(Release, link.record_id)
+    holder = next((row for row in release.correspondents if row.address == link.holder), None)
+    if holder and holder.disowned_at and not disowned_too:
+        abort(redirect(url_for(".not_me", token=token), 303))
+    return Visit(token, release, holder, link.holder == LETTER or bool(holder and holder.of_party))
+
+
+def use_link(tx: Transaction, token: str, *, as_responsible: bool = False) -> Visit:
+    """For a POST, which shows that a person holds the address."""
+    visit = open_link(tx, token)
+    if as_responsible and not visit.is_responsible:
+        abort(403, "This is for the person responsible to fill in.")
+    if visit.holder:
+        responsibility.heard_from(tx, visit.release, visit.holder)
+    return visit
+
+
+def show(tx: Transaction, visit: Visit, page: str, **more: Any) -> ResponseReturnValue:
+    release = visit.release
+    obligations = obligations_of(tx, release.id)
+    html = render_template(
+        f"pages/reporter/{page}.html",
+        visit=visit,
+        release=release,
+        now=tx.now,
+        confirmation=live_among(obligations, CONFIRMATION),
+        retention=live_among(obligations, RETENTION),
+        **more,
+    )
+    return html, 422 if "form" in more and more["form"].errors else 200
+
+
+def back(token: str, done: str) -> ResponseReturnValue:
+    return redirect(url_for(".status", token=token, done=done), 303)
+
+
+@blueprint.get("")
+@allow(Caller.LINK)
+def status(token: str) -> ResponseReturnValue:
+    with current_site().reading() as tx:
+        visit = open_link(tx, token)
+        release = visit.release
+        return show(
+            tx,
+            visit,
+            "status",
+            standings=standings(tx, release),
+            files=attachments_of(tx, release.id, confirmations.PDF),
+            passed_on=messages_of(tx, release.id, confirmations.CONFIRMED),
+            done=request.args.get("done"),
+        )
+
+
+@blueprint.post("/mine")
+@allow(Caller.LINK)
+def mine(token: str) -> ResponseReturnValue:
+    with current_site().writing() as tx:
+        use_link(tx, token)
+    return back(token, "mine")
+
+
+@blueprint.route("/not-me", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def not_me(token: str) -> ResponseReturnValue:
+    site = current_site()
+    with site.writing() if request.method == "POST" else site.reading() as tx:
+        visit = open_link(tx, token, disowned_too=True)
+        if not visit.holder:
+            abort(404)
+        if request.method == "POST":
+            responsibility.disown(tx, visit.release, visit.holder)
+        return show(tx, visit, "not_me")
+
+
+@blueprint.route("/details", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def details(token: str) -> ResponseReturnValue:
+    site = current_site()
+    if (form := DetailsForm()).validate_on_submit():
+        with site.writing() as tx:
+            visit = use_link(tx, token)
+            amendments.add_details(tx, visit.release, form.details(), visit.actor)
+        return back(token, "details")
+    with site.reading() as tx:
+        visit = open_link(tx, token)
+        form = form if form.errors else DetailsForm(obj=visit.release)
+        return show(tx, visit, "details", form=form)
+
+
+@blueprint.route("/confirm", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def confirm(token: str) -> ResponseReturnValue:
+    site = current_site()
+    if (form := ConfirmationForm()).validate_on_submit():
+        with form.refusals():
+            with site.writing() as tx:
+                visit = use_link(tx, token, as_responsible=True)
+                confirmations.confirm(tx, visit.release, form.statement(), "link", visit.actor)
+            return back(token, "confirm")
+    with site.reading() as tx:
+        visit = open_link(tx, token)
+        release = visit.release
+        if not visit.is_responsible:
+            return back(token, "")
+        if not form.errors:
+            form = ConfirmationForm(
+                obj=release.confirmations[-1] if release.confirmations else release
+            )
+            form.prevention.data, form.signed_by.data = release.prevention, ""
+        return show(tx, visit, "confirm", form=form)
+
+
+@blueprint.route("/prevention", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def prevention(token: str) -> ResponseReturnValue:
+    site = current_site()
+    if (form := PreventionForm()).validate_on_submit():
+        with site.writing() as tx:
+            visit = use_link(tx, token, as_responsible=True)
+            amendments.record_prevention(tx, visit.release, form.data["prevention"], visit.actor)
+        return back(token, "prevention")
+    with site.reading() as tx:
+        visit = open_link(tx, token)
+        if not visit.is_responsible:
+            return back(token, "")
+        form = form if form.errors else PreventionForm(obj=visit.release)
+        return show(tx, visit, "prevention", form=form)
+
+
+@blueprint.get("/record.pdf")
+@allow(Caller.LINK)
+def site_record(token: str) -> ResponseReturnValue:
+    with current_site().reading() as tx:
+        visit = open_link(tx, token)
+        if not visit.is_responsible:
+            abort(404)
+        document = documents.site_record(tx, visit.release)
+    return document.response(current_site())
+
+
+@blueprint.get("/files/<int:file_id>")
+@allow(Caller.LINK)
+def file(token: str, file_id: int) -> ResponseReturnValue:
+    with current_site().reading() as tx:
+        visit = open_link(tx, token)
+        if not visit.is_responsible:
+            abort(404)
+        return attachment_response(tx, visit.release.id, file_id, confirmations.PDF)

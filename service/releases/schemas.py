@@ -1,0 +1,107 @@
+"""Releases as the API takes and gives them."""
+
+from typing import Any
+
+from marshmallow import Schema, fields, post_load, validate
+
+from service.releases.confirmations import Statement
+from service.releases.intake import Report
+from service.web.schemas import Email, Instant, Line, ObligationSchema, Paragraphs, Phone
+from workflows.releases import Claim
+from workflows.town import FacilityType, Via
+from workflows.triage.reading import HazardClass
+
+
+def _choice(choices: Any, **options: Any) -> fields.Enum[Any]:
+    return fields.Enum(choices, by_value=True, allow_none=True, **options)
+
+
+class FacilitySchema(Schema):
+    name = Line()
+    type = _choice(FacilityType)
+
+
+class ReporterSchema(Schema):
+    name = Line()
+    phone = Phone()
+    email = Email()
+    responsible = fields.Boolean(allow_none=True, metadata={"description": "True unless given."})
+
+
+class GivenSchema(Schema):
+    description = Paragraphs(required=True)
+    location = Line()
+    amount = Line(metadata={"description": 'In words, like "about 20 gal".'})
+    reached_water = fields.Boolean(allow_none=True)
+    hazard = _choice(Claim, metadata={"description": "What the reporter says of the material."})
+    facility = fields.Nested(FacilitySchema, allow_none=True)
+    reporter = fields.Nested(ReporterSchema, allow_none=True)
+    notified_at = Instant(
+        allow_none=True,
+        metadata={"description": "Logs an earlier call. Local time, unless it has an offset."},
+    )
+    already_told = fields.List(
+        Line(required=True),
+        validate=validate.Length(max=50),
+        metadata={"description": "Bodies that already know. They get an e-mail and no page."},
+    )
+
+
+class ReportSchema(GivenSchema):
+    via = fields.String(
+        validate=validate.OneOf([Via.API.value, Via.PHONE.value, Via.FAX.value, "in_person"]),
+        metadata={"description": "By default `phone` with `notified_at`, and `api` without."},
+    )
+
+    @post_load
+    def to_report(self, given: dict[str, Any], **_: Any) -> Report:
+        facility, reporter = given.pop("facility", None) or {}, given.pop("reporter", None) or {}
+        given |= {f"facility_{name}": value for name, value in facility.items()}
+        given |= {f"reporter_{name}": value for name, value in reporter.items()}
+        given["claim"] = given.pop("hazard", None)
+        given["already_told"] = tuple(given.get("already_told", ()))
+        given["via"] = Via(given.get("via") or ("phone" if given.get("notified_at") else "api"))
+        known = {name: value for name, value in given.items() if value is not None}
+        known.setdefault("reporter_responsible", True)
+        return Report(**known)
+
+
+class StatementSchema(Schema):
+    signed_by = Line(required=True)
+    actions_taken = Paragraphs()
+    prevention = Paragraphs()
+
+    @post_load
+    def to_statement(self, given: dict[str, Any], **_: Any) -> Statement:
+        return Statement(**{name: value for name, value in given.items() if value})
+
+
+class ConfirmationSchema(StatementSchema):
+    received_at = fields.DateTime()
+    via = fields.String()
+
+
+class ReleaseSchema(GivenSchema):
+    reference = fields.String(metadata={"example": "R-2027-0001"})
+    via = fields.Enum(Via, by_value=True)
+    received_at = fields.DateTime()
+    hazard_class = fields.Enum(HazardClass, by_value=True)
+    materials = fields.List(fields.String())
+    gallons = fields.Float(allow_none=True)
+    confirmation_due = fields.Date(allow_none=True)
+    confirmation = fields.Nested(ConfirmationSchema, allow_none=True)
+    retain_until = fields.Date(allow_none=True)
+    obligations = fields.List(fields.Nested(ObligationSchema))
+
+
+class NoticeSchema(Schema):
+    body = fields.String()
+    stage = fields.String()
+    at = fields.DateTime(allow_none=True)
+
+
+class ReleaseWithNoticesSchema(ReleaseSchema):
+    notices = fields.List(
+        fields.Nested(NoticeSchema), metadata={"description": "How far the news has got."}
+    )
+    advice = fields.String(metadata={"description": "What the reporter should do now."})

@@ -1,0 +1,84 @@
+"""How far the news has really got, body by body. Every page that says so asks here."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from service.contacts import directory
+from service.outbox.models import GONE_OUT, UNSENT, Message, Status
+from service.releases import notices
+from service.releases.models import Release
+from service.site import Transaction
+from workflows.releases import alerted_bodies
+
+
+class Stage(StrEnum):
+    KNEW = "knew"
+    DELIVERED = "delivered"
+    SENT = "sent"
+    SENDING = "sending"
+    SCHEDULED = "scheduled"
+    #: Queued, but its provider is failing or not set up.
+    STUCK = "stuck"
+    FAILED = "failed"
+    NOBODY = "nobody"
+
+
+@dataclass(frozen=True)
+class Standing:
+    body: str
+    stage: Stage
+    at: datetime | None = None
+
+    @property
+    def needs_a_call(self) -> bool:
+        return self.stage in (Stage.STUCK, Stage.FAILED, Stage.NOBODY)
+
+
+def standings(tx: Transaction, release: Release) -> list[Standing]:
+    messages = notices.notices_of(tx, release)
+    terms = release.terms
+    planned: dict[str, datetime] = {}
+    if release.urgent_since:
+        required = terms.immediate_notice.to
+        owed = alerted_bodies(release.reached_water, terms)
+    else:
+        planned = notices.routine_times(tx, release)
+        required, owed = terms.routine_notice.to, tuple(planned)
+    found = []
+    for body in owed:
+        its = [message for message in messages if body in message.bodies]
+        if body in release.already_told:
+            found.append(Standing(body, Stage.KNEW, release.notified_at))
+        elif its or body in required:
+            found.append(_standing(tx, body, its, planned.get(body)))
+    return found
+
+
+def _standing(
+    tx: Transaction, body: str, messages: list[Message], planned: datetime | None
+) -> Standing:
+    written = [message for message in messages if message.meets and message.status in GONE_OUT]
+    if delivered := [message.delivered_at for message in written if message.delivered_at]:
+        return Standing(body, Stage.DELIVERED, min(delivered))
+    if sent := [message.sent_at for message in written if message.sent_at]:
+        return Standing(body, Stage.SENT, min(sent))
+    if unsent := [message for message in messages if message.status in UNSENT]:
+        moving = any(not is_stuck(tx, message) for message in unsent)
+        return Standing(body, Stage.SENDING if moving else Stage.STUCK)
+    if any(message.status is Status.FAILED for message in messages):
+        return Standing(body, Stage.FAILED)
+    if not directory.on_duty(tx, body):
+        return Standing(body, Stage.NOBODY)
+    if not any(route.channel in tx.site.channels for route in directory.letter_routes(tx, [body])):
+        return Standing(body, Stage.STUCK)
+    return Standing(body, Stage.SCHEDULED, planned) if planned else Standing(body, Stage.FAILED)
+
+
+def is_stuck(tx: Transaction, message: Message) -> bool:
+    waited = tx.now - message.created_at
+    return (
+        message.channel not in tx.site.channels
+        or message.fault is not None
+        or waited.total_seconds() > 60
+    )

@@ -1,0 +1,1 @@
+"""What those who were alerted see and do."""

@@ -1,0 +1,26 @@
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from service.db import Model
+from service.journal.models import Record
+
+
+class InboundText(Model):
+    """Every text that came in, whatever was made of it."""
+
+    __tablename__ = "inbound_texts"
+    __table_args__ = (sa.Index(None, "sender", "at"), sa.Index(None, "outcome", "at"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    sid: Mapped[str] = mapped_column(unique=True)
+    at: Mapped[datetime]
+    sender: Mapped[str]
+    body: Mapped[str]
+    outcome: Mapped[str]
+    record_id: Mapped[int | None] = mapped_column(sa.ForeignKey("records.id"), index=True)
+    #: Given again if Twilio repeats the webhook, since it then never got the first answer.
+    reply: Mapped[str]
+
+    record: Mapped[Record | None] = relationship()

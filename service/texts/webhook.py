@@ -1,0 +1,40 @@
+"""Where Twilio delivers texts."""
+
+from flask import Blueprint, Response, abort
+from twilio.twiml.messaging_response import MessagingResponse
+
+from service import limits
+from service.texts.receiving import Text, receive_text
+from service.web import current_site
+from service.web.access import Caller, allow
+from service.web.errors import log_fault
+from service.web.twilio import signed_form, twiml_response
+
+blueprint = Blueprint("texts", __name__)
+
+_MOST_MEDIA = 10
+
+
+@blueprint.post("/webhooks/twilio/sms")
+@allow(Caller.PROVIDER)
+def sms() -> Response:
+    form, site = signed_form(), current_site()
+    if not (form.get("MessageSid") and form.get("From")):
+        abort(400, "MessageSid and From are required.")
+    text = Text(
+        form["MessageSid"],
+        form["From"],
+        form.get("Body", "")[: limits.LONG_TEXT_CHARACTERS],
+        tuple(filter(None, (form.get(f"MediaUrl{n}") for n in range(_MOST_MEDIA)))),
+    )
+    try:
+        with site.writing() as tx:
+            reply = receive_text(tx, text)
+    except Exception:
+        # Twilio would not deliver it again after a 500, and the sender would hear nothing.
+        log_fault()
+        reply = site.wording.render("messages/not_saved/sms.txt")
+    twiml = MessagingResponse()
+    if reply:
+        twiml.message(reply)
+    return twiml_response(twiml)

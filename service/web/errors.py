@@ -1,0 +1,67 @@
+"""Errors, as a page for people and as JSON for programs."""
+
+import logging
+from typing import Any
+
+import sqlalchemy as sa
+from flask import Flask, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from service import limits
+from service.errors import Refusal
+from service.web.schemas import API_PREFIX
+
+log = logging.getLogger(__name__)
+
+#: A full disk, a lost connection or a lock that was never released.
+STORAGE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError)
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(Refusal, _refusal)
+    app.register_error_handler(RecursionError, _too_deep)
+    app.register_error_handler(Exception, _fault)
+
+
+def log_fault() -> None:
+    # The rule and not the path, which may be a private link.
+    log.exception("%s %s failed.", request.method, request.url_rule)
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    message = error.description or ""
+    if isinstance(error, RequestEntityTooLarge):
+        megabytes = (request.max_content_length or 0) // limits.MEGABYTE
+        message = f"This is too large to accept. The limit is {megabytes} MB."
+    # Where webargs leaves the fields that it found wrong.
+    errors = getattr(error, "data", {}).get("messages")
+    headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
+    body = _body(
+        error.code or 500, error.name, "Some fields are wrong." if errors else message, errors
+    )
+    return body, error.code or 500, headers
+
+
+def _refusal(refusal: Refusal) -> ResponseReturnValue:
+    errors = {"json": {refusal.field: [str(refusal)]}} if refusal.field else None
+    return _body(422, "Unprocessable Entity", str(refusal), errors), 422
+
+
+def _too_deep(_error: RecursionError) -> ResponseReturnValue:
+    return _body(400, "Bad Request", "The JSON is nested too deeply."), 400
+
+
+def _fault(error: Exception) -> ResponseReturnValue:
+    log_fault()
+    code, name = (503, "Service Unavailable")
+    if not isinstance(error, STORAGE_ERRORS):
+        code, name = (500, "Internal Server Error")
+    return _body(code, name, render_template("messages/not_saved/sms.txt").strip()), code
+
+
+def _body(code: int, name: str, message: str, errors: Any = None) -> Any:
+    if request.path.startswith(API_PREFIX):
+        return jsonify(code=code, status=name, message=message, errors=errors or {})
+    return render_template("pages/error.html", code=code, message=message)

@@ -1,0 +1,26 @@
+"""Twilio's side of a webhook: its signature, and the TwiML that answers it."""
+
+from flask import Response, abort, request
+from twilio.request_validator import RequestValidator
+from twilio.twiml import TwiML
+
+from service.web import current_site
+from workflows.text import clean
+
+
+def signed_form() -> dict[str, str]:
+    """The request's fields, once its signature is good."""
+    site = current_site()
+    token = site.settings.twilio_auth_token
+    # Built from the public URL and the raw query: `request.url` is neither what Twilio called
+    # behind a proxy, nor escaped as Twilio escaped it.
+    query = request.query_string.decode("latin-1")
+    url = site.url(request.path) + (f"?{query}" if query else "")
+    signature = request.headers.get("X-Twilio-Signature", "")
+    if not (token and RequestValidator(token).validate(url, request.form, signature)):
+        abort(403, "The Twilio signature is missing or wrong.")
+    return {name: clean(value) for name, value in request.form.items()}
+
+
+def twiml_response(twiml: TwiML) -> Response:
+    return Response(str(twiml), mimetype="text/xml")

@@ -1,0 +1,25 @@
+"""Hands the spine what the features do when a timer fires. The spine imports none of them."""
+
+from service.contacts.directory import CONTACTS_CHANGED
+from service.obligations.timers import Errand, Handler
+from service.providers.configured import real_senders
+from service.providers.sending import Senders
+from service.releases import amendments, chase, confirmations, handlers, notices
+from service.site import Site
+from service.worker import Worker
+
+HANDLERS: dict[str, Handler] = {
+    notices.NOTICE_DUE: handlers.send_notice,
+    amendments.UPDATE_DUE: amendments.pass_on_updates,
+    chase.REMINDER: chase.remind,
+    chase.OVERDUE: chase.announce_overdue,
+    CONTACTS_CHANGED: handlers.catch_up,
+}
+ERRANDS: dict[str, Errand] = {
+    confirmations.CONFIRMED: confirmations.make_pdf,
+}
+
+
+def create_worker(site: Site, senders: Senders | None = None) -> Worker:
+    senders = senders or real_senders(site.settings, site.town.name)
+    return Worker(site, senders, HANDLERS, ERRANDS)
