@@ -16,8 +16,12 @@ def reports_nothing(scene: Scene) -> bool:
     located = bool(scene.names or scene.affirmed(*_PLACES))
     troubled = bool(scene.affirmed(Role.MISHAP))
     if scene.affirmed(Role.COMMERCE):
-        wet = scene.affirmed(Role.WATER, Role.DRAIN, Role.GROUND)
-        return not (materials and (troubled or wet))
+        # Nobody sells a sheen or shops in a drain.
+        has_sheen = any(p.material and p.material.name == "sheen" for p in materials)
+        if has_sheen or scene.affirmed(Role.WATER, Role.DRAIN, Role.GROUND):
+            return False
+        holders = scene.affirmed(*_HOLDERS)
+        return not ((materials and (located or holders)) or (troubled and (materials or holders)))
     if not scene.affirmed(Role.CHATTER):
         signs = (Role.UNRECOGNISED, Role.DOUBT, Role.COLOUR, Role.PALE, Role.MEASURE, *_HOLDERS)
         return not (materials or located or troubled or scene.affirmed(*signs))

@@ -18,10 +18,21 @@ def doubts_in(scene: Scene) -> Iterator[Evidence]:
         yield Evidence(phrase.typed, "not recognised, and may be what was released")
     for phrase in scene.affirmed(Role.WARNING):
         yield Evidence(phrase.typed, "a sign of something harmful")
+    yield from _narrow_denials(scene)
     yield from _unnamed(scene, harmless)
     yield from _senses(scene, harmless)
     yield from _uncertainty(scene)
     yield from _sources(scene, harmless)
+
+
+def _narrow_denials(scene: Scene) -> Iterator[Evidence]:
+    """To say "no oil in the drain" leaves it open that there is oil elsewhere."""
+    for phrase, use in scene.uses.items():
+        is_denied_hazard = use is Use.DENIED and phrase.names(HazardClass.HAZARDOUS)
+        if is_denied_hazard and phrase.after().has(Role.INTO) and not scene.identified:
+            where = phrase.after(Role.INTO, Role.DETERMINER)
+            if where.has(Role.DRAIN, Role.WATER) or where.key == "water":
+                yield Evidence(phrase.typed, "ruled out of the water, but not elsewhere")
 
 
 def _unnamed(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
@@ -102,8 +113,10 @@ def _sources(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
         lead = phrase.before(Role.DETERMINER, Role.FILLER, Role.NUMBER, Role.ORDINARY)
         is_extra = lead.has(Role.JOINER) and scene.is_cleared(lead.before())
         is_source = phrase.has(Role.PLANT) and not lead.has(Role.PLACE)
-        is_drum = phrase.has(Role.CONTAINER)
-        if is_extra or (is_source and (only_water or is_drum) and not scene.identified):
+        is_involved = only_water or phrase.has(Role.CONTAINER) or phrase.after().key == "fell"
+        is_washed = phrase.has(Role.PLANT) and lead.key in ("wash", "rinse", "hosing", "flush")
+        is_suspect = (is_source and is_involved) or (only_water and phrase.key == "tank")
+        if is_extra or is_washed or (is_suspect and not scene.identified):
             yield Evidence(phrase.typed, "does not say what it held")
     for phrase, use in scene.uses.items():
         if use is Use.CARRIER and phrase.names(HazardClass.HAZARDOUS) and not scene.identified:

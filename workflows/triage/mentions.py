@@ -84,6 +84,9 @@ def _use_of_harmless(phrase: Phrase) -> Use:
         return Use.RELEASED if lost_its_load else Use.CARRIER
     if after.has(Role.PREMISES, Role.GROUND, Role.STREET, Role.PLANT) or after.key in _BUILT:
         return Use.NAME
+    # "Chocolate brown" and "coffee colored" only describe.
+    if after.has(Role.COLOUR, Role.PALE):
+        return Use.NAME
     if after.is_harmless and _use_of_neighbour(after) is Use.NAME:
         return Use.NAME
     if phrase.material.family not in _SURFACES:

@@ -22,6 +22,9 @@ def _denied_by(negator: Phrase) -> list[Phrase]:
     phrase = negator.after(Role.FILLER)
     if phrase.has(Role.RELEASE, Role.SMELL):
         denied.append(phrase)
+        # In "no smell gas on the road" a comma is missing.
+        if phrase.has(Role.SMELL) and phrase.after().material:
+            return denied
         phrase = phrase.after(Role.FILLER, Role.ALTERNATIVE)
     pending = []
     for _ in range(REACH):

@@ -14,8 +14,14 @@ def strangers_in(scene: Scene) -> list[Phrase]:
     return [
         phrase
         for phrase in scene.affirmed(Role.UNRECOGNISED)
-        if _stands_as_material(phrase, scene) or not _is_accounted_for(phrase)
+        if not _is_brand_of_food(phrase)
+        and (_stands_as_material(phrase, scene) or not _is_accounted_for(phrase))
     ]
+
+
+def _is_brand_of_food(phrase: Phrase) -> bool:
+    product = phrase.after(Role.UNRECOGNISED).material
+    return phrase.is_capitalised and product is not None and product.family == "food"
 
 
 def _stands_as_material(phrase: Phrase, scene: Scene) -> bool:

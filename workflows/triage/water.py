@@ -42,7 +42,7 @@ def _is_water(phrase: Phrase, scene: Scene) -> bool:
 
 
 def _reached(water: Phrase) -> bool | None:
-    if water.key == "overboard":
+    if water.key in ("overboard", "over the side"):
         return True
     entered = beside = False
     for phrase in water.behind():
@@ -70,7 +70,7 @@ def _reached(water: Phrase) -> bool | None:
             beside = True
         elif phrase.has(Role.INTO, Role.REACH, Role.SOURCE, Role.RELEASE):
             entered = True
-        elif phrase.key in ("on", "across", "clog", "fill"):
+        elif phrase.key in ("on", "over", "across", "clog", "fill"):
             entered = water.has(Role.WATER) or water.key == "water" or phrase.key != "on"
     if entered:
         return True
