@@ -1,0 +1,1 @@
+"""PDFs, worded by templates and printed in whatever script people wrote."""

@@ -1,0 +1,237 @@
+import logging
+import re
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+
+import jinja2
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pypdf import PdfReader
+
+from service.documents import fonts, typesetting
+from service.documents.pdf import render_pdf
+from service.documents.typesetting import Style, typeset
+
+FIELD = '{% do doc.field("Said", value) %}'
+BODY = Style(10, 14)
+
+
+class OneTemplate:
+    def __init__(self, source):
+        self._environment = jinja2.Environment(
+            loader=jinja2.DictLoader({"documents/sample.txt": source}),
+            extensions=["jinja2.ext.do"],
+            undefined=jinja2.StrictUndefined,
+        )
+
+    def render(self, template, /, **context):
+        return self._environment.get_template(template).render(context)
+
+
+def read(source, /, **context):
+    return PdfReader(BytesIO(render_pdf(OneTemplate(source), "sample", **context)))
+
+
+def pages(source, /, **context):
+    return [" ".join(page.extract_text().split()) for page in read(source, **context).pages]
+
+
+def printed(value):
+    [page] = pages(FIELD, value=value)
+    return page.removeprefix("Said").removesuffix("Page 1 of 1").strip()
+
+
+def left_to_right(text):
+    [line] = typeset(text, BODY, 400)
+    return [run.text for run in line.runs if run.text.strip()]
+
+
+@pytest.fixture
+def system_fonts(tmp_path, monkeypatch):
+    """An empty folder that stands for all of the system's fonts."""
+    caches = (fonts.system_faces, fonts.fallback_face, typesetting._in_a_font)
+    monkeypatch.setattr(fonts, "font_folders", lambda: [tmp_path])
+    for cached in caches:
+        cached.cache_clear()
+    yield tmp_path
+    for cached in caches:
+        cached.cache_clear()
+
+
+def make_font(path, character, *, blank=False, without=None):
+    from fontTools.fontBuilder import FontBuilder
+    from fontTools.pens.ttGlyphPen import TTGlyphPen
+
+    pen = TTGlyphPen(None)
+    if not blank:
+        pen.moveTo((0, 0))
+        pen.lineTo((250, 700))
+        pen.lineTo((500, 0))
+        pen.closePath()
+    builder = FontBuilder(1000)
+    builder.setupGlyphOrder([".notdef", "only"])
+    builder.setupCharacterMap({ord(character): "only"})
+    builder.setupGlyf({".notdef": TTGlyphPen(None).glyph(), "only": pen.glyph()})
+    builder.setupHorizontalMetrics({".notdef": (500, 0), "only": (500, 0)})
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": path.stem, "styleName": "Regular"})
+    builder.setupOS2()
+    builder.setupPost()
+    if without:
+        del builder.font[without]
+    builder.save(path)
+
+
+def test_a_document_holds_what_its_template_calls_for_and_nothing_else():
+    source = """
+        Stray words.
+        {% do doc.title("Record of release", "Town of Rockport") %}
+        {% do doc.address("Ann Lee\n2 Wharf Road") %}
+        {% do doc.heading("Facts") %}
+        {% do doc.field("Gallons", 40) %}
+        {% do doc.field("Cause", none) %}
+        {% call doc.paragraph() %}
+          Reported by
+          {{ name }}.
+        {% endcall %}
+        {% call doc.note() %}Keep this.{% endcall %}
+        {% do doc.lines(2) %}
+        {% do doc.signature("Operator") %}
+    """
+
+    assert pages(source, name="Ann") == [
+        "Record of release Town of Rockport Ann Lee 2 Wharf Road Facts Gallons 40 Cause "
+        "Reported by Ann. Keep this. Operator Page 1 of 1"
+    ]
+
+
+def test_a_document_is_us_letter_and_names_its_title_and_language():
+    document = read('{% do doc.title("Record for Nguyễn") %}')
+
+    assert (document.metadata.title, document.root_object["/Lang"]) == (
+        "Record for Nguyễn",
+        "en-US",
+    )
+    assert list(document.pages[0].mediabox) == [0, 0, 612, 792]
+
+
+def test_line_breaks_are_kept_in_a_value_but_not_in_a_call_block():
+    source = '{% do doc.paragraph("one\r\ntwo") %}{% call doc.note() %}three\n four{% endcall %}'
+
+    assert read(source).pages[0].extract_text().splitlines()[:3] == ["one", "two", "three four"]
+
+
+def test_a_long_value_flows_across_numbered_pages_that_each_carry_the_footer():
+    words = [f"word{number}" for number in range(2500)]
+    footer = f"R-2026-0001 {'ab' * 32}"
+
+    text = pages("{% do doc.footer(footer) %}" + FIELD, footer=footer, value=" ".join(words))
+
+    assert len(text) > 3
+    assert re.findall(r"word\d+", " ".join(text)) == words
+    for number, page in enumerate(text, start=1):
+        assert page.endswith(f"{footer} Page {number} of {len(text)}")
+
+
+def test_an_unbroken_word_is_broken_to_fit():
+    assert printed("W" * 500).replace(" ", "") == "W" * 500
+    assert all(line.width <= 200 for line in typeset("W" * 500 + "王" * 500, BODY, 200))
+
+
+def test_no_heading_is_stranded_at_the_foot_of_a_page():
+    source = """
+        {% for count in range(30, 46) %}
+          {% do doc.paragraph("filler\n" * count) %}
+          {% do doc.heading("Heading") %}
+          {% do doc.field("Label", "value\n" * (count % 9)) %}
+        {% endfor %}
+    """
+
+    text = pages(source)
+
+    assert any(page.startswith("Heading") for page in text)
+    assert sum(page.count("Heading Label") for page in text) == 16
+
+
+@pytest.mark.parametrize("value", ["Nguyễn", "王芳", "H₂SO₄", "Иванов", "김민준", "Ελένη"])
+def test_names_and_formulas_print_without_any_system_font(value, system_fonts):
+    assert printed(value) == value
+
+
+@pytest.mark.parametrize("value", ["{nb}", "王{nb}", "**x** __y__", "<b>(a\\)</b>", "{{ 1 + 1 }}"])
+def test_text_that_looks_like_markup_stays_literal(value):
+    assert printed(value).replace(" ", "") == value.replace(" ", "")
+
+
+def test_right_to_left_words_are_reversed_among_themselves_but_numbers_are_not():
+    assert left_to_right("Call דוד כהן today") == ["Call ", "כהן", "דוד", " today"]
+    assert left_to_right("تسرب 40 لتر") == ["لتر", "40", "تسرب"]
+    assert left_to_right("علي called the town") == ["علي", " called the town"]
+
+
+def test_arabic_and_hebrew_letters_all_reach_the_page():
+    assert set(printed("محمد שלום")) == set("محمد שלום")
+
+
+def test_invisible_characters_make_no_noise():
+    assert printed("a\ufe0f\u200db\tc\u00ad\u202ed\ufeff") == "ab cd"
+
+
+def test_a_character_that_no_font_has_prints_as_its_code_point(system_fonts):
+    assert printed("a\U00013000\x00\ud800\ue000") == "a[U+13000][U+0000][U+D800][U+E000]"
+
+
+def test_a_system_font_prints_what_the_bundled_ones_lack(system_fonts):
+    make_font(system_fonts / "Glyphs.ttf", "\U00013000")
+
+    assert printed("\U00013000") == "\U00013000"
+
+
+def test_a_damaged_or_blank_system_font_is_passed_over(system_fonts):
+    (system_fonts / "Junk.ttf").write_bytes(b"not a font")
+    (system_fonts / "Gone.ttf").symlink_to(system_fonts / "nowhere")
+    make_font(system_fonts / "Blank.ttf", "\U00013000", blank=True)
+    make_font(system_fonts / "Damaged.ttf", "\U00013000", without="OS/2")
+
+    assert printed("\U00013000") == "[U+13000]"
+
+
+def test_a_tower_of_accents_cannot_cover_other_lines():
+    assert printed("x" + "\u0301" * 6).endswith("[U+0301][U+0301]")
+
+
+def test_plain_text_looks_for_no_other_font(system_fonts):
+    printed("Nguyễn spilled H₂SO₄ (§ 290-9B)")
+
+    assert fonts.fallback_face.cache_info().misses == 0
+
+
+@settings(max_examples=200, deadline=None)
+@given(st.text(st.characters(max_codepoint=0x6FF) | st.sampled_from(" \n\u200d\u2067王")))
+def test_any_text_is_set_in_fonts_that_have_it(text):
+    for line in typeset(text, BODY, 100):
+        for run in line.runs:
+            assert all(run.face.has(each) for each in run.text if each not in "\u200c\u200d")
+
+
+def test_documents_made_at_once_keep_their_own_words():
+    values = [f"Nguyễn {letter * 3}" for letter in "abcdef"]
+
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(printed, values)) == values
+
+
+def test_making_a_document_logs_nothing(caplog):
+    with caplog.at_level(logging.INFO):
+        printed("王芳 محمد 🛢️")
+
+    assert caplog.records == []
+
+
+def test_importing_the_module_loads_no_pdf_library():
+    check = "import sys, service.documents.pdf; sys.exit('fpdf' in sys.modules)"
+
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
