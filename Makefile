@@ -1,0 +1,52 @@
+PYTHON ?= python3.11
+PORT ?= 8000
+
+BIN := .venv/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# Stamps: a second run installs nothing until a file that a stamp depends on changes.
+RUNTIME := .venv/runtime.stamp
+TOOLS := .venv/tools.stamp
+
+.PHONY: help run test lint bench eval
+
+help:
+	@echo "make run     start the demo on this machine (PORT=$(PORT))"
+	@echo "make test    run the tests (ARGS goes to pytest)"
+	@echo "make lint    check style, types and imports"
+	@echo "make bench   measure how fast alerts go out"
+	@echo "make eval    measure triage against labelled texts (ARGS names the files)"
+
+run: $(RUNTIME)
+	$(BIN)/spillwire demo --port $(PORT)
+
+test: $(TOOLS)
+	$(BIN)/pytest -n auto $(ARGS)
+
+lint: $(TOOLS)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(TOOLS)
+	$(BIN)/python -m tests.bench.alerts $(ARGS)
+
+eval: $(RUNTIME)
+	$(BIN)/python -m tests.bench.evaluate_triage $(ARGS)
+
+# pip is the last thing that venv makes, so an interrupted attempt is made again.
+$(BIN)/pip:
+	@command -v $(PYTHON) >/dev/null || { \
+		echo "$(PYTHON) was not found. Install Python 3.11, or name it: make run PYTHON=python3" >&2; \
+		exit 1; }
+	$(PYTHON) -m venv .venv
+
+$(RUNTIME): requirements.txt pyproject.toml | $(BIN)/pip
+	@echo "Installing Spillwire into .venv. The first time takes a minute or so."
+	$(PIP) -r requirements.txt
+	$(PIP) --no-deps --editable .
+	@touch $@
+
+$(TOOLS): requirements-dev.txt $(RUNTIME)
+	$(PIP) -r requirements-dev.txt
+	@touch $@
