@@ -1,0 +1,1 @@
+"""`spillwire demo`: the real service in an invented town, with a sandbox for a provider."""

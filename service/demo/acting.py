@@ -1,0 +1,52 @@
+"""What the invented people do. Each act goes through the action that a real person's would."""
+
+import secrets
+
+import sqlalchemy as sa
+
+from service.demo.invented import INVENTED
+from service.demo.sandbox import Item
+from service.demo.worker import DemoWorker
+from service.providers.sending import Channel
+from service.releases import confirmations
+from service.releases.intake import report_release
+from service.releases.models import Release
+from service.site import Site
+from service.texts.models import InboundText
+from service.texts.receiving import Text, receive_text
+from service.web.access import Role
+from workflows.town import Via
+
+
+def send_text(site: Site, phone: str, body: str) -> int | None:
+    """Returns the id of the record that the text was about, if there was one."""
+    sid = f"sandbox-{secrets.token_hex(16)}"
+    with site.writing() as tx:
+        reply = receive_text(tx, Text(sid, phone, body))
+        tx.session.add(Item(at=tx.now, channel=Channel.SMS, address=phone, text=body, own=True))
+        if reply:
+            tx.session.add(Item(at=tx.now, channel=Channel.SMS, address=phone, text=reply))
+        return tx.session.scalar(sa.select(InboundText.record_id).filter_by(sid=sid))
+
+
+def report(site: Site, name: str) -> int | None:
+    said = INVENTED.reports[name]
+    if said.via is Via.TEXT:
+        return send_text(site, said.reporter_phone, said.description)
+    actor = "the reporter" if said.via is Via.WEB else INVENTED.staff[Role.DPW]
+    with site.writing() as tx:
+        return report_release(tx, said, actor).id
+
+
+def confirm(site: Site, release_id: int | None, name: str) -> None:
+    with site.writing() as tx:
+        release = tx.session.get_one(Release, release_id)
+        confirmations.confirm(tx, release, INVENTED.statements[name], "link", "the reporter")
+
+
+def acknowledge(worker: DemoWorker, release_id: int | None) -> None:
+    """Each body that must answer does so, a minute after the last."""
+
+
+def press_one(site: Site, item_id: int) -> None:
+    """Answer a call."""

@@ -1,0 +1,96 @@
+"""Sorting the sandbox's items into each person's phone and inbox."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from service.contacts.models import Contact
+from service.demo.invented import INVENTED
+from service.demo.sandbox import Item
+from service.demo.story import Story
+from service.providers.sending import Channel
+from service.site import Transaction
+
+_MOST_IN_VIEW = 3
+_MOST_FOLDED = 20
+
+
+@dataclass(frozen=True)
+class Tray:
+    """A phone or an inbox, newest first."""
+
+    in_view: list[Item]
+    folded: list[Item]
+
+
+@dataclass(frozen=True)
+class Person:
+    name: str
+    phone: str
+    email: str
+    texts_and_calls: Tray
+    inbox: Tray
+    latest_id: int
+    #: None for a reporter.
+    contact: Contact | None
+
+
+@dataclass(frozen=True)
+class People:
+    first_steps: list[Person]
+    backups: list[Person]
+    #: Whoever the story is about comes first, and then whoever heard last.
+    reporters: list[Person]
+
+
+def people(tx: Transaction, story: Story) -> People:
+    held: defaultdict[str, list[Item]] = defaultdict(list)
+    for item in tx.session.scalars(sa.select(Item).order_by(Item.id.desc())):
+        held[item.address].append(item)
+
+    def person(name: str, phone: str, email: str, contact: Contact | None = None) -> Person:
+        texts, emails = held.get(phone, []), held.get(email, [])
+        latest_id = max((item.id for item in (*texts, *emails)), default=0)
+        trays = _tray(texts, story), _tray(emails, story)
+        return Person(name, phone, email, *trays, latest_id, contact)
+
+    contacts = [(c.step, person(c.name, c.phone, c.email, c)) for c in _contacts(tx)]
+    reporters = [
+        person(each.reporter_name, each.reporter_phone, each.reporter_email)
+        for each in INVENTED.reports.values()
+    ]
+    known = {a for p in (*reporters, *(p for _, p in contacts)) for a in (p.phone, p.email)}
+    for address in held.keys() - known:
+        by_email = held[address][0].channel is Channel.EMAIL
+        reporters.append(person("", "", address) if by_email else person("", address, ""))
+    reporters.sort(key=lambda each: (each.phone != story.phone, -each.latest_id))
+    return People(
+        [each for step, each in contacts if step == 1],
+        [each for step, each in contacts if step > 1],
+        [each for each in reporters if each.latest_id],
+    )
+
+
+def is_contact(tx: Transaction, phone: str) -> bool:
+    return any(contact.phone == phone for contact in _contacts(tx))
+
+
+def split_links(text: str, public_url: str) -> list[tuple[str, str]]:
+    """Runs of text, each with the path that it links to, if any.
+
+    Only the service's own links are live: a reporter may type any address at all.
+    """
+    runs = re.split(rf"({re.escape(public_url)}(?:/[\w-]+)+)", text)
+    return [(run, run.removeprefix(public_url) if n % 2 else "") for n, run in enumerate(runs)]
+
+
+def _contacts(tx: Transaction) -> list[Contact]:
+    active = sa.select(Contact).where(Contact.retired_at.is_(None))
+    return list(tx.session.scalars(active.order_by(Contact.step, Contact.id)))
+
+
+def _tray(items: list[Item], story: Story) -> Tray:
+    shown = min(sum(item.id > story.began_after for item in items), _MOST_IN_VIEW)
+    return Tray(items[:shown], items[shown : shown + _MOST_FOLDED])

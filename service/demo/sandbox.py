@@ -1,0 +1,72 @@
+"""The demo's provider. It writes each message to a table, and nothing leaves the machine."""
+
+from datetime import datetime
+from functools import partial
+
+import sqlalchemy as sa
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
+
+from service.db import Model
+from service.providers.sending import Channel, Outgoing, Senders
+from service.site import Site, Transaction
+
+
+class SandboxModel(DeclarativeBase):
+    """Apart from the service's own metadata, so that no migration knows these tables."""
+
+    type_annotation_map = Model.type_annotation_map
+
+
+class Item(SandboxModel):
+    """A text, a call or an e-mail, as its phone or inbox holds it."""
+
+    __tablename__ = "sandbox_items"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    at: Mapped[datetime]
+    channel: Mapped[Channel]
+    address: Mapped[str]
+    #: Sent from this address, and not to it.
+    own: Mapped[bool] = mapped_column(default=False)
+    subject: Mapped[str] = mapped_column(default="")
+    text: Mapped[str]
+    #: The outbox's row. A reply that is given within a webhook has none.
+    message_id: Mapped[int | None]
+    #: For a call, what was spoken back after a key was pressed.
+    spoken_back: Mapped[str] = mapped_column(default="")
+
+    files: Mapped[list["Enclosure"]] = relationship(lazy="selectin")
+
+
+class Enclosure(SandboxModel):
+    __tablename__ = "sandbox_files"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    item_id: Mapped[int] = mapped_column(sa.ForeignKey("sandbox_items.id"), index=True)
+    filename: Mapped[str]
+    content_type: Mapped[str]
+    content: Mapped[bytes] = mapped_column(deferred=True)
+
+
+def open_sandbox(site: Site) -> Senders:
+    SandboxModel.metadata.create_all(site.database.engine)
+    return dict.fromkeys(Channel, partial(_send, site))
+
+
+def latest_id(tx: Transaction) -> int:
+    return tx.session.scalar(sa.select(sa.func.max(Item.id))) or 0
+
+
+def _send(site: Site, outgoing: Outgoing) -> str:
+    with site.writing() as tx:
+        item = Item(
+            at=tx.now,
+            channel=outgoing.channel,
+            address=outgoing.address,
+            subject=outgoing.subject,
+            text=outgoing.text,
+            message_id=outgoing.id,
+            files=[Enclosure(**vars(file)) for file in outgoing.files],
+        )
+        tx.session.add(item)
+    return f"sandbox-{item.id}"

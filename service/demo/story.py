@@ -1,0 +1,24 @@
+"""Where the demo has got to: what last happened, and which messages belong to it."""
+
+from dataclasses import dataclass
+
+from service.demo.sandbox import latest_id
+from service.site import Site
+
+
+@dataclass(frozen=True)
+class Story:
+    #: The passage of `pages/demo/story.html` that tells it.
+    name: str
+    release_id: int | None
+    #: Items up to this id are from before it, and are folded away.
+    began_after: int
+    #: Items above this id came of the visitor's last move, and are marked as new.
+    new_after: int
+    #: The phone of whoever it is about, which is shown first.
+    phone: str = ""
+
+
+def bookmark(site: Site) -> int:
+    with site.reading() as tx:
+        return latest_id(tx)

@@ -1,0 +1,66 @@
+"""The real worker, made to take turns with whoever moves the clock."""
+
+import logging
+import threading
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from service.demo.clock import DemoClock
+from service.demo.sandbox import open_sandbox
+from service.obligations.models import Timer
+from service.outbox.models import Message
+from service.site import Site
+from service.wiring import ERRANDS, HANDLERS
+from service.worker import PULSE_SECONDS, Worker
+
+log = logging.getLogger(__name__)
+
+
+class DemoWorker(Worker):
+    def __init__(self, site: Site, clock: DemoClock) -> None:
+        super().__init__(site, open_sandbox(site), HANDLERS, ERRANDS)
+        #: A jump in time would end the lease on any work in hand, which would then be done twice.
+        self.turn = threading.RLock()
+        self._clock = clock
+        self._closing = threading.Event()
+        self._background = threading.Thread(target=self._keep_up, name="demo", daemon=True)
+
+    def tick(self) -> int:
+        with self.turn:
+            return super().tick()
+
+    def run_until(self, end: datetime) -> None:
+        """Let time pass, stopping at everything that falls due on the way."""
+        with self.turn:
+            while True:
+                began = self._clock.now()
+                self.tick()
+                if began >= end:
+                    return
+                self._clock.move_to(min(self._next_due(began) or end, end))
+
+    def start(self) -> None:
+        self._background.start()
+
+    def stop(self) -> None:
+        self._closing.set()
+        if self._background.is_alive():
+            self._background.join()
+        with self.turn:
+            super().stop()
+
+    def _next_due(self, after: datetime) -> datetime | None:
+        with self.site.reading() as tx:
+            times = [
+                tx.session.scalar(sa.select(sa.func.min(column)).where(column > after))
+                for column in (Timer.fire_at, Message.due_at)
+            ]
+        return min(filter(None, times), default=None)
+
+    def _keep_up(self) -> None:
+        while not self._closing.wait(PULSE_SECONDS):
+            try:
+                self.tick()
+            except Exception:
+                log.exception("The demo's worker failed, and will try again.")
