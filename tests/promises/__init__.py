@@ -1,0 +1,1 @@
+"""What one release promises the next: its database still opens, and its API still answers."""

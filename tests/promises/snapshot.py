@@ -1,0 +1,122 @@
+"""Write what this release promises the next.
+
+    python -m tests.promises.snapshot
+
+It replaces the head revision's two files in schemas/, and openapi-surface.json. Every person,
+key and link in them is invented for the run.
+"""
+
+import hashlib
+import io
+import json
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from alembic.script import ScriptDirectory
+from flask_security import hash_password
+
+from service import migrations
+from service.accounts.actions import create_user
+from service.web.access import Role
+from tests.promises.surface import SURFACE, breaches, promised_surface, surface_of
+from tests.support.fakes import FakeSendGrid, FakeTwilio
+from tests.support.town import MUD, Town, link_in
+
+SCHEMAS = Path(__file__).with_name("schemas")
+STAFF = {"email": "lee@example.org", "password": "an invented password"}
+#: Fields that hold wording, which any release may improve.
+_WORDING = ("advice",)
+_SCAN = b"%PDF-1.4\n% An invented scan.\n%%EOF\n"
+
+
+def head_revision():
+    return ScriptDirectory.from_config(migrations.alembic_config()).get_current_head()
+
+
+def sign_in(town):
+    return town.browser().open("/staff").submit("Sign in", **STAFF)
+
+
+def populate(town):
+    """A week of releases, by each way in. Returns the private links that people were given."""
+    with town.app.app_context():
+        password_hash = hash_password(STAFF["password"])
+    with town.site.writing() as tx:
+        create_user(tx, STAFF["email"], Role.DPW, password_hash, "a test")
+    staff, links = sign_in(town), {}
+
+    reporter = town.fill_in_form(
+        "Óleo diesel, about 20 gal, ran into the catch basin 🛢",
+        location="12 Main St",
+        facility_name="Harbor Fuel",
+        facility_type="commercial",
+        reporter_name="Pat Doe",
+        reporter_email=town.reporter.email,
+    )
+    links["R-2027-0001"] = reporter.url
+    town.advance(days=1)
+    reporter.follow("Confirm in writing").submit(
+        "Sign", actions_taken="Pads and a boom", prevention="A new hose", signed_by="Pat Doe"
+    )
+
+    town.report(MUD, notified_at="2027-02-22T09:30", reporter={"name": "Sam O'Roe"})
+    staff.open("/staff/releases/R-2027-0002").submit(
+        "Record it", signed_by="Sam O'Roe", scan=(io.BytesIO(_SCAN), "scan.pdf")
+    )
+
+    links["R-2027-0003"] = link_in(town.stranger("0151").text("Sand washed into the street"))
+    staff.open("/staff/releases/R-2027-0003").submit("Waive it", why="The Town's own sand")
+
+    # Left with its notices unsent and its confirmation owed.
+    town.advance(to="2027-03-05 17:00")
+    town.report(MUD, facility={"name": "Granite Works", "type": "industrial"})
+    links["R-2027-0004"] = link_in(town.reporter.texts()[-1].body)
+    return links
+
+
+def readers_view(town, links):
+    releases = [town.release(each["reference"]) for each in town.api("GET", "/releases")]
+    files = town.rows(
+        "SELECT reference, attachments.id, content FROM attachments "
+        "JOIN records ON records.id = record_id ORDER BY attachments.id"
+    )
+    return {
+        "now": town.clock.now().isoformat(),
+        "releases": [{k: v for k, v in each.items() if k not in _WORDING} for each in releases],
+        "links": links,
+        "files": {
+            f"/staff/releases/{reference}/files/{file_id}": hashlib.sha256(content).hexdigest()
+            for reference, file_id, content in files
+        },
+        "unfinished": "R-2027-0004",
+    }
+
+
+def write_json(path, value):
+    path.write_text(json.dumps(value, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, FakeTwilio() as twilio, FakeSendGrid() as mail:
+        environ = twilio.environ | mail.environ | {"SPILLWIRE_DATA_DIR": folder}
+        with closing(Town(environ, twilio, mail)) as town:
+            view = readers_view(town, populate(town))
+            surface = surface_of(town.api("GET", "/openapi.json"))
+        with closing(sqlite3.connect(Path(folder) / "spillwire.db")) as database:
+            statements = "".join(f"{statement}\n" for statement in database.iterdump())
+
+    for breach in breaches(promised_surface(), surface) if SURFACE.exists() else ():
+        print(f"Do not commit this if the old API was released. {breach}")
+    dump = SCHEMAS / f"{head_revision()}.sql"
+    SCHEMAS.mkdir(exist_ok=True)
+    dump.write_bytes(statements.encode())
+    write_json(dump.with_suffix(".json"), view)
+    write_json(SURFACE, surface)
+    for path in (dump, dump.with_suffix(".json"), SURFACE):
+        print(f"Wrote {path.name}: {path.stat().st_size // 1000} KB")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,108 @@
+"""A database from any released schema migrates, and loses nothing."""
+
+import hashlib
+import json
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from datetime import datetime
+
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.runtime.migration import MigrationContext
+
+from service import migrations
+from service.db import Database, Model
+from service.journal.entries import first_fault
+from service.journal.models import Record
+from service.settings import read_settings
+from tests.promises.snapshot import SCHEMAS, head_revision, sign_in
+from tests.support.town import assert_says
+
+REMEDY = "Run `python -m tests.promises.snapshot`."
+
+
+@pytest.fixture(params=sorted(SCHEMAS.glob("*.sql")), ids=lambda path: path.stem)
+def dump(request):
+    return request.param
+
+
+@pytest.fixture
+def seen(dump):
+    return json.loads(dump.with_suffix(".json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def environ(dump, tmp_path, providers):
+    twilio, sendgrid = providers
+    load(dump, tmp_path / "spillwire.db").close()
+    return twilio.environ | sendgrid.environ | {"SPILLWIRE_DATA_DIR": str(tmp_path)}
+
+
+@pytest.fixture
+def town(make_town, seen):
+    town = make_town(contacts={})
+    town.clock.instant = datetime.fromisoformat(seen["now"])
+    return town
+
+
+def load(dump, path):
+    database = sqlite3.connect(path)
+    database.execute("PRAGMA synchronous=OFF")
+    database.executescript(dump.read_bytes().decode())
+    return database
+
+
+def keeps(new, old):
+    """Whether `new` has all that `old` had. It may have more."""
+    if isinstance(old, dict):
+        return isinstance(new, dict) and all(k in new and keeps(new[k], old[k]) for k in old)
+    if isinstance(old, list):
+        return isinstance(new, list) and all(any(keeps(n, o) for n in new) for o in old)
+    return new == old
+
+
+def test_the_head_revision_has_a_dump():
+    assert (SCHEMAS / f"{head_revision()}.sql").exists(), REMEDY
+
+
+def test_an_old_database_migrates_to_todays_schema_with_every_value_in_place(dump, environ):
+    database = Database(read_settings(environ))
+    migrations.migrate(database)
+
+    with closing(load(dump, ":memory:")) as old, database.engine.connect() as new:
+        assert compare_metadata(MigrationContext.configure(new), Model.metadata) == [], REMEDY
+        assert new.exec_driver_sql("PRAGMA foreign_key_check").all() == []
+        tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'"
+        for (table,) in old.execute(tables).fetchall():
+            rows = old.execute(f"SELECT * FROM [{table}]")
+            columns = ", ".join(f"[{column[0]}]" for column in rows.description)
+            kept = new.exec_driver_sql(f"SELECT {columns} FROM [{table}]")
+            assert not Counter(rows) - Counter(map(tuple, kept)), f"{table} lost something."
+    database.engine.dispose()
+
+
+def test_an_old_database_reads_as_it_did(town, seen):
+    staff = sign_in(town)
+    for old in seen["releases"]:
+        new = town.release(old["reference"])
+        assert {name: value for name, value in old.items() if not keeps(new[name], value)} == {}
+        page = staff.open(f"/staff/releases/{old['reference']}")
+        assert_says(page.text, old["reference"], old["description"])
+    for reference, link in seen["links"].items():
+        assert_says(town.browser().open(link).text, reference)
+    for path, sha256 in seen["files"].items():
+        assert hashlib.sha256(staff.open(path).response.data).hexdigest() == sha256
+    with town.site.reading() as tx:
+        records = tx.session.scalars(sa.select(Record)).all()
+        assert {first_fault(tx, record) for record in records} == {None}
+
+
+def test_work_that_was_waiting_in_an_old_database_is_done(town, seen):
+    town.advance(days=7)
+
+    noticed = {email.to for email in town.sendgrid.emails if seen["unfinished"] in email.subject}
+    assert noticed >= {"fire@example.org", "dpw@example.org", "select_board@example.org"}
+    assert any(seen["unfinished"] in reminder.body for reminder in town.reporter.texts())
+    assert town.report()["reference"] not in {old["reference"] for old in seen["releases"]}
