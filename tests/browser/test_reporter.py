@@ -1,0 +1,48 @@
+"""The reporter's work, in a browser."""
+
+from tests.browser.printouts import words_of
+from tests.support.town import assert_says
+
+STORY = "Fryer oil leaked from the grease bin into the catch basin"
+
+
+def test_a_reporter_reports_confirms_and_prints_the_record(tab):
+    page = tab.page
+    tab.open("/report")
+    tab.check("report")
+    page.get_by_label("What happened?").fill(STORY)
+    page.get_by_label("Where?").fill("14 Cobble Wharf")
+    page.get_by_label("How much?").fill("10 gallons")
+    page.get_by_label("Business or facility").fill("Café São Jorge")
+    page.get_by_label("Its type").select_option("Commercial")
+    page.get_by_label("Yes, or my employer’s").check()
+    page.get_by_label("Mobile phone").fill("555")
+    tab.press("Send the report")
+    assert_says(tab.says(), "has not been sent yet", "area code")
+    assert page.get_by_label("What happened?").input_value() == STORY
+    assert page.get_by_label("Yes, or my employer’s").is_checked()
+    tab.check("report-error")
+
+    page.get_by_label("Mobile phone").fill("978-555-0171")
+    tab.press("Send the report")
+    assert_says(tab.says(), "Phone dispatch now", "is saved", "Fire", "Police", "Select Board")
+    tab.check("private")
+
+    tab.follow("Confirm in writing")
+    assert page.get_by_label("What happened?").input_value() == STORY
+    tab.check("confirm")
+    page.get_by_label("contain it").fill("Blocked the drain and spread absorbent.")
+    page.get_by_label("does not happen again").fill("The bin stands in a tray.")
+    page.get_by_label("full name").fill("Inês Ávila")
+    tab.press("Sign and send")
+    assert_says(tab.says(), "Received on time", "Signed by Inês Ávila")
+
+    record = tab.pdf("record", page.get_by_role("link", name="Print the record"))
+    assert_says(words_of(record), "Café São Jorge", STORY, "The bin stands in a tray.")
+
+    # Any move in the sandbox waits for the worker, which is making the confirmation's PDF.
+    page.request.post(f"{tab.origin}/demo/clock/minutes")
+    page.reload()
+    tab.check("private-confirmed")
+    confirmation = tab.pdf("confirmation", page.get_by_role("link", name=".pdf"))
+    assert_says(words_of(confirmation), "Inês Ávila", "Blocked the drain")
