@@ -1,6 +1,7 @@
 """What the invented people do. Each act goes through the action that a real person's would."""
 
 import secrets
+from datetime import timedelta
 
 import sqlalchemy as sa
 
@@ -11,6 +12,7 @@ from service.providers.sending import Channel
 from service.releases import confirmations
 from service.releases.intake import report_release
 from service.releases.models import Release
+from service.responders.calls import press_key
 from service.site import Site
 from service.texts.models import InboundText
 from service.texts.receiving import Text, receive_text
@@ -46,7 +48,20 @@ def confirm(site: Site, release_id: int | None, name: str) -> None:
 
 def acknowledge(worker: DemoWorker, release_id: int | None) -> None:
     """Each body that must answer does so, a minute after the last."""
+    site = worker.site
+    with site.reading() as tx:
+        release = tx.session.get_one(Release, release_id)
+        if not release.urgent_since:
+            return
+        reference = release.reference
+    for contact in INVENTED.contacts:
+        if contact.step == 1 and contact.body in site.town.escalation.must_acknowledge:
+            worker.run_until(site.clock.now() + timedelta(minutes=1))
+            send_text(site, contact.phone, f"ACK {reference}")
 
 
 def press_one(site: Site, item_id: int) -> None:
-    """Answer a call."""
+    with site.writing() as tx:
+        call = tx.session.get_one(Item, item_id)
+        if call.message_id and not call.spoken_back:
+            call.spoken_back = press_key(tx, call.message_id, "1")

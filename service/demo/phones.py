@@ -13,7 +13,7 @@ from service.demo.story import Story
 from service.providers.sending import Channel
 from service.site import Transaction
 
-_MOST_IN_VIEW = 3
+_MOST_IN_VIEW = 4
 _MOST_FOLDED = 20
 
 
@@ -39,10 +39,12 @@ class Person:
 
 @dataclass(frozen=True)
 class People:
-    first_steps: list[Person]
-    backups: list[Person]
-    #: Whoever the story is about comes first, and then whoever heard last.
+    #: Any backups who have been paged, and then each body's first step.
+    town: list[Person]
+    idle_backups: list[Person]
+    #: Whoever the story is about, and any address that the visitor has typed since it began.
     reporters: list[Person]
+    other_reporters: list[Person]
 
 
 def people(tx: Transaction, story: Story) -> People:
@@ -65,11 +67,20 @@ def people(tx: Transaction, story: Story) -> People:
     for address in held.keys() - known:
         by_email = held[address][0].channel is Channel.EMAIL
         reporters.append(person("", "", address) if by_email else person("", address, ""))
-    reporters.sort(key=lambda each: (each.phone != story.phone, -each.latest_id))
+    reporters.sort(key=lambda each: -each.latest_id)
+
+    def in_story(each: Person) -> bool:
+        return each.latest_id > story.began_after
+
+    def leads(each: Person) -> bool:
+        return each.phone == story.phone or (in_story(each) and not each.name)
+
+    backups = [each for step, each in contacts if step > 1]
     return People(
-        [each for step, each in contacts if step == 1],
-        [each for step, each in contacts if step > 1],
-        [each for each in reporters if each.latest_id],
+        town=[*filter(in_story, backups), *(each for step, each in contacts if step == 1)],
+        idle_backups=[each for each in backups if not in_story(each)],
+        reporters=[each for each in reporters if leads(each)],
+        other_reporters=[each for each in reporters if each.latest_id and not leads(each)],
     )
 
 

@@ -7,6 +7,8 @@ import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column, relationship
 
 from service.db import Model
+from service.outbox.models import Message, Status
+from service.outbox.receipts import Receipt, apply_receipt
 from service.providers.sending import Channel, Outgoing, Senders
 from service.site import Site, Transaction
 
@@ -51,6 +53,16 @@ class Enclosure(SandboxModel):
 def open_sandbox(site: Site) -> Senders:
     SandboxModel.metadata.create_all(site.database.engine)
     return dict.fromkeys(Channel, partial(_send, site))
+
+
+def deliver(site: Site) -> None:
+    """Give the receipts that a real provider would. A call has none until a key is pressed."""
+    with site.writing() as tx:
+        sent = sa.select(Message.id).where(
+            Message.status == Status.SENT, Message.channel != Channel.VOICE
+        )
+        for message_id in tx.session.scalars(sent).all():
+            apply_receipt(tx, Receipt(message_id, Status.DELIVERED, "delivered"))
 
 
 def latest_id(tx: Transaction) -> int:

@@ -25,6 +25,7 @@ class Stage:
     def jump(self, length: str) -> None:
         with self._move():
             self.worker.run_until(JUMPS[length](self.worker.site))
+            self.story = replace(self.story, jumped=True)
 
     def text(self, phone: str, body: str) -> None:
         site = self.worker.site

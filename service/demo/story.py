@@ -16,7 +16,9 @@ class Story:
     #: Items above this id came of the visitor's last move, and are marked as new.
     new_after: int
     #: The phone of whoever it is about, which is shown first.
-    phone: str = ""
+    phone: str
+    #: The visitor has moved the clock on since it began.
+    jumped: bool = False
 
 
 def bookmark(site: Site) -> int:

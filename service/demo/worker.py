@@ -7,7 +7,8 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from service.demo.clock import DemoClock
-from service.demo.sandbox import open_sandbox
+from service.demo.sandbox import deliver, open_sandbox
+from service.health.heartbeat import Pulse
 from service.obligations.models import Timer
 from service.outbox.models import Message
 from service.site import Site
@@ -19,7 +20,7 @@ log = logging.getLogger(__name__)
 
 class DemoWorker(Worker):
     def __init__(self, site: Site, clock: DemoClock) -> None:
-        super().__init__(site, open_sandbox(site), HANDLERS, ERRANDS)
+        super().__init__(site, open_sandbox(site), HANDLERS, ERRANDS, Pulse(site))
         #: A jump in time would end the lease on any work in hand, which would then be done twice.
         self.turn = threading.RLock()
         self._clock = clock
@@ -28,7 +29,9 @@ class DemoWorker(Worker):
 
     def tick(self) -> int:
         with self.turn:
-            return super().tick()
+            if tried := super().tick():
+                deliver(self.site)
+            return tried
 
     def run_until(self, end: datetime) -> None:
         """Let time pass, stopping at everything that falls due on the way."""
@@ -59,8 +62,10 @@ class DemoWorker(Worker):
         return min(filter(None, times), default=None)
 
     def _keep_up(self) -> None:
-        while not self._closing.wait(PULSE_SECONDS):
+        while not self._closing.is_set():
+            self.site.messages_waiting.wait(PULSE_SECONDS)
             try:
                 self.tick()
             except Exception:
                 log.exception("The demo's worker failed, and will try again.")
+                self._closing.wait(1)
