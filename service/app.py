@@ -5,15 +5,18 @@ from importlib.metadata import version
 from flask import Blueprint, Flask, Response, current_app, g, request
 from flask_bootstrap import Bootstrap5
 from flask_smorest import Api
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from service import limits
 from service.accounts import gate
 from service.contacts import views as contacts
+from service.desk import alerts, calendar
 from service.desk import release as desk_release
 from service.desk import views as desk
 from service.health import views as health
 from service.releases import api as releases_api
 from service.releases import private, reporting
+from service.responders import calls, receipts
 from service.responders import views as responders
 from service.settings import cookie_key
 from service.site import Site
@@ -24,7 +27,10 @@ from service.web.proxy import Mounted
 from service.web.schemas import API_PREFIX
 from service.wording import TEMPLATES, filters
 
-_FEATURES = (reporting, private, responders, texts, desk, desk_release, contacts, health)
+_FEATURES = (
+    *(reporting, private, responders, texts, calls, receipts),
+    *(desk, desk_release, alerts, calendar, contacts, health),
+)
 _CONTENT_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
@@ -60,7 +66,8 @@ def create_app(site: Site, *more: Blueprint) -> Flask:
     gate.install(app, site)
     errors.install(app)
     app.after_request(_add_headers)
-    app.wsgi_app = Mounted(app.wsgi_app, site.settings.path_prefix)  # type: ignore[method-assign]
+    behind_proxies = ProxyFix(app.wsgi_app, x_for=site.settings.proxies, x_proto=0)
+    app.wsgi_app = Mounted(behind_proxies, site.settings.path_prefix)  # type: ignore[method-assign]
     return app
 
 

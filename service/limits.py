@@ -23,3 +23,12 @@ DISOWNED_DAYS = 90
 SHORTEST_PASSWORD = 12
 
 CONFIRMATIONS_PER_RELEASE = 10
+
+#: Flood control. Past either count, urgent public reports are paged as one summary each minute.
+FLOOD_WINDOW_MINUTES = 10
+FLOOD_PER_SENDER = 3
+FLOOD_OVERALL = 10
+
+#: Replies to one number in the same window: to one text over and over, and in all.
+REPLIES_TO_SAME_TEXT = 3
+REPLIES_PER_SENDER = 20

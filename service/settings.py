@@ -33,6 +33,10 @@ class Settings:
     sendgrid_from_email: str = ""
     sendgrid_webhook_key: str = ""
     sendgrid_base_url: str = ""
+    admin_phone: str = ""
+    heartbeat_url: str = field(default="", repr=False)
+    #: How many proxies in front of the service add to X-Forwarded-For.
+    proxies: int = 0
     provider_timeout_seconds: float = 10
 
     @property
@@ -62,6 +66,12 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
             "SPILLWIRE_SECRET_KEY is required with DATABASE_URL, so that every process shares "
             "one key. Set it to a long random string."
         )
+    # Spillwire does not speak TLS, so an https address means that a proxy is in front.
+    proxies = get("SPILLWIRE_PROXIES") or str(int(get("SPILLWIRE_PUBLIC_URL").startswith("https")))
+    if not proxies.isdecimal():
+        raise Refusal("SPILLWIRE_PROXIES must be a whole number, usually 1.")
+    if heartbeat_url := get("SPILLWIRE_HEARTBEAT_URL"):
+        _base_url("SPILLWIRE_HEARTBEAT_URL", heartbeat_url.partition("?")[0])
     return Settings(
         data_dir=Path(get("SPILLWIRE_DATA_DIR") or "data").expanduser().absolute(),
         public_url=url("SPILLWIRE_PUBLIC_URL") or f"http://127.0.0.1:{port}",
@@ -76,6 +86,9 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         sendgrid_from_email=get("SENDGRID_FROM_EMAIL"),
         sendgrid_webhook_key=get("SENDGRID_WEBHOOK_KEY"),
         sendgrid_base_url=url("SENDGRID_BASE_URL"),
+        admin_phone=phone("SPILLWIRE_ADMIN_PHONE"),
+        heartbeat_url=heartbeat_url,
+        proxies=int(proxies),
     )
 
 

@@ -1,10 +1,15 @@
 """Hands the spine what the features do when a timer fires. The spine imports none of them."""
 
 from service.contacts.directory import CONTACTS_CHANGED
+from service.health.heartbeat import Pulse
 from service.obligations.timers import Errand, Handler
+from service.outbox.claims import DELIVERY_FAILED
+from service.paging.alerts import ESCALATE
+from service.paging.escalation import escalate
 from service.providers.configured import real_senders
 from service.providers.sending import Senders
-from service.releases import amendments, chase, confirmations, handlers, notices
+from service.releases import amendments, chase, confirmations, flood, handlers, notices
+from service.responders import drills, failures
 from service.site import Site
 from service.worker import Worker
 
@@ -14,6 +19,11 @@ HANDLERS: dict[str, Handler] = {
     chase.REMINDER: chase.remind,
     chase.OVERDUE: chase.announce_overdue,
     CONTACTS_CHANGED: handlers.catch_up,
+    notices.LEAD_SILENT: handlers.tell_reporter_to_phone,
+    flood.SUMMARY_DUE: handlers.page_summary,
+    ESCALATE: escalate,
+    DELIVERY_FAILED: failures.on_failure,
+    drills.DRILL_DUE: drills.run_scheduled,
 }
 ERRANDS: dict[str, Errand] = {
     confirmations.CONFIRMED: confirmations.make_pdf,
@@ -22,4 +32,4 @@ ERRANDS: dict[str, Errand] = {
 
 def create_worker(site: Site, senders: Senders | None = None) -> Worker:
     senders = senders or real_senders(site.settings, site.town.name)
-    return Worker(site, senders, HANDLERS, ERRANDS)
+    return Worker(site, senders, HANDLERS, ERRANDS, Pulse(site))

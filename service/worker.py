@@ -2,8 +2,10 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Mapping
 from datetime import UTC
+from typing import Protocol
 
 from apscheduler.schedulers.background import BackgroundScheduler
 
@@ -15,6 +17,15 @@ from service.site import Site
 log = logging.getLogger(__name__)
 
 PULSE_SECONDS = 0.25
+HEARTBEAT_SECONDS = 5
+#: Longer than any wait for the database, so only a loop that is truly stuck stops the heartbeat.
+_STUCK_SECONDS = 25
+
+
+class SignOfLife(Protocol):
+    def beat(self) -> None: ...
+
+    def stop(self) -> None: ...
 
 
 class Worker:
@@ -24,8 +35,11 @@ class Worker:
         senders: Senders,
         handlers: Mapping[str, Handler],
         errands: Mapping[str, Errand],
+        life: SignOfLife,
     ) -> None:
         self.site = site
+        self._life = life
+        self._worked_at = dict.fromkeys(("messages", "timers"), time.monotonic())
         self._handlers, self._errands = handlers, errands
         self._dispatcher = Dispatcher(site, senders)
         self._stopping = threading.Event()
@@ -48,6 +62,7 @@ class Worker:
         while True:
             tried += self._dispatcher.drain()
             if not self._fire_timers() + self._run_errands():
+                self._life.beat()
                 return tried
 
     def start(self) -> None:
@@ -56,7 +71,9 @@ class Worker:
             thread.start()
             self._threads.append(thread)
         self._scheduler.add_job(self._pulse, "interval", seconds=PULSE_SECONDS)
+        self._scheduler.add_job(self._beat, "interval", seconds=HEARTBEAT_SECONDS)
         self._scheduler.start()
+        self._beat()
 
     def stop(self) -> None:
         """Finish and record the sends in hand, so that a restart repeats none of them."""
@@ -68,6 +85,7 @@ class Worker:
             thread.join()
         try:
             self._dispatcher.drain(claiming=False)
+            self._life.stop()
         finally:
             self._dispatcher.close()
 
@@ -76,6 +94,13 @@ class Worker:
 
     def _run_errands(self) -> int:
         return run_errands(self.site, self._errands)
+
+    def _beat(self) -> None:
+        if time.monotonic() - min(self._worked_at.values()) < _STUCK_SECONDS:
+            try:
+                self._life.beat()
+            except Exception as error:
+                log.error("The worker cannot record its heartbeat: %s", type(error).__name__)
 
     def _pulse(self) -> None:
         for waiting, _ in self._loops.values():
@@ -97,5 +122,7 @@ class Worker:
                 if failing:
                     log.warning("The worker is doing its %s again.", name)
                 failing = False
+                if name in self._worked_at:
+                    self._worked_at[name] = time.monotonic()
                 # The pulse follows the wall clock, and would pause if that were set back.
                 waiting.wait(4 * PULSE_SECONDS)

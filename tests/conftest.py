@@ -11,9 +11,10 @@ from hypothesis import settings
 from service import migrations
 from service.db import Database
 from service.settings import read_settings
+from service.web.access import Role
 from tests.support.fakes import FakeSendGrid, FakeTwilio
 from tests.support.postgres import Postgres, find_postgres
-from tests.support.town import Town
+from tests.support.town import LADDER, Person, Town
 
 SHARED = Path(__file__).parents[2] / "shared"
 
@@ -114,3 +115,12 @@ def make_town(environ, providers):
 @pytest.fixture
 def town(make_town):
     return make_town()
+
+
+@pytest.fixture
+def paged(make_town):
+    """A town with a full ladder of contacts and an administrator."""
+    town = make_town(contacts=LADDER)
+    town.admin = Person(town, "", town.staff(role=Role.ADMIN).email)
+    town.people.append(town.admin)
+    return town

@@ -87,6 +87,8 @@ class EscalationRule(Section, frozen=True):
     #: The body that takes charge. It can stand the others down, and a reporter is told to phone
     #: if it has not answered.
     lead: str
+    #: Bodies that may acknowledge for another, having reached it by radio.
+    dispatchers: Bodies = ()
     step_minutes: Count = 5
     repeats: Annotated[int, msgspec.Meta(ge=0, le=20)] = 2
     tell_reporter_after_minutes: Count = 10
@@ -175,6 +177,7 @@ def _body_lists(town: Town) -> Iterator[tuple[str, Bodies]]:
     yield "routine_notice.to", town.routine_notice.to
     yield "routine_notice.at_once_if_reached_water", town.routine_notice.at_once_if_reached_water
     yield "escalation.must_acknowledge", town.escalation.must_acknowledge
+    yield "escalation.dispatchers", town.escalation.dispatchers
     yield "escalation.lead", (town.escalation.lead,)
     yield "confirmation.to", town.confirmation.to
     for key, body in town.bodies.items():

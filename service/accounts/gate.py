@@ -27,7 +27,7 @@ _PUBLIC_LIBRARY_ROUTES = (
     "security.logout",
     "api-docs.openapi_json",
 )
-_STAFF_LIBRARY_ROUTES = ("security.change_password",)
+_STAFF_LIBRARY_ROUTES = ("security.change_password", "security.verify")
 
 
 def install(app: Flask, site: Site) -> None:

@@ -21,7 +21,11 @@ def main() -> None:
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
     logging.getLogger("apscheduler").setLevel(logging.ERROR)
     try:
-        spillwire(prog_name="spillwire")
+        spillwire(prog_name="spillwire", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        sys.exit(error.format_message())
+    except click.Abort:
+        sys.exit("spillwire: Interrupted.")
     except Exception as error:
         sys.exit(f"spillwire: {_explain(error)}")
 
@@ -29,6 +33,8 @@ def main() -> None:
 def _explain(error: Exception) -> str:
     if isinstance(error, Refusal):
         return str(error)
+    if isinstance(error, click.ClickException):
+        return " ".join(error.format_message().split())
     if isinstance(error, OSError):
         return f"{error.filename}: {error.strerror}" if error.filename else str(error)
     if cause := getattr(error, "orig", None):

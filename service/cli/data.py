@@ -39,6 +39,7 @@ def verify() -> None:
     """Check every record's journal, and name the first entry that was altered."""
     import sqlalchemy as sa
 
+    from service.journal.attachments import first_altered
     from service.journal.entries import first_fault
     from service.journal.models import Record
 
@@ -48,8 +49,25 @@ def verify() -> None:
         for record in tx.session.scalars(records):
             if position := first_fault(tx, record):
                 raise Refusal(f"Entry {position} of {record.reference} was altered or removed.")
+            if filename := first_altered(tx, record.id):
+                raise Refusal(f"The file {filename} of {record.reference} was altered or removed.")
             count += 1
     click.echo(f"The journals of {count} records are whole.")
 
 
-COMMANDS = (triage, import_, verify)
+@click.command()
+def doctor() -> None:
+    """Check the set-up, and say how to mend each fault."""
+    from service.health.doctor import examine
+    from service.settings import read_settings
+    from service.site import Site
+
+    site, faults = Site(read_settings()), 0
+    for finding in examine(site):
+        click.echo(f"{finding.level.upper():4} {finding.words(site)}")
+        faults += finding.level == "fail"
+    if faults:
+        raise Refusal(f"{faults} of the checks failed. Mend the lines marked FAIL.")
+
+
+COMMANDS = (triage, import_, verify, doctor)

@@ -112,6 +112,8 @@ def _listen(
             threads=8,
             connection_limit=500,
             asyncore_use_poll=True,
+            # The app reads X-Forwarded-For itself, as far as SPILLWIRE_PROXIES allows.
+            clear_untrusted_proxy_headers=False,
             # Above the app's own limit, so that most refusals come with the app's explanation.
             max_request_body_size=2 * limits.UPLOAD_BYTES,
         )

@@ -10,10 +10,12 @@ from sqlalchemy.orm import joinedload
 from service.obligations.ledger import UNSETTLED, business_calendar
 from service.obligations.models import Obligation
 from service.outbox.models import UNSENT, Message, Status
+from service.paging.models import Alert, Page
+from service.providers.sending import Channel, Fault
 from service.releases.models import Release
 from service.site import Transaction
+from service.texts.answering import NO_REPORT
 from service.texts.models import InboundText
-from service.texts.receiving import NO_REPORT
 
 T = TypeVar("T")
 
@@ -43,6 +45,7 @@ class Owed:
 
 @dataclass(frozen=True)
 class Board:
+    unanswered: Section[Alert]
     overdue: Section[Owed]
     due_soon: Section[Owed]
     undelivered: Section[Message]
@@ -58,11 +61,20 @@ def build_board(tx: Transaction) -> Board:
         Message.channel.not_in(tx.site.channels),
         Message.due_at < now - timedelta(minutes=1),
     )
+    # A call that rang out is the escalation's business, and is shown there.
+    rang_out = sa.and_(Message.channel == Channel.VOICE, Message.fault == Fault.TEMPORARY)
     undelivered = sa.or_(
-        sa.and_(Message.status == Status.FAILED, Message.created_at > now - RECENT),
+        sa.and_(Message.status == Status.FAILED, Message.created_at > now - RECENT, ~rang_out),
         sa.and_(Message.status.in_(UNSENT), waiting),
     )
+    silent = Alert.pages.any(sa.and_(Page.must_acknowledge, Page.acknowledged_at.is_(None)))
     return Board(
+        unanswered=_section(
+            tx,
+            sa.select(Alert)
+            .where(Alert.opened_at > now - RECENT, Alert.ended_at.is_(None), silent)
+            .order_by(Alert.opened_at.desc()),
+        ),
         overdue=_owed(tx, Obligation.due_at < now),
         due_soon=_owed(tx, Obligation.due_at.between(now, soon)),
         undelivered=_section(

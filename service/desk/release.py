@@ -16,6 +16,7 @@ from service.releases import amendments, chase, confirmations, documents, respon
 from service.releases.correspondents import private_path
 from service.releases.lookup import live_among, release_or_404
 from service.releases.models import Release
+from service.releases.notices import alert_of
 from service.releases.private import LETTER
 from service.releases.standing import standings
 from service.site import Transaction
@@ -53,9 +54,11 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
             release=release,
             now=tx.now,
             standings=standings(tx, release),
+            alert=alert_of(tx, release),
             confirmation=live_among(obligations, CONFIRMATION),
             retention=live_among(obligations, RETENTION),
-            next_reminder=chase.remindable(release) and timer_at(tx, release.id, chase.REMINDER),
+            next_reminder=chase.remindable(tx, release)
+            and timer_at(tx, release.id, chase.REMINDER),
             messages=messages_of(tx, release.id),
             files=attachments_of(tx, release.id),
             timeline=entries.read(tx, release.id),

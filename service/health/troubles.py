@@ -1,21 +1,40 @@
 """What stands between a report and a person. The health check and staff pages both show this."""
 
+from datetime import timedelta
+
 from service.contacts import directory
+from service.health import vitals
 from service.providers.configured import PROVIDER_OF, missing_settings
 from service.site import Transaction
 
+HEARTBEAT_LOST = timedelta(seconds=30)
+_LONGEST_WAIT_SECONDS = 120
+
+
+def troubles(tx: Transaction) -> list[str]:
+    found = setup_troubles(tx)
+    beat_at = vitals.last_heartbeat_at(tx)
+    if not beat_at or tx.now - beat_at > HEARTBEAT_LOST:
+        found.append(_say(tx, "no_worker", since=beat_at))
+    found += [_say(tx, "provider", detail=detail) for detail in vitals.refusals(tx)]
+    if (waited := vitals.oldest_unsent_seconds(tx)) > _LONGEST_WAIT_SECONDS:
+        found.append(_say(tx, "unsent", minutes=int(waited // 60)))
+    if kinds := vitals.failing_timers(tx):
+        found.append(_say(tx, "timers", kinds=kinds))
+    return found
+
 
 def setup_troubles(tx: Transaction) -> list[str]:
-    def say(kind: str, **context: object) -> str:
-        return " ".join(
-            tx.site.wording.render("messages/troubles.txt", kind=kind, **context).split()
-        )
-
-    found = []
     working = {PROVIDER_OF[channel] for channel in tx.site.channels}
-    for provider, names in missing_settings(tx.site.settings).items():
-        if provider not in working:
-            found.append(say("not_set_up", provider=provider, names=names))
+    found = [
+        _say(tx, "not_set_up", provider=provider, names=names)
+        for provider, names in missing_settings(tx.site.settings).items()
+        if provider not in working
+    ]
     if bodies := directory.unreachable(tx, tx.town.required_bodies):
-        found.append(say("nobody", bodies=bodies))
+        found.append(_say(tx, "nobody", bodies=bodies))
     return found
+
+
+def _say(tx: Transaction, kind: str, **context: object) -> str:
+    return tx.site.wording.render("messages/troubles.txt", kind=kind, **context)

@@ -1,9 +1,9 @@
 """For monitors."""
 
-from flask import Blueprint, jsonify
+from flask import Blueprint, Response, jsonify
 from flask.typing import ResponseReturnValue
 
-from service.health.troubles import setup_troubles
+from service.health.troubles import troubles
 from service.web import current_site
 from service.web.access import Caller, allow
 from service.web.errors import STORAGE_ERRORS
@@ -15,7 +15,7 @@ blueprint = Blueprint("health", __name__)
 def present_troubles() -> list[str]:
     try:
         with current_site().reading() as tx:
-            return setup_troubles(tx)
+            return troubles(tx)
     except STORAGE_ERRORS:
         return [current_site().wording.render("messages/troubles.txt", kind="database")]
 
@@ -25,3 +25,14 @@ def present_troubles() -> list[str]:
 def healthz() -> ResponseReturnValue:
     reasons = present_troubles()
     return jsonify(ok=not reasons, reasons=reasons), 503 if reasons else 200
+
+
+@blueprint.get("/metrics")
+@allow(Caller.PUBLIC)
+def metrics() -> ResponseReturnValue:
+    from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+
+    from service.health.metrics import Metrics
+
+    with current_site().reading() as tx:
+        return Response(generate_latest(Metrics(tx)), content_type=CONTENT_TYPE_LATEST)

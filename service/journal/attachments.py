@@ -36,6 +36,13 @@ def attach(
     return attachment
 
 
+def first_altered(tx: Transaction, record_id: int) -> str | None:
+    """The name of the first file that is no longer what the journal says was attached."""
+    kept = {hashlib.sha256(each.content).hexdigest() for each in attachments_of(tx, record_id)}
+    filed = (line.details for line in entries.read(tx, record_id, "attached") if line.details)
+    return next((each["filename"] for each in filed if each["sha256"] not in kept), None)
+
+
 def attachments_of(tx: Transaction, record_id: int, *kinds: str) -> list[Attachment]:
     query = sa.select(Attachment).where(Attachment.record_id == record_id).order_by(Attachment.id)
     return list(tx.session.scalars(query.where(Attachment.kind.in_(kinds)) if kinds else query))

@@ -15,6 +15,8 @@ class Record(Model):
     kind: Mapped[str]
     reference: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[datetime]
+    #: The summary whose messages speak for this record too.
+    bundled_in: Mapped[int | None] = mapped_column(sa.ForeignKey("records.id"), index=True)
     journal_length: Mapped[int] = mapped_column(default=0)
     journal_head: Mapped[str] = mapped_column(default="")
 

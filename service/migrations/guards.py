@@ -32,6 +32,16 @@ def install(connection: sa.Connection) -> None:
                 f"CREATE TRIGGER IF NOT EXISTS {table}_no_{verb.lower()} BEFORE {verb} ON {table} "
                 f"BEGIN SELECT RAISE(ABORT, '{table} is a retained record: {verb} is refused'); END"
             )
+        # REPLACE removes the old row without firing a DELETE trigger.
+        for table in ("releases", *NEVER_CHANGED):
+            key = sa.inspect(connection).get_pk_constraint(table)["constrained_columns"]
+            same = " AND ".join(f"{column} = NEW.{column}" for column in key)
+            connection.exec_driver_sql(
+                f"CREATE TRIGGER IF NOT EXISTS {table}_no_replace BEFORE INSERT ON {table} "
+                f"WHEN EXISTS (SELECT 1 FROM {table} WHERE {same}) "
+                f"BEGIN SELECT RAISE(ABORT, '{table} is a retained record: REPLACE is refused'); "
+                "END"
+            )
         return
     connection.exec_driver_sql(
         "CREATE OR REPLACE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN "

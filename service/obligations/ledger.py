@@ -6,6 +6,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from service.journal import entries
+from service.journal.models import Record
 from service.obligations.models import Closure, Obligation
 from service.site import Transaction
 from workflows.calendar import BusinessCalendar
@@ -72,7 +73,13 @@ def _update(tx: Transaction, row: Obligation, duty: Duty) -> None:
 
 def meet(tx: Transaction, met: Iterable[tuple[int, str, str, datetime]]) -> None:
     """Mark (record, kind, occurrence) as met at an instant, in bulk, as messages go out."""
-    rows = [dict(zip(("of", "what", "which", "at"), each, strict=True)) for each in met]
+    first: dict[tuple[int, str, str], datetime] = {}
+    for record_id, kind, occurrence, at in met:
+        first.setdefault((record_id, kind, occurrence), at)
+    rows = [
+        {"of": record_id, "what": kind, "which": occurrence, "at": at}
+        for (record_id, kind, occurrence), at in first.items()
+    ]
     if rows:
         tx.session.connection().execute(_MEET, rows)
 
@@ -80,7 +87,11 @@ def meet(tx: Transaction, met: Iterable[tuple[int, str, str, datetime]]) -> None
 _MEET = (
     sa.update(Obligation.__table__)
     .where(
-        Obligation.record_id == sa.bindparam("of"),
+        Obligation.record_id.in_(
+            sa.select(Record.id).where(
+                sa.or_(Record.id == sa.bindparam("of"), Record.bundled_in == sa.bindparam("of"))
+            )
+        ),
         Obligation.kind == sa.bindparam("what"),
         Obligation.occurrence == sa.bindparam("which"),
         Obligation.met_at.is_(None),

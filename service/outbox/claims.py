@@ -20,7 +20,7 @@ LEASE = timedelta(seconds=30)
 #: The timer that hands a failed message, by its id, to the features.
 DELIVERY_FAILED = "delivery_failed"
 
-_RETRY_SECONDS = (2, 5, 10, 20, 30, 60, 120, 300)
+_RETRY_SECONDS = (2, 5, 10, 20, 30, 60)
 _LONGEST_URGENT_WAIT_SECONDS = 30
 
 Row = sa.Row[*tuple[Any, ...]]
@@ -50,6 +50,10 @@ def claim(tx: Transaction, channel: Channel, most: int, due_by: datetime) -> lis
     if claimed:
         connection.execute(_CLAIM, {"ids": [row.id for row in claimed], "until": tx.now + LEASE})
     return claimed
+
+
+def is_withdrawn(tx: Transaction, message_id: int) -> bool:
+    return bool(tx.session.scalar(sa.select(Message.withdrawn).filter_by(id=message_id)))
 
 
 def renew(tx: Transaction, message_ids: Collection[int]) -> None:
@@ -83,7 +87,7 @@ def record(tx: Transaction, results: Sequence[Result]) -> None:
         )
         if status in (Status.SENT, Status.FAILED):
             events.append(journal_event(row, status, str(error or "")))
-        if status is Status.SENT and row.meets:
+        if status is Status.SENT and row.meets and row.channel is not Channel.VOICE:
             met += [(row.record_id, row.meets, body, result.at) for body in row.bodies]
         if error and error.fault not in (Fault.TEMPORARY, row.fault):
             timers.set_timer(tx, row.record_id, DELIVERY_FAILED, tx.now, key=str(row.id))

@@ -102,6 +102,11 @@ class Dispatcher:
         self._site.messages_waiting.set()
 
     def _outgoing(self, row: Row) -> Outgoing:
+        if row.channel is Channel.VOICE:
+            # The last moment at which to spare someone a call that is no longer needed.
+            with self._site.reading() as tx:
+                if claims.is_withdrawn(tx, row.id):
+                    raise SendError(Fault.TEMPORARY, "it was no longer needed")
         files: tuple[File, ...] = ()
         if row.attachment_ids:
             with self._site.reading() as tx:

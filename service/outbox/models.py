@@ -82,6 +82,17 @@ class Message(Model):
 
     record: Mapped[Record] = relationship()
 
+    @property
+    def is_live(self) -> bool:
+        return self.status in (*UNSENT, *GONE_OUT)
+
+    @property
+    def told_at(self) -> datetime | None:
+        """A call has told nobody until a key is pressed: voicemail answers too."""
+        if self.status not in GONE_OUT:
+            return None
+        return self.delivered_at if self.channel is Channel.VOICE else self.sent_at
+
 
 class Attempt(Model):
     """One try at sending a message, or one thing that the provider later said of it."""
@@ -91,7 +102,7 @@ class Attempt(Model):
     id: Mapped[int] = mapped_column(primary_key=True)
     message_id: Mapped[int] = mapped_column(sa.ForeignKey("messages.id"), index=True)
     at: Mapped[datetime]
-    outcome: Mapped[str]
+    outcome: Mapped[str] = mapped_column(index=True)
     detail: Mapped[str]
 
 

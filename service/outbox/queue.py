@@ -1,11 +1,13 @@
 """Putting messages into the outbox, and taking them back."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
+from jinja2 import TemplateNotFound
 
 from service.outbox.models import Audience, Message, Status
 from service.providers.sending import Channel
@@ -42,6 +44,11 @@ class Draft:
     not_before: datetime | None = None
 
 
+def route_of(message: Message) -> Route:
+    bodies = tuple(message.bodies)
+    return Route(message.channel, message.address, message.recipient, message.audience, bodies)
+
+
 def compose(tx: Transaction, name: str, channel: Channel, /, **context: Any) -> Words:
     """Word a message from its folder under templates/messages."""
 
@@ -52,7 +59,14 @@ def compose(tx: Transaction, name: str, channel: Channel, /, **context: Any) -> 
         return Words(part("body.txt"), one_line(part("subject.txt"))[:_LONGEST_SUBJECT])
     if channel is Channel.SMS:
         return Words(to_gsm(one_line(part("sms.txt"))))
-    return Words(one_line(part("voice.txt")))
+    try:
+        return Words(one_line(part("voice.txt")))
+    except TemplateNotFound:
+        return Words(spoken(part("sms.txt")))
+
+
+def spoken(text: str) -> str:
+    return one_line(re.sub(r"https?://\S+", "", text))
 
 
 def enqueue(

@@ -1,39 +1,97 @@
 """Sending an alert, and later news of it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from datetime import timedelta
 from typing import Any
+
+import msgspec
 
 from service.contacts import directory
 from service.journal import links
+from service.obligations import timers
 from service.outbox import queue
-from service.outbox.models import GONE_OUT, UNSENT, Message
+from service.outbox.dead_ends import has_stopped
+from service.outbox.models import Message
 from service.outbox.queue import Draft, Route
 from service.paging.briefing import Briefing, brief
+from service.paging.models import Alert, Page
 from service.providers.sending import Channel
 from service.site import Transaction
 
 ALERT = "alert"
+ESCALATE = "escalate"
 LINK_PURPOSE = "page"
 
 
-def page(
-    tx: Transaction,
-    record_id: int,
-    briefing: Briefing,
-    bodies: Iterable[str],
-    round: str,
-    meets: str,
+def open_alert(tx: Transaction, record_id: int, briefing: Briefing, meets: str | None) -> Alert:
+    """An alert that had ended begins again, and earlier acknowledgements no longer count."""
+    alert = tx.session.get(Alert, record_id) or Alert(id=record_id)
+    alert.stored_briefing, alert.meets = msgspec.to_builtins(briefing), meets
+    alert.opened_at, alert.pages = tx.now, []
+    alert.ended_at = alert.ending = alert.ended_by = None
+    tx.session.add(alert)
+    return alert
+
+
+def page(tx: Transaction, alert: Alert, bodies: Collection[str]) -> None:
+    """The first step of each body. One that is only copied, like the Fire Chief, has no page."""
+    rule = tx.town.escalation
+    copied = {copy for body in tx.town.bodies for copy in tx.town.copied(body)}
+    for body in bodies:
+        required = body in rule.must_acknowledge
+        step = min(directory.on_duty(tx, body), default=0)
+        if not required and (body in copied or not step):
+            continue
+        if not (row := alert.page_of(body)):
+            alert.pages.append(row := Page(body=body, must_acknowledge=required))
+        row.step, row.repeats = step, 0
+        if required and not row.acknowledged_at:
+            row.escalate_at = tx.now + timedelta(minutes=rule.step_minutes)
+    send_alert(tx, alert, directory.alert_routes(tx, bodies), alert.first_round)
+    arm(tx, alert)
+
+
+def send_alert(
+    tx: Transaction, alert: Alert, routes: list[Route], round: str, *, again: bool = False
 ) -> None:
-    routes = directory.alert_routes(tx, bodies)
-    send_briefing(tx, record_id, ALERT, routes, briefing, round=round, urgent=True, meets=meets)
+    send_briefing(
+        tx,
+        alert.id,
+        ALERT,
+        routes,
+        alert.briefing,
+        round=round,
+        urgent=True,
+        meets=alert.meets,
+        again=again,
+    )
 
 
-def routes_of(messages: Iterable[Message]) -> list[Route]:
+def arm(tx: Transaction, alert: Alert) -> None:
+    if waiting := [row.escalate_at for row in alert.pages if row.escalate_at]:
+        timers.set_timer(tx, alert.id, ESCALATE, min(waiting))
+    else:
+        timers.clear_timers(tx, alert.id, ESCALATE)
+
+
+def messages_of(tx: Transaction, alert: Alert) -> list[Message]:
+    found = queue.messages_of(tx, alert.id, ALERT)
+    return [message for message in found if message.created_at >= alert.opened_at]
+
+
+def pages_for(tx: Transaction, alert: Alert, bodies: Iterable[str]) -> list[Page]:
+    """The pages that someone of these bodies answers. The Fire Chief answers Fire's."""
+    own = set(bodies)
+    return [row for row in alert.pages if own & {row.body, *tx.town.copied(row.body)}]
+
+
+def routes_of(tx: Transaction, messages: Iterable[Message]) -> list[Route]:
     """The written routes of those who were told, or are about to be."""
     return directory.merged(
-        Route(each.channel, each.address, each.recipient, each.audience, tuple(each.bodies))
+        queue.route_of(each)
         for each in messages
-        if each.channel is not Channel.VOICE and each.status in (*UNSENT, *GONE_OUT)
+        if each.channel is not Channel.VOICE and each.is_live
+        if not has_stopped(tx, each.channel, each.address)
     )
 
 

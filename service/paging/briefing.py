@@ -10,9 +10,12 @@ from service.providers.sending import Channel
 from service.site import Transaction
 from workflows.text import TWO_SEGMENTS, fit
 
+_LONGEST_SPOKEN = 200
+
 
 class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     reference: str
+    #: Or "drill", or "summary".
     hazard_class: str
     reported_at: datetime
     description: str
@@ -28,6 +31,8 @@ class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     call_back_email: str = ""
     #: What the reporter has added since.
     additions: tuple[str, ...] = ()
+    #: For a summary: the reports in it.
+    members: tuple["Briefing", ...] = ()
 
 
 def brief(
@@ -47,4 +52,6 @@ def brief(
     }
     if channel is Channel.SMS:
         parts = fit(lambda **cut: words(**cut).text, parts, TWO_SEGMENTS)
+    if channel is Channel.VOICE:
+        parts = {name: text[:_LONGEST_SPOKEN] for name, text in parts.items()}
     return words(**parts)

@@ -32,7 +32,8 @@ def real_senders(settings: Settings, town_name: str) -> Senders:
     if "Twilio" not in missing:
         from service.providers.twilio import Twilio
 
-        senders[Channel.SMS] = Twilio(settings).send_text
+        twilio = Twilio(settings)
+        senders |= {Channel.SMS: twilio.send_text, Channel.VOICE: twilio.place_call}
     if "SendGrid" not in missing:
         from service.providers.sendgrid import SendGrid
 

@@ -8,7 +8,7 @@ from typing import Any
 from python_http_client.exceptions import HTTPError
 from sendgrid import SendGridAPIClient
 
-from service.providers.sending import Fault, Outgoing, SendError
+from service.providers.sending import Channel, Fault, Outgoing, SendError
 from service.settings import Settings
 
 
@@ -21,6 +21,11 @@ class SendGrid:
 
     def send_email(self, message: Outgoing) -> str:
         return self._post(self._mail(message))
+
+    def check(self) -> None:
+        """Sandbox mode tries the key and the sender, and sends nothing."""
+        trial = Outgoing(0, Channel.EMAIL, self._from["email"], "Check", "Check")
+        self._post(self._mail(trial) | {"mail_settings": {"sandbox_mode": {"enable": True}}})
 
     def _mail(self, message: Outgoing) -> dict[str, Any]:
         mail: dict[str, Any] = {

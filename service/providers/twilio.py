@@ -1,4 +1,4 @@
-"""Texts, through the Twilio SDK."""
+"""Texts and calls, through the Twilio SDK."""
 
 import threading
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ import requests
 from twilio.base.exceptions import TwilioException
 from twilio.http.http_client import TwilioHttpClient
 from twilio.rest import Client
+from twilio.twiml.voice_response import VoiceResponse
 
 from service.providers.sending import Fault, Outgoing, SendError
 from service.settings import Settings
@@ -16,6 +17,8 @@ from service.settings import Settings
 #: Twilio's default is ten hours, by which time an alert would only mislead.
 _URGENT_VALIDITY_SECONDS = 15 * 60
 _LONGEST_TEXT = 1600
+#: Inline TwiML stops at 4,000 characters, and escaping can make one character five.
+_LONGEST_SPEECH = 740
 
 _CODES = {
     20003: (Fault.TECHNICAL, "Twilio refused the account's credentials"),
@@ -60,7 +63,7 @@ class Twilio:
         self._local = threading.local()
 
     def send_text(self, message: Outgoing) -> str:
-        options: dict[str, Any] = {}
+        options = self._receipts(message)
         if message.urgent:
             options["validity_period"] = _URGENT_VALIDITY_SECONDS
         with _translated_errors():
@@ -71,6 +74,37 @@ class Twilio:
                 **options,
             )
         return str(sent.sid)
+
+    def place_call(self, message: Outgoing) -> str:
+        twiml = VoiceResponse()
+        gather = twiml.gather(num_digits=1, timeout=10, action=self._callback("key", message))
+        # Said over again, since a greeting or a half-asleep hello covers the start.
+        gather.say(message.text[:_LONGEST_SPEECH], loop=3)
+        with _translated_errors():
+            call = self._client.calls.create(
+                to=message.address,
+                from_=self._settings.twilio_from_number,
+                twiml=str(twiml),
+                **self._receipts(message),
+            )
+        return str(call.sid)
+
+    def check(self) -> str:
+        """Try the credentials without sending anything. Returns "Trial" or "Full"."""
+        with _translated_errors():
+            account = self._client.api.accounts(self._settings.twilio_account_sid).fetch()
+        if account.status != "active":
+            raise SendError(Fault.TECHNICAL, f"the Twilio account is {account.status}")
+        return str(account.type)
+
+    def _receipts(self, message: Outgoing) -> dict[str, Any]:
+        # Twilio would refuse the whole message over a callback to loopback.
+        if self._settings.is_local and not self._settings.twilio_base_url:
+            return {}
+        return {"status_callback": self._callback("status", message)}
+
+    def _callback(self, name: str, message: Outgoing) -> str:
+        return f"{self._settings.public_url}/webhooks/twilio/{name}/{message.id}"
 
     @property
     def _client(self) -> Client:

@@ -10,10 +10,13 @@ from service.obligations import timers
 from service.obligations.timers import Due
 from service.outbox import queue
 from service.outbox.models import Message
-from service.paging import alerts
+from service.paging import alerts, answers
+from service.paging.models import Ending
+from service.providers.sending import Channel
 from service.releases import notices
 from service.releases.clocks import settle
 from service.releases.models import Addition, Release
+from service.releases.notices import alert_of
 from service.site import Transaction
 from workflows.releases import is_raised
 from workflows.town import FacilityType
@@ -89,10 +92,13 @@ def pass_on_updates(tx: Transaction, due: Due) -> None:
 def reclassify(
     tx: Transaction, release: Release, hazard_class: HazardClass, reason: str, actor: str
 ) -> None:
-    if hazard_class is release.hazard_class and not release.class_doubtful:
+    """This also takes back a finding of "no release"."""
+    is_settled = not (release.class_doubtful or release.no_release_at)
+    if hazard_class is release.hazard_class and is_settled:
         raise Refusal("It already has that class.", field="hazard_class")
     if is_raised(hazard_class, release.hazard_class) and not reason:
         raise Refusal("Say why the class is being lowered.", field="reason")
+    release.sender = ""  # Flood control holds back nothing that staff have looked at.
     _change_class(tx, release, hazard_class, actor, reason)
     notices.notify(tx, release)
     settle(tx, release)
@@ -101,30 +107,45 @@ def reclassify(
 def _change_class(
     tx: Transaction, release: Release, new: HazardClass, actor: str, reason: str
 ) -> None:
-    old, told = release.hazard_class, notices.notices_of(tx, release)
-    release.hazard_class, release.class_doubtful = new, False
+    old, told, alert = release.hazard_class, notices.notices_of(tx, release), alert_of(tx, release)
+    called_off = release.no_release_at or (alert and alert.ended_at and is_raised(old, new))
+    release.hazard_class, release.class_doubtful, release.no_release_at = new, False, None
     entries.append(tx, release.id, "reclassified", actor, was=old, to=new, reason=reason)
-    round = str(release.record.journal_length)
-    if new.is_urgent and not old.is_urgent:
-        # Those who knew of it knew it as harmless.
-        release.urgent_since, release.already_told = tx.now, []
+    if new.is_urgent and (called_off or not old.is_urgent):
+        # Those who knew of it took it for less than it is, so the paging starts afresh.
+        release.urgent_since, release.already_told, release.record.bundled_in = tx.now, [], None
         for addition in release.additions:
             addition.passed_on_at = addition.passed_on_at or tx.now  # The alert carries them.
         queue.cancel(tx, release.id, Message.cause == notices.NOTICE)
     elif old.is_urgent and not new.is_urgent:
-        release.urgent_since = None
-        queue.cancel(tx, release.id, Message.cause == alerts.ALERT)
+        release.urgent_since, release.held = None, False
+        if alert and alert.id == release.id:
+            answers.end(tx, alert, Ending.LOWERED, actor)
+            queue.cancel(tx, release.id, Message.cause == alerts.ALERT)
+        round = str(release.record.journal_length)
         _follow_up(tx, release, "lowered", told, round=round, story=reason)
 
 
 def _follow_up(
     tx: Transaction, release: Release, name: str, told: list[Message], round: str, **context: Any
 ) -> None:
-    routes, briefing = alerts.routes_of(told), notices.briefing_of(release)
+    routes, briefing = alerts.routes_of(tx, told), notices.briefing_of(release)
+    if release.record.bundled_in:
+        # News of each report in a flood would be a flood of its own.
+        routes = [route for route in routes if route.channel is Channel.EMAIL]
     urgent = bool(release.urgent_since)
     alerts.send_briefing(
         tx, release.id, name, routes, briefing, round=round, urgent=urgent, **context
     )
+
+
+def find_no_release(tx: Transaction, release: Release, actor: str) -> None:
+    """Nothing was released, so nothing more is owed and nobody is chased."""
+    if not release.no_release_at:
+        release.no_release_at, release.held = tx.now, False
+        entries.append(tx, release.id, "no_release", actor)
+        queue.cancel(tx, release.id, Message.cause == notices.NOTICE)
+        settle(tx, release)
 
 
 def send_now(tx: Transaction, release: Release, actor: str) -> None:

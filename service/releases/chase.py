@@ -54,9 +54,12 @@ def chased(release: Release) -> list[Correspondent]:
     ]
 
 
-def remindable(release: Release) -> list[Correspondent]:
+def remindable(tx: Transaction, release: Release) -> list[Correspondent]:
     return [
-        row for row in chased(release) if not row.unproven or row.reminders < limits.TYPED_REMINDERS
+        row
+        for row in chased(release)
+        if correspondents.is_open(tx, row)
+        and (not row.unproven or row.reminders < limits.TYPED_REMINDERS)
     ]
 
 
@@ -65,13 +68,13 @@ def remind(tx: Transaction, due: Due) -> None:
     owed = live_obligation(tx, release, CONFIRMATION)
     if not (owed and owed.is_unsettled):
         return
-    if not remindable(release):
+    if not remindable(tx, release):
         hand_over(tx, release)
         return
     calendar = business_calendar(tx)
     today = calendar.local_date(tx.now)
     if not any(m.round == str(today) for m in queue.messages_of(tx, release.id, REMINDER)):
-        ask(tx, release, REMINDER, remindable(release), round=str(today))
+        ask(tx, release, REMINDER, remindable(tx, release), round=str(today))
     at = next_reminder_at(tx.now, owed.due_on, release.terms.confirmation, calendar)
     timers.set_timer(tx, release.id, REMINDER, at)
 
@@ -114,7 +117,7 @@ def _tell_desk(tx: Transaction, release: Release, name: str, owed: Obligation) -
     calendar = business_calendar(tx)
     # It falls overdue at midnight, which is no hour to text anyone about paperwork.
     opens = calendar.at(calendar.roll_forward(calendar.local_date(tx.now)), tx.town.office_opens)
-    context = {"release": release, "confirmation": owed, "reminding": bool(remindable(release))}
+    context = {"release": release, "confirmation": owed, "reminding": bool(remindable(tx, release))}
     drafts = (
         Draft(
             route,

@@ -11,7 +11,7 @@ from workflows.releases import Facts, duties
 def settle(tx: Transaction, release: Release) -> list[Obligation]:
     """Call this after any change to a release. It is safe to repeat."""
     owed = duties(facts_of(tx, release), release.terms, ledger.business_calendar(tx))
-    obligations = ledger.reconcile(tx, release.id, owed)
+    obligations = ledger.reconcile(tx, release.id, [] if release.no_release_at else owed)
     chase.arrange(tx, release, obligations)
     return obligations
 

@@ -15,7 +15,6 @@ from service.journal.models import Attachment
 from service.obligations import ledger, timers
 from service.obligations.timers import Due
 from service.outbox import queue
-from service.outbox.models import GONE_OUT, UNSENT
 from service.outbox.queue import Draft
 from service.paging import alerts
 from service.providers.sending import Channel
@@ -174,7 +173,7 @@ def lacking(tx: Transaction, release: Release, row: Confirmation) -> list[str]:
     served = {
         body
         for message in queue.messages_of(tx, release.id, CONFIRMED)
-        if message.round == str(row.id) and message.status in (*UNSENT, *GONE_OUT)
+        if message.round == str(row.id) and message.is_live
         for body in message.bodies
     }
     return [body for body in release.terms.confirmation.to if body not in served]

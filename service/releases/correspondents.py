@@ -14,6 +14,7 @@ from service import limits
 from service.journal import entries, links
 from service.obligations.models import Obligation
 from service.outbox import queue
+from service.outbox.dead_ends import has_stopped
 from service.outbox.models import Audience, Message
 from service.outbox.queue import Draft, Route
 from service.providers.sending import Channel
@@ -89,7 +90,7 @@ def write(
     **context: Any,
 ) -> list[Correspondent]:
     """Returns those to whom it was queued."""
-    reached = [row for row in to if not row.muted and (not row.unproven or _may_write(tx, row))]
+    reached = [row for row in to if is_open(tx, row) and (not row.unproven or _may_write(tx, row))]
     tokens = links.tokens_for(tx, release.id, LINK_PURPOSE, (row.address for row in reached))
     drafts = []
     for row in reached:
@@ -107,6 +108,10 @@ def write(
         drafts.append(Draft(Route(row.channel, row.address, recipient, audience), words, at_once))
     queue.enqueue(tx, release.id, name, drafts, round=round)
     return reached
+
+
+def is_open(tx: Transaction, row: Correspondent) -> bool:
+    return not row.muted and not has_stopped(tx, row.channel, row.address)
 
 
 def _may_write(tx: Transaction, row: Correspondent) -> bool:

@@ -1,5 +1,6 @@
 """Taking a report. The form, a text, the API and a logged call all end here."""
 
+import hashlib
 from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 
@@ -38,6 +39,8 @@ class Report:
     reporter_responsible: bool | None = None
     notified_at: datetime | None = None
     already_told: tuple[str, ...] = ()
+    #: The phone or network address of a public report. Staff and token callers have none.
+    sender: str = ""
 
 
 def report_release(
@@ -50,9 +53,8 @@ def report_release(
     release = _new_release(tx, report)
     if once:
         once.remember(tx, release.id)
-    entries.append(
-        tx, release.id, "reported", actor, **asdict(report), hazard_class=release.hazard_class
-    )
+    said = asdict(report) | {"sender": release.sender, "hazard_class": release.hazard_class}
+    entries.append(tx, release.id, "reported", actor, **said)
     correspondents.add_reporter(tx, release)
     notices.notify(tx, release)
     obligations = settle(tx, release)
@@ -90,6 +92,7 @@ def _new_release(tx: Transaction, report: Report) -> Release:
     said = asdict(report) | {
         "notified_at": min(report.notified_at or tx.now, tx.now),
         "already_told": list(report.already_told),
+        "sender": report.sender and hashlib.sha256(report.sender.encode()).hexdigest()[:16],
     }
     if report.reached_water is None:
         said["reached_water"] = reading.reached_water

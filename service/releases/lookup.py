@@ -22,3 +22,9 @@ def live_obligation(tx: Transaction, release: Release, kind: str) -> Obligation 
 
 def live_among(obligations: list[Obligation], kind: str) -> Obligation | None:
     return next((row for row in obligations if row.kind == kind and not row.cancelled_at), None)
+
+
+def releases_under(tx: Transaction, record_id: int) -> list[Release]:
+    """The release that a record is, or those that it is a summary of."""
+    its = sa.or_(Record.id == record_id, Record.bundled_in == record_id)
+    return list(tx.session.scalars(sa.select(Release).join(Record).where(its).order_by(Release.id)))

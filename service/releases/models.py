@@ -45,7 +45,13 @@ class Release(Model):
     evidence: Mapped[list[dict[str, Any]]]
 
     #: Since when it has needed an immediate notice. Null while it is nonhazardous.
-    urgent_since: Mapped[datetime | None]
+    urgent_since: Mapped[datetime | None] = mapped_column(index=True)
+    #: A digest of the phone or network address behind a public report, for flood control.
+    sender: Mapped[str]
+    #: Past the flood limit, and waiting for the next summary.
+    held: Mapped[bool] = mapped_column(default=False, index=True)
+    #: A responder found that nothing was released.
+    no_release_at: Mapped[datetime | None]
     #: Bodies that knew before it was logged.
     already_told: Mapped[list[str]]
     #: When staff chose to send the routine notice without waiting for its day.
@@ -66,6 +72,11 @@ class Release(Model):
     @property
     def reference(self) -> str:
         return self.record.reference
+
+    @property
+    def alert_id(self) -> int:
+        """The record whose alert speaks for this release: itself, or a summary."""
+        return self.record.bundled_in or self.id
 
     @property
     def terms(self) -> Terms:

@@ -2,17 +2,22 @@
 
 import logging
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
+
+import msgspec
 
 from service.contacts import directory
 from service.journal import entries
 from service.obligations import timers
 from service.obligations.ledger import business_calendar
 from service.outbox import queue
-from service.outbox.models import GONE_OUT, UNSENT, Message
+from service.outbox.models import Message
 from service.paging import alerts
+from service.paging.administrator import warn_administrator
 from service.paging.briefing import Briefing
+from service.paging.models import Alert, Ending
 from service.providers.sending import Channel
+from service.releases import flood
 from service.releases.models import Release
 from service.site import Transaction
 from workflows.releases import (
@@ -28,16 +33,14 @@ NOTICE = "notice"
 #: A copy for a body that already knew.
 FOR_THE_FILE = "for_the_file"
 NOTICE_DUE = "notice_due"
+LEAD_SILENT = "lead_silent"
 
 
 def notify(tx: Transaction, release: Release) -> None:
     """Queue whatever is due to a body that has had nothing yet. It is safe to repeat."""
-    served = {
-        body
-        for message in notices_of(tx, release)
-        if message.status in (*UNSENT, *GONE_OUT)
-        for body in message.bodies
-    }
+    if release.no_release_at or release.held:
+        return
+    served = {body for each in notices_of(tx, release) if each.is_live for body in each.bodies}
     if release.urgent_since:
         _alert(tx, release, served)
     else:
@@ -45,18 +48,37 @@ def notify(tx: Transaction, release: Release) -> None:
 
 
 def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
-    assert release.urgent_since
     terms, briefing = release.terms, briefing_of(release)
-    round = release.urgent_since.isoformat()
+    if not (alert := alert_of(tx, release)):
+        minutes = tx.town.escalation.tell_reporter_after_minutes
+        timers.set_timer(tx, release.id, LEAD_SILENT, tx.now + timedelta(minutes=minutes))
+        if flood.hold_if_flooded(tx, release):
+            return
+        alert = alerts.open_alert(tx, release.id, briefing, IMMEDIATE_NOTICE)
+    elif alert.id == release.id:
+        alert.stored_briefing = msgspec.to_builtins(briefing)
     knew = tx.town.with_copies(release.already_told)
+    answered = {row.body for row in alert.pages if row.acknowledged_at}
     owed = tx.town.with_copies(alerted_bodies(release.reached_water, terms))
-    unserved = [body for body in owed if body not in served]
+    unserved = [body for body in owed if body not in served | answered]
     to_page = [body for body in unserved if body not in knew]
-    alerts.page(tx, release.id, briefing, to_page, round, IMMEDIATE_NOTICE)
+    if alert.ended_at:
+        # Standing down ends the paging, not the duty to give notice.
+        routes = directory.letter_routes(tx, to_page)
+        alerts.send_alert(tx, alert, routes, alert.first_round)
+    else:
+        alerts.page(tx, alert, to_page)
     copies = directory.letter_routes(tx, (body for body in unserved if body in knew))
     if by_email := [route for route in copies if route.channel is Channel.EMAIL]:
-        alerts.send_briefing(tx, release.id, FOR_THE_FILE, by_email, briefing, round=round)
+        alerts.send_briefing(tx, release.id, FOR_THE_FILE, by_email, briefing)
     note_unreachable(tx, release, (body for body in terms.immediate_notice.to if body in to_page))
+
+
+def alert_of(tx: Transaction, release: Release) -> Alert | None:
+    """The alert for the release's present class."""
+    alert = tx.session.get(Alert, release.alert_id) if release.urgent_since else None
+    is_current = alert and release.urgent_since and alert.opened_at >= release.urgent_since
+    return alert if alert and is_current and alert.ending is not Ending.LOWERED else None
 
 
 def _send_routine(tx: Transaction, release: Release, served: set[str]) -> None:
@@ -81,21 +103,26 @@ def note_unreachable(tx: Transaction, release: Release, bodies: Iterable[str]) -
     if missing := directory.unreachable(tx, bodies):
         log.error("%s: there is nobody to tell for %s.", release.reference, ", ".join(missing))
         entries.append(tx, release.id, "nobody_to_reach", entries.SYSTEM, bodies=missing)
+        warn_administrator(tx, "nobody", about=",".join(missing), bodies=missing)
 
 
 def notices_of(tx: Transaction, release: Release) -> list[Message]:
     """The messages that tell of the present class, or of a higher one."""
-    if not release.urgent_since:
-        return queue.messages_of(tx, release.id, NOTICE, alerts.ALERT, FOR_THE_FILE)
-    urgent = queue.messages_of(tx, release.id, alerts.ALERT, FOR_THE_FILE)
-    return [message for message in urgent if message.created_at >= release.urgent_since]
+    found = queue.messages_of(tx, release.id, NOTICE, alerts.ALERT, FOR_THE_FILE)
+    if release.alert_id != release.id:
+        found += queue.messages_of(tx, release.alert_id, alerts.ALERT)
+    if since := release.urgent_since:
+        return [each for each in found if each.cause != NOTICE and each.created_at >= since]
+    return found
 
 
 def told_at(tx: Transaction, release: Release) -> dict[str, datetime]:
     told = [(body, release.notified_at) for body in release.already_told]
+    if alert := alert_of(tx, release):
+        told += [(row.body, row.acknowledged_at) for row in alert.pages if row.acknowledged_at]
     for message in notices_of(tx, release):
-        if message.meets and message.sent_at and message.status in GONE_OUT:
-            told += [(body, message.sent_at) for body in message.bodies]
+        if message.meets and message.told_at:
+            told += [(body, message.told_at) for body in message.bodies]
     return dict(sorted(told, key=lambda each: each[1], reverse=True))
 
 

@@ -14,7 +14,7 @@ from service.releases import amendments, confirmations, correspondents, document
 from service.releases.forms import ConfirmationForm, DetailsForm, PreventionForm
 from service.releases.lookup import live_among
 from service.releases.models import Correspondent, Release
-from service.releases.standing import standings
+from service.releases.standing import lead_is_silent, standings
 from service.site import Transaction
 from service.web import current_site
 from service.web.access import Caller, allow
@@ -95,6 +95,7 @@ def status(token: str) -> ResponseReturnValue:
             visit,
             "status",
             standings=standings(tx, release),
+            lead_is_silent=lead_is_silent(tx, release),
             files=attachments_of(tx, release.id, confirmations.PDF),
             passed_on=messages_of(tx, release.id, confirmations.CONFIRMED),
             done=request.args.get("done"),

@@ -1,7 +1,8 @@
 """The public form."""
 
+import ipaddress
 import secrets
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
@@ -32,7 +33,8 @@ def report() -> ResponseReturnValue:
         try:
             with current_site().writing() as tx:
                 typed = form.report()
-                release = report_release(tx, typed, "the reporter", once_for(form, typed))
+                sent = replace(typed, sender=_network(request.remote_addr or "unknown"))
+                release = report_release(tx, sent, "the reporter", once_for(form, typed))
                 path = private_path(tx, release)
             return redirect(request.script_root + path, 303)
         except STORAGE_ERRORS:
@@ -48,3 +50,12 @@ def once_for(form: ReportFields, typed: Report) -> Once:
     """The words are part of the key: someone who goes back and types another spill reports it."""
     today = current_site().clock.now().date()
     return Once.of("form", form.nonce.data or (request.remote_addr, today), asdict(typed))
+
+
+def _network(address: str) -> str:
+    """One IPv6 subscriber has a whole /64 to send from."""
+    try:
+        parsed = ipaddress.IPv6Address(address)
+    except ValueError:
+        return address
+    return str(parsed.ipv4_mapped or ipaddress.ip_network((parsed, 64), strict=False))

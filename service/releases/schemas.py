@@ -85,6 +85,7 @@ class ReleaseSchema(GivenSchema):
     reference = fields.String(metadata={"example": "R-2027-0001"})
     via = fields.Enum(Via, by_value=True)
     received_at = fields.DateTime()
+    no_release_at = fields.DateTime(allow_none=True)
     hazard_class = fields.Enum(HazardClass, by_value=True)
     materials = fields.List(fields.String())
     gallons = fields.Float(allow_none=True)

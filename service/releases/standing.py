@@ -1,11 +1,11 @@
 """How far the news has really got, body by body. Every page that says so asks here."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from enum import StrEnum
 
 from service.contacts import directory
-from service.outbox.models import GONE_OUT, UNSENT, Message, Status
+from service.outbox.models import UNSENT, Message, Status
 from service.releases import notices
 from service.releases.models import Release
 from service.site import Transaction
@@ -14,6 +14,7 @@ from workflows.releases import alerted_bodies
 
 class Stage(StrEnum):
     KNEW = "knew"
+    ACKNOWLEDGED = "acknowledged"
     DELIVERED = "delivered"
     SENT = "sent"
     SENDING = "sending"
@@ -37,7 +38,7 @@ class Standing:
 
 def standings(tx: Transaction, release: Release) -> list[Standing]:
     messages = notices.notices_of(tx, release)
-    terms = release.terms
+    terms, alert = release.terms, notices.alert_of(tx, release)
     planned: dict[str, datetime] = {}
     if release.urgent_since:
         required = terms.immediate_notice.to
@@ -50,7 +51,11 @@ def standings(tx: Transaction, release: Release) -> list[Standing]:
         its = [message for message in messages if body in message.bodies]
         if body in release.already_told:
             found.append(Standing(body, Stage.KNEW, release.notified_at))
-        elif its or body in required:
+        elif alert and (page := alert.page_of(body)) and page.acknowledged_at:
+            found.append(Standing(body, Stage.ACKNOWLEDGED, page.acknowledged_at))
+        elif release.held and directory.on_duty(tx, body):
+            found.append(Standing(body, Stage.SENDING))
+        elif its or (body in required and not release.no_release_at):
             found.append(_standing(tx, body, its, planned.get(body)))
     return found
 
@@ -58,7 +63,7 @@ def standings(tx: Transaction, release: Release) -> list[Standing]:
 def _standing(
     tx: Transaction, body: str, messages: list[Message], planned: datetime | None
 ) -> Standing:
-    written = [message for message in messages if message.meets and message.status in GONE_OUT]
+    written = [message for message in messages if message.meets and message.told_at]
     if delivered := [message.delivered_at for message in written if message.delivered_at]:
         return Standing(body, Stage.DELIVERED, min(delivered))
     if sent := [message.sent_at for message in written if message.sent_at]:
@@ -66,6 +71,8 @@ def _standing(
     if unsent := [message for message in messages if message.status in UNSENT]:
         moving = any(not is_stuck(tx, message) for message in unsent)
         return Standing(body, Stage.SENDING if moving else Stage.STUCK)
+    if any(message.status is Status.SENT for message in messages):
+        return Standing(body, Stage.SENDING)  # A call is ringing.
     if any(message.status is Status.FAILED for message in messages):
         return Standing(body, Stage.FAILED)
     if not directory.on_duty(tx, body):
@@ -82,3 +89,14 @@ def is_stuck(tx: Transaction, message: Message) -> bool:
         or message.fault is not None
         or waited.total_seconds() > 60
     )
+
+
+def lead_is_silent(tx: Transaction, release: Release) -> bool:
+    """Whether the reporter should now be told to phone."""
+    rule, alert = tx.town.escalation, notices.alert_of(tx, release)
+    if not release.urgent_since or release.no_release_at or rule.lead in release.already_told:
+        return False
+    page = alert and alert.page_of(rule.lead)
+    if (alert and alert.ended_at) or (page and page.acknowledged_at):
+        return False
+    return tx.now - release.urgent_since >= timedelta(minutes=rule.tell_reporter_after_minutes)

@@ -1,38 +1,114 @@
-"""The page behind the link in an alert. It needs no sign-in."""
+"""The page behind the link in an alert. It needs no sign-in, and a GET changes nothing."""
 
-from flask import Blueprint, abort, render_template
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from service.journal import entries
 from service.journal.attachments import attachments_of
 from service.journal.links import find_link
+from service.journal.models import Record
 from service.paging.alerts import LINK_PURPOSE
-from service.releases.models import Release
+from service.paging.models import Alert, Ending
+from service.releases.lookup import releases_under
 from service.releases.standing import standings
+from service.responders import actions
+from service.responders.actions import Paged
+from service.site import Transaction
 from service.web import current_site
 from service.web.access import Caller, allow
 from service.web.files import attachment_response
+from service.web.forms import Form, Paragraphs
 
 blueprint = Blueprint("responders", __name__, url_prefix="/p/<token>")
 
 
+class NoteForm(Form):
+    note = Paragraphs(missing="Type the note.")
+
+
+def _open(tx: Transaction, token: str) -> tuple[Record, Paged | None]:
+    """The holder of a link was not paged if it came with a routine notice or a warning."""
+    link = find_link(tx, LINK_PURPOSE, token) or abort(404)
+    record = tx.session.get_one(Record, link.record_id)
+    return record, actions.paged_in(tx, record.bundled_in or record.id, link.holder)
+
+
+def _paged(tx: Transaction, token: str) -> Paged:
+    return _open(tx, token)[1] or abort(403, "This link did not come with an alert.")
+
+
+def _back(token: str) -> ResponseReturnValue:
+    return redirect(url_for(".page", token=token), 303)
+
+
 @blueprint.get("")
 @allow(Caller.LINK)
-def page(token: str) -> ResponseReturnValue:
+def page(token: str, form: NoteForm | None = None) -> ResponseReturnValue:
     with current_site().reading() as tx:
-        link = find_link(tx, LINK_PURPOSE, token) or abort(404)
-        release = tx.session.get_one(Release, link.record_id)
+        record, paged = _open(tx, token)
+        alert = tx.session.get(Alert, record.bundled_in or record.id)
+        releases = releases_under(tx, record.id)
         return render_template(
             "pages/responder.html",
             token=token,
-            release=release,
-            standings=standings(tx, release),
-            files=attachments_of(tx, release.id),
-        )
+            now=tx.now,
+            record=record,
+            alert=alert,
+            paged=paged,
+            leads=paged and paged.leads(tx),
+            dispatches=paged and paged.is_of(tx, tx.town.escalation.dispatchers),
+            releases=releases,
+            standings=standings(tx, releases[0]) if releases else [],
+            files={release.id: attachments_of(tx, release.id) for release in releases},
+            notes=entries.read(tx, alert.id, actions.NOTE) if alert else [],
+            form=form or NoteForm(None),
+        ), 422 if form else 200
 
 
-@blueprint.get("/files/<int:file_id>")
+@blueprint.post("/acknowledge")
 @allow(Caller.LINK)
-def file(token: str, file_id: int) -> ResponseReturnValue:
+def acknowledge(token: str) -> ResponseReturnValue:
+    with current_site().writing() as tx:
+        said = actions.acknowledge(tx, _paged(tx, token), "link")
+    flash(said)
+    return _back(token)
+
+
+@blueprint.post("/radio")
+@allow(Caller.LINK)
+def by_radio(token: str) -> ResponseReturnValue:
+    with current_site().writing() as tx:
+        paged = _paged(tx, token)
+        if not paged.is_of(tx, tx.town.escalation.dispatchers):
+            abort(403, "Only dispatch can acknowledge for another body.")
+        actions.acknowledge_by_radio(tx, paged.alert, request.form["body"], paged.name)
+    return _back(token)
+
+
+@blueprint.post("/call-off/<any(stood_down, no_release):ending>")
+@allow(Caller.LINK)
+def call_off(token: str, ending: str) -> ResponseReturnValue:
+    with current_site().writing() as tx:
+        actions.call_off_as(tx, _paged(tx, token), Ending(ending), "link")
+    return _back(token)
+
+
+@blueprint.post("/note")
+@allow(Caller.LINK)
+def note(token: str) -> ResponseReturnValue:
+    if not (form := NoteForm()).validate():
+        return page(token, form)
+    with current_site().writing() as tx:
+        paged = _paged(tx, token)
+        actions.add_note(tx, paged.alert.id, form.data["note"], paged.name)
+    return _back(token)
+
+
+@blueprint.get("/files/<int:release_id>/<int:file_id>")
+@allow(Caller.LINK)
+def file(token: str, release_id: int, file_id: int) -> ResponseReturnValue:
     with current_site().reading() as tx:
-        link = find_link(tx, LINK_PURPOSE, token) or abort(404)
-        return attachment_response(tx, link.record_id, file_id)
+        record, _ = _open(tx, token)
+        if release_id not in (release.id for release in releases_under(tx, record.id)):
+            abort(404)
+        return attachment_response(tx, release_id, file_id)

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -52,6 +53,12 @@ class Postgres:
     def stop(self, mode="fast"):
         if self._running:
             self._control("stop", "--wait", "--mode", mode)
+
+    def restart(self):
+        """Whether it is running, recovering or has crashed."""
+        with suppress(Exception):
+            self.stop("immediate")
+        self.start()
 
     def new_database(self, template=None):
         """The URL of a new database: empty, or a copy of an idle one, given by URL or name."""

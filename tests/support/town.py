@@ -3,6 +3,7 @@
 Everything is real but the clock and the providers' servers.
 """
 
+import json
 import re
 import uuid
 from datetime import UTC, datetime, timedelta
@@ -34,6 +35,14 @@ CONTACTS = {
     "police": ("police", "0103", "sms email", 1),
     "dpw": ("dpw", "0104", "sms email", 1),
     "select_board": ("select_board", "0105", "sms email", 1),
+}
+#: A town set up as the manual advises: voice for those who must answer, and a second step.
+LADDER = CONTACTS | {
+    "fire": ("fire", "0101", "sms voice email", 1),
+    "police": ("police", "0103", "sms voice email", 1),
+    "fire_backup": ("fire", "0111", "sms", 2),
+    "police_backup": ("police", "0113", "sms", 2),
+    "dpw_backup": ("dpw", "0114", "sms", 2),
 }
 DIESEL = "About 20 gal of diesel ran into the catch basin"
 MUD = "Mud washed off our site into the street"
@@ -157,7 +166,8 @@ class Town:
         self.work()
 
     def close(self):
-        self.worker.stop()
+        if worker := vars(self).pop("worker", None):
+            worker.stop()
         self.site.database.engine.dispose()
 
     def add_contact(self, key, body, digits, channels, step, email=None):
@@ -258,6 +268,36 @@ class Town:
         response = self.client.post(url, data=fields, headers=signature)
         self.work()
         return response
+
+    def everyone_acknowledges(self):
+        for person in (self.fire, self.police, self.dpw):
+            person.text("ACK ALL")
+        self.catch_up()
+
+    def receipt(self, sent, status, code=None):
+        """What Twilio later says of a text or a call."""
+        kind = "Call" if hasattr(sent, "twiml") else "Message"
+        fields = {f"{kind}Sid": sent.sid, f"{kind}Status": status}
+        response = self.from_twilio(
+            sent.status_callback, fields | ({"ErrorCode": code} if code else {})
+        )
+        assert response.status_code == 204
+
+    def press(self, call, digits):
+        action = ElementTree.fromstring(call.twiml).find("Gather").get("action")
+        return self.from_twilio(action, {"CallSid": call.sid, "Digits": digits}).text
+
+    def email_events(self, email, *kinds):
+        events = [{"event": kind, "email": email.to} | email.custom_args for kind in kinds]
+        body = json.dumps(events).encode() + b"\r\n"
+        response = self.client.post(
+            "/webhooks/sendgrid/events", data=body, headers=self.sendgrid.sign(body)
+        )
+        assert response.status_code == 204
+        self.work()
+
+    def stages(self, reference="R-2027-0001"):
+        return {each["body"]: each["stage"] for each in self.release(reference)["notices"]}
 
     def catch_up(self):
         for person in self.people:

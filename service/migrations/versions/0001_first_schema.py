@@ -55,6 +55,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("channel", "address", name=op.f("pk_dead_ends")),
     )
     op.create_table(
+        "drill_schedule",
+        sa.Column("day_of_month", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("at", sa.Time(), nullable=False),
+        sa.PrimaryKeyConstraint("day_of_month", name=op.f("pk_drill_schedule")),
+    )
+    op.create_table(
+        "heartbeats",
+        sa.Column("worker", sa.Text(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("worker", name=op.f("pk_heartbeats")),
+    )
+    op.create_table(
         "keys",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
@@ -66,11 +78,14 @@ def upgrade() -> None:
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("reference", sa.Text(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("bundled_in", sa.Integer(), nullable=True),
         sa.Column("journal_length", sa.Integer(), nullable=False),
         sa.Column("journal_head", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(["bundled_in"], ["records.id"], name=op.f("fk_records_bundled_in")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_records")),
         sa.UniqueConstraint("reference", name=op.f("uq_records_reference")),
     )
+    op.create_index(op.f("ix_records_bundled_in"), "records", ["bundled_in"], unique=False)
     op.create_table(
         "users",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -99,6 +114,19 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_absences")),
     )
+    op.create_table(
+        "alerts",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("briefing", sa.JSON(), nullable=False),
+        sa.Column("meets", sa.Text(), nullable=True),
+        sa.Column("opened_at", sa.DateTime(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(), nullable=True),
+        sa.Column("ending", sa.String(32), nullable=True),
+        sa.Column("ended_by", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["id"], ["records.id"], name=op.f("fk_alerts_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_alerts")),
+    )
+    op.create_index(op.f("ix_alerts_opened_at"), "alerts", ["opened_at"], unique=False)
     op.create_table(
         "attachments",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -279,6 +307,9 @@ def upgrade() -> None:
         sa.Column("gallons", sa.Double(), nullable=True),
         sa.Column("evidence", sa.JSON(), nullable=False),
         sa.Column("urgent_since", sa.DateTime(), nullable=True),
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("held", sa.Boolean(), nullable=False),
+        sa.Column("no_release_at", sa.DateTime(), nullable=True),
         sa.Column("already_told", sa.JSON(), nullable=False),
         sa.Column("hastened_at", sa.DateTime(), nullable=True),
         sa.Column("party_name", sa.Text(), nullable=False),
@@ -289,7 +320,9 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["id"], ["records.id"], name=op.f("fk_releases_id")),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_releases")),
     )
+    op.create_index(op.f("ix_releases_held"), "releases", ["held"], unique=False)
     op.create_index(op.f("ix_releases_received_at"), "releases", ["received_at"], unique=False)
+    op.create_index(op.f("ix_releases_urgent_since"), "releases", ["urgent_since"], unique=False)
     op.create_table(
         "request_keys",
         sa.Column("key", sa.Text(), nullable=False),
@@ -397,3 +430,22 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_message_attempts_message_id"), "message_attempts", ["message_id"], unique=False
     )
+    op.create_index(
+        op.f("ix_message_attempts_outcome"), "message_attempts", ["outcome"], unique=False
+    )
+    op.create_table(
+        "pages",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("alert_id", sa.Integer(), nullable=False),
+        sa.Column("body", sa.Text(), nullable=False),
+        sa.Column("must_acknowledge", sa.Boolean(), nullable=False),
+        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("repeats", sa.Integer(), nullable=False),
+        sa.Column("escalate_at", sa.DateTime(), nullable=True),
+        sa.Column("acknowledged_at", sa.DateTime(), nullable=True),
+        sa.Column("acknowledged_by", sa.Text(), nullable=True),
+        sa.Column("acknowledged_via", sa.Text(), nullable=True),
+        sa.ForeignKeyConstraint(["alert_id"], ["alerts.id"], name=op.f("fk_pages_alert_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pages")),
+    )
+    op.create_index(op.f("ix_pages_alert_id"), "pages", ["alert_id"], unique=False)

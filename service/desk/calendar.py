@@ -1,0 +1,64 @@
+"""The days on which no business-day clock runs."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+from flask import Blueprint, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from service.obligations.ledger import business_calendar
+from service.obligations.models import Closure
+from service.releases import closures
+from service.web import current_site
+from service.web.access import DESK, STAFF, actor, allow
+from service.web.forms import Day, Form, Line
+from workflows.calendar import legal_holidays
+
+blueprint = Blueprint("calendar", __name__, url_prefix="/staff/calendar")
+
+
+class DayForm(Form):
+    day = Day()
+
+
+class ClosureForm(DayForm):
+    reason = Line(missing='Give the reason, like "snow".')
+
+
+@blueprint.get("")
+@allow(*STAFF)
+def show(posted: ClosureForm | None = None) -> ResponseReturnValue:
+    with current_site().reading() as tx:
+        today = business_calendar(tx).local_date(tx.now)
+        holidays = legal_holidays(tx.town.state, today.year) | legal_holidays(
+            tx.town.state, today.year + 1
+        )
+        ahead = today + timedelta(days=365)
+        return render_template(
+            "pages/staff/calendar.html",
+            holidays=sorted(each for each in holidays.items() if today <= each[0] <= ahead),
+            closures=tx.session.scalars(sa.select(Closure).order_by(Closure.day.desc())).all(),
+            form=posted or ClosureForm(None, day=today),
+        ), 422 if posted else 200
+
+
+@blueprint.post("")
+@allow(*DESK)
+def add() -> ResponseReturnValue:
+    if (form := ClosureForm()).validate():
+        with form.refusals():
+            with current_site().writing() as tx:
+                closures.add_closure(tx, actor=actor(), **form.data)
+            flash("The closure is entered, and open deadlines are recounted.")
+            return redirect(url_for(".show"), 303)
+    return show(form)
+
+
+@blueprint.post("/remove")
+@allow(*DESK)
+def remove() -> ResponseReturnValue:
+    if (form := DayForm()).validate():
+        with current_site().writing() as tx:
+            closures.remove_closure(tx, form.data["day"], actor())
+        flash("The closure is removed. Deadlines that were already given stay as they are.")
+    return redirect(url_for(".show"), 303)

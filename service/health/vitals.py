@@ -1,0 +1,56 @@
+"""Measurements, all read from the database, so that any web process can speak for every worker."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from service.health.models import Heartbeat
+from service.obligations.models import Timer
+from service.outbox.models import UNSENT, Attempt, Message
+from service.paging.models import Page
+from service.providers.sending import Channel, Fault
+from service.site import Transaction
+
+_URGENT_AND_UNSENT = (Message.status.in_(UNSENT), Message.urgent)
+
+
+def last_heartbeat_at(tx: Transaction) -> datetime | None:
+    return tx.session.scalar(sa.select(sa.func.max(Heartbeat.at)))
+
+
+def oldest_unsent_seconds(tx: Transaction) -> float:
+    oldest = tx.session.scalar(
+        sa.select(sa.func.min(Message.created_at)).where(*_URGENT_AND_UNSENT)
+    )
+    return (tx.now - oldest).total_seconds() if oldest else 0
+
+
+def unsent(tx: Transaction) -> dict[Channel, int]:
+    counts = sa.select(Message.channel, sa.func.count()).where(Message.status.in_(UNSENT))
+    found = tx.session.execute(counts.group_by(Message.channel))
+    return dict.fromkeys(Channel, 0) | dict(found.all())
+
+
+def refusals(tx: Transaction) -> list[str]:
+    """Why providers are turning down messages that the town could mend."""
+    query = sa.select(Message.fault_detail).distinct()
+    query = query.where(Message.status.in_(UNSENT), Message.fault == Fault.TECHNICAL)
+    return sorted(filter(None, tx.session.scalars(query)))
+
+
+def failures(tx: Transaction) -> dict[tuple[Channel, str], int]:
+    kinds = [*Fault, "receipt_failed"]
+    counts = sa.select(Message.channel, Attempt.outcome, sa.func.count()).join(Message)
+    found = tx.session.execute(
+        counts.where(Attempt.outcome.in_(kinds)).group_by(Message.channel, Attempt.outcome)
+    )
+    none = {(channel, str(kind)): 0 for channel in Channel for kind in kinds}
+    return none | {(channel, kind): count for channel, kind, count in found}
+
+
+def failing_timers(tx: Transaction) -> list[str]:
+    return list(tx.session.scalars(sa.select(Timer.kind).distinct().where(Timer.failures >= 8)))
+
+
+def escalating_pages(tx: Transaction) -> int:
+    return tx.session.scalar(sa.select(sa.func.count()).where(Page.escalate_at.is_not(None))) or 0

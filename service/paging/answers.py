@@ -1,0 +1,85 @@
+"""A body acknowledging an alert, and the alert's end."""
+
+from collections.abc import Iterable
+
+from service.journal import entries
+from service.obligations import ledger
+from service.outbox import queue
+from service.outbox.models import UNSENT, Message
+from service.paging import alerts
+from service.paging.escalation import UNANSWERED
+from service.paging.models import Alert, Ending, Page
+from service.providers.sending import Channel
+from service.site import Transaction
+
+CALLED_OFF = "called_off"
+
+
+def acknowledge(
+    tx: Transaction, alert: Alert, pages: Iterable[Page], by: str, via: str
+) -> list[Page]:
+    """Returns the pages for which this was the first acknowledgement."""
+    fresh = [page for page in pages if not page.acknowledged_at]
+    for page in fresh:
+        page.acknowledged_at, page.acknowledged_by, page.acknowledged_via = tx.now, by, via
+        page.escalate_at = None
+        entries.append(tx, alert.id, "acknowledged", by, body=page.body, via=via)
+    if fresh:
+        if alert.meets:
+            ledger.meet(tx, ((alert.id, alert.meets, page.body, tx.now) for page in fresh))
+        _quieten(tx, alert)
+    return fresh
+
+
+def end(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
+    alert.ended_at, alert.ending, alert.ended_by = tx.now, ending, by
+    for page in alert.pages:
+        page.escalate_at = None
+    _quieten(tx, alert)
+
+
+def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
+    """End the escalation, and tell everyone who was paged."""
+    if alert.ending in (ending, Ending.NO_RELEASE):
+        return
+    paged = alerts.messages_of(tx, alert)
+    written = alerts.routes_of(tx, paged)
+    # Someone who only ever got a call is told by a call.
+    called = {
+        each.address: queue.route_of(each)
+        for each in paged
+        if each.channel is Channel.VOICE and each.sent_at
+        if each.recipient not in {route.recipient for route in written}
+    }
+    end(tx, alert, ending, by)
+    entries.append(tx, alert.id, CALLED_OFF, by, ending=ending)
+    alerts.send_briefing(
+        tx,
+        alert.id,
+        CALLED_OFF,
+        [*written, *called.values()],
+        alert.briefing,
+        round=f"{alert.first_round}/{ending}",
+        urgent=True,
+        ending=ending,
+        by=by,
+    )
+
+
+def _quieten(tx: Transaction, alert: Alert) -> None:
+    """Drop the calls and repeats that nobody needs now. The first written notice still goes."""
+
+    def is_answered(message: Message) -> bool:
+        pages = alerts.pages_for(tx, alert, message.bodies)
+        return bool(alert.ended_at) or (bool(pages) and all(p.acknowledged_at for p in pages))
+
+    needless = [
+        message.id
+        for message in alerts.messages_of(tx, alert)
+        if message.status in UNSENT and is_answered(message)
+        if message.channel is Channel.VOICE or message.round != alert.first_round
+    ]
+    queue.cancel(tx, alert.id, Message.id.in_(needless))
+    if alert.ended_at or all(page.acknowledged_at for page in alert.pages if page.must_acknowledge):
+        queue.cancel(tx, alert.id, Message.cause == UNANSWERED)
+    alerts.arm(tx, alert)

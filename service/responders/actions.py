@@ -1,0 +1,101 @@
+"""What someone who was paged can do, by text, by key or behind their link."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from service.errors import Refusal
+from service.journal import entries
+from service.outbox.models import Message
+from service.paging import alerts, answers
+from service.paging.models import Alert, Ending, Page
+from service.releases import amendments
+from service.releases.models import Release
+from service.site import Transaction
+
+NOTE = "note"
+
+
+@dataclass(frozen=True)
+class Paged:
+    """One person's part in one alert."""
+
+    alert: Alert
+    name: str
+    bodies: frozenset[str]
+    pages: list[Page]
+
+    @property
+    def is_open(self) -> bool:
+        return not self.alert.ended_at and any(not page.acknowledged_at for page in self.pages)
+
+    def is_of(self, tx: Transaction, bodies: Iterable[str]) -> bool:
+        return bool(self.bodies & set(tx.town.with_copies(bodies)))
+
+    def leads(self, tx: Transaction) -> bool:
+        return self.is_of(tx, [tx.town.escalation.lead])
+
+
+def paged_at(tx: Transaction, address: str, *conditions: sa.ColumnElement[bool]) -> list[Paged]:
+    """The alerts that went to an address, newest first."""
+    sent = tx.session.execute(
+        sa.select(Alert, Message.recipient, Message.bodies)
+        .join(Message, Message.record_id == Alert.id)
+        .where(Message.address == address, Message.cause == alerts.ALERT, *conditions)
+        .order_by(Alert.opened_at.desc(), Alert.id.desc())
+    )
+    found: dict[int, Paged] = {}
+    for alert, name, bodies in sent.all():
+        known = found[alert.id].bodies if alert.id in found else frozenset()
+        theirs = known | set(bodies)
+        found[alert.id] = Paged(alert, name, theirs, alerts.pages_for(tx, alert, theirs))
+    return list(found.values())
+
+
+def paged_in(tx: Transaction, alert_id: int, address: str) -> Paged | None:
+    return next(iter(paged_at(tx, address, Alert.id == alert_id)), None)
+
+
+def paged_since(tx: Transaction, address: str, since: datetime) -> list[Paged]:
+    return paged_at(tx, address, Message.created_at > since)
+
+
+def acknowledge(tx: Transaction, paged: Paged, via: str) -> str:
+    """Returns what to say back: what this did, or what had already happened."""
+    alert = paged.alert
+    fresh = [] if alert.ended_at else answers.acknowledge(tx, alert, paged.pages, paged.name, via)
+    said = tx.site.wording.render(
+        "messages/acknowledged/sms.txt", alert=alert, pages=paged.pages, fresh=fresh
+    )
+    return " ".join(said.split())
+
+
+def acknowledge_by_radio(tx: Transaction, alert: Alert, body: str, by: str) -> None:
+    if not (page := alert.page_of(body)):
+        raise Refusal("That body was not paged.")
+    answers.acknowledge(tx, alert, [page], by, "radio")
+
+
+def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
+    release = tx.session.get(Release, alert.id)
+    if ending is Ending.NO_RELEASE and not release:
+        raise Refusal('Only a single report can be marked "no release". Stand down instead.')
+    answers.call_off(tx, alert, ending, by)
+    if release and ending is Ending.NO_RELEASE:
+        amendments.find_no_release(tx, release, by)
+
+
+def call_off_as(tx: Transaction, paged: Paged, ending: Ending, via: str) -> None:
+    if not paged.leads(tx):
+        raise Refusal(f"Only {tx.town.body_name(tx.town.escalation.lead)} can call everyone off.")
+    answers.acknowledge(tx, paged.alert, paged.pages, paged.name, via)
+    call_off(tx, paged.alert, ending, paged.name)
+
+
+def add_note(tx: Transaction, record_id: int, text: str, by: str) -> None:
+    """A phone that answers every text with the same words adds them once."""
+    earlier = entries.read(tx, record_id, NOTE)
+    if not any((line.actor, line.details.get("text")) == (by, text) for line in earlier):
+        entries.append(tx, record_id, NOTE, by, text=text)

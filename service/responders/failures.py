@@ -1,0 +1,139 @@
+"""When a message fails: try another way at once, and tell whoever can mend it."""
+
+import re
+from dataclasses import replace
+from datetime import timedelta
+
+from service.contacts import directory
+from service.contacts.lookup import with_address
+from service.obligations.timers import Due
+from service.outbox import dead_ends, queue
+from service.outbox.models import Audience, Message, Status
+from service.outbox.queue import Draft, Route, Words
+from service.paging import alerts, escalation
+from service.paging.administrator import WARNING, warn_administrator
+from service.paging.models import Alert
+from service.providers.sending import Channel, Fault
+from service.releases.clocks import settle
+from service.releases.lookup import releases_under
+from service.site import Transaction
+
+_AGAIN = "/again"
+
+
+def on_failure(tx: Transaction, due: Due) -> None:
+    message = tx.session.get_one(Message, int(due.key))
+    if message.fault is Fault.TECHNICAL and message.cause != WARNING:
+        detail = message.fault_detail or ""
+        warn_administrator(tx, "provider", about=detail, detail=detail)
+    if message.status is not Status.FAILED:
+        return
+    if message.fault in (Fault.PERMANENT, Fault.OPTED_OUT):
+        assert message.fault
+        mark_dead_end(tx, message.channel, message.address, message.fault, message.fault_detail)
+    if message.audience is Audience.OFFICE:
+        _try_another_way(tx, message)
+    for release in releases_under(tx, message.record_id):
+        for row in release.correspondents:
+            if row.address == message.address and message.fault is Fault.PERMANENT:
+                row.muted = True
+        # A notice that had counted as given may now be owed again.
+        settle(tx, release)
+
+
+def mark_dead_end(
+    tx: Transaction, channel: Channel, address: str, fault: Fault, detail: str | None
+) -> None:
+    people = with_address(tx, address)
+    if dead_ends.mark(tx, channel, address, fault, detail or "") and people:
+        directory.announce_change(tx)
+        warn_administrator(
+            tx,
+            "dead_end",
+            about=f"{channel} {address}",
+            person=people[0],
+            channel=channel,
+            address=address,
+            detail=detail,
+        )
+
+
+def _try_another_way(tx: Transaction, message: Message) -> None:
+    alert = tx.session.get(Alert, message.record_id) if message.cause == alerts.ALERT else None
+    pages = alerts.pages_for(tx, alert, message.bodies) if alert else []
+    if alert and (alert.ended_at or (pages and all(page.acknowledged_at for page in pages))):
+        return
+    must_wake = any(page.escalate_at for page in pages)
+    first_try = message.round.removesuffix(_AGAIN)
+    same = [
+        each
+        for each in queue.messages_of(tx, message.record_id, message.cause)
+        if each.round == first_try
+    ]
+    if other := _other_route(tx, message, same, must_wake=must_wake):
+        if alert:
+            alerts.send_alert(tx, alert, [other], first_try)
+        else:
+            _resend(tx, message, other, _reworded(tx, message, other.channel), first_try)
+    # A phone that was off may be on in a minute.
+    is_brief = message.channel is Channel.SMS and message.fault is Fault.TEMPORARY
+    if is_brief and message.round == first_try:
+        route, round = queue.route_of(message), message.round + _AGAIN
+        _resend(tx, message, route, Words(message.text), round, timedelta(minutes=1))
+    if alert:
+        live = [m for m in alerts.messages_of(tx, alert) if m.is_live and _AGAIN not in m.round]
+        for page in pages:
+            if page.body in message.bodies and not _can_wake(
+                tx, page.body, page.step, live, message
+            ):
+                escalation.hurry(tx, alert, page)
+
+
+def _other_route(
+    tx: Transaction, message: Message, same: list[Message], *, must_wake: bool
+) -> Route | None:
+    """An untried channel of the same person, unless one that will do is already on its way."""
+    for person in with_address(tx, message.address):
+        routes = person.routes + person.spare
+        tried = {(each.channel, each.address): each for each in same}
+        live = [r for r in routes if (m := tried.get((r.channel, r.address))) and m.is_live]
+        if any(not must_wake or route.channel is not Channel.EMAIL for route in live):
+            return None
+        for route in routes:
+            if (route.channel, route.address) not in tried:
+                return replace(route, bodies=tuple(message.bodies))
+    return None
+
+
+def _can_wake(tx: Transaction, body: str, step: int, live: list[Message], failed: Message) -> bool:
+    """Whether the present step still has a text or call out. An e-mail wakes nobody."""
+    people = directory.on_duty(tx, body).get(step, [])
+    addresses = {route.address for person in people for route in person.routes + person.spare}
+    theirs = [each for each in live if each.address in addresses]
+    if failed.channel is Channel.EMAIL or (people and failed.address not in addresses):
+        return bool(theirs)
+    return any(each.channel is not Channel.EMAIL for each in theirs)
+
+
+def _reworded(tx: Transaction, message: Message, channel: Channel) -> Words:
+    links = re.findall(rf"{re.escape(tx.site.settings.public_url)}/\S+", message.text)
+    return queue.compose(
+        tx,
+        "rerouted",
+        channel,
+        reference=message.record.reference,
+        gist=message.subject or queue.spoken(message.text),
+        link=links[-1] if links else "",
+    )
+
+
+def _resend(
+    tx: Transaction,
+    message: Message,
+    route: Route,
+    words: Words,
+    round: str,
+    wait: timedelta = timedelta(),
+) -> None:
+    draft = Draft(route, words, message.urgent, message.meets, not_before=tx.now + wait)
+    queue.enqueue(tx, message.record_id, message.cause, [draft], round=round)

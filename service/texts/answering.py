@@ -1,0 +1,30 @@
+"""What came of a text."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from service.site import Transaction
+from workflows.text import one_line, to_gsm
+
+NO_REPORT = "no_report"
+
+
+@dataclass(frozen=True)
+class Text:
+    sid: str
+    sender: str
+    body: str
+    media: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Answer:
+    outcome: str
+    reply: str = ""
+    record_id: int | None = None
+    #: It gives a reference or confirms an acknowledgement, so it is never held back.
+    vital: bool = False
+
+
+def say(tx: Transaction, folder: str, name: str, /, **context: Any) -> str:
+    return to_gsm(one_line(tx.site.wording.render(f"messages/{folder}/{name}.txt", **context)))

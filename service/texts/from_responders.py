@@ -1,0 +1,86 @@
+"""Texts from a number that was paged."""
+
+from datetime import timedelta
+from typing import Any
+
+from service.errors import Refusal
+from service.paging.models import Ending
+from service.responders import actions
+from service.responders.actions import Paged
+from service.site import Transaction
+from service.texts.answering import Answer, Text, say
+from workflows.replies import Command, Reply, named_by
+from workflows.triage import HazardClass, triage
+
+#: A bare ACK can mean a page this old. One with a reference can mean any of the last month.
+_OPEN_FOR = timedelta(hours=24)
+_NAMEABLE_FOR = timedelta(days=31)
+#: After this, what a responder writes is more likely to be about something else.
+_NOTES_FOR = timedelta(hours=2)
+_ENDINGS = {Command.STAND_DOWN: Ending.STOOD_DOWN, Command.NO_RELEASE: Ending.NO_RELEASE}
+
+
+def answer_responder(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
+    """None if it is to be read like anyone's text."""
+    if not (everything := actions.paged_since(tx, text.sender, tx.now - _NAMEABLE_FOR)):
+        return None
+    by_reference = {each.alert.reference: each for each in everything}
+    named = [by_reference[each] for each in named_by(reply.target, list(by_reference))]
+    recent = [each for each in everything if tx.now - each.alert.opened_at < _OPEN_FOR]
+    if reply.command is Command.TAPBACK:
+        waiting = [each for each in recent if each.is_open]
+        return Answer("tapback", _say(tx, "tapback", paged=waiting) if waiting else "")
+    if reply.command is Command.ACKNOWLEDGE:
+        return _acknowledge(tx, reply, named if reply.target else recent or everything[:1], recent)
+    if reply.command in _ENDINGS:
+        return _call_off(tx, _ENDINGS[reply.command], named if reply.target else recent, recent)
+    if reply.command is Command.SPILL or text.media:
+        return None
+    return _note(tx, text, named, recent)
+
+
+def _acknowledge(tx: Transaction, reply: Reply, meant: list[Paged], recent: list[Paged]) -> Answer:
+    waiting = [each for each in meant if each.is_open]
+    if not meant or (len(waiting) > 1 and not reply.everything):
+        choices = waiting or [each for each in recent if each.is_open]
+        return Answer("which", _say(tx, "which", paged=choices, verb="ACK", missed=not meant))
+    chosen = waiting or meant[:1]
+    said = [actions.acknowledge(tx, each, "text") for each in chosen]
+    if reply.rest and len(chosen) == 1:
+        actions.add_note(tx, chosen[0].alert.id, reply.rest, chosen[0].name)
+    words = said[0] if len(chosen) == 1 else _say(tx, "all", paged=chosen)
+    return Answer("acknowledgement", words, chosen[0].alert.id, vital=bool(waiting))
+
+
+def _call_off(tx: Transaction, ending: Ending, meant: list[Paged], recent: list[Paged]) -> Answer:
+    running = [each for each in meant if not each.alert.ended_at] or meant[:1]
+    if len(running) != 1:
+        verb = "STAND DOWN" if ending is Ending.STOOD_DOWN else "NO RELEASE"
+        return Answer(
+            "which", _say(tx, "which", paged=running or recent, verb=verb, missed=not meant)
+        )
+    (paged,) = running
+    try:
+        actions.call_off_as(tx, paged, ending, "text")
+    except Refusal as refusal:
+        return Answer("refused", f"{paged.alert.reference}: {refusal}", paged.alert.id)
+    return Answer(
+        "called_off", _say(tx, "called_off", alert=paged.alert), paged.alert.id, vital=True
+    )
+
+
+def _note(tx: Transaction, text: Text, named: list[Paged], recent: list[Paged]) -> Answer | None:
+    fresh = [each for each in recent if tx.now - each.alert.opened_at < _NOTES_FOR]
+    about = named or [each for each in fresh if each.is_open]
+    # With no page open, words that could be a report are one. "On our way" is still a note.
+    if not about and triage(text.body).hazard_class is HazardClass.NONE:
+        about = fresh
+    if not about:
+        return None
+    paged = about[0]
+    actions.add_note(tx, paged.alert.id, text.body, paged.name)
+    return Answer("note", _say(tx, "note", one=paged), paged.alert.id)
+
+
+def _say(tx: Transaction, name: str, **context: Any) -> str:
+    return say(tx, "to_responder", name, **context)

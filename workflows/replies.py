@@ -1,0 +1,112 @@
+"""Commands in a text, as people really type them."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from workflows.text import visible
+
+
+class Command(Enum):
+    ACKNOWLEDGE = auto()
+    STAND_DOWN = auto()
+    NO_RELEASE = auto()
+    #: "This is a spill, whatever else you might take it for."
+    SPILL = auto()
+    STATUS = auto()
+    #: Twilio acts on these three and answers them itself.
+    STOP = auto()
+    START = auto()
+    HELP = auto()
+    #: A reaction that quotes our own message back.
+    TAPBACK = auto()
+
+
+@dataclass(frozen=True)
+class Reply:
+    command: Command | None
+    #: A whole reference, or its last digits.
+    target: str = ""
+    everything: bool = False
+    #: Whatever followed the command.
+    rest: str = ""
+
+
+_RESERVED = {
+    **dict.fromkeys(
+        ("stop", "stopall", "unsubscribe", "cancel", "end", "quit", "revoke", "optout"),
+        Command.STOP,
+    ),
+    **dict.fromkeys(("start", "unstop"), Command.START),
+    **dict.fromkeys(("help", "info"), Command.HELP),
+}
+_TAPBACK = re.compile(
+    r"(?:liked|loved|disliked|laughed at|emphasi[sz]ed|questioned|removed an? [\w ]{1,20} from"
+    r"|reacted .{0,12}to|removed .{0,12}from|le (?:gust|encant)\w{1,2}|gostou de|curtiu|adorou"
+    r'|[^\w\s"]{1,8} ?to) (?:".*"?|an? (?:image|message|attachment))',
+    re.IGNORECASE,
+)
+_REFERENCE = r"(?P<prefix>[rsd])[- ]?(?P<year>20\d\d)[- ]?(?P<serial>\d{1,7})"
+# Not the 5 of "ACK 5 min out", nor the start of "10-4" or of a phone number in a signature.
+_DIGITS = (
+    r"(?:20\d\d-|[rsd]-?)?(?P<digits>\d{1,7})(?![-:/.]?\d)"
+    r"(?! ?(?:m|mins?|minutes?|hrs?|hours?|gal\w*|am|pm)\b)"
+)
+_TARGET = re.compile(rf"[\W_]*(?:{_REFERENCE}|{_DIGITS}|(?P<all>all\b(?! \w)|both))\b", re.I)
+_VERBS = {
+    Command.ACKNOWLEDGE: r"a\.?c\.?k(?:n[a-z]*|'?e?d)?|akc|akn[a-z]*|acnow[a-z]*",
+    Command.STAND_DOWN: r"stand[- ]?down",
+    Command.NO_RELEASE: r"no[- ]release",
+    Command.STATUS: r"status|estado",
+    Command.SPILL: r"(?:new )?spill",
+}
+_OPENERS = r"(?:(?:ok|okay|yes|copy|roger|got it|thanks|fire|police|dpw)\W+){0,2}"
+_COMMANDS = {
+    command: re.compile(rf"\W*{_OPENERS}(?:{verbs})(?![a-z])", re.IGNORECASE)
+    for command, verbs in _VERBS.items()
+}
+
+
+def parse_reply(body: str) -> Reply:
+    text = " ".join(visible(body).split())
+    if reserved := _RESERVED.get(text.lower().strip(" .!")):
+        return Reply(reserved)
+    if _TAPBACK.fullmatch(text):
+        return Reply(Command.TAPBACK)
+    before = _TARGET.match(text)
+    start = before.end() if before else 0
+    for command, pattern in _COMMANDS.items():
+        if not (verb := pattern.match(text, start)):
+            continue
+        if command is Command.SPILL:
+            return Reply(command, rest=text[verb.end() :].strip(" .!:,-"))
+        after = _TARGET.match(text, verb.end())
+        rest = text[(after or verb).end() :].strip(" .!:,-")
+        # Calling everyone off takes the bare words: "no release valve on it" is not that.
+        if command is not Command.ACKNOWLEDGE and rest.strip("?"):
+            break
+        if command is not Command.STATUS and rest.startswith("?"):
+            break
+        named = after or before
+        target = _target(named) if named else reference_in(rest)
+        return Reply(command, target, bool(named and named["all"]), rest)
+    return Reply(None, reference_in(text), rest=text)
+
+
+def reference_in(text: str) -> str:
+    found = re.search(rf"\b{_REFERENCE}\b", text, re.IGNORECASE)
+    return _target(found) if found else ""
+
+
+def _target(found: re.Match[str]) -> str:
+    if found["prefix"]:
+        return f"{found['prefix'].upper()}-{found['year']}-{int(found['serial']):04d}"
+    return found["digits"] or ""
+
+
+def named_by(target: str, references: list[str]) -> list[str]:
+    """The references that a target means: 12 is …-0012, or failing that …-0112."""
+    if not target.isdigit():
+        return [each for each in references if each == target]
+    exact = [each for each in references if int(each.rpartition("-")[2]) == int(target)]
+    return exact or [each for each in references if each.endswith(target)]
