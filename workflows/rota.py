@@ -72,7 +72,7 @@ class Duty:
 
 @dataclass(frozen=True)
 class Rota:
-    #: Every contact that is not retired, by id.
+    #: By id. A stand-in who is not among them has been retired.
     members: Mapping[int, Member]
     zone: ZoneInfo
 

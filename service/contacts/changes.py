@@ -13,6 +13,15 @@ from service.journal import entries
 from service.journal.records import town_record
 from service.site import Transaction
 
+#: The journal entries that tell of one contact.
+KINDS = (
+    "contact_added",
+    "contact_changed",
+    "contact_retired",
+    "absence_added",
+    "absence_cancelled",
+)
+
 
 def by_identity(tx: Transaction) -> dict[tuple[str, str], Contact]:
     """Retired contacts too, except where one in use has the same body and name."""

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
-from service.contacts.models import Contact
+from service.contacts.hours import parse_hours
+from service.contacts.models import Absence, Contact
 from service.journal.records import town_record
 from service.obligations.timers import set_timer
 from service.outbox.dead_ends import has_stopped
@@ -13,6 +14,7 @@ from service.outbox.models import Audience
 from service.outbox.queue import Route
 from service.providers.sending import Channel
 from service.site import Transaction
+from workflows.rota import Away, Cover, Member, Rota
 
 #: The timer by which other features learn that there may be someone new to tell.
 CONTACTS_CHANGED = "contacts_changed"
@@ -27,14 +29,27 @@ class OnDuty:
     routes: tuple[Route, ...]
     #: Other channels for which they have an address, to try if those fail.
     spare: tuple[Route, ...]
+    #: The absent contact in whose place they are told.
+    standing_in_for: str = ""
+    cover: Cover = Cover.ON_DUTY
+
+
+@dataclass(frozen=True)
+class Roster:
+    #: Those in use, by id, in order of step.
+    contacts: dict[int, Contact]
+    rota: Rota
 
 
 def on_duty(tx: Transaction, body: str) -> dict[int, list[OnDuty]]:
     """The body's steps in order, leaving out any in which nobody can be reached."""
     steps: dict[int, list[OnDuty]] = {}
-    for person in tx.once(_load):
-        if person.body == body and person.routes:
-            steps.setdefault(person.step, []).append(person)
+    everyone = roster(tx, body)
+    for duty in everyone.rota.duties(body, tx.now):
+        post, told = everyone.contacts[duty.post.id], everyone.contacts[duty.told.id]
+        absent = "" if told is post else post.name
+        person = OnDuty(told.name, body, post.step, *routes_to(tx, told, body), absent, duty.cover)
+        steps.setdefault(post.step, []).append(person)
     return steps
 
 
@@ -81,28 +96,52 @@ def announce_change(tx: Transaction) -> None:
     set_timer(tx, town_record(tx).id, CONTACTS_CHANGED, tx.now)
 
 
-def _load(tx: Transaction) -> list[OnDuty]:
-    return [_on_duty(tx, contact) for contact in tx.session.scalars(_ACTIVE).all()]
+def roster(tx: Transaction, body: str) -> Roster:
+    """The body's own contacts, and everyone who stands in for anybody."""
+    contacts, members = tx.once(_load)
+    stand_ins = {away.stand_in for member in members.values() for away in member.absences}
+    # Worked out each time: a STOP or a START in this very transaction changes who can be reached.
+    concerned = {
+        key: member if routes_to(tx, contacts[key], body)[0] else replace(member, reachable=False)
+        for key, member in members.items()
+        if member.body == body or key in stand_ins
+    }
+    return Roster(contacts, Rota(concerned, tx.town.zone))
 
 
-def _on_duty(tx: Transaction, contact: Contact) -> OnDuty:
+def routes_to(
+    tx: Transaction, contact: Contact, body: str
+) -> tuple[tuple[Route, ...], tuple[Route, ...]]:
+    """The routes by which a contact is alerted for a body, and the spare ones."""
     addresses = {
         Channel.SMS: contact.phone,
         Channel.EMAIL: contact.email,
         Channel.VOICE: contact.phone,
     }
     usable = tuple(
-        Route(channel, address, contact.name, Audience.OFFICE, (contact.body,))
+        Route(channel, address, contact.name, Audience.OFFICE, (body,))
         for channel, address in addresses.items()
         if address and not has_stopped(tx, channel, address)
     )
     asked = tuple(route for route in usable if route.channel in contact.channels)
     # After a STOP, someone who must be woken is reached in every other way.
     stopped = Channel.SMS in contact.channels and has_stopped(tx, Channel.SMS, contact.phone)
-    if stopped and (not asked or tx.town.answered_for([contact.body])):
+    if stopped and (not asked or tx.town.answered_for([body])):
         asked = usable
-    spare = tuple(route for route in usable if route not in asked)
-    return OnDuty(contact.name, contact.body, contact.step, asked, spare)
+    return asked, tuple(route for route in usable if route not in asked)
+
+
+def _load(tx: Transaction) -> tuple[dict[int, Contact], dict[int, Member]]:
+    contacts = {contact.id: contact for contact in tx.session.scalars(_ACTIVE)}
+    away: dict[int, list[Away]] = {key: [] for key in contacts}
+    today = tx.now.astimezone(tx.town.zone).date()
+    for row in tx.session.scalars(_NOT_OVER, {"today": today}):
+        away.get(row.contact_id, []).append(Away(row.first_on, row.last_on, row.stand_in_id))
+    return contacts, {
+        key: Member(key, contact.body, contact.step, parse_hours(contact.hours), tuple(away[key]))
+        for key, contact in contacts.items()
+    }
 
 
 _ACTIVE = sa.select(Contact).where(Contact.retired_at.is_(None)).order_by(Contact.step, Contact.id)
+_NOT_OVER = sa.select(Absence).where(Absence.last_on >= sa.bindparam("today"))

@@ -1,6 +1,7 @@
 """Weekly hours as people write them: "Mon-Fri 08:00-16:00; Sat 8am-noon"."""
 
 import re
+from functools import lru_cache
 from itertools import groupby
 
 from service import limits
@@ -14,7 +15,7 @@ _GROUPS = {"daily": range(7), "weekday": range(5), "weekend": range(5, 7)}
 _ALWAYS = ("", "-", "always", "24/7", "24x7", "24-7", "any time", "anytime")
 _SAME = (
     (r"(?<![a-z])([ap])\.? ?m\b\.?", r"\1m"),
-    (r"(?<=[a-z])[.:]", " "),
+    (r"(?<=[a-z])[.:]+", " "),
     (r"\b(to|through|thru|until|till)\b|-+", "-"),
     (r"\b(all day|24 ?(hours|hrs|h))\b", "00:00-24:00"),
     (r"\bevery ?day\b", "daily"),
@@ -36,6 +37,7 @@ class HoursError(ValueError):
     """Says what to write instead."""
 
 
+@lru_cache(maxsize=256)
 def parse_hours(typed: str) -> Hours:
     """Days, then their times. Days alone mean all day, and times alone mean every day."""
     if len(typed) > limits.SHORT_TEXT_CHARACTERS:
