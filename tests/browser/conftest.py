@@ -1,7 +1,6 @@
 """A real demo on loopback, and Debian's Chromium to visit it."""
 
 import os
-import re
 import shutil
 from pathlib import Path
 
@@ -17,6 +16,10 @@ _QUIET = (
     "--disable-component-update",
     "--disable-sync",
     "--disable-quic",
+    # Blocked here, since intercepting requests would turn the cache off and slow every page.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-gpu",
 )
 _AUDIT = """async () => {
   const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"];
@@ -32,8 +35,7 @@ class Tab:
     def __init__(self, context, origin, screen):
         self.page, self.origin, self.screen = context.new_page(), origin, screen
         self.faults = []
-        elsewhere = re.compile(rf"^(?!{re.escape(origin)}/)")
-        context.route(elsewhere, self._refuse)
+        context.on("request", self._watch)
         self.page.set_default_timeout(15_000)
         self.page.on("pageerror", lambda error: self.faults.append(str(error)))
         self.page.on("console", self._note)
@@ -58,7 +60,7 @@ class Tab:
             self.page.screenshot(path=path, full_page=True)
         assert "nobody real is being told" in self.says("body > header")
         assert self.page.evaluate(_OVERHANG) == 0, f"{name} scrolls sideways."
-        self.page.evaluate(AXE_SCRIPT)
+        self.page.evaluate(f"() => {{ {AXE_SCRIPT}\n}}")
         assert self.page.evaluate(_AUDIT) == []
 
     def pdf(self, name, control):
@@ -81,9 +83,9 @@ class Tab:
         Path(folder).mkdir(parents=True, exist_ok=True)
         return Path(folder) / f"{self.screen}-{filename}"
 
-    def _refuse(self, route):
-        self.faults.append(f"A page reached for {route.request.url}.")
-        route.abort()
+    def _watch(self, request):
+        if not request.url.startswith((f"{self.origin}/", "data:")):
+            self.faults.append(f"A page reached for {request.url}.")
 
     def _note(self, message):
         # Chromium logs the status of a form that is shown again with its errors.
