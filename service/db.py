@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from enum import StrEnum
+from functools import cache
 from typing import Any, ClassVar, cast
 
 import sqlalchemy as sa
@@ -100,8 +101,13 @@ class Database:
 
     def insert_new(self, model: type[Model]) -> sa.Insert:
         """An INSERT that passes over rows which are already there."""
-        dialect = sqlite if self.is_sqlite else postgresql
-        return cast(sa.Insert, dialect.insert(model.__table__).on_conflict_do_nothing())
+        return _insert_new(model.__table__, self.is_sqlite)
+
+
+@cache
+def _insert_new(table: sa.Table, is_sqlite: bool) -> sa.Insert:
+    dialect = sqlite if is_sqlite else postgresql
+    return cast(sa.Insert, dialect.insert(table).on_conflict_do_nothing())
 
 
 def _sqlite(settings: Settings) -> sa.Engine:
@@ -139,7 +145,7 @@ def _postgresql(settings: Settings) -> sa.Engine:
             "tcp_user_timeout": 15_000,
             # A process that freezes while it holds the writer's lock must not hold up the rest.
             "options": f"-c lock_timeout={LOCK_WAIT_SECONDS}s "
-            "-c idle_in_transaction_session_timeout=30s",
+            "-c idle_in_transaction_session_timeout=30s -c synchronous_commit=on",
         },
         pool_pre_ping=True,
         pool_size=8,

@@ -6,7 +6,11 @@ LONG_TEXT_CHARACTERS = 20_000
 SHORT_TEXT_CHARACTERS = 300
 #: Above SendGrid's largest batch of events, 768 KB.
 BODY_BYTES = 1 * MEGABYTE
-UPLOAD_BYTES = 25 * MEGABYTE
+UPLOAD_BYTES = 100 * MEGABYTE
+PHOTO_BYTES = 25 * MEGABYTE
+PHOTOS_PER_RELEASE = 10
+#: Photos of forms that were refused for another field, all together.
+HELD_PHOTO_BYTES = 200 * MEGABYTE
 #: The scan travels in an e-mail, a third larger, and SendGrid stops at 30 MB.
 SCAN_BYTES = 15 * MEGABYTE
 IMPORT_BYTES = 10 * MEGABYTE

@@ -1,7 +1,7 @@
 """One running installation, and the transaction in which its actions work."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -61,17 +61,23 @@ class Transaction:
     session: Session
     now: datetime
     wakes: set[threading.Event] = field(default_factory=set)
+    #: Ids of the records opened in it, about which nothing can have been sent or answered yet.
+    opened: set[int] = field(default_factory=set)
     _loaded: dict[object, Any] = field(default_factory=dict)
 
     @property
     def town(self) -> Town:
         return self.site.town
 
-    def once(self, load: Callable[["Transaction"], T]) -> T:
-        """Load something at most once in this transaction."""
-        if load not in self._loaded:
-            self._loaded[load] = load(self)
-        return cast(T, self._loaded[load])
+    def once(self, load: Callable[..., T], *arguments: Hashable) -> T:
+        """Call `load(tx, *arguments)` at most once in this transaction."""
+        if (key := (load, arguments)) not in self._loaded:
+            # Each flush is costly, and `forget` has made the only one that matters here.
+            with self.session.no_autoflush:
+                self._loaded[key] = load(self, *arguments)
+        return cast(T, self._loaded[key])
 
-    def forget(self, load: Callable[["Transaction"], Any]) -> None:
-        self._loaded.pop(load, None)
+    def forget(self) -> None:
+        """After a change to anything that is loaded `once`."""
+        self.session.flush()
+        self._loaded.clear()

@@ -57,7 +57,7 @@ def _gsm_character(character: str) -> str:
 
 
 def septets(gsm_text: str) -> int:
-    return len(gsm_text) + sum(c in _GSM_DOUBLE for c in gsm_text)
+    return len(gsm_text) + sum(map(gsm_text.count, _GSM_DOUBLE))
 
 
 def shorten(text: str, room: int) -> str:

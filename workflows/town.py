@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterable, Iterator
 from datetime import date, time
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Literal
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import msgspec
@@ -48,6 +48,7 @@ class Body(Section, frozen=True):
     aliases: tuple[str, ...] = ()
     copy_to: Bodies = ()
     phone: str | None = None
+    address: str | None = None
 
 
 class ImmediateNoticeRule(Section, frozen=True):
@@ -94,6 +95,23 @@ class EscalationRule(Section, frozen=True):
     tell_reporter_after_minutes: Count = 10
 
 
+class Agency(Section, frozen=True):
+    """A state or federal office that may have to be called too, and what sets that off."""
+
+    name: str
+    citation: str
+    #: Zero means at once.
+    within_hours: Annotated[int, msgspec.Meta(ge=0)]
+    phone: str = ""
+    written_within_days: Count | None = None
+    owed_by: Literal["responsible_party", "town"] = "responsible_party"
+    oil_gallons: float | None = None
+    vegetable_oil_gallons: float | None = None
+    sheen: bool = False
+    reportable_quantity: bool = False
+    sewer_overflow: bool = False
+
+
 class Terms(Section, frozen=True):
     """The rules that bind one release. It keeps a copy, so a changed profile moves no deadline."""
 
@@ -113,6 +131,12 @@ class Town(Terms, frozen=True):
     bodies: dict[str, Body]
     escalation: EscalationRule
     dispatch_phone: str = "911"
+    agencies: dict[str, Agency] = {}
+    neighbors: tuple[str, ...] = ()
+    state_plane: str | None = None
+    map_search_url: Annotated[str, msgspec.Meta(pattern=r"^https://.*\{query\}")] = (
+        "https://www.openstreetmap.org/search?query={query}"
+    )
 
     @property
     def zone(self) -> ZoneInfo:

@@ -37,8 +37,8 @@ def create_token(tx: Transaction, name: str, role: Role, actor: str) -> str:
     return token
 
 
-def find_token(tx: Transaction, token: str) -> ApiToken | None:
-    return tx.session.scalar(_LIVE_TOKEN, {"sha256": _sha256(token)})
+def find_token(tx: Transaction, token: str) -> sa.Row[int, str, Role] | None:
+    return tx.session.connection().execute(_LIVE_TOKEN, {"sha256": _sha256(token)}).first()
 
 
 def stored_key(site: Site, name: str) -> str:
@@ -56,6 +56,6 @@ def _sha256(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-_LIVE_TOKEN = sa.select(ApiToken).where(
+_LIVE_TOKEN = sa.select(ApiToken.id, ApiToken.name, ApiToken.role).where(
     ApiToken.sha256 == sa.bindparam("sha256"), ApiToken.revoked_at.is_(None)
 )

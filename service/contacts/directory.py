@@ -43,6 +43,10 @@ class Roster:
 
 def on_duty(tx: Transaction, body: str) -> dict[int, list[OnDuty]]:
     """The body's steps in order, leaving out any in which nobody can be reached."""
+    return tx.once(_steps, body)
+
+
+def _steps(tx: Transaction, body: str) -> dict[int, list[OnDuty]]:
     steps: dict[int, list[OnDuty]] = {}
     everyone = roster(tx, body)
     for duty in everyone.rota.duties(body, tx.now):
@@ -91,8 +95,7 @@ def merged(routes: Iterable[Route]) -> list[Route]:
 
 def announce_change(tx: Transaction) -> None:
     """Call this after any change to contacts."""
-    tx.session.flush()
-    tx.forget(_load)
+    tx.forget()
     set_timer(tx, town_record(tx).id, CONTACTS_CHANGED, tx.now)
 
 
@@ -100,7 +103,6 @@ def roster(tx: Transaction, body: str) -> Roster:
     """The body's own contacts, and everyone who stands in for anybody."""
     contacts, members = tx.once(_load)
     stand_ins = {away.stand_in for member in members.values() for away in member.absences}
-    # Worked out each time: a STOP or a START in this very transaction changes who can be reached.
     concerned = {
         key: member if routes_to(tx, contacts[key], body)[0] else replace(member, reachable=False)
         for key, member in members.items()
@@ -113,6 +115,12 @@ def routes_to(
     tx: Transaction, contact: Contact, body: str
 ) -> tuple[tuple[Route, ...], tuple[Route, ...]]:
     """The routes by which a contact is alerted for a body, and the spare ones."""
+    return tx.once(_routes_to, contact, body)
+
+
+def _routes_to(
+    tx: Transaction, contact: Contact, body: str
+) -> tuple[tuple[Route, ...], tuple[Route, ...]]:
     addresses = {
         Channel.SMS: contact.phone,
         Channel.EMAIL: contact.email,
@@ -135,7 +143,7 @@ def _load(tx: Transaction) -> tuple[dict[int, Contact], dict[int, Member]]:
     contacts = {contact.id: contact for contact in tx.session.scalars(_ACTIVE)}
     away: dict[int, list[Away]] = {key: [] for key in contacts}
     today = tx.now.astimezone(tx.town.zone).date()
-    for row in tx.session.scalars(_NOT_OVER, {"today": today}):
+    for row in tx.session.connection().execute(_NOT_OVER, {"today": today}):
         away.get(row.contact_id, []).append(Away(row.first_on, row.last_on, row.stand_in_id))
     return contacts, {
         key: Member(key, contact.body, contact.step, parse_hours(contact.hours), tuple(away[key]))

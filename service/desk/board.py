@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from typing import Generic, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import joinedload
+from sqlalchemy.orm import joinedload, selectinload
 
 from service.obligations.ledger import UNSETTLED, business_calendar
 from service.obligations.models import Obligation
@@ -87,6 +87,7 @@ def build_board(tx: Transaction) -> Board:
         new=_section(
             tx,
             sa.select(Release)
+            .options(selectinload(Release.confirmations))
             .where(Release.received_at > now - RECENT)
             .order_by(Release.received_at.desc(), Release.id.desc()),
         ),
@@ -106,7 +107,12 @@ def _section(tx: Transaction, query: sa.Select[T]) -> Section[T]:
 
 def _owed(tx: Transaction, when: sa.ColumnElement[bool]) -> Section[Owed]:
     # The Town's own notices first: somebody has not been told.
-    order = (Obligation.owed_by != "town", Obligation.due_at, Obligation.id)
+    order = (
+        Obligation.owed_by != "town",
+        Obligation.due_at,
+        Obligation.record_id,
+        Obligation.position,
+    )
     found = _section(tx, sa.select(Obligation).where(UNSETTLED, when).order_by(*order))
     ids = {row.record_id for row in found.rows}
     releases = {r.id: r for r in tx.session.scalars(sa.select(Release).where(Release.id.in_(ids)))}

@@ -62,6 +62,7 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
             messages=messages_of(tx, release.id),
             files=attachments_of(tx, release.id),
             timeline=entries.read(tx, release.id),
+            posted=posted,
             forms={type(form).__name__: form for form in (*blank, posted)},
         ), 422 if posted else 200
 

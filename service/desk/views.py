@@ -5,6 +5,7 @@ import secrets
 import sqlalchemy as sa
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy.orm import selectinload
 
 from service.desk.board import build_board
 from service.desk.forms import LogForm
@@ -30,7 +31,8 @@ def board() -> ResponseReturnValue:
 @blueprint.get("/releases")
 @allow(*STAFF)
 def releases() -> ResponseReturnValue:
-    query = sa.select(Release).order_by(Release.id.desc()).limit(_PAGE_SIZE + 1)
+    query = sa.select(Release).options(selectinload(Release.confirmations))
+    query = query.order_by(Release.id.desc()).limit(_PAGE_SIZE + 1)
     if before := request.args.get("before", type=int):
         query = query.where(Release.id < max(0, min(before, 2**31 - 1)))
     with current_site().reading() as tx:

@@ -11,8 +11,10 @@ TOWN_REFERENCE = "TOWN"
 def open_record(tx: Transaction, kind: str, prefix: str) -> Record:
     """References count up per prefix and local year, and are never reused."""
     year = tx.now.astimezone(tx.town.zone).year
-    number = tx.session.scalar(_NEXT_NUMBER, {"prefix": prefix, "year": year})
-    return _add(tx, kind, f"{prefix}-{year}-{number:04d}")
+    number = tx.session.connection().scalar(_NEXT_NUMBER, {"prefix": prefix, "year": year})
+    record = _add(tx, kind, f"{prefix}-{year}-{number:04d}")
+    tx.opened.add(record.id)
+    return record
 
 
 def town_record(tx: Transaction) -> Record:

@@ -18,35 +18,35 @@ UNSETTLED = sa.and_(
 
 
 def business_calendar(tx: Transaction) -> BusinessCalendar:
-    return tx.once(load_calendar)
+    return tx.once(_load_calendar)
 
 
-def load_calendar(tx: Transaction) -> BusinessCalendar:
-    return tx.town.calendar(tx.session.scalars(sa.select(Closure.day)))
+def _load_calendar(tx: Transaction) -> BusinessCalendar:
+    return tx.town.calendar(tx.session.connection().scalars(_CLOSURES))
 
 
 def obligations_of(tx: Transaction, record_id: int) -> list[Obligation]:
-    # `meet` and `reconcile` write behind the session's back, so its copies are refreshed.
-    query = sa.select(Obligation).where(Obligation.record_id == record_id).order_by(Obligation.id)
-    return list(tx.session.scalars(query.execution_options(populate_existing=True)))
+    return tx.once(_load, record_id)
+
+
+def _load(tx: Transaction, record_id: int) -> list[Obligation]:
+    return list(tx.session.scalars(_OF_RECORD, {"record_id": record_id}))
 
 
 def reconcile(tx: Transaction, record_id: int, duties: Sequence[Duty]) -> list[Obligation]:
     """Add, update and cancel rows until they match. A corrected fact needs no other code."""
-    rows = {(row.kind, row.occurrence): row for row in obligations_of(tx, record_id)}
-    added = []
+    rows = obligations_of(tx, record_id)
+    unmatched = {(row.kind, row.occurrence): row for row in rows}
     for duty in duties:
-        if row := rows.pop((duty.kind, duty.occurrence), None):
+        if row := unmatched.pop((duty.kind, duty.occurrence), None):
             _update(tx, row, duty)
         else:
-            added.append({"record_id": record_id, **vars(duty)})
-    for row in rows.values():
-        was_met = row.met_at and row.met_at <= tx.now
-        if not (was_met or row.cancelled_at):
+            rows.append(Obligation(record_id=record_id, position=len(rows), **vars(duty)))
+            tx.session.add(rows[-1])
+    for row in unmatched.values():
+        if not (row.met_at_by(tx.now) or row.cancelled_at):
             row.cancelled_at = tx.now
-    if added:
-        tx.session.connection().execute(Obligation.__table__.insert(), added)
-    return obligations_of(tx, record_id)
+    return rows
 
 
 def _update(tx: Transaction, row: Obligation, duty: Duty) -> None:
@@ -81,6 +81,7 @@ def meet(tx: Transaction, met: Iterable[tuple[int, str, str, datetime]]) -> None
         for (record_id, kind, occurrence), at in first.items()
     ]
     if rows:
+        tx.forget()
         tx.session.connection().execute(_MEET, rows)
 
 
@@ -98,3 +99,10 @@ _MEET = (
     )
     .values(met_at=sa.bindparam("at"))
 )
+_OF_RECORD = (
+    sa.select(Obligation)
+    .where(Obligation.record_id == sa.bindparam("record_id"))
+    .order_by(Obligation.position)
+    .execution_options(populate_existing=True)
+)
+_CLOSURES = sa.select(Closure.day)

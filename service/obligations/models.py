@@ -14,7 +14,6 @@ _UNSETTLED = sa.text("met_at IS NULL AND waived_at IS NULL AND cancelled_at IS N
 class Obligation(Model):
     __tablename__ = "obligations"
     __table_args__ = (
-        sa.UniqueConstraint("record_id", "kind", "occurrence"),
         sa.Index(
             "ix_obligations_unsettled",
             "due_at",
@@ -23,10 +22,11 @@ class Obligation(Model):
         ),
     )
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    record_id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"))
-    kind: Mapped[str]
-    occurrence: Mapped[str]
+    record_id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), primary_key=True)
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    occurrence: Mapped[str] = mapped_column(primary_key=True)
+    #: The order in which the record's obligations arose.
+    position: Mapped[int]
     owed_by: Mapped[str]
     required: Mapped[bool]
     due_on: Mapped[date]
@@ -42,6 +42,9 @@ class Obligation(Model):
     @property
     def is_unsettled(self) -> bool:
         return not (self.met_at or self.waived_at or self.cancelled_at)
+
+    def met_at_by(self, now: datetime) -> datetime | None:
+        return self.met_at if self.met_at and self.met_at <= now else None
 
     def state(self, now: datetime) -> State:
         return state_of(self, now)

@@ -16,8 +16,7 @@ def dead_ends(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
 
 
 def has_stopped(tx: Transaction, channel: Channel, address: str) -> bool:
-    found = dead_ends(tx).get((channel, address))
-    return bool(found and found.fault is Fault.OPTED_OUT)
+    return channel is Channel.SMS and address in tx.once(_stopped)
 
 
 def mark(tx: Transaction, channel: Channel, address: str, fault: Fault, detail: str) -> bool:
@@ -28,7 +27,7 @@ def mark(tx: Transaction, channel: Channel, address: str, fault: Fault, detail: 
     tx.session.merge(
         DeadEnd(channel=channel, address=address, fault=fault, detail=detail, since=tx.now)
     )
-    tx.forget(_load)
+    tx.forget()
     return True
 
 
@@ -38,9 +37,16 @@ def clear(tx: Transaction, channel: Channel, address: str, fault: Fault) -> bool
     if not known or known.fault is not fault:
         return False
     tx.session.delete(known)
-    tx.forget(_load)
+    tx.forget()
     return True
 
 
 def _load(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
     return {(row.channel, row.address): row for row in tx.session.scalars(sa.select(DeadEnd))}
+
+
+def _stopped(tx: Transaction) -> set[str]:
+    return set(tx.session.connection().scalars(_STOPPED))
+
+
+_STOPPED = sa.select(DeadEnd.address).where(DeadEnd.fault == Fault.OPTED_OUT)

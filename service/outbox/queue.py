@@ -120,7 +120,14 @@ def cancel(tx: Transaction, record_id: int, *conditions: sa.ColumnElement[bool])
 
 
 def messages_of(tx: Transaction, record_id: int, *causes: str) -> list[Message]:
-    query = sa.select(Message).where(Message.record_id == record_id).order_by(Message.id)
-    if causes:
-        query = query.where(Message.cause.in_(causes))
-    return list(tx.session.scalars(query.execution_options(populate_existing=True)))
+    query = _OF_CAUSES if causes else _OF_RECORD
+    return list(tx.session.scalars(query, {"record_id": record_id, "causes": causes}))
+
+
+_OF_RECORD = (
+    sa.select(Message)
+    .where(Message.record_id == sa.bindparam("record_id"))
+    .order_by(Message.id)
+    .execution_options(populate_existing=True)
+)
+_OF_CAUSES = _OF_RECORD.where(Message.cause.in_(sa.bindparam("causes", expanding=True)))

@@ -25,9 +25,13 @@ LINK_PURPOSE = "page"
 
 def open_alert(tx: Transaction, record_id: int, briefing: Briefing, meets: str | None) -> Alert:
     """An alert that had ended begins again, and earlier acknowledgements no longer count."""
-    alert = tx.session.get(Alert, record_id) or Alert(id=record_id)
+    earlier = None if record_id in tx.opened else tx.session.get(Alert, record_id)
+    if earlier:
+        earlier.pages.clear()
+        tx.session.flush()
+    alert = earlier or Alert(id=record_id, pages=[])
     alert.stored_briefing, alert.meets = msgspec.to_builtins(briefing), meets
-    alert.opened_at, alert.pages = tx.now, []
+    alert.opened_at = tx.now
     alert.ended_at = alert.ending = alert.ended_by = None
     tx.session.add(alert)
     return alert
@@ -43,7 +47,8 @@ def page(tx: Transaction, alert: Alert, bodies: Collection[str]) -> None:
         if not required and (body in copied or not step):
             continue
         if not (row := alert.page_of(body)):
-            alert.pages.append(row := Page(body=body, must_acknowledge=required))
+            row = Page(position=len(alert.pages), body=body, must_acknowledge=required)
+            alert.pages.append(row)
         row.step, row.repeats = step, 0
         if required and not row.acknowledged_at:
             row.escalate_at = tx.now + timedelta(minutes=rule.step_minutes)

@@ -8,7 +8,7 @@ import msgspec
 from service.outbox.queue import Words, compose
 from service.providers.sending import Channel
 from service.site import Transaction
-from workflows.text import TWO_SEGMENTS, fit
+from workflows.text import TWO_SEGMENTS, fit, septets
 
 _LONGEST_SPOKEN = 200
 
@@ -50,8 +50,9 @@ def brief(
         "amount": briefing.amount[:40] if channel is Channel.SMS else briefing.amount,
         "place": briefing.place,
     }
-    if channel is Channel.SMS:
-        parts = fit(lambda **cut: words(**cut).text, parts, TWO_SEGMENTS)
     if channel is Channel.VOICE:
         parts = {name: text[:_LONGEST_SPOKEN] for name, text in parts.items()}
-    return words(**parts)
+    whole = words(**parts)
+    if channel is Channel.SMS and septets(whole.text) > TWO_SEGMENTS:
+        return words(**fit(lambda **cut: words(**cut).text, parts, TWO_SEGMENTS))
+    return whole

@@ -32,7 +32,9 @@ class Alert(Model):
     ended_by: Mapped[str | None]
 
     record: Mapped[Record] = relationship(lazy="joined", innerjoin=True)
-    pages: Mapped[list["Page"]] = relationship(order_by="Page.id", cascade="all, delete-orphan")
+    pages: Mapped[list["Page"]] = relationship(
+        order_by="Page.position", cascade="all, delete-orphan"
+    )
 
     @property
     def reference(self) -> str:
@@ -55,8 +57,8 @@ class Page(Model):
 
     __tablename__ = "pages"
 
-    id: Mapped[int] = mapped_column(primary_key=True)
-    alert_id: Mapped[int] = mapped_column(sa.ForeignKey("alerts.id"), index=True)
+    alert_id: Mapped[int] = mapped_column(sa.ForeignKey("alerts.id"), primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
     body: Mapped[str]
     must_acknowledge: Mapped[bool]
     step: Mapped[int]

@@ -42,9 +42,7 @@ def create_release(report: Report, headers: Json) -> tuple[Json, int, dict[str, 
     """Report a release"""
     with current_site().writing() as tx:
         release = report_release(tx, report, actor(), once_for(headers))
-    # Described after the commit, so that the alerts do not wait for it.
-    with current_site().reading() as tx:
-        answer = _in_full(tx, tx.session.get_one(Release, release.id))
+        answer = _in_full(tx, release)
     return answer, 201, {"Location": url_for(".get_release", reference=release.reference)}
 
 
@@ -64,7 +62,7 @@ def list_releases(paging: Json) -> tuple[list[Json], int, dict[str, str]]:
         releases = tx.session.scalars(query).all()
         owed = sa.select(Obligation).where(Obligation.record_id.in_(each.id for each in releases))
         obligations = defaultdict(list)
-        for row in tx.session.scalars(owed.order_by(Obligation.id)):
+        for row in tx.session.scalars(owed.order_by(Obligation.position)):
             obligations[row.record_id].append(row)
         answer = [_describe(tx, release, obligations[release.id]) for release in releases[:size]]
     following = url_for(".list_releases", page=page + 1, page_size=size)
@@ -110,6 +108,7 @@ def _describe(tx: Transaction, release: Release, obligations: list[Obligation]) 
     confirmation, retention = (live_among(obligations, kind) for kind in (CONFIRMATION, RETENTION))
     return vars(release) | {
         "reference": release.reference,
+        "no_release_at": release.no_release_at,
         "location": release.location or None,
         "amount": release.amount or None,
         "hazard": release.claim,
@@ -123,5 +122,8 @@ def _describe(tx: Transaction, release: Release, obligations: list[Obligation]) 
         "confirmation": release.confirmations[-1] if release.confirmations else None,
         "confirmation_due": confirmation and confirmation.due_on,
         "retain_until": retention and retention.due_on,
-        "obligations": [vars(row) | {"state": row.state(tx.now)} for row in obligations],
+        "obligations": [
+            vars(row) | {"state": row.state(tx.now), "met_at": row.met_at_by(tx.now)}
+            for row in obligations
+        ],
     }

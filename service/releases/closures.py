@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from service.errors import Refusal
 from service.journal import entries
 from service.journal.records import town_record
-from service.obligations.ledger import UNSETTLED, business_calendar, load_calendar
+from service.obligations.ledger import UNSETTLED, business_calendar
 from service.obligations.models import Closure, Obligation
 from service.releases import notices
 from service.releases.clocks import settle
@@ -32,7 +32,7 @@ def remove_closure(tx: Transaction, day: date, actor: str) -> None:
 
 
 def _recount(tx: Transaction) -> None:
-    tx.forget(load_calendar)
+    tx.forget()
     unsettled = Release.id.in_(sa.select(Obligation.record_id).where(UNSETTLED))
     for release in tx.session.scalars(sa.select(Release).where(unsettled)).all():
         if not release.urgent_since:

@@ -96,9 +96,11 @@ def _new_release(tx: Transaction, report: Report) -> Release:
     }
     if report.reached_water is None:
         said["reached_water"] = reading.reached_water
+    record = open_record(tx, "release", "R")
     release = Release(
         **said,
-        record=open_record(tx, "release", "R"),
+        id=record.id,
+        record=record,
         received_at=tx.now,
         last_written_at=tx.now,
         stored_terms=msgspec.to_builtins(tx.town.terms),
@@ -113,5 +115,4 @@ def _new_release(tx: Transaction, report: Report) -> Release:
         confirmations=[],
     )
     tx.session.add(release)
-    tx.session.flush()
     return release

@@ -46,6 +46,7 @@ def standings(tx: Transaction, release: Release) -> list[Standing]:
     else:
         planned = notices.routine_times(tx, release)
         required, owed = terms.routine_notice.to, tuple(planned)
+    is_coming = release.held or release.id in tx.opened or not release.urgent_since
     found = []
     for body in owed:
         its = [message for message in messages if body in message.bodies]
@@ -53,16 +54,16 @@ def standings(tx: Transaction, release: Release) -> list[Standing]:
             found.append(Standing(body, Stage.KNEW, release.notified_at))
         elif alert and (page := alert.page_of(body)) and page.acknowledged_at:
             found.append(Standing(body, Stage.ACKNOWLEDGED, page.acknowledged_at))
-        elif release.held and directory.on_duty(tx, body):
-            found.append(Standing(body, Stage.SENDING))
-        elif its or (body in required and not release.no_release_at):
-            found.append(_standing(tx, body, its, planned.get(body)))
+        elif standing := _by_messages(tx, body, its):
+            found.append(standing)
+        elif not release.no_release_at and (
+            body in required or (is_coming and directory.on_duty(tx, body))
+        ):
+            found.append(_ahead(tx, body, planned.get(body), is_coming=is_coming))
     return found
 
 
-def _standing(
-    tx: Transaction, body: str, messages: list[Message], planned: datetime | None
-) -> Standing:
+def _by_messages(tx: Transaction, body: str, messages: list[Message]) -> Standing | None:
     written = [message for message in messages if message.meets and message.told_at]
     if delivered := [message.delivered_at for message in written if message.delivered_at]:
         return Standing(body, Stage.DELIVERED, min(delivered))
@@ -75,11 +76,20 @@ def _standing(
         return Standing(body, Stage.SENDING)  # A call is ringing.
     if any(message.status is Status.FAILED for message in messages):
         return Standing(body, Stage.FAILED)
-    if not directory.on_duty(tx, body):
+    return None
+
+
+def _ahead(tx: Transaction, body: str, planned: datetime | None, *, is_coming: bool) -> Standing:
+    """For a body to which nothing has gone yet."""
+    people = directory.first_step(tx, body)
+    if not (people and is_coming):
         return Standing(body, Stage.NOBODY)
-    if not any(route.channel in tx.site.channels for route in directory.letter_routes(tx, [body])):
+    routes = directory.letter_routes(tx, [body]) if planned else directory.alert_routes(tx, [body])
+    if not any(route.channel in tx.site.channels for route in routes):
         return Standing(body, Stage.STUCK)
-    return Standing(body, Stage.SCHEDULED, planned) if planned else Standing(body, Stage.FAILED)
+    if planned and planned > tx.now:
+        return Standing(body, Stage.SCHEDULED, planned)
+    return Standing(body, Stage.SENDING)
 
 
 def is_stuck(tx: Transaction, message: Message) -> bool:

@@ -1,6 +1,6 @@
 """How fast alerts go out, beside a bare thread pool that makes the same SDK calls.
 
-docs/performance.md gives the method. Run it with `make bench`, on a machine with nothing else to do.
+docs/performance.md gives the method. Run it with `make bench`, on an idle machine.
 """
 
 import http.client

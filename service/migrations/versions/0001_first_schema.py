@@ -254,10 +254,10 @@ def upgrade() -> None:
     )
     op.create_table(
         "obligations",
-        sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("record_id", sa.Integer(), nullable=False),
         sa.Column("kind", sa.Text(), nullable=False),
         sa.Column("occurrence", sa.Text(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("owed_by", sa.Text(), nullable=False),
         sa.Column("required", sa.Boolean(), nullable=False),
         sa.Column("due_on", sa.Date(), nullable=False),
@@ -270,10 +270,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(
             ["record_id"], ["records.id"], name=op.f("fk_obligations_record_id")
         ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_obligations")),
-        sa.UniqueConstraint(
-            "record_id", "kind", "occurrence", name=op.f("uq_obligations_record_id_kind_occurrence")
-        ),
+        sa.PrimaryKeyConstraint("record_id", "kind", "occurrence", name=op.f("pk_obligations")),
     )
     op.create_index(
         "ix_obligations_unsettled",
@@ -435,8 +432,8 @@ def upgrade() -> None:
     )
     op.create_table(
         "pages",
-        sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("alert_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
         sa.Column("body", sa.Text(), nullable=False),
         sa.Column("must_acknowledge", sa.Boolean(), nullable=False),
         sa.Column("step", sa.Integer(), nullable=False),
@@ -446,6 +443,5 @@ def upgrade() -> None:
         sa.Column("acknowledged_by", sa.Text(), nullable=True),
         sa.Column("acknowledged_via", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["alert_id"], ["alerts.id"], name=op.f("fk_pages_alert_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_pages")),
+        sa.PrimaryKeyConstraint("alert_id", "position", name=op.f("pk_pages")),
     )
-    op.create_index(op.f("ix_pages_alert_id"), "pages", ["alert_id"], unique=False)
