@@ -3,5 +3,6 @@
 from workflows.triage.amounts import gallons_in
 from workflows.triage.reading import Evidence, HazardClass, Reading
 from workflows.triage.verdict import triage
+from workflows.triage.weights import pounds_in
 
-__all__ = ["Evidence", "HazardClass", "Reading", "gallons_in", "triage"]
+__all__ = ["Evidence", "HazardClass", "Reading", "gallons_in", "pounds_in", "triage"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from workflows.triage.numbers import ARTICLES, number_before
+from workflows.triage.numbers import ARTICLES, count_before
 from workflows.triage.tokens import Token, tokenize
 
 
@@ -37,7 +37,6 @@ _PORTABLE = _words(
 _TANKS = _words("tank tanks tanker truck capacity")
 _HOLDS = _words("holds hold holding held capacity carrying")
 _NOT_LOST = _words("left remain remains remaining recovered per aboard onboard")
-_PADDING = _words("of or so more us fluid fl whole full entire plus ish odd good")
 _SLOW = _words("leak leaks leaking leaky drip drips dripping seeping weeping")
 
 
@@ -65,7 +64,7 @@ def amount_in(text: str, tokens: list[Token]) -> Amount | None:
 def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
     words = [token.word for token in tokens]
     for at, unit in enumerate(words):
-        if unit not in _UNITS or not (number := _count(words, at)):
+        if unit not in _UNITS or not (number := count_before(words, at)):
             continue
         count, start = number
         earlier, later = words[max(0, start - 3) : start], words[at + 1 : at + 6]
@@ -76,7 +75,7 @@ def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
         head = next((word for word in later[:2] if word in _PORTABLE | _TANKS | {"of"}), "")
         is_size = head in _PORTABLE | _TANKS and not unit.endswith("s")
         if is_size:
-            share = _count(words, start)
+            share = count_before(words, start)
             is_part = share is not None and share[0] < 1
             emptied = not {"emptied", "whole", "entire", "full"}.isdisjoint(earlier + later)
             if (head in _TANKS or not _SLOW.isdisjoint(earlier + later)) and not (
@@ -88,20 +87,6 @@ def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
         typed = text[tokens[start].start : tokens[at].end]
         if gallons := round(count * _UNITS[unit], 4):
             yield Amount(gallons, typed, is_size or unit in _VESSELS)
-
-
-def _count(words: list[str], end: int) -> tuple[float, int] | None:
-    for at in range(end, max(0, end - 4), -1):
-        if number := number_before(words, at):
-            return number
-        if words[at - 1] in ("whole", "full", "entire") and words[at - 2 : at - 1] not in (
-            ["a"],
-            ["half"],
-        ):
-            return number_before(words, at - 1) or (1, at - 1)
-        if words[at - 1] not in _PADDING:
-            break
-    return None
 
 
 def _is_no_amount(number: list[str], unit: str, earlier: list[str], later: list[str]) -> bool:

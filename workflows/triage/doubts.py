@@ -7,7 +7,7 @@ from workflows.triage.mentions import Use
 from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import Evidence, HazardClass
 from workflows.triage.scene import Scene
-from workflows.triage.strangers import strangers_in
+from workflows.triage.strangers import stands_as_material, strangers_in
 
 _CLEAN = frozenset({"clean", "clear", "plain", "tap", "drink", "fresh"})
 
@@ -21,8 +21,19 @@ def doubts_in(scene: Scene) -> Iterator[Evidence]:
     yield from _narrow_denials(scene)
     yield from _unnamed(scene, harmless)
     yield from _senses(scene, harmless)
-    yield from _uncertainty(scene)
+    yield from _ignorance(scene)
+    yield from _guesses(scene)
     yield from _sources(scene, harmless)
+
+
+def names_unrecognised(scene: Scene) -> bool:
+    """Whether the text speaks of a material that nobody has named, rather than of none."""
+    harmless = scene.released(HazardClass.NONHAZARDOUS)
+    return (
+        any(stands_as_material(phrase, scene) for phrase in strangers_in(scene))
+        or any(_unnamed(scene, harmless))
+        or any(_ignorance(scene))
+    )
 
 
 def _narrow_denials(scene: Scene) -> Iterator[Evidence]:
@@ -74,7 +85,7 @@ def _senses(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
 _PAINTED = frozenset({"house", "building", "shed", "barn", "door", "fence", "light", "shack"})
 
 
-def _uncertainty(scene: Scene) -> Iterator[Evidence]:
+def _ignorance(scene: Scene) -> Iterator[Evidence]:
     for phrase in scene.affirmed(Role.DOUBT):
         subject = phrase.after(Role.DETERMINER, Role.OF, Role.AUXILIARY)
         if subject.key in ("if", "whether"):
@@ -84,6 +95,9 @@ def _uncertainty(scene: Scene) -> Iterator[Evidence]:
                 continue
         if not subject.has(Role.CIRCUMSTANCE):
             yield Evidence(phrase.typed, "the reporter is not sure what it is")
+
+
+def _guesses(scene: Scene) -> Iterator[Evidence]:
     for phrase in scene.affirmed(Role.HEDGE):
         subject = phrase.after(Role.FILLER, Role.IDENTITY)
         is_afterthought = subject is NOTHING and phrase.previous is not None and _trails(phrase)

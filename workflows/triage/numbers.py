@@ -21,6 +21,10 @@ _FRACTIONS = {"half": 0.5, "quarter": 0.25, "third": 1 / 3, "medio": 0.5, "meio"
 _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "mil": 1000}
 ARTICLES = frozenset({"a", "an", "un", "una", "um", "uma"})
 _MOST_WORDS = 8
+_PADDING = frozenset(
+    {"of", "or", "so", "more", "us", "fluid", "fl", "whole", "full", "entire", "plus", "ish"}
+    | {"odd", "good", "de"}
+)
 
 
 def number_before(words: Sequence[str], end: int) -> tuple[float, int] | None:
@@ -28,6 +32,21 @@ def number_before(words: Sequence[str], end: int) -> tuple[float, int] | None:
     for start in range(max(0, end - _MOST_WORDS), end):
         if (value := _value(words[start:end])) is not None:
             return value, start
+    return None
+
+
+def count_before(words: list[str], end: int) -> tuple[float, int] | None:
+    """The number that counts the unit at `end`, as in "five or so gallons"."""
+    for at in range(end, max(0, end - 4), -1):
+        if number := number_before(words, at):
+            return number
+        if words[at - 1] in ("whole", "full", "entire") and words[at - 2 : at - 1] not in (
+            ["a"],
+            ["half"],
+        ):
+            return number_before(words, at - 1) or (1, at - 1)
+        if words[at - 1] not in _PADDING:
+            break
     return None
 
 

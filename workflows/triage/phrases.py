@@ -27,6 +27,7 @@ class Phrase:
     misspelled: bool = False
     sentence: int = -1
     clause: int = -1
+    start: int = 0
     previous: "Phrase | None" = field(default=None, repr=False)
     following: "Phrase | None" = field(default=None, repr=False)
 
@@ -35,6 +36,10 @@ class Phrase:
 
     def names(self, hazard_class: HazardClass) -> bool:
         return self.material is not None and self.material.hazard_class is hazard_class
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.typed)
 
     @property
     def is_harmless(self) -> bool:
@@ -83,11 +88,8 @@ def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
         entry = lexicon().get(key) or (_UNRECOGNISED if key[0].isalpha() else _NUMBER)
         misspelled = end == at + 1 and bases[at] is None and key != first.word
         typed = text[first.start : tokens[end - 1].end]
-        phrases.append(
-            Phrase(
-                typed, key, entry.roles, entry.material, misspelled, first.sentence, first.clause
-            )
-        )
+        position = first.sentence, first.clause, first.start
+        phrases.append(Phrase(typed, key, entry.roles, entry.material, misspelled, *position))
         at = end
     for earlier, later in pairwise(phrases):
         earlier.following, later.previous = later, earlier

@@ -33,3 +33,9 @@ class Reading:
     gallons: float | None = None
     reached_water: bool | None = None
     evidence: tuple[Evidence, ...] = ()
+    pounds: float | None = None
+    #: The words that say where, as written. None unless they would let a responder find it.
+    place: str | None = None
+    #: Something is said to be released that the catalogue does not know, or that nobody knows.
+    #: False for a text that is `unknown` only because it names no material.
+    names_unrecognised: bool = False

@@ -15,7 +15,7 @@ def strangers_in(scene: Scene) -> list[Phrase]:
         phrase
         for phrase in scene.affirmed(Role.UNRECOGNISED)
         if not _is_brand_of_food(phrase)
-        and (_stands_as_material(phrase, scene) or not _is_accounted_for(phrase))
+        and (stands_as_material(phrase, scene) or not _is_accounted_for(phrase))
     ]
 
 
@@ -24,7 +24,7 @@ def _is_brand_of_food(phrase: Phrase) -> bool:
     return phrase.is_capitalised and product is not None and product.family == "food"
 
 
-def _stands_as_material(phrase: Phrase, scene: Scene) -> bool:
+def stands_as_material(phrase: Phrase, scene: Scene) -> bool:
     before, after = phrase.before(Role.UNRECOGNISED), phrase.after(Role.UNRECOGNISED)
     lead = phrase.before(Role.UNRECOGNISED, Role.DETERMINER, Role.FILLER)
     if before.has(Role.OF, Role.MEASURE) and not _follows_place(before):

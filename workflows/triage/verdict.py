@@ -5,14 +5,16 @@ from itertools import islice
 
 from workflows.triage.amounts import amount_in
 from workflows.triage.chatter import reports_nothing
-from workflows.triage.doubts import doubts_in
+from workflows.triage.doubts import doubts_in, names_unrecognised
 from workflows.triage.lexicon import Role
 from workflows.triage.mentions import Use
 from workflows.triage.phrases import Phrase, phrases_in
+from workflows.triage.places import place_in
 from workflows.triage.reading import Evidence, HazardClass, Reading
 from workflows.triage.scene import Scene, scene_of
 from workflows.triage.tokens import tokenize
 from workflows.triage.water import reached_water
+from workflows.triage.weights import weight_in
 
 #: Enough to explain any real report, and no more than a page can show.
 _MOST_REASONS = 12
@@ -21,10 +23,13 @@ _MOST_REASONS = 12
 def triage(text: str) -> Reading:
     tokens = tokenize(text)
     scene = scene_of(phrases_in(text, tokens))
+    place = place_in(text, scene.phrases)
     if reports_nothing(scene):
         talk = [p.typed for p in scene.affirmed(Role.CHATTER, Role.COMMERCE)]
         words = talk[0] if talk else text.strip()[:60]
-        return Reading(HazardClass.NONE, evidence=(Evidence(words, "reports no release"),))
+        return Reading(
+            HazardClass.NONE, evidence=(Evidence(words, "reports no release"),), place=place
+        )
 
     hazards = scene.released(HazardClass.HAZARDOUS) or list(_leaking_cargo(scene))
     harmless = scene.released(HazardClass.NONHAZARDOUS)
@@ -49,12 +54,17 @@ def triage(text: str) -> Reading:
     evidence = [*islice(dict.fromkeys(reasons), _MOST_REASONS), *water_evidence]
     if amount:
         evidence.append(Evidence(amount.words, f"the amount: {amount.gallons:,.10g} gal"))
+    if weight := weight_in(text, tokens):
+        evidence.append(Evidence(weight.words, f"the weight: {weight.pounds:,.10g} lb"))
     return Reading(
         hazard_class,
         materials=tuple(dict.fromkeys(p.material.name for p in hazards + harmless if p.material)),
         gallons=amount.gallons if amount else None,
         reached_water=reached,
         evidence=tuple(evidence),
+        pounds=weight.pounds if weight else None,
+        place=place,
+        names_unrecognised=names_unrecognised(scene),
     )
 
 

@@ -1,0 +1,109 @@
+"""The words of a text that say where, if they would let a responder find it."""
+
+from workflows.triage.lexicon import Role
+from workflows.triage.phrases import NOTHING, Phrase
+
+_GRAMMAR = (
+    *(Role.PLACE, Role.SOURCE, Role.DETERMINER, Role.JOINER, Role.OF, Role.AUXILIARY),
+    *(Role.SUBJECT, Role.NEGATOR, Role.IDENTITY, Role.CONTRAST, Role.INTO, Role.MEASURE),
+)
+_HAPPENING = (Role.RELEASE, Role.MISHAP, Role.REACH)
+# What follows these is as often an everyday phrase ("the whole way", "a steep hill") as a name.
+_WEAK_SUFFIXES = frozenset({"way", "place", "point", "drive", "row", "park", "hill", "landing"})
+_DESCRIPTIONS = frozenset(
+    {"whole", "entire", "same", "dirt", "side", "private", "public", "busy", "wet", "steep"}
+    | {"other", "next", "one", "both", "big", "small", "little", "access", "paved", "gravel"}
+)
+_NUMBERED = frozenset({"route", "rt", "rte", "highway", "hwy", "exit"})
+_NAMED_AFTER = frozenset({"calle", "rua", "avenida"})
+_LINKS = frozenset({"and", "y", "e", "of", "de", "corner of", "end of"})
+_VAGUE = frozenset({"to", "over", "all over", "up", "through", "into", "onto", "toward", "towards"})
+_WHOLE_NAMES = frozenset({"broadway", "water st", "water street"})
+_LANDMARKS = frozenset(
+    {"church", "library", "school", "town hall", "cemetery", "playground", "gas station", "bank"}
+    | {"station", "office", "market", "marina", "boatyard", "museum", "transfer station"}
+)
+
+Span = tuple[int, int]
+
+
+def place_in(text: str, phrases: list[Phrase]) -> str | None:
+    """Neighbouring names are one place: "behind the bank on Main St". A street is preferred."""
+    found: list[tuple[bool, Span]] = []
+    for at in range(len(phrases)):
+        street = _street(phrases, at)
+        span = street or _landmark(phrases, at)
+        if span is None:
+            continue
+        is_street = street is not None
+        if found and _adjoins(phrases, found[-1][1], span):
+            was_street, earlier = found.pop()
+            is_street, span = is_street or was_street, (min(earlier[0], span[0]), span[1])
+        found.append((is_street, span))
+    if not found:
+        return None
+    first, last = max(found, key=lambda place: place[0])[1]
+    return text[phrases[first].start : phrases[last].end]
+
+
+def _adjoins(phrases: list[Phrase], earlier: Span, later: Span) -> bool:
+    if later[0] - earlier[1] > 4 or phrases[earlier[1]].sentence != phrases[later[0]].sentence:
+        return False
+    between = phrases[earlier[1] + 1 : later[0]]
+    return all(p.has(Role.PLACE, Role.DETERMINER) or p.key in _LINKS for p in between)
+
+
+def _street(phrases: list[Phrase], at: int) -> Span | None:
+    suffix = phrases[at]
+    following = suffix.after()
+    if suffix.key in _NUMBERED and following.has(Role.NUMBER):
+        return at, at + 1
+    if suffix.key in _NAMED_AFTER and following.is_capitalised:
+        return at, at + 1
+    is_whole_name = suffix.key in _WHOLE_NAMES
+    if not (is_whole_name or suffix.has(Role.STREET)):
+        return None
+    run: list[Phrase] = []
+    opener = NOTHING
+    for phrase in suffix.behind():
+        is_initial = len(phrase.typed) == 1 and phrase.typed.isupper() and not run
+        ends = phrase.has(Role.NUMBER, *_GRAMMAR, *_HAPPENING) and not is_initial
+        if len(run) == 3 or (ends and not (phrase.is_capitalised and phrase.has(*_HAPPENING))):
+            opener = phrase
+            break
+        run.append(phrase)
+    is_numbered = opener.has(Role.NUMBER) and opener.key[0].isdigit()
+    if is_whole_name or (run and run[0].is_capitalised):
+        titled = next((n for n, p in enumerate(run) if not p.typed[0].isupper()), len(run))
+        length = titled if not suffix.typed.isupper() else 0
+    elif not run or run[0].key in _DESCRIPTIONS or run[0].key in ("a", "i"):
+        return None
+    elif is_numbered or opener.has(Role.PLACE) or opener.key == "of":
+        length = len(run)
+    elif opener.has(Role.DETERMINER) or suffix.key in _WEAK_SUFFIXES or run[0].material:
+        return None
+    else:
+        length = 1
+    return at - length - (is_numbered and length == len(run)), at
+
+
+def _landmark(phrases: list[Phrase], at: int) -> Span | None:
+    """A proper name, or a building that a town has few of, after a word like "behind"."""
+    last = phrases[at]
+    is_landmark = last.key in _LANDMARKS
+    is_proper = last.is_capitalised and not last.material and not last.has(*_GRAMMAR)
+    if not (is_proper or is_landmark) or last.key in _DAYS:
+        return None
+    for count, phrase in enumerate(last.behind(), 1):
+        if phrase.has(Role.PLACE) or phrase.key in ("from", "del", "da", "do"):
+            if phrase.key in _VAGUE and not ((is_landmark or last.has(Role.WATER)) and is_proper):
+                return None
+            is_bare = phrase.key in ("at", "on", "in", "en", "na", "em") or phrase.key in _VAGUE
+            return at - count + is_bare, at
+        is_own = phrase.key in ("my", "our", "a", "an", "his", "her", "their", "mi", "un", "um")
+        if count > 4 or is_own or phrase.has(Role.JOINER, Role.AUXILIARY, *_HAPPENING):
+            break
+    return (at, at) if is_landmark and last.before().key == "the" and is_proper else None
+
+
+_DAYS = frozenset({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"})
