@@ -12,6 +12,7 @@ from workflows.triage.phrases import Phrase, phrases_in
 from workflows.triage.places import place_in
 from workflows.triage.reading import Evidence, HazardClass, Reading
 from workflows.triage.scene import Scene, scene_of
+from workflows.triage.supplement import Supplement
 from workflows.triage.tokens import tokenize
 from workflows.triage.water import reached_water
 from workflows.triage.weights import weight_in
@@ -20,9 +21,10 @@ from workflows.triage.weights import weight_in
 _MOST_REASONS = 12
 
 
-def triage(text: str) -> Reading:
+def triage(text: str, catalogue: Supplement | None = None) -> Reading:
     tokens = tokenize(text)
-    scene = scene_of(phrases_in(text, tokens))
+    phrases = phrases_in(text, tokens)
+    scene = scene_of(catalogue.laid_over(phrases) if catalogue else phrases)
     place = place_in(text, scene.phrases)
     if reports_nothing(scene):
         talk = [p.typed for p in scene.affirmed(Role.CHATTER, Role.COMMERCE)]

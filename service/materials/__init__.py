@@ -1,0 +1,1 @@
+"""The materials that a town adds to the built-in catalogue."""
