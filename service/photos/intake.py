@@ -1,0 +1,159 @@
+"""Taking photos in. All slow work is left to errands, so that no photo delays an alert."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from service import limits
+from service.journal import entries
+from service.journal.attachments import attach
+from service.obligations.timers import Due, Errand, NotYet, set_timer
+from service.photos import media, reasons
+from service.photos.holding import held_count, hold, take_held
+from service.photos.models import Photo
+from service.photos.pictures import Copy, safe_copy
+from service.photos.reasons import Unusable
+from service.site import Site, Transaction
+
+__all__ = ["ERRANDS", "PHOTO", "fetch_later", "held_count", "hold", "keep_uploads", "take_held"]
+
+#: The kind of attachment that is served.
+PHOTO = "photo"
+FETCH, COPY = "fetch_photo", "copy_photo"
+KEEP_TRYING_FOR = timedelta(days=1)
+
+#: A file that failed leaves its place free for another try, but not without end.
+_TRIES_PER_PLACE = 3
+
+
+def keep_uploads(tx: Transaction, record_id: int, uploads: Sequence[bytes], actor: str) -> None:
+    """Refuses nothing aloud: the report goes through, and its gallery says what was left out."""
+    # A file field that was left alone still posts one empty file.
+    if not any(uploads):
+        return
+    photos = _photos_of(tx, record_id)
+    for content in filter(None, uploads):
+        sha256 = hashlib.sha256(content).hexdigest()
+        if any(photo.sha256 == sha256 for photo in photos):
+            continue
+        if not (photo := _admit(tx, photos, record_id, actor)):
+            return
+        photo.sha256 = sha256
+        if len(content) > limits.PHOTO_BYTES:
+            _fail(tx, photo, reasons.TOO_LARGE)
+        else:
+            _keep_original(tx, photo, content)
+
+
+def fetch_later(
+    tx: Transaction, record_id: int, urls: Sequence[str], actor: str = "the reporter"
+) -> None:
+    if not any(urls):
+        return
+    photos = _photos_of(tx, record_id)
+    for url in filter(None, urls):
+        if any(photo.url == url for photo in photos):
+            continue
+        if not (photo := _admit(tx, photos, record_id, actor)):
+            return
+        if media.may_fetch(tx.site.settings, url):
+            photo.url = url
+            set_timer(tx, record_id, FETCH, tx.now, str(photo.id))
+        else:
+            _fail(tx, photo, reasons.NOT_FROM_TWILIO)
+
+
+def fetch(site: Site, due: Due) -> Callable[[Transaction], None]:
+    with site.reading() as tx:
+        photo = _photo(tx, due)
+        url, is_last_try = photo.url or "", tx.now >= photo.received_at + KEEP_TRYING_FOR
+    try:
+        content = media.download(site.settings, url)
+    except Unusable as reason:
+        return _failing(due, str(reason))
+    except NotYet:
+        if is_last_try:
+            return _failing(due, reasons.NEVER_CAME)
+        raise
+    sha256 = hashlib.sha256(content).hexdigest()
+
+    def finish(tx: Transaction) -> None:
+        photo = _photo(tx, due)
+        if any(other.sha256 == sha256 for other in _photos_of(tx, due.record_id)):
+            tx.session.delete(photo)
+        else:
+            photo.sha256 = sha256
+            _keep_original(tx, photo, content)
+
+    return finish
+
+
+def make_copy(site: Site, due: Due) -> Callable[[Transaction], None]:
+    with site.reading() as tx:
+        original = _photo(tx, due).original or b""
+    try:
+        copy = safe_copy(original)
+    except Unusable as reason:
+        return _failing(due, str(reason))
+    return lambda tx: _show(tx, _photo(tx, due), copy)
+
+
+ERRANDS: dict[str, Errand] = {FETCH: fetch, COPY: make_copy}
+
+
+def _admit(tx: Transaction, photos: list[Photo], record_id: int, actor: str) -> Photo | None:
+    """Adds a row to `photos`. With no room left it says so, once, and returns None."""
+    is_full = (
+        sum(not photo.failure for photo in photos) >= limits.PHOTOS_PER_RELEASE
+        or len(photos) >= _TRIES_PER_PLACE * limits.PHOTOS_PER_RELEASE
+    )
+    if is_full and any(photo.failure == reasons.TOO_MANY for photo in photos):
+        return None
+    photo = Photo(record_id=record_id, received_at=tx.now, actor=actor)
+    tx.session.add(photo)
+    tx.session.flush()
+    photos.append(photo)
+    if is_full:
+        _fail(tx, photo, reasons.TOO_MANY)
+        return None
+    return photo
+
+
+def _keep_original(tx: Transaction, photo: Photo, content: bytes) -> None:
+    photo.original = content
+    set_timer(tx, photo.record_id, COPY, tx.now, str(photo.id))
+
+
+def _show(tx: Transaction, photo: Photo, copy: Copy) -> None:
+    number = 1 + sum(bool(each.attachment_id) for each in _photos_of(tx, photo.record_id))
+    attachment = attach(
+        tx,
+        photo.record_id,
+        kind=PHOTO,
+        filename=f"photo-{number}.jpg",
+        content_type="image/jpeg",
+        content=copy.content,
+        actor=entries.SYSTEM,
+    )
+    photo.attachment_id, photo.width, photo.height = attachment.id, copy.width, copy.height
+    details = {"filename": attachment.filename, "original_sha256": photo.sha256}
+    entries.append(tx, photo.record_id, "photo_added", photo.actor, **details)
+
+
+def _failing(due: Due, reason: str) -> Callable[[Transaction], None]:
+    return lambda tx: _fail(tx, _photo(tx, due), reason)
+
+
+def _fail(tx: Transaction, photo: Photo, reason: str) -> None:
+    photo.failure = reason
+    entries.append(tx, photo.record_id, "photo_failed", entries.SYSTEM, reason=reason)
+
+
+def _photo(tx: Transaction, due: Due) -> Photo:
+    return tx.session.get_one(Photo, int(due.key))
+
+
+def _photos_of(tx: Transaction, record_id: int) -> list[Photo]:
+    return list(tx.session.scalars(sa.select(Photo).filter_by(record_id=record_id)))
