@@ -26,6 +26,7 @@ KEEP_TRYING_FOR = timedelta(days=1)
 
 #: A file that failed leaves its place free for another try, but not without end.
 _TRIES_PER_PLACE = 3
+_MOST_ATTEMPTS = 3
 
 
 def keep_uploads(tx: Transaction, record_id: int, uploads: Sequence[bytes], actor: str) -> None:
@@ -91,6 +92,12 @@ def fetch(site: Site, due: Due) -> Callable[[Transaction], None]:
 
 
 def make_copy(site: Site, due: Due) -> Callable[[Transaction], None]:
+    # Counted first: a file that kills the process would otherwise kill it after every restart.
+    with site.writing() as tx:
+        photo = _photo(tx, due)
+        photo.attempts += 1
+        if photo.attempts > _MOST_ATTEMPTS:
+            return _failing(due, reasons.DAMAGED)
     with site.reading() as tx:
         original = _photo(tx, due).original or b""
     try:

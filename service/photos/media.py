@@ -4,7 +4,7 @@ import re
 import threading
 import time
 from concurrent.futures import Future
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urljoin
 
 from service import limits
@@ -69,7 +69,9 @@ def _fetch(settings: Settings, url: str, deadline: float) -> bytes:
         # The bare adapter follows no redirect, reads no redirect's body and adds no .netrc login.
         request = requests.Request("GET", url, auth=credentials).prepare()
         with requests.Session() as session:
-            options = session.merge_environment_settings(url, {}, True, None, None)
+            options: dict[str, Any] = dict(
+                session.merge_environment_settings(url, {}, True, None, None)
+            )
             with session.get_adapter(url).send(
                 request, timeout=settings.provider_timeout_seconds, **options
             ) as response:

@@ -20,6 +20,8 @@ class Photo(Model):
     sha256: Mapped[str | None]
     #: It may say where its sender lives. It is no attachment, so no route can serve it.
     original: Mapped[bytes | None] = mapped_column(deferred=True)
+    #: How often making the copy has been begun.
+    attempts: Mapped[int] = mapped_column(default=0)
     attachment_id: Mapped[int | None] = mapped_column(sa.ForeignKey("attachments.id"))
     width: Mapped[int] = mapped_column(default=0)
     height: Mapped[int] = mapped_column(default=0)
