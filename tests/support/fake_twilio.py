@@ -1,4 +1,4 @@
-"""Twilio's Messages, Calls and Account resources."""
+"""Twilio's Messages, Calls and Account resources, and the media of texts that came in."""
 
 import base64
 import hmac
@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from tests.support.loopback import Answer, FakeProvider
 
 _PATH = re.compile(r"/2010-04-01/Accounts/(\w+)(?:/(Messages|Calls)(?:/(\w+))?)?\.json")
+_CDN = "/cdn/"
 _USUAL_CODES = {400: 21211, 401: 20003, 404: 20404, 429: 20429, 500: 20500, 503: 20503}
 #: Twilio's messages quote the number, which must not reach the log.
 _MESSAGES = {
@@ -48,6 +49,29 @@ class Call:
     received_at: float = field(default_factory=lambda: time.monotonic(), repr=False)
 
 
+@dataclass
+class Media:
+    """One part of an MMS. A test may change it at any time."""
+
+    url: str
+    content: bytes = field(repr=False)
+    content_type: str
+    #: Where Twilio's redirect points.
+    location: str
+    #: What is answered in place of the redirect, such as 404 while it is not yet there.
+    status: int | None = None
+    #: Holds requests for it, and no others, until `recover`.
+    hangs: bool = False
+    requests: int = 0
+
+
+class _Binary(bytes):
+    """A body that the loopback server, which encodes text, passes through unchanged."""
+
+    def encode(self):
+        return self
+
+
 class FakeTwilio(FakeProvider):
     spec_name = "twilio"
     account_sid = "AC" + "0" * 32
@@ -72,16 +96,39 @@ class FakeTwilio(FakeProvider):
         digest = hmac.digest(self.auth_token.encode(), signed.encode(), "sha1")
         return base64.b64encode(digest).decode()
 
+    def add_media(self, content, content_type="image/jpeg", **state):
+        message, sid = f"MM{secrets.token_hex(16)}", f"ME{secrets.token_hex(16)}"
+        path = f"/2010-04-01/Accounts/{self.account_sid}/Messages/{message}/Media/{sid}"
+        state = {"location": f"{self.url}{_CDN}{sid}?Signature=secret"} | state
+        self._media[sid] = Media(self.url + path, content, content_type, **state)
+        return self._media[sid]
+
+    def mms(self, *parts):
+        """The webhook's fields for a text with these parts."""
+        fields = {"NumMedia": str(len(parts))}
+        for number, part in enumerate(parts):
+            fields[f"MediaUrl{number}"] = part.url
+            fields[f"MediaContentType{number}"] = part.content_type
+        return fields
+
     def _forget(self):
+        self._media = {}
         self.texts = []
         self.calls = []
         #: What fetching a sid reports: (status, error_code).
         self.statuses = {}
 
     def _answer(self, request):
+        media = self._media.get(request.path.rpartition("/")[2])
+        if request.path.startswith(_CDN):
+            if "Authorization" in request.headers:
+                self._note(request, ["the credentials followed a redirect"])
+            return Answer(200, _Binary(media.content)) if media else Answer(404)
         credentials = base64.b64encode(f"{self.account_sid}:{self.auth_token}".encode()).decode()
         if request.headers.get("Authorization") != f"Basic {credentials}":
             return _error(401)
+        if "/Media/" in request.path:
+            return self._redirect(media) if media else _error(404)
         match = _PATH.fullmatch(request.path)
         account, resource, sid = match.groups() if match else (None, None, None)
         if account != self.account_sid or request.method != (
@@ -117,6 +164,17 @@ class FakeTwilio(FakeProvider):
         sid = prefix + secrets.token_hex(16)
         sent.append(kind(sid, to, params.get(content, ""), params.get("StatusCallback"), params))
         return Answer(201, self._resource(resource, sid, params))
+
+    def _redirect(self, media):
+        media.requests += 1
+        if media.hangs:
+            recoveries = self._recoveries
+            self._changed.notify_all()
+            self._changed.wait_for(lambda: self._closed or self._recoveries != recoveries)
+            media.hangs = False
+        if media.status:
+            return _error(media.status)
+        return Answer(307, headers={"Location": media.location})
 
     def _broken_rules(self, resource, params):
         if not re.fullmatch(r"\+[1-9]\d{6,14}", params.get("To", "")):
