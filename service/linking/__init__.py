@@ -1,0 +1,1 @@
+"""Reports of one spill. A link changes no alert, message or obligation."""

@@ -1,0 +1,1 @@
+"""The town's addresses, and where a record is among them."""

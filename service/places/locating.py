@@ -1,0 +1,93 @@
+"""Placing a record, from what was typed and from the phone's pin."""
+
+import sqlalchemy as sa
+
+from service.places import index, town_line
+from service.places.gazetteer import Gazetteer, nearest
+from service.places.matching import Match, match
+from service.places.models import Basis, Place
+from service.places.spelling import words_of
+from service.site import Transaction
+from workflows.places import Doubt, Pin, is_on_earth
+from workflows.town import Town
+
+#: Reports wait for one another, so a long text is read only this far.
+_CHARACTERS_READ = 600
+#: A pin no farther than this from an address is at it. A vaguer pin is at no address.
+NEAR_METERS = 150
+
+_EDITION_AND_EARLIER = sa.select(
+    index.EDITION.scalar_subquery(),
+    sa.exists().where(Place.__table__.c.record_id == sa.bindparam("record_id")),
+)
+
+
+def place_of(tx: Transaction, record_id: int) -> Place | None:
+    return tx.session.get(Place, record_id)
+
+
+def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) -> Place | None:
+    """Call again when the words change. None where there is nothing to add to them."""
+    edition, is_placed = (
+        tx.session.connection().execute(_EDITION_AND_EARLIER, {"record_id": record_id}).one()
+    )
+    earlier = place_of(tx, record_id) if is_placed else None
+    if not (pin and is_on_earth(pin.latitude, pin.longitude)):
+        pin = earlier.pin if earlier else None
+    place = _work_out(tx.town, index.gazetteer_of(tx, edition), words.strip(), pin)
+    if not place and not earlier:
+        return None
+    if earlier:
+        tx.session.delete(earlier)
+        tx.session.flush()
+    if place:
+        place.record_id = record_id
+        tx.session.add(place)
+        tx.session.flush()
+    return place
+
+
+def _work_out(town: Town, gazetteer: Gazetteer | None, typed: str, pin: Pin | None) -> Place | None:
+    words = words_of(typed[:_CHARACTERS_READ])
+    if len(typed) > _CHARACTERS_READ:
+        # The cut may have fallen inside a name.
+        words = words[:-1]
+    doubt = town_line.doubt_of_words(words, town.name, town.neighbors)
+    if not (pin or doubt or (gazetteer and typed)):
+        return None
+    place = Place(address="", street="", doubt=doubt)
+    if pin:
+        place.pin_latitude, place.pin_longitude = pin.latitude, pin.longitude
+        place.pin_accuracy_meters = pin.accuracy_meters
+    # The next town has a Main St too.
+    if doubt is Doubt.OUTSIDE_TOWN:
+        return place
+    found = match(gazetteer, words) if gazetteer else None
+    if found:
+        place.address, place.street, place.basis = found.address, found.street.name, found.basis
+        if found.point:
+            place.latitude, place.longitude = found.point.latitude, found.point.longitude
+    elif pin:
+        place.latitude, place.longitude = pin.latitude, pin.longitude
+    if gazetteer and pin:
+        _weigh_pin(place, gazetteer, pin, found)
+    elif gazetteer and not found:
+        place.doubt = doubt or Doubt.UNMATCHED
+    return place
+
+
+def _weigh_pin(place: Place, gazetteer: Gazetteer, pin: Pin, found: Match | None) -> None:
+    """Where the two disagree the words stand: people report from the office, or from home."""
+    at, accuracy = gazetteer.at(pin.latitude, pin.longitude), pin.accuracy_meters or 0
+    point, meters = nearest(gazetteer.points, at)
+    place.doubt = town_line.doubt_of_pin(gazetteer, at, meters, accuracy) or place.doubt
+    if accuracy > NEAR_METERS:
+        place.doubt = place.doubt or (None if found else Doubt.UNMATCHED)
+        return
+    if found:
+        point, meters = nearest([found.point] if found.point else found.street.points, at)
+    if meters > NEAR_METERS:
+        return
+    place.latitude, place.longitude = pin.latitude, pin.longitude
+    if not found or found.basis is Basis.STREET:
+        place.address, place.street, place.basis = point.address, point.street, Basis.NEAREST
