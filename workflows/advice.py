@@ -95,7 +95,7 @@ def _grounds(agency: Agency, material: Material, release: _Release) -> Iterator[
     if material.is_sewage and agency.sewer_overflow and release.reached_water is not False:
         yield "likely" if release.reached_water else "to_be_safe", "sewer_overflow"
     # Oil and sewage have rules of their own in place of a reportable quantity.
-    has_own_rule = material.oil or material.family == "sewage"
+    has_own_rule = material.oil or material.is_sewage
     if agency.reportable_quantity and (material.reportable_pounds or not has_own_rule):
         yield from _reportable_quantity(material, release)
 

@@ -1,17 +1,48 @@
 """Triage with the town's list of materials."""
 
 from collections.abc import Iterable
+from dataclasses import fields
+from weakref import WeakKeyDictionary
 
-from service.site import Transaction
+import sqlalchemy as sa
+
+from service.materials.listing import Listed
+from service.materials.merging import TownCatalogue, merge
+from service.materials.models import ListedMaterial
+from service.site import Site, Transaction
 from workflows.triage import Reading, triage
-from workflows.triage.catalogue import Material, catalogue
+from workflows.triage.catalogue import Material
+
+_TABLE = ListedMaterial.__table__
+_EDITION = sa.select(sa.func.max(_TABLE.c.edition))
+_ALL = sa.select(*(_TABLE.c[field.name] for field in fields(Listed)))
+#: Merging is slow and every report needs it. Another process may import, so the edition is checked.
+_merged: WeakKeyDictionary[Site, tuple[int, TownCatalogue]] = WeakKeyDictionary()
 
 
 def read(tx: Transaction, text: str) -> Reading:
-    return triage(text)
+    return triage(text, tx.once(_catalogue).supplement)
 
 
 def materials_named(tx: Transaction, names: Iterable[str]) -> list[Material]:
     """Names that the catalogue does not have are left out."""
-    known = {material.name: material for material in catalogue()}
+    known = tx.once(_catalogue).by_name
     return [known[name] for name in names if name in known]
+
+
+def edition(tx: Transaction) -> int:
+    return tx.session.connection().scalar(_EDITION) or 0
+
+
+def listed(tx: Transaction) -> list[Listed]:
+    """In an order that is the same on both databases."""
+    rows = tx.session.connection().execute(_ALL)
+    return sorted((Listed(*row) for row in rows), key=lambda each: each.key)
+
+
+def _catalogue(tx: Transaction) -> TownCatalogue:
+    current = edition(tx)
+    kept = _merged.get(tx.site)
+    if kept is None or kept[0] != current:
+        kept = _merged[tx.site] = current, merge(listed(tx))
+    return kept[1]

@@ -15,7 +15,7 @@ from workflows.triage.reading import HazardClass
 
 #: No longer name is looked for, which keeps the work linear in a text's length.
 MOST_WORDS = 12
-_ALARM = {HazardClass.NONHAZARDOUS: 0, HazardClass.UNKNOWN: 1, HazardClass.HAZARDOUS: 2}
+ALARM = {HazardClass.NONHAZARDOUS: 0, HazardClass.UNKNOWN: 1, HazardClass.HAZARDOUS: 2}
 _key = lru_cache(maxsize=4096)(key)
 
 
@@ -43,7 +43,8 @@ class Supplement:
         best = first, at + 1
         name = ""
         for end, last in enumerate(phrases[at : at + MOST_WORDS], at + 1):
-            if last.sentence != first.sentence:
+            # "Oil, gas" lists two materials, whatever "oil gas" may be.
+            if last.sentence != first.sentence or (last.material and last.clause != first.clause):
                 break
             name = f"{name} {_key(last.typed)}".lstrip()
             material = self._materials.get(name) or self._materials.get(name.removesuffix("s"))
@@ -57,7 +58,7 @@ class Supplement:
 def _outranks(phrase: Phrase, material: Material) -> bool:
     """A town's name never hides a word that is more alarming."""
     known = phrase.material
-    return known is not None and _ALARM[known.hazard_class] > _ALARM[material.hazard_class]
+    return known is not None and ALARM[known.hazard_class] > ALARM[material.hazard_class]
 
 
 def _joined(run: list[Phrase], name: str, material: Material) -> Phrase:

@@ -1,0 +1,68 @@
+"""Storing a town's list of materials."""
+
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from service.journal import entries
+from service.journal.records import town_record
+from service.materials import reading
+from service.materials.listing import Listed, Listing
+from service.materials.merging import Unused, unused
+from service.materials.models import ListedMaterial
+from service.site import Transaction
+from workflows.triage.lexicon import key
+
+
+@dataclass(frozen=True)
+class Imported:
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+    #: The file's names and aliases that reports are not searched for.
+    unused: dict[Unused, list[str]]
+
+
+def import_materials(
+    tx: Transaction, listing: Listing, actor: str, *, replace: bool = False
+) -> Imported:
+    """A blank cell keeps what an earlier file said, so that several lists can be joined."""
+    before = {each.key: each for each in reading.listed(tx)}
+    wanted = {
+        each.key: each if replace or each.key not in before else each.over(before[each.key])
+        for each in listing.materials
+    }
+    after = wanted if replace else before | wanted
+    added = len(wanted.keys() - before.keys())
+    unchanged = sum(before.get(name) == each for name, each in wanted.items())
+    counts = {
+        "added": added,
+        "updated": len(wanted) - added - unchanged,
+        "unchanged": unchanged,
+        "removed": len(before.keys() - after.keys()),
+    }
+    if after != before:
+        _store(tx, list(after.values()))
+        entries.append(tx, town_record(tx).id, "materials_imported", actor, **counts)
+    return Imported(**counts, unused=_unused(list(wanted.values())))
+
+
+def _store(tx: Transaction, materials: list[Listed]) -> None:
+    """Every row takes the new edition, so that a removal raises it too."""
+    edition = reading.edition(tx) + 1
+    connection = tx.session.connection()
+    connection.execute(sa.delete(ListedMaterial))
+    connection.execute(
+        sa.insert(ListedMaterial), [vars(each) | {"edition": edition} for each in materials]
+    )
+    tx.forget()
+
+
+def _unused(materials: list[Listed]) -> dict[Unused, list[str]]:
+    found: dict[Unused, list[str]] = {}
+    for each in materials:
+        for name in (each.name, *each.aliases):
+            if cause := unused(key(name), each):
+                found.setdefault(cause, []).append(name)
+    return found
