@@ -23,7 +23,7 @@ _POUNDS = re.compile(r"( ?(lbs?\.?|pounds?))?( ?\([\d.,]+( ?kg)?\))?$", re.IGNOR
 _KILOGRAMS = re.compile(r" ?kg$", re.IGNORECASE)
 _PER_GALLON = re.compile(r" ?(lbs?|pounds) ?(/|per) ?gal(lon)?$", re.IGNORECASE)
 _GROUPED = re.compile(r"[1-9]\d{0,2}([, '’]\d{3}){1,2}(\.\d{1,6})?")
-_DECIMAL = re.compile(r"\d{1,9}([.,]\d{1,17})?|\.\d{1,17}")
+_DECIMAL = re.compile(r"\d{1,9}([.,]\d{1,17})?([eE][-+]?0?\d)?|\.\d{1,17}")
 _THOUSAND_OR_ONE = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 #: As Appendix A rounds it, so that 454 kg comes back as 1,000 lb.
 _KILOGRAMS_PER_POUND = 0.454

@@ -136,6 +136,11 @@ def test_cells_are_read_as_people_write_them():
     assert facts(quellite) == (None, None, 10, None)
 
 
+def test_a_spreadsheets_exponents_are_read():
+    listing = read_listing(content("Zorbex,,,,,5E+03,1.225E+01"))
+    assert facts(listing.materials[0]) == (None, None, 5000, 12.25)
+
+
 def test_a_quantity_in_kilograms_is_converted():
     listing = read_listing(content("Zorbex,454", header="Material,Reportable quantity (kg)"))
     assert listing.materials[0].reportable_pounds == 1000
