@@ -11,6 +11,8 @@ from service.site import Transaction
 from workflows.places import Doubt, Pin, is_on_earth
 from workflows.town import Town
 
+__all__ = ["NEAR_METERS", "Place", "locate", "place_of"]
+
 #: Reports wait for one another, so a long text is read only this far.
 _CHARACTERS_READ = 600
 #: A pin no farther than this from an address is at it. A vaguer pin is at no address.

@@ -68,13 +68,20 @@ def _mentions(gazetteer: Gazetteer, words: Sequence[str]) -> Iterator[_Mention]:
             stem = typed.removesuffix(kind)
             if _JOINERS.isdisjoint(words[start:end]):
                 for street in gazetteer.by_kind_and_initial.get((kind, stem[0]), ()):
-                    if typos := _typos(stem, street):
+                    if _is_qualified_alike(words[start], street) and (
+                        typos := _typos(stem, street)
+                    ):
                         yield _Mention(start, end, street, typos)
             # "12 Granite" will do, but not "2 high tides".
-            if _JOINERS.issuperset(words[end : end + 1]):
+            if not kind and _JOINERS.issuperset(words[end : end + 1]):
                 for street in gazetteer.by_stem.get(typed, ()):
                     if _house(words, mention := _Mention(start, end, street, typos=1)):
                         yield mention
+
+
+def _is_qualified_alike(first_word: str, street: Street) -> bool:
+    """W Wharf Rd is one letter from Wharf Rd, and no slip for it."""
+    return first_word == street.words[0] or _QUALIFIERS.isdisjoint((first_word, street.words[0]))
 
 
 def _typos(typed: str, street: Street) -> int:

@@ -50,8 +50,13 @@ _NUMBER_FIRST = re.compile(
 _WIDEST_RANGE = 12
 
 
+def _plain(text: str) -> str:
+    """Folded as it stands, "17½" would become "171/2"."""
+    return visible(text.replace("½", " 1/2"))
+
+
 def words_of(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKD", visible(text).casefold()).replace("'", "")
+    plain = unicodedata.normalize("NFKD", _plain(text).casefold()).replace("'", "")
     plain = _HALF.sub(".5", "".join(c for c in plain if not unicodedata.combining(c)))
     return [_usual(word) for word in _WORD.findall(plain)]
 
@@ -72,7 +77,7 @@ def street_key(street: str) -> str:
 
 def split_address(text: str) -> tuple[str, str]:
     """The number, if it has one, and the street of "12A Main St, Rockport"."""
-    found = _NUMBER_FIRST.fullmatch(text := visible(text).upper().strip())
+    found = _NUMBER_FIRST.fullmatch(text := _plain(text).upper().strip())
     number, street = found.groups() if found else ("", text)
     return number, street.partition(",")[0]
 
@@ -80,14 +85,14 @@ def split_address(text: str) -> tuple[str, str]:
 @lru_cache(maxsize=4096)
 def tidy_street(text: str) -> str:
     """Without the unit, in ordinary capitals."""
-    street = _STRAY_START.sub("", visible(text).upper().strip())
+    street = _STRAY_START.sub("", _plain(text).upper().strip())
     street = _UNIT.sub("", street).partition("/")[0].replace(".", " ")
     return re.sub(r"\bMc[a-z]", lambda mc: "Mc" + mc[0][2].upper(), string.capwords(street))
 
 
 def tidy_number(text: str) -> str:
     """Assessors write one house as the range "4-4", and a lot without a number as 0."""
-    number = _UNIT.sub("", _HALF.sub(".5", visible(text).upper())).replace(" ", "")
+    number = _UNIT.sub("", _HALF.sub(".5", _plain(text).upper())).replace(" ", "")
     number = re.sub(r"^(.+)-\1$", r"\1", re.sub(r"^(\d+)[.,]0+$", r"\1", number))
     number = re.sub(r"^0+(?=\d)", "", re.sub(r"^(\d+),5$", r"\1.5", number))
     return "" if re.fullmatch(r"0(-.*)?", number) else number

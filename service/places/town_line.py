@@ -11,8 +11,10 @@ from workflows.places import Doubt
 
 #: From the nearest address. Woods and water within a town are seldom farther.
 OUTSIDE_METERS = 1_000
-BEYOND_THE_HOUSES_METERS = 250
-AT_A_HOUSE_METERS = 50
+#: Between these two, a pin is in town only if there are addresses on all sides of it.
+BEYOND_THE_HOUSES_METERS = 200
+AT_A_HOUSE_METERS = 30
+_SURROUNDINGS_METERS = 500
 
 _LINE = frozenset({"line", "border", "boundary"})
 _DIRECTIONS = frozenset({"to", "toward", "towards", "from"})
@@ -25,7 +27,9 @@ def doubt_of_pin(
         return Doubt.OUTSIDE_TOWN
     if meters_to_address <= AT_A_HOUSE_METERS:
         return None
-    if meters_to_address <= BEYOND_THE_HOUSES_METERS and gazetteer.surrounds(at, OUTSIDE_METERS):
+    if meters_to_address <= BEYOND_THE_HOUSES_METERS and gazetteer.surrounds(
+        at, _SURROUNDINGS_METERS
+    ):
         return None
     return Doubt.NEAR_TOWN_LINE
 

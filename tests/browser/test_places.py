@@ -1,0 +1,93 @@
+"""Suggestions, "Use my location" and linking, in a browser."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.processes import Server, run
+from tests.support.town import assert_says
+
+ADDRESSES = """address,lat,lon
+7 Sanderling Way,42.6500,-70.6200
+9 Sanderling Way,42.6503,-70.6200
+7 Sandwort Lane,42.6501,-70.6210
+"""
+AT_NUMBER_NINE = {"latitude": 42.65031, "longitude": -70.62001, "accuracy": 12}
+
+
+@pytest.fixture(scope="module")
+def origin(chromium, tmp_path_factory):
+    """A demo of this module's own, since it adds addresses."""
+    folder = tmp_path_factory.mktemp("places")
+    (folder / "addresses.csv").write_text(ADDRESSES)
+    with Server({"TMPDIR": folder}, "demo") as server:
+        (database,) = folder.rglob("spillwire.db")
+        run(
+            {"SPILLWIRE_DATA_DIR": database.parent}, "import", "addresses", folder / "addresses.csv"
+        )
+        yield server.url
+    assert "Traceback" not in server.log, server.log
+
+
+def ask_for_location(tab):
+    tab.open("/report")
+    tab.page.get_by_label("What happened?").fill("Hydraulic oil on the ramp")
+    tab.page.get_by_role("button", name="Use my location").click()
+    return tab.page.locator("#place-helpers [role=status]")
+
+
+def allow_location(tab):
+    tab.page.context.grant_permissions(["geolocation"])
+    tab.page.context.set_geolocation(AT_NUMBER_NINE)
+
+
+def test_addresses_are_suggested_while_typing(tab):
+    tab.open("/report")
+    where = tab.page.get_by_label("Where?")
+    where.press_sequentially("7 sandw")
+    expect(tab.page.locator("datalist option[value='7 Sandwort Lane']")).to_be_attached()
+    assert "7 Sandwort Lane" in where.evaluate("input => [...input.list.options].map(o => o.value)")
+
+
+def test_a_granted_location_places_the_report_and_staff_can_link_it(tab):
+    allow_location(tab)
+    for _ in range(2):
+        expect(ask_for_location(tab)).to_contain_text("will be sent")
+        tab.check("located")
+        tab.press("Send the report")
+    assert_says(tab.says(), "Nearest address", "9 Sanderling Way", "to within 39 feet")
+    assert "42.650310" in tab.page.get_by_role("link", name="Open the map").get_attribute("href")
+
+    tab.press("DPW’s board", within="header")
+    tab.open("/staff/releases")
+    tab.follow("R-", within="main")
+    assert "at the same place" in tab.says("#offered")
+    tab.check("offered")
+    tab.press("Link as the same spill")
+    assert "Earliest" in tab.says("#linked")
+    tab.check("linked")
+
+
+def test_a_location_can_be_taken_back(tab):
+    allow_location(tab)
+    status = ask_for_location(tab)
+    tab.page.get_by_role("button", name="Remove my location").click()
+    expect(status).to_contain_text("will not be sent")
+    expect(tab.page.locator("[name=pin]")).to_have_value("")
+    expect(tab.page.get_by_role("button", name="Use my location")).to_be_focused()
+
+
+def test_a_denied_location_is_said_and_the_form_still_sends(tab):
+    tab.page.context.grant_permissions([])
+    expect(ask_for_location(tab)).to_contain_text("not allowed to use your location")
+    tab.check("location-denied")
+    tab.page.get_by_label("Where?").fill("7 sanderlng way")
+    tab.press("Send the report")
+    assert_says(tab.says(), "Matched address", "7 Sanderling Way")
+
+
+def test_without_javascript_there_is_no_button_that_does_nothing(chromium, origin):
+    with chromium.new_context(java_script_enabled=False) as context:
+        page = context.new_page()
+        page.goto(f"{origin}/report")
+        expect(page.get_by_label("Where?")).to_be_visible()
+        expect(page.get_by_text("Use my location")).to_be_hidden()
