@@ -1,9 +1,10 @@
 """Measure triage against labelled texts.
 
-    python tests/bench/evaluate_triage.py [--misses] [FILE ...]
+    python -m tests.bench.evaluate_triage [--misses] [--only] [FILE ...]
 
 A .jsonl file holds texts with `class`, `gallons` and `reached_water`. A .csv file holds National
-Response Center narratives, for which only a missed hazard counts.
+Response Center narratives, for which only a missed hazard counts. The files named are scored after
+the development sets and tests/bench/data/*.jsonl, or with --only instead of them.
 """
 
 import argparse
@@ -12,72 +13,109 @@ import json
 import math
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from workflows.triage import Reading, triage
 
 Row = dict[str, Any]
-Measure = tuple[str, str, Callable[[Row], bool], Callable[[Row, Reading], bool]]
 
-DATA = Path(__file__).resolve().parents[3] / "shared" / "data"
-
-
-def classed_as(name: str, target: str) -> Measure:
-    return (
-        f"Labelled {name}, classed so",
-        target,
-        lambda row: row["class"] == name,
-        lambda _, reading: reading.hazard_class == name,
-    )
+HERE = Path(__file__).resolve().parent
+DEVELOPMENT = HERE.parents[2] / "shared" / "data"
+TEXTS_A_SECOND = 1000
+#: How much dearer a character may be in a text a hundred times as long. Quadratic work gives 100.
+MOST_GROWTH = 3
 
 
-def urgent(target: str) -> Measure:
-    return (
-        "Hazardous or unknown, handled as urgent",
+@dataclass(frozen=True)
+class Measure:
+    title: str
+    target: float
+    applies: Callable[[Row], bool]
+    counts: Callable[[Row, Reading], bool]
+    #: It counts faults, so its target is a ceiling.
+    is_fault: bool = False
+
+
+def missed_hazards(target: float) -> Measure:
+    return Measure(
+        "Hazardous or unknown, but cleared",
         target,
         lambda row: row["class"] in ("hazardous", "unknown"),
-        lambda _, reading: reading.hazard_class.is_urgent,
+        lambda _, reading: not reading.hazard_class.is_urgent,
+        is_fault=True,
     )
 
 
-TEXT_MEASURES: list[Measure] = [
-    urgent("100%"),
-    classed_as("hazardous", "95%"),
-    classed_as("nonhazardous", "90%"),
-    classed_as("none", "90%"),
-    (
+def classed_so(title: str, label: str, target: float) -> Measure:
+    return Measure(
+        title,
+        target,
+        lambda row: row["class"] == label,
+        lambda _, reading: reading.hazard_class == label,
+    )
+
+
+NARRATIVE_MEASURES = [missed_hazards(0.001)]
+TEXT_MEASURES = [
+    missed_hazards(0),
+    classed_so("Hazardous, classed so", "hazardous", 0.95),
+    classed_so("Nonhazardous, classed so", "nonhazardous", 0.9),
+    classed_so("Non-reports, classed none", "none", 0.9),
+    Measure(
         "Gallons within 5%",
-        "95%",
+        0.95,
         lambda row: row.get("gallons") is not None,
         lambda row, reading: math.isclose(reading.gallons or 0, row["gallons"], rel_tol=0.05),
     ),
-    (
+    Measure(
         "Reached water right",
-        "90%",
+        0.9,
         lambda row: row.get("reached_water") is not None,
         lambda row, reading: reading.reached_water == row["reached_water"],
     ),
 ]
 
 
+def print_line(title: str, figure: str, target: str, is_met: bool) -> None:
+    print(f"  {title:35}{figure:>20}  {target:16}{'met' if is_met else 'MISSED'}")
+
+
 def evaluate(path: Path, show_misses: bool) -> None:
     with path.open(encoding="utf-8", newline="") as lines:
         if path.suffix == ".csv":
-            rows, measures = list(csv.DictReader(lines)), [urgent("99.9%")]
+            rows, measures = list(csv.DictReader(lines)), NARRATIVE_MEASURES
         else:
             rows, measures = [json.loads(line) for line in lines if line.strip()], TEXT_MEASURES
+    print(f"{path.name}: {len(rows):,} texts")
+    if not rows:
+        return
     started = time.process_time()
     readings = [triage(row["text"]) for row in rows]
     rate = len(rows) / (time.process_time() - started)
-    print(f"{path.name}: {len(rows):,} texts, {rate:,.0f} a second (target 1,000)")
-    for title, target, applies, is_right in measures:
-        cases = [pair for pair in zip(rows, readings, strict=True) if applies(pair[0])]
-        misses = [pair for pair in cases if not is_right(*pair)]
-        right = len(cases) - len(misses)
-        share = f"{right / len(cases):.1%}" if cases else "-"
-        print(f"  {title:42}{right:>5}/{len(cases):<5}{share:>7}  (target {target})")
-        for row, reading in misses if show_misses else ():
+    for measure in measures:
+        score(measure, list(zip(rows, readings, strict=True)), show_misses)
+    print_line(
+        "Texts a second", f"{rate:,.0f}", f"at least {TEXTS_A_SECOND:,}", rate >= TEXTS_A_SECOND
+    )
+
+
+def score(measure: Measure, results: list[tuple[Row, Reading]], show_misses: bool) -> None:
+    cases = [(row, reading) for row, reading in results if measure.applies(row)]
+    if not cases:
+        print(f"  {measure.title:35}{'none labelled':>20}")
+        return
+    count = sum(measure.counts(*case) for case in cases)
+    share = count / len(cases)
+    print_line(
+        measure.title,
+        f"{count}/{len(cases)} {share:6.1%}",
+        f"at {'most' if measure.is_fault else 'least'} {measure.target * 100:g}%",
+        share <= measure.target if measure.is_fault else share >= measure.target,
+    )
+    for row, reading in cases if show_misses else ():
+        if measure.counts(row, reading) == measure.is_fault:
             reasons = "; ".join(f"{e.words}: {e.meaning}" for e in reading.evidence)
             print(f"      {row['text']}\n        -> {reading.hazard_class}: {reasons}")
 
@@ -88,17 +126,42 @@ def milliseconds(text: str) -> float:
     return (time.process_time() - started) * 1000
 
 
+def measure_growth() -> None:
+    print("Length:")
+    clause = "no oil just 5 gal of mud and zorbex near the drain "
+    costs = []
+    for repeats in (20, 200, 2000):
+        taken = min(milliseconds(clause * repeats) for _ in range(3))
+        costs.append(taken / repeats)
+        print(f"  {len(clause) * repeats:>7,} characters: {taken:.0f} ms")
+    growth = costs[-1] / costs[0]
+    print_line(
+        "Cost a character, long to short",
+        f"{growth:.1f}",
+        f"at most {MOST_GROWTH}",
+        growth <= MOST_GROWTH,
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Measure triage against labelled texts.")
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--misses", action="store_true", help="show each text that was misread")
+    parser.add_argument("--only", action="store_true", help="score only the files named")
     arguments = parser.parse_args()
+    for path in arguments.files:
+        if not path.is_file():
+            parser.error(f"{path} is not a file")
     print(f"First call, which loads the vocabulary: {milliseconds('dizel in the drian'):.0f} ms")
-    for path in arguments.files or (DATA / "texts_dev.jsonl", DATA / "nrc_dev.csv"):
-        evaluate(path, arguments.misses)
-    clause = "no oil just 5 gal of mud and zorbex near the drain "
-    for repeats in (20, 200, 2000):
-        print(f"{len(clause) * repeats:>7,} characters: {milliseconds(clause * repeats):.0f} ms")
+    usual = [DEVELOPMENT / "texts_dev.jsonl", DEVELOPMENT / "nrc_dev.csv"]
+    usual += sorted((HERE / "data").glob("*.jsonl"))
+    for path in arguments.files if arguments.only else usual + arguments.files:
+        if path.is_file():
+            evaluate(path, arguments.misses)
+        else:
+            print(f"{path.name}: not in {path.parent}, so not scored")
+    if not arguments.only:
+        measure_growth()
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ def amount_in(text: str, tokens: list[Token]) -> Amount | None:
 def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
     words = [token.word for token in tokens]
     for at, unit in enumerate(words):
-        if unit not in _UNITS or not (number := count_before(words, at)):
+        if unit not in _UNITS or not (number := count_before(words, at) or _implied(words, at)):
             continue
         count, start = number
         earlier, later = words[max(0, start - 3) : start], words[at + 1 : at + 6]
@@ -87,6 +87,13 @@ def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
         typed = text[tokens[start].start : tokens[at].end]
         if gallons := round(count * _UNITS[unit], 4):
             yield Amount(gallons, typed, is_size or unit in _VESSELS)
+
+
+def _implied(words: list[str], at: int) -> tuple[float, int] | None:
+    """A hurried text drops the article from "a gallon of paint"."""
+    is_singular = words[at] in ("gallon", "quart", "pint", "liter", "litre")
+    opens = at == 0 or words[at - 1] in ("the", "my", "our", "his", "her", "spilled", "dropped")
+    return (1, at) if is_singular and opens and words[at + 1 : at + 2] != ["tank"] else None
 
 
 def _is_no_amount(number: list[str], unit: str, earlier: list[str], later: list[str]) -> bool:

@@ -1,33 +1,123 @@
 """Texts that report nothing at all: greetings, wrong numbers, auto-replies, advertisements."""
 
+from itertools import islice
+
 from workflows.triage.lexicon import Role
-from workflows.triage.mentions import Use
+from workflows.triage.mentions import Use, only_describes
+from workflows.triage.phrases import Phrase
 from workflows.triage.reading import HazardClass
 from workflows.triage.scene import Scene
+from workflows.triage.strangers import stands_as_material, strangers_in
 
-_PLACES = (Role.GROUND, Role.WATER, Role.DRAIN)
+TALK = (Role.AUTOMATIC, Role.ADVERT, Role.COMMERCE, Role.CHATTER)
+_WATERS = (Role.WATER, Role.DRAIN)
+_PLACES = (Role.GROUND, *_WATERS)
 _HOLDERS = (Role.CONTAINER, Role.PLANT)
+_ABOUT_SPILLS = frozenset(
+    {"kit", "line", "hotline", "number", "training", "plan", "response", "drill", "text"}
+    | {"prevention", "service", "program", "poster", "system", "detection", "repair"}
+)
+_SUPPOSING = frozenset({"if", "case", "ever", "future", "si", "caso"})
+#: A strange word in so short a text may be the whole report.
+_BRIEF = 3
 
 
 def reports_nothing(scene: Scene) -> bool:
-    if scene.affirmed(Role.RELEASE, Role.WARNING, Role.SMELL):
-        return False
     materials = [p for p, use in scene.uses.items() if use is not Use.NAME]
-    located = bool(scene.names or scene.affirmed(*_PLACES))
-    troubled = bool(scene.affirmed(Role.MISHAP))
+    signs = scene.affirmed(Role.RELEASE, Role.WARNING, Role.SMELL)
+    signs = [sign for sign in signs if not _is_supposed(sign)]
+    if scene.affirmed(Role.AUTOMATIC, Role.ADVERT) and not _tells_of_a_release(scene, signs):
+        return True
+    if signs:
+        return False
     if scene.affirmed(Role.COMMERCE):
-        # Nobody sells a sheen or shops in a drain.
-        has_sheen = any(p.material and p.material.name == "sheen" for p in materials)
-        if has_sheen or scene.affirmed(Role.WATER, Role.DRAIN, Role.GROUND):
-            return False
-        holders = scene.affirmed(*_HOLDERS)
-        return not ((materials and (located or holders)) or (troubled and (materials or holders)))
+        return not _is_more_than_an_errand(scene, materials)
+    colours = [p for p in scene.affirmed(Role.COLOUR, Role.PALE) if not only_describes(p)]
+    strangers = strangers_in(scene)
+    located = bool(scene.names or scene.affirmed(*_PLACES))
+    troubled = bool(scene.affirmed(Role.MISHAP, Role.ALARM))
     if not scene.affirmed(Role.CHATTER):
-        signs = (Role.UNRECOGNISED, Role.DOUBT, Role.COLOUR, Role.PALE, Role.MEASURE, *_HOLDERS)
-        return not (materials or located or troubled or scene.affirmed(*signs))
-    if any(p.names(HazardClass.HAZARDOUS) for p in materials):
+        if len(scene.phrases) > _BRIEF:
+            strangers = [p for p in strangers if stands_as_material(p, scene) or _is_named(p)]
+        clues = scene.affirmed(Role.DOUBT, Role.MEASURE, Role.LANDMARK, *_HOLDERS)
+        return not (materials or located or troubled or colours or strangers or clues)
+    if any(p.names(HazardClass.HAZARDOUS) or _is_situated(p) for p in materials):
         return False
-    if scene.affirmed(Role.DRAIN):
+    if scene.affirmed(Role.DRAIN) or _has_amount(scene):
         return False
-    things = materials or scene.affirmed(Role.UNRECOGNISED, Role.COLOUR, Role.PALE, *_HOLDERS)
-    return not (things and (located or troubled))
+    if any(_is_situated(p) or stands_as_material(p, scene) for p in strangers) and located:
+        return False
+    if scene.affirmed(Role.WATER, Role.VEHICLE) and scene.affirmed(Role.MISHAP):
+        return False
+    things = materials or colours or scene.affirmed(*_HOLDERS)
+    return not (things and (located or troubled or scene.affirmed(Role.DOUBT)))
+
+
+def _is_supposed(sign: Phrase) -> bool:
+    """As in "a spill kit" and "if we ever have a spill"."""
+    if sign.key not in ("spill", "leak", "derrame", "vazamento"):
+        return False
+    if sign.after().key in _ABOUT_SPILLS:
+        return True
+    earlier = list(islice(sign.behind(), 6))
+    if any(p.has(Role.DOUBT) or p.material for p in earlier) or sign.after().has(Role.PLACE):
+        return False
+    is_general = sign.typed.lower().endswith("s") and sign.before().key in ("for", "report")
+    return is_general or any(p.key in _SUPPOSING for p in earlier)
+
+
+def _tells_of_a_release(scene: Scene, signs: list[Phrase]) -> bool:
+    """A person can write "I'm out of the office, but" too."""
+    materials = [p for p, use in scene.uses.items() if use is Use.RELEASED]
+    if any(map(_is_situated, (*materials, *strangers_in(scene)))) or _has_sheen(materials):
+        return True
+    if scene.affirmed(Role.CONTRAST) and (signs or materials):
+        return True
+    if any(p.before(Role.DETERMINER).has(Role.INTO) for p in scene.affirmed(*_WATERS)):
+        return True
+    happening = any(
+        sign.typed.lower().endswith(("ed", "ing", "in", "lt", "ndo")) or _is_situated(sign)
+        for sign in signs
+    )
+    return happening or bool(signs and materials and not scene.affirmed(Role.ADVERT))
+
+
+def _is_more_than_an_errand(scene: Scene, materials: list[Phrase]) -> bool:
+    # Nobody sells a sheen or shops in a drain.
+    if _has_sheen(materials) or scene.affirmed(Role.DRAIN):
+        return True
+    if any(map(_is_situated, (*materials, *strangers_in(scene)))):
+        return True
+    things = materials or scene.affirmed(*_HOLDERS)
+    colours = [p for p in scene.affirmed(Role.COLOUR, Role.PALE) if not only_describes(p)]
+    if (things or colours) and scene.affirmed(Role.WATER, Role.GROUND):
+        return True
+    return bool(things and scene.affirmed(Role.MISHAP, Role.ALARM, Role.DOUBT))
+
+
+def _has_sheen(materials: list[Phrase]) -> bool:
+    return any(p.material and p.material.is_sheen for p in materials)
+
+
+def _has_amount(scene: Scene) -> bool:
+    return any(p.before().has(Role.NUMBER) for p in scene.affirmed(Role.MEASURE))
+
+
+def _is_named(stranger: Phrase) -> bool:
+    """As in "it is zorbex", which answers the question of what spilled."""
+    return stranger.before(Role.UNRECOGNISED).has(Role.IDENTITY)
+
+
+def _is_situated(thing: Phrase) -> bool:
+    """Whether it is said to lie somewhere: "oil under the porch", "covered in tar"."""
+    if thing.before().key == "in" or thing.before().before().key in ("puddle", "pool", "full"):
+        return True
+    where = thing.after(Role.AUXILIARY, Role.REACH, Role.MISHAP, Role.UNRECOGNISED)
+    if not where.has(Role.PLACE, Role.SOURCE) or where.key in ("to", "up", "off", "para", "por"):
+        return False
+    there = list(islice(where.ahead(), 4))
+    if any(p.has(Role.STREET, *_PLACES) or p.key == "water" for p in there):
+        return True
+    # "At" and "from" as often name the shop, and a bare word the day.
+    is_definite = bool(there) and there[0].has(Role.DETERMINER)
+    return is_definite and where.key not in ("at", "from", "del", "do", "da")

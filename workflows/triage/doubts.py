@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from workflows.triage.lexicon import Role
-from workflows.triage.mentions import Use
+from workflows.triage.mentions import Use, only_describes
 from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import Evidence, HazardClass
 from workflows.triage.scene import Scene
 from workflows.triage.strangers import stands_as_material, strangers_in
 
+_ROTS = frozenset({"seaweed", "litter", "yard waste"})
 _CLEAN = frozenset({"clean", "clear", "plain", "tap", "drink", "fresh"})
 
 
@@ -66,23 +67,18 @@ def _unnamed(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
 def _senses(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
     materials = {p.material for p in harmless if p.material}
     has_food = any(m.family == "food" for m in materials)
-    if not (has_food or any(m.name == "seaweed" for m in materials)):
+    if not (has_food or any(m.name in _ROTS for m in materials)):
         for phrase in scene.affirmed(Role.SMELL):
             yield Evidence(phrase.typed, "a smell that nothing harmless accounts for")
     clouds_water = any(m.name not in ("clean water", "seawater", "ice") for m in materials)
     for phrase in scene.affirmed(Role.COLOUR, Role.PALE):
         thing = phrase.after(Role.COLOUR, Role.PALE)
-        if thing.has(Role.VEHICLE, Role.CONTAINER, Role.PREMISES) or thing.key in _PAINTED:
-            continue
-        if phrase.is_capitalised and thing.is_capitalised:
+        if only_describes(phrase):
             continue
         if scene.is_cleared(thing) and thing.material and thing.material.family != "water":
             continue
         if not ((phrase.has(Role.PALE) and clouds_water) or (has_food and scene.identified)):
             yield Evidence(phrase.typed, "a colour that nothing harmless accounts for")
-
-
-_PAINTED = frozenset({"house", "building", "shed", "barn", "door", "fence", "light", "shack"})
 
 
 def _ignorance(scene: Scene) -> Iterator[Evidence]:

@@ -9,9 +9,11 @@ from functools import cache
 from workflows.triage.catalogue import Material, catalogue, read_data
 from workflows.triage.tokens import tokenize
 
+_WORD_LISTS = ("ordinary.txt", "ordinary_es_pt.txt", "verbs_es_pt.txt", "names.txt")
+
 
 class Role(StrEnum):
-    """Most are keys of data/words.toml, which shows what each means."""
+    """Most are keys of data/words.toml and data/talk.toml, which show what each means."""
 
     RELEASE = auto()
     LEAK = auto()
@@ -53,8 +55,15 @@ class Role(StrEnum):
     SUBJECT = auto()
     CHATTER = auto()
     COMMERCE = auto()
+    ADVERT = auto()
+    AUTOMATIC = auto()
     LOOKALIKE = auto()
-    #: Known to name no material: the words of data/ordinary.txt.
+    ALARM = auto()
+    LANDMARK = auto()
+    VENUE = auto()
+    TRACE = auto()
+    ERRAND = auto()
+    #: Known to name no material: the words of data/*.txt.
     ORDINARY = auto()
     NUMBER = auto()
     UNRECOGNISED = auto()
@@ -73,10 +82,12 @@ def key(phrase: str) -> str:
 @cache
 def lexicon() -> dict[str, Entry]:
     roles: defaultdict[str, set[Role]] = defaultdict(set)
-    for role, phrases in tomllib.loads(read_data("words.toml")).items():
-        for phrase in phrases.split(","):
-            roles[key(phrase.replace("\n", " "))].add(Role(role))
-    entries = dict.fromkeys(read_data("ordinary.txt").split(), Entry(frozenset({Role.ORDINARY})))
+    for name in ("words.toml", "talk.toml"):
+        for role, phrases in tomllib.loads(read_data(name)).items():
+            for phrase in phrases.split(","):
+                roles[key(phrase.replace("\n", " "))].add(Role(role))
+    ordinary = (word for name in _WORD_LISTS for word in read_data(name).split())
+    entries = dict.fromkeys(ordinary, Entry(frozenset({Role.ORDINARY})))
     entries |= {phrase: Entry(frozenset(parts)) for phrase, parts in roles.items()}
     # The catalogue lists hazards first; reversed, they win any name that two materials share.
     for material in reversed(catalogue()):
@@ -90,3 +101,9 @@ def openings() -> frozenset[str]:
     """The first words, however many, of each longer phrase."""
     phrases = (phrase.split() for phrase in lexicon())
     return frozenset(" ".join(words[:n]) for words in phrases for n in range(1, len(words)))
+
+
+@cache
+def infinitives() -> frozenset[str]:
+    """Spanish and Portuguese verbs, whose regular forms need no listing."""
+    return frozenset(read_data("verbs_es_pt.txt").split())

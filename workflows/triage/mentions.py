@@ -7,6 +7,12 @@ from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import HazardClass
 
 _GRAMMAR = (Role.PLACE, Role.SOURCE, Role.DETERMINER, Role.JOINER, Role.OF, Role.AUXILIARY)
+_BESIDE = frozenset({"near", "by", "next to", "beside", "behind", "front of", "across from"})
+_SMOTHERED = frozenset({"covered", "buried", "coat", "deep", "cake", "awash", "swim", "drench"})
+_HANDLED = frozenset(
+    {"knock", "tip", "kick", "sweep", "swept", "pick", "clean", "mop", "scoop", "shovel", "rake"}
+    | {"wipe", "topple", "flip", "blew", "drop", "dump", "dug", "dig", "stir", "churn", "track"}
+)
 _SURFACES = frozenset({"earth", "plant", "water"})
 
 
@@ -66,14 +72,22 @@ def _use_of_hazard(phrase: Phrase) -> Use:
     is_noun_phrase = before.has(Role.DETERMINER) or (before is NOTHING and after is not NOTHING)
     if phrase.key == "sewer" and phrase.before(Role.DETERMINER).has(Role.PLACE):
         return Use.SETTING
-    if after.has(Role.PREMISES) and before.has(Role.DETERMINER, Role.PLACE):
+    if after.has(Role.PREMISES) and (is_noun_phrase or before.has(Role.PLACE)):
         return Use.NAME
     if after.has(Role.VEHICLE) and is_noun_phrase:
         return Use.CARRIER
-    beside = phrase.before(Role.DETERMINER).key in ("near", "by", "next to", "beside", "behind")
-    if beside and after.has(Role.CONTAINER) and after.after() is NOTHING:
+    beside = phrase.before(Role.DETERMINER).key in _BESIDE
+    is_fixture = after.has(Role.CONTAINER, Role.VENUE) and before.has(Role.DETERMINER)
+    if beside and is_fixture and _ends_its_clause(after):
         return Use.SETTING
     return Use.RELEASED
+
+
+def _ends_its_clause(phrase: Phrase) -> bool:
+    """Nothing more is said of it, save where it stands."""
+    rest = list(phrase.ahead())
+    told = (Role.RELEASE, Role.MISHAP, Role.AUXILIARY, Role.JOINER)
+    return not rest or (rest[0].key in ("on", "at") and not any(p.has(*told) for p in rest))
 
 
 def _use_of_harmless(phrase: Phrase) -> Use:
@@ -82,29 +96,26 @@ def _use_of_harmless(phrase: Phrase) -> Use:
     if after.has(Role.VEHICLE) and not after.has(Role.RELEASE):
         lost_its_load = any(p.key == "load" and not p.after().has(Role.OF) for p in after.ahead())
         return Use.RELEASED if lost_its_load else Use.CARRIER
-    if after.has(Role.PREMISES, Role.GROUND, Role.STREET, Role.PLANT) or after.key in _BUILT:
+    if after.has(Role.PREMISES, Role.GROUND, Role.STREET, Role.PLANT, Role.VENUE):
         return Use.NAME
     # "Chocolate brown" and "coffee colored" only describe.
     if after.has(Role.COLOUR, Role.PALE):
         return Use.NAME
     if after.is_harmless and _use_of_neighbour(after) is Use.NAME:
         return Use.NAME
-    if phrase.material.family not in _SURFACES:
-        return Use.RELEASED
     lead = next((p for p in phrase.behind() if not _is_modifier(p)), NOTHING)
     if lead.has(Role.PLACE) and not _completes_verb(lead, phrase):
         return Use.SETTING
-    if _is_remedy(phrase):
+    if lead.has(Role.ERRAND) and not (lead.key == "getting" and phrase.after().has(Role.PLACE)):
+        return Use.SETTING
+    if phrase.material.family in _SURFACES and _is_remedy(phrase):
         return Use.REMEDY
     return Use.RELEASED
 
 
-_BUILT = frozenset({"wall", "building", "house", "shack", "market", "stand", "pit", "trap", "farm"})
-
-
 def _use_of_neighbour(phrase: Phrase) -> Use:
     after = phrase.after()
-    return Use.NAME if after.has(Role.PREMISES) or after.key in _BUILT else Use.RELEASED
+    return Use.NAME if after.has(Role.PREMISES, Role.VENUE) else Use.RELEASED
 
 
 def _is_modifier(phrase: Phrase) -> bool:
@@ -118,8 +129,8 @@ def _completes_verb(preposition: Phrase, phrase: Phrase) -> bool:
     """As in "covered in mud" and "knocked over the gravel", which name no place."""
     verb = preposition.before().key
     if preposition.key == "in":
-        return verb in ("covered", "buried", "coat", "deep") and phrase.before() is preposition
-    return preposition.key in ("over", "up") and verb in ("knock", "tip", "kick", "sweep", "pick")
+        return verb in _SMOTHERED and phrase.before() is preposition
+    return preposition.key in ("over", "up", "off", "down") and verb in _HANDLED
 
 
 def _is_remedy(phrase: Phrase) -> bool:
@@ -132,3 +143,18 @@ def _is_remedy(phrase: Phrase) -> bool:
     if after.key == "down":
         return after.after() is NOTHING or after.after().key in ("on", "to", "already")
     return after.has(Role.PLACE) and after.after().key in ("it", "top")
+
+
+def only_describes(colour: Phrase) -> bool:
+    """As in "a blue van" and "Green Meadow", where the colour is not that of a release."""
+    thing = colour.after(Role.COLOUR, Role.PALE)
+    if thing.has(Role.TRACE, Role.WATER) and not thing.is_capitalised:
+        return False
+    if thing.has(Role.VEHICLE, Role.CONTAINER, Role.PREMISES, Role.VENUE, Role.LANDMARK):
+        return True
+    if thing.is_harmless and thing.after().has(Role.VENUE):
+        return True
+    if colour.is_capitalised and thing.is_capitalised:
+        return True
+    is_object = thing.has(Role.ORDINARY, Role.CHATTER)
+    return is_object and colour.before(Role.ORDINARY).has(Role.DETERMINER)

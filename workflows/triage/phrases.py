@@ -12,6 +12,11 @@ from workflows.triage.tokens import Token
 
 #: No rule looks further than this many phrases, which keeps the work linear in a text's length.
 REACH = 10
+_PORTUGUESE = frozenset(
+    {"nao", "na", "uma", "rua", "caiu", "foi", "pra", "tem", "vazando", "vazou", "derramou"}
+    | {"bueiro", "ralo", "oleo", "chao", "riacho", "porto", "esgoto", "caminhao", "vazamento"}
+)
+_ENGLISH = frozenset({"the", "is", "it", "and", "of", "just"})
 _NUMBER = Entry(frozenset({Role.NUMBER}))
 _UNRECOGNISED = Entry(frozenset({Role.UNRECOGNISED}))
 
@@ -80,6 +85,9 @@ NOTHING = Phrase()
 def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
     bases = [base_form(token.word) for token in tokens]
     words = [b or correction(t.word) or t.word for b, t in zip(bases, tokens, strict=True)]
+    if not _PORTUGUESE.isdisjoint(words) and _ENGLISH.isdisjoint(words):
+        # Portuguese "no" is "in the", not a denial.
+        words = ["na" if word == "no" else word for word in words]
     phrases = []
     at = 0
     while at < len(tokens):

@@ -19,10 +19,6 @@ _NAMED_AFTER = frozenset({"calle", "rua", "avenida"})
 _LINKS = frozenset({"and", "y", "e", "of", "de", "corner of", "end of"})
 _VAGUE = frozenset({"to", "over", "all over", "up", "through", "into", "onto", "toward", "towards"})
 _WHOLE_NAMES = frozenset({"broadway", "water st", "water street"})
-_LANDMARKS = frozenset(
-    {"church", "library", "school", "town hall", "cemetery", "playground", "gas station", "bank"}
-    | {"station", "office", "market", "marina", "boatyard", "museum", "transfer station"}
-)
 
 Span = tuple[int, int]
 
@@ -90,7 +86,7 @@ def _street(phrases: list[Phrase], at: int) -> Span | None:
 def _landmark(phrases: list[Phrase], at: int) -> Span | None:
     """A proper name, or a building that a town has few of, after a word like "behind"."""
     last = phrases[at]
-    is_landmark = last.key in _LANDMARKS
+    is_landmark = last.has(Role.LANDMARK)
     is_proper = last.is_capitalised and not last.material and not last.has(*_GRAMMAR)
     if not (is_proper or is_landmark) or last.key in _DAYS:
         return None

@@ -2,20 +2,31 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA
 
-from workflows.triage.lexicon import Role, lexicon
+from workflows.triage.lexicon import Entry, Role, infinitives, lexicon
 from workflows.triage.reading import HazardClass
 
 _LONGEST_WORD = 24
+_REMEMBERED = 4096
 _VOWELS = frozenset("aeiouy")
 # "drippin" and "lobstah" are spelled as they are said here.
 _SPOKEN = (("in", "ing"), ("ah", "er"), ("ahs", "er"))
+_ENDINGS: tuple[tuple[str, str], ...]
 _ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"), ("ly", ""))
+_ENDINGS += (("ily", "y"), ("est", ""), ("est", "e"), ("ness", ""), ("ful", ""), ("ish", ""))
+_CONJUGATIONS = (
+    (("ar",), "o a as e es an am en em amos aron aram ou ei aste aba aban ava avam"),
+    (("ar",), "ando ado ada ados adas ara aria arse arlo arla andose"),
+    (("er", "ir"), "o e es en em a i io eu iu emos imos ieron eram iram ia ian iam"),
+    (("er", "ir"), "iendo endo indo ido ida idos idas erse irse erlo irlo iendose"),
+)
+_VERB_ENDINGS = [(e, kinds) for kinds, endings in _CONJUGATIONS for e in endings.split()]
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def base_form(word: str) -> str | None:
     """The lexicon's form of a correctly spelled word."""
     known = lexicon()
@@ -32,9 +43,19 @@ def base_form(word: str) -> str | None:
                 # "painted" and "sanded" name no material.
                 if form in known and not known[form].material:
                     return form
+    return _infinitive(word)
+
+
+def _infinitive(word: str) -> str | None:
+    for ending, kinds in _VERB_ENDINGS:
+        if word.endswith(ending) and len(word) > 3:
+            for kind in kinds:
+                if (verb := word.removesuffix(ending) + kind) in infinitives():
+                    return verb
     return None
 
 
+@lru_cache(maxsize=_REMEMBERED)
 def correction(word: str) -> str | None:
     """The word probably meant. Of several, the most alarming."""
     if not 3 <= len(word) <= _LONGEST_WORD or not word.isalpha():
@@ -42,6 +63,10 @@ def correction(word: str) -> str | None:
     for spoken, written in _SPOKEN:
         if word.endswith(spoken) and (base := base_form(word.removesuffix(spoken) + written)):
             return base
+    # A doubled letter typed once is the commonest slip of all: "gras" is grass, not "grasa".
+    doubled = (word[: i + 1] + word[i:] for i in range(1, len(word)))
+    if meant := [base for form in doubled if (base := base_form(form)) and _may_guess(base)]:
+        return min(meant, key=_alarm)
     index = _by_deletion()
     near = {pair for form in (word, *_deletions(word)) for pair in index.get(form, ())}
     meant = [base for form, base in near if _could_mean(word, form, base)]
@@ -49,7 +74,7 @@ def correction(word: str) -> str | None:
 
 
 def _alarm(base: str) -> int:
-    entry = lexicon()[base]
+    entry = _vocabulary()[base]
     if entry.material and entry.material.hazard_class is HazardClass.HAZARDOUS:
         return 0
     if entry.material and entry.material.hazard_class is HazardClass.UNKNOWN:
@@ -61,9 +86,13 @@ def _alarm(base: str) -> int:
     return 4 if Role.ORDINARY in entry.roles else 2
 
 
+def _may_guess(base: str) -> bool:
+    """A guessed "not" or "coupon" could wave a hazard away."""
+    return _vocabulary()[base].roles.isdisjoint({Role.NEGATOR, Role.ADVERT, Role.AUTOMATIC})
+
+
 def _could_mean(word: str, form: str, base: str) -> bool:
-    # A guessed "not" could wave a hazard away.
-    if word[0] != form[0] or Role.NEGATOR in lexicon()[base].roles:
+    if word[0] != form[0] or not _may_guess(base):
         return False
     if _alarm(base) <= 1 and len(word) >= 6:
         return OSA.distance(word, form) <= (2 if len(word) >= 8 else 1)
@@ -86,10 +115,23 @@ def _deletions(word: str) -> set[str]:
 
 
 @cache
+def _vocabulary() -> dict[str, Entry]:
+    """The lexicon, and long words that it has only within a hazard's name, like "transmission"."""
+    parts = {
+        word: Entry(material=entry.material)
+        for phrase, entry in lexicon().items()
+        if entry.material and entry.material.hazard_class is HazardClass.HAZARDOUS
+        for word in phrase.split()
+        if len(word) >= 8 and base_form(word) is None
+    }
+    return parts | lexicon()
+
+
+@cache
 def _by_deletion() -> dict[str, list[tuple[str, str]]]:
     """Words a slip apart share a deletion, so a larger lexicon takes no longer to search."""
     index = defaultdict(list)
-    for base, entry in lexicon().items():
+    for base, entry in _vocabulary().items():
         if not base.isalpha() or len(base) < 3:
             continue
         forms = [base]

@@ -8,25 +8,59 @@ from workflows.triage.phrases import Phrase
 from workflows.triage.scene import Scene
 
 _HAPPENING = (Role.RELEASE, Role.MISHAP, Role.REACH)
+_EVERYDAY = (Role.ORDINARY, Role.CHATTER, Role.COMMERCE, Role.VENUE, Role.TRACE, Role.ERRAND)
+_LIQUID_MEASURES = frozenset(
+    {"gallon", "gal", "quart", "qt", "pint", "liter", "litre", "galon", "galones", "litro"}
+)
+# The endings of chemicals' names, which make a word suspect wherever it stands.
+_CHEMICAL = ("ene", "ane", "ide", "ate", "ite", "ine", "ium", "ol", "yl", "one", "ex", "ox", "cide")
 
 
 def strangers_in(scene: Scene) -> list[Phrase]:
-    return [
+    strange = [
         phrase
         for phrase in scene.affirmed(Role.UNRECOGNISED)
         if not _is_brand_of_food(phrase)
         and (stands_as_material(phrase, scene) or not _is_accounted_for(phrase))
     ]
+    return strange + [p for p in scene.affirmed(*_EVERYDAY) if _is_trade_name(p, scene)]
+
+
+def _is_trade_name(phrase: Phrase, scene: Scene) -> bool:
+    """Products are often named in everyday words: "a jug of Quick Strip", "sand and Rapid Set"."""
+    if phrase.material or phrase.has(Role.SUBJECT, Role.DETERMINER, Role.PLACE):
+        return False
+    lead = phrase.before()
+    head = phrase.after(*_EVERYDAY, Role.COLOUR, Role.PALE, Role.IDENTITY, Role.MISHAP, Role.SOUND)
+    if head.material or head.has(Role.STREET) or (head.has(Role.JOINER) and _qualifies(head)):
+        return False
+    if lead.has(Role.OF):
+        holder = lead.before()
+        return holder.has(Role.CONTAINER) or holder.key in _LIQUID_MEASURES
+    is_listed = lead.has(Role.JOINER) and scene.is_cleared(lead.before())
+    is_object = lead.has(Role.RELEASE) and not lead.has(Role.PLACE)
+    is_titled = phrase.is_capitalised and not lead.is_capitalised
+    return is_titled and (is_listed or is_object) and not head.has(Role.AUXILIARY, *_HAPPENING)
+
+
+def _qualifies(joiner: Phrase) -> bool:
+    """As in "a tote of old and spoiled bait"."""
+    return joiner.after().has(Role.ORDINARY) and joiner.after(Role.ORDINARY).material is not None
 
 
 def _is_brand_of_food(phrase: Phrase) -> bool:
     product = phrase.after(Role.UNRECOGNISED).material
-    return phrase.is_capitalised and product is not None and product.family == "food"
+    if product is None or product.family != "food":
+        return False
+    # Any word can name a kind of fish or bread, but "syrup", "cream" and "juice" are said of much.
+    return phrase.is_capitalised or product.name in ("fish waste", "shellfish", "produce", "food")
 
 
 def stands_as_material(phrase: Phrase, scene: Scene) -> bool:
     before, after = phrase.before(Role.UNRECOGNISED), phrase.after(Role.UNRECOGNISED)
     lead = phrase.before(Role.UNRECOGNISED, Role.DETERMINER, Role.FILLER)
+    if not phrase.has(Role.UNRECOGNISED):
+        return True
     if before.has(Role.OF, Role.MEASURE) and not _follows_place(before):
         return True
     if after.has(Role.CONTAINER) or after.key in ("too", "also", "everywhere", "all over"):
@@ -62,8 +96,13 @@ def _acts_on_something_harmless(verb: Phrase, scene: Scene) -> bool:
 
 def _is_accounted_for(phrase: Phrase) -> bool:
     before, after = phrase.before(Role.UNRECOGNISED), phrase.after(Role.UNRECOGNISED)
+    if phrase.key.endswith(_CHEMICAL) and len(phrase.key) > 5 and not phrase.is_capitalised:
+        return False
     return (
         len(phrase.key) <= 2
+        # Only a verb takes an object.
+        or phrase.after().has(Role.DETERMINER)
+        or phrase.before().key in ("se", "to", "too", "so", "very", "muy")
         or _is_verb(phrase)
         or _is_in_place_phrase(phrase)
         or before.has(Role.DETERMINER)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from workflows.triage.amounts import amount_in
-from workflows.triage.chatter import reports_nothing
+from workflows.triage.chatter import TALK, reports_nothing
 from workflows.triage.doubts import doubts_in, names_unrecognised
 from workflows.triage.lexicon import Role
 from workflows.triage.mentions import Use
@@ -27,7 +27,7 @@ def triage(text: str, catalogue: Supplement | None = None) -> Reading:
     scene = scene_of(catalogue.laid_over(phrases) if catalogue else phrases)
     place = place_in(text, scene.phrases)
     if reports_nothing(scene):
-        talk = [p.typed for p in scene.affirmed(Role.CHATTER, Role.COMMERCE)]
+        talk = [p.typed for p in scene.affirmed(*TALK)]
         words = talk[0] if talk else text.strip()[:60]
         return Reading(
             HazardClass.NONE, evidence=(Evidence(words, "reports no release"),), place=place
@@ -73,12 +73,15 @@ def triage(text: str, catalogue: Supplement | None = None) -> Reading:
 def _leaking_cargo(scene: Scene) -> Iterator[Phrase]:
     """An oil truck that leaks is taken to leak oil, unless the text says what else it lost."""
     releases = scene.affirmed(Role.RELEASE)
-    if any(
+    is_lost = scene.affirmed(Role.MEASURE) and not scene.released(HazardClass.NONHAZARDOUS)
+    if is_lost or any(
         not any(map(scene.is_cleared, (*verb.ahead(), verb.before(Role.AUXILIARY))))
         for verb in releases
     ):
         for phrase, use in scene.uses.items():
-            if use is Use.CARRIER and phrase.names(HazardClass.HAZARDOUS):
+            is_firm = use is Use.NAME and phrase.after().has(Role.PREMISES)
+            is_doer = is_firm and not phrase.before(Role.DETERMINER).has(Role.PLACE)
+            if (use is Use.CARRIER or is_doer) and phrase.names(HazardClass.HAZARDOUS):
                 yield phrase
 
 

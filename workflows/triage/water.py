@@ -7,11 +7,9 @@ from workflows.triage.reading import Evidence
 from workflows.triage.scene import Scene
 
 _BESIDE = frozenset({"near", "by", "next to", "beside", "behind", "at", "front of", "cerca de"})
-# Portuguese "no" is "in the", not a denial.
-_PORTUGUESE = frozenset(
-    {"bueiro", "ralo", "dreno", "porto", "riacho", "corrego", "ribeiro", "mar", "rio", "lago"}
-)
 _STOPPED = frozenset({"clear", "dry", "clean", "fine", "ok", "covered", "protected", "plugged"})
+#: A "not" or a "before" further back than this belongs to some other verb.
+_FURTHEST_DENIAL = 6
 _MEANINGS = {True: "reached a drain or water", False: "had not reached a drain or water"}
 
 
@@ -21,6 +19,8 @@ def reached_water(scene: Scene) -> tuple[bool | None, list[Evidence]]:
     for phrase in scene.phrases:
         if _is_water(phrase, scene):
             answers.setdefault(_reached(phrase), phrase)
+        elif answers and _points_back(phrase):
+            answers.setdefault(_reached(phrase, entered=True), phrase.before())
         elif phrase.has(Role.CONTAINED) and not any(
             p.has(Role.NEGATOR) or p.has(Role.CONTAINER) for p in phrase.behind()
         ):
@@ -41,26 +41,37 @@ def _is_water(phrase: Phrase, scene: Scene) -> bool:
     return phrase.has(Role.WATER, Role.DRAIN) and not phrase.after().has(Role.PREMISES)
 
 
-def _reached(water: Phrase) -> bool | None:
+def _points_back(phrase: Phrase) -> bool:
+    """As in "it ran to the grate and some went in"."""
+    is_last = phrase.after().key in ("", "it", "there", "yet", "already", "too")
+    lead = phrase.before()
+    return (
+        phrase.key in ("in", "down")
+        and is_last
+        and (lead.key in ("went", "got", "gone", "going", "get", "go", "ran", "already"))
+    )
+
+
+def _reached(water: Phrase, entered: bool = False) -> bool | None:
     if water.key in ("overboard", "over the side"):
         return True
-    entered = beside = False
-    for phrase in water.behind():
-        if phrase.key == "no" and water.key in _PORTUGUESE and phrase is water.before():
-            entered = True
-        elif phrase.has(Role.DOUBT) or phrase.key in ("if", "whether"):
+    beside = False
+    for distance, phrase in enumerate(water.behind()):
+        if entered and distance > _FURTHEST_DENIAL:
+            break
+        if phrase.has(Role.DOUBT) or phrase.key in ("if", "whether"):
             return None
-        elif phrase.has(Role.NEGATOR):
+        if phrase.has(Role.NEGATOR):
             # "Can't stop it going in the drain" denies the stopping.
             return phrase.after().key in ("stop", "keep", "block")
-        elif phrase.has(Role.SHORT_OF):
+        if phrase.has(Role.SHORT_OF):
             if phrase.key in ("may", "might", "could") and phrase.after().key == "have":
                 return None
             failed = phrase.before().key in ("cant", "couldnt", "cannot")
             return failed or (entered and _went_in_anyway(phrase))
-        elif phrase.has(Role.CONTRAST) or (phrase.key in ("and", "y") and (entered or beside)):
+        if phrase.has(Role.CONTRAST) or (phrase.key in ("and", "y") and (entered or beside)):
             break
-        elif phrase.material and entered:
+        if phrase.material and entered:
             lead = phrase.before(Role.FILLER, Role.DETERMINER)
             if not lead.has(Role.NEGATOR, Role.SHORT_OF, Role.DOUBT):
                 break
