@@ -14,6 +14,8 @@ from service.desk import alerts, calendar
 from service.desk import release as desk_release
 from service.desk import views as desk
 from service.health import views as health
+from service.linking import views as linking
+from service.places import views as places
 from service.releases import api as releases_api
 from service.releases import private, reporting
 from service.responders import calls, receipts
@@ -29,7 +31,7 @@ from service.wording import TEMPLATES, filters
 
 _FEATURES = (
     *(reporting, private, responders, texts, calls, receipts),
-    *(desk, desk_release, alerts, calendar, contacts, health),
+    *(desk, desk_release, alerts, calendar, contacts, health, places, linking),
 )
 _CONTENT_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "

@@ -6,6 +6,7 @@ from service.obligations.timers import Errand, Handler
 from service.outbox.claims import DELIVERY_FAILED
 from service.paging.alerts import ESCALATE
 from service.paging.escalation import escalate
+from service.photos import intake as photos
 from service.providers.configured import real_senders
 from service.providers.sending import Senders
 from service.releases import amendments, chase, confirmations, flood, handlers, notices
@@ -27,6 +28,7 @@ HANDLERS: dict[str, Handler] = {
 }
 ERRANDS: dict[str, Errand] = {
     confirmations.CONFIRMED: confirmations.make_pdf,
+    **photos.ERRANDS,
 }
 
 

@@ -5,6 +5,7 @@ import shutil
 import socket
 from pathlib import Path
 
+import jinja2
 import pytest
 from hypothesis import settings
 
@@ -124,3 +125,21 @@ def paged(make_town):
     town.admin = Person(town, "", town.staff(role=Role.ADMIN).email)
     town.people.append(town.admin)
     return town
+
+
+@pytest.fixture(scope="session", autouse=True)
+def templates_compiled_once():
+    """Each test has its own app, and would otherwise compile every template again."""
+    compiled, compile_ = {}, jinja2.Environment.compile
+
+    def remembering(environment, source, name=None, *rest, **options):
+        if not name:
+            return compile_(environment, source, name, *rest, **options)
+        key = (source, name, bool(environment.autoescape))
+        if key not in compiled:
+            compiled[key] = compile_(environment, source, name, *rest, **options)
+        return compiled[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jinja2.Environment, "compile", remembering)
+        yield

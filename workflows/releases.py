@@ -8,13 +8,14 @@ from enum import StrEnum
 from workflows.calendar import BusinessCalendar
 from workflows.obligations import Duty
 from workflows.retention import retain_until
-from workflows.town import Bodies, FacilityType, Terms, Town, Via
+from workflows.town import Agency, Bodies, FacilityType, Terms, Town, Via
 from workflows.triage.reading import HazardClass
 
 IMMEDIATE_NOTICE = "immediate_notice"
 ROUTINE_NOTICE = "routine_notice"
 CONFIRMATION = "confirmation"
 RETENTION = "retention"
+AGENCY_CALL = "agency_call"
 
 
 class Claim(StrEnum):
@@ -145,6 +146,31 @@ def _confirmation(facts: Facts, terms: Terms, calendar: BusinessCalendar) -> Ite
         required=facts.via in rule.required_after,
         met_at=facts.confirmed_at,
         waived_at=facts.waived_at,
+    )
+
+
+def agency_call(
+    key: str,
+    agency: Agency,
+    due_at: datetime,
+    calendar: BusinessCalendar,
+    *,
+    made_at: datetime | None,
+    excused_at: datetime | None,
+) -> Duty:
+    """The state's clock and not the bylaw's, so it is watched but never counted as required."""
+    due_at = due_at.replace(microsecond=0)
+    return Duty(
+        kind=AGENCY_CALL,
+        occurrence=key,
+        owed_by=agency.owed_by,
+        due_on=calendar.local_date(due_at),
+        due_at=due_at,
+        citation=agency.citation,
+        basis={"hours": agency.within_hours},
+        required=False,
+        met_at=made_at,
+        waived_at=excused_at,
     )
 
 

@@ -14,6 +14,7 @@ class Command(Enum):
     #: "This is a spill, whatever else you might take it for."
     SPILL = auto()
     STATUS = auto()
+    CONFIRM = auto()
     #: Twilio acts on these three and answers them itself.
     STOP = auto()
     START = auto()
@@ -46,6 +47,15 @@ _TAPBACK = re.compile(
     r'|[^\w\s"]{1,8} ?to) (?:".*"?|an? (?:image|message|attachment))',
     re.IGNORECASE,
 )
+_AUTOMATIC = re.compile(
+    r"auto(?:matic|mated)?[- ]?(?:reply|response|message|respon)|do not disturb|focus turned on"
+    r"|i'?m driving|i am driving|driving (?:right )?now|out of (?:the )?office|away from my"
+    r"|not (?:receiving|monitored|in service|able to (?:receive|respond))"
+    r"|unable to (?:receive|reply)"
+    r"|can(?:no|')t (?:talk|text|receive|respond)|get back to you|do not reply|message blocking"
+    r"|estoy (?:conduciendo|manejando)|estou dirigindo",
+    re.IGNORECASE,
+)
 _REFERENCE = r"(?P<prefix>[rsd])[- ]?(?P<year>20\d\d)[- ]?(?P<serial>\d{1,7})"
 # Not the 5 of "ACK 5 min out", nor the start of "10-4" or of a phone number in a signature.
 _DIGITS = (
@@ -58,6 +68,7 @@ _VERBS = {
     Command.STAND_DOWN: r"stand[- ]?down",
     Command.NO_RELEASE: r"no[- ]release",
     Command.STATUS: r"status|estado",
+    Command.CONFIRM: r"confirm|confirmar",
     Command.SPILL: r"(?:new )?spill",
 }
 _OPENERS = r"(?:(?:ok|okay|yes|copy|roger|got it|thanks|fire|police|dpw)\W+){0,2}"
@@ -91,6 +102,11 @@ def parse_reply(body: str) -> Reply:
         target = _target(named) if named else reference_in(rest)
         return Reply(command, target, bool(named and named["all"]), rest)
     return Reply(None, reference_in(text), rest=text)
+
+
+def sounds_automatic(text: str) -> bool:
+    """Like an away message. The caller makes sure that it reports nothing."""
+    return bool(_AUTOMATIC.search(visible(text)))
 
 
 def reference_in(text: str) -> str:

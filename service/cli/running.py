@@ -115,7 +115,7 @@ def _listen(
             # The app reads X-Forwarded-For itself, as far as SPILLWIRE_PROXIES allows.
             clear_untrusted_proxy_headers=False,
             # Above the app's own limit, so that most refusals come with the app's explanation.
-            max_request_body_size=2 * limits.UPLOAD_BYTES,
+            max_request_body_size=limits.UPLOAD_BYTES + 10 * limits.MEGABYTE,
         )
     except (OSError, ValueError) as error:
         raise Refusal(f"Cannot listen on {host}:{port}: {error}. Try --port.") from error

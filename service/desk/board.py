@@ -14,7 +14,7 @@ from service.paging.models import Alert, Page
 from service.providers.sending import Channel, Fault
 from service.releases.models import Release
 from service.site import Transaction
-from service.texts.answering import NO_REPORT
+from service.texts.answering import AUTOMATIC, NO_REPORT
 from service.texts.models import InboundText
 
 T = TypeVar("T")
@@ -94,7 +94,7 @@ def build_board(tx: Transaction) -> Board:
         other_texts=_section(
             tx,
             sa.select(InboundText)
-            .where(InboundText.outcome == NO_REPORT, InboundText.at > now - RECENT)
+            .where(InboundText.outcome.in_((NO_REPORT, AUTOMATIC)), InboundText.at > now - RECENT)
             .order_by(InboundText.at.desc()),
         ),
     )

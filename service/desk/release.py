@@ -11,13 +11,16 @@ from service.journal.attachments import attachments_of
 from service.obligations.ledger import business_calendar, obligations_of
 from service.obligations.timers import timer_at
 from service.outbox.queue import messages_of
+from service.photos.intake import PHOTO
 from service.providers.sending import Channel
-from service.releases import amendments, chase, confirmations, documents, responsibility
+from service.releases import amendments, chase, classing, confirmations, documents, responsibility
 from service.releases.correspondents import private_path
+from service.releases.forms import CallForm
 from service.releases.lookup import live_among, release_or_404
 from service.releases.models import Release
 from service.releases.notices import alert_of
 from service.releases.private import LETTER
+from service.releases.showing import blank_call_form, scene_of
 from service.releases.standing import standings
 from service.site import Transaction
 from service.web import current_site
@@ -41,6 +44,7 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
             FacilityForm(None, obj=release),
             PaperForm(None, received_on=business_calendar(tx).local_date(tx.now)),
             WaiverForm(None),
+            blank_call_form(tx),
             PartyForm(
                 None,
                 name=release.party_name,
@@ -60,9 +64,10 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
             next_reminder=chase.remindable(tx, release)
             and timer_at(tx, release.id, chase.REMINDER),
             messages=messages_of(tx, release.id),
-            files=attachments_of(tx, release.id),
+            files=attachments_of(tx, release.id, *confirmations.FILES),
             timeline=entries.read(tx, release.id),
             posted=posted,
+            scene=scene_of(tx, release),
             forms={type(form).__name__: form for form in (*blank, posted)},
         ), 422 if posted else 200
 
@@ -87,7 +92,7 @@ def reclassify(reference: str) -> ResponseReturnValue:
     return act(
         reference,
         form,
-        lambda tx, release: amendments.reclassify(tx, release, actor=actor(), **form.data),
+        lambda tx, release: classing.reclassify(tx, release, actor=actor(), **form.data),
         "The class is saved.",
     )
 
@@ -124,6 +129,15 @@ def set_facility(reference: str) -> ResponseReturnValue:
         amendments.add_details(tx, release, amendments.Details(**form.data), actor())
 
     return act(reference, form, save, "The facility is saved.")
+
+
+@blueprint.post("/call")
+@allow(*RESPONDERS)
+def record_call(reference: str) -> ResponseReturnValue:
+    form = CallForm()
+    return act(
+        reference, form, lambda tx, release: form.record(tx, release, actor()), "It is recorded."
+    )
 
 
 @blueprint.post("/waiver")
@@ -180,4 +194,6 @@ def site_record(reference: str) -> ResponseReturnValue:
 @allow(*STAFF)
 def file(reference: str, file_id: int) -> ResponseReturnValue:
     with current_site().reading() as tx:
-        return attachment_response(tx, release_or_404(tx, reference).id, file_id)
+        return attachment_response(
+            tx, release_or_404(tx, reference).id, file_id, PHOTO, *confirmations.FILES
+        )

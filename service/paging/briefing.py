@@ -21,9 +21,17 @@ class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     description: str
     materials: tuple[str, ...] = ()
     gallons: float | None = None
+    pounds: float | None = None
+    #: In the Emergency Response Guidebook.
+    guide: str = ""
     #: As the reporter put it.
     amount: str = ""
     place: str = ""
+    #: The nearest known address, the pin, and any doubt that it is in the town.
+    address: str = ""
+    point: str = ""
+    doubt: str = ""
+    map_url: str = ""
     reached_water: bool | None = None
     facility: str = ""
     reporter: str = ""
@@ -48,7 +56,7 @@ def brief(
         "story": context.pop("story", briefing.description),
         "more_materials": ", ".join(briefing.materials[1:]),
         "amount": briefing.amount[:40] if channel is Channel.SMS else briefing.amount,
-        "place": briefing.place,
+        "place": briefing.place or briefing.address or briefing.point,
     }
     if channel is Channel.VOICE:
         parts = {name: text[:_LONGEST_SPOKEN] for name, text in parts.items()}

@@ -11,6 +11,7 @@ from sqlalchemy.orm import selectinload
 from service.obligations.ledger import obligations_of
 from service.obligations.models import Obligation
 from service.releases.confirmations import Statement, confirm
+from service.releases.correspondents import receipt_context
 from service.releases.intake import Report, report_release
 from service.releases.lookup import live_among, release_or_404
 from service.releases.models import Release
@@ -20,7 +21,6 @@ from service.releases.schemas import (
     ReportSchema,
     StatementSchema,
 )
-from service.releases.standing import standings
 from service.site import Transaction
 from service.web import current_site
 from service.web.access import DESK, RESPONDERS, STAFF, actor, allow
@@ -96,12 +96,10 @@ def create_confirmation(statement: Statement, headers: Json, reference: str) -> 
 
 
 def _in_full(tx: Transaction, release: Release) -> Json:
-    found = standings(tx, release)
-    advice = tx.site.wording.render(
-        "messages/receipt/advice.txt", urgent=bool(release.urgent_since), standings=found
-    )
-    described = _describe(tx, release, obligations_of(tx, release.id))
-    return described | {"notices": found, "advice": " ".join(advice.split())}
+    obligations = obligations_of(tx, release.id)
+    context = receipt_context(tx, release, obligations)
+    advice = " ".join(tx.site.wording.render("messages/receipt/advice.txt", **context).split())
+    return _describe(tx, release, obligations) | {"notices": context["standings"], "advice": advice}
 
 
 def _describe(tx: Transaction, release: Release, obligations: list[Obligation]) -> Json:

@@ -3,17 +3,36 @@
 from service.obligations import ledger
 from service.obligations.models import Obligation
 from service.releases import chase, notices
+from service.releases.agencies import calls_for
 from service.releases.models import Release
 from service.site import Transaction
-from workflows.releases import Facts, duties
+from workflows.obligations import Duty
+from workflows.releases import Facts, agency_call, duties
 
 
 def settle(tx: Transaction, release: Release) -> list[Obligation]:
     """Call this after any change to a release. It is safe to repeat."""
     owed = duties(facts_of(tx, release), release.terms, ledger.business_calendar(tx))
+    owed += _agency_calls(tx, release)
     obligations = ledger.reconcile(tx, release.id, [] if release.no_release_at else owed)
     chase.arrange(tx, release, obligations)
     return obligations
+
+
+def _agency_calls(tx: Transaction, release: Release) -> list[Duty]:
+    """Only a call that is likely to be required, and has a stated time, is put on the board."""
+    return [
+        agency_call(
+            call.key,
+            call.agency,
+            call.due_at,
+            ledger.business_calendar(tx),
+            made_at=call.answered.at if call.answered and call.answered.was_made else None,
+            excused_at=call.answered.at if call.answered and not call.answered.was_made else None,
+        )
+        for call in calls_for(tx, release)
+        if call.advice.certainty == "likely" and call.agency.within_hours
+    ]
 
 
 def facts_of(tx: Transaction, release: Release) -> Facts:

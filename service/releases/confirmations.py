@@ -27,7 +27,7 @@ from workflows.releases import CONFIRMATION
 
 #: An errand that makes the PDF, and the message that carries it.
 CONFIRMED = "confirmed"
-PDF, SCAN = "confirmation", "scan"
+FILES = PDF, SCAN = "confirmation", "scan"
 
 _SCAN_TYPES = {
     b"%PDF-": ("pdf", "application/pdf"),

@@ -18,6 +18,7 @@ from service.outbox.dead_ends import has_stopped
 from service.outbox.models import Audience, Message
 from service.outbox.queue import Draft, Route
 from service.providers.sending import Channel
+from service.releases.agencies import calls_for
 from service.releases.lookup import live_among
 from service.releases.models import Correspondent, Release
 from service.releases.standing import standings
@@ -61,6 +62,7 @@ def receipt_context(
     return {
         "urgent": bool(release.urgent_since),
         "standings": standings(tx, release),
+        "calls": calls_for(tx, release),
         "confirmation": live_among(obligations, CONFIRMATION),
         "responsible": release.reporter_responsible,
     }

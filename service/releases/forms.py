@@ -1,20 +1,36 @@
 """The forms about a release. The templates hold their labels."""
 
+import re
 from typing import Any
 
 import wtforms
+from flask import request
 
-from service.releases.amendments import Details
+from service.releases.amendments import Details, record_call
 from service.releases.confirmations import Statement
 from service.releases.intake import Report
-from service.web.forms import YES_OR_NO, Choice, Email, Form, Line, Paragraphs, Phone, members
+from service.releases.models import Release
+from service.site import Transaction
+from service.web.forms import (
+    YES_OR_NO,
+    Choice,
+    Email,
+    Form,
+    Line,
+    LocalTime,
+    Paragraphs,
+    Phone,
+    members,
+)
 from workflows.releases import Claim
 from workflows.town import FacilityType, Via
 
 
 class ReportFields(Form):
     #: Made when the form is shown, so that sending it twice makes one report.
-    nonce = wtforms.HiddenField()
+    nonce = wtforms.HiddenField(
+        filters=[lambda value: re.sub(r"[^\w-]", "", str(value or ""))[:64]]
+    )
     description = Paragraphs(
         missing='Tell us what happened. A few words are enough, like "diesel in the drain".'
     )
@@ -43,8 +59,8 @@ class DetailsForm(Form):
     facility_name = Line()
     reporter_responsible = Choice(YES_OR_NO)
 
-    def details(self) -> Details:
-        return Details(**self.data)
+    def details(self, photos: int) -> Details:
+        return Details(**self.data, photos=photos)
 
 
 class ConfirmationForm(Form):
@@ -57,6 +73,21 @@ class ConfirmationForm(Form):
 
     def statement(self) -> Statement:
         return Statement(**self.data)
+
+
+class CallForm(Form):
+    agency = Line(missing="Choose the office that was called.")
+    at = LocalTime()
+    remark = Line()
+
+    def record(self, tx: Transaction, release: Release, actor: str) -> None:
+        """Either button of the form: the call was made, or it is not needed."""
+        at = None if "not_needed" in request.form else self.at.instant
+        record_call(tx, release, actor, agency=self.data["agency"], at=at, note=self.data["remark"])
+
+
+def uploaded_photos() -> list[bytes]:
+    return [content for file in request.files.getlist("photos") if (content := file.read())]
 
 
 class PreventionForm(Form):

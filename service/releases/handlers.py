@@ -54,7 +54,7 @@ def page_summary(tx: Transaction, _due: Due) -> None:
     if not held:
         return
     record = open_record(tx, flood.SUMMARY, "S")
-    members = tuple(notices.briefing_of(release) for release in held)
+    members = tuple(notices.briefing_of(tx, release) for release in held)
     briefing = Briefing(
         reference=record.reference,
         hazard_class=flood.SUMMARY,

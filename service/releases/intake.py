@@ -11,13 +11,16 @@ from service.errors import Refusal
 from service.journal import entries
 from service.journal.records import open_record
 from service.journal.repeats import Once
+from service.materials.reading import read
+from service.places.locating import locate
 from service.releases import correspondents, notices
 from service.releases.clocks import settle
 from service.releases.models import Release
 from service.site import Transaction
-from workflows.releases import Claim, classify
+from workflows.places import Pin
+from workflows.releases import Claim, Classing, classify
 from workflows.town import FacilityType, Via
-from workflows.triage import HazardClass, gallons_in, triage
+from workflows.triage import HazardClass, gallons_in, pounds_in
 
 #: A caller's clock may run a little ahead of ours.
 _CLOCK_SKEW = timedelta(minutes=5)
@@ -41,6 +44,9 @@ class Report:
     already_told: tuple[str, ...] = ()
     #: The phone or network address of a public report. Staff and token callers have none.
     sender: str = ""
+    pin: Pin | None = None
+    #: They were told that nobody was alerted, and asked that someone be.
+    insists: bool = False
 
 
 def report_release(
@@ -55,6 +61,7 @@ def report_release(
         once.remember(tx, release.id)
     said = asdict(report) | {"sender": release.sender, "hazard_class": release.hazard_class}
     entries.append(tx, release.id, "reported", actor, **said)
+    locate(tx, release.id, release.location, report.pin)
     correspondents.add_reporter(tx, release)
     notices.notify(tx, release)
     obligations = settle(tx, release)
@@ -84,16 +91,21 @@ def check_past(tx: Transaction, instant: datetime, field: str) -> None:
 
 
 def _new_release(tx: Transaction, report: Report) -> Release:
-    reading = triage(report.description)
+    reading = read(tx, report.description)
     # People also name the material under "how much": "5 gallons of diesel".
-    if report.amount and triage(report.amount).hazard_class is HazardClass.HAZARDOUS:
-        reading = triage(f"{report.description}.\n{report.amount}")
+    if report.amount and read(tx, report.amount).hazard_class is HazardClass.HAZARDOUS:
+        reading = read(tx, f"{report.description}.\n{report.amount}")
     classing = classify(reading.hazard_class, report.claim)
+    if report.insists and not classing.hazard_class.is_urgent:
+        classing = Classing(HazardClass.UNKNOWN)
     said = asdict(report) | {
         "notified_at": min(report.notified_at or tx.now, tx.now),
         "already_told": list(report.already_told),
         "sender": report.sender and hashlib.sha256(report.sender.encode()).hexdigest()[:16],
     }
+    del said["pin"], said["insists"]
+    if report.via is Via.TEXT and not report.location:
+        said["location"] = (reading.place or "")[: limits.SHORT_TEXT_CHARACTERS]
     if report.reached_water is None:
         said["reached_water"] = reading.reached_water
     record = open_record(tx, "release", "R")
@@ -109,10 +121,12 @@ def _new_release(tx: Transaction, report: Report) -> Release:
         urgent_since=tx.now if classing.hazard_class.is_urgent else None,
         materials=list(reading.materials),
         gallons=gallons_in(report.amount) or reading.gallons,
+        pounds=pounds_in(report.amount) or reading.pounds,
         evidence=[asdict(each) for each in reading.evidence],
         additions=[],
         correspondents=[],
         confirmations=[],
+        agency_calls=[],
     )
     tx.session.add(release)
     return release

@@ -42,6 +42,7 @@ class Release(Model):
     class_doubtful: Mapped[bool]
     materials: Mapped[list[str]]
     gallons: Mapped[float | None]
+    pounds: Mapped[float | None]
     evidence: Mapped[list[dict[str, Any]]]
 
     #: Since when it has needed an immediate notice. Null while it is nonhazardous.
@@ -68,6 +69,7 @@ class Release(Model):
     additions: Mapped[list["Addition"]] = relationship(order_by="Addition.id")
     correspondents: Mapped[list["Correspondent"]] = relationship(order_by="Correspondent.id")
     confirmations: Mapped[list["Confirmation"]] = relationship(order_by="Confirmation.id")
+    agency_calls: Mapped[list["AgencyCall"]] = relationship(order_by="AgencyCall.id")
 
     @property
     def reference(self) -> str:
@@ -136,3 +138,18 @@ class Confirmation(Model):
     actions_taken: Mapped[str]
     prevention: Mapped[str]
     scan_id: Mapped[int | None] = mapped_column(sa.ForeignKey("attachments.id"))
+
+
+class AgencyCall(Model):
+    """Someone's word that a state or federal office was called, or need not be."""
+
+    __tablename__ = "agency_calls"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    release_id: Mapped[int] = mapped_column(sa.ForeignKey("releases.id"), index=True)
+    agency: Mapped[str]
+    was_made: Mapped[bool]
+    at: Mapped[datetime]
+    recorded_by: Mapped[str]
+    #: The agency's own number for it, or why no call was needed.
+    note: Mapped[str]

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from typing import Any
 
 import msgspec
 
@@ -16,10 +17,13 @@ from service.paging import alerts
 from service.paging.administrator import warn_administrator
 from service.paging.briefing import Briefing
 from service.paging.models import Alert, Ending
+from service.places.locating import place_of
 from service.providers.sending import Channel
 from service.releases import flood
+from service.releases.agencies import guide_for
 from service.releases.models import Release
 from service.site import Transaction
+from workflows.places import map_url
 from workflows.releases import (
     IMMEDIATE_NOTICE,
     ROUTINE_NOTICE,
@@ -48,7 +52,7 @@ def notify(tx: Transaction, release: Release) -> None:
 
 
 def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
-    terms, briefing = release.terms, briefing_of(release)
+    terms, briefing = release.terms, briefing_of(tx, release)
     if not (alert := alert_of(tx, release)):
         minutes = tx.town.escalation.tell_reporter_after_minutes
         timers.set_timer(tx, release.id, LEAD_SILENT, tx.now + timedelta(minutes=minutes))
@@ -87,10 +91,26 @@ def _send_routine(tx: Transaction, release: Release, served: set[str]) -> None:
     times = {body: at for body, at in routine_times(tx, release).items() if body not in served}
     due = [body for body, at in times.items() if at <= tx.now]
     routes = directory.letter_routes(tx, (b for b in tx.town.with_copies(due) if b not in served))
-    alerts.send_briefing(tx, release.id, NOTICE, routes, briefing_of(release), meets=ROUTINE_NOTICE)
+    alerts.send_briefing(
+        tx, release.id, NOTICE, routes, briefing_of(tx, release), meets=ROUTINE_NOTICE
+    )
     note_unreachable(tx, release, (body for body in due if body not in release.already_told))
     if later := [at for at in times.values() if at > tx.now]:
         timers.set_timer(tx, release.id, NOTICE_DUE, min(later))
+
+
+def follow_up(
+    tx: Transaction, release: Release, name: str, told: list[Message], round: str, **context: Any
+) -> None:
+    """Later news, for those who were told."""
+    routes, briefing = alerts.routes_of(tx, told), briefing_of(tx, release)
+    if release.record.bundled_in:
+        # News of each report in a flood would be a flood of its own.
+        routes = [route for route in routes if route.channel is Channel.EMAIL]
+    urgent = bool(release.urgent_since)
+    alerts.send_briefing(
+        tx, release.id, name, routes, briefing, round=round, urgent=urgent, **context
+    )
 
 
 def routine_times(tx: Transaction, release: Release) -> dict[str, datetime]:
@@ -130,7 +150,10 @@ def told_at(tx: Transaction, release: Release) -> dict[str, datetime]:
     return dict(sorted(told, key=lambda each: each[1], reverse=True))
 
 
-def briefing_of(release: Release) -> Briefing:
+def briefing_of(tx: Transaction, release: Release) -> Briefing:
+    place, town = place_of(tx, release.id), tx.town
+    point = (place.latitude, place.longitude) if place else (None, None)
+    can_be_mapped = release.location or point[0] is not None
     return Briefing(
         reference=release.reference,
         hazard_class=release.hazard_class,
@@ -139,7 +162,15 @@ def briefing_of(release: Release) -> Briefing:
         materials=tuple(release.materials),
         gallons=release.gallons,
         amount=release.amount,
+        pounds=release.pounds,
+        guide=guide_for(tx, release),
         place=release.location,
+        address=place.address if place else "",
+        point=f"{point[0]:.5f},{point[1]:.5f}" if point[0] is not None else "",
+        doubt=(place and place.doubt) or "",
+        map_url=map_url(town.map_search_url, town.name, town.state, release.location, *point)
+        if can_be_mapped
+        else "",
         reached_water=release.reached_water,
         facility=release.facility_name,
         reporter=release.reporter_name,

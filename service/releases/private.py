@@ -10,15 +10,24 @@ from service.journal.attachments import attachments_of
 from service.journal.links import find_link
 from service.obligations.ledger import obligations_of
 from service.outbox.queue import messages_of
+from service.photos import intake as photos
+from service.photos.intake import PHOTO
 from service.releases import amendments, confirmations, correspondents, documents, responsibility
-from service.releases.forms import ConfirmationForm, DetailsForm, PreventionForm
+from service.releases.forms import (
+    CallForm,
+    ConfirmationForm,
+    DetailsForm,
+    PreventionForm,
+    uploaded_photos,
+)
 from service.releases.lookup import live_among
 from service.releases.models import Correspondent, Release
+from service.releases.showing import blank_call_form, scene_of
 from service.releases.standing import lead_is_silent, standings
 from service.site import Transaction
 from service.web import current_site
 from service.web.access import Caller, allow
-from service.web.files import attachment_response
+from service.web.files import attachment_response, takes_uploads
 from workflows.releases import CONFIRMATION, RETENTION
 
 blueprint = Blueprint("private", __name__, url_prefix="/r/<token>")
@@ -86,7 +95,7 @@ def back(token: str, done: str) -> ResponseReturnValue:
 
 @blueprint.get("")
 @allow(Caller.LINK)
-def status(token: str) -> ResponseReturnValue:
+def status(token: str, form: CallForm | None = None) -> ResponseReturnValue:
     with current_site().reading() as tx:
         visit = open_link(tx, token)
         release = visit.release
@@ -99,6 +108,8 @@ def status(token: str) -> ResponseReturnValue:
             files=attachments_of(tx, release.id, confirmations.PDF),
             passed_on=messages_of(tx, release.id, confirmations.CONFIRMED),
             done=request.args.get("done"),
+            scene=scene_of(tx, release),
+            form=form or blank_call_form(tx),
         )
 
 
@@ -125,17 +136,23 @@ def not_me(token: str) -> ResponseReturnValue:
 
 @blueprint.route("/details", methods=["GET", "POST"])
 @allow(Caller.LINK)
+@takes_uploads
 def details(token: str) -> ResponseReturnValue:
     site = current_site()
-    if (form := DetailsForm()).validate_on_submit():
+    form, uploads = DetailsForm(), uploaded_photos()
+    if form.validate_on_submit():
         with site.writing() as tx:
             visit = use_link(tx, token)
-            amendments.add_details(tx, visit.release, form.details(), visit.actor)
+            uploads = photos.take_held(tx, token) + uploads
+            amendments.add_details(tx, visit.release, form.details(len(uploads)), visit.actor)
+            photos.keep_uploads(tx, visit.release.id, uploads, visit.actor)
         return back(token, "details")
-    with site.reading() as tx:
+    with site.writing() if uploads else site.reading() as tx:
         visit = open_link(tx, token)
+        if uploads:
+            photos.hold(tx, token, uploads)
         form = form if form.errors else DetailsForm(obj=visit.release)
-        return show(tx, visit, "details", form=form)
+        return show(tx, visit, "details", form=form, held=photos.held_count(tx, token))
 
 
 @blueprint.route("/confirm", methods=["GET", "POST"])
@@ -178,6 +195,20 @@ def prevention(token: str) -> ResponseReturnValue:
         return show(tx, visit, "prevention", form=form)
 
 
+@blueprint.post("/call")
+@allow(Caller.LINK)
+def record_call(token: str) -> ResponseReturnValue:
+    if "not_needed" in request.form:
+        abort(403, "Only the Town can record that a call is not needed.")
+    if (form := CallForm()).validate():
+        with form.refusals():
+            with current_site().writing() as tx:
+                visit = use_link(tx, token, as_responsible=True)
+                form.record(tx, visit.release, visit.actor)
+            return back(token, "call")
+    return status(token, form)
+
+
 @blueprint.get("/record.pdf")
 @allow(Caller.LINK)
 def site_record(token: str) -> ResponseReturnValue:
@@ -194,6 +225,5 @@ def site_record(token: str) -> ResponseReturnValue:
 def file(token: str, file_id: int) -> ResponseReturnValue:
     with current_site().reading() as tx:
         visit = open_link(tx, token)
-        if not visit.is_responsible:
-            abort(404)
-        return attachment_response(tx, visit.release.id, file_id, confirmations.PDF)
+        kinds = (PHOTO, confirmations.PDF) if visit.is_responsible else (PHOTO,)
+        return attachment_response(tx, visit.release.id, file_id, *kinds)

@@ -8,14 +8,19 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.journal.repeats import Once
+from service.photos import intake as photos
 from service.releases.correspondents import private_path
-from service.releases.forms import ReportFields
+from service.releases.forms import ReportFields, uploaded_photos
 from service.releases.intake import Report, report_release
 from service.web import current_site
 from service.web.access import Caller, allow
 from service.web.errors import STORAGE_ERRORS, log_fault
+from service.web.files import takes_uploads
+from workflows.places import parse_pin
 
 blueprint = Blueprint("reporting", __name__)
+
+_REPORTER = "the reporter"
 
 
 @blueprint.get("/")
@@ -26,24 +31,62 @@ def home() -> ResponseReturnValue:
 
 @blueprint.route("/report", methods=["GET", "POST"])
 @allow(Caller.PUBLIC)
+@takes_uploads
 def report() -> ResponseReturnValue:
-    form = ReportFields()
-    status = 200
-    if form.validate_on_submit():
+    form, status, held = ReportFields(), 200, 0
+    if request.method == "POST":
+        uploads = uploaded_photos()
         try:
-            with current_site().writing() as tx:
-                typed = form.report()
-                sent = replace(typed, sender=_network(request.remote_addr or "unknown"))
-                release = report_release(tx, sent, "the reporter", once_for(form, typed))
-                path = private_path(tx, release)
-            return redirect(request.script_root + path, 303)
+            if path := _take(form, uploads):
+                return redirect(request.script_root + path, 303)
+            status, held = 422, _hold(form, uploads)
         except STORAGE_ERRORS:
             log_fault()
-            status = 503
-    elif form.errors:
-        status = 422
+            status = 422 if form.errors else 503
     form.nonce.data = form.nonce.data or secrets.token_urlsafe(16)
-    return render_template("pages/report.html", form=form, not_saved=status == 503), status
+    page = render_template("pages/report.html", form=form, held=held, not_saved=status == 503)
+    return page, status
+
+
+def _take(form: ReportFields, uploads: list[bytes]) -> str | None:
+    """Returns the path of the reporter's private page, or None if a field is wrong."""
+    site, nonce = current_site(), form.nonce.data or ""
+    once = once_for(form, form.report())
+    with site.reading() as tx:
+        has_photos = bool(uploads or (nonce and photos.held_count(tx, nonce)))
+        # A photo with no words is a report, and so is its repeat, whose photos are already taken.
+        if has_photos or once.earlier_record_id(tx):
+            form.description.missing = ""
+    if not form.validate():
+        return None
+    sent = replace(
+        form.report(),
+        sender=_network(request.remote_addr or "unknown"),
+        pin=parse_pin(request.form.get("pin", "")),
+    )
+    with site.writing() as tx:
+        release = report_release(tx, sent, _REPORTER, once)
+        path = private_path(tx, release)
+    # Apart, and afterwards: photos must neither delay the alerts nor sink the report.
+    if has_photos:
+        try:
+            with site.writing() as tx:
+                kept = photos.take_held(tx, nonce)
+                photos.keep_uploads(tx, release.id, kept + uploads, _REPORTER)
+        except STORAGE_ERRORS:
+            log_fault()
+            return f"{path}?done=photos_lost"
+    return path
+
+
+def _hold(form: ReportFields, uploads: list[bytes]) -> int:
+    """A browser cannot put files back into a form, so they wait here for the next Send."""
+    nonce = form.nonce.data = form.nonce.data or secrets.token_urlsafe(16)
+    site = current_site()
+    with site.writing() if uploads else site.reading() as tx:
+        if uploads:
+            photos.hold(tx, nonce, uploads)
+        return photos.held_count(tx, nonce)
 
 
 def once_for(form: ReportFields, typed: Report) -> Once:

@@ -89,6 +89,7 @@ class ReleaseSchema(GivenSchema):
     hazard_class = fields.Enum(HazardClass, by_value=True)
     materials = fields.List(fields.String())
     gallons = fields.Float(allow_none=True)
+    pounds = fields.Float(allow_none=True)
     confirmation_due = fields.Date(allow_none=True)
     confirmation = fields.Nested(ConfirmationSchema, allow_none=True)
     retain_until = fields.Date(allow_none=True)

@@ -11,7 +11,7 @@ from service.journal import entries
 from service.outbox.models import Message
 from service.paging import alerts, answers
 from service.paging.models import Alert, Ending, Page
-from service.releases import amendments
+from service.releases import classing
 from service.releases.models import Release
 from service.site import Transaction
 
@@ -84,7 +84,7 @@ def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
         raise Refusal('Only a single report can be marked "no release". Stand down instead.')
     answers.call_off(tx, alert, ending, by)
     if release and ending is Ending.NO_RELEASE:
-        amendments.find_no_release(tx, release, by)
+        classing.find_no_release(tx, release, by)
 
 
 def call_off_as(tx: Transaction, paged: Paged, ending: Ending, via: str) -> None:

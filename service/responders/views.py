@@ -9,7 +9,12 @@ from service.journal.links import find_link
 from service.journal.models import Record
 from service.paging.alerts import LINK_PURPOSE
 from service.paging.models import Alert, Ending
+from service.photos.intake import PHOTO
+from service.releases.confirmations import FILES
+from service.releases.forms import CallForm
 from service.releases.lookup import releases_under
+from service.releases.models import Release
+from service.releases.showing import blank_call_form, scene_of
 from service.releases.standing import standings
 from service.responders import actions
 from service.responders.actions import Paged
@@ -43,7 +48,7 @@ def _back(token: str) -> ResponseReturnValue:
 
 @blueprint.get("")
 @allow(Caller.LINK)
-def page(token: str, form: NoteForm | None = None) -> ResponseReturnValue:
+def page(token: str, form: Form | None = None) -> ResponseReturnValue:
     with current_site().reading() as tx:
         record, paged = _open(tx, token)
         alert = tx.session.get(Alert, record.bundled_in or record.id)
@@ -59,9 +64,10 @@ def page(token: str, form: NoteForm | None = None) -> ResponseReturnValue:
             dispatches=paged and paged.is_of(tx, tx.town.escalation.dispatchers),
             releases=releases,
             standings=standings(tx, releases[0]) if releases else [],
-            files={release.id: attachments_of(tx, release.id) for release in releases},
+            files={release.id: attachments_of(tx, release.id, *FILES) for release in releases},
+            scenes={release.id: scene_of(tx, release) for release in releases},
             notes=entries.read(tx, alert.id, actions.NOTE) if alert else [],
-            form=form or NoteForm(None),
+            forms={type(f).__name__: f for f in (NoteForm(None), blank_call_form(tx), form)},
         ), 422 if form else 200
 
 
@@ -104,6 +110,19 @@ def note(token: str) -> ResponseReturnValue:
     return _back(token)
 
 
+@blueprint.post("/call")
+@allow(Caller.LINK)
+def record_call(token: str) -> ResponseReturnValue:
+    if (form := CallForm()).validate():
+        with form.refusals():
+            with current_site().writing() as tx:
+                record, _ = _open(tx, token)
+                release = tx.session.get(Release, record.id) or abort(404)
+                form.record(tx, release, _paged(tx, token).name)
+            return _back(token)
+    return page(token, form)
+
+
 @blueprint.get("/files/<int:release_id>/<int:file_id>")
 @allow(Caller.LINK)
 def file(token: str, release_id: int, file_id: int) -> ResponseReturnValue:
@@ -111,4 +130,4 @@ def file(token: str, release_id: int, file_id: int) -> ResponseReturnValue:
         record, _ = _open(tx, token)
         if release_id not in (release.id for release in releases_under(tx, record.id)):
             abort(404)
-        return attachment_response(tx, release_id, file_id)
+        return attachment_response(tx, release_id, file_id, PHOTO, *FILES)

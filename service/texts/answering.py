@@ -6,7 +6,8 @@ from typing import Any
 from service.site import Transaction
 from workflows.text import one_line, to_gsm
 
-NO_REPORT = "no_report"
+#: The outcomes of texts that alerted nobody, which staff see on the board.
+NO_REPORT, AUTOMATIC = "no_report", "automatic"
 
 
 @dataclass(frozen=True)

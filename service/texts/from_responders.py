@@ -4,13 +4,16 @@ from datetime import timedelta
 from typing import Any
 
 from service.errors import Refusal
+from service.materials.reading import read
 from service.paging.models import Ending
+from service.photos.intake import fetch_later
 from service.responders import actions
 from service.responders.actions import Paged
 from service.site import Transaction
 from service.texts.answering import Answer, Text, say
+from service.texts.conversations import open_conversation
 from workflows.replies import Command, Reply, named_by
-from workflows.triage import HazardClass, triage
+from workflows.triage import HazardClass
 
 #: A bare ACK can mean a page this old. One with a reference can mean any of the last month.
 _OPEN_FOR = timedelta(hours=24)
@@ -34,7 +37,7 @@ def answer_responder(tx: Transaction, text: Text, reply: Reply) -> Answer | None
         return _acknowledge(tx, reply, named if reply.target else recent or everything[:1], recent)
     if reply.command in _ENDINGS:
         return _call_off(tx, _ENDINGS[reply.command], named if reply.target else recent, recent)
-    if reply.command is Command.SPILL or text.media:
+    if reply.command in (Command.SPILL, Command.STATUS, Command.CONFIRM):
         return None
     return _note(tx, text, named, recent)
 
@@ -72,13 +75,21 @@ def _call_off(tx: Transaction, ending: Ending, meant: list[Paged], recent: list[
 def _note(tx: Transaction, text: Text, named: list[Paged], recent: list[Paged]) -> Answer | None:
     fresh = [each for each in recent if tx.now - each.alert.opened_at < _NOTES_FOR]
     about = named or [each for each in fresh if each.is_open]
+    # A responder who reported it themselves is answering our questions.
+    talking = open_conversation(tx, text.sender)
+    if talking and not named and all(each.alert.id == talking.release_id for each in about):
+        return None
     # With no page open, words that could be a report are one. "On our way" is still a note.
-    if not about and triage(text.body).hazard_class is HazardClass.NONE:
+    if not about and not text.media and read(tx, text.body).hazard_class is HazardClass.NONE:
         about = fresh
     if not about:
         return None
     paged = about[0]
-    actions.add_note(tx, paged.alert.id, text.body, paged.name)
+    if text.media and paged.alert.record.kind != "release":
+        return None  # A drill or a summary is no place for a photo, which may be of a new spill.
+    if text.body:
+        actions.add_note(tx, paged.alert.id, text.body, paged.name)
+    fetch_later(tx, paged.alert.id, text.media)
     return Answer("note", _say(tx, "note", one=paged), paged.alert.id)
 
 

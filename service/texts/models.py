@@ -1,10 +1,12 @@
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from service.db import Model
 from service.journal.models import Record
+from service.releases.models import Release
 
 
 class InboundText(Model):
@@ -24,3 +26,20 @@ class InboundText(Model):
     reply: Mapped[str]
 
     record: Mapped[Record | None] = relationship()
+
+
+class Conversation(Model):
+    """The report that a number last texted about."""
+
+    __tablename__ = "conversations"
+
+    sender: Mapped[str] = mapped_column(primary_key=True)
+    release_id: Mapped[int] = mapped_column(sa.ForeignKey("releases.id"))
+    last_at: Mapped[datetime]
+    #: The question, or the part of the written confirmation, that was last asked for.
+    waiting_for: Mapped[str | None]
+    asked: Mapped[list[str]]
+    #: The written confirmation, as far as it has been given.
+    statement: Mapped[dict[str, Any]]
+
+    release: Mapped[Release] = relationship()

@@ -6,17 +6,19 @@ import sqlalchemy as sa
 
 from service import limits
 from service.contacts import directory
+from service.materials.reading import read
 from service.outbox import dead_ends
 from service.providers.sending import Channel, Fault
 from service.releases import responsibility
 from service.releases.models import Correspondent, Release
 from service.responders.failures import mark_dead_end
 from service.site import Transaction
-from service.texts.answering import Answer, Text
+from service.texts.answering import AUTOMATIC, Answer, Text
 from service.texts.from_reporters import answer_reporter
 from service.texts.from_responders import answer_responder
 from service.texts.models import InboundText
-from workflows.replies import Command, Reply, parse_reply
+from workflows.replies import Command, Reply, parse_reply, sounds_automatic
+from workflows.triage import HazardClass
 
 __all__ = ["Text", "receive_text"]
 
@@ -26,7 +28,11 @@ def receive_text(tx: Transaction, text: Text) -> str:
     if earlier := tx.session.scalar(sa.select(InboundText).filter_by(sid=text.sid)):
         return earlier.reply
     reply = parse_reply(text.body)
-    answer = _answer_keyword(tx, text, reply) or answer_responder(tx, text, reply)
+    answer = (
+        _answer_keyword(tx, text, reply)
+        or _ignore_machine(tx, text, reply)
+        or answer_responder(tx, text, reply)
+    )
     if not answer:
         _prove_number(tx, text.sender)
         answer = answer_reporter(tx, text, reply)
@@ -58,6 +64,17 @@ def _answer_keyword(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
     if reply.command in (Command.START, Command.HELP) and not text.media:
         return Answer(reply.command.name.lower())
     return None
+
+
+def _ignore_machine(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
+    """An away message is kept and never answered, so it starts no loop and answers no question."""
+    if reply.command or text.media or not sounds_automatic(text.body):
+        return None
+    reading = read(tx, text.body)
+    says_something = (
+        reading.hazard_class is not HazardClass.NONE or reading.place or reading.gallons
+    )
+    return None if says_something else Answer(AUTOMATIC)
 
 
 def _prove_number(tx: Transaction, sender: str) -> None:

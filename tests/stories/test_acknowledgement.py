@@ -189,8 +189,8 @@ def test_a_call_to_the_towns_number_is_put_through_to_dispatch(paged):
 
 def test_a_phone_that_answers_every_text_gets_a_few_replies_and_is_still_paged(paged):
     paged.report()
-    driving = "I'm driving with Do Not Disturb turned on. I'll see your message later."
-    replies = [paged.fire.text(driving) for _ in range(8)]
+    assert paged.fire.text("I'm driving with Do Not Disturb turned on.") == ""
+    replies = [paged.fire.text("Back on Monday") for _ in range(8)]
     assert [bool(reply) for reply in replies] == [True] * 3 + [False] * 5
     paged.fire.catch_up()
     assert paged.report("gasoline")["reference"] == "R-2027-0002"

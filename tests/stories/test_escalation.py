@@ -65,7 +65,9 @@ def test_the_reporters_page_shows_sent_delivered_and_acknowledged_for_each_body(
     reporter = paged.fill_in_form()
     paged.receipt(paged.police.expect_text(), "delivered")
     paged.fire.text("ACK")
-    rows = [row.get_text() for row in reporter.open(reporter.url).page.select(".rows li")]
+    rows = [
+        row.get_text() for row in reporter.open(reporter.url).page.select_one(".rows").select("li")
+    ]
     for row, words in zip(rows, ["Acknowledged", "Delivered", "Sent", "Sent"], strict=True):
         assert words in row
 

@@ -123,14 +123,14 @@ def test_details_that_reveal_a_hazard_alert_at_once(town):
     town.police.expect_text("HAZARDOUS", "hydraulic oil")
 
 
-def test_details_reach_responders_at_most_once_a_minute(town):
+def test_details_reach_responders_at_most_three_times_a_minute(town):
     reporter = town.fill_in_form()
     town.catch_up()
     reporter.follow("Add or correct").submit("Save", location="2 Wharf Road")
     town.fire.expect_text("UPDATE", "2 Wharf Road")
-    reporter.follow("Add or correct").submit("Save", text="It is spreading")
-    reporter.follow("Add or correct").submit("Save", text="The valve is shut")
-    assert town.fire.texts() == []
+    for words in ("One", "Two", "It is spreading", "The valve is shut"):
+        reporter.follow("Add or correct").submit("Save", text=words)
+    assert len(town.fire.texts()) == 2
     town.advance(minutes=1)
     town.fire.expect_text("spreading", "valve is shut")
 

@@ -206,3 +206,25 @@ def test_a_photo_is_seen_only_through_its_own_private_links_or_by_staff(town):
         assert "no-store" in stranger.get(url).headers["Cache-Control"]
         for prefix in (others_page.url, url[:3] + "x" * 22):
             assert stranger.get(re.sub(r"^/[pr]/\w+", prefix, url)).status_code == 404
+
+
+def test_a_refused_details_form_keeps_its_photos_for_the_next_save(town):
+    reporter = town.fill_in_form().follow("Add or correct")
+    reporter.submit("Save", 422, location="x" * 301, photos=chosen(photo()))
+    reporter.submit("Save", location="2 Wharf Road")
+    assert len(pictures(reporter.open(reporter.url))) == 1
+
+
+def test_a_wordless_report_made_of_held_photos_can_be_sent_twice(town):
+    reporter = town.browser().open("/report")
+    reporter.submit("Send", 422, reporter_phone="12", photos=chosen(photo()))
+    first = reporter.submit("Send", reporter_phone="").url
+    assert reporter.post_again().url == first
+
+
+def test_a_responders_photo_joins_their_open_alert(town):
+    town.report()
+    url = f"{town.twilio.url}/2010-04-01/Accounts/{town.twilio.account_sid}/Messages/MM1/Media/ME1"
+    assert "Noted on R-2027-0001" in town.fire.text("", NumMedia="1", MediaUrl0=url)
+    assert town.rows("SELECT count(*) FROM photos") == [(1,)]
+    assert len(town.api("GET", "/releases")) == 1

@@ -9,6 +9,20 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "address_edition",
+        sa.Column("digest", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("digest", name=op.f("pk_address_edition")),
+    )
+    op.create_table(
+        "addresses",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("number", sa.Text(), nullable=False),
+        sa.Column("street", sa.Text(), nullable=False),
+        sa.Column("latitude", sa.Double(), nullable=False),
+        sa.Column("longitude", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_addresses")),
+    )
+    op.create_table(
         "api_tokens",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
@@ -61,17 +75,51 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("day_of_month", name=op.f("pk_drill_schedule")),
     )
     op.create_table(
+        "facilities",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("type", sa.String(32), nullable=True),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_facilities")),
+    )
+    op.create_table(
         "heartbeats",
         sa.Column("worker", sa.Text(), nullable=False),
         sa.Column("at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("worker", name=op.f("pk_heartbeats")),
     )
     op.create_table(
+        "held_photos",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("form", sa.Text(), nullable=False),
+        sa.Column("held_at", sa.DateTime(), nullable=False),
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("size_bytes", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_held_photos")),
+    )
+    op.create_index(op.f("ix_held_photos_form"), "held_photos", ["form"], unique=False)
+    op.create_index(op.f("ix_held_photos_held_at"), "held_photos", ["held_at"], unique=False)
+    op.create_table(
         "keys",
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("value", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_keys")),
     )
+    op.create_table(
+        "materials",
+        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("hazard_class", sa.String(32), nullable=True),
+        sa.Column("aliases", sa.JSON(), nullable=False),
+        sa.Column("un_number", sa.Integer(), nullable=True),
+        sa.Column("guide", sa.Integer(), nullable=True),
+        sa.Column("reportable_pounds", sa.Double(), nullable=True),
+        sa.Column("pounds_per_gallon", sa.Double(), nullable=True),
+        sa.Column("edition", sa.Integer(), nullable=False),
+        sa.PrimaryKeyConstraint("key", name=op.f("pk_materials")),
+    )
+    op.create_index(op.f("ix_materials_edition"), "materials", ["edition"], unique=False)
     op.create_table(
         "records",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -143,6 +191,22 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_attachments")),
     )
     op.create_index(op.f("ix_attachments_record_id"), "attachments", ["record_id"], unique=False)
+    op.create_table(
+        "facility_people",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("facility_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("phone", sa.Text(), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["facility_id"], ["facilities.id"], name=op.f("fk_facility_people_facility_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_facility_people")),
+    )
+    op.create_index(
+        op.f("ix_facility_people_facility_id"), "facility_people", ["facility_id"], unique=False
+    )
+    op.create_index(op.f("ix_facility_people_phone"), "facility_people", ["phone"], unique=False)
     op.create_table(
         "inbound_texts",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -281,6 +345,21 @@ def upgrade() -> None:
         postgresql_where=sa.text("met_at IS NULL AND waived_at IS NULL AND cancelled_at IS NULL"),
     )
     op.create_table(
+        "places",
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("address", sa.Text(), nullable=False),
+        sa.Column("street", sa.Text(), nullable=False),
+        sa.Column("basis", sa.String(32), nullable=True),
+        sa.Column("latitude", sa.Double(), nullable=True),
+        sa.Column("longitude", sa.Double(), nullable=True),
+        sa.Column("doubt", sa.String(32), nullable=True),
+        sa.Column("pin_latitude", sa.Double(), nullable=True),
+        sa.Column("pin_longitude", sa.Double(), nullable=True),
+        sa.Column("pin_accuracy_meters", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("fk_places_record_id")),
+        sa.PrimaryKeyConstraint("record_id", name=op.f("pk_places")),
+    )
+    op.create_table(
         "releases",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("via", sa.String(32), nullable=False),
@@ -302,6 +381,7 @@ def upgrade() -> None:
         sa.Column("class_doubtful", sa.Boolean(), nullable=False),
         sa.Column("materials", sa.JSON(), nullable=False),
         sa.Column("gallons", sa.Double(), nullable=True),
+        sa.Column("pounds", sa.Double(), nullable=True),
         sa.Column("evidence", sa.JSON(), nullable=False),
         sa.Column("urgent_since", sa.DateTime(), nullable=True),
         sa.Column("sender", sa.Text(), nullable=False),
@@ -356,6 +436,23 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_additions_release_id"), "additions", ["release_id"], unique=False)
     op.create_table(
+        "agency_calls",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("release_id", sa.Integer(), nullable=False),
+        sa.Column("agency", sa.Text(), nullable=False),
+        sa.Column("was_made", sa.Boolean(), nullable=False),
+        sa.Column("at", sa.DateTime(), nullable=False),
+        sa.Column("recorded_by", sa.Text(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["release_id"], ["releases.id"], name=op.f("fk_agency_calls_release_id")
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_agency_calls")),
+    )
+    op.create_index(
+        op.f("ix_agency_calls_release_id"), "agency_calls", ["release_id"], unique=False
+    )
+    op.create_table(
         "confirmations",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("release_id", sa.Integer(), nullable=False),
@@ -378,6 +475,19 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_confirmations_release_id"), "confirmations", ["release_id"], unique=False
+    )
+    op.create_table(
+        "conversations",
+        sa.Column("sender", sa.Text(), nullable=False),
+        sa.Column("release_id", sa.Integer(), nullable=False),
+        sa.Column("last_at", sa.DateTime(), nullable=False),
+        sa.Column("waiting_for", sa.Text(), nullable=True),
+        sa.Column("asked", sa.JSON(), nullable=False),
+        sa.Column("statement", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["release_id"], ["releases.id"], name=op.f("fk_conversations_release_id")
+        ),
+        sa.PrimaryKeyConstraint("sender", name=op.f("pk_conversations")),
     )
     op.create_table(
         "correspondents",
@@ -413,6 +523,18 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("record_id", "position", name=op.f("pk_journal_payloads")),
     )
     op.create_table(
+        "link_dismissals",
+        sa.Column("release_id", sa.Integer(), nullable=False),
+        sa.Column("other_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["other_id"], ["releases.id"], name=op.f("fk_link_dismissals_other_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["release_id"], ["releases.id"], name=op.f("fk_link_dismissals_release_id")
+        ),
+        sa.PrimaryKeyConstraint("release_id", "other_id", name=op.f("pk_link_dismissals")),
+    )
+    op.create_table(
         "message_attempts",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("message_id", sa.Integer(), nullable=False),
@@ -444,4 +566,40 @@ def upgrade() -> None:
         sa.Column("acknowledged_via", sa.Text(), nullable=True),
         sa.ForeignKeyConstraint(["alert_id"], ["alerts.id"], name=op.f("fk_pages_alert_id")),
         sa.PrimaryKeyConstraint("alert_id", "position", name=op.f("pk_pages")),
+    )
+    op.create_table(
+        "photos",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("record_id", sa.Integer(), nullable=False),
+        sa.Column("received_at", sa.DateTime(), nullable=False),
+        sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("url", sa.Text(), nullable=True),
+        sa.Column("sha256", sa.Text(), nullable=True),
+        sa.Column("original", sa.LargeBinary(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("attachment_id", sa.Integer(), nullable=True),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("height", sa.Integer(), nullable=False),
+        sa.Column("failure", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["attachment_id"], ["attachments.id"], name=op.f("fk_photos_attachment_id")
+        ),
+        sa.ForeignKeyConstraint(["record_id"], ["records.id"], name=op.f("fk_photos_record_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_photos")),
+    )
+    op.create_index(op.f("ix_photos_record_id"), "photos", ["record_id"], unique=False)
+    op.create_table(
+        "release_groups",
+        sa.Column("release_id", sa.Integer(), nullable=False),
+        sa.Column("earliest_id", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["earliest_id"], ["releases.id"], name=op.f("fk_release_groups_earliest_id")
+        ),
+        sa.ForeignKeyConstraint(
+            ["release_id"], ["releases.id"], name=op.f("fk_release_groups_release_id")
+        ),
+        sa.PrimaryKeyConstraint("release_id", name=op.f("pk_release_groups")),
+    )
+    op.create_index(
+        op.f("ix_release_groups_earliest_id"), "release_groups", ["earliest_id"], unique=False
     )

@@ -1,0 +1,52 @@
+"""The state and federal calls that may also be required, and the record that they were made."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+
+from service.materials.reading import materials_named
+from service.releases.models import AgencyCall, Release
+from service.site import Transaction
+from workflows.advice import Advice, advise
+from workflows.town import Agency
+
+
+@dataclass(frozen=True)
+class Call:
+    key: str
+    agency: Agency
+    advice: Advice
+    due_at: datetime
+    answered: AgencyCall | None
+    written_by: date | None
+
+
+def calls_for(tx: Transaction, release: Release) -> list[Call]:
+    if release.no_release_at:
+        return []
+    advised = advise(
+        materials_named(tx, release.materials),
+        is_urgent=bool(release.urgent_since),
+        gallons=release.gallons,
+        pounds=release.pounds,
+        reached_water=release.reached_water,
+        agencies=tx.town.agencies,
+    )
+    answered = {row.agency: row for row in release.agency_calls}
+    calls: dict[str, Call] = {}
+    for advice in advised:
+        agency, row = tx.town.agencies[advice.agency], answered.get(advice.agency)
+        written_by = None
+        if row and row.was_made and agency.written_within_days:
+            called_on = row.at.astimezone(tx.town.zone).date()
+            written_by = called_on + timedelta(days=agency.written_within_days)
+        due_at = release.notified_at + timedelta(hours=agency.within_hours)
+        calls.setdefault(
+            advice.agency, Call(advice.agency, agency, advice, due_at, row, written_by)
+        )
+    return list(calls.values())
+
+
+def guide_for(tx: Transaction, release: Release) -> str:
+    """The Emergency Response Guidebook's guide for the first material that has one."""
+    guides = (each.guide for each in materials_named(tx, release.materials) if each.guide)
+    return str(next(guides, ""))

@@ -1,0 +1,61 @@
+"""Changing a release's class, and finding that there was none."""
+
+from service.errors import Refusal
+from service.journal import entries
+from service.outbox import queue
+from service.outbox.models import Message
+from service.paging import alerts, answers
+from service.paging.models import Ending
+from service.releases import notices
+from service.releases.clocks import settle
+from service.releases.models import Release
+from service.releases.notices import alert_of
+from service.site import Transaction
+from workflows.releases import is_raised
+from workflows.triage import HazardClass
+
+
+def reclassify(
+    tx: Transaction, release: Release, hazard_class: HazardClass, reason: str, actor: str
+) -> None:
+    """This also takes back a finding of "no release"."""
+    is_settled = not (release.class_doubtful or release.no_release_at)
+    if hazard_class is release.hazard_class and is_settled:
+        raise Refusal("It already has that class.", field="hazard_class")
+    if is_raised(hazard_class, release.hazard_class) and not reason:
+        raise Refusal("Say why the class is being lowered.", field="reason")
+    release.sender = ""  # Flood control holds back nothing that staff have looked at.
+    change_class(tx, release, hazard_class, actor, reason)
+    notices.notify(tx, release)
+    settle(tx, release)
+
+
+def change_class(
+    tx: Transaction, release: Release, new: HazardClass, actor: str, reason: str
+) -> None:
+    old, told, alert = release.hazard_class, notices.notices_of(tx, release), alert_of(tx, release)
+    called_off = release.no_release_at or (alert and alert.ended_at and is_raised(old, new))
+    release.hazard_class, release.class_doubtful, release.no_release_at = new, False, None
+    entries.append(tx, release.id, "reclassified", actor, was=old, to=new, reason=reason)
+    if new.is_urgent and (called_off or not old.is_urgent):
+        # Those who knew of it took it for less than it is, so the paging starts afresh.
+        release.urgent_since, release.already_told, release.record.bundled_in = tx.now, [], None
+        for addition in release.additions:
+            addition.passed_on_at = addition.passed_on_at or tx.now  # The alert carries them.
+        queue.cancel(tx, release.id, Message.cause == notices.NOTICE)
+    elif old.is_urgent and not new.is_urgent:
+        release.urgent_since, release.held = None, False
+        if alert and alert.id == release.id:
+            answers.end(tx, alert, Ending.LOWERED, actor)
+            queue.cancel(tx, release.id, Message.cause == alerts.ALERT)
+        round = str(release.record.journal_length)
+        notices.follow_up(tx, release, "lowered", told, round=round, story=reason)
+
+
+def find_no_release(tx: Transaction, release: Release, actor: str) -> None:
+    """Nothing was released, so nothing more is owed and nobody is chased."""
+    if not release.no_release_at:
+        release.no_release_at, release.held = tx.now, False
+        entries.append(tx, release.id, "no_release", actor)
+        queue.cancel(tx, release.id, Message.cause == notices.NOTICE)
+        settle(tx, release)
