@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from workflows.triage.numbers import ARTICLES, count_before
+from workflows.triage.spelling import base_form, correction
 from workflows.triage.tokens import Token, tokenize
 
 
@@ -34,6 +35,8 @@ _PORTABLE = _words(
     "bucket buckets pail pails jug jugs can cans drum drums barrel barrels tote totes bottle "
     "bottles container containers keg kegs tub tubs pot pots carton cartons jar jars"
 )
+_SINGULAR = _words("gallon galon gal quart qt pint liter litre litro")
+_WITHDRAWN = _words("not wasnt isnt werent no nao thought instead")
 _TANKS = _words("tank tanks tanker truck capacity")
 _HOLDS = _words("holds hold holding held capacity carrying")
 _NOT_LOST = _words("left remain remains remaining recovered per aboard onboard")
@@ -44,8 +47,8 @@ _SLOW = _words("leak leaks leaking leaky drip drips dripping seeping weeping")
 class Amount:
     gallons: float
     words: str
-    #: The size of a container, which counts only if the text gives nothing better.
-    is_size: bool = False
+    #: A container's size or a figure withdrawn, which counts only if the text gives nothing better.
+    is_fallback: bool = False
 
 
 def gallons_in(text: str) -> float | None:
@@ -58,11 +61,11 @@ def amount_in(text: str, tokens: list[Token]) -> Amount | None:
     clauses = (list(clause) for _, clause in groupby(tokens, lambda token: token.clause))
     amounts = [amount for clause in clauses for amount in _amounts(text, clause)]
     # The largest, because too low a figure could excuse a call to the state.
-    return max(amounts, key=lambda amount: (not amount.is_size, amount.gallons), default=None)
+    return max(amounts, key=lambda amount: (not amount.is_fallback, amount.gallons), default=None)
 
 
 def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
-    words = [token.word for token in tokens]
+    words = [_respelled(token.word) for token in tokens]
     for at, unit in enumerate(words):
         if unit not in _UNITS or not (number := count_before(words, at) or _implied(words, at)):
             continue
@@ -86,18 +89,39 @@ def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
                 count, start = count * share[0], share[1]
         typed = text[tokens[start].start : tokens[at].end]
         if gallons := round(count * _UNITS[unit], 4):
-            yield Amount(gallons, typed, is_size or unit in _VESSELS)
+            is_held = not _HOLDS.isdisjoint(earlier[-1:])
+            is_weak = is_size or is_held or unit in _VESSELS or _is_withdrawn(earlier)
+            yield Amount(gallons, typed, is_weak)
+
+
+def _respelled(word: str) -> str:
+    if word in _UNITS or word[0] not in "glq" or base_form(word):
+        return word
+    meant = correction(word)
+    return f"{meant}{'s' * word.endswith('s')}" if meant in _SINGULAR else word
 
 
 def _implied(words: list[str], at: int) -> tuple[float, int] | None:
     """A hurried text drops the article from "a gallon of paint"."""
-    is_singular = words[at] in ("gallon", "quart", "pint", "liter", "litre")
+    is_singular = words[at] in _SINGULAR and (
+        words[at] != "gal" or words[at + 1 : at + 2] == ["of"]
+    )
     opens = at == 0 or words[at - 1] in ("the", "my", "our", "his", "her", "spilled", "dropped")
     return (1, at) if is_singular and opens and words[at + 1 : at + 2] != ["tank"] else None
 
 
+def _was_held(earlier: list[str], later: list[str]) -> bool:
+    """A pail "holding 4 gal of brine" gives an amount; a tank that "holds 275" does not."""
+    return earlier[-1] in ("holding", "held") and later[:1] == ["of"] and "tank" not in earlier
+
+
+def _is_withdrawn(earlier: list[str]) -> bool:
+    """As in "it wasn't 30 gallons" and "thought it was 30 gallons"."""
+    return earlier == ["thought", "it", "was"] or not _WITHDRAWN.isdisjoint(earlier[-1:])
+
+
 def _is_no_amount(number: list[str], unit: str, earlier: list[str], later: list[str]) -> bool:
-    if "$" in earlier or not _HOLDS.isdisjoint(earlier[-2:]):
+    if "$" in earlier or (not _HOLDS.isdisjoint(earlier[-2:]) and not _was_held(earlier, later)):
         return True
     if not _NOT_LOST.isdisjoint(later[:2]) or later[:2] in (["a", "minute"], ["an", "hour"]):
         return True

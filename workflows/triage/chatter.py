@@ -17,6 +17,7 @@ _ABOUT_SPILLS = frozenset(
     {"kit", "line", "hotline", "number", "training", "plan", "response", "drill", "text"}
     | {"prevention", "service", "program", "poster", "system", "detection", "repair"}
 )
+_THRONGS = frozenset({"crowd", "audience", "queue"})
 _SUPPOSING = frozenset({"if", "case", "ever", "future", "si", "caso"})
 #: A strange word in so short a text may be the whole report.
 _BRIEF = 3
@@ -30,7 +31,7 @@ def reports_nothing(scene: Scene) -> bool:
         return True
     if signs:
         return False
-    if scene.affirmed(Role.COMMERCE):
+    if scene.affirmed(Role.COMMERCE) or any(map(_is_price, scene.affirmed(Role.NUMBER))):
         return not _is_more_than_an_errand(scene, materials)
     colours = [p for p in scene.affirmed(Role.COLOUR, Role.PALE) if not only_describes(p)]
     strangers = strangers_in(scene)
@@ -45,6 +46,11 @@ def reports_nothing(scene: Scene) -> bool:
         return False
     if scene.affirmed(Role.DRAIN) or _has_amount(scene):
         return False
+    if any(
+        p.before(Role.NUMBER).key in ("at", "on") and p.before().has(Role.NUMBER)
+        for p in scene.names
+    ) and scene.affirmed(Role.RELEASE, Role.ALARM):
+        return False
     if any(_is_situated(p) or stands_as_material(p, scene) for p in strangers) and located:
         return False
     if scene.affirmed(Role.WATER, Role.VEHICLE) and scene.affirmed(Role.MISHAP):
@@ -55,14 +61,17 @@ def reports_nothing(scene: Scene) -> bool:
 
 def _is_supposed(sign: Phrase) -> bool:
     """As in "a spill kit" and "if we ever have a spill"."""
+    if sign.after().has(Role.PLACE) and any(p.key in _THRONGS for p in sign.behind()):
+        return not any(p.material or p.has(*_HOLDERS) for p in (*sign.behind(), *sign.ahead()))
     if sign.key not in ("spill", "leak", "derrame", "vazamento"):
         return False
     if sign.after().key in _ABOUT_SPILLS:
-        return True
+        return not sign.before().material
     earlier = list(islice(sign.behind(), 6))
     if any(p.has(Role.DOUBT) or p.material for p in earlier) or sign.after().has(Role.PLACE):
         return False
     is_general = sign.typed.lower().endswith("s") and sign.before().key in ("for", "report")
+    is_general |= [p.key for p in earlier] == ["a", "for"]
     return is_general or any(p.key in _SUPPOSING for p in earlier)
 
 
@@ -79,7 +88,12 @@ def _tells_of_a_release(scene: Scene, signs: list[Phrase]) -> bool:
         sign.typed.lower().endswith(("ed", "ing", "in", "lt", "ndo")) or _is_situated(sign)
         for sign in signs
     )
-    return happening or bool(signs and materials and not scene.affirmed(Role.ADVERT))
+    if happening or any(sign.before().material or sign.has(Role.SMELL) for sign in signs):
+        return True
+    troubled = signs or any(
+        p.before(Role.IDENTITY, Role.DETERMINER).has(Role.MISHAP) for p in materials
+    )
+    return bool(troubled and materials and not scene.affirmed(Role.ADVERT))
 
 
 def _is_more_than_an_errand(scene: Scene, materials: list[Phrase]) -> bool:
@@ -90,9 +104,15 @@ def _is_more_than_an_errand(scene: Scene, materials: list[Phrase]) -> bool:
         return True
     things = materials or scene.affirmed(*_HOLDERS)
     colours = [p for p in scene.affirmed(Role.COLOUR, Role.PALE) if not only_describes(p)]
-    if (things or colours) and scene.affirmed(Role.WATER, Role.GROUND):
+    if (things and colours) or ((things or colours) and scene.affirmed(Role.WATER, Role.GROUND)):
         return True
     return bool(things and scene.affirmed(Role.MISHAP, Role.ALARM, Role.DOUBT))
+
+
+def _is_price(number: Phrase) -> bool:
+    """As in "gas is 3.19"."""
+    has_cents = number.key[-3:-2] == "." and not number.after().has(Role.MEASURE)
+    return has_cents and number.before().key in ("is", "only", "for", "was")
 
 
 def _has_sheen(materials: list[Phrase]) -> bool:
@@ -110,7 +130,11 @@ def _is_named(stranger: Phrase) -> bool:
 
 def _is_situated(thing: Phrase) -> bool:
     """Whether it is said to lie somewhere: "oil under the porch", "covered in tar"."""
-    if thing.before().key == "in" or thing.before().before().key in ("puddle", "pool", "full"):
+    if thing.before().key in ("in", "through") or thing.before().before().key in (
+        "puddle",
+        "pool",
+        "full",
+    ):
         return True
     where = thing.after(Role.AUXILIARY, Role.REACH, Role.MISHAP, Role.UNRECOGNISED)
     if not where.has(Role.PLACE, Role.SOURCE) or where.key in ("to", "up", "off", "para", "por"):

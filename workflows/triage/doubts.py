@@ -7,10 +7,10 @@ from workflows.triage.mentions import Use, only_describes
 from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import Evidence, HazardClass
 from workflows.triage.scene import Scene
+from workflows.triage.sources import unexplained_sources
 from workflows.triage.strangers import stands_as_material, strangers_in
 
 _ROTS = frozenset({"seaweed", "litter", "yard waste"})
-_CLEAN = frozenset({"clean", "clear", "plain", "tap", "drink", "fresh"})
 
 
 def doubts_in(scene: Scene) -> Iterator[Evidence]:
@@ -24,7 +24,7 @@ def doubts_in(scene: Scene) -> Iterator[Evidence]:
     yield from _senses(scene, harmless)
     yield from _ignorance(scene)
     yield from _guesses(scene)
-    yield from _sources(scene, harmless)
+    yield from unexplained_sources(scene, harmless)
 
 
 def names_unrecognised(scene: Scene) -> bool:
@@ -49,17 +49,31 @@ def _narrow_denials(scene: Scene) -> Iterator[Evidence]:
 
 def _unnamed(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
     materials = {p.material.name for p in harmless if p.material}
+    last_named = harmless[-1].start if harmless else 0
     for phrase in scene.released(HazardClass.UNKNOWN):
         assert phrase.material
         if phrase.material.family != "unnamed":
             yield Evidence(phrase.typed, "not known to be harmless")
             continue
         # "Liquid soap", "fish slime" and "a puddle of milk" each name one thing.
-        neighbours = (phrase.before(), phrase.after(Role.OF))
+        if phrase.key.endswith((" of", " behind")) and scene.is_cleared(
+            phrase.after(Role.ORDINARY, Role.PALE)
+        ):
+            continue
+        neighbours = (
+            phrase.before(),
+            phrase.after(Role.OF, Role.ORDINARY) if phrase.after().has(Role.OF) else phrase.after(),
+        )
         is_extra = phrase.before(Role.FILLER, Role.COLOUR, Role.PALE).has(Role.JOINER)
         is_lather = phrase.material.name == "foam" and materials & {"soapy water", "beer"}
-        is_runoff = phrase.key == "runoff" and materials & {"mud", "soil", "sand"}
-        named = any(map(scene.is_cleared, neighbours)) or is_lather or is_runoff
+        is_runoff = phrase.key in ("runoff", "run off") and materials & {"mud", "soil", "sand"}
+        is_verb = phrase.key in ("run off", "foaming", "puddle") and scene.is_cleared(
+            phrase.before(Role.AUXILIARY)
+        )
+        is_extra |= phrase.before().has(Role.CONTRAST) or (
+            phrase.key == "something" and phrase.start > last_named
+        )
+        named = any(map(scene.is_cleared, neighbours)) or is_lather or is_runoff or is_verb
         if not (named or (scene.identified and not is_extra)):
             yield Evidence(phrase.typed, "does not say what it is")
 
@@ -96,6 +110,8 @@ def _ignorance(scene: Scene) -> Iterator[Evidence]:
 def _guesses(scene: Scene) -> Iterator[Evidence]:
     for phrase in scene.affirmed(Role.HEDGE):
         subject = phrase.after(Role.FILLER, Role.IDENTITY)
+        if subject.key == "not" and subject.after().is_harmless:
+            yield Evidence(phrase.typed, "the material is only a guess")
         is_afterthought = subject is NOTHING and phrase.previous is not None and _trails(phrase)
         if scene.is_cleared(subject) or is_afterthought:
             yield Evidence(phrase.typed, "the material is only a guess")
@@ -107,41 +123,3 @@ def _trails(hedge: Phrase) -> bool:
     if earlier and earlier.has(Role.SUBJECT):
         earlier = earlier.previous
     return earlier is not None and earlier.is_harmless
-
-
-def _sources(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
-    """Things that leak or lie open, when the text does not say what is in them."""
-    if not scene.identified:
-        for leak in scene.affirmed(Role.LEAK):
-            if not _says_what_leaks(leak, scene):
-                yield Evidence(leak.typed, "does not say what is leaking")
-    only_water = all(p.key in ("water", "agua") and p.before().key not in _CLEAN for p in harmless)
-    for phrase in scene.affirmed(Role.CONTAINER, Role.PLANT):
-        labels = (phrase.before(), phrase.after(Role.OF))
-        if any(p.material for p in labels) or phrase.after().has(Role.OF):
-            continue
-        lead = phrase.before(Role.DETERMINER, Role.FILLER, Role.NUMBER, Role.ORDINARY)
-        is_extra = lead.has(Role.JOINER) and scene.is_cleared(lead.before())
-        is_source = phrase.has(Role.PLANT) and not lead.has(Role.PLACE)
-        is_involved = only_water or phrase.has(Role.CONTAINER) or phrase.after().key == "fell"
-        is_washed = phrase.has(Role.PLANT) and lead.key in ("wash", "rinse", "hosing", "flush")
-        is_suspect = (is_source and is_involved) or (only_water and phrase.key == "tank")
-        if is_extra or is_washed or (is_suspect and not scene.identified):
-            yield Evidence(phrase.typed, "does not say what it held")
-    for phrase, use in scene.uses.items():
-        if use is Use.CARRIER and phrase.names(HazardClass.HAZARDOUS) and not scene.identified:
-            wrecked = ("roll", "rollover", "overturn", "flip", "crash", "tip", "accident", "hit")
-            if any(p.key in wrecked for p in (*phrase.ahead(), *phrase.behind())):
-                yield Evidence(phrase.typed, "carried by a vehicle that had an accident")
-
-
-def _says_what_leaks(leak: Phrase, scene: Scene) -> bool:
-    for side in (leak.ahead(), leak.behind()):
-        for phrase in side:
-            if phrase.material and scene.uses[phrase] is Use.RELEASED:
-                return True
-            if phrase.has(Role.JOINER, Role.CONTRAST):
-                break
-    # In "a tote of milk split and is leaking" the verb keeps the subject that it had.
-    subject = leak.before(Role.AUXILIARY)
-    return subject.has(Role.JOINER) and any(map(scene.is_cleared, subject.behind()))

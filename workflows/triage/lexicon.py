@@ -62,11 +62,25 @@ class Role(StrEnum):
     LANDMARK = auto()
     VENUE = auto()
     TRACE = auto()
+    PERSONAL = auto()
+    TAINT = auto()
     ERRAND = auto()
     #: Known to name no material: the words of data/*.txt.
     ORDINARY = auto()
     NUMBER = auto()
     UNRECOGNISED = auto()
+
+
+#: Roles that matter to one rule each. To every other rule such a word is an ordinary one.
+_SLIGHT = {
+    Role.CHATTER,
+    Role.COMMERCE,
+    Role.PERSONAL,
+    Role.VENUE,
+    Role.TRACE,
+    Role.ALARM,
+    Role.LANDMARK,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,7 +102,8 @@ def lexicon() -> dict[str, Entry]:
                 roles[key(phrase.replace("\n", " "))].add(Role(role))
     ordinary = (word for name in _WORD_LISTS for word in read_data(name).split())
     entries = dict.fromkeys(ordinary, Entry(frozenset({Role.ORDINARY})))
-    entries |= {phrase: Entry(frozenset(parts)) for phrase, parts in roles.items()}
+    for phrase, parts in roles.items():
+        entries[phrase] = Entry(frozenset(parts | {Role.ORDINARY} if parts <= _SLIGHT else parts))
     # The catalogue lists hazards first; reversed, they win any name that two materials share.
     for material in reversed(catalogue()):
         for phrase in map(key, (material.name, *material.aliases)):

@@ -76,6 +76,11 @@ def _use_of_hazard(phrase: Phrase) -> Use:
         return Use.NAME
     if after.has(Role.VEHICLE) and is_noun_phrase:
         return Use.CARRIER
+    lead = phrase.before(Role.DETERMINER)
+    is_building = after.has(Role.VENUE) and after.key not in ("pit", "trap", "bed")
+    is_outside = lead.has(Role.PLACE) and not lead.has(Role.INTO) and lead.key != "under"
+    if is_building and is_outside and before.has(Role.DETERMINER) and _ends_its_clause(after):
+        return Use.NAME
     beside = phrase.before(Role.DETERMINER).key in _BESIDE
     is_fixture = after.has(Role.CONTAINER, Role.VENUE) and before.has(Role.DETERMINER)
     if beside and is_fixture and _ends_its_clause(after):
@@ -156,5 +161,5 @@ def only_describes(colour: Phrase) -> bool:
         return True
     if colour.is_capitalised and thing.is_capitalised:
         return True
-    is_object = thing.has(Role.ORDINARY, Role.CHATTER)
+    is_object = thing.has(Role.ORDINARY)
     return is_object and colour.before(Role.ORDINARY).has(Role.DETERMINER)

@@ -34,6 +34,8 @@ def _denied_by(negator: Phrase) -> list[Phrase]:
         following = phrase.after()
         # "No diesel reached the drain" and "no oil left in the tank" both tell of a release.
         verb = phrase.after(Role.AUXILIARY)
+        if phrase.is_harmless and verb.key in ("affect", "impact"):
+            return denied + pending
         if verb.has(Role.REACH) or following.has(Role.REACH) or verb.key in ("left", "recover"):
             break
         # A comma carries the denial on only in a list that ends with "or": "no oil, gas or paint".

@@ -15,11 +15,19 @@ _WHOLE = (
     | _counted("veinte treinta cuarenta cincuenta", 20, 10)
     | _counted("vinte trinta quarenta cinquenta", 20, 10)
     | {"dois": 2, "duas": 2, "quatro": 4, "sete": 7, "oito": 8, "nove": 9, "dez": 10}
-    | {"quince": 15, "quinze": 15, "cien": 100, "cem": 100, "couple": 2}
+    | {"quince": 15, "quinze": 15, "cien": 100, "cem": 100, "couple": 2, "coupla": 2, "par": 2}
+    | _counted("doce trece catorce", 12)
+    | _counted("doze treze quatorze", 12)
+    | _counted("sesenta setenta ochenta noventa", 60, 10)
+    | {"sessenta": 60, "oitenta": 80, "onze": 11, "veinticinco": 25, "ciento": 100, "cento": 100}
+    | {"doscientos": 200, "duzentos": 200, "trescientos": 300, "trezentos": 300}
+    | {"quinientos": 500, "quinhentos": 500, "fiddy": 50, "fourty": 40}
 )
 _FRACTIONS = {"half": 0.5, "quarter": 0.25, "third": 1 / 3, "medio": 0.5, "meio": 0.5}
 _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "mil": 1000}
 ARTICLES = frozenset({"a", "an", "un", "una", "um", "uma"})
+#: "Hundred and five" is one number and "fifty and five" two, but "treinta y cinco" is one.
+_JOINED_AT = {"and": 100, "y": 10, "e": 10}
 _MOST_WORDS = 8
 _PADDING = frozenset(
     {"of", "or", "so", "more", "us", "fluid", "fl", "whole", "full", "entire", "plus", "ish"}
@@ -92,6 +100,6 @@ def _whole(words: Sequence[str]) -> float | None:
             room = 10 if _WHOLE[word] >= 20 else 0
         elif n == 0 and (digits := word.replace(",", "")).replace(".", "", 1).isdecimal():
             group, room = float(digits), 0
-        elif not (word == "and" and 0 < n < len(words) - 1 and room >= 100):
+        elif not (0 < n < len(words) - 1 and room >= _JOINED_AT.get(word, float("inf"))):
             return None
     return total + group

@@ -15,6 +15,8 @@ REACH = 10
 _PORTUGUESE = frozenset(
     {"nao", "na", "uma", "rua", "caiu", "foi", "pra", "tem", "vazando", "vazou", "derramou"}
     | {"bueiro", "ralo", "oleo", "chao", "riacho", "porto", "esgoto", "caminhao", "vazamento"}
+    | {"da", "em", "com", "um", "ao", "perto", "muito", "ja", "peixe", "areia", "leite", "jogar"}
+    | {"cair", "vazar", "despejar", "dreno", "corrego", "cais", "quintal", "cheiro"}
 )
 _ENGLISH = frozenset({"the", "is", "it", "and", "of", "just"})
 _NUMBER = Entry(frozenset({Role.NUMBER}))
@@ -72,10 +74,24 @@ class Phrase:
             phrase = phrase.following
 
     def before(self, *skipping: Role) -> "Phrase":
-        return next((p for p in self.behind() if not p.has(*skipping)), NOTHING)
+        phrase = self.previous
+        for _ in range(REACH):
+            if phrase is None or phrase.clause != self.clause:
+                break
+            if phrase.roles.isdisjoint(skipping):
+                return phrase
+            phrase = phrase.previous
+        return NOTHING
 
     def after(self, *skipping: Role) -> "Phrase":
-        return next((p for p in self.ahead() if not p.has(*skipping)), NOTHING)
+        phrase = self.following
+        for _ in range(REACH):
+            if phrase is None or phrase.clause != self.clause:
+                break
+            if phrase.roles.isdisjoint(skipping):
+                return phrase
+            phrase = phrase.following
+        return NOTHING
 
 
 #: What lies beyond either end of a clause.

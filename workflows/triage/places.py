@@ -87,11 +87,15 @@ def _landmark(phrases: list[Phrase], at: int) -> Span | None:
     """A proper name, or a building that a town has few of, after a word like "behind"."""
     last = phrases[at]
     is_landmark = last.has(Role.LANDMARK)
-    is_proper = last.is_capitalised and not last.material and not last.has(*_GRAMMAR)
+    is_proper = (
+        last.is_capitalised and not last.material and not last.has(Role.AUTOMATIC, *_GRAMMAR)
+    )
     if not (is_proper or is_landmark) or last.key in _DAYS:
         return None
+    if any(p.has(Role.AUTOMATIC) for p in last.behind()):
+        return None
     for count, phrase in enumerate(last.behind(), 1):
-        if phrase.has(Role.PLACE) or phrase.key in ("from", "del", "da", "do"):
+        if phrase.has(Role.PLACE) or phrase.typed in ("from", "del", "da", "do"):
             if phrase.key in _VAGUE and not ((is_landmark or last.has(Role.WATER)) and is_proper):
                 return None
             is_bare = phrase.key in ("at", "on", "in", "en", "na", "em") or phrase.key in _VAGUE

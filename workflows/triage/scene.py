@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from workflows.triage.lexicon import Role
 from workflows.triage.mentions import Use, street_names, use_of
 from workflows.triage.negation import denied_in
-from workflows.triage.phrases import Phrase
+from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import HazardClass
+
+_TAKES_AN_OBJECT = (Role.RELEASE, Role.MISHAP, Role.PLACE, Role.OF)
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,8 @@ class Scene:
     uses: dict[Phrase, Use]
     #: The reporter says what it is, as in "it's just mud", and does not hedge.
     identified: bool
+    #: Every role that occurs, so that looking for an absent one costs nothing.
+    roles: frozenset[Role]
 
     def released(self, hazard_class: HazardClass) -> list[Phrase]:
         return [p for p, use in self.uses.items() if use is Use.RELEASED and p.names(hazard_class)]
@@ -26,9 +30,10 @@ class Scene:
         return phrase.is_harmless and self.uses[phrase] is Use.RELEASED
 
     def affirmed(self, *roles: Role) -> list[Phrase]:
-        return [
-            p for p in self.phrases if p.has(*roles) and not (p in self.denied or p in self.names)
-        ]
+        if self.roles.isdisjoint(roles):
+            return []
+        found = (p for p in self.phrases if not p.roles.isdisjoint(roles))
+        return [p for p in found if not (p in self.denied or p in self.names)]
 
 
 def scene_of(phrases: list[Phrase]) -> Scene:
@@ -41,7 +46,12 @@ def scene_of(phrases: list[Phrase]) -> Scene:
         elif identified and phrase.before(Role.FILLER).has(Role.RETRACTION):
             # "Thought it was oil but it's just coffee."
             uses[phrase] = Use.DENIED
-    return Scene(phrases, denied, names, uses, identified)
+        elif identified and _is_firm(phrase):
+            uses[phrase] = Use.NAME
+    if _is_only_harmless_dropped(phrases, uses):
+        uses |= {p: Use.SETTING for p in uses if _is_being_bought(p)}
+    roles = frozenset(role for phrase in phrases for role in phrase.roles)
+    return Scene(phrases, denied, names, uses, identified, roles)
 
 
 def _is_identified(phrase: Phrase) -> bool:
@@ -51,7 +61,44 @@ def _is_identified(phrase: Phrase) -> bool:
         return True
     for count, earlier in enumerate(phrase.behind()):
         if earlier.has(Role.IDENTITY):
+            # In "lost its gravel" the word is a possessive.
+            if earlier.key == "its" and earlier.before().has(*_TAKES_AN_OBJECT):
+                return False
             return not earlier.before(Role.FILLER).has(Role.HEDGE, Role.DOUBT, Role.NEGATOR)
+        # "The red stuff in the gutter is beet juice."
+        if earlier.key in ("is", "was", "are") and _has_unnamed_subject(earlier):
+            return True
         if count == 3 or earlier.has(Role.PLACE, Role.JOINER, Role.RELEASE, Role.MISHAP):
             break
     return False
+
+
+def _has_unnamed_subject(verb: Phrase) -> bool:
+    subject = list(verb.behind())
+    if verb.after().has(Role.NEGATOR, Role.HEDGE) or verb.after().typed.endswith(("ed", "ing")):
+        return False
+    if any(p.has(Role.HEDGE, Role.DOUBT, Role.JOINER) or p.key == "there" for p in subject):
+        return False
+    return any(p.names(HazardClass.UNKNOWN) or p.has(Role.COLOUR, Role.PALE) for p in subject)
+
+
+def _is_firm(phrase: Phrase) -> bool:
+    """As in "a truck from Cape Ann Septic"."""
+    title = phrase.before()
+    is_titled = phrase.is_capitalised and title.is_capitalised and title.material is None
+    opener = next((p for p in title.behind() if not p.is_capitalised), NOTHING)
+    return is_titled and opener.key in ("from", "at", "for")
+
+
+def _is_being_bought(phrase: Phrase) -> bool:
+    """As in "while I was pumping gas"."""
+    is_errand = phrase.before().typed.lower() in ("pumping", "getting", "buying")
+    return is_errand and any(p.key in ("while", "when") for p in phrase.behind())
+
+
+def _is_only_harmless_dropped(phrases: list[Phrase], uses: dict[Phrase, Use]) -> bool:
+    verbs = [p for p in phrases if p.has(Role.RELEASE, Role.MISHAP) and not p.has(Role.PLACE)]
+    verbs = [p for p in verbs if p.typed.lower() != "pumping"]
+    skipped = (Role.DETERMINER, Role.CONTAINER, Role.MEASURE, Role.OF, Role.NUMBER)
+    objects = [verb.after(*skipped) for verb in verbs]
+    return bool(objects) and all(p.is_harmless and uses[p] is Use.RELEASED for p in objects)

@@ -1,5 +1,6 @@
 """From a word as typed to a word of the lexicon: endings, and slips of the thumb."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
@@ -17,6 +18,20 @@ _SPOKEN = (("in", "ing"), ("ah", "er"), ("ahs", "er"))
 _ENDINGS: tuple[tuple[str, str], ...]
 _ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"), ("ly", ""))
 _ENDINGS += (("ily", "y"), ("est", ""), ("est", "e"), ("ness", ""), ("ful", ""), ("ish", ""))
+_KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
+_SOUNDS = [
+    (re.compile(spelling), sound)
+    for spelling, sound in (
+        ("wh", "w"),
+        ("t?ch", "sh"),
+        ("c(?=[eiy])|z", "s"),
+        ("ck?|q", "k"),
+        ("e$", ""),
+        ("(?<=[aeiou])[aeiouy]", ""),
+        ("(?<=.{3})[aeiouy]", "a"),
+        ("y", "i"),
+    )
+]
 _CONJUGATIONS = (
     (("ar",), "o a as e es an am en em amos aron aram ou ei aste aba aban ava avam"),
     (("ar",), "ando ado ada ados adas ara aria arse arlo arla andose"),
@@ -63,6 +78,12 @@ def correction(word: str) -> str | None:
     for spoken, written in _SPOKEN:
         if word.endswith(spoken) and (base := base_form(word.removesuffix(spoken) + written)):
             return base
+    for written in ("er", "ar", "or") if "ah" in word else ():
+        if base := base_form(word.replace("ah", written)):
+            return base
+    is_clipped = word[-1] == "d" and word[-2] not in _VOWELS
+    if is_clipped and (base := base_form(f"{word[:-1]}ed")) and _may_guess(base):
+        return base
     # A doubled letter typed once is the commonest slip of all: "gras" is grass, not "grasa".
     doubled = (word[: i + 1] + word[i:] for i in range(1, len(word)))
     if meant := [base for form in doubled if (base := base_form(form)) and _may_guess(base)]:
@@ -70,6 +91,8 @@ def correction(word: str) -> str | None:
     index = _by_deletion()
     near = {pair for form in (word, *_deletions(word)) for pair in index.get(form, ())}
     meant = [base for form, base in near if _could_mean(word, form, base)]
+    if not meant and len(word) > 5 and word.endswith("s") and word[-2] != "s":
+        return correction(word[:-1])
     return min(meant, key=lambda base: (_alarm(base), base), default=None)
 
 
@@ -94,16 +117,39 @@ def _may_guess(base: str) -> bool:
 def _could_mean(word: str, form: str, base: str) -> bool:
     if word[0] != form[0] or not _may_guess(base):
         return False
-    if _alarm(base) <= 1 and len(word) >= 6:
-        return OSA.distance(word, form) <= (2 if len(word) >= 8 else 1)
+    if _alarm(base) <= 1 and len(word) >= (6 if _vocabulary()[base].material else 7):
+        has_room = len(word) >= 8 or _sound(word) == _sound(form)
+        return OSA.distance(word, form) <= (2 if has_room else 1)
     # A guess that reassures is held to the commonest slips, lest a strange chemical pass for food.
+    if len(word) > 3 and _sound(word) == _sound(form) and OSA.distance(word, form) == 1:
+        return True
+    if len(word) >= 5 and _is_next_key(word, form):
+        return True
     if len(word) == len(form) - 1:
-        return len(word) > 3 or (_alarm(base) in (2, 4) and set(form) - set(word) <= _VOWELS)
+        is_singular = form == f"{word}s"
+        return (len(word) > 3 and not is_singular) or (
+            _alarm(base) in (2, 4) and set(form) - set(word) <= _VOWELS
+        )
     if len(word) == len(form) + 1:
         return any(a == b and word[:i] + word[i + 1 :] == form for i, (a, b) in _pairs(word))
     changed = {letter for a, b in zip(word, form, strict=True) if a != b for letter in (a, b)}
     swapped = sorted(word) == sorted(form)
     return OSA.distance(word, form) == 1 and (swapped or (len(word) > 4 and changed <= _VOWELS))
+
+
+def _is_next_key(word: str, form: str) -> bool:
+    """Whether the thumb only hit the key beside the right one."""
+    if len(word) != len(form):
+        return False
+    slips = [a + b for a, b in zip(word, form, strict=True) if a != b]
+    return len(slips) == 1 and (slips[0] in _KEYBOARD or slips[0][::-1] in _KEYBOARD)
+
+
+def _sound(word: str) -> str:
+    """Alike for spellings that are said alike: "sause" and "sauce", "whent" and "went"."""
+    for spelling, sound in _SOUNDS:
+        word = spelling.sub(sound, word)
+    return word
 
 
 def _pairs(word: str) -> Iterator[tuple[int, tuple[str, str]]]:
@@ -137,6 +183,8 @@ def _by_deletion() -> dict[str, list[tuple[str, str]]]:
         forms = [base]
         if entry.roles & {Role.RELEASE, Role.MISHAP, Role.SMELL}:
             forms += [base.removesuffix("e") + ending for ending in ("ed", "ing")]
+        if Role.MEASURE in entry.roles or entry.material:
+            forms.append(f"{base}s")
         for form in forms:
             for deletion in (form, *_deletions(form)):
                 index[deletion].append((form, base))

@@ -8,9 +8,22 @@ from workflows.triage.phrases import Phrase
 from workflows.triage.scene import Scene
 
 _HAPPENING = (Role.RELEASE, Role.MISHAP, Role.REACH)
-_EVERYDAY = (Role.ORDINARY, Role.CHATTER, Role.COMMERCE, Role.VENUE, Role.TRACE, Role.ERRAND)
-_LIQUID_MEASURES = frozenset(
-    {"gallon", "gal", "quart", "qt", "pint", "liter", "litre", "galon", "galones", "litro"}
+_UNITS = frozenset(
+    {
+        "gallon",
+        "gal",
+        "quart",
+        "qt",
+        "pint",
+        "liter",
+        "litre",
+        "galon",
+        "galones",
+        "litro",
+        "pound",
+        "lb",
+        "kg",
+    }
 )
 # The endings of chemicals' names, which make a word suspect wherever it stands.
 _CHEMICAL = ("ene", "ane", "ide", "ate", "ite", "ine", "ium", "ol", "yl", "one", "ex", "ox", "cide")
@@ -20,23 +33,25 @@ def strangers_in(scene: Scene) -> list[Phrase]:
     strange = [
         phrase
         for phrase in scene.affirmed(Role.UNRECOGNISED)
-        if not _is_brand_of_food(phrase)
-        and (stands_as_material(phrase, scene) or not _is_accounted_for(phrase))
+        if not (_is_brand_of_food(phrase) or _is_person(phrase))
+        and (stands_as_material(phrase, scene) or _may_be_material(phrase))
     ]
-    return strange + [p for p in scene.affirmed(*_EVERYDAY) if _is_trade_name(p, scene)]
+    return strange + [p for p in scene.affirmed(Role.ORDINARY) if _is_trade_name(p, scene)]
 
 
 def _is_trade_name(phrase: Phrase, scene: Scene) -> bool:
     """Products are often named in everyday words: "a jug of Quick Strip", "sand and Rapid Set"."""
-    if phrase.material or phrase.has(Role.SUBJECT, Role.DETERMINER, Role.PLACE):
-        return False
     lead = phrase.before()
-    head = phrase.after(*_EVERYDAY, Role.COLOUR, Role.PALE, Role.IDENTITY, Role.MISHAP, Role.SOUND)
+    if phrase.material or not lead.has(Role.OF, Role.JOINER, Role.RELEASE):
+        return False
+    head = phrase.after(
+        Role.ORDINARY, Role.COLOUR, Role.PALE, Role.IDENTITY, Role.MISHAP, Role.SOUND
+    )
     if head.material or head.has(Role.STREET) or (head.has(Role.JOINER) and _qualifies(head)):
         return False
     if lead.has(Role.OF):
         holder = lead.before()
-        return holder.has(Role.CONTAINER) or holder.key in _LIQUID_MEASURES
+        return holder.has(Role.CONTAINER) or holder.key in _UNITS
     is_listed = lead.has(Role.JOINER) and scene.is_cleared(lead.before())
     is_object = lead.has(Role.RELEASE) and not lead.has(Role.PLACE)
     is_titled = phrase.is_capitalised and not lead.is_capitalised
@@ -69,17 +84,29 @@ def stands_as_material(phrase: Phrase, scene: Scene) -> bool:
         return False
     if lead.has(Role.RELEASE) and not lead.has(Role.PLACE):
         return True
+    # In "it fell and squooshed the tomatoes" the word has an object, so it is a verb.
+    if phrase.after().key in ("the", "my", "our", "his", "her", "their") and not before.material:
+        return before.has(Role.JOINER) and before.before().material is not None
     if lead.has(Role.JOINER) and not _acts_on_something_harmless(after, scene):
         return not after.has(Role.STREET)
     if _is_in_place_phrase(phrase):
         return False
-    if scene.is_cleared(before) or scene.is_cleared(after):
+    is_adjective = phrase.key.endswith(("ful", "less", "iest"))
+    if (scene.is_cleared(before) and not _is_part(phrase, before)) or (
+        scene.is_cleared(after) and not is_adjective
+    ):
         return True
     if after.has(Role.JOINER) and after.after(Role.DETERMINER, Role.FILLER).material:
         return True
     verb = phrase.after(Role.UNRECOGNISED, Role.AUXILIARY)
     happens = verb.has(*_HAPPENING) or verb.has(Role.INTO) or after.has(Role.REACH)
     return happens and not _acts_on_something_harmless(verb, scene)
+
+
+def _is_part(phrase: Phrase, whole: Phrase) -> bool:
+    """As in "the lemon wedges": a plural or an article shows one noun phrase, not a list."""
+    is_counted = phrase.key.endswith("s") or whole.before(Role.ORDINARY).has(Role.DETERMINER)
+    return _is_kind_of(whole) and is_counted and not whole.typed.endswith("s")
 
 
 def _acts_on_something_harmless(verb: Phrase, scene: Scene) -> bool:
@@ -94,10 +121,38 @@ def _acts_on_something_harmless(verb: Phrase, scene: Scene) -> bool:
     return False
 
 
+def _is_person(phrase: Phrase) -> bool:
+    """As in "Marjorie insists" and "the drillers are sending"."""
+    verb = phrase.after(Role.UNRECOGNISED, Role.AUXILIARY)
+    is_passive = verb.before().has(Role.AUXILIARY) and not verb.typed.lower().endswith("ing")
+    is_object = phrase.before(Role.UNRECOGNISED, Role.DETERMINER).has(Role.OF, *_HAPPENING)
+    is_listed = phrase.before().has(Role.JOINER) and phrase.before().before().material is not None
+    return verb.has(Role.PERSONAL) and not (is_passive or is_object or is_listed)
+
+
+def _may_be_material(phrase: Phrase) -> bool:
+    """A weaker sign than `stands_as_material`: it ends a noun phrase that is no place or person."""
+    if phrase.key.endswith(_CHEMICAL) and len(phrase.key) > 5 and not phrase.is_capitalised:
+        return True
+    head = phrase.after(Role.UNRECOGNISED)
+    qualifies = head.has(
+        Role.GROUND, Role.VENUE, Role.LANDMARK, Role.WATER, Role.DRAIN, Role.STREET
+    )
+    if qualifies or _is_accounted_for(phrase):
+        return False
+    before = phrase.before(Role.UNRECOGNISED)
+    is_adverb = before.key in ("went", "go", "goes", "going", "gone")
+    return not (is_adverb or _is_part(phrase, before) or head.has(Role.SUBJECT))
+
+
+def _is_kind_of(modifier: Phrase) -> bool:
+    """Whatever follows "lemon" or "cod" is part of one. What follows "wood" may be a product."""
+    material = modifier.material
+    return material is not None and material.name in ("fish waste", "shellfish", "produce", "food")
+
+
 def _is_accounted_for(phrase: Phrase) -> bool:
     before, after = phrase.before(Role.UNRECOGNISED), phrase.after(Role.UNRECOGNISED)
-    if phrase.key.endswith(_CHEMICAL) and len(phrase.key) > 5 and not phrase.is_capitalised:
-        return False
     return (
         len(phrase.key) <= 2
         # Only a verb takes an object.

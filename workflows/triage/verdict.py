@@ -73,14 +73,16 @@ def triage(text: str, catalogue: Supplement | None = None) -> Reading:
 def _leaking_cargo(scene: Scene) -> Iterator[Phrase]:
     """An oil truck that leaks is taken to leak oil, unless the text says what else it lost."""
     releases = scene.affirmed(Role.RELEASE)
-    is_lost = scene.affirmed(Role.MEASURE) and not scene.released(HazardClass.NONHAZARDOUS)
+    has_harmless = bool(scene.released(HazardClass.NONHAZARDOUS))
+    is_lost = scene.affirmed(Role.MEASURE) and not has_harmless
     if is_lost or any(
         not any(map(scene.is_cleared, (*verb.ahead(), verb.before(Role.AUXILIARY))))
         for verb in releases
     ):
         for phrase, use in scene.uses.items():
             is_firm = use is Use.NAME and phrase.after().has(Role.PREMISES)
-            is_doer = is_firm and not phrase.before(Role.DETERMINER).has(Role.PLACE)
+            acts = not has_harmless or phrase.after().after(Role.AUXILIARY).has(Role.RELEASE)
+            is_doer = is_firm and acts and not phrase.before(Role.DETERMINER).has(Role.PLACE)
             if (use is Use.CARRIER or is_doer) and phrase.names(HazardClass.HAZARDOUS):
                 yield phrase
 

@@ -7,9 +7,15 @@ from workflows.triage.reading import Evidence
 from workflows.triage.scene import Scene
 
 _BESIDE = frozenset({"near", "by", "next to", "beside", "behind", "at", "front of", "cerca de"})
-_STOPPED = frozenset({"clear", "dry", "clean", "fine", "ok", "covered", "protected", "plugged"})
+_STOPPED = frozenset(
+    {"clear", "dry", "clean", "fine", "ok", "covered", "protected", "plugged"}
+    | {"untouched", "safe", "blocked", "sealed", "unaffected", "good", "okay", "block", "spared"}
+)
 #: A "not" or a "before" further back than this belongs to some other verb.
 _FURTHEST_DENIAL = 6
+_ONGOING = ("ing", "in", "ed", "ndo")
+_CRAFT = frozenset({"boat", "vessel", "skiff", "sailboat", "yacht", "cruiser", "dragger", "barge"})
+_AFLOAT = frozenset({"discharge", "pump", "sank", "sunk", "sinking", "capsize", "aground"})
 _MEANINGS = {True: "reached a drain or water", False: "had not reached a drain or water"}
 
 
@@ -19,16 +25,40 @@ def reached_water(scene: Scene) -> tuple[bool | None, list[Evidence]]:
     for phrase in scene.phrases:
         if _is_water(phrase, scene):
             answers.setdefault(_reached(phrase), phrase)
+        elif _is_off_a_wharf(phrase):
+            answers.setdefault(True, phrase)
         elif answers and _points_back(phrase):
             answers.setdefault(_reached(phrase, entered=True), phrase.before())
         elif phrase.has(Role.CONTAINED) and not any(
             p.has(Role.NEGATOR) or p.has(Role.CONTAINER) for p in phrase.behind()
         ):
             answers.setdefault(False, phrase)
+    if True not in answers and False not in answers:
+        for phrase in scene.phrases:
+            if (implied := _implied(phrase, scene)) is not None:
+                answers.setdefault(implied, phrase)
     for answer, meaning in _MEANINGS.items():
         if answer in answers:
             return answer, [Evidence(answers[answer].typed, meaning)]
     return None, []
+
+
+def _implied(phrase: Phrase, scene: Scene) -> bool | None:
+    """What a text shows without naming a drain or water as the place that the release went."""
+    is_denied = phrase.before(Role.AUXILIARY, Role.FILLER).has(Role.NEGATOR)
+    if phrase.key in ("float", "flotar", "boiar") and phrase.typed.lower().endswith(_ONGOING):
+        return not is_denied
+    if phrase.key in _CRAFT and phrase.after(Role.AUXILIARY).key in _AFLOAT:
+        return True
+    if phrase.key in ("outside", "sump") and any(p.has(Role.NEGATOR) for p in phrase.behind()):
+        return False
+    if phrase.has(Role.WATER) and _is_water(phrase, scene):
+        covers = any(
+            p.key in ("cover", "covered", "cloud", "coat", "foul") for p in phrase.behind()
+        )
+        has_sheen = any(p.material and p.material.is_sheen for p in phrase.behind())
+        return (covers or has_sheen) or None
+    return None
 
 
 def _is_water(phrase: Phrase, scene: Scene) -> bool:
@@ -38,7 +68,20 @@ def _is_water(phrase: Phrase, scene: Scene) -> bool:
         lead = phrase.before(Role.DETERMINER, Role.FILLER)
         is_goal = lead.has(Role.REACH, Role.ALTERNATIVE, Role.SHORT_OF, Role.SOURCE)
         return scene.uses[phrase] is Use.SETTING or (is_goal and phrase.before().key == "the")
-    return phrase.has(Role.WATER, Role.DRAIN) and not phrase.after().has(Role.PREMISES)
+    # A flooded quarry is often called a pit.
+    if phrase.key == "pit" and phrase.is_capitalised:
+        return phrase.before().is_capitalised
+    return phrase.has(Role.WATER, Role.DRAIN) and not phrase.after().has(Role.PREMISES, Role.GROUND)
+
+
+def _is_off_a_wharf(phrase: Phrase) -> bool:
+    """What is dumped off a wharf has nowhere else to go."""
+    if phrase.key not in ("wharf", "pier", "float", "breakwater", "dock"):
+        return False
+    earlier = list(phrase.behind())
+    is_off = phrase.before(Role.DETERMINER).key == "off"
+    is_dumped = any(p.has(Role.RELEASE) for p in earlier)
+    return is_off and is_dumped and not any(p.has(Role.NEGATOR, Role.SHORT_OF) for p in earlier)
 
 
 def _points_back(phrase: Phrase) -> bool:
@@ -53,7 +96,7 @@ def _points_back(phrase: Phrase) -> bool:
 
 
 def _reached(water: Phrase, entered: bool = False) -> bool | None:
-    if water.key in ("overboard", "over the side"):
+    if water.key in ("overboard", "over the side", "took a swim", "went swimming", "for a swim"):
         return True
     beside = False
     for distance, phrase in enumerate(water.behind()):
@@ -89,7 +132,17 @@ def _reached(water: Phrase, entered: bool = False) -> bool | None:
     if state.key in _STOPPED or state.has(Role.NEGATOR):
         return False
     changed = state.has(Role.COLOUR, Role.PALE) or state.key in ("full", "turn", "run")
+    changed |= water.has(Role.WATER) and not beside and any(map(_is_tainted, water.ahead()))
     return True if changed or (state.material and not beside) else None
+
+
+def _is_tainted(phrase: Phrase) -> bool:
+    """As in "the brook behind the school has turned red"."""
+    is_state = phrase.before(Role.ORDINARY).has(Role.AUXILIARY) or "turn" in (
+        phrase.before().key,
+        phrase.before().before().key,
+    )
+    return is_state and (phrase.has(Role.COLOUR, Role.PALE) or phrase.material is not None)
 
 
 def _went_in_anyway(phrase: Phrase) -> bool:
