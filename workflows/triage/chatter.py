@@ -18,6 +18,8 @@ _ABOUT_SPILLS = frozenset(
     | {"prevention", "service", "program", "poster", "system", "detection", "repair"}
 )
 _THRONGS = frozenset({"crowd", "audience", "queue"})
+_FIGURATIVE = frozenset({"dead", "dying", "kill", "sick", "weird", "odd", "funny", "on fire"})
+_PERSONS = frozenset({"im", "youre", "you", "u", "ur", "hes", "shes", "thats", "that was", "so"})
 _SUPPOSING = frozenset({"if", "case", "ever", "future", "si", "caso"})
 #: A strange word in so short a text may be the whole report.
 _BRIEF = 3
@@ -29,7 +31,8 @@ def reports_nothing(scene: Scene) -> bool:
     signs = [sign for sign in signs if not _is_supposed(sign)]
     if scene.affirmed(Role.AUTOMATIC, Role.ADVERT) and not _tells_of_a_release(scene, signs):
         return True
-    if signs:
+    is_concrete = scene.names or scene.affirmed(Role.COLOUR, Role.VEHICLE, *_PLACES, *_HOLDERS)
+    if any(is_concrete or materials or not _may_be_a_figure_of_speech(sign) for sign in signs):
         return False
     if scene.affirmed(Role.COMMERCE) or any(map(_is_price, scene.affirmed(Role.NUMBER))):
         return not _is_more_than_an_errand(scene, materials)
@@ -59,13 +62,21 @@ def reports_nothing(scene: Scene) -> bool:
     return not (things and (located or troubled or scene.affirmed(Role.DOUBT)))
 
 
+def _may_be_a_figure_of_speech(sign: Phrase) -> bool:
+    """As in "that was sick", with nothing more said of where or from what."""
+    said_after = (Role.PLACE, Role.SOURCE, Role.OF, Role.UNRECOGNISED)
+    is_bare = not any(p.has(*said_after) for p in (*sign.behind(), *sign.ahead()))
+    is_personal = any(p.key in _PERSONS for p in sign.behind())
+    return sign.key in _FIGURATIVE and is_bare and is_personal
+
+
 def _is_supposed(sign: Phrase) -> bool:
     """As in "a spill kit" and "if we ever have a spill"."""
     if sign.after().has(Role.PLACE) and any(p.key in _THRONGS for p in sign.behind()):
         return not any(p.material or p.has(*_HOLDERS) for p in (*sign.behind(), *sign.ahead()))
     if sign.key not in ("spill", "leak", "derrame", "vazamento"):
         return False
-    if sign.after().key in _ABOUT_SPILLS:
+    if not _ABOUT_SPILLS.isdisjoint((sign.after().key, sign.after().typed.lower())):
         return not sign.before().material
     earlier = list(islice(sign.behind(), 6))
     if any(p.has(Role.DOUBT) or p.material for p in earlier) or sign.after().has(Role.PLACE):

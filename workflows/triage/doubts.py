@@ -18,7 +18,9 @@ def doubts_in(scene: Scene) -> Iterator[Evidence]:
     for phrase in strangers_in(scene):
         yield Evidence(phrase.typed, "not recognised, and may be what was released")
     for phrase in scene.affirmed(Role.WARNING):
-        yield Evidence(phrase.typed, "a sign of something harmful")
+        # A bottle of soda "explodes" when it is dropped.
+        if not (phrase.key == "explode" and scene.is_cleared(phrase.before(Role.CONTAINER))):
+            yield Evidence(phrase.typed, "a sign of something harmful")
     yield from _narrow_denials(scene)
     yield from _unnamed(scene, harmless)
     yield from _senses(scene, harmless)
@@ -84,6 +86,7 @@ def _senses(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
     if not (has_food or any(m.name in _ROTS for m in materials)):
         for phrase in scene.affirmed(Role.SMELL):
             yield Evidence(phrase.typed, "a smell that nothing harmless accounts for")
+    has_pollen = any(m.name in ("pollen", "seaweed") for m in materials)
     clouds_water = any(m.name not in ("clean water", "seawater", "ice") for m in materials)
     for phrase in scene.affirmed(Role.COLOUR, Role.PALE):
         thing = phrase.after(Role.COLOUR, Role.PALE)
@@ -91,7 +94,10 @@ def _senses(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
             continue
         if scene.is_cleared(thing) and thing.material and thing.material.family != "water":
             continue
-        if not ((phrase.has(Role.PALE) and clouds_water) or (has_food and scene.identified)):
+        # Food comes in any colour, and earth in the dull ones.
+        is_dull = clouds_water and phrase.key in ("black", "dark", "gray", "grey", "colored")
+        is_said = scene.identified and (has_food or is_dull or has_pollen)
+        if not ((phrase.has(Role.PALE) and clouds_water) or is_said):
             yield Evidence(phrase.typed, "a colour that nothing harmless accounts for")
 
 

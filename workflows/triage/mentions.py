@@ -98,6 +98,8 @@ def _ends_its_clause(phrase: Phrase) -> bool:
 def _use_of_harmless(phrase: Phrase) -> Use:
     assert phrase.material
     after = phrase.after()
+    if after.key == "delivery" and not after.after().has(Role.VEHICLE, Role.PREMISES):
+        return Use.RELEASED
     if after.has(Role.VEHICLE) and not after.has(Role.RELEASE):
         lost_its_load = any(p.key == "load" and not p.after().has(Role.OF) for p in after.ahead())
         return Use.RELEASED if lost_its_load else Use.CARRIER

@@ -43,15 +43,26 @@ def scene_of(phrases: list[Phrase]) -> Scene:
     for phrase in reversed(uses):
         if phrase.is_harmless:
             identified |= uses[phrase] is Use.RELEASED and _is_identified(phrase)
-        elif identified and phrase.before(Role.FILLER).has(Role.RETRACTION):
+        elif identified and _is_taken_back(phrase):
             # "Thought it was oil but it's just coffee."
             uses[phrase] = Use.DENIED
         elif identified and _is_firm(phrase):
             uses[phrase] = Use.NAME
     if _is_only_harmless_dropped(phrases, uses):
-        uses |= {p: Use.SETTING for p in uses if _is_being_bought(p)}
+        uses |= {p: Use.SETTING for p in uses if _is_being_bought(p) or _only_qualifies(p)}
     roles = frozenset(role for phrase in phrases for role in phrase.roles)
     return Scene(phrases, denied, names, uses, identified, roles)
+
+
+def _is_taken_back(phrase: Phrase) -> bool:
+    lead = phrase.before(Role.FILLER)
+    # Much that rots smells of sewage. Nothing harmless smells of fuel.
+    is_rot = lead.has(Role.SMELL) and phrase.material is not None and phrase.material.is_sewage
+    rots = any(
+        p.material and p.material.name in ("seaweed", "fish waste", "shellfish")
+        for p in phrase.ahead()
+    )
+    return lead.has(Role.RETRACTION) or (is_rot and rots)
 
 
 def _is_identified(phrase: Phrase) -> bool:
@@ -94,6 +105,15 @@ def _is_being_bought(phrase: Phrase) -> bool:
     """As in "while I was pumping gas"."""
     is_errand = phrase.before().typed.lower() in ("pumping", "getting", "buying")
     return is_errand and any(p.key in ("while", "when") for p in phrase.behind())
+
+
+def _only_qualifies(phrase: Phrase) -> bool:
+    """As in "the diesel fitter dropped his coffee": the next word is the one who did it."""
+    doer = phrase.after()
+    is_doer = doer.has(Role.ORDINARY) and doer.after(Role.ORDINARY).has(Role.RELEASE, Role.MISHAP)
+    is_noun = not doer.typed.endswith(("ed", "ing", "ly")) and doer.key not in ("then", "too")
+    is_hazard = phrase.names(HazardClass.HAZARDOUS)
+    return is_hazard and is_doer and is_noun and phrase.before().has(Role.DETERMINER)
 
 
 def _is_only_harmless_dropped(phrases: list[Phrase], uses: dict[Phrase, Use]) -> bool:

@@ -112,7 +112,10 @@ def _holders(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
     for phrase, use in scene.uses.items():
         if use is Use.CARRIER and phrase.names(HazardClass.HAZARDOUS) and not scene.identified:
             wrecked = ("roll", "rollover", "overturn", "flip", "crash", "tip", "accident", "hit")
-            if any(p.key in wrecked for p in (*phrase.ahead(), *phrase.behind())):
+            is_scenery = phrase.before(Role.DETERMINER).key in ("under", "near", "by", "behind")
+            if not is_scenery and any(
+                p.key in wrecked for p in (*phrase.ahead(), *phrase.behind())
+            ):
                 yield Evidence(phrase.typed, "carried by a vehicle that had an accident")
 
 

@@ -18,6 +18,7 @@ _SPOKEN = (("in", "ing"), ("ah", "er"), ("ahs", "er"))
 _ENDINGS: tuple[tuple[str, str], ...]
 _ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"), ("ly", ""))
 _ENDINGS += (("ily", "y"), ("est", ""), ("est", "e"), ("ness", ""), ("ful", ""), ("ish", ""))
+_ENDINGS += (("less", ""), ("able", ""), ("able", "e"), ("ment", ""), ("ward", ""), ("wards", ""))
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 _SOUNDS = [
     (re.compile(spelling), sound)
@@ -58,7 +59,22 @@ def base_form(word: str) -> str | None:
                 # "painted" and "sanded" name no material.
                 if form in known and not known[form].material:
                     return form
-    return _infinitive(word)
+    return _infinitive(word) or _unprefixed(word)
+
+
+def _unprefixed(word: str) -> str | None:
+    """A word like "redone" is as ordinary as its stem."""
+    for prefix in ("re", "un", "over", "mis"):
+        stem = word.removeprefix(prefix)
+        if (
+            stem != word
+            and 3 < len(stem) < _LONGEST_WORD
+            and stem.endswith(("ed", "ing", "done", "en"))
+        ):
+            base = base_form(stem)
+            if base and lexicon()[base] == Entry(frozenset({Role.ORDINARY})):
+                return base
+    return None
 
 
 def _infinitive(word: str) -> str | None:
@@ -75,6 +91,9 @@ def correction(word: str) -> str | None:
     """The word probably meant. Of several, the most alarming."""
     if not 3 <= len(word) <= _LONGEST_WORD or not word.isalpha():
         return None
+    for swapped in (word[:i] + b + a + word[i + 2 :] for i, (a, b) in _pairs(word) if i):
+        if swapped in lexicon() and Role.DRAIN in lexicon()[swapped].roles:
+            return swapped
     for spoken, written in _SPOKEN:
         if word.endswith(spoken) and (base := base_form(word.removesuffix(spoken) + written)):
             return base
@@ -121,7 +140,8 @@ def _could_mean(word: str, form: str, base: str) -> bool:
         has_room = len(word) >= 8 or _sound(word) == _sound(form)
         return OSA.distance(word, form) <= (2 if has_room else 1)
     # A guess that reassures is held to the commonest slips, lest a strange chemical pass for food.
-    if len(word) > 3 and _sound(word) == _sound(form) and OSA.distance(word, form) == 1:
+    is_near = OSA.distance(word, form) <= (2 if len(word) >= 8 else 1)
+    if is_near and (len(word) > 4 or word[:3] == form[:3]) and _sound(word) == _sound(form):
         return True
     if len(word) >= 5 and _is_next_key(word, form):
         return True

@@ -4,7 +4,7 @@ A strange word is suspect unless its position shows it to be a place, a person o
 """
 
 from workflows.triage.lexicon import Role
-from workflows.triage.phrases import Phrase
+from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.scene import Scene
 
 _HAPPENING = (Role.RELEASE, Role.MISHAP, Role.REACH)
@@ -33,7 +33,8 @@ def strangers_in(scene: Scene) -> list[Phrase]:
     strange = [
         phrase
         for phrase in scene.affirmed(Role.UNRECOGNISED)
-        if not (_is_brand_of_food(phrase) or _is_person(phrase))
+        if len(phrase.key) > 1
+        and not (_is_brand_of_food(phrase) or _is_person(phrase))
         and (stands_as_material(phrase, scene) or _may_be_material(phrase))
     ]
     return strange + [p for p in scene.affirmed(Role.ORDINARY) if _is_trade_name(p, scene)]
@@ -64,6 +65,8 @@ def _qualifies(joiner: Phrase) -> bool:
 
 
 def _is_brand_of_food(phrase: Phrase) -> bool:
+    if phrase.is_capitalised and phrase.before().key in ("keg of", "kegs of"):
+        return True
     product = phrase.after(Role.UNRECOGNISED).material
     if product is None or product.family != "food":
         return False
@@ -157,6 +160,7 @@ def _is_accounted_for(phrase: Phrase) -> bool:
         len(phrase.key) <= 2
         # Only a verb takes an object.
         or phrase.after().has(Role.DETERMINER)
+        or (phrase.after().key in ("up", "off") and phrase.after().after() is NOTHING)
         or phrase.before().key in ("se", "to", "too", "so", "very", "muy")
         or _is_verb(phrase)
         or _is_in_place_phrase(phrase)

@@ -2,7 +2,7 @@
 
 from workflows.triage.lexicon import Role
 from workflows.triage.mentions import Use
-from workflows.triage.phrases import Phrase
+from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import Evidence
 from workflows.triage.scene import Scene
 
@@ -50,6 +50,19 @@ def _implied(phrase: Phrase, scene: Scene) -> bool | None:
         return not is_denied
     if phrase.key in _CRAFT and phrase.after(Role.AUXILIARY).key in _AFLOAT:
         return True
+    # A drain named on its own, in a text of fragments, is where it went.
+    is_fragment = phrase.before() is NOTHING and (
+        phrase.after() is NOTHING or phrase.after().key in ("on", "at", "by")
+    )
+    if (
+        phrase.has(Role.DRAIN)
+        and is_fragment
+        and not any(p.has(Role.NEGATOR, Role.AUXILIARY) for p in phrase.ahead())
+    ):
+        return True
+    is_body = phrase.key in ("water", "watah") and phrase.after().has(Role.PLACE)
+    if is_body and any(map(_is_tainted, phrase.ahead())):
+        return True
     if phrase.key in ("outside", "sump") and any(p.has(Role.NEGATOR) for p in phrase.behind()):
         return False
     if phrase.has(Role.WATER) and _is_water(phrase, scene):
@@ -96,7 +109,16 @@ def _points_back(phrase: Phrase) -> bool:
 
 
 def _reached(water: Phrase, entered: bool = False) -> bool | None:
-    if water.key in ("overboard", "over the side", "took a swim", "went swimming", "for a swim"):
+    if water.key.endswith("the side") and water.after().key in ("of", "walk", "yard", "street"):
+        return None
+    if water.key in (
+        "overboard",
+        "over the side",
+        "all over the side",
+        "took a swim",
+        "went swimming",
+        "for a swim",
+    ):
         return True
     beside = False
     for distance, phrase in enumerate(water.behind()):
@@ -142,7 +164,9 @@ def _is_tainted(phrase: Phrase) -> bool:
         phrase.before().key,
         phrase.before().before().key,
     )
-    return is_state and (phrase.has(Role.COLOUR, Role.PALE) or phrase.material is not None)
+    return is_state and (
+        phrase.has(Role.COLOUR, Role.PALE, Role.WARNING) or phrase.material is not None
+    )
 
 
 def _went_in_anyway(phrase: Phrase) -> bool:
