@@ -20,6 +20,14 @@ _ABOUT_SPILLS = frozenset(
 _THRONGS = frozenset({"crowd", "audience", "queue"})
 _FIGURATIVE = frozenset({"dead", "dying", "kill", "sick", "weird", "odd", "funny", "on fire"})
 _PERSONS = frozenset({"im", "youre", "you", "u", "ur", "hes", "shes", "thats", "that was", "so"})
+_WITNESSED = frozenset(
+    {"because", "cause", "cuz", "neighbor", "someone", "somebody", "guy", "man", "he", "she"}
+    | {"they", "saw", "see", "now", "already", "did"}
+)
+_SAID_IN_REPORTS_TOO = frozenset(
+    {"need", "bring", "want", "u", "ur", "ya", "yo", "dude", "bro", "omg", "sorry", "oops"}
+    | {"thanks", "thank you", "thx", "can you", "can u", "whats", "what is", "come down", "hola"}
+)
 _SUPPOSING = frozenset({"if", "case", "ever", "future", "si", "caso"})
 #: A strange word in so short a text may be the whole report.
 _BRIEF = 3
@@ -31,6 +39,8 @@ def reports_nothing(scene: Scene) -> bool:
     signs = [sign for sign in signs if not _is_supposed(sign)]
     if scene.affirmed(Role.AUTOMATIC, Role.ADVERT) and not _tells_of_a_release(scene, signs):
         return True
+    if signs and _only_asks_the_rules(scene, signs):
+        return True
     is_concrete = scene.names or scene.affirmed(Role.COLOUR, Role.VEHICLE, *_PLACES, *_HOLDERS)
     if any(is_concrete or materials or not _may_be_a_figure_of_speech(sign) for sign in signs):
         return False
@@ -40,7 +50,8 @@ def reports_nothing(scene: Scene) -> bool:
     strangers = strangers_in(scene)
     located = bool(scene.names or scene.affirmed(*_PLACES))
     troubled = bool(scene.affirmed(Role.MISHAP, Role.ALARM))
-    if not scene.affirmed(Role.CHATTER):
+    talk = {phrase.key for phrase in scene.affirmed(Role.CHATTER)}
+    if not talk or (located and talk <= _SAID_IN_REPORTS_TOO):
         if len(scene.phrases) > _BRIEF:
             strangers = [p for p in strangers if stands_as_material(p, scene) or _is_named(p)]
         clues = scene.affirmed(Role.DOUBT, Role.MEASURE, Role.LANDMARK, *_HOLDERS)
@@ -58,8 +69,19 @@ def reports_nothing(scene: Scene) -> bool:
         return False
     if scene.affirmed(Role.WATER, Role.VEHICLE) and scene.affirmed(Role.MISHAP):
         return False
+    if materials and scene.affirmed(*_HOLDERS) and scene.affirmed(Role.PLACE):
+        return False
     things = materials or colours or scene.affirmed(*_HOLDERS)
     return not (things and (located or troubled or scene.affirmed(Role.DOUBT)))
+
+
+def _only_asks_the_rules(scene: Scene, signs: list[Phrase]) -> bool:
+    """As in "what is the fine for dumping". Whoever asks it of a hazard may have seen one."""
+    if not all(sign.before(Role.FILLER, Role.SUBJECT).has(Role.QUERY) for sign in signs):
+        return False
+    has_witness = any(p.key in _WITNESSED for p in scene.phrases)
+    is_harmless = all(p.is_harmless for p in scene.uses) and not scene.affirmed(*_HOLDERS)
+    return is_harmless and not (has_witness or scene.names or strangers_in(scene))
 
 
 def _may_be_a_figure_of_speech(sign: Phrase) -> bool:
@@ -79,6 +101,8 @@ def _is_supposed(sign: Phrase) -> bool:
     if not _ABOUT_SPILLS.isdisjoint((sign.after().key, sign.after().typed.lower())):
         return not sign.before().material
     earlier = list(islice(sign.behind(), 6))
+    if any(p.key in ("documentary", "podcast") or p.key.endswith(" about") for p in sign.behind()):
+        return any(p.has(Role.COMMERCE) for p in sign.behind())
     if any(p.has(Role.DOUBT) or p.material for p in earlier) or sign.after().has(Role.PLACE):
         return False
     is_general = sign.typed.lower().endswith("s") and sign.before().key in ("for", "report")
@@ -117,6 +141,10 @@ def _is_more_than_an_errand(scene: Scene, materials: list[Phrase]) -> bool:
     colours = [p for p in scene.affirmed(Role.COLOUR, Role.PALE) if not only_describes(p)]
     if (things and colours) or ((things or colours) and scene.affirmed(Role.WATER, Role.GROUND)):
         return True
+    # "Did an oil change and it went on the lawn."
+    for place in scene.affirmed(*_PLACES):
+        if place.before(Role.DETERMINER, Role.PLACE).has(Role.REACH, Role.MISHAP):
+            return True
     return bool(things and scene.affirmed(Role.MISHAP, Role.ALARM, Role.DOUBT))
 
 
@@ -151,6 +179,8 @@ def _is_situated(thing: Phrase) -> bool:
     if not where.has(Role.PLACE, Role.SOURCE) or where.key in ("to", "up", "off", "para", "por"):
         return False
     there = list(islice(where.ahead(), 4))
+    if any(p.key == "regular trash" for p in there):
+        return False
     if any(p.has(Role.STREET, *_PLACES) or p.key == "water" for p in there):
         return True
     # "At" and "from" as often name the shop, and a bare word the day.

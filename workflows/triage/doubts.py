@@ -18,8 +18,7 @@ def doubts_in(scene: Scene) -> Iterator[Evidence]:
     for phrase in strangers_in(scene):
         yield Evidence(phrase.typed, "not recognised, and may be what was released")
     for phrase in scene.affirmed(Role.WARNING):
-        # A bottle of soda "explodes" when it is dropped.
-        if not (phrase.key == "explode" and scene.is_cleared(phrase.before(Role.CONTAINER))):
+        if not _is_innocent(phrase, scene):
             yield Evidence(phrase.typed, "a sign of something harmful")
     yield from _narrow_denials(scene)
     yield from _unnamed(scene, harmless)
@@ -37,6 +36,15 @@ def names_unrecognised(scene: Scene) -> bool:
         or any(_unnamed(scene, harmless))
         or any(_ignorance(scene))
     )
+
+
+def _is_innocent(warning: Phrase, scene: Scene) -> bool:
+    """A bottle of soda "explodes", and dead bait that somebody dumps was not poisoned."""
+    if warning.key == "explode":
+        return scene.is_cleared(warning.before(Role.CONTAINER))
+    lead = warning.before(Role.DETERMINER, Role.FILLER, Role.MEASURE, Role.CONTAINER, Role.OF)
+    is_handled = lead.key in ("dump", "shovel", "toss", "threw", "spill", "drop")
+    return warning.key == "dead" and is_handled and scene.is_cleared(warning.after())
 
 
 def _narrow_denials(scene: Scene) -> Iterator[Evidence]:

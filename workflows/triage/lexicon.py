@@ -55,6 +55,7 @@ class Role(StrEnum):
     SUBJECT = auto()
     CHATTER = auto()
     COMMERCE = auto()
+    QUERY = auto()
     ADVERT = auto()
     AUTOMATIC = auto()
     LOOKALIKE = auto()
@@ -74,6 +75,7 @@ class Role(StrEnum):
 #: Roles that matter to one rule each. To every other rule such a word is an ordinary one.
 _SLIGHT = {
     Role.CHATTER,
+    Role.QUERY,
     Role.COMMERCE,
     Role.PERSONAL,
     Role.VENUE,

@@ -115,6 +115,9 @@ def _use_of_harmless(phrase: Phrase) -> Use:
         return Use.SETTING
     if lead.has(Role.ERRAND) and not (lead.key == "getting" and phrase.after().has(Role.PLACE)):
         return Use.SETTING
+    is_crop = phrase.material.family == "plant" or phrase.material.name == "produce"
+    if is_crop and lead.key in ("spray", "treat", "dust"):
+        return Use.SETTING
     if phrase.material.family in _SURFACES and _is_remedy(phrase):
         return Use.REMEDY
     return Use.RELEASED

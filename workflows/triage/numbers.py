@@ -21,7 +21,7 @@ _WHOLE = (
     | _counted("sesenta setenta ochenta noventa", 60, 10)
     | {"sessenta": 60, "oitenta": 80, "onze": 11, "veinticinco": 25, "ciento": 100, "cento": 100}
     | {"doscientos": 200, "duzentos": 200, "trescientos": 300, "trezentos": 300}
-    | {"quinientos": 500, "quinhentos": 500, "fiddy": 50, "fourty": 40}
+    | {"quinientos": 500, "quinhentos": 500, "fiddy": 50, "fitty": 50, "fourty": 40}
 )
 _FRACTIONS = {"half": 0.5, "quarter": 0.25, "third": 1 / 3, "medio": 0.5, "meio": 0.5}
 _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "mil": 1000}

@@ -68,6 +68,8 @@ def _is_taken_back(phrase: Phrase) -> bool:
 def _is_identified(phrase: Phrase) -> bool:
     if phrase.key in ("muddy", "silty", "soapy") and not phrase.after().is_harmless:
         return False
+    if phrase.after().key in ("too", "also"):
+        return False
     if phrase.after().key == "only":
         return True
     for count, earlier in enumerate(phrase.behind()):

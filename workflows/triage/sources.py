@@ -91,7 +91,8 @@ def _is_involved(harmless: Phrase) -> bool:
 
 def _holders(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
     """Things that leak or lie open, when the text does not say what is in them."""
-    has_liquid = any(p.material and p.material.name in _LIQUIDS for p in harmless)
+    liquids = [p for p in harmless if p.material and p.material.name in _LIQUIDS]
+    has_liquid = any(all(p.key != "also" for p in liquid.behind()) for liquid in liquids)
     if not scene.identified:
         for leak in scene.affirmed(Role.LEAK):
             if not _says_what_leaks(leak, scene, has_liquid):

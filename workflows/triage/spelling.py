@@ -19,6 +19,7 @@ _ENDINGS: tuple[tuple[str, str], ...]
 _ENDINGS = (("ed", ""), ("ed", "e"), ("ied", "y"), ("ing", ""), ("ing", "e"), ("ly", ""))
 _ENDINGS += (("ily", "y"), ("est", ""), ("est", "e"), ("ness", ""), ("ful", ""), ("ish", ""))
 _ENDINGS += (("less", ""), ("able", ""), ("able", "e"), ("ment", ""), ("ward", ""), ("wards", ""))
+_STRETCH = re.compile(r"(.)\1{2,}")
 _KEYBOARD = "qwertyuiop asdfghjkl zxcvbnm"
 _SOUNDS = [
     (re.compile(spelling), sound)
@@ -91,6 +92,9 @@ def correction(word: str) -> str | None:
     """The word probably meant. Of several, the most alarming."""
     if not 3 <= len(word) <= _LONGEST_WORD or not word.isalpha():
         return None
+    for shortened in (_STRETCH.sub(r"\1\1", word), _STRETCH.sub(r"\1", word)):
+        if shortened != word and (base := base_form(shortened)) and _may_guess(base):
+            return base
     for swapped in (word[:i] + b + a + word[i + 2 :] for i, (a, b) in _pairs(word) if i):
         if swapped in lexicon() and Role.DRAIN in lexicon()[swapped].roles:
             return swapped

@@ -33,9 +33,9 @@ def strangers_in(scene: Scene) -> list[Phrase]:
     strange = [
         phrase
         for phrase in scene.affirmed(Role.UNRECOGNISED)
-        if len(phrase.key) > 1
+        if not (len(phrase.key) <= 2 and phrase.typed.isalpha() and phrase.typed.islower())
         and not (_is_brand_of_food(phrase) or _is_person(phrase))
-        and (stands_as_material(phrase, scene) or _may_be_material(phrase))
+        and (stands_as_material(phrase, scene) or _may_be_material(phrase, scene))
     ]
     return strange + [p for p in scene.affirmed(Role.ORDINARY) if _is_trade_name(p, scene)]
 
@@ -65,8 +65,6 @@ def _qualifies(joiner: Phrase) -> bool:
 
 
 def _is_brand_of_food(phrase: Phrase) -> bool:
-    if phrase.is_capitalised and phrase.before().key in ("keg of", "kegs of"):
-        return True
     product = phrase.after(Role.UNRECOGNISED).material
     if product is None or product.family != "food":
         return False
@@ -133,7 +131,7 @@ def _is_person(phrase: Phrase) -> bool:
     return verb.has(Role.PERSONAL) and not (is_passive or is_object or is_listed)
 
 
-def _may_be_material(phrase: Phrase) -> bool:
+def _may_be_material(phrase: Phrase, scene: Scene) -> bool:
     """A weaker sign than `stands_as_material`: it ends a noun phrase that is no place or person."""
     if phrase.key.endswith(_CHEMICAL) and len(phrase.key) > 5 and not phrase.is_capitalised:
         return True
@@ -141,6 +139,7 @@ def _may_be_material(phrase: Phrase) -> bool:
     qualifies = head.has(
         Role.GROUND, Role.VENUE, Role.LANDMARK, Role.WATER, Role.DRAIN, Role.STREET
     )
+    qualifies |= head.has(Role.ORDINARY) and _acts_on_something_harmless(head.after(), scene)
     if qualifies or _is_accounted_for(phrase):
         return False
     before = phrase.before(Role.UNRECOGNISED)

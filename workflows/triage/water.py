@@ -1,9 +1,11 @@
 """Whether the release reached a drain or water."""
 
+from itertools import islice
+
 from workflows.triage.lexicon import Role
 from workflows.triage.mentions import Use
 from workflows.triage.phrases import NOTHING, Phrase
-from workflows.triage.reading import Evidence
+from workflows.triage.reading import Evidence, HazardClass
 from workflows.triage.scene import Scene
 
 _BESIDE = frozenset({"near", "by", "next to", "beside", "behind", "at", "front of", "cerca de"})
@@ -16,6 +18,7 @@ _FURTHEST_DENIAL = 6
 _ONGOING = ("ing", "in", "ed", "ndo")
 _CRAFT = frozenset({"boat", "vessel", "skiff", "sailboat", "yacht", "cruiser", "dragger", "barge"})
 _AFLOAT = frozenset({"discharge", "pump", "sank", "sunk", "sinking", "capsize", "aground"})
+_PADDLED = frozenset({"kayak", "canoe", "paddleboard", "surfboard", "paddle", "swim"})
 _MEANINGS = {True: "reached a drain or water", False: "had not reached a drain or water"}
 
 
@@ -46,9 +49,17 @@ def reached_water(scene: Scene) -> tuple[bool | None, list[Evidence]]:
 def _implied(phrase: Phrase, scene: Scene) -> bool | None:
     """What a text shows without naming a drain or water as the place that the release went."""
     is_denied = phrase.before(Role.AUXILIARY, Role.FILLER).has(Role.NEGATOR)
-    if phrase.key in ("float", "flotar", "boiar") and phrase.typed.lower().endswith(_ONGOING):
+    if phrase.key in ("float", "drift", "flotar", "boiar") and phrase.typed.lower().endswith(
+        _ONGOING
+    ):
         return not is_denied
     if phrase.key in _CRAFT and phrase.after(Role.AUXILIARY).key in _AFLOAT:
+        return True
+    if phrase.key in _PADDLED and phrase.before(Role.DETERMINER).key in ("on", "in", "was", "were"):
+        return True if scene.released(HazardClass.HAZARDOUS) else None
+    if phrase.key == "oil slick" and scene.roles.isdisjoint(
+        {Role.GROUND, Role.STREET, Role.VEHICLE}
+    ):
         return True
     # A drain named on its own, in a text of fragments, is where it went.
     is_fragment = phrase.before() is NOTHING and (
@@ -81,6 +92,8 @@ def _is_water(phrase: Phrase, scene: Scene) -> bool:
         lead = phrase.before(Role.DETERMINER, Role.FILLER)
         is_goal = lead.has(Role.REACH, Role.ALTERNATIVE, Role.SHORT_OF, Role.SOURCE)
         return scene.uses[phrase] is Use.SETTING or (is_goal and phrase.before().key == "the")
+    if phrase.material:
+        return phrase.has(Role.WATER) and scene.uses[phrase] is Use.SETTING
     # A flooded quarry is often called a pit.
     if phrase.key == "pit" and phrase.is_capitalised:
         return phrase.before().is_capitalised
@@ -89,7 +102,7 @@ def _is_water(phrase: Phrase, scene: Scene) -> bool:
 
 def _is_off_a_wharf(phrase: Phrase) -> bool:
     """What is dumped off a wharf has nowhere else to go."""
-    if phrase.key not in ("wharf", "pier", "float", "breakwater", "dock"):
+    if phrase.key not in ("wharf", "pier", "float", "breakwater", "dock", "stern"):
         return False
     earlier = list(phrase.behind())
     is_off = phrase.before(Role.DETERMINER).key == "off"
@@ -111,15 +124,9 @@ def _points_back(phrase: Phrase) -> bool:
 def _reached(water: Phrase, entered: bool = False) -> bool | None:
     if water.key.endswith("the side") and water.after().key in ("of", "walk", "yard", "street"):
         return None
-    if water.key in (
-        "overboard",
-        "over the side",
-        "all over the side",
-        "took a swim",
-        "went swimming",
-        "for a swim",
-    ):
-        return True
+    if water.key == "overboard" or " the " in water.key or "swim" in water.key:
+        # These say by themselves where it went: "over the rail", "took a swim".
+        return not any(p.has(Role.NEGATOR) for p in islice(water.behind(), 2))
     beside = False
     for distance, phrase in enumerate(water.behind()):
         if entered and distance > _FURTHEST_DENIAL:
