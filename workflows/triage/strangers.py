@@ -129,7 +129,7 @@ def _is_person(phrase: Phrase) -> bool:
     is_object = phrase.before(Role.UNRECOGNISED, Role.DETERMINER).has(Role.OF, *_HAPPENING)
     is_listed = phrase.before().has(Role.JOINER) and phrase.before().before().material is not None
     # "Sand and zorbex slipped off" is a list, but no material speaks.
-    is_listed &= verb.key not in ("say", "said", "tell", "told", "insist", "ask", "think")
+    is_listed &= verb.key not in ("say", "says", "said", "tell", "told", "insist", "ask", "think")
     return verb.has(Role.PERSONAL) and not (is_passive or is_object or is_listed)
 
 
