@@ -24,6 +24,8 @@ class Known:
     """What the open report already says."""
 
     place: str = ""
+    #: It was only taken for a place because it answered "Where?".
+    place_is_a_guess: bool = False
     materials: tuple[str, ...] = ()
     says_what: bool = True
     has_amount: bool = False
@@ -50,7 +52,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 _COURTESY = _words(
     r"(?:(?:ok|okay|k|thanks?|thank you|thx|ty|got it|will do|great|good|bye|hi|hello|sure"
-    r"|gracias|obrigad[oa]|so much|very much)\W*)+"
+    r"|gracias|obrigad[oa]|so much|very much|hold on|wait|one (?:sec|second|minute|moment))\W*)+"
 )
 _DOES_NOT_KNOW = _words(
     r"(?:i )?(?:don'?t|do not) know|not sure|no idea|idk|dunno|unknown|unsure|can'?t tell|skip"
@@ -59,10 +61,11 @@ _DOES_NOT_KNOW = _words(
 _ONLY_SAW = _words(
     r"not (?:mine|ours|me|us|my spill|our spill)|(?:wasn'?t|isn'?t) (?:me|us|mine|ours)"
     r"|(?:i|we|just|only) (?:saw|seen|noticed|spotted)|^saw|^seen it|^see it|bystander|witness"
-    r"|(?:passing|walking|driving) (?:by|past)|no es m[ií]o|lo vi|n[aã]o [eé] meu|(?:eu|s[oó]) vi"
+    r"|(?:passing|walking|driving) (?:by|past|the dog|my dog)|"
+    r"no es m[ií]o|lo vi|n[aã]o [eé] meu|(?:eu|s[oó]) vi"
 )
 _OWNS = _words(
-    r"^(?:yes\W+)?(?:mine|ours|me)|(?:it'?s|it is|it was|that'?s) (?:mine|ours|me|us)"
+    r"^(?:yes\W+)?(?:mine|ours|me$)|(?:it'?s|it is|it was|that'?s) (?:mine|ours|me|us)"
     r"|(?:my|our) (?:spill|fault)"
     r"|(?:i|we)(?: have|'ve)? (?:just |accidentally )?(?:spill?ed|spilt|dropped|knocked|did it)"
     r"|(?:i|we)(?:'m|'re| am| are) responsible|es m[ií]o|[eé] meu"
@@ -83,8 +86,9 @@ _ANOTHER = _words(
 )
 _CONTINUES = _words(
     r"actually|sorry|meant?|correction|now|still|spread\w*|reached|heading|turns out|it'?s|it is"
-    r"|in it|mixed|too"
+    r"|in it|mixed|too|also|as well|wait|worse|getting"
 )
+_NOT_IN_NAMES = _words(r"what|why|how|who|wait|is|was|it|its|we|i|you|yes|no|not|also|skip")
 _PART_MARK = re.compile(r"^\W?[1-9] ?(?:/|of) ?[2-9][)\]:]|[(\[][1-9] ?(?:/|of) ?[2-9][)\]]\W*$")
 #: A carrier cuts a long text near 153 characters.
 _LONG_ENOUGH_TO_BE_CUT = 130
@@ -159,7 +163,7 @@ def hear(text: str, reading: Reading, known: Known, asked: Question | None) -> H
     responsible = whose(bare)
     name = _INTRODUCTION.sub("", bare)
     may_be_name = is_short and not (has_amount or (reading.place and name[:1].isdigit()))
-    if may_be_name and _is_company(name, asked, says_more=says_more or responsible is not None):
+    if may_be_name and _is_company(name, reading, asked, says_more or responsible is not None):
         return Heard(company=name, is_news=False)
     place = reading.place or ""
     is_plain = not (says_more or responsible is not None or _DOES_NOT_KNOW.search(bare))
@@ -173,21 +177,34 @@ def hear(text: str, reading: Reading, known: Known, asked: Question | None) -> H
     # A later place replaces the first only as a correction: "it is now down Broadway" is not one.
     corrects = re.search(r"actually|sorry|meant|correction|wrong", bare, re.IGNORECASE)
     return Heard(
-        place=place if corrects or not known.place else "",
+        place=place if corrects or not known.place or known.place_is_a_guess else "",
         amount=bare if is_short and (has_amount or is_rough) and not reading.place else "",
         responsible=responsible,
         is_news=responsible is None or says_more or bool(place) or not is_short,
     )
 
 
-def _is_company(name: str, asked: Question | None, *, says_more: bool) -> bool:
-    """The name "Harbor Fuel" tells of no spilled fuel, but the words "also fuel" do."""
+def _is_company(name: str, reading: Reading, asked: Question | None, says_more: bool) -> bool:
+    """The name "Harbor Fuel" tells of no spilled fuel, but "Diesel Fuel" and "Also Fuel" do."""
     words = name.split()
-    is_name = len(words) > 1 and all(w[0].isupper() or w in ("&", "and", "of") for w in words)
-    is_name = is_name and not name.isupper()
+    naming = (e.words for e in reading.evidence if any(m in e.meaning for m in reading.materials))
+    of_materials = " ".join(naming).lower().split()
+    only_materials = reading.materials and all(word.lower() in of_materials for word in words)
+    if _CONTINUES.search(name) or (only_materials and not _BUSINESS.search(name)):
+        return False
+    is_titled = all(word[0].isupper() or word in ("&", "and", "of") for word in words)
+    is_name = len(words) > 1 and is_titled and not name.isupper()
     if asked is Question.COMPANY:
         return is_name or bool(_BUSINESS.search(name)) or not says_more
     return is_name and bool(_BUSINESS.fullmatch(words[-1]))
+
+
+def is_signature(text: str, reading: Reading) -> bool:
+    """A person's name, and not a question or more news."""
+    text = visible(text).strip()
+    is_shaped = 0 < len(text.split()) <= 6 and not re.search(r"[\d?!]", text)
+    names_hazard = reading.hazard_class is HazardClass.HAZARDOUS
+    return is_shaped and not (names_hazard or is_courtesy(text) or _NOT_IN_NAMES.search(text))
 
 
 def is_part_of_one_text(text: str, before: str, gap: timedelta) -> bool:
@@ -203,14 +220,23 @@ def says_it_is_another(text: str) -> bool:
 
 def is_new_spill(text: str, reading: Reading, known: Known, gap: timedelta) -> bool:
     """Only when it is clear. In doubt it joins the open report, and responders still get it."""
-    if not (reading.place and (reading.materials or reading.names_unrecognised)):
+    if not (reading.materials or reading.names_unrecognised):
         return False
-    if not known.place or _place_words(reading.place) & _place_words(known.place):
-        return False
-    if gap > timedelta(minutes=30):
-        return True
     is_other_material = not set(reading.materials) & set(known.materials)
-    return is_other_material and not _CONTINUES.search(text)
+    is_fresh_start = is_other_material and not _CONTINUES.search(text)
+    is_away = bool(known.place) and not known.place_is_a_guess and is_elsewhere(reading, known)
+    if gap > timedelta(minutes=30):
+        return is_away or (is_fresh_start and bool(known.materials))
+    return is_away and is_fresh_start
+
+
+def is_elsewhere(reading: Reading, known: Known) -> bool:
+    """It names a place, and that is another street or another number."""
+    if not reading.place:
+        return False
+    new, old = (set(re.findall(r"\d+", place)) for place in (reading.place, known.place))
+    is_other_number = bool(new and old and not new & old)
+    return is_other_number or not _place_words(reading.place) & _place_words(known.place)
 
 
 def _place_words(place: str) -> set[str]:

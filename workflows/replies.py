@@ -56,11 +56,16 @@ _AUTOMATIC = re.compile(
     r"|estoy (?:conduciendo|manejando)|estou dirigindo",
     re.IGNORECASE,
 )
+_WRONG_NUMBER = re.compile(
+    r"wrong (?:number|person|#)|(?:did ?n[o']?t|never) (?:report|send|sign)|(?:wasn'?t|not) me\b"
+    r"|who(?:'s| is) this|stop texting|leave me alone|n[uú]mero (?:equivocado|errado)",
+    re.IGNORECASE,
+)
 _REFERENCE = r"(?P<prefix>[rsd])[- ]?(?P<year>20\d\d)[- ]?(?P<serial>\d{1,7})"
-# Not the 5 of "ACK 5 min out", nor the start of "10-4" or of a phone number in a signature.
+# Not the count in "ACK 5 min out" or "ACK 2 engines", nor the start of "10-4" or a phone number.
 _DIGITS = (
-    r"(?:20\d\d-|[rsd]-?)?(?P<digits>\d{1,7})(?![-:/.]?\d)"
-    r"(?! ?(?:m|mins?|minutes?|hrs?|hours?|gal\w*|am|pm)\b)"
+    r"(?:20\d\d-|(?P<letter>[rsd])[- ]?)?(?P<digits>\d{1,7})(?![-:/.]?\d)"
+    r"(?! ?(?:m|mins?|minutes?|hrs?|hours?|gal\w*|am|pm|men|people|crew)\b)(?! (?!thanks)[a-z]+s\b)"
 )
 _TARGET = re.compile(rf"[\W_]*(?:{_REFERENCE}|{_DIGITS}|(?P<all>all\b(?! \w)|both))\b", re.I)
 _VERBS = {
@@ -104,9 +109,19 @@ def parse_reply(body: str) -> Reply:
     return Reply(None, reference_in(text), rest=text)
 
 
-def sounds_automatic(text: str) -> bool:
-    """Like an away message. The caller makes sure that it reports nothing."""
-    return bool(_AUTOMATIC.search(visible(text)))
+def beyond_away_words(text: str) -> str | None:
+    """What a text says apart from the phrases of an away message. None if it has none."""
+    rest, phrases = _AUTOMATIC.subn(" ", visible(text))
+    return rest if phrases else None
+
+
+def says_wrong_number(text: str) -> bool:
+    return bool(_WRONG_NUMBER.search(visible(text)))
+
+
+def speaks_of_calling_off(text: str) -> bool:
+    verbs = f"{_VERBS[Command.STAND_DOWN]}|{_VERBS[Command.NO_RELEASE]}"
+    return bool(re.search(verbs, text, re.IGNORECASE))
 
 
 def reference_in(text: str) -> str:
@@ -117,12 +132,15 @@ def reference_in(text: str) -> str:
 def _target(found: re.Match[str]) -> str:
     if found["prefix"]:
         return f"{found['prefix'].upper()}-{found['year']}-{int(found['serial']):04d}"
-    return found["digits"] or ""
+    return (found["letter"] or "").upper() + (found["digits"] or "")
 
 
 def named_by(target: str, references: list[str]) -> list[str]:
-    """The references that a target means: 12 is …-0012, or failing that …-0112."""
-    if not target.isdigit():
+    """The references that a target means: 12 is R-…-0012, or failing that S-…-0012 or …-0112."""
+    if "-" in target or not target:
         return [each for each in references if each == target]
-    exact = [each for each in references if int(each.rpartition("-")[2]) == int(target)]
-    return exact or [each for each in references if each.endswith(target)]
+    digits = target.lstrip("RSD")
+    kind = [each for each in references if each.startswith(target.removesuffix(digits))]
+    exact = [each for each in kind if int(each.rpartition("-")[2]) == int(digits)]
+    releases = [each for each in exact if each.startswith("R")]
+    return releases or exact or [each for each in kind if each.endswith(digits)]

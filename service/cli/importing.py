@@ -1,41 +1,40 @@
 """`spillwire import`."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 import click
 
 from service import limits
-from service.cli import import_addresses, import_materials
 from service.cli.opening import ACTOR, open_site
 
+_NAMES_SHOWN = 10
 
-@click.group("import", commands=[import_addresses.command, import_materials.command])
+_file = click.argument("file", type=click.Path(path_type=Path, readable=False))
+
+
+@click.group("import")
 def import_() -> None:
-    """Load a file. All or nothing, and safe to repeat."""
+    """Load a CSV file or an Excel workbook. All or nothing, and safe to repeat."""
 
 
 @import_.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@_file
 @click.option("--replace", is_flag=True, help="Also retire the contacts that the file lacks.")
 def contacts(file: Path, replace: bool) -> None:
-    """Add or update contacts, by body and name, from a CSV file or an Excel workbook."""
+    """Add or update contacts, by body and name."""
     from service.contacts.importing import import_contacts
 
     content = _read(file)
     with open_site().writing() as tx:
         done = import_contacts(tx, content, ACTOR, replace=replace)
-    click.echo(
-        f"Contacts: {done.added} added, {done.updated} updated, {done.unchanged} unchanged, "
-        f"{done.retired} retired."
-    )
-    for heading in done.ignored_columns:
-        click.echo(f'Warning: the column "{heading}" was not read.', err=True)
+    _report("Contacts", vars(done), done.ignored_columns)
     for body in done.nobody_for:
         click.echo(f"Warning: nobody can be told for {tx.town.body_name(body)} ({body}).", err=True)
 
 
 @import_.command()
-@click.argument("file", type=click.Path(path_type=Path, readable=False))
+@_file
 def facilities(file: Path) -> None:
     """Add or update facilities and the people who report for them, by name and address."""
     from service.facilities.importing import import_facilities
@@ -43,12 +42,66 @@ def facilities(file: Path) -> None:
     content = _read(file)
     with open_site().writing() as tx:
         counts, ignored = import_facilities(tx, content, ACTOR)
-    click.echo(f"Facilities: {', '.join(f'{count} {what}' for what, count in counts.items())}.")
-    for heading in ignored:
-        click.echo(f'Warning: the column "{heading}" was not read.', err=True)
+    _report("Facilities", dict(counts), ignored)
+
+
+@import_.command()
+@_file
+@click.option("--replace", is_flag=True, help="Also remove the addresses that the file lacks.")
+def addresses(file: Path, replace: bool) -> None:
+    """Add or move address points."""
+    from service.places.importing import import_addresses
+
+    content = _read(file)
+    with open_site().writing() as tx:
+        done = import_addresses(tx, content, ACTOR, replace=replace)
+    # The state's files have many columns that are of no use here, so this is no warning.
+    _report("Addresses", vars(done), ())
+    if done.ignored_columns:
+        click.echo(f"Columns not read: {', '.join(done.ignored_columns)}.")
+
+
+@import_.command()
+@_file
+@click.option("--replace", is_flag=True, help="Also forget all that earlier files said.")
+def materials(file: Path, replace: bool) -> None:
+    """Add to the built-in materials, by name."""
+    from service.materials.importing import import_materials
+    from service.materials.listing import read_listing
+    from service.materials.merging import Unused
+
+    listing = read_listing(_read(file))
+    with open_site().writing() as tx:
+        done = import_materials(tx, listing, ACTOR, replace=replace)
+    _report("Materials", vars(done), listing.ignored_columns)
+    _warn("these have several guides, and the first was kept", listing.several_guides)
+    _warn(
+        "these keep the higher class of a built-in material that they name",
+        done.unused.get(Unused.BUILT_IN_HAZARD, []),
+    )
+    _warn(
+        "these are everyday words and keep their usual meaning; to change a material's, "
+        "state its class",
+        done.unused.get(Unused.EVERYDAY, []),
+    )
 
 
 def _read(file: Path) -> bytes:
     """One byte over the limit is enough for the importer to refuse."""
     with file.open("rb") as opened:
         return opened.read(limits.IMPORT_BYTES + 1)
+
+
+def _report(kind: str, outcome: dict[str, object], ignored_columns: Iterable[str]) -> None:
+    names = ("added", "updated", "unchanged", "retired", "removed")
+    counts = (f"{outcome[name]} {name}" for name in names if name in outcome)
+    click.echo(f"{kind}: {', '.join(counts)}.")
+    for heading in ignored_columns:
+        click.echo(f'Warning: the column "{heading}" was not read.', err=True)
+
+
+def _warn(trouble: str, names: list[str]) -> None:
+    if names:
+        shown = ", ".join(f'"{name}"' for name in names[:_NAMES_SHOWN])
+        more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
+        click.echo(f"Warning: {trouble}: {shown}{more}.", err=True)

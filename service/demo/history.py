@@ -13,6 +13,7 @@ from service.demo.invented import INVENTED
 from service.demo.story import Story, bookmark
 from service.demo.worker import DemoWorker
 from service.obligations.ledger import business_calendar
+from service.places.importing import import_addresses
 
 #: Longer than the history, however many holidays fall within it.
 LEAD_TIME = timedelta(days=21)
@@ -24,6 +25,7 @@ def populate(worker: DemoWorker, present: datetime) -> Story:
     with site.writing() as tx:
         tx.session.add_all(Contact(**msgspec.structs.asdict(each)) for each in INVENTED.contacts)
         announce_change(tx)
+        import_addresses(tx, _address_file(), "the demo")
         for role, email in INVENTED.staff.items():
             # No password has this for its hash, so the demo's button is the only way in.
             create_user(tx, email, role, f"!{secrets.token_hex(16)}", "the demo")
@@ -56,3 +58,12 @@ def populate(worker: DemoWorker, present: datetime) -> Story:
     worker.run_until(present)
     phone = INVENTED.reports["sheen"].reporter_phone
     return Story("opening", sheen_id, began_after, bookmark(site), phone)
+
+
+def _address_file() -> bytes:
+    rows = (
+        f"{number} {street.name},{street.latitude + number / 10_000:.5f},{street.longitude}"
+        for street in INVENTED.streets
+        for number in range(1, 41)
+    )
+    return "\n".join(("address,latitude,longitude", *rows)).encode()

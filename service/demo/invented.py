@@ -18,8 +18,15 @@ class InventedContact(msgspec.Struct, frozen=True):
     channels: list[str]
 
 
+class InventedStreet(msgspec.Struct, frozen=True):
+    name: str
+    latitude: float
+    longitude: float
+
+
 class Invented(msgspec.Struct, frozen=True):
     contacts: list[InventedContact]
+    streets: list[InventedStreet]
     staff: dict[Role, str]
     reports: dict[str, Report]
     statements: dict[str, Statement]

@@ -8,7 +8,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
-from service.journal import entries
+from service.desk.timeline import timeline_of
 from service.journal.models import Record
 from service.journal.records import town_record
 from service.journal.repeats import Once
@@ -47,7 +47,7 @@ def show(reference: str) -> ResponseReturnValue:
             "pages/staff/alert.html",
             alert=alert,
             releases=releases_under(tx, alert.id),
-            timeline=entries.read(tx, alert.id),
+            timeline=timeline_of(tx, alert.id),
             messages=messages_of(tx, alert.id),
         )
 
@@ -56,7 +56,9 @@ def show(reference: str) -> ResponseReturnValue:
 @allow(*RESPONDERS)
 def by_radio(reference: str) -> ResponseReturnValue:
     with current_site().writing() as tx:
-        actions.acknowledge_by_radio(tx, _alert(tx, reference), request.form["body"], actor())
+        actions.acknowledge_by_radio(
+            tx, _alert(tx, reference), request.form.get("body", ""), actor()
+        )
     flash("The acknowledgement is recorded.")
     return redirect(url_for(".show", reference=reference), 303)
 

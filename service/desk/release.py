@@ -6,6 +6,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.desk.forms import ClassForm, FacilityForm, PaperForm, PartyForm, WaiverForm
+from service.desk.timeline import timeline_of
 from service.journal import entries
 from service.journal.attachments import attachments_of
 from service.obligations.ledger import business_calendar, obligations_of
@@ -65,7 +66,7 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
             and timer_at(tx, release.id, chase.REMINDER),
             messages=messages_of(tx, release.id),
             files=attachments_of(tx, release.id, *confirmations.FILES),
-            timeline=entries.read(tx, release.id),
+            timeline=timeline_of(tx, release.id),
             posted=posted,
             scene=scene_of(tx, release),
             forms={type(form).__name__: form for form in (*blank, posted)},

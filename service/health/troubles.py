@@ -31,6 +31,9 @@ def setup_troubles(tx: Transaction) -> list[str]:
         for provider, names in missing_settings(tx.site.settings).items()
         if provider not in working
     ]
+    settings = tx.site.settings
+    if settings.twilio_auth_token and settings.is_local and not settings.twilio_base_url:
+        found.append(_say(tx, "local_url"))
     if bodies := directory.unreachable(tx, tx.town.required_bodies):
         found.append(_say(tx, "nobody", bodies=bodies))
     return found

@@ -62,7 +62,8 @@ def compose(tx: Transaction, name: str, channel: Channel, /, **context: Any) -> 
     try:
         return Words(one_line(part("voice.txt")))
     except TemplateNotFound:
-        return Words(spoken(part("sms.txt")))
+        read_out = tx.site.wording.render("messages/calls.txt", kind="heard")
+        return Words(f"{spoken(part('sms.txt'))} {read_out}")
 
 
 def spoken(text: str) -> str:

@@ -25,7 +25,9 @@ _EDITION_AND_EARLIER = sa.select(
 
 
 def place_of(tx: Transaction, record_id: int) -> Place | None:
-    return tx.session.get(Place, record_id)
+    # `locate` flushes what it writes, and a report's other rows are better flushed together.
+    with tx.session.no_autoflush:
+        return tx.session.get(Place, record_id)
 
 
 def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) -> Place | None:

@@ -21,6 +21,8 @@ from workflows.triage import HazardClass, gallons_in, pounds_in
 UPDATE_DUE = "update_due"
 #: However fast a reporter types. What comes faster is gathered into the next.
 _UPDATES_PER_MINUTE = 3
+#: A slip, or our misreading, can be put right. After this only staff let someone off.
+_TIME_TO_RETRACT = timedelta(hours=1)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,8 +43,8 @@ class Details:
 def add_details(tx: Transaction, release: Release, details: Details, actor: str) -> None:
     given = {name: value for name, value in asdict(details).items() if value not in ("", None)}
     text, photos = given.pop("text", ""), given.pop("photos")
-    if release.reporter_responsible:
-        given.pop("reporter_responsible", None)  # Once it is owned, only staff let them off.
+    if release.reporter_responsible and tx.now - release.received_at > _TIME_TO_RETRACT:
+        given.pop("reporter_responsible", None)
     changed = {name: value for name, value in given.items() if getattr(release, name) != value}
     if release.additions and release.additions[-1].text == text:
         text = ""

@@ -34,7 +34,9 @@ def change_class(
     tx: Transaction, release: Release, new: HazardClass, actor: str, reason: str
 ) -> None:
     old, told, alert = release.hazard_class, notices.notices_of(tx, release), alert_of(tx, release)
-    called_off = release.no_release_at or (alert and alert.ended_at and is_raised(old, new))
+    # Called off, or only a line in a summary: either way nobody is waiting for news of it.
+    unwatched = alert and (alert.ended_at or alert.id != release.id)
+    called_off = release.no_release_at or (unwatched and is_raised(old, new))
     release.hazard_class, release.class_doubtful, release.no_release_at = new, False, None
     entries.append(tx, release.id, "reclassified", actor, was=old, to=new, reason=reason)
     if new.is_urgent and (called_off or not old.is_urgent):

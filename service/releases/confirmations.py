@@ -12,6 +12,7 @@ from service.errors import Refusal
 from service.journal import entries
 from service.journal.attachments import attach
 from service.journal.models import Attachment
+from service.materials.reading import read
 from service.obligations import ledger, timers
 from service.obligations.timers import Due
 from service.outbox import queue
@@ -24,6 +25,7 @@ from service.releases.lookup import live_obligation
 from service.releases.models import Confirmation, Release
 from service.site import Site, Transaction
 from workflows.releases import CONFIRMATION
+from workflows.triage import HazardClass
 
 #: An errand that makes the PDF, and the message that carries it.
 CONFIRMED = "confirmed"
@@ -77,6 +79,10 @@ def confirm(
     if said["description"] != release.description:
         amendments.read_again(tx, release, said["description"])
         notices.notify(tx, release)
+    # Days later, "cleaned up with bleach" is for a person to judge, and no cause to wake anyone.
+    account = read(tx, f"{statement.actions_taken}\n{statement.prevention}")
+    if account.hazard_class is HazardClass.HAZARDOUS and not release.urgent_since:
+        release.class_doubtful = True
     settle(tx, release)
     timers.set_timer(tx, release.id, CONFIRMED, tx.now, key=str(row.id))
 

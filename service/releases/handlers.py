@@ -12,6 +12,7 @@ from service.obligations.timers import Due
 from service.paging import alerts
 from service.paging.briefing import Briefing
 from service.releases import confirmations, correspondents, flood, notices
+from service.releases.briefings import briefing_of
 from service.releases.models import Confirmation, Release
 from service.releases.standing import lead_is_silent
 from service.site import Transaction
@@ -54,7 +55,7 @@ def page_summary(tx: Transaction, _due: Due) -> None:
     if not held:
         return
     record = open_record(tx, flood.SUMMARY, "S")
-    members = tuple(notices.briefing_of(tx, release) for release in held)
+    members = tuple(briefing_of(tx, release) for release in held)
     briefing = Briefing(
         reference=record.reference,
         hazard_class=flood.SUMMARY,

@@ -104,7 +104,7 @@ def _new_release(tx: Transaction, report: Report) -> Release:
         "sender": report.sender and hashlib.sha256(report.sender.encode()).hexdigest()[:16],
     }
     del said["pin"], said["insists"]
-    if report.via is Via.TEXT and not report.location:
+    if report.sender and not report.location:
         said["location"] = (reading.place or "")[: limits.SHORT_TEXT_CHARACTERS]
     if report.reached_water is None:
         said["reached_water"] = reading.reached_water

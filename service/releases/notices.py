@@ -15,21 +15,19 @@ from service.outbox import queue
 from service.outbox.models import Message
 from service.paging import alerts
 from service.paging.administrator import warn_administrator
-from service.paging.briefing import Briefing
 from service.paging.models import Alert, Ending
-from service.places.locating import place_of
 from service.providers.sending import Channel
 from service.releases import flood
-from service.releases.agencies import guide_for
+from service.releases.briefings import briefing_of
 from service.releases.models import Release
 from service.site import Transaction
-from workflows.places import map_url
 from workflows.releases import (
     IMMEDIATE_NOTICE,
     ROUTINE_NOTICE,
     alerted_bodies,
     routine_send_times,
 )
+from workflows.town import Via
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +36,7 @@ NOTICE = "notice"
 FOR_THE_FILE = "for_the_file"
 NOTICE_DUE = "notice_due"
 LEAD_SILENT = "lead_silent"
+_WORTH_WAKING_FOR = timedelta(days=1)
 
 
 def notify(tx: Transaction, release: Release) -> None:
@@ -66,12 +65,19 @@ def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
     owed = tx.town.with_copies(alerted_bodies(release.reached_water, terms))
     unserved = [body for body in owed if body not in served | answered]
     to_page = [body for body in unserved if body not in knew]
-    if alert.ended_at:
-        # Standing down ends the paging, not the duty to give notice.
-        routes = directory.letter_routes(tx, to_page)
-        alerts.send_alert(tx, alert, routes, alert.first_round)
+    if alert.ended_at or tx.now - alert.opened_at > _WORTH_WAKING_FOR:
+        # The paging is over, but not the duty to give notice.
+        alerts.send_alert(tx, alert, directory.letter_routes(tx, to_page), alert.first_round)
     else:
-        alerts.page(tx, alert, to_page)
+        tried = {each.address for each in notices_of(tx, release)}
+        # With nobody new to try, a page that is under way or given up is left as it is.
+        worth_trying = [
+            body
+            for body in to_page
+            if not alert.page_of(body)
+            or any(route.address not in tried for route in directory.alert_routes(tx, [body]))
+        ]
+        alerts.page(tx, alert, worth_trying)
     copies = directory.letter_routes(tx, (body for body in unserved if body in knew))
     if by_email := [route for route in copies if route.channel is Channel.EMAIL]:
         alerts.send_briefing(tx, release.id, FOR_THE_FILE, by_email, briefing)
@@ -104,8 +110,10 @@ def follow_up(
 ) -> None:
     """Later news, for those who were told."""
     routes, briefing = alerts.routes_of(tx, told), briefing_of(tx, release)
-    if release.record.bundled_in:
-        # News of each report in a flood would be a flood of its own.
+    # News of each report in a flood would be a flood of its own. A texter's first answer, though,
+    # is usually where it is.
+    is_first_answer = release.via is Via.TEXT and len(release.additions) == 1
+    if release.record.bundled_in and not is_first_answer:
         routes = [route for route in routes if route.channel is Channel.EMAIL]
     urgent = bool(release.urgent_since)
     alerts.send_briefing(
@@ -122,7 +130,9 @@ def routine_times(tx: Transaction, release: Release) -> dict[str, datetime]:
 
 def note_unreachable(tx: Transaction, release: Release, bodies: Iterable[str]) -> None:
     """The obligation stays open, so the board and the health check show it until it is mended."""
-    if missing := directory.unreachable(tx, bodies):
+    missing = directory.unreachable(tx, bodies)
+    noted = entries.read(tx, release.id, "nobody_to_reach") if missing else []
+    if missing and not any(line.details.get("bodies") == missing for line in noted):
         log.error("%s: there is nobody to tell for %s.", release.reference, ", ".join(missing))
         entries.append(tx, release.id, "nobody_to_reach", entries.SYSTEM, bodies=missing)
         warn_administrator(tx, "nobody", about=",".join(missing), bodies=missing)
@@ -148,33 +158,3 @@ def told_at(tx: Transaction, release: Release) -> dict[str, datetime]:
         if message.meets and message.told_at:
             told += [(body, message.told_at) for body in message.bodies]
     return dict(sorted(told, key=lambda each: each[1], reverse=True))
-
-
-def briefing_of(tx: Transaction, release: Release) -> Briefing:
-    place, town = place_of(tx, release.id), tx.town
-    point = (place.latitude, place.longitude) if place else (None, None)
-    can_be_mapped = release.location or point[0] is not None
-    return Briefing(
-        reference=release.reference,
-        hazard_class=release.hazard_class,
-        reported_at=release.notified_at,
-        description=release.description,
-        materials=tuple(release.materials),
-        gallons=release.gallons,
-        amount=release.amount,
-        pounds=release.pounds,
-        guide=guide_for(tx, release),
-        place=release.location,
-        address=place.address if place else "",
-        point=f"{point[0]:.5f},{point[1]:.5f}" if point[0] is not None else "",
-        doubt=(place and place.doubt) or "",
-        map_url=map_url(town.map_search_url, town.name, town.state, release.location, *point)
-        if can_be_mapped
-        else "",
-        reached_water=release.reached_water,
-        facility=release.facility_name,
-        reporter=release.reporter_name,
-        call_back_phone=release.reporter_phone,
-        call_back_email=release.reporter_email,
-        additions=tuple(addition.text for addition in release.additions),
-    )

@@ -87,7 +87,7 @@ def by_radio(token: str) -> ResponseReturnValue:
         paged = _paged(tx, token)
         if not paged.is_of(tx, tx.town.escalation.dispatchers):
             abort(403, "Only dispatch can acknowledge for another body.")
-        actions.acknowledge_by_radio(tx, paged.alert, request.form["body"], paged.name)
+        actions.acknowledge_by_radio(tx, paged.alert, request.form.get("body", ""), paged.name)
     return _back(token)
 
 

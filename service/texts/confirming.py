@@ -2,20 +2,21 @@
 
 from service import limits
 from service.errors import Refusal
-from service.releases import amendments, confirmations, notices
-from service.releases.clocks import settle
+from service.materials.reading import read
+from service.releases import confirmations
+from service.releases.amendments import Details, add_details
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
 from service.site import Transaction
 from service.texts import conversations
 from service.texts.answering import Answer, Text, say
 from service.texts.models import Conversation
-from workflows.conversation import is_courtesy
+from workflows.conversation import is_courtesy, is_signature
 from workflows.releases import CONFIRMATION, RETENTION
 from workflows.text import one_line
+from workflows.triage import HazardClass
 
 PARTS = ("actions_taken", "prevention", "signed_by")
-_LONGEST_NAME_WORDS = 8
 
 
 def start(tx: Transaction, text: Text, releases: list[Release]) -> Answer:
@@ -31,26 +32,34 @@ def carry_on(tx: Transaction, text: Text, conversation: Conversation) -> Answer:
     if not _owes(tx, release, text.sender):
         conversation.waiting_for = None
         return Answer("confirming", say(tx, "to_reporter", "confirm_which", releases=[]))
-    words = "" if part == "prevention" and text.body.strip(" .").lower() == "skip" else text.body
-    if is_courtesy(text.body):
-        return _ask(tx, conversation, part)
+    # "Mopped up the diesel" may be the first that anyone has heard of diesel.
+    was_urgent, reading = bool(release.urgent_since), read(tx, text.body)
+    if (
+        set(reading.materials) - set(release.materials)
+        and reading.hazard_class is HazardClass.HAZARDOUS
+    ):
+        add_details(tx, release, Details(text=text.body), "the reporter")
+    is_raised = bool(release.urgent_since) and not was_urgent
+    if part == "signed_by" and is_signature(text.body, reading):
+        return _sign(tx, conversation, one_line(text.body)[: limits.SHORT_TEXT_CHARACTERS])
+    if not (is_courtesy(text.body) or text.body.endswith("?")):
+        part = _take_answer(tx, conversation, part, text.body)
+    return _ask(tx, conversation, part, is_raised=is_raised)
+
+
+def _take_answer(tx: Transaction, conversation: Conversation, part: str, words: str) -> str:
+    """Returns the part to ask for next."""
+    release, said = conversation.release, conversation.statement
     if part == "signed_by":
-        if len(words.split()) > _LONGEST_NAME_WORDS or not any(map(str.isalpha, words)):
-            # More of the last answer, which a carrier or a thumb sent apart.
-            last = list(conversation.statement)[-1]
-            more = f"{conversation.statement[last]}\n{words}"[: limits.LONG_TEXT_CHARACTERS]
-            conversation.statement = conversation.statement | {last: more.strip()}
-            return _ask(tx, conversation, part)
-        return _sign(tx, conversation, one_line(words)[: limits.SHORT_TEXT_CHARACTERS])
-    conversation.statement = conversation.statement | {part: words}
-    if part == "actions_taken":
-        # "Mopped up the diesel" may be the first that anyone has heard of diesel.
-        amendments.read_again(tx, release, words, hazards_only=True)
-        notices.notify(tx, release)
-        settle(tx, release)
-        if not release.prevention and live_obligation(tx, release, RETENTION):
-            return _ask(tx, conversation, "prevention")
-    return _ask(tx, conversation, "signed_by")
+        # More of the last answer, which a carrier or a thumb sent apart.
+        part = list(said)[-1]
+        words = f"{said[part]}\n{words}".strip()[: limits.LONG_TEXT_CHARACTERS]
+    elif part == "prevention" and words.strip(" .").lower() == "skip":
+        words = ""
+    conversation.statement = said | {part: words}
+    lacks_prevention = "prevention" not in conversation.statement and not release.prevention
+    is_kept = live_obligation(tx, release, RETENTION)
+    return "prevention" if lacks_prevention and is_kept else "signed_by"
 
 
 def _sign(tx: Transaction, conversation: Conversation, name: str) -> Answer:
@@ -66,12 +75,12 @@ def _sign(tx: Transaction, conversation: Conversation, name: str) -> Answer:
     return Answer("confirmation", words, release.id, vital=True)
 
 
-def _ask(tx: Transaction, conversation: Conversation, part: str) -> Answer:
-    conversation.waiting_for = part
-    release = conversation.release
-    return Answer(
-        "confirming", say(tx, "to_reporter", "confirm", release=release, part=part), release.id
-    )
+def _ask(
+    tx: Transaction, conversation: Conversation, part: str, *, is_raised: bool = False
+) -> Answer:
+    conversation.waiting_for, release = part, conversation.release
+    words = say(tx, "to_reporter", "confirm", release=release, part=part, is_raised=is_raised)
+    return Answer("confirming", words, release.id, vital=is_raised)
 
 
 def _owes(tx: Transaction, release: Release, sender: str) -> bool:

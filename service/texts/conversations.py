@@ -10,6 +10,8 @@ from service.texts.answering import say
 from service.texts.models import Conversation
 from workflows.conversation import Known, next_question
 from workflows.replies import Command, named_by, parse_reply
+from workflows.town import Via
+from workflows.triage import triage
 
 #: For this long after its last text, a number's texts are taken to be about the same report.
 OPEN_FOR = timedelta(hours=6)
@@ -44,6 +46,7 @@ def known_of(release: Release) -> Known:
     is_wordless = not release.description or (first.command is Command.SPILL and not first.rest)
     return Known(
         place=release.location,
+        place_is_a_guess=release.via is Via.TEXT and not triage(release.location).place,
         materials=tuple(release.materials),
         says_what=bool(release.materials)
         or not (is_wordless or release.description.endswith("\nSPILL")),

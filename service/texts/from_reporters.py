@@ -39,13 +39,18 @@ def answer_reporter(tx: Transaction, text: Text, reply: Reply) -> Answer:
             return confirming.start(tx, text, theirs)
         return _status(tx, text, theirs)
     reading = read(tx, text.body)
-    current = conversations.open_conversation(tx, text.sender) or _resumed(tx, text, reading)
-    if current and not _is_new(tx, text, reply, reading, current):
+    current = conversations.open_conversation(tx, text.sender)
+    is_quoted = reply.command is None and reply.target
+    named = conversations.releases_of(tx, text.sender, reply.target) if is_quoted else []
+    if named and not (current and current.release is named[0]):
+        current = conversations.begin(tx, text.sender, named[0])
+    current = current or _resumed(tx, text, reading)
+    if current and not _is_new(tx, text, reply, reading, current, is_named=bool(named)):
         current.last_at = tx.now
         if current.waiting_for in confirming.PARTS and not text.media:
             return confirming.carry_on(tx, text, current)
         return _follow_up(tx, text, reading, current)
-    is_stray_ack = reply.command is Command.ACKNOWLEDGE and not reply.rest
+    is_stray_ack = reply.command is Command.ACKNOWLEDGE and (reply.target or not reply.rest)
     says_nothing = reading.hazard_class is HazardClass.NONE or is_stray_ack
     if says_nothing and not text.media and reply.command is not Command.SPILL:
         return Answer(NO_REPORT, say(tx, NO_REPORT, "sms"))
@@ -65,7 +70,13 @@ def _resumed(tx: Transaction, text: Text, reading: Reading) -> Conversation | No
 
 
 def _is_new(
-    tx: Transaction, text: Text, reply: Reply, reading: Reading, current: Conversation
+    tx: Transaction,
+    text: Text,
+    reply: Reply,
+    reading: Reading,
+    current: Conversation,
+    *,
+    is_named: bool,
 ) -> bool:
     release, gap = current.release, tx.now - current.last_at
     is_report = reading.hazard_class is not HazardClass.NONE or bool(text.media)
@@ -77,17 +88,24 @@ def _is_new(
         return bool(reply.rest) or not release.urgent_since or gap > timedelta(minutes=10)
     if talk.says_it_is_another(text.body) and current.waiting_for not in confirming.PARTS:
         return is_report
+    known = conversations.known_of(release)
+    if is_named:
+        return talk.is_new_spill(text.body, reading, known, timedelta())
     before = _last_texts(tx, text.sender, conversations.OPEN_FOR)
     if before and talk.is_part_of_one_text(text.body, before[-1].body, gap):
         return False
     alert = notices.alert_of(tx, release)
     # Nobody is watching a report that was called off, so a spill named now must page anew.
     is_over = release.no_release_at or (alert and alert.ended_at) or release.confirmations
-    if is_over and current.waiting_for not in confirming.PARTS:
+    heard = talk.hear(text.body, reading, known, _asked(current))
+    answers_us = current.waiting_for in confirming.PARTS or (
+        _asked(current) and heard.amount and set(reading.materials) <= set(known.materials)
+    )
+    if is_over and not answers_us:
         return bool(reading.materials or reading.names_unrecognised) or (
             bool(release.no_release_at) and is_report
         )
-    return talk.is_new_spill(text.body, reading, conversations.known_of(release), gap)
+    return talk.is_new_spill(text.body, reading, known, gap)
 
 
 def _report(tx: Transaction, text: Text, reply: Reply) -> Answer:
@@ -137,8 +155,7 @@ def _registered(tx: Transaction, sender: str, words: str) -> dict[str, Any]:
 def _follow_up(tx: Transaction, text: Text, reading: Reading, current: Conversation) -> Answer:
     release = current.release
     before = _state(tx, release, text.sender)
-    asked = next((each for each in Question if each == current.waiting_for), None)
-    heard = talk.hear(text.body, reading, conversations.known_of(release), asked)
+    heard = talk.hear(text.body, reading, conversations.known_of(release), _asked(current))
     if talk.is_courtesy(text.body) and not text.media:
         return Answer("follow_up", "", release.id)
     news = text.body if heard.is_news and text.body != release.description else ""
@@ -165,6 +182,10 @@ def _follow_up(tx: Transaction, text: Text, reading: Reading, current: Conversat
         question=conversations.ask_next(tx, current),
     )
     return Answer("follow_up", words, release.id, vital=is_raised)
+
+
+def _asked(current: Conversation) -> Question | None:
+    return next((each for each in Question if each == current.waiting_for), None)
 
 
 def _status(tx: Transaction, text: Text, theirs: list[Release]) -> Answer:

@@ -12,14 +12,16 @@ from service.responders.actions import Paged
 from service.site import Transaction
 from service.texts.answering import Answer, Text, say
 from service.texts.conversations import open_conversation
-from workflows.replies import Command, Reply, named_by
-from workflows.triage import HazardClass
+from workflows.conversation import Known, is_elsewhere, is_new_spill, says_it_is_another
+from workflows.replies import Command, Reply, named_by, speaks_of_calling_off
+from workflows.triage import HazardClass, Reading
 
 #: A bare ACK can mean a page this old. One with a reference can mean any of the last month.
 _OPEN_FOR = timedelta(hours=24)
 _NAMEABLE_FOR = timedelta(days=31)
 #: After this, what a responder writes is more likely to be about something else.
 _NOTES_FOR = timedelta(hours=2)
+_ANSWERS_FOR = timedelta(minutes=15)
 _ENDINGS = {Command.STAND_DOWN: Ending.STOOD_DOWN, Command.NO_RELEASE: Ending.NO_RELEASE}
 
 
@@ -56,13 +58,13 @@ def _acknowledge(tx: Transaction, reply: Reply, meant: list[Paged], recent: list
 
 
 def _call_off(tx: Transaction, ending: Ending, meant: list[Paged], recent: list[Paged]) -> Answer:
-    running = [each for each in meant if not each.alert.ended_at] or meant[:1]
-    if len(running) != 1:
+    # Even one that has ended may be the one that they mean, and a wrong guess silences a spill.
+    if len(meant) != 1:
         verb = "STAND DOWN" if ending is Ending.STOOD_DOWN else "NO RELEASE"
         return Answer(
-            "which", _say(tx, "which", paged=running or recent, verb=verb, missed=not meant)
+            "which", _say(tx, "which", paged=meant or recent, verb=verb, missed=not meant)
         )
-    (paged,) = running
+    (paged,) = meant
     try:
         actions.call_off_as(tx, paged, ending, "text")
     except Refusal as refusal:
@@ -74,14 +76,14 @@ def _call_off(tx: Transaction, ending: Ending, meant: list[Paged], recent: list[
 
 def _note(tx: Transaction, text: Text, named: list[Paged], recent: list[Paged]) -> Answer | None:
     fresh = [each for each in recent if tx.now - each.alert.opened_at < _NOTES_FOR]
-    about = named or [each for each in fresh if each.is_open]
-    # A responder who reported it themselves is answering our questions.
+    # A responder who reported something themselves is answering our questions about it.
     talking = open_conversation(tx, text.sender)
-    if talking and not named and all(each.alert.id == talking.release_id for each in about):
-        return None
-    # With no page open, words that could be a report are one. "On our way" is still a note.
-    if not about and not text.media and read(tx, text.body).hazard_class is HazardClass.NONE:
-        about = fresh
+    is_answering = talking and talking.waiting_for and tx.now - talking.last_at < _ANSWERS_FOR
+    about = named
+    if not (named or is_answering):
+        reading = read(tx, text.body)
+        open_first = sorted(fresh, key=lambda each: not each.is_open)
+        about = [each for each in open_first if _is_about(text, reading, each)]
     if not about:
         return None
     paged = about[0]
@@ -90,7 +92,23 @@ def _note(tx: Transaction, text: Text, named: list[Paged], recent: list[Paged]) 
     if text.body:
         actions.add_note(tx, paged.alert.id, text.body, paged.name)
     fetch_later(tx, paged.alert.id, text.media)
-    return Answer("note", _say(tx, "note", one=paged), paged.alert.id)
+    calls_off = paged.leads(tx) and speaks_of_calling_off(text.body) and not paged.alert.ended_at
+    return Answer("note", _say(tx, "note", one=paged, calls_off=calls_off), paged.alert.id)
+
+
+def _is_about(text: Text, reading: Reading, paged: Paged) -> bool:
+    """While their page is open, only a clearly new spill is not. After that, any sign of one."""
+    briefing = paged.alert.briefing
+    known = Known(place=briefing.place or briefing.description, materials=briefing.materials)
+    if reading.hazard_class is HazardClass.NONE and not text.media:
+        return True
+    if says_it_is_another(text.body) or not known.place:
+        return False
+    if paged.is_open:
+        return not is_new_spill(text.body, reading, known, timedelta())
+    shares = set(reading.materials) & set(known.materials)
+    is_other_material = reading.materials and known.materials and not shares
+    return bool(text.body) and not (is_other_material or is_elsewhere(reading, known))
 
 
 def _say(tx: Transaction, name: str, **context: Any) -> str:

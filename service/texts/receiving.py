@@ -13,11 +13,11 @@ from service.releases import responsibility
 from service.releases.models import Correspondent, Release
 from service.responders.failures import mark_dead_end
 from service.site import Transaction
-from service.texts.answering import AUTOMATIC, Answer, Text
+from service.texts.answering import AUTOMATIC, Answer, Text, say
 from service.texts.from_reporters import answer_reporter
 from service.texts.from_responders import answer_responder
 from service.texts.models import InboundText
-from workflows.replies import Command, Reply, parse_reply, sounds_automatic
+from workflows.replies import Command, Reply, beyond_away_words, parse_reply, says_wrong_number
 from workflows.triage import HazardClass
 
 __all__ = ["Text", "receive_text"]
@@ -32,10 +32,9 @@ def receive_text(tx: Transaction, text: Text) -> str:
         _answer_keyword(tx, text, reply)
         or _ignore_machine(tx, text, reply)
         or answer_responder(tx, text, reply)
+        or _hear_from_typed_number(tx, text)
+        or answer_reporter(tx, text, reply)
     )
-    if not answer:
-        _prove_number(tx, text.sender)
-        answer = answer_reporter(tx, text, reply)
     words = answer.reply if answer.vital or not _is_looping(tx, text) else ""
     tx.session.add(
         InboundText(
@@ -68,19 +67,26 @@ def _answer_keyword(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
 
 def _ignore_machine(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
     """An away message is kept and never answered, so it starts no loop and answers no question."""
-    if reply.command or text.media or not sounds_automatic(text.body):
+    if reply.command or text.media or (rest := beyond_away_words(text.body)) is None:
         return None
-    reading = read(tx, text.body)
-    says_something = (
-        reading.hazard_class is not HazardClass.NONE or reading.place or reading.gallons
-    )
+    # "I'm driving and the truck ahead is losing its load" is no away message.
+    whole = read(tx, text.body)
+    classes = {whole.hazard_class, read(tx, rest).hazard_class}
+    says_something = classes != {HazardClass.NONE} or whole.place or whole.gallons
     return None if says_something else Answer(AUTOMATIC)
 
 
-def _prove_number(tx: Transaction, sender: str) -> None:
-    typed = sa.select(Correspondent).filter_by(address=sender, unproven=True)
-    for row in tx.session.scalars(typed).all():
-        responsibility.heard_from(tx, tx.session.get_one(Release, row.release_id), row)
+def _hear_from_typed_number(tx: Transaction, text: Text) -> Answer | None:
+    """Any answer shows that a typed number is the reporter's, except one that says it is not."""
+    typed = sa.select(Correspondent).filter_by(address=text.sender, unproven=True, disowned_at=None)
+    rows = tx.session.scalars(typed).all()
+    denies = says_wrong_number(text.body)
+    for row in rows:
+        act = responsibility.disown if denies else responsibility.heard_from
+        act(tx, tx.session.get_one(Release, row.release_id), row)
+    if rows and denies and not read(tx, text.body).materials:
+        return Answer("disowned", say(tx, "to_reporter", "disowned"), rows[-1].release_id)
+    return None
 
 
 def _is_looping(tx: Transaction, text: Text) -> bool:

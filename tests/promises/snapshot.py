@@ -16,9 +16,14 @@ from pathlib import Path
 
 from alembic.script import ScriptDirectory
 from flask_security import hash_password
+from PIL import Image
 
 from service import migrations
 from service.accounts.actions import create_user
+from service.facilities.importing import import_facilities
+from service.materials.importing import import_materials
+from service.materials.listing import read_listing
+from service.places.importing import import_addresses
 from service.web.access import Role
 from tests.promises.surface import SURFACE, breaches, promised_surface, surface_of
 from tests.support.fakes import FakeSendGrid, FakeTwilio
@@ -45,7 +50,15 @@ def populate(town):
         password_hash = hash_password(STAFF["password"])
     with town.site.writing() as tx:
         create_user(tx, STAFF["email"], Role.DPW, password_hash, "a test")
+        import_facilities(
+            tx, b"name,type,contact,phone\nHarbor Fuel,commercial,Lee,978-555-0160", "a test"
+        )
+        import_addresses(tx, b"address,latitude,longitude\n12 Main St,42.6584,-70.6190", "a test")
+        import_materials(tx, read_listing(b"name,guide\nzorblex,171"), "a test")
     staff, links = sign_in(town), {}
+    staff.open("/staff/calendar").submit("Enter it", day="2027-02-09", reason="Snow")
+    staff.open("/staff/drills").submit("Save the schedule", day_of_month="28", at="10:00")
+    Image.new("RGB", (16, 16), "teal").save(photo := io.BytesIO(), "PNG")
 
     reporter = town.fill_in_form(
         "Óleo diesel, about 20 gal, ran into the catch basin 🛢",
@@ -54,7 +67,14 @@ def populate(town):
         facility_type="commercial",
         reporter_name="Pat Doe",
         reporter_email=town.reporter.email,
+        photos=(io.BytesIO(photo.getvalue()), "photo.png"),
     )
+    town.receipt(town.dpw.texts()[0], "delivered")
+    town.fire.text("on our way")
+    town.everyone_acknowledges()
+    town.stranger("0152").text("STOP")
+    reporter.submit("The call was made", remark="RTN 3-0001")
+    reporter.follow("Add or correct").submit("Save", text="The valve is shut")
     links["R-2027-0001"] = reporter.url
     town.advance(days=1)
     reporter.follow("Confirm in writing").submit(

@@ -79,7 +79,11 @@ def test_the_board_opens_with_one_of_each_kind_whatever_the_day(visit, today):
         board = build_board(tx)
         assert tx.now == clock_at(today).now()
         assert [owed.kind for owed in board.overdue.rows] == ["confirmation"]
-        assert {owed.kind for owed in board.due_soon.rows} == {"confirmation", "routine_notice"}
+        assert {owed.kind for owed in board.due_soon.rows} == {
+            "confirmation",
+            "routine_notice",
+            "agency_call",
+        }
         assert any(release.confirmations for release in board.new.rows)
         assert board.undelivered.rows == board.other_texts.rows == []
     assert visitor.says(f"{card(DPW_BACKUP)} li") == ""

@@ -5,7 +5,7 @@ from collections import defaultdict
 import pytest
 from click.testing import CliRunner
 
-from service.cli.import_materials import command
+from service.cli.importing import materials as command
 from service.errors import Refusal
 from service.journal import entries
 from service.journal.records import town_record

@@ -178,7 +178,7 @@ def test_a_doubtful_place_is_accepted_paged_and_flagged(village, typed, on_the_p
 
 def test_a_pin_alone_tells_responders_the_nearest_address(village):
     village.fill_in_form(pin=pin(101, 105))
-    village.fire.expect_text("Near 5 Granite St")
+    village.fire.expect_text("near 5 Granite St")
 
 
 def test_the_pin_survives_a_form_that_is_sent_back(village):

@@ -196,3 +196,13 @@ def test_a_phone_that_answers_every_text_gets_a_few_replies_and_is_still_paged(p
     assert paged.report("gasoline")["reference"] == "R-2027-0002"
     paged.fire.expect_text("gasoline")
     assert "acknowledged for Fire" in paged.fire.text("ACK 2")
+
+
+def test_a_contact_with_only_a_landline_is_read_the_routine_notice(make_town):
+    town = make_town(contacts={"dpw": ("dpw", "0104", "voice", 1)})
+    town.report("mud in the street", notified_at="2027-03-01T10:00")
+    call = next(call for call in town.dpw.calls() if "mud" in call.twiml)
+    assert "Press 1" in call.twiml and "http" not in ElementTree.fromstring(call.twiml)[0][0].text
+    assert town.obligation("routine_notice", "dpw")["state"] == "open"
+    town.press(call, "1")
+    assert town.obligation("routine_notice", "dpw")["state"] == "met"

@@ -3,6 +3,8 @@
 from datetime import timedelta
 
 from service import limits
+from service.contacts.changes import retire
+from service.contacts.models import Contact
 from tests.support.town import CONTACTS, MUD, assert_says, link_in, on_both_databases
 
 
@@ -175,3 +177,13 @@ def test_a_snow_day_moves_an_open_deadline_and_its_reminders_and_never_back(town
     staff.submit("Remove")
     assert town.release()["confirmation_due"] == "2027-03-08"
     assert "moved from 2027-03-05 to 2027-03-08" in staff.open("/staff/releases/R-2027-0001").text
+
+
+def test_a_contact_retired_in_the_middle_of_an_alert_is_stepped_over(paged):
+    last = paged.add_contact("last", "dpw", "0124", "sms", 3)
+    paged.report()
+    with paged.site.writing() as tx:
+        retire(tx, tx.session.get(Contact, paged.dpw_backup.contact_id), "a test")
+    paged.advance(minutes=5)
+    last.expect_text("diesel")
+    paged.dpw_backup.expect_nothing()

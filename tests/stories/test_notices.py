@@ -34,7 +34,9 @@ def test_fire_and_its_chief_sharing_a_mailbox_get_one_email_that_serves_both(mak
     town.add_contact("chief", *CONTACTS["chief"], email=town.fire.email)
     town.report()
     town.fire.expect_email("Fire and Fire Chief")
-    assert "e-mail to fire contact (Fire and Fire Chief) sent" in town.staff(PAGE).text
+    staff = town.staff(PAGE)
+    assert "fire@example.org (Fire and Fire Chief) Sent" in staff.text
+    assert_says(staff.section(".timeline"), "Alert sent to", "Fire Chief", "in 9 messages")
 
 
 def test_the_harbormaster_is_told_only_when_it_reached_water(town):

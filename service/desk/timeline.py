@@ -1,0 +1,25 @@
+"""A record's journal as staff read it, with each burst of messages told in one line."""
+
+from itertools import groupby
+
+from service.journal import entries
+from service.journal.entries import Line
+from service.site import Transaction
+
+_ROUTINE = ("message_sent", "message_delivered")
+
+
+def timeline_of(tx: Transaction, record_id: int) -> list[list[Line]]:
+    """Each item is one entry, or the like messages of one minute. A failure stands alone."""
+    items: list[list[Line]] = []
+    minutes = groupby(
+        entries.read(tx, record_id),
+        lambda line: (line.kind in _ROUTINE, line.at.replace(second=0, microsecond=0)),
+    )
+    for (is_routine, _), lines in minutes:
+        alike: dict[object, list[Line]] = {}
+        for line in lines:
+            key = (line.kind, line.details.get("cause")) if is_routine else line.position
+            alike.setdefault(key, []).append(line)
+        items += alike.values()
+    return items
