@@ -1,5 +1,6 @@
 """Texts that report nothing at all: greetings, wrong numbers, auto-replies, advertisements."""
 
+import re
 from itertools import islice
 
 from workflows.triage.lexicon import Role
@@ -29,6 +30,14 @@ _SAID_IN_REPORTS_TOO = frozenset(
     | {"thanks", "thank you", "thx", "can you", "can u", "whats", "what is", "come down", "hola"}
 )
 _SUPPOSING = frozenset({"if", "case", "ever", "future", "si", "caso"})
+_ASKS = re.compile(
+    r"(?:what (?:kind|type|brand|size|weight)|which|how (?:far|often|long|many|late|early|old)"
+    r"|(?:got|have) any|does|do (?:you|u|we|i)|(?:is|are) the|when|should i|anyone|anybody)\b"
+)
+_ASKS_IN_GENERAL = re.compile(r"what (?:brand|size|weight)|what \w+ of oil|how (?:far|often|old)")
+_POINTING = frozenset(
+    {"this", "that", "these", "there", "here", "see", "saw", "supposed", "normal"}
+)
 #: A strange word in so short a text may be the whole report.
 _BRIEF = 3
 
@@ -44,6 +53,8 @@ def reports_nothing(scene: Scene) -> bool:
     is_concrete = scene.names or scene.affirmed(Role.COLOUR, Role.VEHICLE, *_PLACES, *_HOLDERS)
     if any(is_concrete or materials or not _may_be_a_figure_of_speech(sign) for sign in signs):
         return False
+    if not signs and _is_an_idle_question(scene, materials):
+        return True
     if scene.affirmed(Role.COMMERCE) or any(map(_is_price, scene.affirmed(Role.NUMBER))):
         return not _is_more_than_an_errand(scene, materials)
     colours = [p for p in scene.affirmed(Role.COLOUR, Role.PALE) if not only_describes(p)]
@@ -82,6 +93,21 @@ def _only_asks_the_rules(scene: Scene, signs: list[Phrase]) -> bool:
     has_witness = any(p.key in _WITNESSED for p in scene.phrases)
     is_harmless = all(p.is_harmless for p in scene.uses) and not scene.affirmed(*_HOLDERS)
     return is_harmless and not (has_witness or scene.names or strangers_in(scene))
+
+
+def _is_an_idle_question(scene: Scene, materials: list[Phrase]) -> bool:
+    """It asks for a fact or a favour, and nothing in it has happened, or lies anywhere."""
+    opening = " ".join(p.typed.lower() for p in scene.phrases[:4])
+    if not _ASKS.match(opening) or scene.names or _has_amount(scene) or _has_sheen(materials):
+        return False
+    # "When are you coming for the oil" takes a spill for granted. Only a general question is idle.
+    if not all(p.is_harmless for p in materials) and not _ASKS_IN_GENERAL.match(opening):
+        return False
+    troubles = (Role.MISHAP, Role.ALARM, Role.DOUBT, Role.COLOUR, Role.PALE, Role.DRAIN, Role.REACH)
+    is_troubled = any(p.key != "got" or p.after().has(Role.PLACE) for p in scene.affirmed(*troubles))
+    things = (*materials, *strangers_in(scene))
+    is_pointed_at = any(p.key in _POINTING for p in scene.phrases)
+    return not (is_troubled or is_pointed_at or any(map(_is_situated, things)))
 
 
 def _may_be_a_figure_of_speech(sign: Phrase) -> bool:

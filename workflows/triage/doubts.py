@@ -1,6 +1,7 @@
 """Reasons not to clear a report, even one that names a harmless material."""
 
 from collections.abc import Iterator
+from itertools import islice, takewhile
 
 from workflows.triage.lexicon import Role
 from workflows.triage.mentions import Use, only_describes
@@ -10,6 +11,7 @@ from workflows.triage.scene import Scene
 from workflows.triage.sources import unexplained_sources
 from workflows.triage.strangers import stands_as_material, strangers_in
 
+_FIZZY = frozenset({"soft drink", "beer", "wine"})
 _ROTS = frozenset({"seaweed", "litter", "yard waste"})
 
 
@@ -40,6 +42,10 @@ def names_unrecognised(scene: Scene) -> bool:
 
 def _is_innocent(warning: Phrase, scene: Scene) -> bool:
     """A bottle of soda "explodes", and dead bait that somebody dumps was not poisoned."""
+    if warning.key == "fizz":
+        return any(
+            p.material and p.material.name in _FIZZY for p in scene.uses if scene.is_cleared(p)
+        )
     if warning.key == "explode":
         return scene.is_cleared(warning.before(Role.CONTAINER))
     lead = warning.before(Role.DETERMINER, Role.FILLER, Role.MEASURE, Role.CONTAINER, Role.OF)
@@ -62,6 +68,9 @@ def _unnamed(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
     last_named = harmless[-1].start if harmless else 0
     for phrase in scene.released(HazardClass.UNKNOWN):
         assert phrase.material
+        is_explained = phrase.material.name == "sludge" and _is_said_to_be(phrase, scene)
+        if is_explained:
+            continue
         if phrase.material.family != "unnamed":
             yield Evidence(phrase.typed, "not known to be harmless")
             continue
@@ -88,6 +97,12 @@ def _unnamed(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
             yield Evidence(phrase.typed, "does not say what it is")
 
 
+def _is_said_to_be(look: Phrase, scene: Scene) -> bool:
+    """As in "the goo in the gutter is pancake batter"."""
+    verb = next((p for p in look.ahead() if p.key in ("is", "was")), NOTHING)
+    return scene.identified and scene.is_cleared(verb.after(Role.IDENTITY, Role.ORDINARY))
+
+
 def _senses(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
     materials = {p.material for p in harmless if p.material}
     has_food = any(m.family == "food" for m in materials)
@@ -110,6 +125,11 @@ def _senses(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
 
 
 def _ignorance(scene: Scene) -> Iterator[Evidence]:
+    # "Not … what", however the words between are spelled.
+    for phrase in scene.affirmed(Role.NEGATOR):
+        between = takewhile(lambda p: not p.material, islice(phrase.ahead(), 3))
+        if any(p.key == "what" for p in between):
+            yield Evidence(phrase.typed, "the reporter is not sure what it is")
     for phrase in scene.affirmed(Role.DOUBT):
         subject = phrase.after(Role.DETERMINER, Role.OF, Role.AUXILIARY)
         if subject.key in ("if", "whether"):

@@ -74,6 +74,9 @@ def _use_of_hazard(phrase: Phrase) -> Use:
         return Use.SETTING
     if after.has(Role.PREMISES) and (is_noun_phrase or before.has(Role.PLACE)):
         return Use.NAME
+    # A surname that is only a slip away from a hazard: "the Greese house".
+    if phrase.misspelled and phrase.is_capitalised and after.has(Role.VENUE):
+        return Use.NAME
     if after.has(Role.VEHICLE) and is_noun_phrase:
         return Use.CARRIER
     lead = phrase.before(Role.DETERMINER)
@@ -82,7 +85,8 @@ def _use_of_hazard(phrase: Phrase) -> Use:
     if is_building and is_outside and before.has(Role.DETERMINER) and _ends_its_clause(after):
         return Use.NAME
     beside = phrase.before(Role.DETERMINER).key in _BESIDE
-    is_fixture = after.has(Role.CONTAINER, Role.VENUE) and before.has(Role.DETERMINER)
+    is_fixture = after.has(Role.CONTAINER, Role.VENUE) or after.key == "pump"
+    is_fixture &= before.has(Role.DETERMINER)
     if beside and is_fixture and _ends_its_clause(after):
         return Use.SETTING
     return Use.RELEASED

@@ -18,6 +18,7 @@ _PORTUGUESE = frozenset(
     | {"da", "em", "com", "um", "ao", "perto", "muito", "ja", "peixe", "areia", "leite", "jogar"}
     | {"cair", "vazar", "despejar", "dreno", "corrego", "cais", "quintal", "cheiro"}
 )
+_SPANISH = frozenset({"el", "la", "los", "las", "en", "un", "una", "de", "que", "por", "mucho"})
 _ENGLISH = frozenset({"the", "is", "it", "and", "of", "just"})
 _NUMBER = Entry(frozenset({Role.NUMBER}))
 _UNRECOGNISED = Entry(frozenset({Role.UNRECOGNISED}))
@@ -104,6 +105,9 @@ def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
     if not _PORTUGUESE.isdisjoint(words) and _ENGLISH.isdisjoint(words):
         # Portuguese "no" is "in the", not a denial.
         words = ["na" if word == "no" else word for word in words]
+    if "hay" in words and not _SPANISH.isdisjoint(words) and _ENGLISH.isdisjoint(words):
+        # Spanish "hay" is "there is".
+        words = ["tem" if word == "hay" else word for word in words]
     phrases = []
     at = 0
     while at < len(tokens):

@@ -57,6 +57,8 @@ def _implied(phrase: Phrase, scene: Scene) -> bool | None:
         return True
     if phrase.key in _PADDLED and phrase.before(Role.DETERMINER).key in ("on", "in", "was", "were"):
         return True if scene.released(HazardClass.HAZARDOUS) else None
+    if phrase.key in _CRAFT and phrase.before(Role.DETERMINER).key in ("around", "round"):
+        return any(p.material and p.material.is_sheen for p in phrase.behind()) or None
     if phrase.key == "oil slick" and scene.roles.isdisjoint(
         {Role.GROUND, Role.STREET, Role.VEHICLE}
     ):

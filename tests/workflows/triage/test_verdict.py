@@ -117,3 +117,24 @@ def test_evidence_quotes_the_reporter_and_shows_a_corrected_spelling():
 )
 def test_water_is_reached_only_when_the_text_says_so(text, reached):
     assert triage(text).reached_water is reached
+
+
+@pytest.mark.parametrize(
+    ("text", "hazard_class"),
+    [
+        ("a leek under the van", "unknown"),
+        ("mud and I'm not rly sure what", "unknown"),
+        ("milk and not shoor what besides", "unknown"),
+        ("when are you coming for the oil", "hazardous"),
+        ("got any pads, diesel", "hazardous"),
+        ("hay algo en el arroyo", "unknown"),
+        ("how often should the furnace oil be changed", "none"),
+        ("anyone got spare lobster traps", "none"),
+        ("the goo on the steps is pancake batter", "nonhazardous"),
+        ("the goo on the steps is next to the pancake batter", "unknown"),
+        ("ginger ale fizzing across the lot", "nonhazardous"),
+        ("sand fizzing across the lot", "unknown"),
+    ],
+)
+def test_homophones_idle_questions_and_explained_looks_are_told_apart(text, hazard_class):
+    assert triage(text).hazard_class == hazard_class
