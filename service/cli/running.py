@@ -104,6 +104,10 @@ def _listen(
 ) -> None:
     from waitress.server import create_server
 
+    from workflows.triage import triage
+
+    # The vocabulary and its index of typos take half a second to load. No report should wait.
+    triage("deisle")
     try:
         server = create_server(
             app,
