@@ -56,6 +56,7 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
         "day": day,
         "clock_time": clock_time,
         "moment": lambda value: f"{day(value)}, {clock_time(value)}",
+        "brief_moment": lambda value: f"{day(value)[4:-6]} {clock_time(value)}",
         "phone": show_phone,
         "listed": listed,
         # Staff may read what was sent, but not borrow its recipient's private link.

@@ -230,6 +230,13 @@ def is_new_spill(text: str, reading: Reading, known: Known, gap: timedelta) -> b
     return is_away and is_fresh_start
 
 
+def is_other_hazard(text: str, reading: Reading, known: Known) -> bool:
+    """It names a hazard that the report does not, and does not say that it goes with it."""
+    is_other = bool(known.materials) and not set(reading.materials) & set(known.materials)
+    is_hazard = reading.hazard_class is HazardClass.HAZARDOUS
+    return is_hazard and is_other and not _CONTINUES.search(text)
+
+
 def is_elsewhere(reading: Reading, known: Known) -> bool:
     """It names a place, and that is another street or another number."""
     if not reading.place:

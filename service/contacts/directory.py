@@ -9,7 +9,7 @@ from service.contacts.hours import parse_hours
 from service.contacts.models import Absence, Contact
 from service.journal.records import town_record
 from service.obligations.timers import set_timer
-from service.outbox.dead_ends import has_stopped
+from service.outbox.dead_ends import fault_at, has_stopped
 from service.outbox.models import Audience
 from service.outbox.queue import Route
 from service.providers.sending import Channel
@@ -70,16 +70,34 @@ def alert_routes(tx: Transaction, bodies: Iterable[str]) -> list[Route]:
 
 def letter_routes(tx: Transaction, bodies: Iterable[str]) -> list[Route]:
     """For what can wait: one route each, by e-mail, or else by text, or else by a call."""
+    return merged(route for body in bodies for route in _letter_routes(tx, body))
+
+
+def _letter_routes(tx: Transaction, body: str) -> list[Route]:
     order = (Channel.EMAIL, Channel.SMS, Channel.VOICE)
-    return merged(
+    routes = [
         min(person.routes, key=lambda route: order.index(route.channel))
-        for body in bodies
         for person in first_step(tx, body)
-    )
+    ]
+    if any(route.channel is Channel.EMAIL for route in routes):
+        return routes
+    # An office's mailbox is open all night, and paperwork is no reason to ring the night line.
+    offices = [
+        each for each in roster(tx, body).contacts.values() if each.body == body and each.hours
+    ]
+    mailboxes = (route for each in offices for route in routes_to(tx, each, body)[0])
+    return [route for route in mailboxes if route.channel is Channel.EMAIL][:1] or routes
 
 
 def unreachable(tx: Transaction, bodies: Iterable[str]) -> list[str]:
     return [body for body in bodies if not on_duty(tx, body)]
+
+
+def is_cut_off(tx: Transaction, body: str) -> bool:
+    """It has people on duty, but the last message to each of their addresses failed for good."""
+    people = [person for step in on_duty(tx, body).values() for person in step]
+    routes = (route for person in people for route in person.routes + person.spare)
+    return bool(people) and all(fault_at(tx, route.channel, route.address) for route in routes)
 
 
 def merged(routes: Iterable[Route]) -> list[Route]:

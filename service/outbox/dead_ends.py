@@ -16,7 +16,11 @@ def dead_ends(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
 
 
 def has_stopped(tx: Transaction, channel: Channel, address: str) -> bool:
-    return channel is Channel.SMS and address in tx.once(_stopped)
+    return fault_at(tx, channel, address) is Fault.OPTED_OUT
+
+
+def fault_at(tx: Transaction, channel: Channel, address: str) -> Fault | None:
+    return tx.once(_faults).get((channel, address))
 
 
 def mark(tx: Transaction, channel: Channel, address: str, fault: Fault, detail: str) -> bool:
@@ -45,8 +49,9 @@ def _load(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
     return {(row.channel, row.address): row for row in tx.session.scalars(sa.select(DeadEnd))}
 
 
-def _stopped(tx: Transaction) -> set[str]:
-    return set(tx.session.connection().scalars(_STOPPED))
+def _faults(tx: Transaction) -> dict[tuple[Channel, str], Fault]:
+    rows = tx.session.connection().execute(_FAULTS)
+    return {(channel, address): fault for channel, address, fault in rows}
 
 
-_STOPPED = sa.select(DeadEnd.address).where(DeadEnd.fault == Fault.OPTED_OUT)
+_FAULTS = sa.select(DeadEnd.channel, DeadEnd.address, DeadEnd.fault)

@@ -62,8 +62,11 @@ def compose(tx: Transaction, name: str, channel: Channel, /, **context: Any) -> 
     try:
         return Words(one_line(part("voice.txt")))
     except TemplateNotFound:
-        read_out = tx.site.wording.render("messages/calls.txt", kind="heard")
-        return Words(f"{spoken(part('sms.txt'))} {read_out}")
+        return Words(f"{spoken(part('sms.txt'))} {key_prompt(tx)}")
+
+
+def key_prompt(tx: Transaction) -> str:
+    return tx.site.wording.render("messages/calls.txt", kind="heard")
 
 
 def spoken(text: str) -> str:

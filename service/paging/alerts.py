@@ -91,13 +91,16 @@ def pages_for(tx: Transaction, alert: Alert, bodies: Iterable[str]) -> list[Page
 
 
 def routes_of(tx: Transaction, messages: Iterable[Message]) -> list[Route]:
-    """The written routes of those who were told, or are about to be."""
-    return directory.merged(
-        queue.route_of(each)
-        for each in messages
-        if each.channel is not Channel.VOICE and each.is_live
-        if not has_stopped(tx, each.channel, each.address)
-    )
+    """How to reach those who were told, or soon will be. A call is the last resort."""
+    told = [each for each in messages if not has_stopped(tx, each.channel, each.address)]
+    written = [each for each in told if each.channel is not Channel.VOICE and each.is_live]
+    reached = {each.recipient for each in written}
+    called = [
+        each
+        for each in told
+        if each.channel is Channel.VOICE and each.sent_at and each.recipient not in reached
+    ]
+    return directory.merged(map(queue.route_of, written + called))
 
 
 def send_briefing(

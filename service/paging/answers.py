@@ -42,22 +42,14 @@ def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
     """End the escalation, and tell everyone who was paged."""
     if alert.ending in (ending, Ending.NO_RELEASE):
         return
-    paged = alerts.messages_of(tx, alert)
-    written = alerts.routes_of(tx, paged)
-    # Someone who only ever got a call is told by a call.
-    called = {
-        each.address: queue.route_of(each)
-        for each in paged
-        if each.channel is Channel.VOICE and each.sent_at
-        if each.recipient not in {route.recipient for route in written}
-    }
+    routes = alerts.routes_of(tx, alerts.messages_of(tx, alert))
     end(tx, alert, ending, by)
     entries.append(tx, alert.id, CALLED_OFF, by, ending=ending)
     alerts.send_briefing(
         tx,
         alert.id,
         CALLED_OFF,
-        [*written, *called.values()],
+        routes,
         alert.briefing,
         round=f"{alert.first_round}/{ending}",
         urgent=True,

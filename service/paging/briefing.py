@@ -53,7 +53,7 @@ def brief(
 
     # In the order in which they give way.
     parts = {
-        "story": context.pop("story", briefing.description),
+        "story": context.pop("story", " / ".join((*briefing.additions[-1:], briefing.description))),
         "more_materials": ", ".join(briefing.materials[1:]),
         "amount": briefing.amount[:40] if channel is Channel.SMS else briefing.amount,
         "place": briefing.place or briefing.address or briefing.point,

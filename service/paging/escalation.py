@@ -38,6 +38,7 @@ def _give_time(tx: Transaction, page: Page, messages: list[Message]) -> bool:
 
 def climb(tx: Transaction, alert: Alert, pages: list[Page]) -> None:
     routes: list[Route] = []
+    earlier = alerts.messages_of(tx, alert)
     past_last_step, given_up = [], []
     for page in pages:
         rung = _next_rung(tx, page)
@@ -49,10 +50,10 @@ def climb(tx: Transaction, alert: Alert, pages: list[Page]) -> None:
             entries.append(tx, alert.id, "escalation_ended", entries.SYSTEM, body=page.body)
             continue
         page.step, page.repeats, page.escalate_at = rung.step, rung.repeats, tx.now + _wait(tx)
-        routes += _routes(tx, page.body, rung)
+        routes += _routes(tx, page.body, rung, {each.address for each in earlier})
         entries.append(tx, alert.id, "escalated", entries.SYSTEM, body=page.body, **vars(rung))
     # A provider's outage must not leave a pile of copies to arrive together.
-    unsent = {(m.channel, m.address) for m in alerts.messages_of(tx, alert) if m.status in UNSENT}
+    unsent = {(m.channel, m.address) for m in earlier if m.status in UNSENT}
     fresh = [
         each for each in directory.merged(routes) if (each.channel, each.address) not in unsent
     ]
@@ -79,9 +80,15 @@ def _next_rung(tx: Transaction, page: Page) -> Rung | None:
     return next_rung(steps, Rung(page.step, page.repeats), tx.town.escalation.repeats)
 
 
-def _routes(tx: Transaction, body: str, rung: Rung) -> list[Route]:
-    steps = directory.on_duty(tx, body)
-    own = [r for step in steps if rung.pages(step) for each in steps[step] for r in each.routes]
+def _routes(tx: Transaction, body: str, rung: Rung, tried: set[str]) -> list[Route]:
+    """The step's people, and anyone of an earlier step who has come on duty since."""
+    own = [
+        route
+        for step, people in directory.on_duty(tx, body).items()
+        for person in people
+        for route in person.routes
+        if rung.pages(step) or (step < rung.step and route.address not in tried)
+    ]
     return own + directory.alert_routes(tx, tx.town.copied(body))
 
 

@@ -10,7 +10,7 @@ from service.obligations import timers
 from service.obligations.timers import Due
 from service.places.locating import locate
 from service.releases import notices
-from service.releases.classing import change_class
+from service.releases.classing import change_class, reopen
 from service.releases.clocks import settle
 from service.releases.models import Addition, AgencyCall, Release
 from service.site import Transaction
@@ -79,18 +79,26 @@ def _add_news(tx: Transaction, release: Release, news: str) -> None:
 def read_again(tx: Transaction, release: Release, text: str, *, hazards_only: bool = False) -> None:
     """Later words can raise the class at once. Only staff lower it."""
     reading = read(tx, text)
+    is_hazard = reading.hazard_class is HazardClass.HAZARDOUS
+    is_worse = (is_hazard and not set(reading.materials) <= set(release.materials)) or (
+        (reading.gallons or 0) > (release.gallons or float("inf"))
+    )
+    alert = notices.alert_of(tx, release)
+    # Whoever called it off did so without knowing this.
+    reopens = (alert and alert.ended_at and is_worse) or (release.no_release_at and is_hazard)
     if not hazards_only:
         release.gallons = max(filter(None, (release.gallons, reading.gallons)), default=None)
         release.pounds = max(filter(None, (release.pounds, reading.pounds)), default=None)
         if reading.reached_water or release.reached_water is None:
             release.reached_water = reading.reached_water
-    if reading.hazard_class is HazardClass.HAZARDOUS:
+    if is_hazard:
         release.materials = list(dict.fromkeys([*reading.materials, *release.materials]))
-    elif hazards_only or not reading.names_unrecognised:
-        return
-    if is_raised(release.hazard_class, reading.hazard_class):
+    is_named = is_hazard or (reading.names_unrecognised and not hazards_only)
+    if is_named and is_raised(release.hazard_class, reading.hazard_class):
         release.evidence = [asdict(each) for each in reading.evidence]
         change_class(tx, release, reading.hazard_class, entries.SYSTEM, "")
+    elif reopens:
+        reopen(tx, release)
 
 
 def record_call(

@@ -40,11 +40,7 @@ def change_class(
     release.hazard_class, release.class_doubtful, release.no_release_at = new, False, None
     entries.append(tx, release.id, "reclassified", actor, was=old, to=new, reason=reason)
     if new.is_urgent and (called_off or not old.is_urgent):
-        # Those who knew of it took it for less than it is, so the paging starts afresh.
-        release.urgent_since, release.already_told, release.record.bundled_in = tx.now, [], None
-        for addition in release.additions:
-            addition.passed_on_at = addition.passed_on_at or tx.now  # The alert carries them.
-        queue.cancel(tx, release.id, Message.cause == notices.NOTICE)
+        _page_afresh(tx, release)
     elif old.is_urgent and not new.is_urgent:
         release.urgent_since, release.held = None, False
         if alert and alert.id == release.id:
@@ -52,6 +48,20 @@ def change_class(
             queue.cancel(tx, release.id, Message.cause == alerts.ALERT)
         round = str(release.record.journal_length)
         notices.follow_up(tx, release, "lowered", told, round=round, story=reason)
+
+
+def reopen(tx: Transaction, release: Release) -> None:
+    release.no_release_at = None
+    entries.append(tx, release.id, "reopened", entries.SYSTEM)
+    _page_afresh(tx, release)
+
+
+def _page_afresh(tx: Transaction, release: Release) -> None:
+    """Those who knew of it took it for less than it is."""
+    release.urgent_since, release.already_told, release.record.bundled_in = tx.now, [], None
+    for addition in release.additions:
+        addition.passed_on_at = addition.passed_on_at or tx.now  # The alert carries them.
+    queue.cancel(tx, release.id, Message.cause == notices.NOTICE)
 
 
 def find_no_release(tx: Transaction, release: Release, actor: str) -> None:

@@ -91,8 +91,9 @@ def _hold(form: ReportFields, uploads: list[bytes]) -> int:
 
 def once_for(form: ReportFields, typed: Report) -> Once:
     """The words are part of the key: someone who goes back and types another spill reports it."""
-    today = current_site().clock.now().date()
-    return Once.of("form", form.nonce.data or (request.remote_addr, today), asdict(typed))
+    # A client that sends no nonce is known by its address, for a few minutes.
+    about_now = current_site().clock.now().timestamp() // 300
+    return Once.of("form", form.nonce.data or (request.remote_addr, about_now), asdict(typed))
 
 
 def _network(address: str) -> str:

@@ -84,6 +84,8 @@ def _ahead(tx: Transaction, body: str, planned: datetime | None, *, is_coming: b
     people = directory.first_step(tx, body)
     if not (people and is_coming):
         return Standing(body, Stage.NOBODY)
+    if directory.is_cut_off(tx, body):
+        return Standing(body, Stage.STUCK)
     routes = directory.letter_routes(tx, [body]) if planned else directory.alert_routes(tx, [body])
     if not any(route.channel in tx.site.channels for route in routes):
         return Standing(body, Stage.STUCK)

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from service.contacts.lookup import with_address
 from service.errors import Refusal
 from service.journal import entries
 from service.outbox.models import Message
@@ -60,6 +61,20 @@ def paged_in(tx: Transaction, alert_id: int, address: str) -> Paged | None:
 
 def paged_since(tx: Transaction, address: str, since: datetime) -> list[Paged]:
     return paged_at(tx, address, Message.created_at > since)
+
+
+def led_by(tx: Transaction, phone: str, since: datetime, besides: list[Paged]) -> list[Paged]:
+    """Other recent alerts, if this is the number of someone of the lead body."""
+    leaders = tx.town.with_copies([tx.town.escalation.lead])
+    person = next((each for each in with_address(tx, phone) if each.body in leaders), None)
+    if not person:
+        return []
+    others = Alert.id.not_in(each.alert.id for each in besides)
+    found = tx.session.scalars(sa.select(Alert).where(Alert.opened_at > since, others))
+    theirs = frozenset([person.body])
+    return [
+        Paged(each, person.name, theirs, alerts.pages_for(tx, each, theirs)) for each in found.all()
+    ]
 
 
 def acknowledge(tx: Transaction, paged: Paged, via: str) -> str:

@@ -6,6 +6,7 @@ from twilio.twiml.voice_response import VoiceResponse
 from service.contacts import directory
 from service.outbox.models import Message, Status
 from service.outbox.receipts import Receipt, apply_receipt
+from service.paging.alerts import ALERT
 from service.providers.sending import Channel
 from service.responders import actions
 from service.site import Site, Transaction
@@ -26,7 +27,7 @@ def press_key(tx: Transaction, message_id: int, digits: str) -> str:
     if not message or digits != "1":
         return _say(tx.site, "wrong_key")
     apply_receipt(tx, Receipt(message.id, Status.DELIVERED, "pressed 1"))
-    paged = actions.paged_in(tx, message.record_id, message.address)
+    paged = message.cause == ALERT and actions.paged_in(tx, message.record_id, message.address)
     return actions.acknowledge(tx, paged, "call") if paged else _say(tx.site, "thanks")
 
 

@@ -74,7 +74,7 @@ def _try_another_way(tx: Transaction, message: Message) -> None:
         if alert:
             alerts.send_alert(tx, alert, [other], first_try)
         else:
-            _resend(tx, message, other, _reworded(tx, message, other.channel), first_try)
+            _resend(tx, message, other, _reworded(tx, message, other), first_try)
     # A phone that was off may be on in a minute.
     is_brief = message.channel is Channel.SMS and message.fault is Fault.TEMPORARY
     if is_brief and message.round == first_try:
@@ -115,14 +115,16 @@ def _can_wake(tx: Transaction, body: str, step: int, live: list[Message], failed
     return any(each.channel is not Channel.EMAIL for each in theirs)
 
 
-def _reworded(tx: Transaction, message: Message, channel: Channel) -> Words:
+def _reworded(tx: Transaction, message: Message, route: Route) -> Words:
     links = re.findall(rf"{re.escape(tx.site.settings.public_url)}/\S+", message.text)
+    if not links and message.record.kind != "town":
+        links = [alerts.links_for(tx, message.record_id, [route])[route.address]]
     return queue.compose(
         tx,
         "rerouted",
-        channel,
+        route.channel,
         reference=message.record.reference,
-        gist=message.subject or queue.spoken(message.text),
+        gist=message.subject or queue.spoken(message.text).removesuffix(queue.key_prompt(tx)),
         link=links[-1] if links else "",
     )
 

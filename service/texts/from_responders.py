@@ -3,6 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
+from service.contacts.lookup import with_address
 from service.errors import Refusal
 from service.materials.reading import read
 from service.paging.models import Ending
@@ -12,7 +13,13 @@ from service.responders.actions import Paged
 from service.site import Transaction
 from service.texts.answering import Answer, Text, say
 from service.texts.conversations import open_conversation
-from workflows.conversation import Known, is_elsewhere, is_new_spill, says_it_is_another
+from workflows.conversation import (
+    Known,
+    is_elsewhere,
+    is_new_spill,
+    is_other_hazard,
+    says_it_is_another,
+)
 from workflows.replies import Command, Reply, named_by, speaks_of_calling_off
 from workflows.triage import HazardClass, Reading
 
@@ -27,9 +34,19 @@ _ENDINGS = {Command.STAND_DOWN: Ending.STOOD_DOWN, Command.NO_RELEASE: Ending.NO
 
 def answer_responder(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
     """None if it is to be read like anyone's text."""
-    if not (everything := actions.paged_since(tx, text.sender, tx.now - _NAMEABLE_FOR)):
-        return None
-    by_reference = {each.alert.reference: each for each in everything}
+    everything = actions.paged_since(tx, text.sender, tx.now - _NAMEABLE_FOR)
+    if reply.command in _ENDINGS:
+        # Fire may be in charge of a spill for which it was never paged, because it already knew.
+        everything += actions.led_by(tx, text.sender, tx.now - _OPEN_FOR, besides=everything)
+    if not everything:
+        is_command = reply.command is Command.ACKNOWLEDGE or reply.command in _ENDINGS
+        is_contact = is_command and with_address(tx, text.sender)
+        return Answer("not_paged", _say(tx, "not_paged")) if is_contact else None
+    by_reference = {
+        briefing.reference: each
+        for each in everything
+        for briefing in (*each.alert.briefing.members, each.alert.briefing)
+    }
     named = [by_reference[each] for each in named_by(reply.target, list(by_reference))]
     recent = [each for each in everything if tx.now - each.alert.opened_at < _OPEN_FOR]
     if reply.command is Command.TAPBACK:
@@ -104,11 +121,11 @@ def _is_about(text: Text, reading: Reading, paged: Paged) -> bool:
         return True
     if says_it_is_another(text.body) or not known.place:
         return False
+    if is_other_hazard(text.body, reading, known):
+        return False
     if paged.is_open:
         return not is_new_spill(text.body, reading, known, timedelta())
-    shares = set(reading.materials) & set(known.materials)
-    is_other_material = reading.materials and known.materials and not shares
-    return bool(text.body) and not (is_other_material or is_elsewhere(reading, known))
+    return bool(text.body) and not is_elsewhere(reading, known)
 
 
 def _say(tx: Transaction, name: str, **context: Any) -> str:

@@ -142,3 +142,40 @@ def test_changing_one_contact_revives_no_other_bodys_old_alert(make_town, hours)
 
 def test_a_driver_with_something_to_report_is_no_away_message(town):
     assert "R-2027-0001" in town.reporter.text("I'm driving and the truck ahead is losing its load")
+
+
+def test_a_different_hazard_from_someone_whose_page_is_open_alerts(town):
+    town.report()
+    assert "Noted" in town.police.text("some antifreeze in it too")
+    assert "R-2027-0002" in town.select_board.text("sewage coming out of the manhole")
+
+
+@pytest.mark.parametrize("call_off", ["stand down", "no release"])
+def test_worse_news_after_a_call_off_pages_again(town, call_off):
+    reporter = town.fill_in_form()
+    town.fire.text(call_off)
+    town.advance(minutes=5)
+    town.catch_up()
+    reporter.follow("Add or correct").submit("Save", text="500 gallons of gasoline pouring out")
+    town.police.expect_text("HAZARDOUS", "500 gal", "Reply ACK")
+    assert "Phone dispatch now" in reporter.text
+
+
+def test_a_client_with_no_nonce_can_report_the_same_words_again_later(town):
+    for hours in (0, 0, 1):
+        town.advance(hours=hours)
+        town.client.post("/report", data={"description": "oil sheen in the harbor"})
+    assert count(town) == 2
+
+
+def test_fire_can_stand_down_a_spill_that_it_already_knew_of(paged):
+    paged.report(already_told=["fire"])
+    assert "has not been paged" in paged.police_backup.text("ACK 1")
+    assert "is stood down" in paged.fire.text("STAND DOWN")
+
+
+def test_a_summary_is_acknowledged_by_the_number_of_a_report_in_it(town):
+    for n in range(4):
+        town.fill_in_form(f"oil {n}")
+    town.advance(minutes=1)
+    assert "S-2027-0001 acknowledged" in town.fire.text("ACK 4")
