@@ -1,13 +1,18 @@
-"""Commands that read or check data."""
+"""Commands that read, check or back up data."""
 
 import json
+import signal
 import sys
+from datetime import UTC
+from pathlib import Path
 
 import click
 
 from service.cli.importing import import_
 from service.cli.opening import open_site
 from service.errors import Refusal
+
+_file = click.argument("file", type=click.Path(path_type=Path, readable=False))
 
 
 @click.command()
@@ -37,22 +42,58 @@ def triage() -> None:
 @click.command()
 def verify() -> None:
     """Check every record's journal, and name the first entry that was altered."""
-    import sqlalchemy as sa
+    from service.backups.verifying import verify_records
 
-    from service.journal.attachments import first_altered
-    from service.journal.entries import first_fault
-    from service.journal.models import Record
-
-    count = 0
     with open_site(migrating=False).reading() as tx:
-        records = sa.select(Record).order_by(Record.id).execution_options(yield_per=500)
-        for record in tx.session.scalars(records):
-            if position := first_fault(tx, record):
-                raise Refusal(f"Entry {position} of {record.reference} was altered or removed.")
-            if filename := first_altered(tx, record.id):
-                raise Refusal(f"The file {filename} of {record.reference} was altered or removed.")
-            count += 1
+        count = verify_records(tx)
     click.echo(f"The journals of {count} records are whole.")
+
+
+@click.command()
+@_file
+def backup(file: Path) -> None:
+    """Write the whole installation to one file. The service may keep running."""
+    from service.backups.taking import take_backup
+    from service.clock import Clock
+    from service.settings import read_settings
+
+    # Stopped by a scheduler, it still removes its working copy.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    taken = take_backup(read_settings(), file, Clock().now())
+    if taken.fault:
+        raise Refusal(f"{taken.fault} {file} was written, but `restore` will refuse it.")
+    click.echo(f"Backed up {taken.manifest.records} records to {file}.")
+    click.echo("It holds personal details and keys. Keep it safe, and note the digest elsewhere.")
+    click.echo(f"Digest of the journals' heads: {taken.manifest.heads_digest}")
+
+
+@click.command()
+@_file
+@click.option("--overwrite", is_flag=True, help="Replace existing data, which is kept aside.")
+def restore(file: Path, overwrite: bool) -> None:
+    """Check a backup, and make it this installation's data. Stop the service first."""
+    from service.backups.restoring import restore_backup
+    from service.clock import Clock
+    from service.settings import read_settings
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    done = restore_backup(read_settings(), file, Clock().now(), overwrite=overwrite)
+    manifest = done.manifest
+    taken_at = manifest.taken_at.astimezone(UTC)
+    click.echo(f"Restored {manifest.records} records, as of {taken_at:%Y-%m-%d %H:%M} UTC.")
+    if done.schema != manifest.schema:
+        click.echo(f"The schema was migrated from {manifest.schema} to {done.schema}.")
+    if done.aside:
+        click.echo(f"The old database is kept in {done.aside}.")
+    click.echo(
+        f"Messages queued in the backup: {done.unsent_messages}. When the service starts it sends "
+        "them, and every reminder and escalation due since, even if they have gone out before."
+    )
+    click.echo(
+        "Reports made after the backup are not in it, and their references will be given out "
+        "again. See docs/backups.md."
+    )
+    click.echo(f"Digest of the journals' heads: {manifest.heads_digest}")
 
 
 @click.command()
@@ -70,4 +111,4 @@ def doctor() -> None:
         raise Refusal(f"{faults} of the checks failed. Mend the lines marked FAIL.")
 
 
-COMMANDS = (triage, import_, verify, doctor)
+COMMANDS = (triage, import_, verify, backup, restore, doctor)

@@ -1,0 +1,1 @@
+"""One file that holds a whole SQLite installation: taking it, checking it and restoring it."""
