@@ -35,6 +35,13 @@ _ASKS = re.compile(
     r"|(?:got|have) any|does|do (?:you|u|we|i)|(?:is|are) the|when|should i|anyone|anybody)\b"
 )
 _ASKS_IN_GENERAL = re.compile(r"what (?:brand|size|weight)|what \w+ of oil|how (?:far|often|old)")
+_WHAT_IF = re.compile(
+    r"\bif (?:\w+ ){1,5}ever\b|\b(?:no|any)thing to report"
+    r"|\b(?:about|on|for) (?:prevent|avoid|keep)ing"
+    r"|\b(?:poster|brochure|flyer|handout|workshop|training|presentation)s? (?:about|on)\b"
+)
+#: So long a text that names only a place is a chat. A short one may be saying where.
+_CHATTY = 14
 _POINTING = frozenset(
     {"this", "that", "these", "there", "here", "see", "saw", "supposed", "normal"}
 )
@@ -47,6 +54,8 @@ def reports_nothing(scene: Scene) -> bool:
     signs = scene.affirmed(Role.RELEASE, Role.WARNING, Role.SMELL)
     signs = [sign for sign in signs if not _is_supposed(sign)]
     if scene.affirmed(Role.AUTOMATIC, Role.ADVERT) and not _tells_of_a_release(scene, signs):
+        return True
+    if _is_hypothetical(scene, signs, materials):
         return True
     if signs and _only_asks_the_rules(scene, signs):
         return True
@@ -66,7 +75,11 @@ def reports_nothing(scene: Scene) -> bool:
         if len(scene.phrases) > _BRIEF:
             strangers = [p for p in strangers if stands_as_material(p, scene) or _is_named(p)]
         clues = scene.affirmed(Role.DOUBT, Role.MEASURE, Role.LANDMARK, *_HOLDERS)
-        return not (materials or located or troubled or colours or strangers or clues)
+        if materials or troubled or colours or strangers:
+            return False
+        only_landmarks = all(p.has(Role.LANDMARK) or p.key.endswith(" of") for p in clues)
+        only_landmarks &= not scene.affirmed(*_WATERS)
+        return not (located or clues) or (only_landmarks and len(scene.phrases) > _CHATTY)
     if any(p.names(HazardClass.HAZARDOUS) or _is_situated(p) for p in materials):
         return False
     if scene.affirmed(Role.DRAIN) or _has_amount(scene):
@@ -84,6 +97,22 @@ def reports_nothing(scene: Scene) -> bool:
         return False
     things = materials or colours or scene.affirmed(*_HOLDERS)
     return not (things and (located or troubled or scene.affirmed(Role.DOUBT)))
+
+
+def _is_hypothetical(scene: Scene, signs: list[Phrase], materials: list[Phrase]) -> bool:
+    """It speaks of spills that might happen, and of none that has."""
+    if not _WHAT_IF.search(" ".join(p.typed.lower() for p in scene.phrases)):
+        return False
+    has_happened = any(
+        not sign.typed.lower().endswith(("spill", "spills", "leak", "leaks")) for sign in signs
+    )
+    troubles = scene.affirmed(Role.MISHAP, Role.CONTRAST, Role.DOUBT, Role.COLOUR)
+    is_somewhere = scene.names or any(
+        _is_situated(p) and p.after().key != "out of" for p in (*materials, *signs)
+    )
+    return not (
+        has_happened or troubles or is_somewhere or _has_amount(scene) or _has_sheen(materials)
+    )
 
 
 def _only_asks_the_rules(scene: Scene, signs: list[Phrase]) -> bool:
@@ -104,7 +133,9 @@ def _is_an_idle_question(scene: Scene, materials: list[Phrase]) -> bool:
     if not all(p.is_harmless for p in materials) and not _ASKS_IN_GENERAL.match(opening):
         return False
     troubles = (Role.MISHAP, Role.ALARM, Role.DOUBT, Role.COLOUR, Role.PALE, Role.DRAIN, Role.REACH)
-    is_troubled = any(p.key != "got" or p.after().has(Role.PLACE) for p in scene.affirmed(*troubles))
+    is_troubled = any(
+        p.key != "got" or p.after().has(Role.PLACE) for p in scene.affirmed(*troubles)
+    )
     things = (*materials, *strangers_in(scene))
     is_pointed_at = any(p.key in _POINTING for p in scene.phrases)
     return not (is_troubled or is_pointed_at or any(map(_is_situated, things)))
@@ -163,9 +194,19 @@ def _is_more_than_an_errand(scene: Scene, materials: list[Phrase]) -> bool:
         return True
     if any(map(_is_situated, (*materials, *strangers_in(scene)))):
         return True
+    # Nor does an errand give a street for a drum of something.
+    if scene.names and scene.affirmed(Role.PLANT) and not all(p.is_harmless for p in materials):
+        return True
     things = materials or scene.affirmed(*_HOLDERS)
     colours = [p for p in scene.affirmed(Role.COLOUR, Role.PALE) if not only_describes(p)]
-    if (things and colours) or ((things or colours) and scene.affirmed(Role.WATER, Role.GROUND)):
+    # "White paint" is a thing to buy, and "Cove Hardware" a shop.
+    colours = [p for p in colours if not p.after().names(HazardClass.HAZARDOUS)]
+    outdoors = [
+        p
+        for p in scene.affirmed(Role.WATER, Role.GROUND)
+        if not (p.is_capitalised and p.after().is_capitalised)
+    ]
+    if (things and colours) or ((things or colours) and outdoors):
         return True
     # "Did an oil change and it went on the lawn."
     for place in scene.affirmed(*_PLACES):
@@ -177,7 +218,7 @@ def _is_more_than_an_errand(scene: Scene, materials: list[Phrase]) -> bool:
 def _is_price(number: Phrase) -> bool:
     """As in "gas is 3.19"."""
     has_cents = number.key[-3:-2] == "." and not number.after().has(Role.MEASURE)
-    return has_cents and number.before().key in ("is", "only", "for", "was")
+    return has_cents and number.before().key in ("is", "only", "for", "was", "to", "at", "now")
 
 
 def _has_sheen(materials: list[Phrase]) -> bool:

@@ -107,6 +107,12 @@ def _use_of_harmless(phrase: Phrase) -> Use:
     if after.has(Role.VEHICLE) and not after.has(Role.RELEASE):
         lost_its_load = any(p.key == "load" and not p.after().has(Role.OF) for p in after.ahead())
         return Use.RELEASED if lost_its_load else Use.CARRIER
+    # A gravel drive that washes out has lost its gravel.
+    if after.has(Role.GROUND) and any(p.key in ("wash", "erode") for p in after.ahead()):
+        is_earth = phrase.material.family == "earth"
+        is_subject = not phrase.before(Role.DETERMINER).has(Role.PLACE, Role.MISHAP)
+        if is_earth and is_subject:
+            return Use.RELEASED
     if after.has(Role.PREMISES, Role.GROUND, Role.STREET, Role.PLANT, Role.VENUE):
         return Use.NAME
     # "Chocolate brown" and "coffee colored" only describe.
@@ -150,7 +156,7 @@ def _completes_verb(preposition: Phrase, phrase: Phrase) -> bool:
 def _is_remedy(phrase: Phrase) -> bool:
     lead = phrase.before(Role.FILLER, Role.DETERMINER, Role.MEASURE)
     if lead.has(Role.REMEDY):
-        return True
+        return lead.typed.lower() != "sending"
     if lead.key in ("with", "con", "com"):
         return any(p.key in ("it", "up", "down", "off", "lo") for p in lead.behind())
     after = phrase.after()

@@ -62,7 +62,12 @@ def _is_taken_back(phrase: Phrase) -> bool:
         p.material and p.material.name in ("seaweed", "fish waste", "shellfish")
         for p in phrase.ahead()
     )
-    return lead.has(Role.RETRACTION) or (is_rot and rots)
+    # "Not the oil tank after all", and "the oily looking puddle".
+    is_ruled_out = phrase.before(Role.DETERMINER).key in ("not", "wasnt", "isnt") and not any(
+        p.has(Role.RELEASE, Role.CONTRAST, Role.JOINER) for p in phrase.ahead()
+    )
+    is_a_look = phrase.after().typed.lower() in ("looking", "lookin", "colored", "shaped")
+    return lead.has(Role.RETRACTION) or (is_rot and rots) or is_ruled_out or is_a_look
 
 
 def _is_identified(phrase: Phrase) -> bool:

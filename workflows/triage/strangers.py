@@ -124,6 +124,8 @@ def _acts_on_something_harmless(verb: Phrase, scene: Scene) -> bool:
 
 def _is_person(phrase: Phrase) -> bool:
     """As in "Marjorie insists" and "the drillers are sending"."""
+    if phrase.typed.endswith(("'s", "’s")) and phrase.after().has(Role.CONTAINER, Role.VEHICLE):
+        return not phrase.is_capitalised
     verb = phrase.after(Role.UNRECOGNISED, Role.AUXILIARY)
     is_passive = verb.before().has(Role.AUXILIARY) and not verb.typed.lower().endswith("ing")
     is_object = phrase.before(Role.UNRECOGNISED, Role.DETERMINER).has(Role.OF, *_HAPPENING)

@@ -18,6 +18,7 @@ _FURTHEST_DENIAL = 6
 _ONGOING = ("ing", "in", "ed", "ndo")
 _CRAFT = frozenset({"boat", "vessel", "skiff", "sailboat", "yacht", "cruiser", "dragger", "barge"})
 _AFLOAT = frozenset({"discharge", "pump", "sank", "sunk", "sinking", "capsize", "aground"})
+_AT_SEA = frozenset({"moor", "moored", "mooring", "breakwater", "float", "slip", "hull", "buoy"})
 _PADDLED = frozenset({"kayak", "canoe", "paddleboard", "surfboard", "paddle", "swim"})
 _MEANINGS = {True: "reached a drain or water", False: "had not reached a drain or water"}
 
@@ -59,6 +60,8 @@ def _implied(phrase: Phrase, scene: Scene) -> bool | None:
         return True if scene.released(HazardClass.HAZARDOUS) else None
     if phrase.key in _CRAFT and phrase.before(Role.DETERMINER).key in ("around", "round"):
         return any(p.material and p.material.is_sheen for p in phrase.behind()) or None
+    if phrase.key in _AT_SEA and any(p.material and p.material.is_sheen for p in phrase.behind()):
+        return True
     if phrase.key == "oil slick" and scene.roles.isdisjoint(
         {Role.GROUND, Role.STREET, Role.VEHICLE}
     ):
@@ -133,7 +136,8 @@ def _reached(water: Phrase, entered: bool = False) -> bool | None:
     for distance, phrase in enumerate(water.behind()):
         if entered and distance > _FURTHEST_DENIAL:
             break
-        if phrase.has(Role.DOUBT) or phrase.key in ("if", "whether"):
+        is_unsure = phrase.has(Role.DOUBT) and not phrase.after().material
+        if is_unsure or phrase.key in ("if", "whether"):
             return None
         if phrase.has(Role.NEGATOR):
             # "Can't stop it going in the drain" denies the stopping.
@@ -169,10 +173,10 @@ def _reached(water: Phrase, entered: bool = False) -> bool | None:
 
 def _is_tainted(phrase: Phrase) -> bool:
     """As in "the brook behind the school has turned red"."""
-    is_state = phrase.before(Role.ORDINARY).has(Role.AUXILIARY) or "turn" in (
+    is_state = phrase.before(Role.ORDINARY, Role.DETERMINER).has(Role.AUXILIARY) or not {
         phrase.before().key,
         phrase.before().before().key,
-    )
+    }.isdisjoint({"turn", "run"})
     return is_state and (
         phrase.has(Role.COLOUR, Role.PALE, Role.WARNING) or phrase.material is not None
     )

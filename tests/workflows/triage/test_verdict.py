@@ -138,3 +138,37 @@ def test_water_is_reached_only_when_the_text_says_so(text, reached):
 )
 def test_homophones_idle_questions_and_explained_looks_are_told_apart(text, hazard_class):
     assert triage(text).hazard_class == hazard_class
+
+
+@pytest.mark.parametrize(
+    ("text", "hazard_class"),
+    [
+        ("who should we ring if the fuel dock ever has a spill", "none"),
+        ("any leaflets on preventing oil leaks?", "none"),
+        ("if you ever come by, the oil tank is leaking", "hazardous"),
+        ("had nothing to report until the diesel spilled", "hazardous"),
+        ("we need training on this, oil spill on the ramp", "hazardous"),
+        ("get bleach from the store please", "none"),
+        ("coming back from the store I dropped the bleach", "hazardous"),
+        ("trucks keep tracking dirt down the hill", "nonhazardous"),
+        ("wasn't the diesel, it's just seawater", "nonhazardous"),
+        ("not the oil but the gas, and just water", "hazardous"),
+        ("oily looking water in the gutter", "hazardous"),
+    ],
+)
+def test_what_might_happen_is_told_apart_from_what_has(text, hazard_class):
+    assert triage(text).hazard_class == hazard_class
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "bring me pads, hydraulic oil",
+        "get me someone, gasoline",
+        "how do i get rid of the drums of acid somebody left on Main St",
+        "5 gallons of diesel, sorry, will there be a fee",
+        "the pump is out of order and gas is going everywhere",
+    ],
+)
+def test_a_hazard_is_not_lost_among_the_words_of_an_errand(text):
+    assert triage(text).hazard_class is HazardClass.HAZARDOUS
