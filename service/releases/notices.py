@@ -111,9 +111,10 @@ def follow_up(
     """Later news, for those who were told."""
     routes, briefing = alerts.routes_of(tx, told), briefing_of(tx, release)
     # News of each report in a flood would be a flood of its own. A texter's first answer, though,
-    # is usually where it is.
+    # is usually where it is. And news of last week's spill wakes nobody.
     is_first_answer = release.via is Via.TEXT and len(release.additions) == 1
-    if release.record.bundled_in and not is_first_answer:
+    is_old = tx.now - (release.urgent_since or release.received_at) > _WORTH_WAKING_FOR
+    if is_old or (release.record.bundled_in and not is_first_answer):
         routes = [route for route in routes if route.channel is Channel.EMAIL]
     urgent = bool(release.urgent_since)
     alerts.send_briefing(

@@ -141,3 +141,13 @@ def test_staff_can_read_what_was_sent_but_not_its_private_link(town):
     town.report()
     page = town.staff(PAGE).response.text
     assert "[private link]" in page and link_in(town.fire.texts()[0].body)[-20:] not in page
+
+
+def test_news_of_an_old_release_goes_by_email_alone(town):
+    reporter = town.fill_in_form()
+    town.everyone_acknowledges()
+    town.advance(hours=25)
+    town.catch_up()
+    reporter.follow("Add or correct").submit("Save", text="The contractor has finished")
+    town.fire.expect_email("contractor has finished")
+    town.fire.expect_nothing()
