@@ -147,7 +147,9 @@ def _guesses(scene: Scene) -> Iterator[Evidence]:
         if subject.key == "not" and subject.after().is_harmless:
             yield Evidence(phrase.typed, "the material is only a guess")
         is_afterthought = subject is NOTHING and phrase.previous is not None and _trails(phrase)
-        if scene.is_cleared(subject) or is_afterthought:
+        # "Looks like cocoa, but it is just mud" ends by knowing.
+        is_settled = scene.identified and any(p.has(Role.CONTRAST) for p in subject.ahead())
+        if (scene.is_cleared(subject) and not is_settled) or is_afterthought:
             yield Evidence(phrase.typed, "the material is only a guess")
 
 

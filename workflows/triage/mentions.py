@@ -156,7 +156,10 @@ def _completes_verb(preposition: Phrase, phrase: Phrase) -> bool:
 def _is_remedy(phrase: Phrase) -> bool:
     lead = phrase.before(Role.FILLER, Role.DETERMINER, Role.MEASURE)
     if lead.has(Role.REMEDY):
-        return lead.typed.lower() != "sending"
+        # "Putting muddy water in the drain" is the release itself.
+        goal = phrase.after(Role.INTO, Role.DETERMINER)
+        is_let_in = phrase.after().has(Role.INTO) and goal.has(Role.DRAIN, Role.WATER)
+        return not (is_let_in and lead.typed.lower().endswith("ing"))
     if lead.key in ("with", "con", "com"):
         return any(p.key in ("it", "up", "down", "off", "lo") for p in lead.behind())
     after = phrase.after()

@@ -127,6 +127,16 @@ def _says_what_leaks(leak: Phrase, scene: Scene, has_liquid: bool) -> bool:
                 return True
             if phrase.has(Role.JOINER, Role.CONTRAST):
                 break
+    # "Sprang a leak, 50 gal of tap water": the very next words measure what came out.
+    following = leak.following
+    if leak.before().key == "a" and has_liquid and scene.affirmed(Role.MEASURE):
+        while following and following.clause == leak.clause:
+            following = following.following
+        measured = (
+            following and following.has(Role.NUMBER) and following.after(Role.MEASURE, Role.OF)
+        )
+        if measured and scene.is_cleared(measured):
+            return True
     # In "a tote of milk split and is leaking" the verb keeps the subject that it had.
     subject = leak.before(Role.AUXILIARY)
     if subject.has(Role.JOINER):

@@ -11,14 +11,25 @@ from workflows.triage.scene import Scene
 _BESIDE = frozenset({"near", "by", "next to", "beside", "behind", "at", "front of", "cerca de"})
 _STOPPED = frozenset(
     {"clear", "dry", "clean", "fine", "ok", "covered", "protected", "plugged"}
-    | {"untouched", "safe", "blocked", "sealed", "unaffected", "good", "okay", "block", "spared"}
+    | {
+        "untouched",
+        "safe",
+        "blocked",
+        "sealed",
+        "unaffected",
+        "good",
+        "okay",
+        "block",
+        "spared",
+        "stay",
+    }
 )
 #: A "not" or a "before" further back than this belongs to some other verb.
 _FURTHEST_DENIAL = 6
 _ONGOING = ("ing", "in", "ed", "ndo")
 _CRAFT = frozenset({"boat", "vessel", "skiff", "sailboat", "yacht", "cruiser", "dragger", "barge"})
 _AFLOAT = frozenset({"discharge", "pump", "sank", "sunk", "sinking", "capsize", "aground"})
-_AT_SEA = frozenset({"moor", "moored", "mooring", "breakwater", "float", "slip", "hull", "buoy"})
+_AT_SEA = frozenset({"moor", "moored", "mooring", "breakwater", "float", "slip", "hull", "jetty"})
 _PADDLED = frozenset({"kayak", "canoe", "paddleboard", "surfboard", "paddle", "swim"})
 _MEANINGS = {True: "reached a drain or water", False: "had not reached a drain or water"}
 
@@ -167,6 +178,7 @@ def _reached(water: Phrase, entered: bool = False) -> bool | None:
     if state.key in _STOPPED or state.has(Role.NEGATOR):
         return False
     changed = state.has(Role.COLOUR, Role.PALE) or state.key in ("full", "turn", "run")
+    changed |= any(p.key == "full" and p.before().has(Role.AUXILIARY) for p in water.ahead())
     changed |= water.has(Role.WATER) and not beside and any(map(_is_tainted, water.ahead()))
     return True if changed or (state.material and not beside) else None
 
