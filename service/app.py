@@ -8,7 +8,8 @@ from flask_smorest import Api
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from service import limits
-from service.accounts import gate
+from service.accounts import gate, own_account, recovery, signing_in
+from service.accounts import views as accounts
 from service.contacts import views as contacts
 from service.desk import alerts, calendar
 from service.desk import release as desk_release
@@ -30,6 +31,7 @@ from service.web.schemas import API_PREFIX
 from service.wording import TEMPLATES, filters
 
 _FEATURES = (
+    *(signing_in, recovery, own_account, accounts),
     *(reporting, private, responders, texts, calls, receipts),
     *(desk, desk_release, alerts, calendar, contacts, health, places, linking),
 )

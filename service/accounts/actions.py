@@ -1,19 +1,27 @@
-"""Making accounts and tokens."""
+"""Making and changing accounts and tokens."""
 
 import hashlib
 import secrets
 
 import sqlalchemy as sa
 
-from service.accounts.models import ApiToken, Key, User
+from service.accounts.models import ApiToken, Key, PasswordLink, User
 from service.errors import Refusal
 from service.journal import entries
 from service.journal.records import town_record
+from service.outbox import queue
+from service.outbox.models import Message
 from service.site import Site, Transaction
 from service.web.access import Role
 
+#: The messages that carry a password link.
+INVITATION = "invitation"
+PASSWORD_RESET = "password_reset"
 
-def create_user(tx: Transaction, email: str, role: Role, password_hash: str, actor: str) -> User:
+
+def create_user(
+    tx: Transaction, email: str, role: Role, password_hash: str | None, actor: str
+) -> User:
     if tx.session.scalar(sa.select(User.id).where(User.email == email)):
         raise Refusal(f"{email} already has an account.", field="email")
     user = User(
@@ -25,20 +33,88 @@ def create_user(tx: Transaction, email: str, role: Role, password_hash: str, act
         created_at=tx.now,
     )
     tx.session.add(user)
-    entries.append(tx, town_record(tx).id, "user_created", actor, email=email, role=role)
+    journal(tx, "user_created", user, actor, role=role)
     return user
+
+
+def find_user(tx: Transaction, email: str) -> User | None:
+    return tx.session.scalar(sa.select(User).filter_by(email=email))
+
+
+def change_role(tx: Transaction, user: User, role: Role, actor: str) -> None:
+    if role is not user.role:
+        _keep_an_administrator(tx, user)
+        journal(tx, "user_role_changed", user, actor, was=user.role, role=role)
+        user.role = role
+
+
+def deactivate(tx: Transaction, user: User, actor: str) -> None:
+    if user.active:
+        _keep_an_administrator(tx, user)
+        user.active = False
+        end_sessions(user)
+        withdraw_links(tx, user)
+        journal(tx, "user_deactivated", user, actor)
+
+
+def reactivate(tx: Transaction, user: User, actor: str) -> None:
+    if not user.active:
+        user.active = True
+        journal(tx, "user_reactivated", user, actor)
+
+
+def set_password(tx: Transaction, user: User, password_hash: str, kind: str) -> None:
+    """By the account's owner. `kind` tells the journal how they came to it."""
+    user.password = password_hash
+    end_sessions(user)
+    withdraw_links(tx, user)
+    journal(tx, kind, user, user.email)
+
+
+def end_sessions(user: User) -> None:
+    user.fs_uniquifier = secrets.token_hex(16)
+
+
+def withdraw_links(tx: Transaction, user: User) -> None:
+    tx.session.execute(sa.delete(PasswordLink).filter_by(user_id=user.id))
+    theirs = Message.address == user.email, Message.cause.in_((INVITATION, PASSWORD_RESET))
+    queue.cancel(tx, town_record(tx).id, *theirs)
+
+
+def journal(tx: Transaction, kind: str, user: User, actor: str, **details: str) -> None:
+    entries.append(tx, town_record(tx).id, kind, actor, email=user.email, **details)
+
+
+def _keep_an_administrator(tx: Transaction, leaving: User) -> None:
+    # One who has not accepted the invitation does not count: the address may be mistyped.
+    able = sa.select(User.id).filter_by(role=Role.ADMIN, active=True)
+    if tx.session.scalars(able.where(User.password.is_not(None))).all() == [leaving.id]:
+        raise Refusal(
+            f"{leaving.email} is the only administrator who can sign in. Make another first."
+        )
 
 
 def create_token(tx: Transaction, name: str, role: Role, actor: str) -> str:
     """Returns the token, which is not stored and cannot be shown again."""
     token = f"sw_{secrets.token_hex(24)}"
-    tx.session.add(ApiToken(name=name, role=role, sha256=_sha256(token), created_at=tx.now))
+    tx.session.add(ApiToken(name=name, role=role, sha256=digest(token), created_at=tx.now))
     entries.append(tx, town_record(tx).id, "token_created", actor, name=name, role=role)
     return token
 
 
 def find_token(tx: Transaction, token: str) -> sa.Row[int, str, Role] | None:
-    return tx.session.connection().execute(_LIVE_TOKEN, {"sha256": _sha256(token)}).first()
+    return tx.session.connection().execute(_LIVE_TOKEN, {"sha256": digest(token)}).first()
+
+
+def live_tokens(tx: Transaction, name: str) -> list[ApiToken]:
+    return list(tx.session.scalars(sa.select(ApiToken).filter_by(name=name, revoked_at=None)))
+
+
+def revoke_token(tx: Transaction, token: ApiToken, actor: str) -> None:
+    if not token.revoked_at:
+        token.revoked_at = tx.now
+        details = {"name": token.name, "role": token.role}
+        entries.append(tx, town_record(tx).id, "token_revoked", actor, **details)
 
 
 def stored_key(site: Site, name: str) -> str:
@@ -52,7 +128,7 @@ def stored_key(site: Site, name: str) -> str:
         return tx.session.get_one(Key, name).value
 
 
-def _sha256(token: str) -> str:
+def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 

@@ -1,4 +1,4 @@
-"""Signing in, and holding each request to what its route declared."""
+"""Holding each request to what its route declared."""
 
 from functools import partial
 
@@ -14,20 +14,14 @@ from werkzeug.exceptions import Unauthorized
 from service import limits
 from service.accounts.actions import find_token, stored_key
 from service.accounts.models import User
+from service.accounts.second_factor import Authenticator
 from service.site import Site
 from service.web import current_site
-from service.web.access import STAFF, Caller, Role, allow, callers_of
+from service.web.access import Caller, Role, allow, callers_of
 from service.web.schemas import API_PREFIX
 
-#: Routes that libraries add, and which guard themselves.
-_PUBLIC_LIBRARY_ROUTES = (
-    "static",
-    "bootstrap.static",
-    "security.login",
-    "security.logout",
-    "api-docs.openapi_json",
-)
-_STAFF_LIBRARY_ROUTES = ("security.change_password", "security.verify")
+#: Routes that libraries add.
+_PUBLIC_LIBRARY_ROUTES = ("static", "bootstrap.static", "api-docs.openapi_json")
 
 
 def install(app: Flask, site: Site) -> None:
@@ -38,34 +32,22 @@ def install(app: Flask, site: Site) -> None:
         # It compares the referrer with the Host header, which a proxy may have rewritten.
         WTF_CSRF_SSL_STRICT=False,
         SECURITY_PASSWORD_SALT=stored_key(site, "passwords"),
-        SECURITY_PASSWORD_LENGTH_MIN=limits.SHORTEST_PASSWORD,
-        SECURITY_EMAIL_VALIDATOR_ARGS={"check_deliverability": False, "test_environment": True},
-        SECURITY_RETURN_GENERIC_RESPONSES=True,
-        SECURITY_CHANGEABLE=True,
-        SECURITY_SEND_PASSWORD_CHANGE_EMAIL=False,
         SECURITY_JOIN_USER_ROLES=False,
-        SECURITY_STATIC_FOLDER=None,
-        SECURITY_LOGOUT_METHODS=["POST"],
-        SECURITY_POST_LOGIN_VIEW="desk.board",
-        SECURITY_POST_CHANGE_VIEW="desk.board",
-        SECURITY_POST_LOGOUT_VIEW="security.login",
-        SECURITY_LOGIN_USER_TEMPLATE="pages/security/sign_in.html",
-        SECURITY_CHANGE_PASSWORD_TEMPLATE="pages/security/change_password.html",
-        SECURITY_MSG_GENERIC_AUTHN_FAILED=("The e-mail address or the password is wrong.", "error"),
     )
     CSRFProtect(app)
-    # Flask-Security reads and writes one row at a time, so it needs no transaction and no lock.
+    # Flask-Security only reads one row at a time, so it needs no transaction and no lock.
     engine = site.database.engine
     if not site.database.is_sqlite:
         engine = engine.execution_options(isolation_level="AUTOCOMMIT")
     sessions = scoped_session(sessionmaker(engine))
     app.teardown_appcontext(lambda _error: sessions.remove())
-    Security(app, SQLAlchemySessionUserDatastore(sessions, User, None))  # type: ignore[arg-type]
+    users = SQLAlchemySessionUserDatastore(sessions, User, None)  # type: ignore[arg-type]
+    # Its own views write outside the site's transactions, where nothing is counted or journalled.
+    Security(app, users, register_blueprint=False)
+    app.extensions["authenticator"] = Authenticator(site)
 
     for endpoint in _PUBLIC_LIBRARY_ROUTES:
         _declare(app, endpoint, Caller.PUBLIC)
-    for endpoint in _STAFF_LIBRARY_ROUTES:
-        _declare(app, endpoint, *STAFF)
     app.before_request(_check)
 
 

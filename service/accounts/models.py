@@ -1,5 +1,6 @@
 from datetime import datetime
 
+import sqlalchemy as sa
 from flask_security import UserMixin
 from sqlalchemy.orm import Mapped, mapped_column
 
@@ -12,14 +13,41 @@ class User(Model, UserMixin):
 
     id: Mapped[int] = mapped_column(primary_key=True)
     email: Mapped[str] = mapped_column(unique=True)
+    #: Null until an invitation is accepted.
     password: Mapped[str | None]
     active: Mapped[bool]
+    #: What a session's cookie holds, so changing it ends every session.
     fs_uniquifier: Mapped[str] = mapped_column(unique=True)
     role: Mapped[Role]
     created_at: Mapped[datetime]
+    #: Encrypted with the stored key "totp".
+    totp_secret: Mapped[str | None]
+    #: The time step of the last code accepted. No code up to it is accepted again.
+    totp_counter: Mapped[int | None]
 
     #: Flask-Security's own roles go unused: a user has exactly one, which the gate checks.
     roles = ()  # type: ignore[assignment]
+
+
+class PasswordLink(Model):
+    """An invitation or a reset: whoever holds it may choose the account's password, once."""
+
+    __tablename__ = "password_links"
+
+    sha256: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(sa.ForeignKey("users.id"), index=True)
+    expires_at: Mapped[datetime]
+
+
+class Try(Model):
+    """One use of an allowance, such as a wrong password."""
+
+    __tablename__ = "account_tries"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    #: A digest, since people type passwords into the box for the address.
+    allowance: Mapped[str] = mapped_column(index=True)
+    expires_at: Mapped[datetime] = mapped_column(index=True)
 
 
 class ApiToken(Model):

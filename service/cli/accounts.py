@@ -1,4 +1,4 @@
-"""Commands that make accounts and tokens."""
+"""Commands for accounts and tokens."""
 
 import secrets
 import sys
@@ -38,6 +38,22 @@ def create_token(name: str, role: str) -> None:
     click.echo(made)
 
 
+@token.command("revoke")
+@click.argument("name")
+def revoke_token(name: str) -> None:
+    """Revoke every token of that name."""
+    from service.accounts import actions
+    from workflows.text import one_line
+
+    name = one_line(name)
+    with open_site().writing() as tx:
+        if not (tokens := actions.live_tokens(tx, name)):
+            raise Refusal(f'No token in use is named "{name}". The Accounts page lists them.')
+        for each in tokens:
+            actions.revoke_token(tx, each, ACTOR)
+    click.echo(f'Revoked {len(tokens)} token{"s" * (len(tokens) > 1)} named "{name}".')
+
+
 @click.group()
 def user() -> None:
     """Staff accounts."""
@@ -49,9 +65,7 @@ def user() -> None:
 @click.option("--password-stdin", is_flag=True, help="Read the password instead of making one.")
 def create_user(email: str, role: str, password_stdin: bool) -> None:
     """Make an account, and print its first password as the last line."""
-    from flask_security import hash_password
-
-    from service.accounts import actions
+    from service.accounts import actions, passwords
     from service.app import create_app
     from service.web.access import Role
     from workflows.addresses import AddressError, parse_email
@@ -65,12 +79,27 @@ def create_user(email: str, role: str, password_stdin: bool) -> None:
         raise Refusal(f"A password needs at least {limits.SHORTEST_PASSWORD} characters.")
     site = open_site()
     with create_app(site).app_context():
-        hashed = hash_password(password)
+        hashed = passwords.hashed(password)
     with site.writing() as tx:
         actions.create_user(tx, email, Role(role), hashed, ACTOR)
     click.echo(f"{email} can sign in at {site.url('/login')}", err=True)
     if not password_stdin:
         click.echo(password)
+
+
+@user.command("reset-second-factor")
+@click.argument("email")
+def reset_second_factor(email: str) -> None:
+    """Let someone who has lost their authenticator sign in by password."""
+    from service.accounts import actions, second_factor
+    from workflows.text import one_line
+
+    email = one_line(email).lower()
+    with open_site().writing() as tx:
+        if not (found := actions.find_user(tx, email)):
+            raise Refusal(f"{email} has no account.")
+        second_factor.remove(tx, found, ACTOR)
+    click.echo(f"{email} can sign in with a password alone.")
 
 
 COMMANDS = (token, user)

@@ -86,9 +86,9 @@ def test_staff_pages_and_the_api_are_open_only_to_roles(routes):
     assert [route.path for route in inside if not route.needs_a_role] == ["/api/v1/openapi.json"]
 
 
-def test_a_viewer_can_change_nothing_but_their_password(routes):
+def test_a_viewer_can_change_nothing_but_their_own_sign_in(routes):
     changes = those(routes, lambda route: route.method != "GET" and Role.VIEWER in route.callers)
-    assert {route.path for route in changes} <= {"/change", "/verify"}
+    assert [route for route in changes if not route.path.startswith("/staff/me/")] == []
 
 
 def test_nobody_gets_past_sign_in_on_any_staff_page(town, routes):

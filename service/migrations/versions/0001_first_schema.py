@@ -9,6 +9,19 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "account_tries",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("allowance", sa.Text(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_account_tries")),
+    )
+    op.create_index(
+        op.f("ix_account_tries_allowance"), "account_tries", ["allowance"], unique=False
+    )
+    op.create_index(
+        op.f("ix_account_tries_expires_at"), "account_tries", ["expires_at"], unique=False
+    )
+    op.create_table(
         "address_edition",
         sa.Column("digest", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("digest", name=op.f("pk_address_edition")),
@@ -143,6 +156,8 @@ def upgrade() -> None:
         sa.Column("fs_uniquifier", sa.Text(), nullable=False),
         sa.Column("role", sa.String(32), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("totp_secret", sa.Text(), nullable=True),
+        sa.Column("totp_counter", sa.Integer(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
         sa.UniqueConstraint("email", name=op.f("uq_users_email")),
         sa.UniqueConstraint("fs_uniquifier", name=op.f("uq_users_fs_uniquifier")),
@@ -344,6 +359,15 @@ def upgrade() -> None:
         sqlite_where=sa.text("met_at IS NULL AND waived_at IS NULL AND cancelled_at IS NULL"),
         postgresql_where=sa.text("met_at IS NULL AND waived_at IS NULL AND cancelled_at IS NULL"),
     )
+    op.create_table(
+        "password_links",
+        sa.Column("sha256", sa.Text(), nullable=False),
+        sa.Column("user_id", sa.Integer(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(["user_id"], ["users.id"], name=op.f("fk_password_links_user_id")),
+        sa.PrimaryKeyConstraint("sha256", name=op.f("pk_password_links")),
+    )
+    op.create_index(op.f("ix_password_links_user_id"), "password_links", ["user_id"], unique=False)
     op.create_table(
         "places",
         sa.Column("record_id", sa.Integer(), nullable=False),
