@@ -24,6 +24,7 @@ def doubts_in(scene: Scene) -> Iterator[Evidence]:
             yield Evidence(phrase.typed, "a sign of something harmful")
     yield from _narrow_denials(scene)
     yield from _unnamed(scene, harmless)
+    yield from _described_by_use(scene)
     yield from _senses(scene, harmless)
     yield from _ignorance(scene)
     yield from _guesses(scene)
@@ -95,6 +96,17 @@ def _unnamed(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
         named = any(map(scene.is_cleared, neighbours)) or is_lather or is_runoff or is_verb
         if not (named or (scene.identified and not is_extra)):
             yield Evidence(phrase.typed, "does not say what it is")
+
+
+def _described_by_use(scene: Scene) -> Iterator[Evidence]:
+    """In "what they wash the fish boxes with" the harmless thing is not what was released."""
+    for phrase in scene.phrases:
+        if phrase.key in ("what", "whatever") and phrase.after().has(Role.SUBJECT):
+            stranded = (p for p in phrase.ahead() if p.key in ("in", "with", "on", "for"))
+            verbs = (Role.AUXILIARY, Role.RELEASE, Role.MISHAP, Role.REACH)
+            is_used_on = any(p.after() is NOTHING or p.after().has(*verbs) for p in stranded)
+            if is_used_on or phrase.after().after().key in ("use", "used", "put", "spray"):
+                yield Evidence(phrase.typed, "says what it is used for, but not what it is")
 
 
 def _is_said_to_be(look: Phrase, scene: Scene) -> bool:

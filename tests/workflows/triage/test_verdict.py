@@ -172,3 +172,15 @@ def test_what_might_happen_is_told_apart_from_what_has(text, hazard_class):
 )
 def test_a_hazard_is_not_lost_among_the_words_of_an_errand(text):
     assert triage(text).hazard_class is HazardClass.HAZARDOUS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "what they wash the fish with is running in the gutter",
+        "spilled what we cook the potatoes in",
+        "what he uses on the mulch tipped over",
+    ],
+)
+def test_a_material_known_only_by_its_use_is_not_cleared_by_what_it_is_used_on(text):
+    assert triage(text).hazard_class is HazardClass.UNKNOWN
