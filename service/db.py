@@ -6,6 +6,7 @@ races. Readers take no lock, and nothing slow (a provider call, a PDF) runs insi
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -75,6 +76,8 @@ class Database:
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         # SQLite's own wait is a sleep and a retry; threads of one process can hand over at once.
         self._turn = threading.Lock()
+        # Held by whoever is next, so that a writer cannot take two turns running while others wait.
+        self._next = threading.Lock()
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
@@ -85,14 +88,23 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Session]:
-        if not self._turn.acquire(timeout=LOCK_WAIT_SECONDS):
-            raise sa.exc.TimeoutError("The database is busy.")
+        self._wait_for_turn()
         try:
             with Session(self.engine, expire_on_commit=False) as session, session.begin():
                 self.take_writer_lock(session.connection())
                 yield session
         finally:
             self._turn.release()
+
+    def _wait_for_turn(self) -> None:
+        give_up_at = time.monotonic() + LOCK_WAIT_SECONDS
+        if self._next.acquire(timeout=LOCK_WAIT_SECONDS):
+            try:
+                if self._turn.acquire(timeout=max(0, give_up_at - time.monotonic())):
+                    return
+            finally:
+                self._next.release()
+        raise sa.exc.TimeoutError("The database is busy.")
 
     def take_writer_lock(self, connection: sa.Connection) -> None:
         connection.exec_driver_sql(
@@ -122,7 +134,9 @@ def _sqlite(settings: Settings) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        # A burst rewrites the same index pages over and over, so checkpoints are better rare.
+        pragmas = ("journal_mode=WAL", "synchronous=FULL", "wal_autocheckpoint=8000")
+        for pragma in (*pragmas, "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

@@ -61,7 +61,7 @@ class Transaction:
     session: Session
     now: datetime
     wakes: set[threading.Event] = field(default_factory=set)
-    #: Ids of the records opened in it, about which nothing can have been sent or answered yet.
+    #: Ids of the records opened in it, which have no history to look up. `forget` empties it.
     opened: set[int] = field(default_factory=set)
     _loaded: dict[object, Any] = field(default_factory=dict)
 
@@ -81,3 +81,4 @@ class Transaction:
         """After a change to anything that is loaded `once`."""
         self.session.flush()
         self._loaded.clear()
+        self.opened.clear()

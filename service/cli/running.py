@@ -1,5 +1,6 @@
 """Commands that run the service."""
 
+import gc
 import logging
 import signal
 import sys
@@ -131,6 +132,9 @@ def _listen(
 @contextmanager
 def _running(worker: "Worker | None") -> Iterator[None]:
     """Until Ctrl-C or SIGTERM, after which the worker finishes what it has in hand."""
+    # What is loaded by now stays for good, so the collector need not keep walking it.
+    gc.freeze()
+    gc.set_threshold(20_000)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if worker:
         worker.start()

@@ -14,15 +14,21 @@ def tokens_for(
     tx: Transaction, record_id: int, purpose: str, holders: Iterable[str]
 ) -> dict[str, str]:
     """Each holder's live token, made now if there is none."""
-    connection = tx.session.connection()
-    live = connection.execute(_LIVE, {"record_id": record_id, "purpose": purpose})
-    tokens: dict[str, str] = {row.holder: row.token for row in live}
+    tokens = tx.once(_live_tokens, record_id, purpose)
     fresh = {holder: _new_token() for holder in holders if holder not in tokens}
     if fresh:
         common = {"record_id": record_id, "purpose": purpose, "created_at": tx.now}
         rows = [common | {"holder": holder, "token": token} for holder, token in fresh.items()]
-        connection.execute(Link.__table__.insert(), rows)
-    return tokens | fresh
+        tx.session.connection().execute(Link.__table__.insert(), rows)
+        tokens |= fresh
+    return tokens
+
+
+def _live_tokens(tx: Transaction, record_id: int, purpose: str) -> dict[str, str]:
+    if record_id in tx.opened:
+        return {}
+    live = tx.session.connection().execute(_LIVE, {"record_id": record_id, "purpose": purpose})
+    return {row.holder: row.token for row in live}
 
 
 def find_link(tx: Transaction, purpose: str, token: str) -> Link | None:
@@ -36,6 +42,7 @@ def revoke(tx: Transaction, record_id: int, purpose: str, holder: str) -> None:
         .filter_by(record_id=record_id, purpose=purpose, holder=holder, revoked_at=None)
         .values(revoked_at=tx.now)
     )
+    tx.forget()
 
 
 def _new_token() -> str:

@@ -15,8 +15,8 @@ from service.site import Site
 log = logging.getLogger(__name__)
 
 LANE_WIDTH = 8
-#: Rows in hand per lane. Twice its width keeps the lane busy while results are being committed.
-_IN_HAND = 2 * LANE_WIDTH
+#: Rows in hand per lane: enough to keep it busy while the next commit waits its turn.
+_IN_HAND = 3 * LANE_WIDTH
 
 
 class Dispatcher:

@@ -25,9 +25,7 @@ _EDITION_AND_EARLIER = sa.select(
 
 
 def place_of(tx: Transaction, record_id: int) -> Place | None:
-    # `locate` flushes what it writes, and a report's other rows are better flushed together.
-    with tx.session.no_autoflush:
-        return tx.session.get(Place, record_id)
+    return None if record_id in tx.opened else tx.session.get(Place, record_id)
 
 
 def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) -> Place | None:
@@ -47,7 +45,7 @@ def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) 
     if place:
         place.record_id = record_id
         tx.session.add(place)
-        tx.session.flush()
+        tx.forget()
     return place
 
 
