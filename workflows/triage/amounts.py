@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from workflows.triage.numbers import ARTICLES, count_before
+from workflows.triage.points import without_locations
 from workflows.triage.spelling import base_form, correction
 from workflows.triage.tokens import Token, tokenize
 
@@ -53,7 +54,7 @@ class Amount:
 
 def gallons_in(text: str) -> float | None:
     """A range gives its top. A number with no unit gives None: it could count drums."""
-    amount = amount_in(text, tokenize(text))
+    amount = amount_in(text, tokenize(without_locations(text)))
     return amount.gallons if amount else None
 
 

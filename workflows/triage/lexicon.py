@@ -66,6 +66,7 @@ class Role(StrEnum):
     PERSONAL = auto()
     TAINT = auto()
     ERRAND = auto()
+    DANGER = auto()
     #: Known to name no material: the words of data/*.txt.
     ORDINARY = auto()
     NUMBER = auto()
@@ -81,6 +82,7 @@ _SLIGHT = {
     Role.VENUE,
     Role.TRACE,
     Role.ALARM,
+    Role.DANGER,
     Role.LANDMARK,
 }
 

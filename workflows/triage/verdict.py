@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import islice
 
 from workflows.triage.amounts import amount_in
-from workflows.triage.chatter import TALK, reports_nothing
+from workflows.triage.chatter import reports_nothing
 from workflows.triage.doubts import doubts_in, names_unrecognised
 from workflows.triage.lexicon import Role
 from workflows.triage.mentions import Use
 from workflows.triage.phrases import Phrase, phrases_in
 from workflows.triage.places import place_in
+from workflows.triage.points import point_in, short_link_in, without_locations
 from workflows.triage.reading import Evidence, HazardClass, Reading
 from workflows.triage.scene import Scene, scene_of
 from workflows.triage.supplement import Supplement
@@ -21,17 +22,12 @@ from workflows.triage.weights import weight_in
 _MOST_REASONS = 12
 
 
-def triage(text: str, catalogue: Supplement | None = None) -> Reading:
-    tokens = tokenize(text)
+def triage(text: str, catalogue: Supplement | None = None, *, is_report: bool = False) -> Reading:
+    """`is_report`: the sender chose to report a spill, so the class is never `none`."""
+    tokens = tokenize(without_locations(text))
     phrases = phrases_in(text, tokens)
     scene = scene_of(catalogue.laid_over(phrases) if catalogue else phrases)
-    place = place_in(text, scene.phrases)
-    if reports_nothing(scene):
-        talk = [p.typed for p in scene.affirmed(*TALK)]
-        words = talk[0] if talk else text.strip()[:60]
-        return Reading(
-            HazardClass.NONE, evidence=(Evidence(words, "reports no release"),), place=place
-        )
+    is_none = not is_report and reports_nothing(scene)
 
     hazards = scene.released(HazardClass.HAZARDOUS) or list(_leaking_cargo(scene))
     harmless = scene.released(HazardClass.NONHAZARDOUS)
@@ -58,15 +54,18 @@ def triage(text: str, catalogue: Supplement | None = None) -> Reading:
         evidence.append(Evidence(amount.words, f"the amount: {amount.gallons:,.10g} gal"))
     if weight := weight_in(text, tokens):
         evidence.append(Evidence(weight.words, f"the weight: {weight.pounds:,.10g} lb"))
+    named = [] if is_none else hazards + harmless
     return Reading(
-        hazard_class,
-        materials=tuple(dict.fromkeys(p.material.name for p in hazards + harmless if p.material)),
+        HazardClass.NONE if is_none else hazard_class,
+        materials=tuple(dict.fromkeys(p.material.name for p in named if p.material)),
         gallons=amount.gallons if amount else None,
         reached_water=reached,
         evidence=tuple(evidence),
         pounds=weight.pounds if weight else None,
-        place=place,
-        names_unrecognised=names_unrecognised(scene),
+        place=place_in(text, scene.phrases) or short_link_in(text),
+        names_unrecognised=not is_none and names_unrecognised(scene),
+        point=point_in(text),
+        is_danger=bool(scene.affirmed(Role.DANGER)),
     )
 
 
