@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, pairwise
 
-from workflows.triage.numbers import ARTICLES, count_before
+from workflows.triage.numbers import ARTICLES, count_before, number_before
 from workflows.triage.points import without_locations
 from workflows.triage.spelling import base_form, correction
 from workflows.triage.tokens import Token, tokenize
@@ -34,11 +34,17 @@ _UNITS = {
 _VESSELS = _words("barrel barrels drum drums barril barriles tambor tambores cup cups")
 _PORTABLE = _words(
     "bucket buckets pail pails jug jugs can cans drum drums barrel barrels tote totes bottle "
-    "bottles container containers keg kegs tub tubs pot pots carton cartons jar jars"
+    "bottles container containers keg kegs tub tubs pot pots carton cartons jar jars "
+    "latas bidones baldes cubetas tambores barriles"
 )
 _SINGULAR = _words("gallon galon gal quart qt pint liter litre litro")
-_WITHDRAWN = _words("not wasnt isnt werent no nao thought instead")
-_TANKS = _words("tank tanks tanker truck capacity")
+_DENIALS = _words("not wasnt isnt werent nao")
+_CORRECTING = _words("meant mean sorry actually correction oops typo its was only")
+_GATHERED = _words(
+    "pumped put collected caught shoveled shovelled scooped vacuumed swept transferred placed "
+    "recovered stored packed filled used"
+)
+_TANKS = _words("tank tanks tanker truck capacity ust usts ast asts cart carts toter bin trash")
 _HOLDS = _words("holds hold holding held capacity carrying")
 _NOT_LOST = _words("left remain remains remaining recovered per aboard onboard")
 _SLOW = _words("leak leaks leaking leaky drip drips dripping seeping weeping")
@@ -50,49 +56,102 @@ class Amount:
     words: str
     #: A container's size or a figure withdrawn, which counts only if the text gives nothing better.
     is_fallback: bool = False
+    has_unit: bool = True
 
 
 def gallons_in(text: str) -> float | None:
-    """A range gives its top. A number with no unit gives None: it could count drums."""
+    """A range gives its top. A bare number gives None: it could count drums."""
     amount = amount_in(text, tokenize(without_locations(text)))
     return amount.gallons if amount else None
 
 
 def amount_in(text: str, tokens: list[Token]) -> Amount | None:
-    clauses = (list(clause) for _, clause in groupby(tokens, lambda token: token.clause))
-    amounts = [amount for clause in clauses for amount in _amounts(text, clause)]
+    sentences = [list(sentence) for _, sentence in groupby(tokens, lambda token: token.sentence)]
+    amounts = [amount for sentence in sentences for amount in _amounts(text, sentence)]
+    amounts = amounts or [each for sentence in sentences for each in _corrections(text, sentence)]
     # The largest, because too low a figure could excuse a call to the state.
     return max(amounts, key=lambda amount: (not amount.is_fallback, amount.gallons), default=None)
 
 
 def _amounts(text: str, tokens: list[Token]) -> Iterator[Amount]:
-    words = [_respelled(token.word) for token in tokens]
-    for at, unit in enumerate(words):
-        if unit not in _UNITS or not (number := count_before(words, at) or _implied(words, at)):
+    sentence = [_respelled(token.word) for token in tokens]
+    offset = 0
+    for _, clause in groupby(tokens, lambda token: token.clause):
+        words = sentence[offset : offset + len(list(clause))]
+        for at, unit in enumerate(words):
+            if unit in _UNITS and (found := _quantity(words, at)):
+                count, start, is_fallback = found
+                times, first = _times(sentence, offset + start, offset + at)
+                typed = text[tokens[first].start : tokens[offset + at].end]
+                if gallons := round(times * count * _UNITS[unit], 4):
+                    yield Amount(gallons, typed, is_fallback and times == 1)
+        offset += len(words)
+
+
+def _quantity(words: list[str], at: int) -> tuple[float, int, bool] | None:
+    """How many of the unit at `at` were lost, where that count begins, and whether it is weak."""
+    unit = words[at]
+    if not (number := count_before(words, at) or _implied(words, at)):
+        return None
+    count, start = number
+    earlier, later = words[max(0, start - 3) : start], words[at + 1 : at + 6]
+    if _is_no_amount(words[start:at], unit, earlier, later):
+        return None
+    if later[:3] == ["and", "a", "half"]:
+        count += 0.5
+    head = next((word for word in later[:2] if word in _PORTABLE | _TANKS | {"of"}), "")
+    is_size = head in _PORTABLE | _TANKS and (not unit.endswith("s") or head == later[0])
+    if (is_size or unit in _VESSELS) and _was_gathered_into(words[max(0, start - 7) : start]):
+        return None
+    if is_size:
+        share = count_before(words, start)
+        is_part = share is not None and share[0] < 1
+        is_emptied = not {"emptied", "whole", "entire", "full"}.isdisjoint(earlier + later)
+        if (head in _TANKS or not _SLOW.isdisjoint(earlier + later)) and not (
+            is_part or is_emptied
+        ):
+            return None
+        if share and (is_part or head.endswith("s")):
+            count, start = count * share[0], share[1]
+    is_held = not _HOLDS.isdisjoint(earlier[-1:])
+    return count, start, is_size or is_held or unit in _VESSELS or _is_withdrawn(earlier)
+
+
+def _times(words: list[str], start: int, unit: int) -> tuple[float, int]:
+    """As in "3 x 5 gal", "5 gal x 3" and "3 cans, 5 gal each", and where the whole begins."""
+    later = words[unit + 1 : unit + 4]
+    if words[start - 1 : start] == ["x"] and (count := number_before(words, start - 1)):
+        return count
+    if "x" in later[:-1] and (count := number_before([later[later.index("x") + 1]], 1)):
+        return count[0], start
+    is_each = not {"each", "apiece", "ea", "cada"}.isdisjoint(later)
+    for at in range(start - 1, max(0, start - (8 if is_each else 3)), -1):
+        is_several = words[at] in _PORTABLE and words[at].endswith("s")
+        if is_several and (is_each or words[at + 1] in ("de", "of")):
+            return count_before(words, at) or (1, start)
+    return 1, start
+
+
+def _corrections(text: str, tokens: list[Token]) -> Iterator[Amount]:
+    """As in "meant 20 not 200" and "20, not 200 gallons"."""
+    words = [token.word for token in tokens]
+    for at, (word, denied) in enumerate(pairwise(words)):
+        if word not in _DENIALS or not denied[0].isdigit():
             continue
-        count, start = number
-        earlier, later = words[max(0, start - 3) : start], words[at + 1 : at + 6]
-        if _is_no_amount(words[start:at], unit, earlier, later):
-            continue
-        if later[:3] == ["and", "a", "half"]:
-            count += 0.5
-        head = next((word for word in later[:2] if word in _PORTABLE | _TANKS | {"of"}), "")
-        is_size = head in _PORTABLE | _TANKS and not unit.endswith("s")
-        if is_size:
-            share = count_before(words, start)
-            is_part = share is not None and share[0] < 1
-            emptied = not {"emptied", "whole", "entire", "full"}.isdisjoint(earlier + later)
-            if (head in _TANKS or not _SLOW.isdisjoint(earlier + later)) and not (
-                is_part or emptied
-            ):
-                continue
-            if share and (is_part or head.endswith("s")):
-                count, start = count * share[0], share[1]
-        typed = text[tokens[start].start : tokens[at].end]
-        if gallons := round(count * _UNITS[unit], 4):
-            is_held = not _HOLDS.isdisjoint(earlier[-1:])
-            is_weak = is_size or is_held or unit in _VESSELS or _is_withdrawn(earlier)
-            yield Amount(gallons, typed, is_weak)
+        rest, meant = words[at + 2 : at + 4], number_before(words, at)
+        unit = next((each for each in rest[:1] if each in _UNITS), "")
+        # Any other word after the figure shows that it was a house's number, or a count.
+        is_bare = not set(rest) - {"sorry"} and not _CORRECTING.isdisjoint(words[:8])
+        if meant and meant[0] and (unit or is_bare):
+            typed = text[tokens[meant[1]].start : tokens[at - 1].end]
+            yield Amount(round(meant[0] * _UNITS.get(unit, 1), 4), typed, has_unit=False)
+
+
+def _was_gathered_into(earlier: list[str]) -> bool:
+    """As in "pumped into a 55 gallon drum", which says nothing of how much was lost."""
+    near = earlier[-3:]
+    is_inside = not {"into", "in", "to"}.isdisjoint(near) and not _GATHERED.isdisjoint(earlier)
+    return is_inside or "into" in near[-2:] or not {"filled", "used"}.isdisjoint(near[-2:])
 
 
 def _respelled(word: str) -> str:
@@ -117,11 +176,13 @@ def _was_held(earlier: list[str], later: list[str]) -> bool:
 
 
 def _is_withdrawn(earlier: list[str]) -> bool:
-    """As in "it wasn't 30 gallons" and "thought it was 30 gallons"."""
-    return earlier == ["thought", "it", "was"] or not _WITHDRAWN.isdisjoint(earlier[-1:])
+    """As in "thought it was 30 gallons"."""
+    return earlier == ["thought", "it", "was"] or earlier[-1:] in (["thought"], ["no"])
 
 
 def _is_no_amount(number: list[str], unit: str, earlier: list[str], later: list[str]) -> bool:
+    if not _DENIALS.isdisjoint(earlier[-1:]) or earlier[-2:] == ["instead", "of"]:
+        return True
     if "$" in earlier or (not _HOLDS.isdisjoint(earlier[-2:]) and not _was_held(earlier, later)):
         return True
     if not _NOT_LOST.isdisjoint(later[:2]) or later[:2] in (["a", "minute"], ["an", "hour"]):

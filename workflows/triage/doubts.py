@@ -1,173 +1,119 @@
-"""Reasons not to clear a report, even one that names a harmless material."""
+"""Reasons not to clear a release, even though a harmless thing is said to be in it."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 
-from workflows.triage.lexicon import Role
-from workflows.triage.mentions import Use, only_describes
+from workflows.triage.account import Account, Sign
+from workflows.triage.lexicon import MOTION, Role
 from workflows.triage.phrases import NOTHING, Phrase
-from workflows.triage.reading import Evidence, HazardClass
-from workflows.triage.scene import Scene
-from workflows.triage.sources import unexplained_sources
-from workflows.triage.strangers import stands_as_material, strangers_in
+from workflows.triage.reading import HazardClass
+from workflows.triage.scene import Scene, Use
 
-_FIZZY = frozenset({"soft drink", "beer", "wine"})
-_ROTS = frozenset({"seaweed", "litter", "yard waste"})
-
-
-def doubts_in(scene: Scene) -> Iterator[Evidence]:
-    harmless = scene.released(HazardClass.NONHAZARDOUS)
-    for phrase in strangers_in(scene):
-        yield Evidence(phrase.typed, "not recognised, and may be what was released")
-    for phrase in scene.affirmed(Role.WARNING):
-        if not _is_innocent(phrase, scene):
-            yield Evidence(phrase.typed, "a sign of something harmful")
-    yield from _narrow_denials(scene)
-    yield from _unnamed(scene, harmless)
-    yield from _described_by_use(scene)
-    yield from _senses(scene, harmless)
-    yield from _ignorance(scene)
-    yield from _guesses(scene)
-    yield from unexplained_sources(scene, harmless)
+_CLEAN = frozenset({"clean", "clear", "plain", "tap", "drink", "fresh"})
+_ENGINES = frozenset({"generator", "engine", "motor", "compressor", "outboard", "sprayer"})
+_CHEMICAL = ("ene", "ane", "ide", "ate", "ite", "ine", "ium", "ol", "yl", "ex", "ox")
 
 
-def names_unrecognised(scene: Scene) -> bool:
-    """Whether the text speaks of a material that nobody has named, rather than of none."""
-    harmless = scene.released(HazardClass.NONHAZARDOUS)
+def doubts_in(scene: Scene, account: Account) -> Iterator[Sign]:
+    if all(phrase.misspelled for phrase in account.harmless):
+        yield Sign(account.harmless[0], "a guess at the spelling, which clears nothing")
+    yield from strangers_in(scene)
+    yield from _guesses(scene, account)
+    if not account.is_identified:
+        yield from _sources(scene, account)
+
+
+def strangers_in(scene: Scene) -> Iterator[Sign]:
+    """Words that stand where a released thing stands, and that the catalogue lacks."""
+    strangers = [p for p in scene.affirmed(Role.UNRECOGNISED) if _is_stranger(p, scene)]
+    for phrase in strangers + [p for p in scene.phrases if _is_brand(p, scene)]:
+        yield Sign(phrase, "not recognised, and may be what was released", is_unnamed=True)
+
+
+def _is_stranger(phrase: Phrase, scene: Scene) -> bool:
+    before, after = phrase.before(Role.UNRECOGNISED), phrase.after(Role.UNRECOGNISED)
+    is_verb = before.has(Role.SUBJECT) or phrase.key.endswith(("ed", "ly"))
+    if len(phrase.key) <= 2 or is_verb or after.has(Role.OF, Role.DETERMINER, Role.HEDGE):
+        return False
+    if after.material:
+        # A word before a food is its kind or its brand. "Barium salt" is no kind of salt.
+        return after.family != "food" and phrase.key.endswith(_CHEMICAL)
+    lead = phrase.before(Role.UNRECOGNISED, Role.FILLER)
+    is_object = lead.has(Role.RELEASE, Role.MISHAP) and not lead.has(Role.PLACE)
+    is_soaked_in = before.key == "in" and before.before().has(Role.REMEDY)
+    if is_object or is_soaked_in or _is_content_or_listed(phrase) or after.key in ("too", "also"):
+        return True
+    # It heads its clause, and no harmless thing follows as what it spilled.
+    verb = phrase.after(Role.UNRECOGNISED, Role.AUXILIARY)
+    if before is NOTHING and verb is NOTHING:
+        neighbours = (phrase.previous, phrase.following)
+        return not phrase.is_capitalised and any(p and p.is_harmless for p in neighbours)
+    is_placed = verb.has(Role.RELEASE) or verb.key in ("in", "on", "into")
+    return before is NOTHING and is_placed and not any(map(scene.is_cleared, verb.ahead()))
+
+
+def _is_content_or_listed(phrase: Phrase) -> bool:
+    """As in "a jug of zorbex", "mud and zorbex" and "zorbex mixed with mud"."""
+    before, after = phrase.before(Role.UNRECOGNISED), phrase.after(Role.UNRECOGNISED)
+    is_content = before.has(Role.OF) and before.before().has(Role.MEASURE, Role.CONTAINER)
+    is_last = before.has(Role.JOINER) and before.before(Role.JOINER).is_harmless
+    is_first = after.has(Role.JOINER) and after.after(Role.JOINER, Role.FILLER).is_harmless
+    return is_content or is_last or (is_first and not phrase.says_where)
+
+
+def _is_brand(phrase: Phrase, scene: Scene) -> bool:
+    """Products are often named in everyday words: "a jug of Quick Strip", "sand and Rapid Set"."""
+    if not (phrase.is_capitalised and phrase.after().is_capitalised) or phrase in scene.names:
+        return False
+    is_named = phrase.material or any(p.material for p in islice(phrase.ahead(), 2))
     return (
-        any(stands_as_material(phrase, scene) for phrase in strangers_in(scene))
-        or any(_unnamed(scene, harmless))
-        or any(_ignorance(scene))
+        not is_named and phrase.before().has(Role.OF, Role.JOINER) and _is_content_or_listed(phrase)
     )
 
 
-def _is_innocent(warning: Phrase, scene: Scene) -> bool:
-    """A bottle of soda "explodes", and dead bait that somebody dumps was not poisoned."""
-    if warning.key == "fizz":
-        return any(
-            p.material and p.material.name in _FIZZY for p in scene.uses if scene.is_cleared(p)
-        )
-    if warning.key == "explode":
-        return scene.is_cleared(warning.before(Role.CONTAINER))
-    lead = warning.before(Role.DETERMINER, Role.FILLER, Role.MEASURE, Role.CONTAINER, Role.OF)
-    is_handled = lead.key in ("dump", "shovel", "toss", "threw", "spill", "drop")
-    return warning.key == "dead" and is_handled and scene.is_cleared(warning.after())
-
-
-def _narrow_denials(scene: Scene) -> Iterator[Evidence]:
-    """To say "no oil in the drain" leaves it open that there is oil elsewhere."""
-    for phrase, use in scene.uses.items():
-        is_denied_hazard = use is Use.DENIED and phrase.names(HazardClass.HAZARDOUS)
-        if is_denied_hazard and phrase.after().has(Role.INTO) and not scene.identified:
-            where = phrase.after(Role.INTO, Role.DETERMINER)
-            if where.has(Role.DRAIN, Role.WATER) or where.key == "water":
-                yield Evidence(phrase.typed, "ruled out of the water, but not elsewhere")
-
-
-def _unnamed(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
-    materials = {p.material.name for p in harmless if p.material}
-    last_named = harmless[-1].start if harmless else 0
-    for phrase in scene.released(HazardClass.UNKNOWN):
-        assert phrase.material
-        is_explained = phrase.material.name == "sludge" and _is_said_to_be(phrase, scene)
-        if is_explained:
-            continue
-        if phrase.material.family != "unnamed":
-            yield Evidence(phrase.typed, "not known to be harmless")
-            continue
-        # "Liquid soap", "fish slime" and "a puddle of milk" each name one thing.
-        if phrase.key.endswith((" of", " behind")) and scene.is_cleared(
-            phrase.after(Role.ORDINARY, Role.PALE)
-        ):
-            continue
-        neighbours = (
-            phrase.before(),
-            phrase.after(Role.OF, Role.ORDINARY) if phrase.after().has(Role.OF) else phrase.after(),
-        )
-        is_extra = phrase.before(Role.FILLER, Role.COLOUR, Role.PALE).has(Role.JOINER)
-        is_lather = phrase.material.name == "foam" and materials & {"soapy water", "beer"}
-        is_runoff = phrase.key in ("runoff", "run off") and materials & {"mud", "soil", "sand"}
-        is_verb = phrase.key in ("run off", "foaming", "puddle") and scene.is_cleared(
-            phrase.before(Role.AUXILIARY)
-        )
-        is_extra |= phrase.before().has(Role.CONTRAST) or (
-            phrase.key == "something" and phrase.start > last_named
-        )
-        named = any(map(scene.is_cleared, neighbours)) or is_lather or is_runoff or is_verb
-        if not (named or (scene.identified and not is_extra)):
-            yield Evidence(phrase.typed, "does not say what it is")
-
-
-def _described_by_use(scene: Scene) -> Iterator[Evidence]:
-    """In "what they wash the fish boxes with" the harmless thing is not what was released."""
-    for phrase in scene.phrases:
-        if phrase.key in ("what", "whatever") and phrase.after().has(Role.SUBJECT):
-            stranded = (p for p in phrase.ahead() if p.key in ("in", "with", "on", "for"))
-            verbs = (Role.AUXILIARY, Role.RELEASE, Role.MISHAP, Role.REACH)
-            is_used_on = any(p.after() is NOTHING or p.after().has(*verbs) for p in stranded)
-            if is_used_on or phrase.after().after().key in ("use", "used", "put", "spray"):
-                yield Evidence(phrase.typed, "says what it is used for, but not what it is")
-
-
-def _is_said_to_be(look: Phrase, scene: Scene) -> bool:
-    """As in "the goo in the gutter is pancake batter"."""
-    verb = next((p for p in look.ahead() if p.key in ("is", "was")), NOTHING)
-    return scene.identified and scene.is_cleared(verb.after(Role.IDENTITY, Role.ORDINARY))
-
-
-def _senses(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
-    materials = {p.material for p in harmless if p.material}
-    has_food = any(m.family == "food" for m in materials)
-    if not (has_food or any(m.name in _ROTS for m in materials)):
-        for phrase in scene.affirmed(Role.SMELL):
-            yield Evidence(phrase.typed, "a smell that nothing harmless accounts for")
-    has_pollen = any(m.name in ("pollen", "seaweed") for m in materials)
-    clouds_water = any(m.name not in ("clean water", "seawater", "ice") for m in materials)
-    for phrase in scene.affirmed(Role.COLOUR, Role.PALE):
-        thing = phrase.after(Role.COLOUR, Role.PALE)
-        if only_describes(phrase):
-            continue
-        if scene.is_cleared(thing) and thing.material and thing.material.family != "water":
-            continue
-        # Food comes in any colour, and earth in the dull ones.
-        is_dull = clouds_water and phrase.key in ("black", "dark", "gray", "grey", "colored")
-        is_said = scene.identified and (has_food or is_dull or has_pollen)
-        if not ((phrase.has(Role.PALE) and clouds_water) or is_said):
-            yield Evidence(phrase.typed, "a colour that nothing harmless accounts for")
-
-
-def _ignorance(scene: Scene) -> Iterator[Evidence]:
-    # "Not … what", however the words between are spelled.
-    for phrase in scene.affirmed(Role.NEGATOR):
-        between = takewhile(lambda p: not p.material, islice(phrase.ahead(), 3))
-        if any(p.key == "what" for p in between):
-            yield Evidence(phrase.typed, "the reporter is not sure what it is")
-    for phrase in scene.affirmed(Role.DOUBT):
-        subject = phrase.after(Role.DETERMINER, Role.OF, Role.AUXILIARY)
-        if subject.key in ("if", "whether"):
-            rest = list(subject.ahead())
-            beside_the_point = any(p.has(Role.DRAIN, Role.WATER, Role.CIRCUMSTANCE) for p in rest)
-            if beside_the_point and not any(p.material for p in rest):
-                continue
-        if not subject.has(Role.CIRCUMSTANCE):
-            yield Evidence(phrase.typed, "the reporter is not sure what it is")
-
-
-def _guesses(scene: Scene) -> Iterator[Evidence]:
-    for phrase in scene.affirmed(Role.HEDGE):
-        subject = phrase.after(Role.FILLER, Role.IDENTITY)
-        if subject.key == "not" and subject.after().is_harmless:
-            yield Evidence(phrase.typed, "the material is only a guess")
-        is_afterthought = subject is NOTHING and phrase.previous is not None and _trails(phrase)
+def _guesses(scene: Scene, account: Account) -> Iterator[Sign]:
+    for doubt in scene.affirmed(Role.DOUBT):
+        about = doubt.after(Role.DETERMINER, Role.OF, Role.AUXILIARY)
+        is_of_material = any(p.material for p in islice(doubt.ahead(), 4))
+        if is_of_material or not (about.has(Role.CIRCUMSTANCE) or about.key in ("if", "whether")):
+            yield Sign(doubt, "not sure what it is", is_unnamed=True)
+    for hedge in scene.affirmed(Role.HEDGE):
+        about = hedge.after(Role.FILLER, Role.IDENTITY)
         # "Looks like cocoa, but it is just mud" ends by knowing.
-        is_settled = scene.identified and any(p.has(Role.CONTRAST) for p in subject.ahead())
-        if (scene.is_cleared(subject) and not is_settled) or is_afterthought:
-            yield Evidence(phrase.typed, "the material is only a guess")
+        is_settled = account.is_identified and any(p.has(Role.CONTRAST) for p in about.ahead())
+        is_plumbing = about.has(Role.WATERWORKS) or about.after().has(Role.LEAK)
+        is_guess = scene.is_cleared(about) and not (is_settled or is_plumbing)
+        if is_guess or (about is NOTHING and _trails_a_material(hedge)):
+            yield Sign(hedge, "the material is only a guess")
 
 
-def _trails(hedge: Phrase) -> bool:
+def _trails_a_material(hedge: Phrase) -> bool:
     """As in "milk, I think"."""
     earlier = hedge.previous
     if earlier and earlier.has(Role.SUBJECT):
         earlier = earlier.previous
     return earlier is not None and earlier.is_harmless
+
+
+def _sources(scene: Scene, account: Account) -> Iterator[Sign]:
+    """Water and earth are only as clean as where they came from."""
+    is_water = all(
+        p.key in ("water", "agua") and p.before().key not in _CLEAN for p in account.harmless
+    )
+    for source in scene.affirmed(Role.TAINT, Role.PLANT):
+        lead = source.before(Role.DETERMINER, Role.ORDINARY)
+        is_origin = lead.has(Role.SOURCE) or lead.key in ("off", "wash", "rinse", "hosing", "flush")
+        is_upset = not lead.has(Role.PLACE) and source.after(Role.AUXILIARY).has(*MOTION)
+        is_dirty = is_water or (source.has(Role.TAINT) and not account.has_food)
+        if (is_origin or is_upset) and (is_dirty or source.key in _ENGINES):
+            yield Sign(source, "what comes from there may not be clean")
+    for holder in scene.affirmed(Role.CONTAINER):
+        lead = holder.before(Role.DETERMINER, Role.FILLER, Role.NUMBER, Role.ORDINARY)
+        is_labelled = holder.before().material or holder.after().has(Role.OF)
+        is_extra = lead.has(Role.JOINER) and scene.is_cleared(lead.before())
+        if is_extra and not is_labelled and holder.key not in ("bag", "box", "crate", "bottle"):
+            yield Sign(holder, "does not say what it held")
+    for phrase, use in scene.uses.items():
+        is_cargo = use is Use.CARRIER and phrase.names(HazardClass.HAZARDOUS)
+        if is_cargo and any(p.has(Role.MISHAP, Role.CRASH) for p in islice(phrase.ahead(), 3)):
+            yield Sign(phrase, "carried by a vehicle that had an accident")

@@ -9,18 +9,16 @@ from functools import cache
 from workflows.triage.catalogue import Material, catalogue, read_data
 from workflows.triage.tokens import tokenize
 
-_WORD_LISTS = ("ordinary.txt", "ordinary_es_pt.txt", "verbs_es_pt.txt", "names.txt")
+_ROLE_LISTS = ("words.toml", "signs.toml", "business.toml")
+_WORD_LISTS = ("ordinary.txt", "ordinary_es_pt.txt", "verbs_es_pt.txt")
 
 
 class Role(StrEnum):
-    """Most are keys of data/words.toml and data/talk.toml, which show what each means."""
+    """Most are keys of data/*.toml, which show what each means."""
 
     RELEASE = auto()
-    LEAK = auto()
     MISHAP = auto()
     REACH = auto()
-    WARNING = auto()
-    SMELL = auto()
     COLOUR = auto()
     PALE = auto()
     DOUBT = auto()
@@ -53,20 +51,34 @@ class Role(StrEnum):
     CONTRAST = auto()
     AUXILIARY = auto()
     SUBJECT = auto()
-    CHATTER = auto()
-    COMMERCE = auto()
-    QUERY = auto()
-    ADVERT = auto()
-    AUTOMATIC = auto()
     LOOKALIKE = auto()
-    ALARM = auto()
     LANDMARK = auto()
     VENUE = auto()
     TRACE = auto()
-    PERSONAL = auto()
     TAINT = auto()
+    ENCOUNTER = auto()
+    FIRM = auto()
+    SPILL = auto()
+    LEAK = auto()
+    WARNING = auto()
+    TRADE = auto()
+    STORE = auto()
+    WRECK = auto()
+    POUR = auto()
+    SMELL = auto()
+    CRASH = auto()
+    FITTING = auto()
+    FAILURE = auto()
+    ODD = auto()
+    SORBENT = auto()
+    JARGON = auto()
+    CLUE = auto()
+    CRAFT = auto()
+    TOPIC = auto()
+    BULK = auto()
+    WATERWORKS = auto()
+    EVERYDAY = auto()
     ERRAND = auto()
-    DANGER = auto()
     #: Known to name no material: the words of data/*.txt.
     ORDINARY = auto()
     NUMBER = auto()
@@ -75,16 +87,22 @@ class Role(StrEnum):
 
 #: Roles that matter to one rule each. To every other rule such a word is an ordinary one.
 _SLIGHT = {
-    Role.CHATTER,
-    Role.QUERY,
-    Role.COMMERCE,
-    Role.PERSONAL,
-    Role.VENUE,
-    Role.TRACE,
-    Role.ALARM,
-    Role.DANGER,
-    Role.LANDMARK,
+    *(Role.TOPIC, Role.BULK, Role.ERRAND, Role.VENUE, Role.TRACE, Role.LANDMARK, Role.FIRM),
+    *(Role.FITTING, Role.FAILURE, Role.CRASH, Role.ODD, Role.WATERWORKS, Role.CLUE),
 }
+#: A word in one of these lists need not be listed again in the wider one.
+_IMPLIED = {
+    Role.SPILL: Role.RELEASE,
+    Role.LEAK: Role.RELEASE,
+    Role.POUR: Role.RELEASE,
+    Role.WRECK: Role.MISHAP,
+    Role.FIRM: Role.PREMISES,
+    Role.CRAFT: Role.VEHICLE,
+}
+
+
+MOTION = (Role.RELEASE, Role.MISHAP, Role.REACH)
+OUTDOORS = (Role.GROUND, Role.WATER, Role.DRAIN)
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,10 +118,11 @@ def key(phrase: str) -> str:
 @cache
 def lexicon() -> dict[str, Entry]:
     roles: defaultdict[str, set[Role]] = defaultdict(set)
-    for name in ("words.toml", "talk.toml"):
+    for name in _ROLE_LISTS:
         for role, phrases in tomllib.loads(read_data(name)).items():
+            parts = {Role(role), _IMPLIED.get(Role(role), Role(role))}
             for phrase in phrases.split(","):
-                roles[key(phrase.replace("\n", " "))].add(Role(role))
+                roles[key(phrase.replace("\n", " "))] |= parts
     ordinary = (word for name in _WORD_LISTS for word in read_data(name).split())
     entries = dict.fromkeys(ordinary, Entry(frozenset({Role.ORDINARY})))
     for phrase, parts in roles.items():

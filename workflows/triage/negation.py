@@ -1,7 +1,14 @@
-"""What a text denies. A denial reaches only as far as it plainly must."""
+"""What a text denies or only supposes. A denial reaches only as far as it plainly must."""
 
 from workflows.triage.lexicon import Role
 from workflows.triage.phrases import NOTHING, REACH, Phrase
+
+_SPILLS = frozenset({"spill", "spills", "leak", "leaks", "derrame", "derrames", "vazamento"})
+_ABOUT_SPILLS = frozenset(
+    {"kit", "line", "hotline", "training", "plan", "drill", "text", "class", "alert"}
+    | {"prevention", "service", "program", "poster", "system", "desk"}
+)
+_SUPPOSING = frozenset({"if", "case", "ever", "future", "si", "caso", "prevent", "documentary"})
 
 
 def denied_in(phrases: list[Phrase]) -> set[Phrase]:
@@ -12,6 +19,33 @@ def denied_in(phrases: list[Phrase]) -> set[Phrase]:
         elif phrase.material and _is_said_to_be_sound(phrase):
             denied.add(phrase)
     return denied
+
+
+def supposed_in(phrases: list[Phrase]) -> set[Phrase]:
+    """As in "a spill kit", "what spill?" and "if we ever have an oil spill"."""
+    supposed = set()
+    for phrase in phrases:
+        if phrase.has(Role.SPILL, Role.LEAK) and _is_supposed(phrase):
+            supposed.add(phrase)
+            if phrase.before().material:
+                supposed.add(phrase.before())
+    return supposed
+
+
+def _is_supposed(spill: Phrase) -> bool:
+    if spill.typed.lower() not in _SPILLS:
+        return False
+    about = spill.after().after() if spill.after().key == "response" else spill.after()
+    is_number = about.key == "number" and spill.before().key == "the"
+    if about.key in _ABOUT_SPILLS or is_number or spill.before().key in ("what", "which"):
+        return True
+    earlier = list(spill.behind())
+    if spill.after().has(Role.PLACE, Role.SOURCE, Role.OF) or any(
+        p.has(Role.DOUBT, Role.CONTRAST) or p.key in ("see", "check", "determine") for p in earlier
+    ):
+        return False
+    is_general = spill.typed.lower().endswith("s") and spill.before().key in ("for", "report")
+    return (is_general and len(earlier) < 7) or any(p.key in _SUPPOSING for p in earlier)
 
 
 def _denied_by(negator: Phrase) -> list[Phrase]:
@@ -54,7 +88,7 @@ def _denied_by(negator: Phrase) -> list[Phrase]:
 
 
 def _is_deniable(phrase: Phrase) -> bool:
-    signs = (Role.RELEASE, Role.SMELL, Role.WARNING, Role.COLOUR)
+    signs = (Role.RELEASE, Role.SMELL, Role.WARNING, Role.ODD, Role.COLOUR)
     return phrase.material is not None or phrase.has(*signs)
 
 

@@ -1,5 +1,6 @@
-"""Numbers as people type them: "1,200", "2 1/2", "two hundred fifty", "half a"."""
+"""Numbers as people type them: "1,200", "12,5", "2 1/2", "two hundred fifty", "half a"."""
 
+import re
 from collections.abc import Sequence
 
 
@@ -28,6 +29,8 @@ _MULTIPLES = {"dozen": 12, "hundred": 100, "thousand": 1000, "k": 1000, "mil": 1
 ARTICLES = frozenset({"a", "an", "un", "una", "um", "uma"})
 #: "Hundred and five" is one number and "fifty and five" two, but "treinta y cinco" is one.
 _JOINED_AT = {"and": 100, "y": 10, "e": 10}
+#: As most of the world writes them. A measured "3.785" does not end in a nought.
+_DECIMAL_COMMA = re.compile(r"[\d.]+,\d\d?|[1-9]\d{0,2}(?:\.\d\d0|(?:\.\d{3}){2,})")
 _MOST_WORDS = 8
 _LONGEST_NUMBER = 20
 _PADDING = frozenset(
@@ -89,6 +92,13 @@ def _fraction(words: Sequence[str]) -> float | None:
     return None
 
 
+def _figure(word: str) -> float | None:
+    if _DECIMAL_COMMA.fullmatch(word):
+        word = word.replace(".", "").replace(",", ".")
+    digits = word.replace(",", "")
+    return float(digits) if digits.replace(".", "", 1).isdecimal() else None
+
+
 def _whole(words: Sequence[str]) -> float | None:
     total = group = 0.0
     # What may still be added: after "fifty" only units, so "two five" is not seven.
@@ -102,8 +112,8 @@ def _whole(words: Sequence[str]) -> float | None:
         elif word in _WHOLE and _WHOLE[word] < room:
             group += _WHOLE[word]
             room = 10 if _WHOLE[word] >= 20 else 0
-        elif n == 0 and (digits := word.replace(",", "")).replace(".", "", 1).isdecimal():
-            group, room = float(digits), 0
+        elif n == 0 and (figure := _figure(word)) is not None:
+            group, room = figure, 0
         elif not (0 < n < len(words) - 1 and room >= _JOINED_AT.get(word, float("inf"))):
             return None
     return total + group

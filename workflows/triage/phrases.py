@@ -20,6 +20,8 @@ _PORTUGUESE = frozenset(
 )
 _SPANISH = frozenset({"el", "la", "los", "las", "en", "un", "una", "de", "que", "por", "mucho"})
 _ENGLISH = frozenset({"the", "is", "it", "and", "of", "just"})
+_ROUTINE = frozenset({"litter", "household goods", "yard waste", "ice", "clean water"})
+_PARTICLES = frozenset({"up", "to", "over", "down", "off"})
 _NUMBER = Entry(frozenset({Role.NUMBER}))
 _UNRECOGNISED = Entry(frozenset({Role.UNRECOGNISED}))
 
@@ -54,8 +56,57 @@ class Phrase:
         return self.names(HazardClass.NONHAZARDOUS)
 
     @property
+    def name(self) -> str:
+        """Of its material, if it has one."""
+        return self.material.name if self.material else ""
+
+    @property
+    def family(self) -> str:
+        return self.material.family if self.material else ""
+
+    @property
+    def is_routine(self) -> bool:
+        """A harmless thing that residents write about every day, with nothing released."""
+        return self.name in _ROUTINE
+
+    @property
+    def is_water(self) -> bool:
+        return Role.WATER in self.roles or self.key in ("water", "agua")
+
+    @property
     def is_capitalised(self) -> bool:
         return self.typed[:1].isupper() and not self.typed.isupper()
+
+    @property
+    def is_topic(self) -> bool:
+        """It names other business. "By the stop sign" and "down the sidewalk" only say where."""
+        if not self.has(Role.TOPIC, Role.BULK) or self.says_where:
+            return False
+        return not (
+            self.has(Role.GROUND) and self.before(Role.DETERMINER).has(Role.PLACE, Role.JOINER)
+        )
+
+    @property
+    def says_where(self) -> bool:
+        lead = self.before(Role.DETERMINER)
+        return lead.has(Role.PLACE) and lead.key not in _PARTICLES
+
+    @property
+    def goes_into_water(self) -> bool:
+        """Its clause goes on, "into the brook" or "down the storm drain"."""
+        for phrase in self.ahead():
+            if phrase.key == "overboard":
+                return True
+            if phrase.has(Role.INTO):
+                goal = phrase.after(Role.DETERMINER, Role.ORDINARY, Role.UNRECOGNISED)
+                is_water = goal.is_water or goal.has(Role.DRAIN) or goal.key == "sewer"
+                if is_water and not goal.after().has(Role.STREET):
+                    return True
+        return False
+
+    def beside(self) -> tuple["Phrase", ...]:
+        """The other phrases of its clause."""
+        return (*self.behind(), *self.ahead())
 
     def behind(self) -> Iterator["Phrase"]:
         """The earlier phrases of its clause, nearest first."""

@@ -1,7 +1,10 @@
 """The words of a text that say where, if they would let a responder find it."""
 
+from itertools import islice, takewhile
+
 from workflows.triage.lexicon import Role
 from workflows.triage.phrases import NOTHING, Phrase
+from workflows.triage.reading import HazardClass
 
 _GRAMMAR = (
     *(Role.PLACE, Role.SOURCE, Role.DETERMINER, Role.JOINER, Role.OF, Role.AUXILIARY),
@@ -18,6 +21,7 @@ _NUMBERED = frozenset({"route", "rt", "rte", "highway", "hwy", "exit"})
 _NAMED_AFTER = frozenset({"calle", "rua", "avenida"})
 _LINKS = frozenset({"and", "y", "e", "of", "de", "corner of", "end of"})
 _VAGUE = frozenset({"to", "over", "all over", "up", "through", "into", "onto", "toward", "towards"})
+_CORNERS = frozenset({"intersection", "junction", "esquina"})
 _WHOLE_NAMES = frozenset({"broadway", "water st", "water street"})
 
 Span = tuple[int, int]
@@ -27,14 +31,17 @@ def place_in(text: str, phrases: list[Phrase]) -> str | None:
     """Neighbouring names are one place: "behind the bank on Main St". A street is preferred."""
     found: list[tuple[bool, Span]] = []
     for at in range(len(phrases)):
-        street = _street(phrases, at)
+        street = _street(phrases, at) or _corner(phrases, at)
         span = street or _landmark(phrases, at)
         if span is None:
             continue
         is_street = street is not None
         if found and _adjoins(phrases, found[-1][1], span):
             was_street, earlier = found.pop()
-            is_street, span = is_street or was_street, (min(earlier[0], span[0]), span[1])
+            is_street, span = (
+                is_street or was_street,
+                (min(earlier[0], span[0]), max(earlier[1], span[1])),
+            )
         found.append((is_street, span))
     if not found:
         return None
@@ -83,16 +90,41 @@ def _street(phrases: list[Phrase], at: int) -> Span | None:
     return at - length - (is_numbered and length == len(run)), at
 
 
+def _corner(phrases: list[Phrase], at: int) -> Span | None:
+    """As in "at Main & Beach" and "the corner of main and beach"."""
+    link = phrases[at]
+    if link.key not in ("and", "y", "e"):
+        return None
+    first = list(islice(takewhile(_may_name_a_street, link.behind()), 3))
+    opener = first[-1].before() if first else NOTHING
+    is_said = opener.key == "corner of" or opener.before().key in _CORNERS
+    is_marked = is_said or (opener.key == "at" and link.typed == "&")
+    second = list(islice(takewhile(_may_name_a_street, link.ahead()), 3))
+    if not (first and second) or any(p.has(Role.FIRM) for p in second):
+        return None
+    is_titled = all(p.typed[0].isupper() for p in (*first, second[0]))
+    is_alone = opener is NOTHING and second[-1].after() is NOTHING
+    is_placed = opener.has(Role.PLACE) or (is_alone and not any(p.material for p in first + second))
+    is_shouted = second[0].typed.isupper() and opener.key != "at"
+    if not (is_marked or (is_titled and is_placed and not is_shouted)):
+        return None
+    rest = takewhile(lambda p: p.is_capitalised or p.has(Role.STREET), second[1:])
+    return at - len(first), at + 1 + len(list(rest))
+
+
+def _may_name_a_street(phrase: Phrase) -> bool:
+    is_grammar = phrase.has(Role.NUMBER, *_GRAMMAR, *_HAPPENING)
+    return not (is_grammar or phrase.names(HazardClass.HAZARDOUS))
+
+
 def _landmark(phrases: list[Phrase], at: int) -> Span | None:
     """A proper name, or a building that a town has few of, after a word like "behind"."""
     last = phrases[at]
     is_landmark = last.has(Role.LANDMARK)
-    is_proper = (
-        last.is_capitalised and not last.material and not last.has(Role.AUTOMATIC, *_GRAMMAR)
-    )
+    is_proper = last.is_capitalised and not last.material and not last.has(Role.ERRAND, *_GRAMMAR)
     if not (is_proper or is_landmark) or last.key in _DAYS:
         return None
-    if any(p.has(Role.AUTOMATIC) for p in last.behind()):
+    if any(p.has(Role.ERRAND) for p in last.behind()):
         return None
     for count, phrase in enumerate(last.behind(), 1):
         if phrase.has(Role.PLACE) or phrase.typed in ("from", "del", "da", "do"):

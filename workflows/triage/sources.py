@@ -1,148 +1,137 @@
-"""Where a release may come from, when the harmless thing named does not account for it."""
+"""Signs of a release from what befell a tank, a vehicle or a machine, and from the clean-up."""
 
 from collections.abc import Iterator
 from itertools import islice
 
+from workflows.triage.account import Account, Sign, Strength, firm_if
 from workflows.triage.lexicon import Role
-from workflows.triage.mentions import Use
-from workflows.triage.phrases import NOTHING, Phrase
-from workflows.triage.reading import Evidence, HazardClass
-from workflows.triage.scene import Scene
+from workflows.triage.phrases import Phrase
+from workflows.triage.reading import HazardClass
+from workflows.triage.scene import Scene, Use
 
-_CLEAN = frozenset({"clean", "clear", "plain", "tap", "drink", "fresh"})
-_HAPPENING = (Role.RELEASE, Role.MISHAP, Role.REACH)
-_LIQUIDS = frozenset(
-    {"milk", "ice cream", "beer", "wine", "soft drink", "juice", "coffee", "syrup", "soup"}
-    | {"fish waste", "soapy water", "clean water", "seawater"}
+_ONLY_FEARED = frozenset(
+    {"will", "going", "gonna", "could", "would", "before", "almost", "nearly", "cause", "waiting"}
 )
-_HOLD_ANYTHING = frozenset(
-    {"tank", "drum", "canister", "cylinder", "jerrycan", "cans", "line", "tanque", "tambor"}
-)
-_COME_UPON = frozenset({"on", "in", "through", "saw", "see", "notice", "found"})
-_ENGINES = frozenset({"generator", "engine", "motor", "compressor", "outboard", "sprayer", "drum"})
+_STRAY = frozenset({"abandoned", "rusty", "rusted", "rusting", "buried", "bulging", "unmarked"})
+_SUNK = frozenset({"sank", "sunk", "sunken", "sinking", "submerged", "through the ice", "capsize"})
+_CRASHES = frozenset({"crash", "collision", "accident", "sank", "explosion", "wreck"})
+_LOOKED_FOR = frozenset({"found", "observe", "note", "detect", "seen", "visible", "report"})
+_UPSET = (Role.MISHAP, Role.FAILURE, Role.RELEASE, Role.CRASH)
+_LOST_FUEL = "may have lost its fuel or its load"
+#: A remedy or a firm's name in a text longer than this is part of a story.
+_ASIDE = 12
 
 
-def unexplained_sources(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
-    yield from _holders(scene, harmless)
-    yield from _origins(scene, harmless)
-    yield from _machines(scene)
-    yield from _bare_spills(scene, harmless)
+def sources_in(scene: Scene, account: Account) -> Iterator[Sign]:
+    for find in (_holders, _wrecks, _vehicles, _machines, _cleanup, _hazards_set_aside):
+        yield from find(scene, account)
 
 
-def _origins(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
-    if not any(p.material and p.material.family in ("water", "earth") for p in harmless):
-        return
-    for origin in scene.affirmed(Role.TAINT):
-        lead = origin.before(Role.DETERMINER, Role.ORDINARY)
-        is_doer = not lead.has(Role.PLACE) and origin.after(Role.AUXILIARY, Role.PREMISES).has(
-            *_HAPPENING
-        )
-        if lead.has(Role.SOURCE) or lead.key == "off" or (is_doer and not scene.identified):
-            yield Evidence(origin.typed, "what comes from there may not be clean")
-
-
-def _machines(scene: Scene) -> Iterator[Evidence]:
-    """An engine upset, or a vehicle in the water, loses fuel whatever else it spilled."""
-    for machine in scene.affirmed(Role.PLANT, Role.VEHICLE):
-        if machine.before().material or machine.before(Role.DETERMINER).has(
-            Role.PLACE, Role.SOURCE
-        ):
-            continue
-        then = machine.after(Role.AUXILIARY, Role.REACH)
-        is_upset = machine.key in _ENGINES and then.has(Role.MISHAP, Role.RELEASE)
-        is_sunk = (
-            machine.key in ("car", "truck", "van", "pickup", "suv", "excavator", "tractor")
-            and machine.before(Role.DETERMINER) is NOTHING
-            and then.key in ("in", "into")
-            and then.after(Role.DETERMINER).has(Role.WATER)
-        )
-        if is_sunk or (is_upset and not scene.identified):
-            yield Evidence(machine.typed, "may have lost its fuel or what it held")
-
-
-def _bare_spills(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
-    """In "big spill, the fish are in trouble" the harmless thing is not what spilled."""
-    is_explained = scene.identified or any(map(_is_involved, harmless))
-    for spill in scene.affirmed(Role.RELEASE) if harmless else ():
-        if spill.typed.lower().endswith(("ed", "ing", "in", "lt")) or spill.has(Role.PLACE):
-            continue
-        is_met = spill.before().key == "a" and spill.before().before().key in _COME_UPON
-        is_named = scene.is_cleared(spill.after(Role.OF)) or scene.identified
-        if not is_explained or (is_met and not is_named):
-            yield Evidence(spill.typed, "does not say what was released")
-
-
-def _is_involved(harmless: Phrase) -> bool:
-    before = harmless.before(Role.ORDINARY, Role.DETERMINER, Role.COLOUR, Role.PALE)
-    after = harmless.after()
-    if before.has(Role.OF, Role.MEASURE, Role.CONTAINER, Role.NUMBER) or before.key == "with":
-        return True
-    if after.has(Role.CONTAINER, Role.JOINER, Role.SOURCE) or after.material or before.material:
-        return True
-    if after is NOTHING and (
-        before is NOTHING or before.has(Role.AUXILIARY, Role.JOINER, Role.FILLER)
+def _holders(scene: Scene, account: Account) -> Iterator[Sign]:
+    for holder in (
+        scene.affirmed(Role.STORE, Role.CONTAINER) if not account.names_the_liquid else ()
     ):
-        return True
-    if harmless.after(Role.AUXILIARY).has(Role.PLACE) and after.key != "are":
-        return True
-    near = (*islice(harmless.behind(), 4), *islice(harmless.ahead(), 6))
-    return any(p.has(*_HAPPENING) for p in near)
-
-
-def _holders(scene: Scene, harmless: list[Phrase]) -> Iterator[Evidence]:
-    """Things that leak or lie open, when the text does not say what is in them."""
-    liquids = [p for p in harmless if p.material and p.material.name in _LIQUIDS]
-    has_liquid = any(all(p.key != "also" for p in liquid.behind()) for liquid in liquids)
-    if not scene.identified:
-        for leak in scene.affirmed(Role.LEAK):
-            if not _says_what_leaks(leak, scene, has_liquid):
-                yield Evidence(leak.typed, "does not say what is leaking")
-    only_water = all(p.key in ("water", "agua") and p.before().key not in _CLEAN for p in harmless)
-    for phrase in scene.affirmed(Role.CONTAINER, Role.PLANT):
-        labels = (phrase.before(), phrase.after(Role.OF))
-        if any(p.material for p in labels) or phrase.after().has(Role.OF):
+        if _is_accounted_for(holder):
             continue
-        lead = phrase.before(Role.DETERMINER, Role.FILLER, Role.NUMBER, Role.ORDINARY)
-        is_extra = lead.has(Role.JOINER) and scene.is_cleared(lead.before())
-        is_source = phrase.has(Role.PLANT) and not lead.has(Role.PLACE)
-        is_involved = only_water or phrase.has(Role.CONTAINER) or phrase.after().key == "fell"
-        is_washed = phrase.has(Role.PLANT) and lead.key in ("wash", "rinse", "hosing", "flush")
-        is_suspect = (is_source and is_involved) or (only_water and phrase.key == "tank")
-        if is_extra or is_washed or (is_suspect and not scene.identified):
-            yield Evidence(phrase.typed, "does not say what it held")
-    for phrase, use in scene.uses.items():
-        if use is Use.CARRIER and phrase.names(HazardClass.HAZARDOUS) and not scene.identified:
-            wrecked = ("roll", "rollover", "overturn", "flip", "crash", "tip", "accident", "hit")
-            is_scenery = phrase.before(Role.DETERMINER).key in ("under", "near", "by", "behind")
-            if not is_scenery and any(
-                p.key in wrecked for p in (*phrase.ahead(), *phrase.behind())
-            ):
-                yield Evidence(phrase.typed, "carried by a vehicle that had an accident")
+        is_stray = any(p.key in _STRAY for p in holder.beside())
+        if holder.has(Role.STORE):
+            is_upset = is_stray or scene.has(*_UPSET)
+            if is_upset or not scene.has(Role.ERRAND):
+                is_firm = is_upset or holder.key not in ("drum", "transformer", "tambor")
+                yield Sign(holder, "may hold oil or chemicals", firm_if(is_firm))
+        elif not account.harmless and holder.key not in ("line", "pipe", "box", "bag", "bin"):
+            is_upset = is_stray or any(p.has(Role.MISHAP, Role.POUR) for p in holder.beside())
+            strength = Strength.FAINT if is_upset else Strength.SLIGHT
+            yield Sign(holder, "does not say what it held", strength)
 
 
-def _says_what_leaks(leak: Phrase, scene: Scene, has_liquid: bool) -> bool:
-    for side in (leak.ahead(), leak.behind()):
-        for phrase in side:
-            if phrase.material and scene.uses[phrase] is Use.RELEASED:
-                return True
-            if phrase.has(Role.JOINER, Role.CONTRAST):
-                break
-    # "Sprang a leak, 50 gal of tap water": the very next words measure what came out.
-    following = leak.following
-    if leak.before().key == "a" and has_liquid and scene.affirmed(Role.MEASURE):
-        while following and following.clause == leak.clause:
-            following = following.following
-        measured = (
-            following and following.has(Role.NUMBER) and following.after(Role.MEASURE, Role.OF)
+def _is_accounted_for(holder: Phrase) -> bool:
+    """As in "a water tank", "a drum of sand" and "pumped into a drum"."""
+    label = holder.before()
+    has_content = holder.after().has(Role.OF) and holder.after(Role.OF, Role.ORDINARY).material
+    lead = holder.before(Role.DETERMINER, Role.NUMBER, Role.MEASURE)
+    is_filled = lead.key == "into" and holder.key != "tank" and not lead.before().has(Role.CRASH)
+    return bool(label.material or label.has(Role.TOPIC) or has_content or is_filled)
+
+
+def _wrecks(scene: Scene, account: Account) -> Iterator[Sign]:
+    """A load of something harmless accounts for a crash, but never for a sinking."""
+    for wreck in scene.affirmed(Role.WRECK, Role.CRASH):
+        if any(p.key in _ONLY_FEARED for p in wreck.behind()):
+            continue
+        near = (*islice(wreck.behind(), 6), *islice(wreck.ahead(), 3))
+        is_vehicle = any(p.has(Role.VEHICLE) for p in near)
+        if is_vehicle and wreck.key in _SUNK and scene.has(Role.CRAFT, Role.WATER):
+            yield Sign(wreck, _LOST_FUEL)
+        elif not account.harmless and (
+            is_vehicle or wreck.has(Role.WRECK) or wreck.key in _CRASHES
+        ):
+            yield Sign(wreck, _LOST_FUEL, firm_if(is_vehicle and wreck.has(Role.WRECK)))
+
+
+def _vehicles(scene: Scene, account: Account) -> Iterator[Sign]:
+    for vehicle in scene.affirmed(Role.VEHICLE):
+        then = vehicle.after(Role.AUXILIARY, Role.REACH, Role.ORDINARY)
+        where = then.after(Role.DETERMINER)
+        is_scenery = vehicle.before(Role.DETERMINER).has(Role.PLACE, Role.SOURCE)
+        is_in_water = then.has(Role.INTO) and (where.is_water or where.key in ("ditch", "ice"))
+        is_harmed = not account.harmless and any(map(_befalls, islice(vehicle.ahead(), 4)))
+        if is_harmed or (is_in_water and not is_scenery):
+            yield Sign(vehicle, _LOST_FUEL, Strength.FAINT)
+        if vehicle.has(Role.CRAFT) and not (account.harmless or is_scenery):
+            strength = Strength.FAINT if scene.has(*_UPSET) else Strength.SLIGHT
+            yield Sign(vehicle, "a boat, which carries fuel", strength)
+
+
+def _befalls(verb: Phrase) -> bool:
+    is_blow = verb.key in ("hit", "vs", "lost", "tip", "roll", "fell", "drop")
+    is_gone = verb.key == "went" and verb.after().key in ("off", "down", "under", "through", "thru")
+    return is_blow or is_gone or verb.has(Role.FAILURE)
+
+
+def _machines(scene: Scene, account: Account) -> Iterator[Sign]:
+    if account.names_the_liquid:
+        return
+    is_water = account.has_liquid or scene.has(Role.WATERWORKS)
+    for part in scene.affirmed(Role.FITTING):
+        near = (*islice(part.behind(), 3), *islice(part.ahead(), 5))
+        has_failed = any(p.has(Role.FAILURE, Role.MISHAP) for p in near)
+        if has_failed and not (is_water and not scene.has(Role.VEHICLE, Role.PLANT)):
+            is_firm = part.key in ("hose", "cylinder", "filter", "fitting") and not is_water
+            yield Sign(part, "may have let out oil when it failed", firm_if(is_firm))
+        elif not account.harmless:
+            yield Sign(part, "may have let out oil when it failed", Strength.SLIGHT)
+
+
+def _cleanup(scene: Scene, account: Account) -> Iterator[Sign]:
+    is_story = len(scene.phrases) > _ASIDE or scene.has(Role.VEHICLE, Role.FAILURE)
+    remedies = [p for p, use in scene.uses.items() if use is Use.REMEDY and not account.harmless]
+    for remedy in (*scene.affirmed(Role.SORBENT), *remedies):
+        is_telling = account.harmless or (
+            is_story and (remedy.has(Role.SORBENT) or not scene.subject)
         )
-        if measured and scene.is_cleared(measured):
-            return True
-    # In "a tote of milk split and is leaking" the verb keeps the subject that it had.
-    subject = leak.before(Role.AUXILIARY)
-    if subject.has(Role.JOINER):
-        return any(map(scene.is_cleared, subject.behind()))
-    # "The keg is leaking, beer all over" has a liquid to account for it; a leaking truck has not.
-    is_labelled = subject.before().is_harmless
-    is_vessel = subject.has(Role.CONTAINER) and subject.key not in _HOLD_ANYTHING
-    is_another = any(p.has(Role.JOINER) or p.key == "too" for p in (*leak.behind(), *leak.ahead()))
-    return has_liquid and not is_another and (subject is NOTHING or is_vessel or is_labelled)
+        yield Sign(remedy, "used to clean up", Strength.FAINT if is_telling else Strength.SLIGHT)
+    for word in scene.affirmed(Role.TRADE):
+        yield Sign(word, "said of spills and their clean-up")
+    for word in scene.affirmed(Role.JARGON, Role.CLUE):
+        if word.has(Role.JARGON) or not account.harmless:
+            strength = Strength.FAINT if word.has(Role.JARGON) else Strength.SLIGHT
+            yield Sign(word, f"“{word.key}” is often said of a spill", strength)
+
+
+def _hazards_set_aside(scene: Scene, account: Account) -> Iterator[Sign]:
+    """A hazard that is denied, or names a firm or a truck, still shows what the text is about."""
+    for phrase in scene.phrases:
+        is_hazard = phrase.names(HazardClass.HAZARDOUS) and not phrase.has(Role.EVERYDAY)
+        if phrase in scene.denied and (is_hazard or phrase.has(Role.SPILL, Role.LEAK)):
+            is_story = is_hazard and len(scene.phrases) > _ASIDE
+            if phrase.goes_into_water and not account.is_identified:
+                yield Sign(phrase, "ruled out of the water, but not elsewhere", firm_if(is_hazard))
+            elif not account.harmless:
+                is_sought = is_story or phrase.after(Role.AUXILIARY).key in _LOOKED_FOR
+                strength = Strength.FAINT if is_sought else Strength.SLIGHT
+                yield Sign(phrase, "denied, so somebody suspected it", strength)
+        elif is_hazard and not account.harmless and scene.uses[phrase] is not Use.MENTIONED:
+            is_story = len(scene.phrases) > _ASIDE or scene.has(*_UPSET)
+            strength = Strength.FAINT if is_story else Strength.SLIGHT
+            yield Sign(phrase, "may be what was released", strength)

@@ -124,7 +124,7 @@ def _alarm(base: str) -> int:
         return 0
     if entry.material and entry.material.hazard_class is HazardClass.UNKNOWN:
         return 1
-    if entry.roles & {Role.RELEASE, Role.WARNING, Role.SMELL}:
+    if entry.roles & {Role.SPILL, Role.LEAK, Role.POUR, Role.WARNING, Role.SMELL}:
         return 1
     if entry.material:
         return 3
@@ -132,8 +132,8 @@ def _alarm(base: str) -> int:
 
 
 def _may_guess(base: str) -> bool:
-    """A guessed "not" or "coupon" could wave a hazard away."""
-    return _vocabulary()[base].roles.isdisjoint({Role.NEGATOR, Role.ADVERT, Role.AUTOMATIC})
+    """A guessed "not" or "coupon" could wave a hazard away, and jargon is typed with care."""
+    return _vocabulary()[base].roles.isdisjoint({Role.NEGATOR, Role.ERRAND, Role.TRADE})
 
 
 def _could_mean(word: str, form: str, base: str) -> bool:

@@ -11,14 +11,16 @@ from workflows.text import is_mark, unmarked
 _TOKEN = re.compile(
     r"""(?P<word>
           \d{1,2}w-?\d\d\b | \#\ ?2(?![\d.,/])
-        | \d{1,3}(?:,\d{3}){1,3}(?!\d) | \d{1,3}/\d{1,3} | \d{0,9}\.\d{1,6} | \d{1,12} | [½¼¾⅓⅔]
+        | \d{1,3}(?:,\d{3}){1,3}(?:\.\d{1,6})?(?!\d) | \d{1,3}(?:\.\d{3}){1,3}(?:,\d{1,2})?(?!\d)
+        | \d{1,4},\d{1,2}(?![\d/]|,\d) | \d{1,3}/\d{1,3} | \d{0,9}\.\d{1,6} | \d{1,12} | [½¼¾⅓⅔]
+        | (?<![^\W\d])x(?=\d) | × | [fmt]/v\b
         | w/o?(?![a-z]) | [&+$%]
         | [^\W\d_½¼¾⅓⅔](?:[^\W_]|[\u0300-\u036f]|['’](?=[^\W\d_]))*
         )
       | (?P<stop>[.!?;\n…]) | (?P<pause>[,:()—]|\ -\ )""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SPELLED = {"&": "and", "+": "and", "w/": "with", "w/o": "without"}
+_SPELLED = {"&": "and", "+": "and", "w/": "with", "w/o": "without", "×": "x"}
 _SILENT = dict.fromkeys(map(ord, "'’- ")) | {ord("⁄"): "/"}
 # The full stop after one of these seldom ends the sentence.
 _ABBREVIATIONS = frozenset({"approx", "gal", "gals", "qt", "qts", "oz", "mt", "mr", "mrs", "bbl"})

@@ -1,18 +1,22 @@
-"""The class of a text, and the words that decided it."""
+"""The class of a text, and the words that decided it. Each class has its own burden of proof."""
 
-from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
-from workflows.triage.amounts import amount_in
-from workflows.triage.chatter import reports_nothing
-from workflows.triage.doubts import doubts_in, names_unrecognised
+from workflows.triage.account import Account, Sign, Strength, account_in, firm_if
+from workflows.triage.amounts import Amount, amount_in
+from workflows.triage.danger import is_danger
+from workflows.triage.doubts import doubts_in, strangers_in
+from workflows.triage.harmless import uses_of_harmless
+from workflows.triage.hazards import uses_of_hazards
 from workflows.triage.lexicon import Role
-from workflows.triage.mentions import Use
 from workflows.triage.phrases import Phrase, phrases_in
 from workflows.triage.places import place_in
 from workflows.triage.points import point_in, short_link_in, without_locations
 from workflows.triage.reading import Evidence, HazardClass, Reading
-from workflows.triage.scene import Scene, scene_of
+from workflows.triage.scene import Scene, Use, scene_of
+from workflows.triage.signs import signs_in
+from workflows.triage.sources import sources_in
 from workflows.triage.supplement import Supplement
 from workflows.triage.tokens import tokenize
 from workflows.triage.water import reached_water
@@ -20,73 +24,103 @@ from workflows.triage.weights import weight_in
 
 #: Enough to explain any real report, and no more than a page can show.
 _MOST_REASONS = 12
+_MOST_QUOTED = 60
 
 
 def triage(text: str, catalogue: Supplement | None = None, *, is_report: bool = False) -> Reading:
     """`is_report`: the sender chose to report a spill, so the class is never `none`."""
     tokens = tokenize(without_locations(text))
     phrases = phrases_in(text, tokens)
-    scene = scene_of(catalogue.laid_over(phrases) if catalogue else phrases)
-    is_none = not is_report and reports_nothing(scene)
+    scene = scene_of(catalogue.laid_over(phrases) if catalogue else phrases, is_report)
+    scene = replace(scene, uses=uses_of_harmless(scene))
+    scene = replace(scene, uses=scene.uses | uses_of_hazards(scene))
+    amount, weight = amount_in(text, tokens), weight_in(text, tokens)
 
-    hazards = scene.released(HazardClass.HAZARDOUS) or list(_leaking_cargo(scene))
-    harmless = scene.released(HazardClass.NONHAZARDOUS)
+    account = account_in(scene)
+    signs = _signs_that_count(scene, account, amount)
+    hazards = scene.released(HazardClass.HAZARDOUS) or _lost_cargo(scene, signs, amount)
+    opening = text.strip()[:_MOST_QUOTED]
     if hazards:
         hazard_class, reasons = HazardClass.HAZARDOUS, [_named(p, "hazardous") for p in hazards]
-    elif doubts := list(doubts_in(scene)):
-        hazard_class, reasons = HazardClass.UNKNOWN, doubts
-    elif harmless:
-        hazard_class, reasons = HazardClass.NONHAZARDOUS, []
-    else:
+    elif signs:
         hazard_class = HazardClass.UNKNOWN
-        reasons = [Evidence(text.strip()[:60], "does not say what was released")]
-    reasons += [_named(phrase, "not hazardous") for phrase in harmless]
+        reasons = [Evidence(sign.phrase.typed, sign.meaning) for sign in signs]
+    elif account.harmless:
+        hazard_class, reasons = HazardClass.NONHAZARDOUS, []
+    elif is_report:
+        hazard_class = HazardClass.UNKNOWN
+        reasons = [Evidence(opening, "does not say what was released")]
+    else:
+        hazard_class = HazardClass.NONE
+        reasons = [
+            Evidence(scene.subject.typed if scene.subject else opening, "reports no release")
+        ]
+    reasons += [_named(phrase, "not hazardous") for phrase in account.harmless]
     reasons += [
         Evidence(phrase.typed, use.value)
         for phrase, use in scene.uses.items()
         if use is not Use.RELEASED and phrase.names(HazardClass.HAZARDOUS) and not hazards
     ]
 
-    amount = amount_in(text, tokens)
     reached, water_evidence = reached_water(scene)
     evidence = [*islice(dict.fromkeys(reasons), _MOST_REASONS), *water_evidence]
     if amount:
         evidence.append(Evidence(amount.words, f"the amount: {amount.gallons:,.10g} gal"))
-    if weight := weight_in(text, tokens):
+    if weight:
         evidence.append(Evidence(weight.words, f"the weight: {weight.pounds:,.10g} lb"))
-    named = [] if is_none else hazards + harmless
     return Reading(
-        HazardClass.NONE if is_none else hazard_class,
-        materials=tuple(dict.fromkeys(p.material.name for p in named if p.material)),
+        hazard_class,
+        materials=tuple(dict.fromkeys(phrase.name for phrase in hazards + account.harmless)),
         gallons=amount.gallons if amount else None,
         reached_water=reached,
         evidence=tuple(evidence),
         pounds=weight.pounds if weight else None,
         place=place_in(text, scene.phrases) or short_link_in(text),
-        names_unrecognised=not is_none and names_unrecognised(scene),
+        names_unrecognised=any(sign.is_unnamed for sign in signs),
         point=point_in(text),
-        is_danger=bool(scene.affirmed(Role.DANGER)),
+        is_danger=is_danger(tokens),
     )
 
 
-def _leaking_cargo(scene: Scene) -> Iterator[Phrase]:
+def _signs_that_count(scene: Scene, account: Account, amount: Amount | None) -> list[Sign]:
+    """None, unless together they are strong enough. With a sign, any doubt counts too."""
+    signs = [*signs_in(scene, account), *sources_in(scene, account)]
+    is_measured = any(p.before(Role.ORDINARY).has(Role.OF) for p in account.harmless)
+    if amount and amount.has_unit and not (account.has_liquid or account.has_food or is_measured):
+        is_firm = not (amount.is_fallback or scene.has(Role.ERRAND, Role.WATERWORKS))
+        is_firm &= not any(p.is_routine and p.before().has(Role.OF) for p in scene.phrases)
+        signs.append(Sign(Phrase(amount.words), "an amount of something unnamed", firm_if(is_firm)))
+    signs.sort(key=lambda sign: sign.strength)
+    strength = sum({sign.meaning: sign.strength for sign in signs}.values())
+    is_release = scene.is_report or _is_spilled(scene, account)
+    has_sign = strength >= (Strength.FAINT if is_release or not scene.subject else Strength.FIRM)
+    signs = sorted(signs, key=lambda sign: -sign.strength) if has_sign else []
+    if account.harmless and (is_release or has_sign):
+        return signs + list(doubts_in(scene, account))
+    return signs + list(strangers_in(scene)) if has_sign or scene.is_report else []
+
+
+def _is_spilled(scene: Scene, account: Account) -> bool:
+    """Trash dumped by the road is no reason to doubt whatever else the text mentions."""
+    is_spill = scene.has(Role.SPILL, Role.LEAK)
+    return any(
+        is_spill or p.misspelled or not p.is_routine or p.goes_into_water for p in account.harmless
+    )
+
+
+def _lost_cargo(scene: Scene, signs: list[Sign], amount: Amount | None) -> list[Phrase]:
     """An oil truck that leaks is taken to leak oil, unless the text says what else it lost."""
-    releases = scene.affirmed(Role.RELEASE)
-    has_harmless = bool(scene.released(HazardClass.NONHAZARDOUS))
-    is_lost = scene.affirmed(Role.MEASURE) and not has_harmless
-    if is_lost or any(
-        not any(map(scene.is_cleared, (*verb.ahead(), verb.before(Role.AUXILIARY))))
-        for verb in releases
-    ):
-        for phrase, use in scene.uses.items():
-            is_firm = use is Use.NAME and phrase.after().has(Role.PREMISES)
-            acts = not has_harmless or phrase.after().after(Role.AUXILIARY).has(Role.RELEASE)
-            is_doer = is_firm and acts and not phrase.before(Role.DETERMINER).has(Role.PLACE)
-            if (use is Use.CARRIER or is_doer) and phrase.names(HazardClass.HAZARDOUS):
-                yield phrase
+    is_lost = any(sign.phrase.has(Role.RELEASE) for sign in signs) or (signs and amount)
+    return [
+        phrase
+        for phrase, use in scene.uses.items()
+        if is_lost
+        and phrase.names(HazardClass.HAZARDOUS)
+        and (use is Use.CARRIER or (use is Use.NAME and phrase.after().has(Role.PREMISES)))
+        and not phrase.says_where
+    ]
 
 
 def _named(phrase: Phrase, verdict: str) -> Evidence:
-    assert phrase.material
-    name = phrase.material.name
+    name = phrase.name
     return Evidence(phrase.typed, f"{f'read as {name}' if phrase.misspelled else name}: {verdict}")

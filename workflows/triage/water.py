@@ -3,10 +3,9 @@
 from itertools import islice
 
 from workflows.triage.lexicon import Role
-from workflows.triage.mentions import Use
 from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import Evidence, HazardClass
-from workflows.triage.scene import Scene
+from workflows.triage.scene import Scene, Use
 
 _BESIDE = frozenset({"near", "by", "next to", "beside", "behind", "at", "front of", "cerca de"})
 _STOPPED = frozenset(
@@ -27,7 +26,6 @@ _STOPPED = frozenset(
 #: A "not" or a "before" further back than this belongs to some other verb.
 _FURTHEST_DENIAL = 6
 _ONGOING = ("ing", "in", "ed", "ndo")
-_CRAFT = frozenset({"boat", "vessel", "skiff", "sailboat", "yacht", "cruiser", "dragger", "barge"})
 _AFLOAT = frozenset({"discharge", "pump", "sank", "sunk", "sinking", "capsize", "aground"})
 _AT_SEA = frozenset({"moor", "moored", "mooring", "breakwater", "float", "slip", "hull", "jetty"})
 _PADDLED = frozenset({"kayak", "canoe", "paddleboard", "surfboard", "paddle", "swim"})
@@ -65,17 +63,15 @@ def _implied(phrase: Phrase, scene: Scene) -> bool | None:
         _ONGOING
     ):
         return not is_denied
-    if phrase.key in _CRAFT and phrase.after(Role.AUXILIARY).key in _AFLOAT:
+    if phrase.has(Role.CRAFT) and phrase.after(Role.AUXILIARY).key in _AFLOAT:
         return True
     if phrase.key in _PADDLED and phrase.before(Role.DETERMINER).key in ("on", "in", "was", "were"):
         return True if scene.released(HazardClass.HAZARDOUS) else None
-    if phrase.key in _CRAFT and phrase.before(Role.DETERMINER).key in ("around", "round"):
+    if phrase.has(Role.CRAFT) and phrase.before(Role.DETERMINER).key in ("around", "round"):
         return any(p.material and p.material.is_sheen for p in phrase.behind()) or None
     if phrase.key in _AT_SEA and any(p.material and p.material.is_sheen for p in phrase.behind()):
         return True
-    if phrase.key == "oil slick" and scene.roles.isdisjoint(
-        {Role.GROUND, Role.STREET, Role.VEHICLE}
-    ):
+    if phrase.key == "oil slick" and not scene.has(Role.GROUND, Role.STREET, Role.VEHICLE):
         return True
     # A drain named on its own, in a text of fragments, is where it went.
     is_fragment = phrase.before() is NOTHING and (
@@ -190,7 +186,7 @@ def _is_tainted(phrase: Phrase) -> bool:
         phrase.before().before().key,
     }.isdisjoint({"turn", "run"})
     return is_state and (
-        phrase.has(Role.COLOUR, Role.PALE, Role.WARNING) or phrase.material is not None
+        phrase.has(Role.COLOUR, Role.PALE, Role.ODD, Role.WARNING) or phrase.material is not None
     )
 
 

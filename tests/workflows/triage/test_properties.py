@@ -44,7 +44,7 @@ def test_a_harmless_material_never_hides_a_hazard(mixture, materials):
 @quick
 @given(mixtures, st.tuples(strange, harmless).flatmap(st.permutations))
 def test_a_harmless_material_never_clears_an_unrecognised_one(mixture, materials):
-    assert triage(mixture.format(*materials)).hazard_class.is_urgent
+    assert triage(mixture.format(*materials), is_report=True).hazard_class.is_urgent
 
 
 @quick
@@ -56,7 +56,24 @@ def test_any_text_is_read_and_explained_in_its_own_words(text):
     assert reading.gallons is None or 0 < reading.gallons < math.inf
 
 
-@pytest.mark.parametrize("unit", ["mud ", "no oil, ", "zorbex ", "9", "a", "5 gal ", "leak drain "])
+@pytest.mark.parametrize(
+    "unit",
+    [
+        "mud ",
+        "no oil, ",
+        "zorbex ",
+        "9",
+        "a",
+        "5 gal ",
+        "leak drain ",
+        "paint sign ",
+        "3 x ",
+        "Main & ",
+        "wire ",
+        "1.200,5",
+        "tank milk ",
+    ],
+)
 def test_the_work_grows_in_step_with_the_length(unit):
     def seconds(repeats):
         started = time.process_time()
@@ -65,3 +82,19 @@ def test_the_work_grows_in_step_with_the_length(unit):
 
     seconds(1)
     assert seconds(2000) < 30 * seconds(200) + 0.05
+
+
+@quick
+@given(st.text() | jumble)
+def test_a_report_is_never_none(text):
+    assert triage(text, is_report=True).hazard_class is not HazardClass.NONE
+
+
+@quick
+@given(
+    st.sampled_from(["Pothole on Elm St.", "Trash was missed.", "Where can I pay my bill?"]),
+    st.sampled_from(["{} spilled", "{} is leaking", "{} in the brook"]),
+    hazards,
+)
+def test_other_business_never_hides_a_loose_hazard(business, report, hazard):
+    assert triage(f"{business} {report.format(hazard)}").hazard_class is HazardClass.HAZARDOUS

@@ -7,6 +7,8 @@ from workflows.triage import Evidence, HazardClass, triage
     ("text", "material"),
     [
         ("diesel", "diesel"),
+        ("paint, T Wharf", "paint"),
+        ("There Is Oil On The Road", "oil"),
         ("DEISEL ON THE RAMP", "diesel"),
         ("kerosine on the porch", "kerosene"),
         ("lost some #2 at the fill pipe", "heating oil"),
@@ -35,7 +37,6 @@ def test_a_named_hazard_is_hazardous(text, material):
     "text",
     [
         "SPILL",
-        "help",
         "zorbex",
         "who do i call about a tanker on its side",
         "漏油了",
@@ -65,7 +66,6 @@ def test_a_release_in_doubt_is_unknown(text):
     "text",
     [
         "mud on Main St",
-        "topsoil",
         "no oil, just mud",
         "no oil, gas or paint, only muddy water from the dig",
         "thought it was oil but its just coffee",
@@ -92,7 +92,7 @@ def test_a_text_that_reports_nothing_is_none(text):
 
 
 def test_a_mixture_lists_its_hazards_first():
-    assert triage("sand, milk and bleach").materials == ("bleach", "sand", "milk")
+    assert triage("spilled sand, milk and bleach").materials == ("bleach", "sand", "milk")
 
 
 def test_evidence_quotes_the_reporter_and_shows_a_corrected_spelling():

@@ -1,0 +1,50 @@
+"""Words of danger to life, which call for 911 whether or not anything has spilled."""
+
+import re
+from itertools import groupby
+
+from workflows.triage.tokens import Token
+
+_FEW = r"(?:\w+ ){0,4}?"
+_WIRE = r"(?:wires?|(?:power|electric|electrical|utility) (?:line|pole)s?|cables?|fios?)"
+_GAS = r"(?:gas|natural gas|propane|propano)"
+_DANGER = re.compile(
+    r"\b(?:"
+    + "|".join(
+        (
+            rf"{_WIRE} {_FEW}(?:down|fell|fallen|snapped|on the ground|smoking|caidos?)",
+            rf"(?:downed|fallen|live|exposed|took down|brought down) (?:\w+ )?{_WIRE}",
+            r"lines? (?:is |are )?down|spark(?:s|ing)|arcing|electrocut\w+|chispas|faiscas",
+            r"on fire|caught fire|ablaze|flames|explo(?:sion|ded)|incendio|fuego|pegando fogo",
+            r"(?:^|(?:a|house|car|truck|boat|brush|building|dumpster|kitchen|structure) )"
+            r"fire(?=$| (?:at|in|on|near|behind|by|and|next)\b)",
+            rf"smoke {_FEW}(?:house|building|window|roof|basement|manhole)",
+            r"trapped|pinned|unconscious|unresponsive|passed out|drowning|bleeding|overdos\w+",
+            r"(?:not|cant|cannot|trouble|hard to) breath(?:e|ing)|heart attack|seizure|ambulanc\w+",
+            r"(?:is|are|was|were|got|im|hes|shes|someones?|badly|people|man|driver) hurt|injured",
+            r"hit by a (?:car|truck|bus)|fell through the ice|man overboard|gunshots?|shots fired",
+            r"herid[oa]s?|ferid[oa]s?|atrapad[oa]s?|inconsciente|socorro|auxilio|sos",
+            rf"(?:smell\w*|odou?r|olor|huele|cheiro) {_FEW}{_GAS}|{_GAS} (?:smell|odou?r|leak\w*)",
+            r"(?:fuga|vazamento) de gas|carbon monoxide|co (?:alarm|detector)",
+        )
+    )
+    + r")\b"
+)
+#: "Before someone is hurt" and "nobody was injured" tell of no danger.
+_UNREAL = re.compile(
+    r"\b(?:no|not|nobody|noone|nothing|never|before|until|if|could|will|would|almost|nearly|nadie)"
+    r" (?:\w+ ){0,2}$"
+)
+_LOOK_BACK = 40
+
+
+def is_danger(tokens: list[Token]) -> bool:
+    clauses = (
+        " ".join(token.word for token in clause)
+        for _, clause in groupby(tokens, lambda token: token.clause)
+    )
+    return any(
+        not _UNREAL.search(clause[max(0, match.start() - _LOOK_BACK) : match.start()])
+        for clause in clauses
+        for match in _DANGER.finditer(clause)
+    )
