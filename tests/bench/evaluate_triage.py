@@ -2,9 +2,10 @@
 
     python -m tests.bench.evaluate_triage [--misses] [--only] [FILE ...]
 
-A .jsonl file holds texts with `class`, `gallons` and `reached_water`. A .csv file holds National
-Response Center narratives, for which only a missed hazard counts. The files named are scored after
-the development sets and tests/bench/data/*.jsonl, or with --only instead of them.
+A .jsonl file holds texts with `class`, `gallons` and `reached_water`. If all are `none` they are
+residents' requests, and only a page counts. If all are `hazardous` or `unknown` they are spill
+logs, and only a miss counts, as in a .csv file of National Response Center narratives. The files
+named are scored after the development sets and tests/bench/data/*.jsonl, or with --only instead.
 """
 
 import argparse
@@ -38,9 +39,9 @@ class Measure:
     is_fault: bool = False
 
 
-def missed_hazards(target: float) -> Measure:
+def missed_hazards(target: float, title: str = "Hazardous or unknown, but cleared") -> Measure:
     return Measure(
-        "Hazardous or unknown, but cleared",
+        title,
         target,
         lambda row: row["class"] in ("hazardous", "unknown"),
         lambda _, reading: not reading.hazard_class.is_urgent,
@@ -58,6 +59,17 @@ def classed_so(title: str, label: str, target: float) -> Measure:
 
 
 NARRATIVE_MEASURES = [missed_hazards(0.001)]
+LOG_MEASURES = [missed_hazards(0.002, "Spills missed")]
+REQUEST_MEASURES = [
+    Measure(
+        "Requests that would page",
+        0.05,
+        lambda _: True,
+        lambda _, reading: reading.hazard_class.is_urgent,
+        is_fault=True,
+    ),
+    classed_so("Non-reports, classed none", "none", 0.9),
+]
 TEXT_MEASURES = [
     missed_hazards(0),
     classed_so("Hazardous, classed so", "hazardous", 0.95),
@@ -78,6 +90,12 @@ TEXT_MEASURES = [
 ]
 
 
+def measures_for(labels: set[str]) -> list[Measure]:
+    if labels == {"none"}:
+        return REQUEST_MEASURES
+    return LOG_MEASURES if labels <= {"hazardous", "unknown"} else TEXT_MEASURES
+
+
 def print_line(title: str, figure: str, target: str, is_met: bool) -> None:
     print(f"  {title:35}{figure:>20}  {target:16}{'met' if is_met else 'MISSED'}")
 
@@ -87,7 +105,8 @@ def evaluate(path: Path, show_misses: bool) -> None:
         if path.suffix == ".csv":
             rows, measures = list(csv.DictReader(lines)), NARRATIVE_MEASURES
         else:
-            rows, measures = [json.loads(line) for line in lines if line.strip()], TEXT_MEASURES
+            rows = [json.loads(line) for line in lines if line.strip()]
+            measures = measures_for({row["class"] for row in rows})
     print(f"{path.name}: {len(rows):,} texts")
     if not rows:
         return

@@ -15,7 +15,7 @@ _WORKS = frozenset({"line", "main", "pipe", "meter", "work", "service", "cap", "
 #: An everyday name in so short a text is the whole report.
 _BRIEF = 4
 _LONGEST_ERRAND = 30
-_FOUND = frozenset({"found", "find", "buried", "bury", "discover", "soak", "soaked", "stain"})
+_FOUND = frozenset({"found", "find", "buried", "bury", "discover", "oily"})
 _RAINWATER = frozenset({"runoff", "run off", "puddle"})
 _RUNNING = frozenset(
     {"pour", "overflow", "gush", "run", "flow", "flush", "backed up", "backing up", "bubbling"}
@@ -57,6 +57,9 @@ def _is_errand(scene: Scene) -> bool:
     is_found = any(
         p.key in _FOUND or (p.has(Role.STREET) and p.is_capitalised) for p in scene.phrases
     )
+    is_found |= any(
+        p.key not in ("delivery", "fill", "disposal") for p in scene.affirmed(Role.CLUE)
+    )
     return not (is_found or scene.has(Role.FAILURE, Role.JARGON, Role.SORBENT, *_TROUBLE))
 
 
@@ -96,7 +99,7 @@ def _use_as_label(phrase: Phrase, scene: Scene) -> Use | None:
     if is_fixture and lead.key in _BESIDE and before is not lead and _ends_its_clause(after):
         return Use.SETTING
     is_utility = phrase.key == "gas main" or (phrase.key == "gas" and after.key in _WORKS)
-    if is_utility and scene.subject and not _is_breached(phrase, scene):
+    if is_utility and not (scene.is_report or _is_breached(phrase, scene)):
         return Use.SETTING
     return None
 
@@ -153,7 +156,9 @@ def _is_loose(hazard: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool:
     is_held = any(p.has(Role.MEASURE, Role.CONTAINER) and p.key != "line" for p in holders)
     is_poured = verb.has(Role.RELEASE) or lead.has(Role.POUR)
     smells = any(p.has(Role.SMELL) for p in hazard.beside())
-    if is_held or is_poured or smells or scene.released(HazardClass.NONHAZARDOUS):
+    is_sheen = hazard.name == "sheen" and scene.has(Role.WATER, Role.DRAIN, Role.CRAFT, Role.CLUE)
+    is_sheen |= hazard.key == "slick" and hazard.before().key in ("a", "the", "an")
+    if is_held or is_poured or smells or is_sheen or scene.released(HazardClass.NONHAZARDOUS):
         return True
     if any(p.is_topic for p in hazard.beside()):
         return False

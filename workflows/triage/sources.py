@@ -16,10 +16,12 @@ _STRAY = frozenset({"abandoned", "rusty", "rusted", "rusting", "buried", "bulgin
 _SUNK = frozenset({"sank", "sunk", "sunken", "sinking", "submerged", "through the ice", "capsize"})
 _CRASHES = frozenset({"crash", "collision", "accident", "sank", "explosion", "wreck"})
 _LOOKED_FOR = frozenset({"found", "observe", "note", "detect", "seen", "visible", "report"})
+_HEARD = frozenset({"noise", "noisy", "loud", "music", "buzzing", "humming"})
 _UPSET = (Role.MISHAP, Role.FAILURE, Role.RELEASE, Role.CRASH)
 _LOST_FUEL = "may have lost its fuel or its load"
-#: A remedy or a firm's name in a text longer than this is part of a story.
+#: In a text of more phrases than this, a remedy or a firm's name is part of a story.
 _ASIDE = 12
+_NAME_ALONE = 8
 
 
 def sources_in(scene: Scene, account: Account) -> Iterator[Sign]:
@@ -28,6 +30,7 @@ def sources_in(scene: Scene, account: Account) -> Iterator[Sign]:
 
 
 def _holders(scene: Scene, account: Account) -> Iterator[Sign]:
+    is_heard = any(p.key in _HEARD for p in scene.affirmed(Role.TOPIC))
     for holder in (
         scene.affirmed(Role.STORE, Role.CONTAINER) if not account.names_the_liquid else ()
     ):
@@ -37,8 +40,7 @@ def _holders(scene: Scene, account: Account) -> Iterator[Sign]:
         if holder.has(Role.STORE):
             is_upset = is_stray or scene.has(*_UPSET)
             if is_upset or not scene.has(Role.ERRAND):
-                is_firm = is_upset or holder.key not in ("drum", "transformer", "tambor")
-                yield Sign(holder, "may hold oil or chemicals", firm_if(is_firm))
+                yield Sign(holder, "may hold oil or chemicals", firm_if(is_upset or not is_heard))
         elif not account.harmless and holder.key not in ("line", "pipe", "box", "bag", "bin"):
             is_upset = is_stray or any(p.has(Role.MISHAP, Role.POUR) for p in holder.beside())
             strength = Strength.FAINT if is_upset else Strength.SLIGHT
@@ -86,7 +88,8 @@ def _vehicles(scene: Scene, account: Account) -> Iterator[Sign]:
 def _befalls(verb: Phrase) -> bool:
     is_blow = verb.key in ("hit", "vs", "lost", "tip", "roll", "fell", "drop")
     is_gone = verb.key == "went" and verb.after().key in ("off", "down", "under", "through", "thru")
-    return is_blow or is_gone or verb.has(Role.FAILURE)
+    is_done_to_another = verb.after(Role.PLACE).key in ("my", "our") and verb.after().key != "in"
+    return (is_blow or is_gone or verb.has(Role.FAILURE)) and not is_done_to_another
 
 
 def _machines(scene: Scene, account: Account) -> Iterator[Sign]:
@@ -100,7 +103,7 @@ def _machines(scene: Scene, account: Account) -> Iterator[Sign]:
             is_firm = part.key in ("hose", "cylinder", "filter", "fitting") and not is_water
             yield Sign(part, "may have let out oil when it failed", firm_if(is_firm))
         elif not account.harmless:
-            yield Sign(part, "may have let out oil when it failed", Strength.SLIGHT)
+            yield Sign(part, f"a {part.key} may let out oil", Strength.SLIGHT)
 
 
 def _cleanup(scene: Scene, account: Account) -> Iterator[Sign]:
@@ -132,6 +135,6 @@ def _hazards_set_aside(scene: Scene, account: Account) -> Iterator[Sign]:
                 strength = Strength.FAINT if is_sought else Strength.SLIGHT
                 yield Sign(phrase, "denied, so somebody suspected it", strength)
         elif is_hazard and not account.harmless and scene.uses[phrase] is not Use.MENTIONED:
-            is_story = len(scene.phrases) > _ASIDE or scene.has(*_UPSET)
+            is_story = len(scene.phrases) > _NAME_ALONE or scene.has(*_UPSET)
             strength = Strength.FAINT if is_story else Strength.SLIGHT
             yield Sign(phrase, "may be what was released", strength)
