@@ -34,7 +34,11 @@ def _use_of(phrase: Phrase, scene: Scene) -> Use:
     if use := _use_as_label(phrase):
         return use
     lead = _lead(phrase)
-    if lead.has(Role.ENCOUNTER) or (lead.has(Role.PLACE) and not _completes_verb(lead, phrase)):
+    if (
+        lead.has(Role.ENCOUNTER)
+        or lead.key == "from"
+        or (lead.has(Role.PLACE) and not _completes_verb(lead, phrase))
+    ):
         return Use.SETTING
     if phrase.family in _SURFACES:
         is_reached = lead.has(Role.REACH) and not phrase.after().has(Role.PLACE)
@@ -125,8 +129,10 @@ def _is_shown_released(phrase: Phrase, lead: Phrase, scene: Scene) -> bool:
         return True
     if scene.has(Role.ERRAND) and not (has_spill or scene.is_report or _was_dumped(phrase)):
         return False
-    has_motion = scene.has(Role.RELEASE, Role.MISHAP)
-    if is_identified(phrase) and (has_motion or not scene.has_topic):
+    has_motion = scene.has(Role.RELEASE, Role.MISHAP) or (
+        scene.has(Role.REACH) and scene.has(Role.MEASURE)
+    )
+    if is_identified(phrase) and (has_motion or not (scene.has_topic or scene.question)):
         return True
     verbs = [
         p for p in phrase.beside() if p.has(Role.RELEASE, Role.MISHAP) and p not in scene.denied
@@ -135,17 +141,27 @@ def _is_shown_released(phrase: Phrase, lead: Phrase, scene: Scene) -> bool:
     if phrase.is_routine and not scene.is_report:
         is_moved = has_motion or scene.has(Role.REACH, Role.DRAIN)
         return (is_measured and is_moved) or _was_let_go(phrase, verbs, scene)
+    if phrase.misspelled and not verbs:
+        return phrase.before().has(Role.OF)
     if phrase.goes_into_water or any(p.has(Role.RELEASE) or not scene.has_topic for p in verbs):
         return True
-    if has_motion and (is_measured or not is_surface):
+    if is_measured and (has_motion or phrase.after().has(Role.PLACE)):
         return has_spill or bool(verbs) or not scene.has_topic
+    if not is_surface and (
+        has_spill or (scene.has(Role.RELEASE, Role.MISHAP) and not scene.subject)
+    ):
+        return True
     # It only lies somewhere, as sand does after a clean-up.
     is_cleanup = scene.has(Role.SORBENT, Role.JARGON, Role.WRECK) or any(
         p.key in _TAKEN_UP for p in phrase.ahead()
     )
     lies = lead.key == "in" or any(p.has(Role.PLACE, *OUTDOORS) for p in phrase.ahead())
     is_outdoors = scene.has(Role.LANDMARK, Role.STREET, *OUTDOORS)
-    return lies and is_outdoors and not (scene.has_topic or (is_surface and is_cleanup))
+    return (
+        lies
+        and is_outdoors
+        and not (scene.has_topic or scene.question or (is_surface and is_cleanup))
+    )
 
 
 def _was_dumped(phrase: Phrase) -> bool:
@@ -162,7 +178,8 @@ def _was_let_go(routine: Phrase, verbs: list[Phrase], scene: Scene) -> bool:
         for p in verbs
     ):
         return True
-    if routine.has(Role.WATERWORKS) and any(p.has(Role.FAILURE) for p in routine.beside()):
+    is_piped = routine.has(Role.WATERWORKS) or (routine.name == "clean water" and bool(verbs))
+    if is_piped and any(p.has(Role.FAILURE) for p in routine.beside()):
         return True
     holders = (p for p in routine.beside() if p.has(Role.VEHICLE, Role.CONTAINER))
     is_lost = bool(verbs) and any(p.key not in ("line", "pipe", "tank") for p in holders)

@@ -25,7 +25,7 @@ _RUNNING = frozenset(
 
 def uses_of_hazards(scene: Scene) -> dict[Phrase, Use]:
     """Of the materials that are hazardous or not known to be harmless."""
-    is_errand = _is_errand(scene)
+    errands = {p.sentence for p in scene.affirmed(Role.ERRAND)} if _is_errand(scene) else set()
     last_named = max(
         (p.start for p in scene.released(HazardClass.NONHAZARDOUS) if is_identified(p)), default=-1
     )
@@ -41,7 +41,7 @@ def uses_of_hazards(scene: Scene) -> dict[Phrase, Use]:
             uses[phrase] = use
         elif (
             phrase in scene.supposed
-            or (is_errand and not _lies_somewhere(phrase))
+            or (phrase.sentence in errands and not _lies_somewhere(phrase))
             or (_is_everyday(phrase, scene) and not _is_meant_as_a_material(phrase, scene))
         ):
             uses[phrase] = Use.MENTIONED
@@ -120,7 +120,13 @@ def _lies_somewhere(phrase: Phrase) -> bool:
     """As in "oil under my tank" and "covered in tar", and not "paint in the trash"."""
     where = phrase.after(Role.AUXILIARY)
     there = where.after(Role.DETERMINER)
-    is_inside = where.key in ("in", "on", "under", "around", "inside", "en", "na")
+    is_inside = where.has(Role.PLACE, Role.SOURCE) and where.key not in (
+        "at",
+        "to",
+        "from",
+        "off",
+        "up",
+    )
     is_somewhere = is_inside and where.after().has(Role.DETERMINER) and there is not NOTHING
     is_put_out = there.is_routine or there.has(Role.TOPIC, Role.ERRAND)
     return (
@@ -162,10 +168,26 @@ def _is_loose(hazard: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool:
         return True
     if any(p.is_topic for p in hazard.beside()):
         return False
-    is_outdoors = verb.has(Role.PLACE) and any(p.has(*OUTDOORS) for p in islice(verb.ahead(), 3))
-    is_told = scene.has(Role.CONTAINER, Role.MEASURE, Role.IDENTITY, Role.STREET, *_TROUBLE)
+    if any(
+        p.has(Role.RELEASE, Role.DRAIN, Role.WATER) or p.key in _RUNNING for p in hazard.ahead()
+    ):
+        return True
+    is_outdoors = verb.has(Role.PLACE) and any(
+        p.has(Role.STREET, *OUTDOORS) for p in islice(verb.ahead(), 4)
+    )
+    # A sewer is a pipe until something is said to happen to it.
+    roles = (Role.CONTAINER, Role.MEASURE, Role.IDENTITY, Role.STREET, *_TROUBLE)
+    is_told = (
+        any(p.has(*roles) for p in hazard.beside())
+        if hazard.name == "sewage"
+        else scene.has(*roles)
+    )
     is_brief = len(scene.phrases) - len(scene.names) <= _BRIEF
-    return is_outdoors or (not scene.subject and (is_told or is_brief))
+    is_named = hazard.before(Role.COLOUR, Role.PALE).has(Role.IDENTITY)
+    is_apart = scene.subject is None or (
+        hazard.misspelled and scene.subject.sentence != hazard.sentence
+    )
+    return is_outdoors or is_named or (is_apart and (is_told or is_brief))
 
 
 def _is_suspect(vague: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool:
@@ -173,6 +195,6 @@ def _is_suspect(vague: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool
     if any(p.has(Role.COLOUR, Role.PALE, Role.ODD, Role.DOUBT, Role.SMELL) for p in looks):
         return True
     is_mark = vague.key not in ("something", "algo", "solution", "material", "waste", "killer")
-    is_moving = lead.has(Role.RELEASE) or verb.has(Role.RELEASE)
+    is_moving = lead.has(Role.RELEASE) or verb.has(Role.RELEASE) or verb.key == "float"
     is_somewhere = is_mark and scene.has(Role.MISHAP, Role.VEHICLE, *OUTDOORS)
     return not scene.subject and (is_moving or is_somewhere)

@@ -1,6 +1,6 @@
 """Words that belong to the name of a street, a firm or a person, whatever else they can mean."""
 
-from workflows.triage.lexicon import MOTION, Role
+from workflows.triage.lexicon import Role
 from workflows.triage.phrases import NOTHING, Phrase
 
 _GRAMMAR = (Role.PLACE, Role.SOURCE, Role.DETERMINER, Role.JOINER, Role.OF, Role.AUXILIARY)
@@ -29,7 +29,8 @@ def _street_name(suffix: Phrase) -> list[Phrase]:
             opener = phrase
             break
         run.append(phrase)
-    is_introduced = opener.has(Role.PLACE, Role.NUMBER)
+    is_corner = opener.key == "and" and opener.before().has(Role.STREET) and suffix.is_capitalised
+    is_introduced = is_corner or opener.has(Role.PLACE, Role.NUMBER)
     names = []
     for phrase in run:
         is_titled = phrase.is_capitalised and suffix.is_capitalised
@@ -53,11 +54,7 @@ def _is_proper_name(phrase: Phrase) -> bool:
         return True
     if phrase.is_harmless and after.typed.lower() in _SPEECH:
         return True
-    # Some people Capitalise Every Word.
-    is_headline = any(
-        p.is_capitalised and p.has(*MOTION, *_GRAMMAR) and _is_inner(p) for p in (before, after)
-    )
-    if not phrase.is_capitalised or is_headline or " " in phrase.key:
+    if not phrase.is_capitalised or " " in phrase.key:
         return False
     follows_name = before.is_capitalised and (
         before.has(Role.UNRECOGNISED) or (before.has(Role.ORDINARY) and _is_inner(before))

@@ -20,6 +20,7 @@ _PORTUGUESE = frozenset(
 )
 _SPANISH = frozenset({"el", "la", "los", "las", "en", "un", "una", "de", "que", "por", "mucho"})
 _ENGLISH = frozenset({"the", "is", "it", "and", "of", "just"})
+_SMALL = frozenset({"is", "on", "in", "of", "and", "at", "to", "with", "has", "from"})
 _ROUTINE = frozenset({"litter", "household goods", "yard waste", "ice", "clean water"})
 _PARTICLES = frozenset({"up", "to", "over", "down", "off"})
 _NUMBER = Entry(frozenset({Role.NUMBER}))
@@ -38,6 +39,8 @@ class Phrase:
     sentence: int = -1
     clause: int = -1
     start: int = 0
+    #: It has a capital that could mark a name.
+    is_capitalised: bool = False
     previous: "Phrase | None" = field(default=None, repr=False)
     following: "Phrase | None" = field(default=None, repr=False)
 
@@ -74,10 +77,6 @@ class Phrase:
         return Role.WATER in self.roles or self.key in ("water", "agua")
 
     @property
-    def is_capitalised(self) -> bool:
-        return self.typed[:1].isupper() and not self.typed.isupper()
-
-    @property
     def is_topic(self) -> bool:
         """It names other business. "By the stop sign" and "down the sidewalk" only say where."""
         if not self.has(Role.TOPIC, Role.BULK) or self.says_where:
@@ -89,7 +88,7 @@ class Phrase:
     @property
     def says_where(self) -> bool:
         lead = self.before(Role.DETERMINER)
-        return lead.has(Role.PLACE) and lead.key not in _PARTICLES
+        return (lead.has(Role.PLACE) and lead.key not in _PARTICLES) or lead.key == "from"
 
     @property
     def goes_into_water(self) -> bool:
@@ -159,6 +158,13 @@ def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
     if "hay" in words and not _SPANISH.isdisjoint(words) and _ENGLISH.isdisjoint(words):
         # Spanish "hay" is "there is".
         words = ["tem" if word == "hay" else word for word in words]
+    # Some people Capitalise Every Word.
+    is_headline = any(
+        later.word in _SMALL
+        and later.sentence == earlier.sentence
+        and text[later.start : later.end].istitle()
+        for earlier, later in pairwise(tokens)
+    )
     phrases = []
     at = 0
     while at < len(tokens):
@@ -168,7 +174,10 @@ def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
         misspelled = end == at + 1 and bases[at] is None and key != first.word
         typed = text[first.start : tokens[end - 1].end]
         position = first.sentence, first.clause, first.start
-        phrases.append(Phrase(typed, key, entry.roles, entry.material, misspelled, *position))
+        is_capitalised = typed[0].isupper() and not (typed.isupper() or is_headline)
+        phrases.append(
+            Phrase(typed, key, entry.roles, entry.material, misspelled, *position, is_capitalised)
+        )
         at = end
     for earlier, later in pairwise(phrases):
         earlier.following, later.previous = later, earlier

@@ -58,10 +58,9 @@ def _adjoins(phrases: list[Phrase], earlier: Span, later: Span) -> bool:
 
 def _street(phrases: list[Phrase], at: int) -> Span | None:
     suffix = phrases[at]
-    following = suffix.after()
-    if suffix.key in _NUMBERED and following.has(Role.NUMBER):
+    if suffix.key in _NUMBERED and suffix.after().has(Role.NUMBER):
         return at, at + 1
-    if suffix.key in _NAMED_AFTER and following.is_capitalised:
+    if suffix.key in _NAMED_AFTER and suffix.after().is_capitalised:
         return at, at + 1
     is_whole_name = suffix.key in _WHOLE_NAMES
     if not (is_whole_name or suffix.has(Role.STREET)):

@@ -50,10 +50,14 @@ _TYPED = tuple(
         r"(?P<lat>\d{1,2}\.\d{1,15}), ?(?P<lon>[-−]\d{1,3}\.\d{1,15})",
     )
 )
+#: Most texts hold no location, and this spares them every other pattern.
+_MAY_HOLD_ONE = re.compile(r"[.:][^\s.]|[°º˚]|\d ?deg|\d \d")
 _FIGURE = re.compile(r"\d+(?:\.\d+)?")
 
 
 def point_in(text: str) -> Point | None:
+    if not _MAY_HOLD_ONE.search(text):
+        return None
     unfolded = _CARD.sub(lambda card: _FOLD.sub("", card[0]).replace("\\,", ","), text)
     for link in _map_links(unfolded):
         if point := _point_of(link):
@@ -65,11 +69,14 @@ def point_in(text: str) -> Point | None:
 
 def short_link_in(text: str) -> str | None:
     """A map link that holds no coordinates, which a responder can still open."""
-    return next((link for link in _map_links(_CARD.sub(_blank, text)) if not _point_of(link)), None)
+    links = _map_links(_CARD.sub(_blank, text)) if _MAY_HOLD_ONE.search(text) else []
+    return next((link for link in links if not _point_of(link)), None)
 
 
 def without_locations(text: str) -> str:
     """The text with its cards, links and coordinates blanked, and every word where it was."""
+    if not _MAY_HOLD_ONE.search(text):
+        return text
     words = _LINK.sub(_blank, _CARD.sub(_blank, text))
     for pattern in _TYPED if _FIGURE.search(words) else ():
         words = pattern.sub(lambda match: _blank(match) if _typed_point(match) else match[0], words)

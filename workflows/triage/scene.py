@@ -12,6 +12,8 @@ from workflows.triage.negation import denied_in, supposed_in
 from workflows.triage.phrases import Phrase
 from workflows.triage.reading import HazardClass
 
+_ASKING = frozenset({"can", "could", "do", "does", "is", "are", "will", "would", "whats", "when"})
+
 
 class Use(Enum):
     """Why a material is named. Each value is what staff read beside the words."""
@@ -61,14 +63,32 @@ class Scene:
         return any(phrase.is_topic for phrase in self.affirmed(Role.TOPIC))
 
     @cached_property
+    def question(self) -> Phrase | None:
+        """The word that opens one. Whoever asks about a smell or dumping has noticed it."""
+        openers = (p for p in self.phrases if p.key in _ASKING and _opens_a_question(p))
+        return None if self.has(Role.SMELL, Role.RELEASE) else next(openers, None)
+
+    @cached_property
     def subject(self) -> Phrase | None:
         """The other business that the text is about, if any."""
-        for phrase in self.phrases if not self.is_report else ():
-            is_errand = phrase.has(Role.ERRAND, Role.WATERWORKS) or phrase.family == "household"
-            is_subject = phrase.is_topic or (is_errand and not phrase.says_where)
-            if is_subject and not (phrase in self.names or phrase in self.denied):
-                return phrase
-        return None
+        if self.is_report:
+            return None
+        things = self.affirmed(Role.ERRAND, Role.WATERWORKS)
+        things += [
+            p
+            for p in self.phrases
+            if p.material and p.family == "household" and p not in self.denied
+        ]
+        subjects = [p for p in self.affirmed(Role.TOPIC, Role.BULK) if p.is_topic]
+        subjects += [p for p in things if not (p.says_where or p in self.names)]
+        return min(subjects, key=attrgetter("start"), default=self.question)
+
+
+def _opens_a_question(phrase: Phrase) -> bool:
+    is_first = phrase.previous is None or phrase.previous.sentence != phrase.sentence
+    asks_of = phrase.after().has(Role.SUBJECT, Role.DETERMINER, Role.AUXILIARY, Role.FILLER)
+    is_call = phrase.after().key in ("you", "u")
+    return is_first and asks_of and not is_call
 
 
 def scene_of(phrases: list[Phrase], is_report: bool) -> Scene:

@@ -55,11 +55,15 @@ def _says_what_leaks(leak: Phrase, scene: Scene, account: Account) -> bool:
 
 def _flows(scene: Scene, account: Account) -> Iterator[Sign]:
     """As in "he poured it down the drain" and "it's all over the road"."""
-    for verb in scene.affirmed(*MOTION) if not account.harmless else ():
+    told = {phrase.sentence for phrase in account.harmless}
+    for verb in scene.affirmed(*MOTION):
+        if told and (verb.sentence in told or not verb.has(Role.POUR) or account.is_identified):
+            continue
         is_it = verb.before(Role.AUXILIARY).key in ("it", "its")
         is_put = verb.has(Role.RELEASE) and not verb.key.startswith(("drain", "back"))
         if verb.has(Role.SPILL, Role.LEAK) or (_is_of_other_business(verb) and not is_it):
             continue
+        is_put |= is_it and verb.key in ("run", "ran", "flow")
         if verb.goes_into_water and verb.key not in ("hit", "get", "make"):
             yield Sign(verb, "something went into a drain or water", firm_if(is_put))
         elif verb.has(Role.POUR) or (is_it and (is_put or _goes_onto_the_ground(verb))):
@@ -83,7 +87,9 @@ def _substances(scene: Scene, account: Account) -> Iterator[Sign]:
         elif account.harmless and _is_named(phrase, scene, account):
             continue
         else:
-            is_firm = phrase.name != "stain" or phrase.before().has(*_LOOKS)
+            is_firm = phrase.name != "stain" or any(
+                p.has(*_LOOKS) for p in (phrase.before(), phrase.after())
+            )
             yield Sign(phrase, "does not say what it is", firm_if(is_firm), is_unnamed=True)
 
 
@@ -96,7 +102,7 @@ def _is_named(vague: Phrase, scene: Scene, account: Account) -> bool:
     if vague.name == "foam" and account.names & {"soapy water", "beer"}:
         return True
     if vague.key in ("runoff", "run off", "puddle", "muck", "debris"):
-        return not vague.before().has(Role.COLOUR, Role.ODD)
+        return not vague.before(Role.PALE).has(Role.COLOUR, Role.ODD)
     is_extra = vague.before(Role.FILLER, *_LOOKS).has(Role.JOINER, Role.CONTRAST)
     return account.is_identified and not is_extra and vague.start < account.harmless[-1].start
 
@@ -114,7 +120,8 @@ def _ignorance(scene: Scene, account: Account) -> Iterator[Sign]:
             "the",
         )
         if not is_aside or doubt.key in ("unknown", "unidentified", "mystery", "not just"):
-            yield Sign(doubt, "not sure what it is", Strength.FAINT, is_unnamed=True)
+            is_firm = what.after().key in ("it is", "it was")
+            yield Sign(doubt, "not sure what it is", firm_if(is_firm), is_unnamed=True)
     for what in scene.phrases if scene.has(*MOTION) else ():
         # In "what they wash the fish boxes with" the harmless thing is not what was released.
         is_used = what.key in ("what", "whatever") and what.after().has(Role.SUBJECT)
@@ -154,10 +161,13 @@ def _looks(scene: Scene, account: Account) -> Iterator[Sign]:
         is_water = thing.is_water and not thing.after().has(Role.ORDINARY, Role.CONTAINER)
         is_water |= is_predicate and any(p.is_water and not p.says_where for p in look.behind())
         is_mark = thing.has(Role.TRACE, Role.RELEASE) or (
-            is_predicate and scene.has(Role.WATER, Role.DRAIN)
+            is_predicate and not look.has(Role.ODD) and scene.has(Role.WATER, Role.DRAIN)
         )
         if is_water or (is_mark and not account.has_food):
-            yield Sign(look, "a look that nothing harmless accounts for", firm_if(is_water))
+            is_firm = is_water or (
+                thing.has(Role.TRACE) and look.after().has(*_LOOKS) and look.has(Role.ODD)
+            )
+            yield Sign(look, "a look that nothing harmless accounts for", firm_if(is_firm))
 
 
 def _is_predicate(look: Phrase, thing: Phrase) -> bool:
@@ -183,4 +193,4 @@ def _unreadable(scene: Scene, account: Account) -> Iterator[Sign]:
     guessed = sum(phrase.misspelled for phrase in words) if len(strange) > 1 else 0
     if 2 * (len(strange) + guessed) > len(words) and not account.harmless:
         meaning = "most of the text cannot be read"
-        yield Sign(strange[0], meaning, firm_if(len(strange) > 3), is_unnamed=True)
+        yield Sign(strange[0], meaning, firm_if(len({p.key for p in strange}) > 3), is_unnamed=True)

@@ -14,6 +14,7 @@ _ONLY_FEARED = frozenset(
 )
 _STRAY = frozenset({"abandoned", "rusty", "rusted", "rusting", "buried", "bulging", "unmarked"})
 _SUNK = frozenset({"sank", "sunk", "sunken", "sinking", "submerged", "through the ice", "capsize"})
+_BURNED = frozenset({"burn", "on fire", "caught fire", "ablaze", "explode"})
 _CRASHES = frozenset({"crash", "collision", "accident", "sank", "explosion", "wreck"})
 _LOOKED_FOR = frozenset({"found", "observe", "note", "detect", "seen", "visible", "report"})
 _HEARD = frozenset({"noise", "noisy", "loud", "music", "buzzing", "humming"})
@@ -42,7 +43,9 @@ def _holders(scene: Scene, account: Account) -> Iterator[Sign]:
             if is_upset or not scene.has(Role.ERRAND):
                 yield Sign(holder, "may hold oil or chemicals", firm_if(is_upset or not is_heard))
         elif not account.harmless and holder.key not in ("line", "pipe", "box", "bag", "bin"):
-            is_upset = is_stray or any(p.has(Role.MISHAP, Role.POUR) for p in holder.beside())
+            is_upset = is_stray or any(
+                p.has(Role.MISHAP, Role.POUR, Role.WATER) for p in holder.beside()
+            )
             strength = Strength.FAINT if is_upset else Strength.SLIGHT
             yield Sign(holder, "does not say what it held", strength)
 
@@ -68,7 +71,11 @@ def _wrecks(scene: Scene, account: Account) -> Iterator[Sign]:
         elif not account.harmless and (
             is_vehicle or wreck.has(Role.WRECK) or wreck.key in _CRASHES
         ):
-            yield Sign(wreck, _LOST_FUEL, firm_if(is_vehicle and wreck.has(Role.WRECK)))
+            yield Sign(
+                wreck,
+                _LOST_FUEL,
+                firm_if(is_vehicle and (wreck.has(Role.WRECK) or wreck.key in _BURNED)),
+            )
 
 
 def _vehicles(scene: Scene, account: Account) -> Iterator[Sign]:
@@ -76,9 +83,17 @@ def _vehicles(scene: Scene, account: Account) -> Iterator[Sign]:
         then = vehicle.after(Role.AUXILIARY, Role.REACH, Role.ORDINARY)
         where = then.after(Role.DETERMINER)
         is_scenery = vehicle.before(Role.DETERMINER).has(Role.PLACE, Role.SOURCE)
-        is_in_water = then.has(Role.INTO) and (where.is_water or where.key in ("ditch", "ice"))
+        is_in_water = then.key in ("in", "into", "thru", "through", "en", "na") and (
+            where.is_water or where.key in ("ditch", "ice")
+        )
         is_harmed = not account.harmless and any(map(_befalls, islice(vehicle.ahead(), 4)))
-        if is_harmed or (is_in_water and not is_scenery):
+        if is_in_water and not is_scenery:
+            yield Sign(
+                vehicle,
+                _LOST_FUEL,
+                firm_if(where.is_water and not vehicle.has(Role.CRAFT, Role.BULK)),
+            )
+        elif is_harmed:
             yield Sign(vehicle, _LOST_FUEL, Strength.FAINT)
         if vehicle.has(Role.CRAFT) and not (account.harmless or is_scenery):
             strength = Strength.FAINT if scene.has(*_UPSET) else Strength.SLIGHT
@@ -134,7 +149,9 @@ def _hazards_set_aside(scene: Scene, account: Account) -> Iterator[Sign]:
                 is_sought = is_story or phrase.after(Role.AUXILIARY).key in _LOOKED_FOR
                 strength = Strength.FAINT if is_sought else Strength.SLIGHT
                 yield Sign(phrase, "denied, so somebody suspected it", strength)
-        elif is_hazard and not account.harmless and scene.uses[phrase] is not Use.MENTIONED:
+        elif is_hazard and not (
+            account.harmless or scene.supposed or scene.uses[phrase] is Use.MENTIONED
+        ):
             is_story = len(scene.phrases) > _NAME_ALONE or scene.has(*_UPSET)
             strength = Strength.FAINT if is_story else Strength.SLIGHT
             yield Sign(phrase, "may be what was released", strength)

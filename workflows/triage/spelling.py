@@ -91,6 +91,9 @@ def correction(word: str) -> str | None:
     """The word probably meant. Of several, the most alarming."""
     if not 3 <= len(word) <= _LONGEST_WORD or not word.isalpha():
         return None
+    # "Silted" names no material, but it is no slip for "spilled".
+    if word.endswith("ed") and (stem := lexicon().get(word[:-2])) and stem.material:
+        return None
     for shortened in (_STRETCH.sub(r"\1\1", word), _STRETCH.sub(r"\1", word)):
         if shortened != word and (base := base_form(shortened)) and _may_guess(base):
             return base

@@ -58,11 +58,10 @@ def reached_water(scene: Scene) -> tuple[bool | None, list[Evidence]]:
 
 def _implied(phrase: Phrase, scene: Scene) -> bool | None:
     """What a text shows without naming a drain or water as the place that the release went."""
-    is_denied = phrase.before(Role.AUXILIARY, Role.FILLER).has(Role.NEGATOR)
     if phrase.key in ("float", "drift", "flotar", "boiar") and phrase.typed.lower().endswith(
         _ONGOING
     ):
-        return not is_denied
+        return not phrase.before(Role.AUXILIARY, Role.FILLER).has(Role.NEGATOR)
     if phrase.has(Role.CRAFT) and phrase.after(Role.AUXILIARY).key in _AFLOAT:
         return True
     if phrase.key in _PADDLED and phrase.before(Role.DETERMINER).key in ("on", "in", "was", "were"):
@@ -74,12 +73,10 @@ def _implied(phrase: Phrase, scene: Scene) -> bool | None:
     if phrase.key == "oil slick" and not scene.has(Role.GROUND, Role.STREET, Role.VEHICLE):
         return True
     # A drain named on its own, in a text of fragments, is where it went.
-    is_fragment = phrase.before() is NOTHING and (
-        phrase.after() is NOTHING or phrase.after().key in ("on", "at", "by")
-    )
     if (
         phrase.has(Role.DRAIN)
-        and is_fragment
+        and phrase.before() is NOTHING
+        and phrase.after().key in ("", "on", "at", "by")
         and not any(p.has(Role.NEGATOR, Role.AUXILIARY) for p in phrase.ahead())
     ):
         return True
@@ -136,7 +133,7 @@ def _points_back(phrase: Phrase) -> bool:
 def _reached(water: Phrase, entered: bool = False) -> bool | None:
     if water.key.endswith("the side") and water.after().key in ("of", "walk", "yard", "street"):
         return None
-    if water.key == "overboard" or " the " in water.key or "swim" in water.key:
+    if water.key in ("overboard", "ovaboard") or " the " in water.key or "swim" in water.key:
         # These say by themselves where it went: "over the rail", "took a swim".
         return not any(p.has(Role.NEGATOR) for p in islice(water.behind(), 2))
     beside = False

@@ -59,6 +59,8 @@ def test_a_report_that_sounds_like_small_talk_is_still_urgent(text):
         "snow not plowed, road is slick",
         "brown water from my tap",
         "need someone at 12 Main St",
+        "What's the fee to tie in to town sewer on Old Forge Rd?",
+        "Is the mulch in the town yard free?",
         "123 Whalley Ave",
     ],
 )
@@ -131,6 +133,10 @@ def test_everyday_dumping_and_plumbing_wake_nobody(text):
     "text",
     [
         "smell of gas by the street light",
+        "Can someone come, paint at 12 Main St",
+        "Pothole here too. Septic system at 30 Penzance Rd is overflowing",
+        "Pothole here too. GAS MAIN RUPTURED ON SCHOOL ST",
+        "there is gasoline across the lane. Where can I call about it",
         "pothole on Elm St and there is diesel in it",
         "theres deisel in the road by a pothole",
         "sewer is overflowing at the manhole cover",

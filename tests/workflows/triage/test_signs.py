@@ -23,6 +23,9 @@ from workflows.triage import HazardClass, triage
         "someone is dumping in the storm drain",
         "rain washed it into the storm drain",
         "the brook is orange",
+        "Plover Creek Has Turned Purple Below The Culvert",
+        "illegal dumping in the storm drain",
+        "dredge lost approx 5 gal from spud winch",
         "foam in the brook",
         "lots of fish dead along the shore",
         "strong smell near the school, kids feel sick",
@@ -51,7 +54,7 @@ def test_a_text_that_mostly_cannot_be_read_pages(text):
         ("put down pads by the boiler", True),
         ("it stinks", True),
         ("recycling was missed and it stinks", False),
-        ("recycling was missed and it stinks, no idea what it is", True),
+        ("recycling was missed and it stinks, barrel is tipped over", True),
         ("recycling was missed and the truck is leaking", True),
     ],
 )
