@@ -18,7 +18,7 @@ from service.complaints import public as complain
 from service.complaints import views as complaints
 from service.conservation import case_views, fee_views, map_views, meeting_views
 from service.contacts import views as contacts
-from service.desk import alerts, calendar, feed, parties, upkeep
+from service.desk import alerts, calendar, feed, other_business, parties, upkeep
 from service.desk import release_views as desk_release
 from service.desk import views as desk
 from service.exemptions import public as exempt
@@ -58,7 +58,7 @@ _FEATURES = (
     *(reporting, private, responders, texts, calls, receipts),
     *(desk, desk_release, alerts, calendar, contacts, health, places, linking),
     *(feed, upkeep, search, register, operators, matches, retention, attesting),
-    *(hold_views, disposal_views),
+    *(hold_views, disposal_views, other_business),
     *(reports, exports, uploads),
     *(cases, case_papers, complain, complaints, exempt, exemptions, authority, parties),
     *(permits, permit_papers, abutter_views, apply, applicant),

@@ -122,6 +122,8 @@ FLOOD_OVERALL = 10
 #: Replies to one number in the same window: to one text over and over, and in all.
 REPLIES_TO_SAME_TEXT = 3
 REPLIES_PER_SENDER = 20
+#: The same words from the same browser are one report for this long.
+RESEND_MINUTES = 30
 #: To responders, about one release.
 UPDATES_PER_MINUTE = 3
 

@@ -27,6 +27,7 @@ from service.responders import drills, failures
 from service.retention import jobs as retention
 from service.search import jobs as search
 from service.site import Site
+from service.texts import cards
 from service.worker import Worker
 
 MORNING_JOBS: dict[str, mornings.Job] = {
@@ -60,6 +61,7 @@ HANDLERS: dict[str, Handler] = {
 ERRANDS: dict[str, Errand] = {
     confirmations.CONFIRMED: confirmations.make_pdf,
     **photos.ERRANDS,
+    **cards.ERRANDS,
     **permit_papers.ERRANDS,
     **nearby.ERRANDS,
     **case_papers.ERRANDS,

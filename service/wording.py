@@ -14,6 +14,7 @@ import jinja2
 
 from service.settings import Settings
 from workflows.addresses import show_phone
+from workflows.conversation.news import how_much
 from workflows.money import dollars
 from workflows.town import Town
 
@@ -123,6 +124,7 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
         # Staff may read what was sent, but not borrow its recipient's private link.
         "without_links": lambda text: re.sub(r"\S+/[pr]/\w{20}\S*", "[private link]", text),
         "number": number,
+        "how_much": lambda spill: how_much(spill.amount, spill.gallons, spill.pounds),
         "body": town.body_name,
         "bodies": lambda bodies: listed(map(town.body_name, bodies)),
     }

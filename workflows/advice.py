@@ -19,6 +19,7 @@ Reason = Literal[
     "unknown_amount",
     "unknown_material",
     "sewer_overflow",
+    "earlier_facts",
 ]
 _Ground = tuple[Certainty, Reason]
 
@@ -75,6 +76,16 @@ def advise(
     hazards = [each for each in materials if each.hazard_class is not HazardClass.NONHAZARDOUS]
     found = (list(_advice_for(key, agency, hazards, release)) for key, agency in agencies.items())
     return [min(each, key=lambda advice: advice.certainty != "likely") for each in found if each]
+
+
+def with_earlier(advised: list[Advice], earlier: Mapping[str, Certainty]) -> list[Advice]:
+    """Advice is never withdrawn in silence. It stays, marked as resting on earlier facts."""
+    present = {advice.agency: advice for advice in advised}
+    for agency, certainty in earlier.items():
+        now = present.get(agency)
+        if not now or (certainty, now.certainty) == ("likely", "to_be_safe"):
+            present[agency] = Advice(agency, certainty, "earlier_facts")
+    return list(present.values())
 
 
 def _advice_for(

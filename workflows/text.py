@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import filterfalse
 
 # PostgreSQL refuses NUL, UTF-8 cannot hold a lone surrogate, and XML refuses most controls.
@@ -23,7 +23,7 @@ _LOOK_ALIKES = str.maketrans(
     # Spaced, so that "1½" does not become "11/2".
     | {"½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3"}
 )
-TWO_SEGMENTS = 306
+ONE_SEGMENT, TWO_SEGMENTS = 160, 306
 
 
 def clean(text: str) -> str:
@@ -83,6 +83,19 @@ def shorten(text: str, room: int) -> str:
         kept = kept[:-1]
     whole_words = kept.rpartition(" ")[0]
     return (whole_words if len(whole_words) > len(kept) - 15 > 0 else kept).rstrip() + "..."
+
+
+def pack(parts: Iterable[str], question: str = "") -> list[str]:
+    """Whole parts, in order, in as few texts of two segments as hold them. The question is last,
+    and alone unless all of it fits one segment."""
+    texts: list[str] = []
+    for part in filter(None, parts):
+        if texts and septets(f"{texts[-1]} {part}") <= TWO_SEGMENTS:
+            texts[-1] += f" {part}"
+        else:
+            texts.append(part)
+    whole = " ".join([*texts, question]).strip()
+    return list(filter(None, [whole] if septets(whole) <= ONE_SEGMENT else [*texts, question]))
 
 
 def fit(render: Callable[..., str], parts: dict[str, str], room: int) -> dict[str, str]:

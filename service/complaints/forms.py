@@ -6,7 +6,7 @@ from typing import Self
 import wtforms
 from flask import request
 
-from service.complaints.intake import Grievance
+from service.complaints.intake import Grievance, alerts_because
 from service.complaints.leads import PROHIBITIONS
 from service.journal.repeats import Once
 from service.web import current_site
@@ -43,6 +43,15 @@ class ComplaintForm(OnceOnly):
     name = Line()
     phone = Phone()
     email = Email()
+    unusable: dict[str, str] | None = None
+
+    def is_fit_to_send(self) -> bool:
+        """A slip in the phone or e-mail never holds up a complaint that would alert."""
+        if not self.validate() and not self.description.errors:
+            with current_site().reading() as tx:
+                if alerts_because(tx, self.grievance()):
+                    self.unusable = self.set_aside("phone", "email")
+        return not self.errors
 
     def grievance(self) -> Grievance:
         typed = {name: value for name, value in self.data.items() if name != "nonce"}

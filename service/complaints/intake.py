@@ -33,6 +33,11 @@ class Grievance:
     email: str = ""
 
 
+def alerts_because(tx: Transaction, said: Grievance) -> str | None:
+    hazard_class = read(tx, said.description).hazard_class
+    return why_alert(hazard_class, said.timing, f"{said.description}\n{said.seen_when}")
+
+
 def take_complaint(
     tx: Transaction,
     said: Grievance,
@@ -41,6 +46,7 @@ def take_complaint(
     *,
     sender: str = "",
     pin: Pin | None = None,
+    unusable: dict[str, str] | None = None,
 ) -> Complaint:
     """`sender` is the network address of a public complaint. Staff have none."""
     if earlier := once.earlier_record_id(tx):
@@ -57,8 +63,7 @@ def take_complaint(
     once.remember(tx, record.id)
     entries.append(tx, record.id, "complaint_received", actor, **asdict(said))
     locate(tx, record.id, said.location, pin)
-    hazard_class = read(tx, said.description).hazard_class
-    if why := why_alert(hazard_class, said.timing, f"{said.description}\n{said.seen_when}"):
+    if why := alerts_because(tx, said):
         report = Report(
             via=said.via,
             description=said.description,
@@ -69,6 +74,9 @@ def take_complaint(
             reporter_responsible=False,
             sender=sender,
             pin=pin,
+            unusable_answers={
+                f"reporter_{name}": typed for name, typed in (unusable or {}).items()
+            },
         )
         release = report_release(tx, report, actor)
         complaint.release = release.record

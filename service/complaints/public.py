@@ -33,7 +33,7 @@ def form() -> ResponseReturnValue:
     if request.method == "POST":
         uploads = uploaded_photos()
         try:
-            if fields.validate():
+            if fields.is_fit_to_send():
                 return redirect(request.script_root + _take(fields, uploads), 303)
             status, held = 422, from_forms.hold(fields.with_nonce().data["nonce"], uploads)
         except STORAGE_ERRORS:
@@ -57,6 +57,7 @@ def _take(fields: ComplaintForm, uploads: list[bytes]) -> str:
             fields.once(),
             sender=network_of(request.remote_addr or "unknown"),
             pin=parse_pin(request.form.get("pin", "")),
+            unusable=fields.unusable,
         )
         path = private_path(tx, complaint)
     is_kept = from_forms.keep(

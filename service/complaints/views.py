@@ -60,9 +60,10 @@ def index() -> ResponseReturnValue:
 @takes_uploads
 def log() -> ResponseReturnValue:
     form, uploads = LoggedForm(via="phone"), uploaded_photos()
-    if form.validate_on_submit():
+    if form.is_submitted() and form.is_fit_to_send():
         with current_site().writing() as tx:
-            complaint = take_complaint(tx, form.grievance(), actor(), form.once())
+            said, once = form.grievance(), form.once()
+            complaint = take_complaint(tx, said, actor(), once, unusable=form.unusable)
         flash(f"Logged as {complaint.reference}.")
         if not from_forms.keep(
             (complaint.id, complaint.release_id), form.nonce.data, uploads, actor()

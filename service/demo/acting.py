@@ -25,16 +25,19 @@ def send_text(site: Site, phone: str, body: str) -> int | None:
     """Returns the id of the record that the text was about, if there was one."""
     sid = f"sandbox-{secrets.token_hex(16)}"
     with site.writing() as tx:
-        reply = receive_text(tx, Text(sid, phone, body))
+        replies = receive_text(tx, Text(sid, phone, body))
         tx.session.add(Item(at=tx.now, channel=Channel.SMS, address=phone, text=body, own=True))
-        if reply:
+        for reply in replies:
             tx.session.add(Item(at=tx.now, channel=Channel.SMS, address=phone, text=reply))
         return tx.session.scalar(sa.select(InboundText.record_id).filter_by(sid=sid))
 
 
 def report(site: Site, said: Report) -> int | None:
     if said.via is Via.TEXT:
-        return send_text(site, said.reporter_phone, said.description)
+        release_id = send_text(site, said.reporter_phone, said.description)
+        if said.reporter_responsible is not None:
+            send_text(site, said.reporter_phone, "MINE" if said.reporter_responsible else "SAW")
+        return release_id
     actor = _REPORTED_BY.get(said.via, CLERK)
     with site.writing() as tx:
         return report_release(tx, said, actor).id

@@ -3,7 +3,16 @@
 from typing import cast
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, current_app, redirect, render_template, request, url_for
+from flask import (
+    Blueprint,
+    abort,
+    current_app,
+    redirect,
+    render_template,
+    request,
+    session,
+    url_for,
+)
 from flask.typing import ResponseReturnValue
 from flask_login import current_user, login_user
 
@@ -27,6 +36,7 @@ from workflows.releases import CONFIRMATION
 blueprint = Blueprint("demo", __name__, url_prefix="/demo")
 
 STAGE = "spillwire.demo"
+_SENDER = "demo_sender"
 _ID = f"int(max={LARGEST_ID})"
 
 
@@ -52,6 +62,7 @@ def sandbox(posted: TextForm | None = None) -> ResponseReturnValue:
             people=phones.people(tx, story),
             latest_id=latest_id(tx),
             form=posted or TextForm(),
+            sender=session.get(_SENDER, "+19785550142"),
         ), 422 if posted else 200
 
 
@@ -91,6 +102,8 @@ def text() -> ResponseReturnValue:
     if not form.validate():
         return sandbox(form)
     phone = form.data["phone"]
+    if "is_quick_reply" not in request.form:
+        session[_SENDER] = phone
     _stage().text(phone, form.data["body"])
     return _back(_anchor(phone))
 

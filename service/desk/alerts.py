@@ -14,6 +14,7 @@ from service.obligations.timers import timer_at
 from service.outbox.queue import messages_of
 from service.paging.models import Alert, Ending
 from service.releases.lookup import releases_under
+from service.releases.models import Release
 from service.responders import actions, drills
 from service.site import Transaction
 from service.web import current_site
@@ -67,6 +68,26 @@ def call_off(reference: str, ending: str) -> ResponseReturnValue:
     with current_site().writing() as tx:
         actions.call_off(tx, _alert(tx, reference), Ending(ending), actor())
     flash("The paging has stopped. Those who were paged are being told.")
+    return redirect(url_for(".show", reference=reference), 303)
+
+
+@blueprint.get("/alerts/<reference>/no-release")
+@allow(*RESPONDERS)
+def ask_no_release(reference: str) -> ResponseReturnValue:
+    with current_site().reading() as tx:
+        alert = _alert(tx, reference)
+        release = tx.session.get(Release, alert.id)
+        if not release or release.no_release_at:
+            return redirect(url_for(".show", reference=reference))
+        return render_template("pages/staff/no_release.html", release=release, alert=alert)
+
+
+@blueprint.post("/alerts/<reference>/no-release/undo")
+@allow(*RESPONDERS)
+def undo_no_release(reference: str) -> ResponseReturnValue:
+    with current_site().writing() as tx:
+        actions.undo_no_release(tx, _alert(tx, reference), actor())
+    flash("“No release” is taken back. Those who were paged are being told.")
     return redirect(url_for(".show", reference=reference), 303)
 
 

@@ -20,7 +20,6 @@ from service.paging.models import Alert, Page
 from service.providers.sending import Channel, Fault
 from service.releases.models import Release
 from service.site import Transaction
-from service.texts.answering import AUTOMATIC, NO_REPORT
 from service.texts.models import InboundText
 
 #: The cause of the morning digest's messages, which are no notices: nobody chases a lost one.
@@ -48,7 +47,14 @@ class Board:
 
     @property
     def is_calm(self) -> bool:
-        pressing = (self.unanswered, self.overdue, self.due_today, self.undelivered, self.decisions)
+        pressing = (
+            self.unanswered,
+            self.overdue,
+            self.due_today,
+            self.undelivered,
+            self.decisions,
+            self.other_texts,
+        )
         return not any(section.total for section in pressing)
 
     @property
@@ -135,12 +141,14 @@ def new(tx: Transaction, kinds: Kinds, part: slice) -> Section[Release]:
 def other_texts(tx: Transaction, kinds: Kinds, part: slice) -> Section[InboundText]:
     if not _has_releases(kinds):
         return Section([], 0)
-    query = (
-        sa.select(InboundText)
-        .where(InboundText.outcome.in_((NO_REPORT, AUTOMATIC)), InboundText.at > tx.now - RECENT)
-        .order_by(InboundText.at.desc(), InboundText.id.desc())
-    )
-    return section_of(tx, query, part)
+    query = sa.select(InboundText).where(InboundText.listed_at.is_not(None))
+    newest_first = query.order_by(InboundText.listed_at.desc(), InboundText.id.desc())
+    return section_of(tx, newest_first, part, joinedload(InboundText.record))
+
+
+def all_texts(tx: Transaction, _kinds: Kinds, part: slice) -> Section[InboundText]:
+    query = sa.select(InboundText).order_by(InboundText.id.desc())
+    return section_of(tx, query, part, joinedload(InboundText.record))
 
 
 def _has_releases(kinds: Kinds) -> bool:
@@ -154,4 +162,5 @@ LISTS: dict[str, Callable[[Transaction, Kinds, slice], Section[Any]]] = {
     "decisions": decisions,
     "new": new,
     "other-texts": other_texts,
+    "texts": all_texts,
 }

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+import sqlalchemy as sa
+
 from service.desk.forms import (
     WORK_FORMS,
     ClassForm,
@@ -33,6 +35,7 @@ from service.releases.notices import alert_of
 from service.releases.showing import blank_call_form, scene_of
 from service.releases.standing import standings
 from service.site import Transaction
+from service.texts.models import InboundText
 from service.web.forms import Form
 from workflows.releases import CONFIRMATION, RETENTION
 
@@ -58,6 +61,9 @@ def page_context(tx: Transaction, release: Release, posted: Form | None) -> dict
         "remindable": remindable,
         "next_reminder": remindable and timer_at(tx, release.id, chase.REMINDER),
         "messages": messages_of(tx, release.id),
+        "texts": tx.session.scalars(
+            sa.select(InboundText).filter_by(record_id=release.id).order_by(InboundText.id)
+        ).all(),
         "files": attachments_of(tx, release.id, *confirmations.FILES),
         "scene": scene_of(tx, release),
         "map": map_of(tx, release),

@@ -141,7 +141,9 @@ def _paged(
 def log_report() -> ResponseReturnValue:
     site = current_site()
     form = LogForm(via=Via.PHONE, notified_at=site.clock.now().astimezone(site.town.zone))
-    if form.validate_on_submit():
+    with site.reading() as tx:
+        is_sent = form.is_submitted() and form.is_fit_to_send(tx)
+    if is_sent:
         report = form.report(
             notified_at=form.notified_at.instant, already_told=tuple(form.already_told.data or ())
         )

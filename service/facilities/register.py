@@ -62,3 +62,8 @@ def fill_keys(tx: Transaction) -> None:
         facility.name_key = name_key(facility.name)
         facility.address_key = address_key(facility.address)
         facility.poster_code = facility.poster_code or new_poster_code()
+
+
+def is_registered(tx: Transaction, name: str) -> bool:
+    named = sa.select(Facility.id).filter_by(name_key=name_key(name), retired_at=None)
+    return bool(name_key(name) and tx.session.scalar(named.limit(1)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import fields
+from functools import cache, partial
 from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
@@ -10,6 +11,7 @@ from service.materials.listing import Listed
 from service.materials.merging import TownCatalogue, merge
 from service.materials.models import ListedMaterial
 from service.site import Site, Transaction
+from workflows.conversation.news import Reader
 from workflows.triage import Reading, triage
 from workflows.triage.catalogue import Material
 
@@ -20,8 +22,18 @@ _ALL = sa.select(*(_TABLE.c[field.name] for field in fields(Listed)))
 _merged: WeakKeyDictionary[Site, tuple[int, TownCatalogue]] = WeakKeyDictionary()
 
 
-def read(tx: Transaction, text: str) -> Reading:
-    return triage(text, tx.once(_catalogue).supplement)
+def read(tx: Transaction, text: str, *, is_report: bool = False) -> Reading:
+    return triage(text, tx.once(_catalogue).supplement, is_report=is_report)
+
+
+def reader(tx: Transaction) -> Reader:
+    """It reads each text once, however often it is asked."""
+    return tx.once(_reader)
+
+
+def _reader(tx: Transaction) -> Reader:
+    known = tx.once(_catalogue)
+    return Reader(cache(partial(triage, catalogue=known.supplement)), known.by_name)
 
 
 def materials_named(tx: Transaction, names: Iterable[str]) -> list[Material]:

@@ -44,9 +44,14 @@ def end(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
 
 
 def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
+    if alert.ending not in (ending, Ending.NO_RELEASE):
+        announce_end(tx, alert, ending, by)
+
+
+def announce_end(
+    tx: Transaction, alert: Alert, ending: Ending, by: str, *, is_undoing: bool = False
+) -> None:
     """End the escalation, and tell everyone who was paged."""
-    if alert.ending in (ending, Ending.NO_RELEASE):
-        return
     routes = alerts.routes_of(tx, alerts.messages_of(tx, alert))
     end(tx, alert, ending, by)
     entries.append(tx, alert.id, CALLED_OFF, by, ending=ending)
@@ -56,10 +61,11 @@ def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
         CALLED_OFF,
         routes,
         alert.briefing,
-        round=f"{alert.first_round}/{ending}",
+        round=str(alert.record.journal_length),
         urgent=True,
         ending=ending,
         by=by,
+        is_undoing=is_undoing,
     )
 
 

@@ -37,6 +37,8 @@ class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     reporter: str = ""
     call_back_phone: str = ""
     call_back_email: str = ""
+    #: A phone or e-mail as it was typed, which is no valid one but may be near it.
+    mistyped: tuple[str, ...] = ()
     #: What the reporter has added since.
     additions: tuple[str, ...] = ()
     #: For a summary: the reports in it.

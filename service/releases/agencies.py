@@ -9,7 +9,7 @@ from service.materials.reading import materials_named
 from service.obligations.ledger import calendar_of
 from service.releases.models import AgencyCall, Release
 from service.site import Transaction
-from workflows.advice import Advice, advise
+from workflows.advice import Advice, advise, with_earlier
 from workflows.town import Agency
 
 
@@ -35,7 +35,7 @@ def agencies_of(tx: Transaction, release: Release) -> dict[str, Agency]:
 
 
 def calls_for(tx: Transaction, release: Release) -> list[Call]:
-    if release.no_release_at:
+    if release.no_release_at or not release.urgent_since:
         return []
     agencies = agencies_of(tx, release)
     advised = advise(
@@ -48,7 +48,9 @@ def calls_for(tx: Transaction, release: Release) -> list[Call]:
     )
     answered = {row.agency: row for row in release.agency_calls}
     calls: dict[str, Call] = {}
-    for advice in advised:
+    for advice in with_earlier(advised, release.earlier_advice or {}):
+        if advice.agency not in agencies:
+            continue
         agency, row = agencies[advice.agency], answered.get(advice.agency)
         written_by = None
         if row and row.was_made and agency.written_within_days:

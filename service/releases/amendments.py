@@ -1,53 +1,139 @@
-"""Changes to a release after its report: by the reporter, and by staff."""
+"""What is added to a release after its report, and how responders hear of it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any
 
 from service import limits
 from service.errors import Refusal
-from service.facilities.matching import match_again
 from service.journal import entries
-from service.materials.reading import read
+from service.materials.reading import reader
 from service.obligations import timers
 from service.obligations.timers import Due
-from service.places.locating import locate
-from service.releases import closing, notices
+from service.releases import closing, correspondents, notices
 from service.releases.agencies import agencies_of
 from service.releases.classing import change_class, reopen
 from service.releases.clocks import settle
-from service.releases.corrected import without_overruled
+from service.releases.corrected import corrections_of, former
+from service.releases.facts import set_facts, spill_of
 from service.releases.intake import check_released_on
 from service.releases.models import Addition, AgencyCall, Release
 from service.site import Transaction
-from workflows.releases import is_raised
+from workflows.conversation import cues, news
+from workflows.conversation.news import Spill, Weight
+from workflows.places import Pin
 from workflows.town import FacilityType
-from workflows.triage import HazardClass, gallons_in, pounds_in
+from workflows.triage import HazardClass
 
 UPDATE_DUE = "update_due"
 #: A slip, or our misreading, can be put right. After this only staff let someone off.
 _TIME_TO_RETRACT = timedelta(hours=1)
+_ADDRESSES = ("reporter_phone", "reporter_email")
+_AS_GIVEN = (
+    *("released_on", "facility_name", "facility_type"),
+    *("reporter_name", "reporter_responsible", *_ADDRESSES),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Details:
     """More about a release. What is empty or None stays as it was."""
 
+    #: Read for facts, and passed on.
     text: str = ""
+    #: Read for facts. Only what it changes is passed on.
+    remark: str = ""
+    #: The whole story, told over in a written confirmation.
+    account: str = ""
     location: str = ""
+    pin: Pin | None = None
     amount: str = ""
-    released_on: date | None = None
     reached_water: bool | None = None
+    released_on: date | None = None
     facility_name: str = ""
     facility_type: FacilityType | None = None
+    reporter_name: str = ""
+    reporter_phone: str = ""
+    reporter_email: str = ""
     reporter_responsible: bool | None = None
     #: How many photos came with it.
     photos: int = 0
+    #: The text is passed on at least this loudly.
+    least: Weight = Weight.NEWS
 
 
-def add_details(tx: Transaction, release: Release, details: Details, actor: str) -> None:
-    given = {name: value for name, value in asdict(details).items() if value not in ("", None)}
-    text, photos = given.pop("text", ""), given.pop("photos")
+def add_details(tx: Transaction, release: Release, details: Details, actor: str) -> Weight | None:
+    """Returns how loudly responders are to hear of it, if at all."""
+    if _is_repeat(tx, release, details.text):
+        details = replace(details, text="")
+    read, words = reader(tx), details.text or details.remark
+    old, new = spill_of(release), _spill_after(tx, release, details)
+    facts = vars(new) | {"materials": list(new.materials)} | _about_reporter(tx, release, details)
+    del facts["hazard_class"]
+    changed = {name: value for name, value in facts.items() if getattr(release, name) != value}
+    pin = details.pin or (Pin(*point) if (point := read(words).point) else None)
+    weight = news.weigh(f"{words}\n{details.amount}".strip(), old, new, read)
+    if release.no_release_at and news.tells_of_release(words, read):
+        weight = Weight.WORSE
+    elif weight is Weight.ASIDE:
+        weight = Weight.NEWS if pin or details.photos else details.least
+    story = details.text or tx.site.wording.render(
+        "messages/update/changes.txt", changed=changed, pin=pin, photos=details.photos
+    )
+    if not (story or changed or new != old):
+        return None
+    with closing.kept_true(tx, release):
+        was = {name: getattr(release, name) for name in changed if name in vars(old)}
+        said = changed | ({"pin": vars(pin)} if pin else {})
+        entries.append(tx, release.id, "amended", actor, text=words, **said, was=was)
+        replaced = [getattr(release, name) for name in _ADDRESSES if name in changed]
+        set_facts(tx, release, changed, pin)
+        if story:
+            _add_news(tx, release, " ".join(story.split()) if not details.text else story, weight)
+        _raise_alarm(tx, release, new, words or details.account, weight)
+        notices.notify(tx, release)
+        # A reporter who gives the day is shown the new deadline. A party whom staff named is not.
+        is_anothers = "released_on" in changed and bool(release.party_name)
+        obligations = settle(tx, release, tell_if_moved=is_anothers)
+        if replaced:
+            typed = correspondents.readdress(tx, release, replaced, unproven=True)
+            correspondents.send_receipts(tx, release, obligations, typed)
+            settle(tx, release)
+    return weight if story else None
+
+
+def _is_repeat(tx: Transaction, release: Release, text: str) -> bool:
+    """Sent twice, or sent again for want of an answer. After a stand-down it is news afresh."""
+    last = release.additions[-1] if release.additions else None
+    at, words = (last.at, last.text) if last else (release.received_at, release.description)
+    alert = notices.alert_of(tx, release)
+    is_recent = tx.now - at < timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
+    return text == words and is_recent and not (alert and alert.ended_at and alert.ended_at >= at)
+
+
+def _spill_after(tx: Transaction, release: Release, details: Details) -> Spill:
+    """A field that was filled in outweighs what is read from the words."""
+    read, spill = reader(tx), spill_of(release)
+    if words := details.text or details.remark:
+        spill = news.after(words, spill, read)
+    if details.account:
+        tellings = [*former(corrections_of(tx, release), "description"), release.description]
+        tellings += [row.description for row in release.confirmations]
+        spill = news.retold(details.account, tellings, spill, read)
+    if details.amount and details.amount != release.amount:
+        # People also name the material under "how much".
+        if read(details.amount).hazard_class is HazardClass.HAZARDOUS:
+            spill = news.after(details.amount, spill, read)
+        spill = spill.with_amount(details.amount)
+    given = spill.reached_water if details.reached_water is None else details.reached_water
+    location = details.location or spill.location[: limits.SHORT_TEXT_CHARACTERS]
+    return replace(spill, location=location, reached_water=given)
+
+
+def _about_reporter(tx: Transaction, release: Release, details: Details) -> dict[str, Any]:
+    given = {
+        name: value for name in _AS_GIVEN if (value := getattr(details, name)) not in ("", None)
+    }
     if tx.now - release.received_at > _TIME_TO_RETRACT:
         if release.reporter_responsible:
             given.pop("reporter_responsible", None)
@@ -55,82 +141,39 @@ def add_details(tx: Transaction, release: Release, details: Details, actor: str)
             given.pop("released_on", None)
     if "released_on" in given:
         check_released_on(given["released_on"], release.notified_at, tx.town.zone)
-    changed = {name: value for name, value in given.items() if getattr(release, name) != value}
-    if release.additions and release.additions[-1].text == text:
-        text = ""
-    if not (text or changed or photos):
-        return
-    with closing.kept_true(tx, release):
-        _amend(tx, release, text, changed, photos, actor)
+    return given
 
 
-def _amend(
-    tx: Transaction, release: Release, text: str, changed: dict[str, Any], photos: int, actor: str
-) -> None:
-    for name, value in changed.items():
-        setattr(release, name, value)
-    entries.append(tx, release.id, "amended", actor, text=text, **changed)
-    release.last_written_at = tx.now
-    if "location" in changed:
-        locate(tx, release.id, release.location)
-    if changed.keys() & {"facility_name", "location"}:
-        match_again(tx, release)
-    news = tx.site.wording.render("messages/update/changes.txt", changed=changed, photos=photos)
-    if text or news:
-        _add_news(tx, release, text or news)
-    if "amount" in changed:
-        release.gallons = gallons_in(release.amount) or release.gallons
-        release.pounds = pounds_in(release.amount) or release.pounds
-        _weigh(tx, release, release.amount, hazards_only=True)
-    _weigh(tx, release, text)
-    if release.closed_at and read(tx, text).hazard_class is HazardClass.HAZARDOUS:
-        # "The diesel is back" gives no figure to compare, and nobody is watching a closed release.
-        closing.reopen_because(tx, release, "hazard_named")
-    notices.notify(tx, release)
-    # A reporter who gives the day is shown the new deadline. A party whom staff named is not.
-    is_anothers = "released_on" in changed and bool(release.party_name)
-    settle(tx, release, tell_if_moved=is_anothers)
-
-
-def _add_news(tx: Transaction, release: Release, news: str) -> None:
-    passed_on = sorted(each.passed_on_at for each in release.additions if each.passed_on_at)
-    latest = passed_on[-limits.UPDATES_PER_MINUTE :]
+def _add_news(tx: Transaction, release: Release, story: str, weight: Weight) -> None:
+    texted = (each for each in release.additions if each.weight is not Weight.ASIDE)
+    latest = sorted(each.passed_on_at for each in texted if each.passed_on_at)
+    latest = latest[-limits.UPDATES_PER_MINUTE :]
     at = latest[0] + timedelta(minutes=1) if len(latest) == limits.UPDATES_PER_MINUTE else tx.now
-    release.additions.append(Addition(at=tx.now, text=news))
-    timers.set_timer(tx, release.id, UPDATE_DUE, at, keep=True)
+    release.additions.append(Addition(at=tx.now, text=story, weight=weight))
+    if weight is Weight.ASIDE:
+        # Asides gather for a minute, on a timer of their own so that they hold nothing up.
+        timers.set_timer(
+            tx, release.id, UPDATE_DUE, tx.now + timedelta(minutes=1), weight, keep=True
+        )
+    else:
+        timers.set_timer(tx, release.id, UPDATE_DUE, at, keep=True)
 
 
-def read_again(tx: Transaction, release: Release, text: str, *, hazards_only: bool = False) -> None:
-    """For an account that tells the whole story over, and so may repeat what staff corrected."""
-    with closing.kept_true(tx, release):
-        _weigh(tx, release, without_overruled(tx, release, text), hazards_only=hazards_only)
-
-
-def _weigh(tx: Transaction, release: Release, text: str, *, hazards_only: bool = False) -> None:
+def _raise_alarm(tx: Transaction, release: Release, new: Spill, words: str, weight: Weight) -> None:
     """Later words can raise the class at once. Only staff lower it."""
-    reading = read(tx, text)
-    is_hazard = reading.hazard_class is HazardClass.HAZARDOUS
-    is_worse = (is_hazard and not set(reading.materials) <= set(release.materials)) or (
-        (reading.gallons or 0) > (release.gallons or float("inf"))
-    )
-    alert = notices.alert_of(tx, release)
-    # Whoever called it off did so without knowing this.
-    is_over = alert and (alert.ended_at or release.closed_at)
-    reopens = (is_over and is_worse) or (release.no_release_at and is_hazard)
-    if not hazards_only:
-        release.gallons = max(filter(None, (release.gallons, reading.gallons)), default=None)
-        release.pounds = max(filter(None, (release.pounds, reading.pounds)), default=None)
-        if reading.reached_water or release.reached_water is None:
-            release.reached_water = reading.reached_water
-    if is_hazard:
-        release.materials = list(dict.fromkeys([*reading.materials, *release.materials]))
-    is_named = is_hazard or (reading.names_unrecognised and not hazards_only)
-    if is_named and is_raised(release.hazard_class, reading.hazard_class):
-        release.evidence = [asdict(each) for each in reading.evidence]
-        change_class(tx, release, reading.hazard_class, entries.SYSTEM, "")
-    elif reopens:
+    read, alert = reader(tx), notices.alert_of(tx, release)
+    # Called off or closed by someone who did not know this, or only a line in a summary.
+    is_unwatched = alert and (alert.ended_at or release.closed_at or alert.id != release.id)
+    if new.hazard_class is not release.hazard_class:
+        release.evidence = [vars(each) for each in read(words).evidence]
+        change_class(tx, release, new.hazard_class, entries.SYSTEM, "")
+    elif is_unwatched and weight is Weight.WORSE:
         reopen(tx, release)
         closing.reopen_because(tx, release, "worse")
+    elif read(words).hazard_class is HazardClass.HAZARDOUS and not cues.is_all_clear(words):
+        closing.reopen_because(tx, release, "hazard_named")
+    if release.urgent_since and release.materials and not read.hazards(release.materials):
+        release.class_doubtful = True
 
 
 def record_call(
@@ -157,9 +200,12 @@ def pass_on_updates(tx: Transaction, due: Due) -> None:
     for addition in fresh:
         addition.passed_on_at = tx.now
     if fresh:
-        story = " / ".join(each.text for each in fresh)
+        # A text has room only for the start, so the worst comes first.
+        worst_first = sorted(fresh, key=lambda each: each.weight is not Weight.WORSE)
+        story = " / ".join(each.text for each in worst_first)
         told = notices.notices_of(tx, release)
-        notices.follow_up(tx, release, "update", told, round=str(fresh[-1].id), story=story)
+        weight = max((each.weight or Weight.NEWS for each in fresh), key=list(Weight).index)
+        notices.follow_up(tx, release, "update", told, str(fresh[-1].id), weight, story=story)
 
 
 def send_now(tx: Transaction, release: Release, actor: str) -> None:

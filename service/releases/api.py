@@ -4,6 +4,7 @@ from flask import url_for
 
 from service.obligations.ledger import obligations_of
 from service.obligations.models import Obligation
+from service.places.locating import Place, place_of
 from service.releases.confirmations import Statement, confirm
 from service.releases.correspondents import receipt_context
 from service.releases.intake import Report, report_release
@@ -19,6 +20,7 @@ from service.web import current_site
 from service.web.access import DESK, RESPONDERS, STAFF, actor, allow
 from service.web.openapi import LOCATION, ApiBlueprint
 from service.web.schemas import API_PREFIX, IdempotencySchema, Json, describe_obligations, once_for
+from workflows.conversation.news import how_much
 from workflows.releases import CONFIRMATION, RETENTION
 
 blueprint = ApiBlueprint(
@@ -74,16 +76,22 @@ def _in_full(tx: Transaction, release: Release) -> Json:
     obligations = obligations_of(tx, release.id)
     context = receipt_context(tx, release, obligations)
     advice = " ".join(tx.site.wording.render("messages/receipt/advice.txt", **context).split())
-    return describe(tx, release, obligations) | {"notices": context["standings"], "advice": advice}
+    described = describe(tx, release, obligations, place_of(tx, release.id))
+    return described | {"notices": context["standings"], "advice": advice}
 
 
-def describe(tx: Transaction, release: Release, obligations: list[Obligation]) -> Json:
+def describe(
+    tx: Transaction, release: Release, obligations: list[Obligation], place: Place | None
+) -> Json:
     confirmation, retention = (live_among(obligations, kind) for kind in (CONFIRMATION, RETENTION))
     return vars(release) | {
         "reference": release.reference,
         **{name: getattr(release, name) for name in _MILESTONES},
         "location": release.location or None,
-        "amount": release.amount or None,
+        "latitude": place and place.latitude,
+        "longitude": place and place.longitude,
+        "amount": (release.amount and how_much(release.amount, release.gallons, release.pounds))
+        or None,
         "hazard": release.claim,
         "facility": {"name": release.facility_name or None, "type": release.facility_type},
         "facility_id": release.facility_id,

@@ -11,6 +11,7 @@ from workflows.places import Doubt, map_url
 
 
 def briefing_of(tx: Transaction, release: Release) -> Briefing:
+    unusable = release.unusable_answers or {}
     return Briefing(
         reference=release.reference,
         hazard_class=release.hazard_class,
@@ -27,6 +28,7 @@ def briefing_of(tx: Transaction, release: Release) -> Briefing:
         reporter=release.reporter_name,
         call_back_phone=release.reporter_phone,
         call_back_email=release.reporter_email,
+        mistyped=tuple(typed for name, typed in unusable.items() if name.startswith("reporter_")),
         additions=tuple(addition.text for addition in release.additions),
         **_whereabouts(tx, release),
     )

@@ -8,13 +8,16 @@ from service.outbox.models import Message
 from service.paging import alerts, answers
 from service.paging.models import Ending
 from service.places.locating import PLACED
-from service.releases import notices
+from service.releases import correspondents, notices
 from service.releases.clocks import settle
 from service.releases.models import Release
 from service.releases.notices import alert_of
 from service.site import Transaction
 from workflows.releases import is_raised
 from workflows.triage import HazardClass
+
+#: The message that tells a reporter of "no release", or that it was taken back.
+FINDING = "finding"
 
 
 def reclassify(
@@ -39,7 +42,8 @@ def change_class(
     # Called off, or only a line in a summary: either way nobody is waiting for news of it.
     unwatched = alert and (alert.ended_at or alert.id != release.id)
     called_off = release.no_release_at or (unwatched and is_raised(old, new))
-    release.hazard_class, release.class_doubtful, release.no_release_at = new, False, None
+    release.hazard_class, release.class_doubtful = new, False
+    _take_back_finding(tx, release)
     entries.append(tx, release.id, "reclassified", actor, was=old, to=new, reason=reason)
     if new.is_urgent and (called_off or not old.is_urgent):
         _page_afresh(tx, release)
@@ -53,7 +57,7 @@ def change_class(
 
 
 def reopen(tx: Transaction, release: Release) -> None:
-    release.no_release_at = None
+    _take_back_finding(tx, release)
     entries.append(tx, release.id, "reopened", entries.SYSTEM)
     _page_afresh(tx, release)
 
@@ -74,3 +78,28 @@ def find_no_release(tx: Transaction, release: Release, actor: str) -> None:
         entries.append(tx, release.id, "no_release", actor)
         queue.cancel(tx, release.id, Message.cause == notices.NOTICE)
         settle(tx, release)
+        _tell_reporter(tx, release)
+
+
+def undo_no_release(tx: Transaction, release: Release, actor: str, *, pages_again: bool) -> None:
+    _take_back_finding(tx, release)
+    entries.append(tx, release.id, "no_release_undone", actor)
+    if pages_again and release.hazard_class.is_urgent:
+        release.sender = ""  # Flood control holds back nothing that a responder has looked at.
+        _page_afresh(tx, release)
+    notices.notify(tx, release)
+    settle(tx, release)
+
+
+def _take_back_finding(tx: Transaction, release: Release) -> None:
+    if release.no_release_at:
+        release.no_release_at = None
+        _tell_reporter(tx, release)
+
+
+def _tell_reporter(tx: Transaction, release: Release) -> None:
+    """Word that has not gone yet is no longer true, and gives way."""
+    queue.cancel(tx, release.id, Message.cause == FINDING)
+    round, is_nothing = str(release.record.journal_length), bool(release.no_release_at)
+    to = release.correspondents
+    correspondents.write(tx, release, FINDING, to, round=round, at_once=True, is_nothing=is_nothing)

@@ -27,6 +27,7 @@ from service.releases.corrected import corrections_of
 from service.releases.lookup import live_obligation
 from service.releases.models import Confirmation, Release
 from service.site import Site, Transaction
+from workflows.conversation.news import how_much
 from workflows.releases import CONFIRMATION
 from workflows.triage import HazardClass
 
@@ -37,7 +38,7 @@ FILES = PDF, SCAN = "confirmation", "scan"
 
 @dataclass(frozen=True, kw_only=True)
 class Statement:
-    """What is signed. The first three default to the report's own words."""
+    """What is signed. The first three default to the record's, and otherwise correct it."""
 
     signed_by: str
     description: str = ""
@@ -45,6 +46,15 @@ class Statement:
     amount: str = ""
     actions_taken: str = ""
     prevention: str = ""
+
+
+def facts_to_sign(release: Release) -> dict[str, str]:
+    """What a confirmation says unless its signer changes it."""
+    return {
+        "description": release.description,
+        "location": release.location,
+        "amount": how_much(release.amount, release.gallons, release.pounds),
+    }
 
 
 def confirm(
@@ -58,24 +68,30 @@ def confirm(
     scan_id: int | None = None,
 ) -> None:
     """A late one is accepted and stays late. A second one is an amendment."""
-    said = asdict(statement)
+    said, amount = asdict(statement), release.amount
     # A party whom staff named can download it, and must not learn from it who reported them.
     seen = for_party(tx, release, corrections_of(tx, release)) if release.party_name else release
-    for name in ("description", "location", "amount"):
-        said[name] = said[name] or getattr(seen, name)
+    facts = facts_to_sign(seen)
+    edits = {name: said[name] for name in facts if said[name] not in ("", facts[name])}
+    said |= facts | edits
     latest = release.confirmations[-1] if release.confirmations else None
     if latest and not scan_id and all(getattr(latest, name) == said[name] for name in said):
         return
     if len(release.confirmations) >= limits.CONFIRMATIONS_PER_RELEASE:
         raise Refusal("This has been amended too many times. Send any more changes on paper.")
+    details = amendments.Details(
+        account=edits.get("description", ""),
+        location=edits.get("location", ""),
+        amount=edits.get("amount", ""),
+    )
+    amendments.add_details(tx, release, details, actor)
+    if "amount" not in edits and release.amount != amount:
+        said["amount"] = release.amount  # They changed it in the account.
     row = Confirmation(**said, via=via, received_at=received_at or tx.now, scan_id=scan_id)
     release.confirmations.append(row)
     release.prevention = statement.prevention or release.prevention
     release.last_written_at = tx.now
     entries.append(tx, release.id, "confirmed", actor, **said, via=via, received_at=row.received_at)
-    if said["description"] not in (release.description, seen.description):
-        amendments.read_again(tx, release, said["description"])
-        notices.notify(tx, release)
     # Days later, "cleaned up with bleach" is for a person to judge, and no cause to wake anyone.
     account = read(tx, f"{statement.actions_taken}\n{statement.prevention}")
     if account.hazard_class is HazardClass.HAZARDOUS and not release.urgent_since:

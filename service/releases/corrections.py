@@ -6,13 +6,12 @@ from datetime import date, datetime
 from typing import Any
 
 from service.errors import Refusal
-from service.facilities.matching import match_again
 from service.journal import entries
 from service.materials.reading import materials_named, read
-from service.places.locating import locate
 from service.releases import classing, closing, correspondents, notices
 from service.releases.clocks import settle
 from service.releases.corrected import CORRECTED
+from service.releases.facts import set_facts
 from service.releases.intake import check_past, check_released_on
 from service.releases.models import Release
 from service.site import Transaction
@@ -52,21 +51,18 @@ def correct(
     was = {name: getattr(release, name) for name in new}
     with closing.kept_true(tx, release):
         revealed = _revealed(tx, release, new)
-        for name, value in new.items():
-            setattr(release, name, value)
-        release.last_written_at = tx.now
         changes = {name: {"was": _kept(tx, was[name]), "now": _kept(tx, new[name])} for name in new}
         entries.append(tx, release.id, CORRECTED, actor, reason=reason, changes=changes)
-        if "location" in new:
-            locate(tx, release.id, release.location)
-            match_again(tx, release)
+        set_facts(tx, release, new)
         if "description" in new:
             release.evidence = [asdict(each) for each in read(tx, release.description).evidence]
         if not _page_for(tx, release, revealed):
             _tell_those_told(tx, release, new)
         notices.notify(tx, release)
         if addresses := [name for name in ("reporter_phone", "reporter_email") if name in new]:
-            correspondents.readdress(tx, release, [was[name] for name in addresses])
+            to = correspondents.readdress(tx, release, [was[name] for name in addresses])
+            round = str(release.record.journal_length)
+            correspondents.write(tx, release, "readdressed", to, round=round)
         settle(tx, release, tell_if_moved="released_on" in new)
     return was
 

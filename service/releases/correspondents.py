@@ -54,8 +54,10 @@ def add(
     return added
 
 
-def readdress(tx: Transaction, release: Release, wrong: list[str]) -> None:
-    """Forget the reporter's wrong addresses, with their links, and write to the new ones."""
+def readdress(
+    tx: Transaction, release: Release, wrong: list[str], *, unproven: bool = False
+) -> list[Correspondent]:
+    """Forget the reporter's wrong addresses, with their links. Returns the new ones."""
     known = {row.address: row for row in release.correspondents}
     for address in filter(None, wrong):
         if row := known.get(address):
@@ -71,8 +73,7 @@ def readdress(tx: Transaction, release: Release, wrong: list[str]) -> None:
         "" if address in known else address
         for address in (release.reporter_phone, release.reporter_email)
     )
-    round = str(release.record.journal_length)
-    write(tx, release, "readdressed", add(release, phone, email), round=round)
+    return add(release, phone, email, unproven=unproven)
 
 
 def receipt_context(
@@ -90,12 +91,14 @@ def receipt_context(
     }
 
 
-def send_receipts(tx: Transaction, release: Release, obligations: list[Obligation]) -> None:
-    if not release.correspondents:
+def send_receipts(
+    tx: Transaction, release: Release, obligations: list[Obligation], to: list[Correspondent]
+) -> None:
+    if not to:
         return
     context = receipt_context(tx, release, obligations)
-    reached = write(tx, release, "receipt", release.correspondents, **context)
-    for row in release.correspondents:
+    reached = write(tx, release, "receipt", to, **context)
+    for row in to:
         if row not in reached:
             # It never got its link, so it gets no reminders either.
             row.muted = True

@@ -9,7 +9,8 @@ from flask import request
 from service.errors import Refusal
 from service.releases.amendments import Details, record_call
 from service.releases.confirmations import Statement
-from service.releases.intake import Report, check_released_on
+from service.releases.editing import EditForm, fingerprint, is_as_shown
+from service.releases.intake import Report, check_released_on, would_alert
 from service.releases.models import Release
 from service.site import Transaction
 from service.web import current_site
@@ -53,6 +54,7 @@ class ReportFields(Form):
     reporter_phone = Phone()
     reporter_email = Email()
     reporter_responsible = Choice(YES_OR_NO)
+    unusable: dict[str, str] | None = None
 
     def validate_released_on(self, field: DayIfKnown) -> None:
         site = current_site()
@@ -62,8 +64,15 @@ class ReportFields(Form):
         except Refusal as refusal:
             raise wtforms.ValidationError(str(refusal)) from refusal
 
+    def is_fit_to_send(self, tx: Transaction) -> bool:
+        """A slip in an optional field never holds up a report that would alert."""
+        if not self.validate() and not self.description.errors and would_alert(tx, self.report()):
+            self.unusable = self.set_aside("reporter_phone", "reporter_email", "released_on")
+        return not self.errors
+
     def report(self, **more: Any) -> Report:
         typed = {name: value for name, value in self.data.items() if name != "nonce"}
+        typed["unusable_answers"] = self.unusable or None
         typed.setdefault("via", Via.WEB)
         return Report(**(typed | more))
 
@@ -81,7 +90,12 @@ class DetailsForm(Form):
         return Details(**self.data, photos=photos)
 
 
-class ConfirmationForm(Form):
+class CallBackForm(Form):
+    reporter_phone = Phone()
+    reporter_email = Email()
+
+
+class ConfirmationForm(EditForm):
     description = Paragraphs(missing="Say what happened.")
     location = Line()
     amount = Line()
@@ -90,7 +104,18 @@ class ConfirmationForm(Form):
     signed_by = Line(missing="Type your full name to sign.")
 
     def statement(self) -> Statement:
-        return Statement(**self.data)
+        return Statement(**{name: value for name, value in self.data.items() if name != "shown"})
+
+    def catch_up(self, facts: dict[str, str]) -> None:
+        """Nobody signs for, and so puts back, a value that was corrected after the form opened."""
+        shown, self.shown.data = self.shown.data or "", fingerprint(facts)
+        for name in ("location", "amount"):
+            field = self[name]
+            if field.data != facts[name] and is_as_shown(shown, name, field.data):
+                field.data = facts[name]
+                field.errors = [
+                    "This was changed after you opened the page. Check it, and sign again."
+                ]
 
 
 class CallForm(Form):

@@ -21,7 +21,7 @@ from service.site import Transaction
 from workflows.places import Pin
 from workflows.releases import Claim, Classing, classify
 from workflows.town import FacilityType, Via
-from workflows.triage import HazardClass, gallons_in, pounds_in
+from workflows.triage import HazardClass, Reading, gallons_in, point_in, pounds_in
 
 #: A caller's clock may run a little ahead of ours.
 _CLOCK_SKEW = timedelta(minutes=5)
@@ -51,6 +51,8 @@ class Report:
     insists: bool = False
     #: The code of the poster that led to the form.
     poster: str = ""
+    #: What was typed into an optional field and could not be used.
+    unusable_answers: dict[str, str] | None = None
 
 
 def report_release(
@@ -67,13 +69,14 @@ def report_release(
     del said["poster"]
     entries.append(tx, release.id, "reported", actor, **said)
     match_new(tx, release, report.poster)
-    locate(tx, release.id, release.location, report.pin)
+    point = point_in(report.location) or point_in(report.description)
+    locate(tx, release.id, release.location, Pin(*point) if point else report.pin)
     correspondents.add_reporter(tx, release)
     notices.notify(tx, release)
     obligations = settle(tx, release)
     # A text is answered in the webhook's own response.
     if report.via is not Via.TEXT:
-        correspondents.send_receipts(tx, release, obligations)
+        correspondents.send_receipts(tx, release, obligations, release.correspondents)
     return release
 
 
@@ -111,11 +114,20 @@ def check_released_on(day: date, notified_at: datetime, zone: tzinfo) -> None:
         )
 
 
-def _new_release(tx: Transaction, report: Report) -> Release:
-    reading = read(tx, report.description)
+def would_alert(tx: Transaction, report: Report) -> bool:
+    return classify(_reading_of(tx, report).hazard_class, report.claim).hazard_class.is_urgent
+
+
+def _reading_of(tx: Transaction, report: Report) -> Reading:
+    reading = read(tx, report.description, is_report=True)
     # People also name the material under "how much": "5 gallons of diesel".
     if report.amount and read(tx, report.amount).hazard_class is HazardClass.HAZARDOUS:
-        reading = read(tx, f"{report.description}.\n{report.amount}")
+        reading = read(tx, f"{report.description}.\n{report.amount}", is_report=True)
+    return reading
+
+
+def _new_release(tx: Transaction, report: Report) -> Release:
+    reading = _reading_of(tx, report)
     classing = classify(reading.hazard_class, report.claim)
     if report.insists and not classing.hazard_class.is_urgent:
         classing = Classing(HazardClass.UNKNOWN)

@@ -8,6 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from service.db import Model
 from service.journal.models import Record
 from service.providers.sending import Channel
+from workflows.conversation.news import Weight
 from workflows.releases import Claim
 from workflows.town import FacilityType, Terms, Via
 from workflows.triage.reading import HazardClass
@@ -31,8 +32,8 @@ class Release(Model):
     #: The rules in force when it was reported.
     stored_terms: Mapped[dict[str, Any]] = mapped_column("terms")
 
-    #: As reported or, since, corrected by staff. The journal has the first report word for word,
-    #: and `additions` what the reporter said next.
+    #: The current value of each fact. The journal has the first report word for word and every
+    #: change since, and `additions` what the reporter said next.
     description: Mapped[str]
     location: Mapped[str]
     amount: Mapped[str]
@@ -45,6 +46,8 @@ class Release(Model):
     reporter_email: Mapped[str]
     #: Null where they have not said. They are then chased, in words that allow for a bystander.
     reporter_responsible: Mapped[bool | None]
+    #: What was typed into a form's field and could not be used, by the field's name.
+    unusable_answers: Mapped[dict[str, Any] | None]
 
     hazard_class: Mapped[HazardClass]
     class_doubtful: Mapped[bool]
@@ -52,6 +55,8 @@ class Release(Model):
     gallons: Mapped[float | None]
     pounds: Mapped[float | None]
     evidence: Mapped[list[dict[str, Any]]]
+    #: How surely each state or federal call was advised before the facts were last changed.
+    earlier_advice: Mapped[dict[str, Any] | None]
 
     #: Since when it has needed an immediate notice. Null while it is nonhazardous.
     urgent_since: Mapped[datetime | None] = mapped_column(index=True)
@@ -120,6 +125,7 @@ class Addition(Model):
     release_id: Mapped[int] = mapped_column(sa.ForeignKey("releases.id"), index=True)
     at: Mapped[datetime]
     text: Mapped[str]
+    weight: Mapped[Weight | None]
     passed_on_at: Mapped[datetime | None]
 
 

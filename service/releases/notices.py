@@ -22,6 +22,7 @@ from service.releases import flood
 from service.releases.briefings import briefing_of
 from service.releases.models import Release
 from service.site import Transaction
+from workflows.conversation.news import Weight
 from workflows.releases import (
     IMMEDIATE_NOTICE,
     ROUTINE_NOTICE,
@@ -106,7 +107,13 @@ def _send_routine(tx: Transaction, release: Release, served: set[str]) -> None:
 
 
 def follow_up(
-    tx: Transaction, release: Release, name: str, told: list[Message], round: str, **context: Any
+    tx: Transaction,
+    release: Release,
+    name: str,
+    told: list[Message],
+    round: str,
+    weight: Weight = Weight.NEWS,
+    **context: Any,
 ) -> None:
     """Later news, for those who were told."""
     routes, briefing = alerts.routes_of(tx, told), briefing_of(tx, release)
@@ -114,7 +121,8 @@ def follow_up(
     # is usually where it is. And news of last week's spill wakes nobody.
     is_first_answer = release.via is Via.TEXT and len(release.additions) == 1
     is_old = tx.now - (release.urgent_since or release.received_at) > _WORTH_WAKING_FOR
-    if is_old or (release.record.bundled_in and not is_first_answer):
+    is_minor = is_old or (release.record.bundled_in and not is_first_answer)
+    if weight is Weight.ASIDE or (weight is Weight.NEWS and is_minor):
         routes = [route for route in routes if route.channel is Channel.EMAIL]
     urgent = bool(release.urgent_since)
     alerts.send_briefing(

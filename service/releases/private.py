@@ -14,6 +14,7 @@ from service.photos.intake import PHOTO
 from service.releases import amendments, confirmations, documents, responsibility
 from service.releases.editing import fingerprint, is_as_shown
 from service.releases.forms import (
+    CallBackForm,
     CallForm,
     ConfirmationForm,
     DetailsForm,
@@ -21,6 +22,7 @@ from service.releases.forms import (
     uploaded_photos,
 )
 from service.releases.lookup import live_among
+from service.releases.notices import alert_of
 from service.releases.showing import blank_call_form, scene_of
 from service.releases.standing import lead_is_silent, standings
 from service.releases.visits import Visit, as_seen, open_link, use_link
@@ -66,6 +68,7 @@ def status(token: str, form: CallForm | None = None) -> ResponseReturnValue:
             visit,
             "status",
             standings=standings(tx, release),
+            alert=alert_of(tx, release),
             lead_is_silent=lead_is_silent(tx, release),
             files=attachments_of(tx, release.id, confirmations.PDF),
             passed_on=messages_of(tx, release.id, confirmations.CONFIRMED),
@@ -120,8 +123,10 @@ def details(token: str) -> ResponseReturnValue:
         if uploads:
             photos.hold(tx, token, uploads)
         release = as_seen(tx, visit)
-        form = form if form.errors else DetailsForm(obj=release)
-        shown = shown or fingerprint({name: getattr(release, name) for name in _FILLED_IN})
+        current = {name: getattr(release, name) for name in _FILLED_IN}
+        current["amount"] = confirmations.facts_to_sign(release)["amount"]
+        form = form if form.errors else DetailsForm(data=current)
+        shown = shown or fingerprint(current)
         held = photos.held_count(tx, token)
         return show(tx, visit, "details", form=form, held=held, shown=shown)
 
@@ -131,10 +136,12 @@ def details(token: str) -> ResponseReturnValue:
 def confirm(token: str) -> ResponseReturnValue:
     site = current_site()
     if (form := ConfirmationForm()).validate_on_submit():
-        with form.refusals():
-            with site.writing() as tx:
-                visit = use_link(tx, token, as_responsible=True)
+        with form.refusals(), site.writing() as tx:
+            visit = use_link(tx, token, as_responsible=True)
+            form.catch_up(confirmations.facts_to_sign(as_seen(tx, visit)))
+            if not form.errors:
                 confirmations.confirm(tx, visit.release, form.statement(), "link", visit.actor)
+        if not form.errors:
             return back(token, "confirm")
     with site.reading() as tx:
         visit = open_link(tx, token)
@@ -142,11 +149,31 @@ def confirm(token: str) -> ResponseReturnValue:
         if not visit.is_responsible:
             return back(token, "")
         if not form.errors:
-            form = ConfirmationForm(
-                obj=release.confirmations[-1] if release.confirmations else release
-            )
-            form.prevention.data, form.signed_by.data = release.prevention, ""
+            facts = confirmations.facts_to_sign(release)
+            form = ConfirmationForm.showing(facts, prevention=release.prevention)
+            for signed in release.confirmations[-1:]:
+                form.description.data = signed.description
+                form.actions_taken.data = signed.actions_taken
         return show(tx, visit, "confirm", form=form)
+
+
+@blueprint.route("/call-back", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def call_back(token: str) -> ResponseReturnValue:
+    """Only to mend what the form could not use."""
+    site, form = current_site(), CallBackForm()
+    is_sent = form.validate_on_submit()
+    with site.writing() if is_sent else site.reading() as tx:
+        visit = use_link(tx, token) if is_sent else open_link(tx, token)
+        unusable = visit.release.unusable_answers or {}
+        wrong = [] if visit.is_party else [name for name in unusable if name in form]
+        if is_sent and wrong:
+            mended = amendments.Details(**{name: form.data[name] for name in wrong})
+            amendments.add_details(tx, visit.release, mended, visit.actor)
+        if is_sent or not wrong:
+            return back(token, "details" if wrong else "")
+        form = form if form.errors else CallBackForm(None, data=unusable)
+        return show(tx, visit, "call_back", form=form, wrong=wrong)
 
 
 @blueprint.route("/prevention", methods=["GET", "POST"])

@@ -101,6 +101,8 @@ class ReleaseSchema(GivenSchema):
     materials = fields.List(fields.String())
     gallons = fields.Float(allow_none=True)
     pounds = fields.Float(allow_none=True)
+    latitude = fields.Float(allow_none=True)
+    longitude = fields.Float(allow_none=True)
     confirmation_due = fields.Date(allow_none=True)
     confirmation = fields.Nested(ConfirmationSchema, allow_none=True)
     retain_until = fields.Date(allow_none=True)

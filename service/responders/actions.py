@@ -12,7 +12,7 @@ from service.journal import entries
 from service.outbox.models import Message
 from service.paging import alerts, answers
 from service.paging.models import Alert, Ending, Page
-from service.releases import classing
+from service.releases import classing, closing
 from service.releases.models import Release
 from service.site import Transaction
 
@@ -103,9 +103,33 @@ def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
         classing.find_no_release(tx, release, by)
 
 
-def call_off_as(tx: Transaction, paged: Paged, ending: Ending, via: str) -> None:
+def undo_no_release(tx: Transaction, alert: Alert, by: str) -> None:
+    """Back to a stand-down if there was one. Otherwise all were sent home, and are paged again."""
+    release = tx.session.get(Release, alert.id)
+    if not (release and release.no_release_at):
+        raise Refusal('It is not marked "no release", so there is nothing to undo.')
+    was_stood_down = any(
+        line.at >= alert.opened_at and line.details.get("ending") == Ending.STOOD_DOWN
+        for line in entries.read(tx, alert.id, answers.CALLED_OFF)
+    )
+    with closing.kept_true(tx, release):
+        classing.undo_no_release(tx, release, by, pages_again=not was_stood_down)
+        if was_stood_down:
+            answers.announce_end(tx, alert, Ending.STOOD_DOWN, by, is_undoing=True)
+
+
+def undo_no_release_as(tx: Transaction, paged: Paged) -> None:
+    _check_leads(tx, paged)
+    undo_no_release(tx, paged.alert, paged.name)
+
+
+def _check_leads(tx: Transaction, paged: Paged) -> None:
     if not paged.leads(tx):
         raise Refusal(f"Only {tx.town.body_name(tx.town.escalation.lead)} can call everyone off.")
+
+
+def call_off_as(tx: Transaction, paged: Paged, ending: Ending, via: str) -> None:
+    _check_leads(tx, paged)
     answers.acknowledge(tx, paged.alert, paged.pages, paged.name, via)
     call_off(tx, paged.alert, ending, paged.name)
 

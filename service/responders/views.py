@@ -99,6 +99,28 @@ def call_off(token: str, ending: str) -> ResponseReturnValue:
     return _back(token)
 
 
+@blueprint.get("/no-release")
+@allow(Caller.LINK)
+def ask_no_release(token: str) -> ResponseReturnValue:
+    with current_site().reading() as tx:
+        paged = _paged(tx, token)
+        release = tx.session.get(Release, paged.alert.id)
+        if not (release and paged.leads(tx)) or release.no_release_at:
+            return _back(token)
+        return render_template(
+            "pages/no_release.html", release=release, alert=paged.alert, token=token
+        )
+
+
+@blueprint.post("/no-release/undo")
+@allow(Caller.LINK)
+def undo_no_release(token: str) -> ResponseReturnValue:
+    with current_site().writing() as tx:
+        actions.undo_no_release_as(tx, _paged(tx, token))
+    flash("“No release” is taken back. Those who were paged are being told.")
+    return _back(token)
+
+
 @blueprint.post("/note")
 @allow(Caller.LINK)
 def note(token: str) -> ResponseReturnValue:

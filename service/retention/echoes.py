@@ -65,7 +65,9 @@ def forget_addresses(tx: Transaction, addresses: Iterable[str], audit_ids: Seque
         )
         if tx.session.scalar(sa.select(sa.or_(*uses))):
             continue
-        tx.session.execute(sa.delete(InboundText).filter_by(sender=address, record_id=None))
+        tx.session.execute(
+            sa.delete(InboundText).filter_by(sender=address, record_id=None, listed_at=None)
+        )
         tx.session.execute(sa.delete(DeadEnd).filter_by(address=address))
         theirs = sa.delete(Link).where(Link.record_id.in_(audit_ids), Link.holder == address)
         tx.session.execute(theirs)

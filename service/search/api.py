@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from flask import url_for
 
 from service.obligations.models import Obligation
+from service.places.models import Place
 from service.releases.api import blueprint, describe
 from service.releases.schemas import ReleaseSchema
 from service.search import jobs
@@ -36,7 +37,12 @@ def list_releases(asked: dict[str, Any]) -> tuple[list[Json], int, dict[str, str
         obligations = defaultdict(list)
         for row in tx.session.scalars(owed.order_by(Obligation.position)):
             obligations[row.record_id].append(row)
-        answer = [describe(tx, each, obligations[each.id]) for each in results.load(ids[:size])]
+        placed = tx.session.scalars(sa.select(Place).where(Place.record_id.in_(ids[:size])))
+        places = {place.record_id: place for place in placed}
+        answer = [
+            describe(tx, each, obligations[each.id], places.get(each.id))
+            for each in results.load(ids[:size])
+        ]
     onward: dict[str, Any] = {"page": page + 1, "page_size": size, **filters.as_args()}
     following = url_for(".list_releases", **onward)
     return answer, 200, {"Link": f'<{following}>; rel="next"'} if len(ids) > size else {}

@@ -1,4 +1,4 @@
-"""What came of a text."""
+"""A text, and what came of it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,8 +6,8 @@ from typing import Any
 from service.site import Transaction
 from workflows.text import one_line, to_gsm
 
-#: The outcomes of texts that alerted nobody, which staff see on the board.
-NO_REPORT, AUTOMATIC = "no_report", "automatic"
+#: The outcome of other business.
+NO_REPORT = "no_report"
 
 
 @dataclass(frozen=True)
@@ -15,18 +15,28 @@ class Text:
     sid: str
     sender: str
     body: str
-    media: tuple[str, ...] = ()
+    photos: tuple[str, ...] = ()
+    #: vCards, which is how an iPhone shares a location.
+    cards: tuple[str, ...] = ()
     #: STOP, START or HELP, if Twilio says that it took the text for one of the town's own keywords.
     keyword: str = ""
+
+    @property
+    def has_media(self) -> bool:
+        return bool(self.photos or self.cards)
 
 
 @dataclass(frozen=True)
 class Answer:
     outcome: str
-    reply: str = ""
+    #: What to say, the most pressing first. No part is split between messages.
+    parts: tuple[str, ...] = ()
     record_id: int | None = None
-    #: It gives a reference or confirms an acknowledgement, so it is never held back.
+    question: str = ""
+    #: It gives a reference or confirms an act, so it is never held back.
     vital: bool = False
+    #: It waits on the board for a person.
+    is_listed: bool = False
 
 
 def say(tx: Transaction, folder: str, name: str, /, **context: Any) -> str:

@@ -1,92 +1,173 @@
-"""The written confirmation by text, for someone with no browser."""
+"""The written confirmation by text: its questions, the read-back, and SIGN."""
+
+from dataclasses import replace
 
 from service import limits
 from service.errors import Refusal
-from service.materials.reading import read
-from service.releases import confirmations
-from service.releases.amendments import Details, add_details
+from service.materials.reading import reader
+from service.releases import confirmations, responsibility
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
 from service.site import Transaction
-from service.texts import conversations
-from service.texts.answering import Answer, Text, say
-from service.texts.models import Conversation
-from workflows.conversation import is_courtesy, is_signature
+from service.texts import threads
+from service.texts.answering import Answer, Text
+from service.texts.taking_in import take_in
+from service.texts.telling import facts_for, tell
+from service.texts.threads import ACTIONS, PREVENTION, SIGNATURE, Turn
+from workflows.conversation import news
+from workflows.conversation.machine import Phase, Situation
 from workflows.releases import CONFIRMATION, RETENTION
-from workflows.text import one_line
-from workflows.triage import HazardClass
+from workflows.replies import Command, Reply
+from workflows.text import one_line, shorten, to_gsm
 
-PARTS = ("actions_taken", "prevention", "signed_by")
-
-
-def start(tx: Transaction, text: Text, releases: list[Release]) -> Answer:
-    owing = [release for release in releases if _owes(tx, release, text.sender)]
-    if len(owing) != 1:
-        return Answer("confirming", say(tx, "to_reporter", "confirm_which", releases=owing))
-    return _ask(tx, conversations.begin(tx, text.sender, owing[0]), PARTS[0])
+#: The key, in a conversation's statement, of the facts that were read back.
+_SHOWN = "shown"
+#: Of each answer, in the read-back.
+_READ_BACK_CHARACTERS = 280
 
 
-def carry_on(tx: Transaction, text: Text, conversation: Conversation) -> Answer:
-    release, part = conversation.release, conversation.waiting_for
-    assert part
-    if not _owes(tx, release, text.sender):
-        conversation.waiting_for = None
-        return Answer("confirming", say(tx, "to_reporter", "confirm_which", releases=[]))
-    # "Mopped up the diesel" may be the first that anyone has heard of diesel.
-    was_urgent, reading = bool(release.urgent_since), read(tx, text.body)
-    if (
-        set(reading.materials) - set(release.materials)
-        and reading.hazard_class is HazardClass.HAZARDOUS
-    ):
-        add_details(tx, release, Details(text=text.body), "the reporter")
-    is_raised = bool(release.urgent_since) and not was_urgent
-    if part == "signed_by" and is_signature(text.body, reading):
-        return _sign(tx, conversation, one_line(text.body)[: limits.SHORT_TEXT_CHARACTERS])
-    if not (is_courtesy(text.body) or text.body.endswith("?")):
-        part = _take_answer(tx, conversation, part, text.body)
-    return _ask(tx, conversation, part, is_raised=is_raised)
+def begin(tx: Transaction, text: Text, reply: Reply, turn: Turn | None) -> Answer:
+    if turn and turn.now.phase in (Phase.WRITING, Phase.SIGNING):
+        return resume(turn, reads_back=True)
+    theirs = threads.releases_of(tx, text.sender, reply.target)
+    theirs = [each for each in theirs if _may_sign(tx, each, text.sender)]
+    meant = [each for each in theirs if not each.confirmations] or theirs[:1]
+    if len(meant) != 1:
+        return Answer("confirming", (tell(tx, "confirm_which", releases=meant),))
+    (release,) = meant
+    turn = Turn(tx, text, reply, release, Situation())
+    if turn.holder:
+        responsibility.heard_from(tx, release, turn.holder)
+    conversation = turn.conversation()
+    conversation.statement = {}
+    if release.confirmations:
+        conversation.statement = {ACTIONS: release.confirmations[-1].actions_taken}
+    return _go_on(turn, tell(tx, "confirm_begins", release=release))
 
 
-def _take_answer(tx: Transaction, conversation: Conversation, part: str, words: str) -> str:
-    """Returns the part to ask for next."""
-    release, said = conversation.release, conversation.statement
-    if part == "signed_by":
-        # More of the last answer, which a carrier or a thumb sent apart.
-        part = list(said)[-1]
-        words = f"{said[part]}\n{words}".strip()[: limits.LONG_TEXT_CHARACTERS]
-    elif part == "prevention" and words.strip(" .").lower() == "skip":
-        words = ""
-    conversation.statement = said | {part: words}
-    lacks_prevention = "prevention" not in conversation.statement and not release.prevention
-    is_kept = live_obligation(tx, release, RETENTION)
-    return "prevention" if lacks_prevention and is_kept else "signed_by"
+def take_answer(turn: Turn) -> Answer:
+    conversation, words = turn.conversation(), turn.text.body
+    parts, part, said = take_in_any_news(turn), conversation.waiting_for, conversation.statement
+    if turn.reply.command is Command.PREVENTION:
+        part, words = PREVENTION, turn.reply.rest
+    if not words:
+        return _ask(turn, PREVENTION)
+    conversation.statement = said | {str(part): words}
+    return _go_on(turn, *parts)
 
 
-def _sign(tx: Transaction, conversation: Conversation, name: str) -> Answer:
-    release = conversation.release
-    statement = confirmations.Statement(signed_by=name, **conversation.statement)
+def take_in_any_news(turn: Turn) -> tuple[str, ...]:
+    """An answer may be the first that anyone has heard of the diesel."""
+    read, words, spill = reader(turn.tx), turn.text.body, turn.now.spill
+    is_news = news.after(words, spill, read) != spill or news.tells_of_release(words, read)
+    return take_in(turn).parts if is_news else ()
+
+
+def skip(turn: Turn) -> Answer:
+    conversation = turn.conversation()
+    if conversation.waiting_for == ACTIONS and ACTIONS not in conversation.statement:
+        return _ask(turn, ACTIONS, tell(turn.tx, "cannot_skip"))
+    conversation.statement = {PREVENTION: ""} | conversation.statement
+    return _go_on(turn)
+
+
+def go_back(turn: Turn) -> Answer:
+    conversation = turn.conversation()
+    was_last = conversation.waiting_for == SIGNATURE and PREVENTION in conversation.statement
+    before = PREVENTION if was_last else ACTIONS
+    return _ask(turn, {"1": ACTIONS, "2": PREVENTION}.get(turn.reply.target, before))
+
+
+def pause(turn: Turn) -> Answer:
+    conversation = turn.conversation()
+    conversation.waiting_for, conversation.statement = None, {}
+    owed = live_obligation(turn.tx, turn.release, CONFIRMATION)
+    words = tell(turn.tx, "confirm_left", release=turn.release, confirmation=owed)
+    return Answer("confirming", (words,), turn.release.id)
+
+
+def resume(turn: Turn, *parts: str, reads_back: bool = False) -> Answer:
+    """Puts the open question again. Facts that have changed are read back before any signing."""
+    conversation = turn.conversation()
+    is_shown = conversation.statement.get(_SHOWN) == _facts(turn)
+    if conversation.waiting_for == SIGNATURE and is_shown and not reads_back:
+        return Answer("confirming", parts, turn.release.id, prompt(turn))
+    return _ask(turn, str(conversation.waiting_for), *parts)
+
+
+def prompt(turn: Turn) -> str:
+    part = turn.conversation().waiting_for
+    return tell(turn.tx, "confirm_question", release=turn.release, part=part)
+
+
+def sign(turn: Turn) -> Answer:
+    tx, release, conversation = turn.tx, turn.release, turn.conversation()
+    said, is_theirs = conversation.statement, _may_sign(tx, release, turn.text.sender)
+    if not (turn.reply.rest and is_theirs and said.get(_SHOWN) == _facts(turn)):
+        return resume(turn) if is_theirs else _give_up(turn)
+    statement = confirmations.Statement(
+        signed_by=turn.reply.rest[: limits.SHORT_TEXT_CHARACTERS],
+        description=release.confirmations[-1].description if release.confirmations else "",
+        actions_taken=said.get(ACTIONS, ""),
+        prevention=said.get(PREVENTION) or release.prevention,
+    )
     conversation.waiting_for, conversation.statement = None, {}
     try:
-        confirmations.confirm(tx, release, statement, "text", "the reporter")
+        confirmations.confirm(tx, release, statement, "text", turn.actor)
     except Refusal as refusal:
-        return Answer("refused", f"{release.reference}: {refusal}", release.id)
+        return Answer("refused", (f"{release.reference}: {refusal}",), release.id, is_listed=True)
     retention = live_obligation(tx, release, RETENTION)
-    words = say(tx, "to_reporter", "confirmed", release=release, retention=retention)
-    return Answer("confirmation", words, release.id, vital=True)
-
-
-def _ask(
-    tx: Transaction, conversation: Conversation, part: str, *, is_raised: bool = False
-) -> Answer:
-    conversation.waiting_for, release = part, conversation.release
-    words = say(tx, "to_reporter", "confirm", release=release, part=part, is_raised=is_raised)
-    return Answer("confirming", words, release.id, vital=is_raised)
-
-
-def _owes(tx: Transaction, release: Release, sender: str) -> bool:
-    owed = live_obligation(tx, release, CONFIRMATION)
-    is_party = any(
-        row.address == sender and row.of_party and not row.muted for row in release.correspondents
+    parts = (
+        tell(tx, "confirmed", release=release, retention=retention, name=statement.signed_by),
+        tell(tx, "prevention_later") if threads.lacks_prevention(tx, release) else "",
     )
-    is_theirs = is_party if release.party_name else release.reporter_phone == sender
-    return bool(owed and owed.is_unsettled and is_theirs)
+    return Answer("confirmation", parts, release.id, vital=True)
+
+
+def _go_on(turn: Turn, *parts: str) -> Answer:
+    said = turn.conversation().statement
+    if ACTIONS not in said:
+        return _ask(turn, ACTIONS, *parts)
+    lacks = PREVENTION not in said and threads.lacks_prevention(turn.tx, turn.release)
+    return _ask(turn, PREVENTION if lacks else SIGNATURE, *parts)
+
+
+def _ask(turn: Turn, part: str, *parts: str) -> Answer:
+    tx, release, conversation = turn.tx, turn.release, turn.conversation()
+    if not _may_sign(tx, release, turn.text.sender):
+        return _give_up(turn, *parts)
+    conversation.waiting_for = part
+    answer = Answer("confirming", parts, release.id, prompt(turn))
+    if part != SIGNATURE:
+        return answer
+    said = conversation.statement = conversation.statement | {_SHOWN: _facts(turn)}
+    answers = (said.get(ACTIONS, ""), said.get(PREVENTION) or release.prevention)
+    read_back = [
+        tell(
+            tx,
+            "read_back",
+            number=number,
+            words=shorten(to_gsm(one_line(words)), _READ_BACK_CHARACTERS),
+        )
+        for number, words in enumerate((said[_SHOWN], *answers))
+    ]
+    return replace(answer, parts=(*parts, *read_back), vital=True)
+
+
+def _give_up(turn: Turn, *parts: str) -> Answer:
+    """Staff waived it or named someone else, or nothing was released."""
+    conversation = turn.conversation()
+    conversation.waiting_for, conversation.statement = None, {}
+    return Answer(
+        "confirming", (*parts, tell(turn.tx, "confirm_which", releases=[])), turn.release.id
+    )
+
+
+def _facts(turn: Turn) -> str:
+    return f"{turn.release.reference}: {facts_for(turn.tx, turn.release, turn.text.sender)}"
+
+
+def _may_sign(tx: Transaction, release: Release, sender: str) -> bool:
+    owed = live_obligation(tx, release, CONFIRMATION)
+    is_wanted = owed and (owed.is_unsettled or release.confirmations)
+    return bool(is_wanted) and threads.is_responsible(release, sender)

@@ -20,10 +20,16 @@ class InboundText(Model):
     at: Mapped[datetime]
     sender: Mapped[str]
     body: Mapped[str]
+    #: Where Twilio keeps the location cards that came with it.
+    cards: Mapped[list[str] | None]
     outcome: Mapped[str]
     record_id: Mapped[int | None] = mapped_column(sa.ForeignKey("records.id"), index=True)
     #: Given again if Twilio repeats the webhook, since it then never got the first answer.
+    #: One message to a line.
     reply: Mapped[str]
+    #: Since when it has waited on the board for someone to deal with it.
+    listed_at: Mapped[datetime | None] = mapped_column(index=True)
+    dealt_with_by: Mapped[str | None]
 
     record: Mapped[Record | None] = relationship()
 
@@ -39,7 +45,7 @@ class Conversation(Model):
     #: The question, or the part of the written confirmation, that was last asked for.
     waiting_for: Mapped[str | None]
     asked: Mapped[list[str]]
-    #: The written confirmation, as far as it has been given.
+    #: The written confirmation, as far as it has been given, and the facts that were read back.
     statement: Mapped[dict[str, Any]]
 
     release: Mapped[Release] = relationship()

@@ -9,15 +9,14 @@ from service.contacts import directory
 from service.materials.reading import read
 from service.outbox import dead_ends
 from service.providers.sending import Channel, Fault
-from service.releases import responsibility
-from service.releases.models import Correspondent, Release
 from service.responders.failures import mark_dead_end
 from service.site import Transaction
-from service.texts.answering import AUTOMATIC, Answer, Text, say
+from service.texts.answering import Answer, Text, say
 from service.texts.from_reporters import answer_reporter
 from service.texts.from_responders import answer_responder
 from service.texts.models import InboundText
-from workflows.replies import Command, Reply, beyond_away_words, parse_reply, says_wrong_number
+from workflows.replies import Command, Reply, beyond_away_words, parse_reply
+from workflows.text import pack
 from workflows.triage import HazardClass
 
 __all__ = ["Text", "receive_text"]
@@ -27,31 +26,34 @@ _KEYWORDS = {"STOP": Command.STOP, "START": Command.START, "HELP": Command.HELP}
 _TOLL_FREE = tuple(f"+18{digit}{digit}" for digit in "0345678")
 
 
-def receive_text(tx: Transaction, text: Text) -> str:
-    """Returns the reply, which is empty if there is to be none."""
+def receive_text(tx: Transaction, text: Text) -> list[str]:
+    """Returns the messages to send back, in order."""
     if earlier := tx.session.scalar(sa.select(InboundText).filter_by(sid=text.sid)):
-        return earlier.reply
+        return earlier.reply.splitlines()
     reply = parse_reply(text.body)
     answer = (
         _answer_keyword(tx, text, reply)
         or _ignore_machine(tx, text, reply)
         or answer_responder(tx, text, reply)
-        or _hear_from_typed_number(tx, text)
         or answer_reporter(tx, text, reply)
     )
-    words = answer.reply if answer.vital or not _is_looping(tx, text) else ""
+    messages = (
+        pack(answer.parts, answer.question) if answer.vital or not _is_looping(tx, text) else []
+    )
     tx.session.add(
         InboundText(
             sid=text.sid,
             at=tx.now,
             sender=text.sender,
             body=text.body,
+            cards=list(text.cards),
             outcome=answer.outcome,
             record_id=answer.record_id,
-            reply=words,
+            reply="\n".join(messages),
+            listed_at=tx.now if answer.is_listed else None,
         )
     )
-    return words
+    return messages
 
 
 def _answer_keyword(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
@@ -67,36 +69,27 @@ def _answer_keyword(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
     if may_start and dead_ends.clear(tx, Channel.SMS, text.sender, Fault.OPTED_OUT):
         directory.announce_change(tx)
         return Answer("start")
-    if is_yes or text.media or command not in (Command.START, Command.HELP):
+    if is_yes or text.has_media or command not in (Command.START, Command.HELP):
         return None
     # Twilio answers the bare word. Whoever texts "Help!" may otherwise hear nothing.
     if command is Command.HELP and not (text.keyword or text.body.isalpha()):
-        return Answer("help", say(tx, "no_report", "sms"))
+        return Answer(
+            "help", (say(tx, "no_report", "danger"), say(tx, "no_report", "sms")), is_listed=True
+        )
     return Answer(command.name.lower())
 
 
 def _ignore_machine(tx: Transaction, text: Text, reply: Reply) -> Answer | None:
     """An away message is kept and never answered, so it starts no loop and answers no question."""
-    if reply.command or text.media or (rest := beyond_away_words(text.body)) is None:
+    if reply.command or text.has_media or (rest := beyond_away_words(text.body)) is None:
         return None
     # "I'm driving and the truck ahead is losing its load" is no away message.
     whole = read(tx, text.body)
     classes = {whole.hazard_class, read(tx, rest).hazard_class}
-    says_something = classes != {HazardClass.NONE} or whole.place or whole.gallons
-    return None if says_something else Answer(AUTOMATIC)
-
-
-def _hear_from_typed_number(tx: Transaction, text: Text) -> Answer | None:
-    """Any answer shows that a typed number is the reporter's, except one that says it is not."""
-    typed = sa.select(Correspondent).filter_by(address=text.sender, unproven=True, disowned_at=None)
-    rows = tx.session.scalars(typed).all()
-    denies = says_wrong_number(text.body)
-    for row in rows:
-        act = responsibility.disown if denies else responsibility.heard_from
-        act(tx, tx.session.get_one(Release, row.release_id), row)
-    if rows and denies and not read(tx, text.body).materials:
-        return Answer("disowned", say(tx, "to_reporter", "disowned"), rows[-1].release_id)
-    return None
+    says_something = (
+        classes != {HazardClass.NONE} or whole.place or whole.gallons or whole.is_danger
+    )
+    return None if says_something else Answer("automatic")
 
 
 def _is_looping(tx: Transaction, text: Text) -> bool:

@@ -15,6 +15,7 @@ from workflows.text import to_gsm
 blueprint = Blueprint("texts", __name__)
 
 _MOST_MEDIA = 10
+_CARD_TYPES = ("text/vcard", "text/x-vcard", "text/x-vlocation", "text/directory")
 
 
 @blueprint.post("/webhooks/twilio/sms")
@@ -23,21 +24,27 @@ def sms() -> Response:
     form, site = signed_form(), current_site()
     if not (form.get("MessageSid") and form.get("From")):
         abort(400, "MessageSid and From are required.")
+    media = {
+        url: form.get(f"MediaContentType{n}", "").lower().startswith(_CARD_TYPES)
+        for n in range(_MOST_MEDIA)
+        if (url := form.get(f"MediaUrl{n}"))
+    }
     text = Text(
         form["MessageSid"],
         form["From"],
         form.get("Body", "")[: limits.LONG_TEXT_CHARACTERS],
-        tuple(filter(None, (form.get(f"MediaUrl{n}") for n in range(_MOST_MEDIA)))),
-        form.get("OptOutType", ""),
+        photos=tuple(url for url, is_card in media.items() if not is_card),
+        cards=tuple(url for url, is_card in media.items() if is_card),
+        keyword=form.get("OptOutType", ""),
     )
     try:
         with site.writing() as tx:
-            reply = receive_text(tx, text)
+            replies = receive_text(tx, text)
     except Exception:
         # Twilio would not deliver it again after a 500, and the sender would hear nothing.
         log_fault()
-        reply = site.wording.render("messages/not_saved/sms.txt")
+        replies = [site.wording.render("messages/not_saved/sms.txt")]
     twiml = MessagingResponse()
-    if reply:
+    for reply in replies:
         twiml.message(cut(to_gsm(reply)))
     return twiml_response(twiml)

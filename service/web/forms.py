@@ -33,6 +33,16 @@ class Form(FlaskForm):  # type: ignore[misc]
             else:
                 self.form_errors.append(str(refusal))
 
+    def set_aside(self, *names: str) -> dict[str, str]:
+        """If nothing but these fields is wrong, empties them and returns what was typed in them."""
+        wrong = [field for field in self if field.errors]
+        if self.form_errors or any(field.short_name not in names for field in wrong):
+            return {}
+        typed = {field.short_name: one_line("".join(field.raw_data or ())) for field in wrong}
+        for field in wrong:
+            field.data, field.errors = "" if isinstance(field, Line) else None, []
+        return {name: words[: limits.SHORT_TEXT_CHARACTERS] for name, words in typed.items()}
+
 
 class Line(wtforms.StringField):
     """`missing` is what to say if it is left empty; without it, the field is optional."""

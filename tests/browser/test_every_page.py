@@ -105,6 +105,16 @@ def set_ups(tab):
         tab.open(path)
         yield ""
 
+    tab.open("/report")
+    page.get_by_label("What happened?").fill("Diesel on the wharf")
+    page.get_by_label("Mobile phone").fill("978-555-01")
+    tab.press("Send the report")
+    yield "-mistyped"
+    tab.follow("Put it right")
+    yield ""
+    tab.open("/staff/board/texts")
+    yield "-texts"
+
     tab.open("/staff")
     tab.follow("R-", "#overdue li:has-text('Written confirmation') >> nth=0")
     yield "-overdue"

@@ -267,7 +267,8 @@ def test_scenes_play_in_any_order_beside_the_background_worker_and_repeat_no_mes
 def test_a_text_from_any_phone_is_answered_and_stays_text(visitor):
     typed = "<b>diesel</b> 🛢️ in the drain, see http://example.org/x"
     visitor.post("/demo/texts", phone="(978) 555-0177", body=typed)
-    assert_says(visitor.phone("0177"), typed, "has your spill report")
+    assert_says(visitor.phone("0177"), typed, "has your report")
+    assert visitor.page.select_one(".composer [name=phone]")["value"] == "978-555-0177"
     assert visitor.page.select(".person b") == []
     assert all(link["href"].startswith("/") for link in visitor.page.select(".person a"))
 

@@ -83,7 +83,8 @@ class People:
                 typed = _SIGNED | {"description": report.words}
                 self._open(f"{self._links[report.at]}/confirm", 303, data=typed)
             case "text":
-                for words in ("CONFIRM", _SIGNED["actions_taken"], "SKIP", _SIGNED["signed_by"]):
+                signature = f"SIGN {_SIGNED['signed_by']}"
+                for words in ("CONFIRM", _SIGNED["actions_taken"], "SKIP", signature):
                     reply = self._text(report.addresses["sms"], words)
                 _find("is received", reply)
             case "paper":

@@ -196,7 +196,8 @@ def test_signing_twice_sends_one_confirmation_and_an_amendment_another(town):
     town.advance(days=10)
     town.catch_up()
     reporter.follow("Amend it").submit("Sign", signed_by="Pat Doe", amount="Two yards")
-    town.chief.expect_email("Amended")
+    told = {email.subject.partition(" ")[0]: email.text for email in town.chief.emails()}
+    assert told.keys() == {"Amended", "Update:"} and "Two yards" in told["Update:"]
     assert town.obligation("confirmation")["state"] == "met"
 
 

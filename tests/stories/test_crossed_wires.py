@@ -48,7 +48,8 @@ def test_a_confirmation_that_names_a_hazard_is_flagged_for_staff(town):
 
 @pytest.mark.parametrize("words", ["Also Diesel Fuel", "Hydraulic Oil Too", "Diesel Fuel"])
 def test_a_hazard_is_not_taken_for_the_companys_name(town, words):
-    assert "Which company" in town.reporter.text("we spilled 3 gallons of milk at 4 Main St")
+    town.reporter.text("we spilled 3 gallons of milk at 4 Main St")
+    assert "Which company" in town.reporter.text("MINE")
     town.reporter.text(words)
     town.police.expect_text("HAZARDOUS")
 
@@ -99,8 +100,9 @@ def test_a_real_address_replaces_a_guessed_place(town):
 def test_a_slip_about_whose_spill_it_is_can_be_put_right_for_an_hour(town):
     for person, minutes in ((town.reporter, 5), (town.stranger("0160"), 61)):
         person.text("we spilled mud at 4 Main St")
+        person.text("MINE")
         town.advance(minutes=minutes)
-        person.text("SAW")
+        assert ("only DPW can change" in person.text("SAW")) == (minutes > 60)
     assert town.release()["confirmation_due"] is None
     assert town.release("R-2027-0002")["confirmation_due"] == "2027-03-05"
 

@@ -116,8 +116,8 @@ def test_a_report_is_matched_on_clear_evidence_and_tells_a_stranger_nothing(town
 
 def test_a_name_that_comes_later_by_text_is_matched(town):
     register(town, type="municipal")
-    reply = town.reporter.text("we spilled 20 gallons of diesel at 90 Granite St")
-    assert re.search("business|company|facility", reply)
+    town.reporter.text("we spilled 20 gallons of diesel at 90 Granite St")
+    assert "Which company" in town.reporter.text("MINE")
     town.reporter.text("Harbor Fuel")
     assert matched(town) == ["Harbor Fuel"]
     assert town.release()["retain_until"] is None

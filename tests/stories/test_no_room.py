@@ -15,7 +15,7 @@ from service.web.bodies import Spool
 from tests.stories.test_applying import TYPED
 from tests.stories.test_going_live import CHECKLIST
 from tests.support.bombs import picture
-from tests.support.town import DIESEL, assert_says, on_both_databases
+from tests.support.town import DIESEL, MUD, assert_says, on_both_databases
 
 
 def chosen(*colors):
@@ -57,7 +57,7 @@ def test_the_last_of_the_disk_is_kept_for_reports(town, monkeypatch, caplog):
     assert_says(town.fill_in_form(photos=chosen("red")).text, "is saved", reasons.NO_ROOM)
     town.fire.expect_text("diesel")
     town.stranger("0177").text("oil in the harbor", **town.twilio.mms(town.twilio.add_media(b"x")))
-    town.fill_in_form(status=422, reporter_phone="1", photos=chosen("red"))
+    town.fill_in_form(MUD, status=422, reporter_phone="1", photos=chosen("red"))
     assert town.rows("SELECT failure, original FROM photos") == [(reasons.NO_ROOM, None)] * 2
     assert town.rows("SELECT id FROM held_photos") == []
     assert "the disk has only 500 MB free" in caplog.text

@@ -12,7 +12,7 @@ from PIL import ExifTags, Image
 from service import limits
 from service.photos import reasons
 from tests.support.fakes import FakeTwilio
-from tests.support.town import DIESEL, assert_says, link_in, on_both_databases
+from tests.support.town import DIESEL, MUD, assert_says, link_in, on_both_databases
 
 HEIC = (Path(__file__).parents[1] / "support/data/portrait.heic").read_bytes()
 STAFF_PAGE = "/staff/releases/R-2027-0001"
@@ -93,8 +93,8 @@ def test_a_texted_video_is_explained(town):
 def test_a_form_with_a_wrong_field_keeps_its_photos_for_the_next_send(town):
     form = town.browser().open("/report")
     assert form.page.select_one("#photos").find_parent("form")["enctype"] == "multipart/form-data"
-    form.submit("Send", 422, description=DIESEL, reporter_email="pat@", photos=chosen(photo()))
-    assert_says(form.text, "We kept your photo.", DIESEL)
+    form.submit("Send", 422, description=MUD, reporter_email="pat@", photos=chosen(photo()))
+    assert_says(form.text, "We kept your photo.", MUD)
     form.submit("Send", 422, photos=chosen(photo(), photo(color="blue")))
     assert_says(form.text, "We kept your 2 photos.")
     town.expect_silence()
@@ -217,8 +217,8 @@ def test_a_refused_details_form_keeps_its_photos_for_the_next_save(town):
 
 def test_a_wordless_report_made_of_held_photos_can_be_sent_twice(town):
     reporter = town.browser().open("/report")
-    reporter.submit("Send", 422, reporter_phone="12", photos=chosen(photo()))
-    first = reporter.submit("Send", reporter_phone="").url
+    reporter.submit("Send", 422, location="x" * 301, photos=chosen(photo()))
+    first = reporter.submit("Send", location="").url
     assert reporter.post_again().url == first
 
 

@@ -44,7 +44,7 @@ def press_yes(town, link):
 
 
 def answer(town, _link):
-    town.reporter.text("ok thanks")
+    town.reporter.text("MINE")
 
 
 @pytest.mark.parametrize("prove", [press_yes, answer])

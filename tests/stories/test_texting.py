@@ -39,15 +39,17 @@ def test_it_asks_only_for_what_is_missing_one_question_at_a_time(town):
     assert count(town) == 1
 
 
-def test_a_text_that_says_it_all_is_asked_nothing(town):
-    assert "?" not in town.reporter.text("I just saw 5 gallons of paint spill at 8 Broadway")
+def test_a_text_that_says_it_all_is_asked_only_whose_it_is(town):
+    first = town.reporter.text("I just saw 5 gallons of paint spill at 8 Broadway")
+    assert first.count("?") == 1 and first.endswith("Reply MINE or SAW.")
+    assert "?" not in town.reporter.text("SAW")
     assert town.release()["confirmation_due"] is None
 
 
 def test_answers_are_taken_in_any_order(town):
     pat = town.reporter
     pat.text("oil spill")
-    pat.text("I only saw it")
+    pat.text("saw it")
     pat.text("about 2 drums")
     pat.text("12 Main St")
     release = town.release()
@@ -57,7 +59,8 @@ def test_answers_are_taken_in_any_order(town):
 
 def test_a_company_with_oil_in_its_name_raises_no_alarm_and_a_home_keeps_no_record(town):
     for person, answer in ((town.reporter, "Cape Oil Co"), (town.stranger("0160"), "home")):
-        assert "Which company" in person.text("we spilled 3 gallons of milk at 4 Main St")
+        person.text("we spilled 3 gallons of milk at 4 Main St")
+        assert "Which company" in person.text("mine")
         person.text(answer)
     town.police.expect_nothing()
     assert town.release()["facility"]["name"] == "Cape Oil Co"
@@ -94,12 +97,6 @@ def test_only_a_clearly_new_spill_is_a_new_report(town, second, minutes, reports
     town.clock.instant = town.local(f"2027-03-02 {10 + minutes // 60}:{minutes % 60:02}")
     town.reporter.text(second)
     assert count(town) == reports
-
-
-def test_a_spill_named_after_a_stand_down_pages_anew(town):
-    town.reporter.text("diesel spill at 12 Main St")
-    town.fire.text("stand down")
-    assert "R-2027-0002" in town.reporter.text("there is diesel coming out again")
 
 
 def test_a_long_text_that_arrives_as_three_out_of_order_stays_one_report(town):
@@ -148,12 +145,12 @@ def test_someone_with_no_browser_does_it_all_by_text(town):
     town.catch_up()
     assert "contain it" in pat.text("Confirm")
     assert "happen again" in pat.text("Put pads on the diesel and swept up")
-    assert "full name" in pat.text("Replaced the hose")
-    assert_says(pat.text("Pat Doe"), "is received", "on site until")
+    assert_says(pat.text("Replaced the hose"), "diesel, 20 gal", "swept up", "the hose", "SIGN")
+    assert_says(pat.text("SIGN Pat Doe"), "is received", "on site until")
     assert town.chief.expect_email("Pat Doe").attachments
     assert town.release()["confirmation"]["prevention"] == "Replaced the hose"
     assert town.obligation("confirmation")["state"] == "met" and count(town) == 1
-    assert "No written confirmation is outstanding" in pat.text("CONFIRM")
+    assert "already confirmed" in pat.text("CONFIRM")
 
 
 def test_a_new_spill_in_the_middle_of_confirming_is_not_taken_for_an_answer(town):
@@ -167,7 +164,8 @@ def test_a_new_spill_in_the_middle_of_confirming_is_not_taken_for_an_answer(town
 def test_days_later_saw_still_ends_the_chase(town):
     town.reporter.text("mud all over Main St")
     town.advance(days=2)
-    town.reporter.text("not mine")
+    assert "MINE or SAW" in town.reporter.text("not mine")
+    town.reporter.text("SAW")
     assert town.release()["confirmation_due"] is None and count(town) == 1
 
 

@@ -223,7 +223,9 @@ def test_no_stale_form_and_no_retelling_undoes_a_correction(town):
     correct(town, description=SMALL, location="3 Dock Square", reached_water="no")
 
     details.submit("Save", text="We have put pads down")
-    confirm.submit("Sign", signed_by="Pat Doe", actions_taken="Pads")
+    confirm.submit("Sign", 422, signed_by="Pat Doe", actions_taken="Pads")
+    assert "changed after you opened" in confirm.text
+    confirm.submit("Sign")
     stale.submit("Save the correction", reporter_name="Pat Doe", reason="Spelling")
     assert_says(stale.section("dl.facts"), "3 Dock Square", "2 gallons", "Not reached", "Pat Doe")
     assert town.rows("SELECT gallons FROM releases") == [(2,)]

@@ -93,12 +93,12 @@ def test_going_back_and_typing_another_spill_makes_another_report(town):
 
 def test_an_error_keeps_what_was_typed_and_the_next_send_works(town):
     browser = town.browser().open("/report")
-    browser.submit("Send", 422, description=DIESEL, reached_water="yes", reporter_phone="555")
-    assert_says(browser.text, "has not been sent", "area code", DIESEL)
+    browser.submit("Send", 422, description=MUD, reached_water="yes", reporter_phone="555")
+    assert_says(browser.text, "has not been sent", "area code", MUD)
     town.expect_silence()
     browser.submit("Send", reporter_phone="\u202a(978) 555\u20110142\u202c")
     release = town.release()
-    assert (release["description"], release["reached_water"]) == (DIESEL, True)
+    assert (release["description"], release["reached_water"]) == (MUD, True)
     assert release["reporter"]["phone"] == "+19785550142"
 
 

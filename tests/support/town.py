@@ -95,11 +95,14 @@ class Person:
         self.texts(), self.emails(), self.calls()
 
     def text(self, body, **fields):
-        """Text the town's number, and return the reply."""
+        """Text the town's number, and return all of the reply."""
+        return " ".join(self.text_for_replies(body, **fields))
+
+    def text_for_replies(self, body, **fields):
         fields = {"MessageSid": f"SM{uuid.uuid4().hex}", "From": self.phone, "Body": body} | fields
         response = self.town.from_twilio("/webhooks/twilio/sms", fields)
         assert response.status_code == 200
-        return ElementTree.fromstring(response.data).findtext("Message") or ""
+        return [each.text for each in ElementTree.fromstring(response.data).iter("Message")]
 
 
 class Browser:

@@ -2,7 +2,6 @@
 
 import math
 from contextlib import suppress
-from datetime import timedelta
 from decimal import Decimal
 
 import pytest
@@ -10,15 +9,18 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from tests.support.fuzzing import examples, jumbles, untidy
-from workflows import conversation, replies
+from tests.support.reading import READ
+from workflows import replies
 from workflows.addresses import AddressError, parse_email, parse_phone
-from workflows.conversation import Known, Question, hear
+from workflows.conversation.machine import TABLE, Move, Phase, Situation, hear
+from workflows.conversation.news import Spill
+from workflows.conversation.questions import Question
 from workflows.enforcement.provisions import Provision
 from workflows.facilities import address_key, name_key
 from workflows.money import LARGEST, MoneyError, dollars, parse_money
 from workflows.places import Pin, parse_pin
 from workflows.replies import Command, named_by, parse_reply
-from workflows.triage import gallons_in, pounds_in, triage
+from workflows.triage import HazardClass, gallons_in, pounds_in, triage
 
 
 def untidily(texts, **options):
@@ -103,11 +105,12 @@ ANSWERS = (
 )
 
 
-def heard(text, asked):
-    """Not the place, for which capitals rightly count: they make a name."""
-    answer = hear(text, triage(text), Known(), asked)
-    words = (" ".join(each.lower().split()) for each in (answer.amount, answer.company))
-    return answer.responsible, answer.is_home, answer.is_news, *words
+PAINT = Spill(hazard_class=HazardClass.HAZARDOUS, materials=("paint",), location="1 Elm St")
+
+
+def heard(text, asked, phase=Phase.ASKING):
+    now = Situation(phase=phase, spill=PAINT, question=asked)
+    return hear(text, replies.parse_reply(text), now, READ)
 
 
 @examples(40)
@@ -117,20 +120,12 @@ def heard(text, asked):
 def test_an_untidy_answer_is_heard_like_a_tidy_one(texts, asked):
     tidy, typed = texts
     assert heard(typed, asked) == heard(tidy, asked)
-    for read in (conversation.whose, conversation.is_courtesy, conversation.says_it_is_another):
-        assert read(typed) == read(tidy)
 
 
 @examples(30)
-@given(jumbles(*ANSWERS, "Harbor Fuel Co", "12 Main St", "(1/2)"), st.sampled_from(Question))
-def test_any_answer_is_heard_and_only_a_material_makes_a_new_spill(text, asked):
-    reading, known = triage(text), Known(place="1 Elm St", materials=("paint",))
-    answer = hear(text, reading, known, asked)
-    assert not (answer.company and answer.is_news)
-    if conversation.is_new_spill(text, reading, known, timedelta(hours=1)):
-        assert reading.materials or reading.names_unrecognised
-    if conversation.is_signature(text, reading):
-        assert "?" not in text
+@given(jumbles(*ANSWERS, "Harbor Fuel Co", "12 Main St", "(1/2)"), st.sampled_from(Phase))
+def test_any_text_has_a_move_and_none_signs_without_the_keyword(text, phase):
+    assert TABLE[heard(text, None, phase), phase] is not Move.SIGN
 
 
 # Replies and references
@@ -168,7 +163,7 @@ def test_any_reply_is_read_and_names_only_records_that_were_offered(text):
 @pytest.mark.parametrize(
     ("phrase", "is_found"),
     [
-        ("wrong number", replies.says_wrong_number),
+        ("wrong number", lambda text: parse_reply(text).command is Command.WRONG_NUMBER),
         ("we can stand down", replies.speaks_of_calling_off),
         ("do not disturb", lambda text: replies.beyond_away_words(text) is not None),
         ("stop", lambda text: parse_reply(text).command is Command.STOP),

@@ -42,11 +42,40 @@ ACK = Command.ACKNOWLEDGE
         ("👍 to “ACK 12”", Command.TAPBACK, ""),
         ("SPILL", Command.SPILL, ""),
         ("spilled oil", None, ""),
+        ("Confirm please", Command.CONFIRM, ""),
+        ("please confirm 12, thanks", Command.CONFIRM, "12"),
+        ("status pls", Command.STATUS, ""),
+        ("What's the status?", Command.STATUS, ""),
+        ("confirm it is diesel", None, ""),
+        ("It's mine.", Command.MINE, ""),
+        ("not mine", None, ""),
+        ("I saw it happen from my car", None, ""),
+        ("change 2", Command.CHANGE, "2"),
+        ("back of the shop", None, ""),
+        ("PREVENTION new hose", Command.PREVENTION, ""),
+        ("Prevent it spreading", None, ""),
     ],
 )
 def test_a_reply_is_read_as_it_was_meant(text, command, target):
     reply = parse_reply(text)
     assert (reply.command, reply.target) == (command, target)
+
+
+@pytest.mark.parametrize(
+    ("text", "targets"),
+    [
+        ("ACK 1 2", ("1", "2")),
+        ("ack 1,2 and 3 thanks", ("1", "2", "3")),
+        ("ACK 1 & S2", ("1", "S2")),
+        ("ack 1 ack 2", ("1", "2")),
+        ("ACK R-2027-0001, R-2027-0002", ("R-2027-0001", "R-2027-0002")),
+        ("ACK 1 2 engines", ("1",)),
+        ("ACK 12 2 en route", ("12",)),
+        ("ACK 12 5 min out", ("12",)),
+    ],
+)
+def test_ack_takes_a_list_of_numbers_and_no_count(text, targets):
+    assert parse_reply(text).targets == targets
 
 
 def test_digits_mean_the_serial_number_before_they_mean_its_ending():

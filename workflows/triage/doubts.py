@@ -100,11 +100,11 @@ def _sources(scene: Scene, account: Account) -> Iterator[Sign]:
     is_water = all(
         p.key in ("water", "agua") and p.before().key not in _CLEAN for p in account.harmless
     )
-    for source in scene.affirmed(Role.TAINT, Role.PLANT):
+    for source in scene.affirmed(Role.TAINT, Role.PLANT, Role.WRECK):
         lead = source.before(Role.DETERMINER, Role.ORDINARY)
         is_origin = lead.has(Role.SOURCE) or lead.key in ("off", "wash", "rinse", "hosing", "flush")
         is_upset = not lead.has(Role.PLACE) and source.after(Role.AUXILIARY).has(*MOTION)
-        is_dirty = is_water or (source.has(Role.TAINT) and not account.has_food)
+        is_dirty = is_water or (source.has(Role.TAINT, Role.WRECK) and not account.has_food)
         if (is_origin or is_upset) and (is_dirty or source.key in _ENGINES):
             yield Sign(source, "what comes from there may not be clean")
     for holder in scene.affirmed(Role.CONTAINER):

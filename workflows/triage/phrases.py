@@ -165,12 +165,11 @@ def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
         and text[later.start : later.end].istitle()
         for earlier, later in pairwise(tokens)
     )
-    phrases = []
-    at = 0
+    phrases, known, at = [], lexicon(), 0
     while at < len(tokens):
         key, end = _longest(tokens, words, at)
         first = tokens[at]
-        entry = lexicon().get(key) or (_UNRECOGNISED if key[0].isalpha() else _NUMBER)
+        entry = known.get(key) or (_UNRECOGNISED if key[0].isalpha() else _NUMBER)
         misspelled = end == at + 1 and bases[at] is None and key != first.word
         typed = text[first.start : tokens[end - 1].end]
         position = first.sentence, first.clause, first.start
@@ -185,8 +184,10 @@ def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
 
 
 def _longest(tokens: list[Token], words: list[str], at: int) -> tuple[str, int]:
-    best = words[at], at + 1
-    known, opening = lexicon(), openings()
+    best, opening = (words[at], at + 1), openings()
+    if words[at] not in opening and tokens[at].word not in opening:
+        return best
+    known = lexicon()
     starts = [word for word in (words[at], tokens[at].word) if word in opening]
     at += 1
     while starts and at < len(tokens) and tokens[at].clause == tokens[at - 1].clause:

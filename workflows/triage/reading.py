@@ -39,6 +39,8 @@ class Reading:
     #: Something is said to be released that the catalogue does not know, or that nobody knows.
     #: False for a text that is `unknown` only because it names no material.
     names_unrecognised: bool = False
+    #: Its only sign of a release is that most of its words cannot be read.
+    is_unreadable: bool = False
     #: Latitude and longitude, typed or from a map link.
     point: tuple[float, float] | None = None
     #: Words of danger to life, whatever the class.

@@ -9,6 +9,7 @@ from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import HazardClass
 from workflows.triage.scene import Scene
 
+UNREADABLE = "most of the text cannot be read"
 _ROTS = frozenset({"seaweed", "litter", "yard waste", "mulch"})
 _FIZZY = frozenset({"soft drink", "beer", "wine"})
 _DEAD = frozenset({"dead", "dying", "died", "kill", "muertos", "mortos"})
@@ -192,5 +193,5 @@ def _unreadable(scene: Scene, account: Account) -> Iterator[Sign]:
     strange = [phrase for phrase in words if phrase.has(Role.UNRECOGNISED)]
     guessed = sum(phrase.misspelled for phrase in words) if len(strange) > 1 else 0
     if 2 * (len(strange) + guessed) > len(words) and not account.harmless:
-        meaning = "most of the text cannot be read"
-        yield Sign(strange[0], meaning, firm_if(len({p.key for p in strange}) > 3), is_unnamed=True)
+        is_firm = len({p.key for p in strange}) > 3
+        yield Sign(strange[0], UNREADABLE, firm_if(is_firm), is_unnamed=True)

@@ -32,12 +32,13 @@ def sources_in(scene: Scene, account: Account) -> Iterator[Sign]:
 
 def _holders(scene: Scene, account: Account) -> Iterator[Sign]:
     is_heard = any(p.key in _HEARD for p in scene.affirmed(Role.TOPIC))
+    strays = {phrase.sentence for phrase in scene.phrases if phrase.key in _STRAY}
     for holder in (
         scene.affirmed(Role.STORE, Role.CONTAINER) if not account.names_the_liquid else ()
     ):
         if _is_accounted_for(holder):
             continue
-        is_stray = any(p.key in _STRAY for p in holder.beside())
+        is_stray = holder.sentence in strays
         if holder.has(Role.STORE):
             is_upset = is_stray or scene.has(*_UPSET)
             if is_upset or not scene.has(Role.ERRAND):
@@ -101,7 +102,7 @@ def _vehicles(scene: Scene, account: Account) -> Iterator[Sign]:
 
 
 def _befalls(verb: Phrase) -> bool:
-    is_blow = verb.key in ("hit", "vs", "lost", "tip", "roll", "fell", "drop")
+    is_blow = verb.key in ("hit", "vs", "lost", "lose", "losing", "tip", "roll", "fell", "drop")
     is_gone = verb.key == "went" and verb.after().key in ("off", "down", "under", "through", "thru")
     is_done_to_another = verb.after(Role.PLACE).key in ("my", "our") and verb.after().key != "in"
     return (is_blow or is_gone or verb.has(Role.FAILURE)) and not is_done_to_another

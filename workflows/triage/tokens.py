@@ -3,7 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from workflows.text import is_mark, unmarked
 
@@ -26,8 +27,7 @@ _SILENT = dict.fromkeys(map(ord, "'’- ")) | {ord("⁄"): "/"}
 _ABBREVIATIONS = frozenset({"approx", "gal", "gals", "qt", "qts", "oz", "mt", "mr", "mrs", "bbl"})
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     #: Lower case, with no accents or apostrophes.
     word: str
     start: int
@@ -37,6 +37,7 @@ class Token:
     clause: int
 
 
+@lru_cache(maxsize=20_000)
 def fold(word: str) -> str:
     if not word.isascii():
         letters = unicodedata.normalize("NFKD", word)

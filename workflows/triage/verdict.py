@@ -15,7 +15,7 @@ from workflows.triage.places import place_in
 from workflows.triage.points import point_in, short_link_in, without_locations
 from workflows.triage.reading import Evidence, HazardClass, Reading
 from workflows.triage.scene import Scene, Use, scene_of
-from workflows.triage.signs import signs_in
+from workflows.triage.signs import UNREADABLE, signs_in
 from workflows.triage.sources import sources_in
 from workflows.triage.supplement import Supplement
 from workflows.triage.tokens import tokenize
@@ -77,6 +77,7 @@ def triage(text: str, catalogue: Supplement | None = None, *, is_report: bool = 
         pounds=weight.pounds if weight else None,
         place=place_in(text, scene.phrases) or short_link_in(text),
         names_unrecognised=any(sign.is_unnamed for sign in signs),
+        is_unreadable=not hazards and [sign.meaning for sign in signs] == [UNREADABLE],
         point=point_in(text),
         is_danger=is_danger(tokens),
     )

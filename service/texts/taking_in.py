@@ -1,0 +1,99 @@
+"""Adding a text to its report, and saying what was made of it."""
+
+from dataclasses import dataclass
+
+from service import limits
+from service.facilities.register import is_registered
+from service.materials.reading import reader
+from service.photos.intake import fetch_later
+from service.releases.amendments import Details, add_details
+from service.releases.facts import spill_of
+from service.texts import cards
+from service.texts.answering import say
+from service.texts.asking import close_question
+from service.texts.telling import state_of, tell, understood
+from service.texts.threads import Turn
+from workflows.advice import Advice
+from workflows.conversation import news
+from workflows.conversation.news import Weight
+from workflows.conversation.questions import Answered, Question, answer_to
+from workflows.text import one_line
+from workflows.town import FacilityType
+
+
+@dataclass(frozen=True)
+class Taken:
+    parts: tuple[str, ...]
+    #: It set off a page.
+    is_alarm: bool
+
+
+def take_in(turn: Turn) -> Taken:
+    tx, text, release, read = turn.tx, turn.text, turn.release, reader(turn.tx)
+    before, since = state_of(tx, release, text.sender), release.urgent_since
+    answered = answer_to(turn.now.question, text.body, read(text.body), turn.now.today)
+    weight = add_details(tx, release, _details(turn, answered), turn.actor)
+    fetch_later(tx, release.id, text.photos, turn.actor)
+    cards.fetch_later(tx, release.id, text.cards)
+    if text.cards:
+        close_question(turn.conversation(), Question.WHERE)
+    if turn.now.question is Question.WHAT and text.body:
+        close_question(turn.conversation(), Question.WHAT)
+
+    state = state_of(tx, release, text.sender)
+    is_alarm = release.urgent_since != since
+    is_changed = spill_of(release) != turn.now.spill or state["facts"] != before["facts"]
+    may_be_another = not answered and news.tells_of_release(text.body, read)
+    first = (
+        tell(tx, "safety")
+        if is_alarm or (state["urgent"] and weight is Weight.WORSE and may_be_another)
+        else ""
+    )
+    added = understood(
+        tx,
+        "added",
+        first,
+        **state,
+        reads_back=is_changed or may_be_another,
+        answered=answered,
+        cards=text.cards,
+    )
+    advice = [[call.advice for call in each["calls"]] for each in (before, state)]
+    parts = (
+        first,
+        added,
+        say(tx, "receipt", "told", **state) if is_alarm else "",
+        say(tx, "receipt", "calls", **state)
+        if is_alarm or _says(advice[0]) != _says(advice[1])
+        else "",
+        tell(tx, "another") if may_be_another else "",
+    )
+    return Taken(parts, is_alarm)
+
+
+def _says(advice: list[Advice]) -> list[tuple[str, bool, str]]:
+    return [(each.agency, each.reason == "earlier_facts", each.certainty) for each in advice]
+
+
+def _details(turn: Turn, answered: Answered | None) -> Details:
+    text, photos = turn.text, len(turn.text.photos)
+    if not answered:
+        least = Weight.NEWS if turn.now.question is Question.WHAT else Weight.ASIDE
+        return Details(text="" if turn.now.is_repeat else text.body, photos=photos, least=least)
+    location, facility = _short(answered.location), _short(answered.facility_name)
+    # "Today", said just after midnight of a spill that was reported before it.
+    notified_on = turn.release.notified_at.astimezone(turn.tx.town.zone).date()
+    return Details(
+        # Responders get the whole of a long answer, of which the place is only a part.
+        text=text.body if location and len(text.body) > len(location) + 10 else "",
+        location=location,
+        amount=_short(answered.amount),
+        facility_name=facility or (location if is_registered(turn.tx, location) else ""),
+        facility_type=FacilityType.RESIDENTIAL if answered.is_home else None,
+        released_on=answered.released_on and min(answered.released_on, notified_on),
+        photos=photos,
+    )
+
+
+def _short(words: str) -> str:
+    return one_line(words)[: limits.SHORT_TEXT_CHARACTERS]

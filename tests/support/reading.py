@@ -1,0 +1,7 @@
+"""Triage with the built-in catalogue, as the conversation's rules take it."""
+
+from workflows.conversation.news import Reader
+from workflows.triage import triage
+from workflows.triage.catalogue import catalogue
+
+READ = Reader(triage, {material.name: material for material in catalogue()})

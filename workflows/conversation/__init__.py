@@ -1,0 +1,1 @@
+"""The conversation by text. `machine.py` has its table."""
