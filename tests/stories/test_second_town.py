@@ -62,7 +62,8 @@ def test_the_day_of_the_release_comes_by_every_way_in_and_the_notice_stands_in_f
 
     texter = town.stranger("0151")
     first = texter.text("We spilled 5 gallons of mud at 12 Main St")
-    assert_says(first, "by Tue Mar 9, 2027, or sooner if it spilled on an earlier day", "What day")
+    assert_says(first, "by Tue Mar 9, 2027, or sooner if it spilled on an earlier day")
+    assert "What day" in texter.text("MINE")
     assert "Mar 9, 2027, or sooner" in texter.text("STATUS")
     assert_says(texter.text("2/26"), "spilled on Fri Feb 26", "by Fri Mar 5", "Which company")
     assert town.release("R-2027-0005")["released_on"] == "2027-02-26"

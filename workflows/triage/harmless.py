@@ -33,10 +33,13 @@ def _use_of(phrase: Phrase, scene: Scene) -> Use:
         return Use.NAME
     if use := _use_as_label(phrase):
         return use
+    if _is_spanish_verb(phrase):
+        return Use.MENTIONED
     lead = _lead(phrase)
     if (
         lead.has(Role.ENCOUNTER)
         or lead.key == "from"
+        or (phrase.key == "water" and phrase.before().has(Role.WATER))
         or (lead.has(Role.PLACE) and not _completes_verb(lead, phrase))
     ):
         return Use.SETTING
@@ -90,6 +93,13 @@ def _use_as_label(phrase: Phrase) -> Use | None:
     return Use.NAME if after.has(Role.PALE, *labelled) else None
 
 
+def _is_spanish_verb(phrase: Phrase) -> bool:
+    """As in "hay espuma": there is foam."""
+    is_noun = phrase.before().has(Role.OF, *MOTION) or phrase.after() is NOTHING
+    is_noun |= phrase.after().has(Role.PLACE, Role.AUXILIARY, Role.MISHAP, Role.JOINER, *MOTION)
+    return phrase.key == "hay" and not is_noun
+
+
 def _is_a_person(phrase: Phrase) -> bool:
     """As in "BERRY SPILLED 5 GALS", where something else is the object."""
     verb = phrase.after()
@@ -138,6 +148,10 @@ def _is_shown_released(phrase: Phrase, lead: Phrase, scene: Scene) -> bool:
         p for p in phrase.beside() if p.has(Role.RELEASE, Role.MISHAP) and p not in scene.denied
     ]
     is_measured = phrase.before(Role.OF, Role.ORDINARY).has(Role.MEASURE, Role.CONTAINER)
+    if _is_followed_by_amount(phrase) and not (
+        is_surface or phrase.is_routine or phrase.misspelled
+    ):
+        return True
     if phrase.is_routine and not scene.is_report:
         is_moved = has_motion or scene.has(Role.REACH, Role.DRAIN)
         return (is_measured and is_moved) or _was_let_go(phrase, verbs, scene)
@@ -162,6 +176,11 @@ def _is_shown_released(phrase: Phrase, lead: Phrase, scene: Scene) -> bool:
         and is_outdoors
         and not (scene.has_topic or scene.question or (is_surface and is_cleanup))
     )
+
+
+def _is_followed_by_amount(phrase: Phrase) -> bool:
+    """As in "lemonade, 2 gal"."""
+    return phrase.after().has(Role.NUMBER) and phrase.after(Role.NUMBER).has(Role.MEASURE)
 
 
 def _was_dumped(phrase: Phrase) -> bool:

@@ -17,6 +17,7 @@ _BRIEF = 4
 _LONGEST_ERRAND = 30
 _FOUND = frozenset({"found", "find", "buried", "bury", "discover", "oily"})
 _RAINWATER = frozenset({"runoff", "run off", "puddle"})
+_PUDDLES = frozenset({"puddle", "charco", "poca"})
 _RUNNING = frozenset(
     {"pour", "overflow", "gush", "run", "flow", "flush", "backed up", "backing up", "bubbling"}
     | {"coming out", "coming from", "coming up", "came out"}
@@ -35,7 +36,7 @@ def uses_of_hazards(scene: Scene) -> dict[Phrase, Use]:
             continue
         if phrase in scene.denied or (phrase.start < last_named and _is_taken_back(phrase)):
             uses[phrase] = Use.DENIED
-        elif phrase in scene.names:
+        elif phrase in scene.names or _is_a_street(phrase):
             uses[phrase] = Use.NAME
         elif use := _use_as_label(phrase, scene):
             uses[phrase] = use
@@ -66,6 +67,11 @@ def _is_errand(scene: Scene) -> bool:
 def _is_everyday(phrase: Phrase, scene: Scene) -> bool:
     """Beside another subject, a word one slip from a hazard is as likely to be some other word."""
     return phrase.has(Role.EVERYDAY) or (phrase.misspelled and scene.subject is not None)
+
+
+def _is_a_street(phrase: Phrase) -> bool:
+    """As in "47 Seaver", which is one slip from a brand."""
+    return phrase.misspelled and phrase.is_capitalised and phrase.before().typed.isdigit()
 
 
 def _is_taken_back(phrase: Phrase) -> bool:
@@ -99,6 +105,7 @@ def _use_as_label(phrase: Phrase, scene: Scene) -> Use | None:
     if is_fixture and lead.key in _BESIDE and before is not lead and _ends_its_clause(after):
         return Use.SETTING
     is_utility = phrase.key == "gas main" or (phrase.key == "gas" and after.key in _WORKS)
+    is_utility |= phrase.key == "sewer" and after.key in ("cap", "cover", "meter", "work")
     if is_utility and not (scene.is_report or _is_breached(phrase, scene)):
         return Use.SETTING
     return None
@@ -106,7 +113,8 @@ def _use_as_label(phrase: Phrase, scene: Scene) -> Use | None:
 
 def _is_breached(utility: Phrase, scene: Scene) -> bool:
     is_hit = any(p.has(Role.FAILURE) or p.key in ("hit", "hiss") for p in utility.beside())
-    return is_hit or scene.has(Role.LEAK, Role.SPILL, Role.SMELL)
+    is_running = any(p.key in _RUNNING for p in scene.phrases)
+    return is_hit or is_running or scene.has(Role.LEAK, Role.SPILL, Role.SMELL)
 
 
 def _ends_its_clause(phrase: Phrase) -> bool:
@@ -163,7 +171,10 @@ def _is_loose(hazard: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool:
     is_poured = verb.has(Role.RELEASE) or lead.has(Role.POUR)
     smells = any(p.has(Role.SMELL) for p in hazard.beside())
     is_sheen = hazard.name == "sheen" and scene.has(Role.WATER, Role.DRAIN, Role.CRAFT, Role.CLUE)
-    is_sheen |= hazard.key == "slick" and hazard.before().key in ("a", "the", "an")
+    is_sheen |= hazard.key == "slick" and (
+        hazard.before().has(Role.DETERMINER, Role.COLOUR, Role.ODD)
+        or bool(hazard.before().material)
+    )
     if is_held or is_poured or smells or is_sheen or scene.released(HazardClass.NONHAZARDOUS):
         return True
     if any(p.is_topic for p in hazard.beside()):
@@ -196,5 +207,7 @@ def _is_suspect(vague: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool
         return True
     is_mark = vague.key not in ("something", "algo", "solution", "material", "waste", "killer")
     is_moving = lead.has(Role.RELEASE) or verb.has(Role.RELEASE) or verb.key == "float"
-    is_somewhere = is_mark and scene.has(Role.MISHAP, Role.VEHICLE, *OUTDOORS)
+    # Rain leaves puddles all over town.
+    places = (Role.ODD, Role.COLOUR, Role.SMELL) if vague.key in _PUDDLES else OUTDOORS
+    is_somewhere = is_mark and scene.has(Role.MISHAP, Role.VEHICLE, Role.FAILURE, *places)
     return not scene.subject and (is_moving or is_somewhere)

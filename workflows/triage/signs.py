@@ -13,6 +13,9 @@ UNREADABLE = "most of the text cannot be read"
 _ROTS = frozenset({"seaweed", "litter", "yard waste", "mulch"})
 _FIZZY = frozenset({"soft drink", "beer", "wine"})
 _DEAD = frozenset({"dead", "dying", "died", "kill", "muertos", "mortos"})
+_HURTS = frozenset({"burn", "burned", "burning", "burnt", "blister", "sting", "rash"})
+_BODY = frozenset({"skin", "eye", "eyes", "throat", "hand", "hands", "feet", "paw", "paws", "lung"})
+_GREENERY = frozenset({"grass", "lawn", "plant", "weed", "vegetation"})
 _BECOMING = frozenset({"turn", "run", "ran", "look", "went", "gone", "its"})
 _SPILL_NOUNS = frozenset({"spill", "release", "discharge", "spillage", "overfill"})
 _QUANTITY = (Role.NUMBER, Role.MEASURE, Role.OF)
@@ -25,7 +28,7 @@ def signs_in(scene: Scene, account: Account) -> Iterator[Sign]:
 
 
 def _spills(scene: Scene, account: Account) -> Iterator[Sign]:
-    is_plumbing = scene.has(Role.WATERWORKS) and not scene.has(Role.VEHICLE, Role.PLANT)
+    is_plumbing = scene.has(Role.WATERWORKS) and not scene.has(Role.VEHICLE, Role.PLANT, Role.TRADE)
     for leak in scene.affirmed(Role.LEAK):
         if not (is_plumbing or _says_what_leaks(leak, scene, account)):
             yield Sign(leak, "does not say what is leaking")
@@ -51,6 +54,8 @@ def _says_what_leaks(leak: Phrase, scene: Scene, account: Account) -> bool:
     # "The keg is leaking, beer all over" has a liquid to account for it; a leaking truck has not.
     is_another = subject.has(Role.VEHICLE, Role.PLANT) or leak.after().key in ("too", "also")
     is_another |= any(p.has(Role.VEHICLE) or p.key == "also" for p in islice(leak.ahead(), 3))
+    holder = leak.before(Role.AUXILIARY)
+    is_another |= holder.has(Role.STORE) and not holder.before().is_harmless
     return account.has_liquid and (account.is_identified or not is_another)
 
 
@@ -96,6 +101,8 @@ def _substances(scene: Scene, account: Account) -> Iterator[Sign]:
 
 def _is_named(vague: Phrase, scene: Scene, account: Account) -> bool:
     """Each names one thing: "liquid soap", "a puddle of milk", "the goo is batter"."""
+    if vague.before().has(Role.ODD) or vague.after().has(Role.ODD):
+        return account.is_identified and vague.start < account.harmless[-1].start
     is_of = vague.after().has(Role.OF) or vague.key.endswith((" of", " behind"))
     content = vague.after(Role.OF, Role.ORDINARY, Role.PALE) if is_of else vague.after()
     if scene.is_cleared(vague.before(Role.AUXILIARY)) or scene.is_cleared(content):
@@ -134,6 +141,12 @@ def _harm(scene: Scene, account: Account) -> Iterator[Sign]:
     for phrase in scene.affirmed(Role.WARNING):
         if not (phrase.key == "fizz" and account.names & _FIZZY):
             yield Sign(phrase, "a sign of something harmful")
+    for hurt in (p for p in scene.phrases if p.key in _HURTS and p not in scene.denied):
+        if any(p.key in _BODY for p in (*islice(hurt.behind(), 3), *islice(hurt.ahead(), 3))):
+            yield Sign(hurt, "a sign of something harmful")
+    for dead in (p for p in scene.phrases if p.key in _DEAD and scene.has(Role.ODD, Role.SMELL)):
+        if any(p.key in _GREENERY for p in (*islice(dead.behind(), 3), dead.after())):
+            yield Sign(dead, "dead or dying", Strength.FAINT)
     for fish in (p for p in scene.uses if p.name in ("fish waste", "shellfish")):
         is_bait = scene.is_cleared(fish) and scene.has(Role.POUR, Role.SPILL)
         if not is_bait and any(p.key in _DEAD for p in fish.beside()):

@@ -12,7 +12,9 @@ from workflows.triage.scene import Scene, Use
 _ONLY_FEARED = frozenset(
     {"will", "going", "gonna", "could", "would", "before", "almost", "nearly", "cause", "waiting"}
 )
-_STRAY = frozenset({"abandoned", "rusty", "rusted", "rusting", "buried", "bulging", "unmarked"})
+_STRAY = frozenset(
+    {"abandoned", "rusty", "rusted", "rusting", "buried", "bulging", "unmarked", "hissing"}
+)
 _SUNK = frozenset({"sank", "sunk", "sunken", "sinking", "submerged", "through the ice", "capsize"})
 _BURNED = frozenset({"burn", "on fire", "caught fire", "ablaze", "explode"})
 _CRASHES = frozenset({"crash", "collision", "accident", "sank", "explosion", "wreck"})
@@ -32,7 +34,7 @@ def sources_in(scene: Scene, account: Account) -> Iterator[Sign]:
 
 def _holders(scene: Scene, account: Account) -> Iterator[Sign]:
     is_heard = any(p.key in _HEARD for p in scene.affirmed(Role.TOPIC))
-    strays = {phrase.sentence for phrase in scene.phrases if phrase.key in _STRAY}
+    strays = {phrase.sentence for phrase in scene.phrases if phrase.typed.lower() in _STRAY}
     for holder in (
         scene.affirmed(Role.STORE, Role.CONTAINER) if not account.names_the_liquid else ()
     ):
@@ -42,12 +44,14 @@ def _holders(scene: Scene, account: Account) -> Iterator[Sign]:
         if holder.has(Role.STORE):
             is_upset = is_stray or scene.has(*_UPSET)
             if is_upset or not scene.has(Role.ERRAND):
-                yield Sign(holder, "may hold oil or chemicals", firm_if(is_upset or not is_heard))
+                is_traffic = is_heard or holder.has(Role.VEHICLE)
+                yield Sign(holder, "may hold oil or chemicals", firm_if(is_upset or not is_traffic))
         elif not account.harmless and holder.key not in ("line", "pipe", "box", "bag", "bin"):
             is_upset = is_stray or any(
                 p.has(Role.MISHAP, Role.POUR, Role.WATER) for p in holder.beside()
             )
-            strength = Strength.FAINT if is_upset else Strength.SLIGHT
+            is_stray &= holder.key == "barrel"
+            strength = firm_if(is_stray) if is_upset else Strength.SLIGHT
             yield Sign(holder, "does not say what it held", strength)
 
 
@@ -105,7 +109,8 @@ def _befalls(verb: Phrase) -> bool:
     is_blow = verb.key in ("hit", "vs", "lost", "lose", "losing", "tip", "roll", "fell", "drop")
     is_gone = verb.key == "went" and verb.after().key in ("off", "down", "under", "through", "thru")
     is_done_to_another = verb.after(Role.PLACE).key in ("my", "our") and verb.after().key != "in"
-    return (is_blow or is_gone or verb.has(Role.FAILURE)) and not is_done_to_another
+    is_broken = verb.has(Role.FAILURE) and verb.key not in ("stuck", "cut")
+    return (is_blow or is_gone or is_broken) and not is_done_to_another
 
 
 def _machines(scene: Scene, account: Account) -> Iterator[Sign]:
@@ -117,6 +122,7 @@ def _machines(scene: Scene, account: Account) -> Iterator[Sign]:
         has_failed = any(p.has(Role.FAILURE, Role.MISHAP) for p in near)
         if has_failed and not (is_water and not scene.has(Role.VEHICLE, Role.PLANT)):
             is_firm = part.key in ("hose", "cylinder", "filter", "fitting") and not is_water
+            is_firm |= any(p.has(Role.VEHICLE) for p in islice(part.behind(), 2))
             yield Sign(part, "may have let out oil when it failed", firm_if(is_firm))
         elif not account.harmless:
             yield Sign(part, f"a {part.key} may let out oil", Strength.SLIGHT)

@@ -86,7 +86,7 @@ def triage(text: str, catalogue: Supplement | None = None, *, is_report: bool = 
 def _signs_that_count(scene: Scene, account: Account, amount: Amount | None) -> list[Sign]:
     """None, unless together they are strong enough. With a sign, any doubt counts too."""
     signs = [*signs_in(scene, account), *sources_in(scene, account)]
-    is_measured = any(p.before(Role.ORDINARY).has(Role.OF) for p in account.harmless)
+    is_measured = any(map(_takes_the_amount, account.harmless))
     if amount and amount.has_unit and not (account.has_liquid or account.has_food or is_measured):
         is_firm = not (amount.is_fallback or scene.has(Role.ERRAND, Role.WATERWORKS))
         is_firm &= not any(p.is_routine and p.before().has(Role.OF) for p in scene.phrases)
@@ -99,6 +99,14 @@ def _signs_that_count(scene: Scene, account: Account, amount: Amount | None) -> 
     if account.harmless and (is_release or has_sign):
         return signs + list(doubts_in(scene, account))
     return signs + list(strangers_in(scene)) if has_sign or scene.is_report else []
+
+
+def _takes_the_amount(harmless: Phrase) -> bool:
+    """As in "5 gallons of mud" and "mud spilled, about 5 gallons"."""
+    verbs = (harmless.before(), harmless.after(Role.AUXILIARY))
+    return harmless.before(Role.ORDINARY).has(Role.OF) or any(
+        verb.has(Role.SPILL) and verb.typed.lower().endswith(("ed", "lt")) for verb in verbs
+    )
 
 
 def _is_spilled(scene: Scene, account: Account) -> bool:

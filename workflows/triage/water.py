@@ -83,6 +83,8 @@ def _implied(phrase: Phrase, scene: Scene) -> bool | None:
     is_body = phrase.key in ("water", "watah") and phrase.after().has(Role.PLACE)
     if is_body and any(map(_is_tainted, phrase.ahead())):
         return True
+    if _is_kept_in(phrase):
+        return False
     if phrase.key in ("outside", "sump") and any(p.has(Role.NEGATOR) for p in phrase.behind()):
         return False
     if phrase.has(Role.WATER) and _is_water(phrase, scene):
@@ -92,6 +94,14 @@ def _implied(phrase: Phrase, scene: Scene) -> bool | None:
         has_sheen = any(p.material and p.material.is_sheen for p in phrase.behind())
         return (covers or has_sheen) or None
     return None
+
+
+def _is_kept_in(verb: Phrase) -> bool:
+    """As in "it all stayed on the slab" and "the pan caught all of it"."""
+    is_held = verb.key in ("stay", "held") and verb.after().key in ("in", "on", "inside", "within")
+    is_caught = verb.key == "caught" and "all" in (verb.after().key, verb.after().after().key)
+    is_whole = not any(p.has(Role.NEGATOR) or p.key in ("most", "some") for p in verb.behind())
+    return (is_held or is_caught) and is_whole
 
 
 def _is_water(phrase: Phrase, scene: Scene) -> bool:

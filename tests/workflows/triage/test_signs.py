@@ -92,3 +92,30 @@ def test_words_of_danger_to_life_are_noticed(text):
 )
 def test_danger_that_is_denied_feared_or_only_a_word_is_none(text):
     assert not triage(text).is_danger
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "hay espuma blanca en el arroyo",
+        "my hands are burning after I touched the wet leaves",
+        "greenish slick off the boat ramp",
+        "a bulging barrel behind the vacant house",
+        "suds are coming out of the pipe at the beach",
+        "the lawn is dead by the shed and the dirt is slimy",
+        "it slid down the bank into the pond water",
+        "the tank is leaking, I put a coffee cup under it",
+        "the recycling truck's line broke",
+        "a tap on the right of way is leaking, 10 bbls",
+    ],
+)
+def test_no_harmless_word_or_other_subject_hides_a_sign(text):
+    assert triage(text).hazard_class.is_urgent
+
+
+@pytest.mark.parametrize(
+    ("text", "is_unreadable"),
+    [("Разлив возле моего дома на улице", True), ("zorbex is leaking", False), ("diesel", False)],
+)
+def test_a_reading_says_when_its_only_sign_is_that_it_cannot_be_read(text, is_unreadable):
+    assert triage(text).is_unreadable is is_unreadable
