@@ -126,6 +126,7 @@ REPLIES_PER_SENDER = 20
 RESEND_MINUTES = 30
 #: To responders, about one release.
 UPDATES_PER_MINUTE = 3
+WORSE_UPDATES_PER_MINUTE = 10
 
 #: For an address typed into the public form, until its owner answers.
 TYPED_MESSAGES_PER_ADDRESS_PER_DAY = 3

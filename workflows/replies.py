@@ -96,7 +96,8 @@ _KEYWORDS = {
     Command.MINE: r"(?:it'?s |it is |it was )?(?:mine|ours)|(?:es )?m[ií]o|(?:[eé] )?meu",
     Command.SAW: r"(?:i |we )?(?:just |only )?saw(?: it)?|lo vi|(?:eu |s[oó] )vi",
     Command.SKIP: r"skip(?: it| this)?",
-    Command.LATER: r"later|not now|never ?mind|nvm|forget it|i'?ll do (?:it|this) later",
+    Command.LATER: r"later|not now|never ?mind|nvm|forget it|(?:i'?ll |i will |can i |let me )?"
+    r"(?:do|sign|finish)(?: it| this| that)? (?:later|tomorrow)",
 }
 #: These are followed by words.
 _HEADINGS = {
@@ -143,8 +144,8 @@ def _reply(
     command: Command, text: str, before: re.Match[str] | None, verb: re.Match[str]
 ) -> Reply | None:
     if command is Command.PREVENTION:
-        # "Prevent it from spreading" and "Prevention training for all" are ordinary words.
-        is_heading = verb[0].isupper() or text[verb.end() :][:1] in ("", ":")
+        # "Prevent it from spreading" is ordinary words.
+        is_heading = verb[0].lower().endswith("ion") or text[verb.end() :][:1] in ("", ":")
         if not is_heading:
             return None
     if command in _HEADINGS:

@@ -145,18 +145,14 @@ def _about_reporter(tx: Transaction, release: Release, details: Details) -> dict
 
 
 def _add_news(tx: Transaction, release: Release, story: str, weight: Weight) -> None:
-    texted = (each for each in release.additions if each.weight is not Weight.ASIDE)
-    latest = sorted(each.passed_on_at for each in texted if each.passed_on_at)
-    latest = latest[-limits.UPDATES_PER_MINUTE :]
-    at = latest[0] + timedelta(minutes=1) if len(latest) == limits.UPDATES_PER_MINUTE else tx.now
+    """Each weight has its own allowance and timer, so that lesser news holds up no worse."""
+    most = limits.WORSE_UPDATES_PER_MINUTE if weight is Weight.WORSE else limits.UPDATES_PER_MINUTE
+    alike = (each.passed_on_at for each in release.additions if each.weight is weight)
+    latest, minute = sorted(filter(None, alike))[-most:], timedelta(minutes=1)
+    at = latest[0] + minute if len(latest) == most else tx.now
     release.additions.append(Addition(at=tx.now, text=story, weight=weight))
-    if weight is Weight.ASIDE:
-        # Asides gather for a minute, on a timer of their own so that they hold nothing up.
-        timers.set_timer(
-            tx, release.id, UPDATE_DUE, tx.now + timedelta(minutes=1), weight, keep=True
-        )
-    else:
-        timers.set_timer(tx, release.id, UPDATE_DUE, at, keep=True)
+    at = tx.now + minute if weight is Weight.ASIDE else at
+    timers.set_timer(tx, release.id, UPDATE_DUE, at, weight, keep=True)
 
 
 def _raise_alarm(tx: Transaction, release: Release, new: Spill, words: str, weight: Weight) -> None:

@@ -47,19 +47,22 @@ def begin(tx: Transaction, text: Text, reply: Reply, turn: Turn | None) -> Answe
 
 def take_answer(turn: Turn) -> Answer:
     conversation, words = turn.conversation(), turn.text.body
-    parts, part, said = take_in_any_news(turn), conversation.waiting_for, conversation.statement
+    part, said = conversation.waiting_for, conversation.statement
     if turn.reply.command is Command.PREVENTION:
         part, words = PREVENTION, turn.reply.rest
+    parts = take_in_any_news(turn, is_prevention=part == PREVENTION)
     if not words:
         return _ask(turn, PREVENTION)
     conversation.statement = said | {str(part): words}
     return _go_on(turn, *parts)
 
 
-def take_in_any_news(turn: Turn) -> tuple[str, ...]:
+def take_in_any_news(turn: Turn, *, is_prevention: bool) -> tuple[str, ...]:
     """An answer may be the first that anyone has heard of the diesel."""
     read, words, spill = reader(turn.tx), turn.text.body, turn.now.spill
-    is_news = news.after(words, spill, read) != spill or news.tells_of_release(words, read)
+    # What is to prevent a spill cannot help but speak of one: "a drip pan, in case of leaks".
+    is_told = news.tells_of_release(words, read) and not is_prevention
+    is_news = is_told or news.after(words, spill, read) != spill
     return take_in(turn).parts if is_news else ()
 
 

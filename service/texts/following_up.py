@@ -55,7 +55,7 @@ def record_prevention(turn: Turn) -> Answer:
         return join(turn)
     if not words:
         return Answer("follow_up", (tell(tx, "prevention_later"),), release.id)
-    parts = confirming.take_in_any_news(turn)
+    parts = confirming.take_in_any_news(turn, is_prevention=True)
     amendments.record_prevention(tx, release, words, turn.actor)
     turn.conversation()
     return Answer("prevention", (*parts, tell(tx, "prevention", release=release)), release.id)

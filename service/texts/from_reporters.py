@@ -11,6 +11,7 @@ from service.texts.answering import NO_REPORT, Answer, Text, say
 from service.texts.reporting import report
 from service.texts.telling import state_of, tell
 from service.texts.threads import Turn
+from workflows.conversation import cues
 from workflows.conversation.machine import TABLE, Move, Phase, Situation, hear
 from workflows.replies import Command, Reply
 
@@ -27,13 +28,16 @@ def answer_reporter(tx: Transaction, text: Text, reply: Reply) -> Answer:
     else:
         assert turn
         answer = _MOVES_ON_A_REPORT[move](turn)
-    is_warned = answer.parts[:1] == (tell(tx, "safety"),)
+    is_warned = answer.parts[:1] == (tell(tx, "safety", is_danger=True),)
     if read(text.body).is_danger and not is_warned:
         answer = replace(answer, parts=(say(tx, NO_REPORT, "danger"), *answer.parts), vital=True)
     return answer
 
 
 def _list(tx: Transaction, text: Text, _reply: Reply, _turn: Turn | None) -> Answer:
+    last = threads.last_texts(tx, text.sender, threads.TALKING_FOR)[-1:]
+    if cues.is_courtesy(text.body) and not text.has_media and any(t.listed_at for t in last):
+        return Answer("thanks")
     return Answer(NO_REPORT, (say(tx, NO_REPORT, "sms"),), is_listed=True)
 
 

@@ -49,7 +49,7 @@ def report(tx: Transaction, text: Text, reply: Reply, _turn: Turn | None) -> Ans
         close_question(conversation, Question.WHERE)
     state = state_of(tx, release, text.sender)
     is_danger = read(tx, text.body).is_danger
-    first = tell(tx, "safety") if state["urgent"] else ""
+    first = tell(tx, "safety", is_danger=is_danger) if state["urgent"] else ""
     before = first or (say(tx, NO_REPORT, "danger") if is_danger else "")
     parts = (
         first,

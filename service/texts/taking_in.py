@@ -14,7 +14,7 @@ from service.texts.asking import close_question
 from service.texts.telling import state_of, tell, understood
 from service.texts.threads import Turn
 from workflows.advice import Advice
-from workflows.conversation import news
+from workflows.conversation import cues, news
 from workflows.conversation.news import Weight
 from workflows.conversation.questions import Answered, Question, answer_to
 from workflows.text import one_line
@@ -44,17 +44,15 @@ def take_in(turn: Turn) -> Taken:
     is_alarm = release.urgent_since != since
     is_changed = spill_of(release) != turn.now.spill or state["facts"] != before["facts"]
     may_be_another = not answered and news.tells_of_release(text.body, read)
-    first = (
-        tell(tx, "safety")
-        if is_alarm or (state["urgent"] and weight is Weight.WORSE and may_be_another)
-        else ""
-    )
+    calls_off = cues.calls_off(text.body) and not release.no_release_at
+    is_warned = is_alarm or (state["urgent"] and weight is Weight.WORSE and may_be_another)
+    first = tell(tx, "safety", is_danger=read(text.body).is_danger) if is_warned else ""
     added = understood(
         tx,
         "added",
         first,
         **state,
-        reads_back=is_changed or may_be_another,
+        reads_back=is_changed or (may_be_another and not calls_off),
         answered=answered,
         cards=text.cards,
     )
@@ -66,7 +64,7 @@ def take_in(turn: Turn) -> Taken:
         say(tx, "receipt", "calls", **state)
         if is_alarm or _says(advice[0]) != _says(advice[1])
         else "",
-        tell(tx, "another") if may_be_another else "",
+        tell(tx, "calls_off") if calls_off else tell(tx, "another") if may_be_another else "",
     )
     return Taken(parts, is_alarm)
 

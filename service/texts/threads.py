@@ -11,6 +11,7 @@ from service.outbox.models import Audience, Message
 from service.releases.facts import spill_of
 from service.releases.lookup import live_obligation
 from service.releases.models import Correspondent, Release
+from service.releases.notices import alert_of
 from service.site import Transaction
 from service.texts.answering import Text
 from service.texts.models import Conversation, InboundText
@@ -126,6 +127,8 @@ def turn_of(tx: Transaction, text: Text, reply: Reply) -> Turn | None:
     # A message about another report does not break into a conversation.
     held = row.release_id if row and tx.now - row.last_at < TALKING_FOR else None
     recent.sort(key=lambda each: (each.id == held, heard_at[each.id]), reverse=True)
+    if cues.means_the_first(text.body):
+        recent = sorted(recent[:2], key=lambda each: each.id)[:1]
     meant = quoted or [each for each in recent if _is_described(tx, text, each)] or recent
     if not meant:
         return None
@@ -136,11 +139,13 @@ def turn_of(tx: Transaction, text: Text, reply: Reply) -> Turn | None:
     age = tx.now - (release.urgent_since or release.received_at)
     window = timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
     own = [each for each in last_texts(tx, text.sender, window) if each.record_id == release.id]
+    alert = alert_of(tx, release)
     situation = Situation(
         phase=Phase.OPEN if quoted and phase is Phase.QUIET else phase,
         spill=spill_of(release),
         question=Question(row.waiting_for or "") if row and phase is Phase.ASKING else None,
         is_stale=tx.now - written_at > TALKING_FOR or age > _ATTENDED_FOR,
+        is_paging=age < window and bool(alert and not alert.ended_at),
         is_mid_answer=phase in _CONFIRMING.values() and tx.now - written_at < TALKING_FOR,
         is_quoted=bool(quoted),
         is_repeat=any(each.outcome == "report" and each.body == text.body for each in own),

@@ -130,11 +130,11 @@ def test_details_reach_responders_at_most_three_times_a_minute(town):
     town.catch_up()
     reporter.follow("Add or correct").submit("Save", location="2 Wharf Road")
     town.fire.expect_text("UPDATE", "2 Wharf Road")
-    for words in ("One", "Two", "It is spreading", "The valve is shut"):
+    for words in ("One", "Two", "The gate is open", "The valve is shut"):
         reporter.follow("Add or correct").submit("Save", text=words)
     assert len(town.fire.texts()) == 2
     town.advance(minutes=1)
-    town.fire.expect_text("spreading", "valve is shut")
+    town.fire.expect_text("gate is open", "valve is shut")
 
 
 def test_staff_can_read_what_was_sent_but_not_its_private_link(town):

@@ -113,7 +113,7 @@ def test_these_are_worse_too(text):
     ],
 )
 def test_all_clears_and_asides_change_nothing_and_wake_nobody(text):
-    assert move(text) in (Move.JOIN, Move.SILENCE)
+    assert move(text) in (Move.JOIN, Move.SILENCE, Move.REPEAT)
     assert news.after(text, DIESEL, READ) == DIESEL and weight(text) is Weight.ASIDE
 
 

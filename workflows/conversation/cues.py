@@ -32,7 +32,8 @@ _UNSTOPPED = phrases(
 )
 #: "Stopped it leaking", "so it can't get worse", "the hose that was leaking".
 _NOT_NOW = phrases(
-    r"(?:no longer|no more|not|nothing|never|\w+n'?t|cannot|stop(?:ped)?|from|prevent|was|were)"
+    r"(?:no longer|no more|not|nothing|never|\w+n'?t|cannot|stop(?:ped)?|from|prevent|was|were"
+    r"|in case|against|catch|(?:check|inspect|watch|look)\w*(?: \w+){0,3} for)"
     rf"(?: \w+){{0,3}} (?:{_FLOWS}|{_SPILL}|worse|bigger)(?: again)?"
 )
 _GROWS = phrases(
@@ -53,13 +54,24 @@ _UNDONE = phrases(
     r"(?:not|\w+n'?t|nobody|no one|never|needs?|please|someone|be|no)(?: \w+){0,2} "
     r"(?:clean\w*|clear\w*|contained|fixed|stopped|picked up|pads?|booms?)"
 )
-_RELEASED = phrases(
-    rf"{_SPILL}(?:e?d)?|spilt|burst|overflowed|dumped|tipped|lost|derram\w+|vaz[ao]\w+"
+_LOST = phrases(rf"{_SPILL}e?d|spilt|burst|overflowed|dumped|tipped|lost|derram\w+|vaz[ao]\w+")
+_RELEASED = phrases(rf"{_SPILL}|{_LOST.pattern}")
+#: What people did with things that are not the spill: "moved the gasoline cans to the shed".
+_HANDLING = re.compile(
+    r"(?:^|(?<=[,.;:] )|\b(?:i|we|he|she|they|crew|and|then|also|will|have|now|prevention)\W+)"
+    r"(?:moved?|stored?|keep|locked|bought|ordered|used?|using|switched|installed|label+ed|took)"
+    r"(?! (?:in|into|towards?|down|past)\b)\b(?:(?! (?:but|because|when|until) )[^,.;!\n]){0,200}",
+    re.IGNORECASE,
+)
+_CHATTER = phrases(
+    r"(?:(?:y|yes|yep|yeah|yup|n|no|nope|nah|ok|okay|later|not now|lol|h+m+|u+[hm]+|oh|oops|sorry"
+    r"|hang on|hold on|wait|brb|(?:one|1|just a|give me a) (?:sec|second|min|minute|moment)"
+    r"|sign(?: it| this)?|s[ií]|sim|n[aã]o)\W*)+"
 )
 _COURTESY = phrases(
     r"(?:(?:ok|okay|k|thanks?|thank you|thx|ty|got it|will do|great|good|bye|hi|hello|sure|perfect"
     r"|sounds good|understood|appreciate it|much appreciated|for (?:your|the) help|guys|again|a lot"
-    r"|gracias|obrigad[oa]|so much|very much|hold on|wait|one (?:sec|second|minute|moment))\W*)+"
+    r"|gracias|obrigad[oa]|so much|very much)\W*)+"
 )
 _PART_MARK = re.compile(r"^\W?[1-9] ?(?:/|of) ?[2-9][)\]:]|[(\[][1-9] ?(?:/|of) ?[2-9][)\]]\W*$")
 #: A carrier cuts a long text near 153 characters.
@@ -76,7 +88,14 @@ corrects = _cue(
     r"meant|i mean|correction|actually|typo|my mistake|turns? out|turned out|should (?:be|say|read)"
     r"|make that|more like|closer to|wrong (?:address|street|place|amount)|was wrong|instead"
     r"|sorry\W+(?:it'?s|it is|it was|that'?s|its|not|only|\d+)|quise decir|quis dizer|na verdade"
+    r"|^(?:(?:wait|no|nope|oops|oh|hang on)\W+){1,3}(?:it'?s|it is|it was|make it|only|\d+)"
+    r"|(?:first|second|earlier|last|other) one (?:is|was)"
 )
+calls_off = _cue(
+    r"false alarm|disregard|nothing (?:was |has )?spil(?:led|t)|(?:was|is) no spill"
+    r"|^never ?mind|cancel (?:that|it|the report|my report)|fals[ao] alarm[ae]"
+)
+means_the_first = _cue(r"(?:first|1st|earlier|original) (?:one|report)")
 #: The spill that we know of has got somewhere.
 moves = _cue(
     r"^(?:it|its|now it)|spread\w*|reach\w+|head(?:ing|ed)|towards?|as far as|made it|got (?:in)?to"
@@ -119,6 +138,19 @@ def is_courtesy(text: str) -> bool:
     """Thanks, or a thumbs-up: nothing to pass on, and nothing to answer."""
     words = " ".join(re.findall(r"\w+", visible(text)))
     return len(words) < 60 and bool(_COURTESY.fullmatch(words) or not (words or "?" in text))
+
+
+def is_chatter(text: str) -> bool:
+    """A bare "yes", "no" or "hang on": it answers none of our questions, and tells of nothing."""
+    return len(text) < 60 and bool(_CHATTER.fullmatch(visible(text).strip()))
+
+
+def without_handling(text: str) -> str:
+    def kept(found: re.Match[str]) -> str:
+        is_loose = _FLOWING.search(found[0]) or _LOST.search(found[0])
+        return found[0] if is_loose else " "
+
+    return _HANDLING.sub(kept, text)
 
 
 def is_ongoing(text: str) -> bool:

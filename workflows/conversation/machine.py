@@ -50,6 +50,8 @@ class Heard(Enum):
     REMARK = auto()
     QUESTION = auto()
     THANKS = auto()
+    #: "Yes", "no", "hang on".
+    CHATTER = auto()
     WORDS = auto()
 
 
@@ -102,6 +104,7 @@ PREVENTION    LIST    PREVENT  EXPLAIN  PREVENT  PREVENT  ANSWER   ANSWER
 REMARK        LIST    JOIN     EXPLAIN  JOIN     JOIN     ANSWER   JOIN
 QUESTION      LIST    LIST     EXPLAIN  REFER    REFER    REFER    REFER
 THANKS        LIST    SILENCE  SILENCE  SILENCE  SILENCE  SILENCE  REPEAT
+CHATTER       LIST    LIST     EXPLAIN  REPEAT   REPEAT   REPEAT   REPEAT
 WORDS         LIST    LIST     EXPLAIN  JOIN     JOIN     ANSWER   JOIN
 """
 _PHASES, *_ROWS = (line.split() for line in _TABLE.strip().splitlines())
@@ -119,6 +122,8 @@ class Situation:
     question: Question | None = None
     #: Nobody is still attending to the report, so a spill told afresh is a new one.
     is_stale: bool = False
+    #: Responders have just been paged about it, and have not been called off.
+    is_paging: bool = False
     #: We are in the middle of the written confirmation, where an answer may name any material.
     is_mid_answer: bool = False
     #: The text quotes the report's reference.
@@ -151,7 +156,8 @@ def hear(
     text: str, reply: Reply, now: Situation, read: Reader, *, photos: int = 0, cards: int = 0
 ) -> Heard:
     """In every phase, a text is first read for a new spill and for news of this one."""
-    if reply.command in _KEYWORDS and not (photos or cards):
+    is_idle = cues.is_chatter(text) and now.phase not in (Phase.WRITING, Phase.SIGNING)
+    if reply.command in _KEYWORDS and not (photos or cards or is_idle):
         return _KEYWORDS[reply.command]
     is_named = reply.command is Command.SIGN and reply.rest and not cues.is_ongoing(text)
     is_titled = all(word[0].isupper() for word in reply.rest.split())
@@ -160,7 +166,8 @@ def hear(
     answered = answer_to(now.question, text, read(text), now.today)
     if not answered and _is_new_spill(text, reply, now, read, photos):
         return Heard.NEW_SPILL
-    is_answer = answered or (_is_account(text, reply, now) and not cues.is_ongoing(text))
+    is_pressing = cues.is_ongoing(text) or read(text).is_danger
+    is_answer = answered or (_is_account(text, reply, now) and not is_pressing)
     if photos or cards or (not is_answer and _is_news(text, now, read)):
         return Heard.NEWS
     if reply.command is Command.WRONG_NUMBER and not now.is_their_text:
@@ -173,6 +180,8 @@ def hear(
         return Heard.SKIP
     if cues.is_courtesy(text):
         return Heard.THANKS
+    if cues.is_chatter(text):
+        return Heard.CHATTER
     if cues.is_question(text) and not answered:
         return Heard.QUESTION
     is_remark = now.is_quoted or cues.looks_back(text) or cues.speaks_of_whose(text)
@@ -182,7 +191,8 @@ def hear(
 def _is_new_spill(text: str, reply: Reply, now: Situation, read: Reader, photos: int) -> bool:
     is_shouted = text.lstrip().startswith("SPILL") and not _SPILL_IS.match(reply.rest)
     if reply.command is Command.SPILL and (is_shouted or not reply.rest or now.phase is Phase.NONE):
-        return not now.is_repeat
+        # The bare word, sent again by someone who is not sure that we heard.
+        return not (now.is_repeat or (now.is_paging and not reply.rest))
     reading = read.triage(text) if now.phase in (Phase.NONE, Phase.QUIET) else read(text)
     if now.is_repeat or now.is_quoted or now.is_next_part:
         return False

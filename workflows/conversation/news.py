@@ -97,19 +97,22 @@ def how_much(amount: str, gallons: float | None, pounds: float | None) -> str:
 
 def after(text: str, spill: Spill, read: Reader) -> Spill:
     """The facts once these words are taken in. They can raise the class, and never lower it."""
-    text, reading = visible(text).strip(), read(text)
+    whole, text = read(text), cues.without_handling(visible(text)).strip()
+    reading = read(text)
+    # Until a hazard is on record, "used bleach on it" may be the first that we hear of one.
+    named = reading if _is_identified(spill, read) else whole
     if amount := _amount(text, reading, spill):
         spill = spill.with_amount(amount)
     may_deny = spill.reached_water is None or cues.corrects(text)
-    is_told = reading.reached_water or (
-        reading.reached_water is False and may_deny and cues.denies(text)
+    is_told = whole.reached_water or (
+        whole.reached_water is False and may_deny and cues.denies(text)
     )
     return replace(
         spill,
-        hazard_class=_class(text, reading, spill, read),
-        materials=_materials(text, reading, spill, read),
+        hazard_class=_class(text, named, spill, read),
+        materials=_materials(text, named, spill, read),
         location=_place(text, reading, spill, read) or spill.location,
-        reached_water=reading.reached_water if is_told else spill.reached_water,
+        reached_water=whole.reached_water if is_told else spill.reached_water,
     )
 
 
@@ -144,11 +147,13 @@ def weigh(text: str, old: Spill, new: Spill, read: Reader) -> Weight:
     reading = read(text)
     if _is_worse(old, new, read) or cues.is_ongoing(text) or reading.is_danger:
         return Weight.WORSE
-    return Weight.NEWS if new != old or tells_of_release(text, read) else Weight.ASIDE
+    is_news = new != old or tells_of_release(text, read) or cues.calls_off(text)
+    return Weight.NEWS if is_news else Weight.ASIDE
 
 
 def tells_of_release(text: str, read: Reader) -> bool:
-    return read(text).hazard_class is not HazardClass.NONE and not cues.is_all_clear(text)
+    is_named = read(cues.without_handling(text)).hazard_class is not HazardClass.NONE
+    return is_named and not cues.is_all_clear(text)
 
 
 def _is_worse(old: Spill, new: Spill, read: Reader) -> bool:
@@ -168,7 +173,8 @@ def is_another(text: str, spill: Spill, read: Reader, *, is_stale: bool, is_answ
     `is_stale`: hours have passed, so it takes a reason to join the old report.
     `is_answer`: we asked what was done, and the answer may well name a cleaner.
     """
-    reading, corrects = read(text), cues.corrects(text) or bool(_denied(text, spill, read))
+    reading = read(text if is_stale else cues.without_handling(text))
+    corrects = cues.corrects(text) or bool(_denied(text, spill, read))
     is_away = is_elsewhere(reading.place or "", spill, read)
     is_other = _is_identified(spill, read) and not is_among(reading, spill, read)
     if cues.says_another(text):
@@ -179,7 +185,8 @@ def is_another(text: str, spill: Spill, read: Reader, *, is_stale: bool, is_answ
     if corrects and not cues.adds(text):
         return False
     if is_away:
-        return is_other or not cues.moves(text)
+        is_account = is_answer and (cues.is_all_clear(text) or cues.speaks_of_prevention(text))
+        return not is_account and (is_other or not cues.moves(text))
     return is_other and not (is_answer or cues.adds(text) or cues.is_all_clear(text))
 
 
@@ -257,6 +264,8 @@ def _denied(text: str, spill: Spill, read: Reader) -> set[str]:
 
 def _class(text: str, reading: Reading, spill: Spill, read: Reader) -> HazardClass:
     found = reading.hazard_class
+    if reading.is_danger and not (found.is_urgent or spill.hazard_class.is_urgent):
+        return HazardClass.UNKNOWN
     if found is HazardClass.HAZARDOUS:
         # Staff may have lowered the class with that very material before them.
         is_named = set(read.hazards(reading.materials)) - set(spill.materials)
@@ -264,7 +273,8 @@ def _class(text: str, reading: Reading, spill: Spill, read: Reader) -> HazardCla
     elif found is HazardClass.UNKNOWN and not cues.is_all_clear(text):
         # "Dead fish" is a new doubt beside mud. "About 5 gallons" is unknown only on its own.
         together = read(f"{spill.materials[0]} spilled. {text}") if spill.materials else None
-        is_shown = reading.names_unrecognised or bool(together and together.hazard_class.is_urgent)
+        is_doubt = reading.names_unrecognised or reading.is_danger
+        is_shown = is_doubt or bool(together and together.hazard_class.is_urgent)
     else:
         is_shown = False
     return found if is_shown and is_raised(spill.hazard_class, found) else spill.hazard_class

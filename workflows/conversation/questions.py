@@ -48,7 +48,11 @@ _NUMBER = re.compile(r"(?:about |maybe |around |~)?(\d[\d,]*(?:\.\d+)?)(?: or so
 _ROUGH_AMOUNT = cues.phrases(
     r"lots?|little|bit|small|large|big|huge|puddle|few|some|not much|gal\w*"
 )
-_NO_ANSWER = cues.phrases(r"y|yes|yep|yeah|n|no|nope|nah|none|s[ií]|sim|n[aã]o|wrong|not me")
+_NO_ANSWER = cues.phrases(r"none|wrong|not me")
+_NO_ANSWERS = (
+    *(cues.is_question, cues.speaks_of_whose, cues.does_not_know, cues.is_courtesy),
+    *(cues.is_chatter, cues.is_ongoing, cues.calls_off),
+)
 _SENTENCE = cues.phrases(r"i|it|we|my|they|he|she|there|is|are|was|will|has|have|sorry|please")
 _MOST_WORDS = 8
 
@@ -70,8 +74,7 @@ def answer_to(
         return Answered(amount=f"{number[1]} gallons")
     if question is Question.COMPANY and _HOME.fullmatch(bare):
         return Answered(is_home=True)
-    is_other = (cues.is_question, cues.speaks_of_whose, cues.does_not_know, cues.is_courtesy)
-    if _NO_ANSWER.fullmatch(bare) or any(cue(bare) for cue in (*is_other, cues.is_ongoing)):
+    if reading.is_danger or _NO_ANSWER.fullmatch(bare) or any(cue(bare) for cue in _NO_ANSWERS):
         return None
     name = _INTRODUCTION.sub("", bare)
     if _is_firm(name, reading, question):

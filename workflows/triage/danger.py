@@ -7,6 +7,10 @@ from workflows.triage.tokens import Token
 
 _FEW = r"(?:\w+ ){0,4}?"
 _WIRE = r"(?:wires?|(?:power|electric|electrical|utility) (?:line|pole)s?|cables?|fios?)"
+_SOMEONE = (
+    r"(?:i|he|she|they|some(?:one|body)|man|woman|guy|lady|people|person|driver|worker|kid|child"
+    r"|children|baby|toddler|son|daughter|wife|husband|mom|dad|mother|father|neighbou?r|boy|girl)s?"
+)
 _GAS = r"(?:gas|natural gas|propane|propano)"
 _DANGER = re.compile(
     r"\b(?:"
@@ -20,7 +24,12 @@ _DANGER = re.compile(
             r"fire(?=$| (?:at|in|on|near|behind|by|and|next)\b)",
             rf"smoke {_FEW}(?:house|building|window|roof|basement|manhole)",
             r"trapped|pinned|unconscious|unresponsive|passed out|drowning|bleeding|overdos\w+",
-            r"(?:not|cant|cannot|trouble|hard to) breath(?:e|ing)|heart attack|seizure|ambulanc\w+",
+            r"(?:not|isnt|arent|stopped|barely|cant|cannot|trouble|hard to) breath(?:e|ing)?",
+            r"heart attack|seizure|convuls\w+|ambulanc\w+|chest pains?|no pulse|wont wake",
+            r"faint(?:ed|ing)|dizzy|light ?headed|poisoned|desma[iy]\w+|maread[oa]s?|na?o respira",
+            rf"{_SOMEONE} (?:\w+ ){{0,2}}(?:collapsed|swallowed|choking|vomit\w*|throwing up"
+            r"|threw up|burn(?:ed|t)|inhaled|breathed|(?:drank|ate) (?:some|it|the|that)(?! \w))",
+            r"in (?:my|his|her|their) (?:eyes?|mouth|face)",
             r"(?:is|are|was|were|got|im|hes|shes|someones?|badly|people|man|driver) hurt|injured",
             r"hit by a (?:car|truck|bus)|fell through the ice|man overboard|gunshots?|shots fired",
             r"herid[oa]s?|ferid[oa]s?|atrapad[oa]s?|inconsciente|socorro|auxilio|sos",

@@ -73,6 +73,11 @@ def test_weak_signs_add_up_and_another_subject_asks_for_more(text, is_urgent):
         "two people injured",
         "I smell gas in the basement",
         "hay un incendio",
+        "my kid drank some",
+        "a man just collapsed",
+        "he isn't breathing",
+        "it got in her eyes",
+        "we feel dizzy",
     ],
 )
 def test_words_of_danger_to_life_are_noticed(text):
@@ -87,6 +92,8 @@ def test_words_of_danger_to_life_are_noticed(text):
         "fix it before someone is hurt",
         "diesel spill, nobody was hurt",
         "no one injured",
+        "the wall collapsed",
+        "I drank some coffee",
         "street light is out",
     ],
 )
