@@ -15,7 +15,7 @@ _WORKS = frozenset({"line", "main", "pipe", "meter", "work", "service", "cap", "
 #: An everyday name in so short a text is the whole report.
 _BRIEF = 4
 _LONGEST_ERRAND = 30
-_FOUND = frozenset({"found", "find", "buried", "bury", "discover", "oily"})
+_FOUND = frozenset({"found", "find", "buried", "bury", "discover", "encounter", "hit", "oily"})
 _RAINWATER = frozenset({"runoff", "run off", "puddle"})
 _PUDDLES = frozenset({"puddle", "charco", "poca"})
 _RUNNING = frozenset(
