@@ -15,7 +15,10 @@ ASKED_FOR = timedelta(days=90)
 
 
 def describe(tx: Transaction, ids: Collection[int]) -> dict[int, str]:
-    query = sa.select(Release.id, Release.description, Release.location).where(Release.id.in_(ids))
+    query = sa.select(
+        *(Release.id, Release.description, Release.location, Release.materials),
+        *(Release.amount, Release.gallons, Release.pounds, Release.reached_water),
+    ).where(Release.id.in_(ids))
     return {
         row.id: tx.site.wording.phrase("desk", "release_gist", release=row)
         for row in tx.session.execute(query)

@@ -114,6 +114,9 @@ def set_ups(tab):
     yield ""
     tab.open("/staff/board/texts")
     yield "-texts"
+    tab.open("/staff/releases")
+    tab.follow("R-", within="main")
+    yield "-paging"
 
     tab.open("/staff")
     tab.follow("R-", "#overdue li:has-text('Written confirmation') >> nth=0")

@@ -10,9 +10,9 @@ pytestmark = pytest.mark.xdist_group("browser")
 AT_NUMBER_NINE = {"latitude": 42.65091, "longitude": -70.61401, "accuracy": 12}
 
 
-def ask_for_location(tab):
+def ask_for_location(tab, words="Hydraulic oil on the ramp"):
     tab.open("/report")
-    tab.page.get_by_label("What happened?").fill("Hydraulic oil on the ramp")
+    tab.page.get_by_label("What happened?").fill(words)
     tab.page.get_by_role("button", name="Use my location").click()
     return tab.page.locator("#place-helpers [role=status]")
 
@@ -34,8 +34,8 @@ def test_addresses_are_suggested_while_typing(tab):
 
 def test_a_granted_location_places_the_report_and_staff_can_link_it(tab):
     allow_location(tab)
-    for _ in range(2):
-        expect(ask_for_location(tab)).to_contain_text("will be sent")
+    for words in ("Hydraulic oil on the ramp", "The ramp is covered in hydraulic oil"):
+        expect(ask_for_location(tab, words)).to_contain_text("will be sent")
         tab.press("Send the report")
     assert_says(tab.says(), "Nearest address", "9 Bayberry Court", "to within 39 feet")
     assert "42.650910" in tab.page.get_by_role("link", name="Open the map").get_attribute("href")

@@ -21,13 +21,10 @@ def test_a_reporter_reports_confirms_and_prints_the_record(tab):
     page.get_by_label("Yes, or my employer’s").check()
     page.get_by_label("Mobile phone").fill("555")
     tab.press("Send the report")
-    assert_says(tab.says(), "has not been sent yet", "area code")
-    assert page.get_by_label("What happened?").input_value() == STORY
-    assert page.get_by_label("Yes, or my employer’s").is_checked()
-    tab.check("report-error")
-
+    assert_says(tab.says(), "is saved", "went without your phone")
+    tab.follow("Put it right")
     page.get_by_label("Mobile phone").fill("978-555-0171")
-    tab.press("Send the report")
+    tab.press("Save")
     assert_says(tab.says(), "Phone dispatch now", "is saved", "Fire", "Police", "Select Board")
     tab.check("just-reported")
 

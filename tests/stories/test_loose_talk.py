@@ -100,6 +100,6 @@ def test_thanks_for_the_answer_to_other_business_is_not_answered_again(town):
 
 def test_pages_lead_with_the_facts_as_they_now_stand(town):
     talk(town, DIESEL, "actually it's 50 gallons of gasoline")
-    for path in ("/staff/releases/R-2027-0001", "/staff/releases"):
-        shown = " ".join(town.staff(path).page.get_text().split())
-        assert shown.index("gasoline, 50 gallons") < shown.index(DIESEL)
+    for path in ("/staff/releases/R-2027-0001", "/staff/releases", "/staff"):
+        before_history = town.staff(path).page.get_text().partition("First told as")[0]
+        assert "gasoline, 50 gallons" in before_history and "20 gallons" not in before_history

@@ -65,7 +65,7 @@ def test_the_board_sorts_every_kind_of_deadline_by_how_pressing_it_is(town):
     assert references(desk, "#overdue") == ["W-2027-0002", "W-2027-0001"]
     assert_says(desk.section("#overdue"), "Site walk 1 day late The Town's duty", "10 days late")
     assert references(desk, "#due-today") == ["R-2027-0001", "W-2027-0003"]
-    assert_says(desk.section("#due-today"), "Call to MassDEP", "<b>20 gal</b>", "12:00 PM")
+    assert_says(desk.section("#due-today"), "Call to MassDEP", "diesel, 20 gallons", "12:00 PM")
     assert desk.section("#due-soon").count("Notice to") == 1
     assert_says(desk.section("#tally"), "1 Not acknowledged", "2 Overdue", "2 Due today")
     assert "W-2027-0004" not in desk.text and not desk.page.select("#calm")

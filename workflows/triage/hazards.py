@@ -16,6 +16,8 @@ _WORKS = frozenset({"line", "main", "pipe", "meter", "work", "service", "cap", "
 _BRIEF = 4
 _LONGEST_ERRAND = 30
 _FOUND = frozenset({"found", "find", "buried", "bury", "discover", "encounter", "hit", "oily"})
+#: As in "the road is slick with something".
+_COATED = ("slick", "slippery", "greasy", "sticky", "covered", "coated")
 _RAINWATER = frozenset({"runoff", "run off", "puddle"})
 _PUDDLES = frozenset({"puddle", "charco", "poca"})
 _RUNNING = frozenset(
@@ -204,6 +206,8 @@ def _is_loose(hazard: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool:
 def _is_suspect(vague: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool:
     looks = (vague.before(), vague.before(Role.ORDINARY), vague.after(), verb)
     if any(p.has(Role.COLOUR, Role.PALE, Role.ODD, Role.DOUBT, Role.SMELL) for p in looks):
+        return True
+    if any(p.key.endswith(_COATED) for p in islice(vague.behind(), 2)):
         return True
     is_mark = vague.key not in ("something", "algo", "solution", "material", "waste", "killer")
     is_moving = lead.has(Role.RELEASE) or verb.has(Role.RELEASE) or verb.key == "float"
