@@ -173,3 +173,25 @@ KNOWN_BROWSER_DAYS = 365
 CODE_ENTRY_MINUTES = 5
 #: How far a phone's clock may be from the server's.
 CODE_DRIFT_SECONDS = 30
+
+# The service's own bounds
+#: Inside the 15 seconds that Twilio allows a webhook.
+LOCK_WAIT_SECONDS = 10
+TEXT_MESSAGE_CHARACTERS = 1600
+#: Pictures are opened one at a time, and each request that waits holds one of the server's threads.
+PICTURES_WAITING = 3
+#: Reports wait for one another, so a long text is read only this far.
+PLACE_CHARACTERS_READ = 600
+MEDIA_PER_TEXT = 10
+PHONES_RUNG_AT_ONCE = 10
+RESULTS_COUNTED = 1000
+#: By the clock. A decoder that has deadlocked spends no processor time, and would never end.
+FILE_READING_WALL_SECONDS = 120.0
+PHOTO_ATTEMPTS = 3
+PHOTO_SIDE_PIXELS = 1600
+#: Half of a background job's lease.
+MEDIA_DOWNLOAD_SECONDS = 30
+MEDIA_REDIRECTS = 3
+#: Excel's limit, in UTF-16 units.
+WORKBOOK_CELL_CHARACTERS = 32_767
+PROVIDER_TIMEOUT_SECONDS = 10

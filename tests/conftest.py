@@ -9,10 +9,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from service import migrations
-from service.db import Database
-from service.settings import read_settings
-from service.web.access import Role
+from service.core import migrations
+from service.core.db import Database
+from service.core.settings import read_settings
+from service.toolkit.web.access import Role
 from tests.support import caches
 from tests.support.fakes import FakeSendGrid, FakeTwilio
 from tests.support.postgres import Postgres, find_postgres

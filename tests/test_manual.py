@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from service.cli import spillwire
+from service.app.cli import spillwire
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text() for path in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))}
@@ -56,6 +56,6 @@ def test_every_command_and_setting_is_listed():
     # The kinds of import share one row.
     names = [name.removeprefix("import ") for name in commands_of(spillwire)]
     assert [name for name in names if f"`{name}" not in commands] == []
-    source = (ROOT / "service/settings.py").read_text()
+    source = (ROOT / "service/core/settings.py").read_text()
     read = set(re.findall(r'\("([A-Z]+_[A-Z_]+)"', source))
     assert read == set(re.findall(r"`([A-Z]+_[A-Z_]+)`", PAGES[ROOT / "docs/settings.md"]))

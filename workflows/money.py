@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from decimal import ROUND_HALF_UP, Decimal
 
-from workflows.text import unmarked
+from workflows.common.text import unmarked
 
 CENT = Decimal("0.01")
 NOTHING = Decimal("0.00")

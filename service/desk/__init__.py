@@ -1,1 +1,1 @@
-"""The staff's desk: the board, digest and calendar, and the pages of a release and of a party."""
+"""Staff's views across every kind of record: the board, statistics, exports and imports."""

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from service.drawings.lettering import shortened, width_of
 from service.drawings.series import block, legend_of
-from service.drawings.shapes import WIDTH, Drawing, Key, Path, Rect, Shape, Text
+from service.drawings.shapes import WIDTH, Caption, Drawing, LegendKey, Path, Rect, Shape
+from service.drawings.text_width import shortened, width_of
 
 _BAR_ROW, _BAR_TOP, _BAR_THICKNESS = 34, 18, 13
 _AXIS_ROW = 20
@@ -53,17 +53,19 @@ def bar_chart(bars: Iterable[Bar], description: str) -> Drawing:
         clear = [x for x in rules if not end - 2 < x < end + width_of(total, "amount")]
         grid = tuple(((x, y - 1), (x, y + _BAR_THICKNESS + 2)) for x in clear)
         shapes.append(Path(grid, style="grid"))
-        shapes.append(Text(left, top + 9, shortened(bar.label, "label", WIDTH - 8), style="label"))
+        shapes.append(
+            Caption(left, top + 9, shortened(bar.label, "label", WIDTH - 8), style="label")
+        )
         for series, start, length in _stack(bar, names, scale):
             shapes += block(series, left + start, y, length, _BAR_THICKNESS)
-        shapes.append(Text(end, y + _BAR_THICKNESS / 2, total, style="amount"))
+        shapes.append(Caption(end, y + _BAR_THICKNESS / 2, total, style="amount"))
         shapes.append(_target(bar, names, 1, top + 1, WIDTH - 2, _BAR_ROW - 1))
     foot = len(bars) * _BAR_ROW + 1
     axis = (((left, foot), (rules[-1], foot)), *(((x, foot), (x, foot + 3)) for x in rules))
     shapes.append(Path(axis, style="axis"))
     every = _stride(width_of(_amount(ticks[-1]), "tick"), ticks[1] * scale)
     for tick, x in list(zip(ticks, rules, strict=True))[::every]:
-        shapes.append(Text(x, foot + 11, _amount(tick), "middle", style="tick"))
+        shapes.append(Caption(x, foot + 11, _amount(tick), "middle", style="tick"))
     breaks = tuple(index * _BAR_ROW for index in range(1, len(bars)))
     return Drawing(WIDTH, foot + _AXIS_ROW, tuple(shapes), description, legend_of(names), breaks)
 
@@ -81,7 +83,7 @@ def column_chart(bars: Iterable[Bar], description: str) -> Drawing:
     for tick in ticks:
         y = _PLOT_BOTTOM - tick * scale
         shapes.append(Path((((left, y), (WIDTH - 2, y)),), style="grid" if tick else "axis"))
-        shapes.append(Text(left - 4, y, _amount(tick), "end", style="tick"))
+        shapes.append(Caption(left - 4, y, _amount(tick), "end", style="tick"))
     middles = [left + (index + 0.5) * slot for index in range(len(bars))]
     labels = list(_column_labels(bars, middles, slot))
     height = max((label.y for label in labels), default=_PLOT_BOTTOM) + 10
@@ -92,12 +94,12 @@ def column_chart(bars: Iterable[Bar], description: str) -> Drawing:
             shapes += block(series, x - width / 2, _PLOT_BOTTOM - start - length, width, length)
         if totals_fit:
             y = _PLOT_BOTTOM - bar.total * scale - 9
-            shapes.append(Text(x, y, _amount(bar.total), "middle", style="amount"))
+            shapes.append(Caption(x, y, _amount(bar.total), "middle", style="amount"))
         shapes.append(_target(bar, names, x - slot / 2, 1, slot, height - 2))
     return Drawing(WIDTH, height, tuple(shapes), description, legend_of(names))
 
 
-def _column_labels(bars: Sequence[Bar], middles: Sequence[float], slot: float) -> Iterator[Text]:
+def _column_labels(bars: Sequence[Bar], middles: Sequence[float], slot: float) -> Iterator[Caption]:
     """A label such as "Jul 2026" takes two lines, and the year is given only when it changes."""
     room = max(slot - 4, _LONGEST_COLUMN_LABEL)
     pairs = [_two_lines(bar.label, slot) for bar in bars]
@@ -115,7 +117,7 @@ def _column_labels(bars: Sequence[Bar], middles: Sequence[float], slot: float) -
                 break
             taken[row] = middle + half
             year = line if row and _is_year(line) else year
-            yield Text(middle, _PLOT_BOTTOM + 11 + 14 * row, line, "middle", style="tick")
+            yield Caption(middle, _PLOT_BOTTOM + 11 + 14 * row, line, "middle", style="tick")
 
 
 def _two_lines(label: str, slot: float) -> tuple[str, str]:
@@ -135,7 +137,7 @@ def _stride(label_width: float, slot: float) -> int:
 
 def _empty(description: str) -> Drawing:
     axis = Path((((1, 1), (1, 23), (WIDTH - 1, 23)),), style="axis")
-    return Drawing(WIDTH, 24, (axis,), description, (Key("nothing"),))
+    return Drawing(WIDTH, 24, (axis,), description, (LegendKey("nothing"),))
 
 
 def _series(bars: Sequence[Bar]) -> list[str]:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from service.drawings.shapes import WIDTH, Path, Rect, Shape, Spot, Text
-from workflows.places import on_plane
+from service.drawings.shapes import WIDTH, Caption, Path, Rect, Shape, Spot
+from workflows.common.places import on_plane
 
 #: West, south, east and north, in degrees.
 Bounds = tuple[float, float, float, float]
@@ -84,7 +84,7 @@ class Frame:
         feet = next((power * n for n in (5, 2) if power * n <= most), power)
         end, y = 1 + feet / self.feet_per_unit, self.height + FOOT / 2
         yield Path((((1, y - 4), (1, y + 3), (end, y + 3), (end, y - 4)),), style="axis")
-        yield Text(end + 6, y, f"{feet:,.0f} ft", style="label")
+        yield Caption(end + 6, y, f"{feet:,.0f} ft", style="label")
         x = WIDTH - 7
         yield Path((((x, y - 9), (x + 6, y + 8), (x, y + 4), (x - 6, y + 8)),), True, style="ink")
-        yield Text(x - 9, y, "N", "end", style="amount")
+        yield Caption(x - 9, y, "N", "end", style="amount")

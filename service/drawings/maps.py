@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from service.drawings.areas import MOST_PARCELS, Area, area_shapes, in_frame, name_areas, swatch
 from service.drawings.frames import FOOT, Bounds, Frame
-from service.drawings.lettering import shortened
-from service.drawings.marks import RADIUS, Mark, Pin, pins_of, symbol
-from service.drawings.shapes import WIDTH, Dots, Drawing, Key, Rect, Shape, Text
-from service.drawings.signs import Signs
+from service.drawings.label_placement import Signs
+from service.drawings.marks import RADIUS, MapPin, Mark, pins_of, symbol
+from service.drawings.shapes import WIDTH, Caption, Dots, Drawing, LegendKey, Rect, Shape
 from service.drawings.streets import AddressPoint, Streets
+from service.drawings.text_width import shortened
 
 __all__ = ["AddressPoint", "Area", "Mark", "draw_map"]
 
@@ -39,11 +39,11 @@ def draw_map(
     notes = []
     if sum(area.style == "parcel" for area in seen) > MOST_PARCELS:
         seen = [area for area in seen if area.style != "parcel"]
-        notes.append(Key("too_many_parcels"))
+        notes.append(LegendKey("too_many_parcels"))
     if any(len(pin.marks) > 1 for pin in pins):
-        notes.append(Key("merged"))
+        notes.append(LegendKey("merged"))
     if beyond := len(marks) - sum(len(pin.marks) for pin in pins):
-        notes.append(Key("beyond", count=beyond))
+        notes.append(LegendKey("beyond", count=beyond))
 
     signs = Signs(frame)
     counts = list(_name_pins(pins, signs))
@@ -65,11 +65,11 @@ def draw_map(
         swatches[style] = swatch(style, seen)
     if dots:
         swatches["address"] = (Dots(((5, 10), (10, 6), (15, 9)), style=dots[0].style),)
-    keys = (Key(name, each, (legend or {}).get(name, "")) for name, each in swatches.items())
+    keys = (LegendKey(name, each, (legend or {}).get(name, "")) for name, each in swatches.items())
     return Drawing(WIDTH, frame.height + FOOT, shapes, description, (*keys, *notes))
 
 
-def _name_pins(pins: Sequence[Pin], signs: Signs) -> Iterator[Text]:
+def _name_pins(pins: Sequence[MapPin], signs: Signs) -> Iterator[Caption]:
     """Yields the counts, which are never left off for want of room."""
     for pin in pins:
         signs.reserve(pin.spot, RADIUS)
@@ -78,7 +78,9 @@ def _name_pins(pins: Sequence[Pin], signs: Signs) -> Iterator[Text]:
         if len(pin.marks) > 1:
             count = f"{len(pin.marks):,}"
             if not signs.place_beside(count, "count", pin.spot, RADIUS + 6):
-                yield Text(min(max(x, 16), WIDTH - 16), abs(y - 12), count, "middle", style="count")
+                yield Caption(
+                    min(max(x, 16), WIDTH - 16), abs(y - 12), count, "middle", style="count"
+                )
         elif (label := pin.marks[0].label) and len(pins) <= _MOST_LABELLED:
             signs.place_beside(shortened(label, "name", 150), "name", pin.spot, RADIUS + 6)
 

@@ -34,7 +34,7 @@ class Mark:
 
 
 @dataclass
-class Pin:
+class MapPin:
     """One symbol, for all the marks that would lie beneath it."""
 
     spot: Spot
@@ -55,11 +55,11 @@ class Pin:
             yield Circle(*self.spot, RADIUS + 3, style="target", href=href, title=title)
 
 
-def pins_of(marks: Iterable[Mark], frame: Frame) -> list[Pin]:
+def pins_of(marks: Iterable[Mark], frame: Frame) -> list[MapPin]:
     """Those within the frame, gravest first."""
     ranked = sorted(marks, key=lambda mark: MARK_STYLES.index(mark.style))
     spotted = [(frame.spot(mark.latitude, mark.longitude), mark) for mark in ranked]
-    alone = [Pin(spot, [mark]) for spot, mark in spotted if frame.holds(spot)]
+    alone = [MapPin(spot, [mark]) for spot, mark in spotted if frame.holds(spot)]
     pins = _merged(alone, _APART)
     return _merged(pins, _APART_IN_A_CROWD) if len(pins) > _CROWD else pins
 
@@ -80,9 +80,9 @@ def symbol(style: str, x: float, y: float) -> Iterator[Shape]:
         yield Circle(x, y, 4.5, style=style)
 
 
-def _merged(pins: list[Pin], apart: float) -> list[Pin]:
-    kept: list[Pin] = []
-    near: dict[tuple[int, int], list[Pin]] = defaultdict(list)
+def _merged(pins: list[MapPin], apart: float) -> list[MapPin]:
+    kept: list[MapPin] = []
+    near: dict[tuple[int, int], list[MapPin]] = defaultdict(list)
     for pin in pins:
         column, row = int(pin.spot[0] // apart), int(pin.spot[1] // apart)
         for other in near[column, row]:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from service.drawings.shapes import Key, Path, Rect, Shape, Spot
+from service.drawings.shapes import LegendKey, Path, Rect, Shape, Spot
 from service.drawings.styles import SERIES
 
 _SPACING = 5
@@ -22,10 +22,12 @@ def block(series: int, x: float, y: float, width: float, height: float) -> Itera
         yield Path(lines, style="texture")
 
 
-def legend_of(names: Sequence[str]) -> tuple[Key, ...]:
+def legend_of(names: Sequence[str]) -> tuple[LegendKey, ...]:
     if len(names) < 2:
         return ()
-    return tuple(Key(name, tuple(block(n, 1, 2, 18, 12)), name) for n, name in enumerate(names))
+    return tuple(
+        LegendKey(name, tuple(block(n, 1, 2, 18, 12)), name) for n, name in enumerate(names)
+    )
 
 
 def _color(series: int) -> int:

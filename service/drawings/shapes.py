@@ -77,7 +77,7 @@ class Dots(_Shape):
 
 
 @dataclass(frozen=True)
-class Text(_Shape):
+class Caption(_Shape):
     """One line, centered on `y`, so that a painter may set it smaller and leave it in place."""
 
     kind: ClassVar = "text"
@@ -89,11 +89,11 @@ class Text(_Shape):
     angle: float = 0
 
 
-Shape = Rect | Circle | Path | Dots | Text
+Shape = Rect | Circle | Path | Dots | Caption
 
 
 @dataclass(frozen=True)
-class Key:
+class LegendKey:
     """A line of a legend. Without a label, the glossary's [legend] words its `name`."""
 
     name: str
@@ -108,7 +108,7 @@ class Drawing:
     height: float
     shapes: tuple[Shape, ...]
     description: str
-    legend: tuple[Key, ...] = ()
+    legend: tuple[LegendKey, ...] = ()
     #: Heights that no shape crosses, at which a PDF may turn the page.
     breaks: tuple[float, ...] = ()
 

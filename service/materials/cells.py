@@ -2,9 +2,9 @@
 
 import re
 
-from service.errors import Refusal
-from service.tables.problems import quoted
-from service.tables.reading import folded
+from service.core.errors import Refusal
+from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.reading import folded
 from workflows.triage.reading import HazardClass
 
 _CLASSES = {

@@ -4,18 +4,18 @@ from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from service.journal import entries
-from service.journal.records import town_record
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
 from service.materials import reading
-from service.materials.listing import Listed, Listing
+from service.materials.file_reader import ListedMaterial, MaterialFile
 from service.materials.merging import Unused, unused
-from service.materials.models import ListedMaterial
-from service.site import Transaction
+from service.materials.models import StoredMaterial
 from workflows.triage.lexicon import key
 
 
 @dataclass(frozen=True)
-class Imported:
+class ImportedMaterials:
     added: int
     updated: int
     unchanged: int
@@ -25,8 +25,8 @@ class Imported:
 
 
 def import_materials(
-    tx: Transaction, listing: Listing, actor: str, *, replace: bool = False
-) -> Imported:
+    tx: Transaction, listing: MaterialFile, actor: str, *, replace: bool = False
+) -> ImportedMaterials:
     """A blank cell keeps what an earlier file said, so that several lists can be joined."""
     before = {each.key: each for each in reading.listed(tx)}
     wanted = {
@@ -45,21 +45,21 @@ def import_materials(
     if after != before:
         _store(tx, list(after.values()))
         entries.append(tx, town_record(tx).id, "materials_imported", actor, **counts)
-    return Imported(**counts, unused=_unused(list(wanted.values())))
+    return ImportedMaterials(**counts, unused=_unused(list(wanted.values())))
 
 
-def _store(tx: Transaction, materials: list[Listed]) -> None:
+def _store(tx: Transaction, materials: list[ListedMaterial]) -> None:
     """Every row takes the new edition, so that a removal raises it too."""
     edition = reading.edition(tx) + 1
     connection = tx.session.connection()
-    connection.execute(sa.delete(ListedMaterial))
+    connection.execute(sa.delete(StoredMaterial))
     connection.execute(
-        sa.insert(ListedMaterial), [vars(each) | {"edition": edition} for each in materials]
+        sa.insert(StoredMaterial), [vars(each) | {"edition": edition} for each in materials]
     )
     tx.forget()
 
 
-def _unused(materials: list[Listed]) -> dict[Unused, list[str]]:
+def _unused(materials: list[ListedMaterial]) -> dict[Unused, list[str]]:
     found: dict[Unused, list[str]] = {}
     for each in materials:
         for name in (each.name, *each.aliases):

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from service.materials.listing import Listed
+from service.materials.file_reader import ListedMaterial
 from workflows.triage.catalogue import Material, catalogue
 from workflows.triage.lexicon import Role, key, lexicon
 from workflows.triage.reading import HazardClass
@@ -38,7 +38,7 @@ class TownCatalogue:
     supplement: Supplement | None
 
 
-def merge(listed: Iterable[Listed]) -> TownCatalogue:
+def merge(listed: Iterable[ListedMaterial]) -> TownCatalogue:
     by_name = {material.name: material for material in catalogue()}
     by_key: dict[str, Material] = {}
     for each in listed:
@@ -53,7 +53,7 @@ def merge(listed: Iterable[Listed]) -> TownCatalogue:
     return TownCatalogue(by_name, Supplement(by_key) if by_key else None)
 
 
-def unused(name: str, listed: Listed) -> Unused | None:
+def unused(name: str, listed: ListedMaterial) -> Unused | None:
     """`name` is the key of the material's name or of an alias."""
     hazard_class = listed.hazard_class or HazardClass.HAZARDOUS
     inside = _built_ins_within(name)
@@ -69,7 +69,7 @@ def unused(name: str, listed: Listed) -> Unused | None:
     return None
 
 
-def _material(listed: Listed) -> Material:
+def _material(listed: ListedMaterial) -> Material:
     hazard_class = listed.hazard_class or HazardClass.HAZARDOUS
     same = _built_in(listed.key)
     if same and (_is_hazard(same) or ALARM[same.hazard_class] > ALARM[hazard_class]):
@@ -93,7 +93,7 @@ def _material(listed: Listed) -> Material:
     return _with_facts(material, listed)
 
 
-def _with_facts(material: Material, listed: Listed) -> Material:
+def _with_facts(material: Material, listed: ListedMaterial) -> Material:
     """Blanks are filled, and a reportable quantity can only fall."""
     if material.is_sewage or material.is_sheen:
         return material

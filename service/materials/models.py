@@ -1,10 +1,10 @@
 from sqlalchemy.orm import Mapped, mapped_column
 
-from service.db import Model
+from service.core.db import Model
 from workflows.triage.reading import HazardClass
 
 
-class ListedMaterial(Model):
+class StoredMaterial(Model):
     """One material of the town's list, as imported."""
 
     __tablename__ = "materials"

@@ -7,19 +7,19 @@ from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 
-from service.materials.listing import Listed
+from service.core.installation import Installation, Transaction
+from service.materials.file_reader import ListedMaterial
 from service.materials.merging import TownCatalogue, merge
-from service.materials.models import ListedMaterial
-from service.site import Site, Transaction
+from service.materials.models import StoredMaterial
 from workflows.conversation.news import Reader
 from workflows.triage import Reading, triage
 from workflows.triage.catalogue import Material
 
-_TABLE = ListedMaterial.__table__
+_TABLE = StoredMaterial.__table__
 _EDITION = sa.select(sa.func.max(_TABLE.c.edition))
-_ALL = sa.select(*(_TABLE.c[field.name] for field in fields(Listed)))
+_ALL = sa.select(*(_TABLE.c[field.name] for field in fields(ListedMaterial)))
 #: Merging is slow and every report needs it. Another process may import, so the edition is checked.
-_merged: WeakKeyDictionary[Site, tuple[int, TownCatalogue]] = WeakKeyDictionary()
+_merged: WeakKeyDictionary[Installation, tuple[int, TownCatalogue]] = WeakKeyDictionary()
 
 
 def read(tx: Transaction, text: str, *, is_report: bool = False) -> Reading:
@@ -46,15 +46,15 @@ def edition(tx: Transaction) -> int:
     return tx.session.connection().scalar(_EDITION) or 0
 
 
-def listed(tx: Transaction) -> list[Listed]:
+def listed(tx: Transaction) -> list[ListedMaterial]:
     """In an order that is the same on both databases."""
     rows = tx.session.connection().execute(_ALL)
-    return sorted((Listed(*row) for row in rows), key=lambda each: each.key)
+    return sorted((ListedMaterial(*row) for row in rows), key=lambda each: each.key)
 
 
 def _catalogue(tx: Transaction) -> TownCatalogue:
     current = edition(tx)
-    kept = _merged.get(tx.site)
+    kept = _merged.get(tx.installation)
     if kept is None or kept[0] != current:
-        kept = _merged[tx.site] = current, merge(listed(tx))
+        kept = _merged[tx.installation] = current, merge(listed(tx))
     return kept[1]

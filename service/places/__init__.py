@@ -1,1 +1,1 @@
-"""The town's addresses, and where a record is among them."""
+"""Where things are: addresses, parcels and map layers."""

@@ -2,27 +2,27 @@
 
 import sqlalchemy as sa
 
-from service.obligations.timers import set_timer
-from service.places import index, town_line
-from service.places.gazetteer import Gazetteer, nearest
-from service.places.matching import Match, match
-from service.places.models import NEAR_METERS, Basis, Place
-from service.places.spelling import words_of
-from service.site import Transaction
-from workflows.places import Doubt, Pin, is_on_earth
-from workflows.town import Town
+from service import limits
+from service.core.installation import Transaction
+from service.core.obligations.timers import set_timer
+from service.places import town_line
+from service.places.addresses import cache
+from service.places.addresses.gazetteer import Gazetteer, nearest
+from service.places.addresses.matching import AddressMatch, match
+from service.places.addresses.spelling import words_of
+from service.places.models import NEAR_METERS, Place, PlaceBasis
+from workflows.common.places import Doubt, Pin, is_on_earth
+from workflows.town.profile import Town
 
 __all__ = ["PLACED", "Place", "locate", "look_up", "place_of"]
 
-#: Reports wait for one another, so a long text is read only this far.
-_CHARACTERS_READ = 600
 #: The timer by which a place is checked against the resource areas, once the alert is on its way.
 PLACED = "placed"
 
-# `service.land` is a layer above this one, and asking it would cost every report a second query.
+# Asking `shapes.measuring` would cost every report a second query.
 _HAS_RESOURCES = "EXISTS (SELECT 1 FROM land_sources WHERE kind = 'resource' AND stage = 'live')"
 _WHAT_IS_KNOWN = sa.select(
-    index.EDITION.scalar_subquery(),
+    cache.EDITION.scalar_subquery(),
     sa.exists().where(Place.__table__.c.record_id == sa.bindparam("record_id")),
     sa.literal_column(_HAS_RESOURCES, sa.Boolean),
 )
@@ -40,7 +40,7 @@ def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) 
     earlier = place_of(tx, record_id) if is_placed else None
     if not (pin and is_on_earth(pin.latitude, pin.longitude)):
         pin = earlier.pin if earlier else None
-    place = _work_out(tx.town, index.gazetteer_of(tx, edition), words.strip(), pin)
+    place = _work_out(tx.town, cache.gazetteer_of(tx, edition), words.strip(), pin)
     if not place and not earlier:
         return None
     if earlier:
@@ -57,12 +57,12 @@ def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) 
 
 def look_up(tx: Transaction, words: str) -> Place | None:
     """What `locate` would make of the words. Nothing is kept."""
-    return _work_out(tx.town, index.current_gazetteer(tx), words.strip(), None)
+    return _work_out(tx.town, cache.current_gazetteer(tx), words.strip(), None)
 
 
 def _work_out(town: Town, gazetteer: Gazetteer | None, typed: str, pin: Pin | None) -> Place | None:
-    words = words_of(typed[:_CHARACTERS_READ])
-    if len(typed) > _CHARACTERS_READ:
+    words = words_of(typed[: limits.PLACE_CHARACTERS_READ])
+    if len(typed) > limits.PLACE_CHARACTERS_READ:
         # The cut may have fallen inside a name.
         words = words[:-1]
     doubt = town_line.doubt_of_words(words, town.name, town.neighbors)
@@ -89,7 +89,7 @@ def _work_out(town: Town, gazetteer: Gazetteer | None, typed: str, pin: Pin | No
     return place
 
 
-def _weigh_pin(place: Place, gazetteer: Gazetteer, pin: Pin, found: Match | None) -> None:
+def _weigh_pin(place: Place, gazetteer: Gazetteer, pin: Pin, found: AddressMatch | None) -> None:
     """Where the two disagree the words stand: people report from the office, or from home."""
     at, accuracy = gazetteer.at(pin.latitude, pin.longitude), pin.accuracy_meters or 0
     point, meters = nearest(gazetteer.points, at)
@@ -102,5 +102,5 @@ def _weigh_pin(place: Place, gazetteer: Gazetteer, pin: Pin, found: Match | None
     if meters > NEAR_METERS:
         return
     place.latitude, place.longitude = pin.latitude, pin.longitude
-    if not found or found.basis is Basis.STREET:
-        place.address, place.street, place.basis = point.address, point.street, Basis.NEAREST
+    if not found or found.basis is PlaceBasis.STREET:
+        place.address, place.street, place.basis = point.address, point.street, PlaceBasis.NEAREST

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 
+from service.core.installation import Transaction
 from service.drawings.maps import Area, Mark, draw_map
 from service.drawings.shapes import Drawing
-from service.places.index import current_gazetteer
-from service.site import Transaction
+from service.places.addresses.cache import current_gazetteer
 
 
 def town_map(

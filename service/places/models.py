@@ -3,14 +3,14 @@ from enum import StrEnum
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
-from service.db import Model
-from workflows.places import Doubt, Pin
+from service.core.db import Model
+from workflows.common.places import Doubt, Pin
 
 #: A pin no farther than this from an address is at it. A vaguer pin is at no address.
 NEAR_METERS = 150
 
 
-class Address(Model):
+class AddressPoint(Model):
     """One point. Units may share a point, and one address may have several."""
 
     __tablename__ = "addresses"
@@ -31,7 +31,7 @@ class AddressEdition(Model):
     digest: Mapped[str] = mapped_column(primary_key=True)
 
 
-class Basis(StrEnum):
+class PlaceBasis(StrEnum):
     """What `Place.address` is."""
 
     ADDRESS = "address"
@@ -48,7 +48,7 @@ class Place(Model):
     record_id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), primary_key=True)
     address: Mapped[str]
     street: Mapped[str]
-    basis: Mapped[Basis | None]
+    basis: Mapped[PlaceBasis | None]
     latitude: Mapped[float | None] = mapped_column(sa.Double)
     longitude: Mapped[float | None] = mapped_column(sa.Double)
     doubt: Mapped[Doubt | None]

@@ -5,9 +5,9 @@ from functools import cache
 
 from rapidfuzz.distance import OSA
 
-from service.places.gazetteer import Gazetteer
-from service.places.spelling import BREAK, KINDS, words_of
-from workflows.places import Doubt
+from service.places.addresses.gazetteer import Gazetteer
+from service.places.addresses.spelling import BREAK, KINDS, words_of
+from workflows.common.places import Doubt
 
 #: From the nearest address. Woods and water within a town are seldom farther.
 OUTSIDE_METERS = 1_000

@@ -3,11 +3,11 @@
 from flask import Blueprint, jsonify, request
 from flask.typing import ResponseReturnValue
 
-from service.places.index import current_gazetteer
-from service.places.suggesting import suggest
-from service.web import current_site
-from service.web.access import Caller, allow
-from workflows.places import map_url
+from service.places.addresses.cache import current_gazetteer
+from service.places.addresses.suggestions import suggest
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, allow
+from workflows.common.places import map_url
 
 blueprint = Blueprint("places", __name__)
 blueprint.add_app_template_global(map_url)
@@ -17,6 +17,6 @@ blueprint.add_app_template_global(map_url)
 @allow(Caller.PUBLIC)
 def suggestions() -> ResponseReturnValue:
     """Only the imported list, which is public. Nothing that was reported is ever offered."""
-    with current_site().reading() as tx:
+    with current_installation().reading() as tx:
         gazetteer = current_gazetteer(tx)
     return jsonify(suggestions=suggest(gazetteer, request.args.get("q", "")) if gazetteer else [])

@@ -1,27 +1,29 @@
-"""The releases API. `service.search` adds the list."""
+"""The releases API. `service.releases.search` adds the list."""
 
 from flask import url_for
 
-from service.obligations.ledger import obligations_of
-from service.obligations.models import Obligation
+from service.core.installation import Transaction
+from service.core.obligations.ledger import obligations_of
+from service.core.obligations.models import Obligation
 from service.places.locating import Place, place_of
 from service.releases.confirmations import Statement, confirm
-from service.releases.correspondents import receipt_context
 from service.releases.intake import Report, report_release
 from service.releases.lookup import live_among, release_or_404
 from service.releases.models import Release
-from service.releases.schemas import (
-    ReleaseWithNoticesSchema,
-    ReportSchema,
-    StatementSchema,
+from service.releases.reporter_messages import receipt_context
+from service.releases.schemas import ReleaseWithNoticesSchema, ReportSchema, StatementSchema
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
+from service.toolkit.web.openapi import LOCATION, ApiBlueprint
+from service.toolkit.web.schemas import (
+    API_PREFIX,
+    IdempotencySchema,
+    Json,
+    describe_obligations,
+    once_for,
 )
-from service.site import Transaction
-from service.web import current_site
-from service.web.access import DESK, RESPONDERS, STAFF, actor, allow
-from service.web.openapi import LOCATION, ApiBlueprint
-from service.web.schemas import API_PREFIX, IdempotencySchema, Json, describe_obligations, once_for
 from workflows.conversation.news import how_much
-from workflows.releases import CONFIRMATION, RETENTION
+from workflows.releases.duties import CONFIRMATION, RETENTION
 
 blueprint = ApiBlueprint(
     "releases",
@@ -40,7 +42,7 @@ _MILESTONES = ("no_release_at", "contained_at", "cleaned_up_at", "closed_at", "d
 @blueprint.response(201, ReleaseWithNoticesSchema, headers=LOCATION)
 def create_release(report: Report, headers: Json) -> tuple[Json, int, dict[str, str]]:
     """Report a release"""
-    with current_site().writing() as tx:
+    with current_installation().writing() as tx:
         release = report_release(tx, report, actor(), once_for(headers))
         answer = _in_full(tx, release)
     return answer, 201, {"Location": url_for(".get_release", reference=release.reference)}
@@ -51,7 +53,7 @@ def create_release(report: Report, headers: Json) -> tuple[Json, int, dict[str, 
 @blueprint.response(200, ReleaseWithNoticesSchema)
 def get_release(reference: str) -> Json:
     """Read one release"""
-    with current_site().reading() as tx:
+    with current_installation().reading() as tx:
         return _in_full(tx, release_or_404(tx, reference))
 
 
@@ -63,7 +65,7 @@ def get_release(reference: str) -> Json:
 def create_confirmation(statement: Statement, headers: Json, reference: str) -> Json:
     """Give the written confirmation"""
     once = once_for(headers)
-    with current_site().writing() as tx:
+    with current_installation().writing() as tx:
         release = release_or_404(tx, reference)
         if not (once and once.earlier_record_id(tx)):
             confirm(tx, release, statement, "api", actor())
@@ -75,7 +77,7 @@ def create_confirmation(statement: Statement, headers: Json, reference: str) -> 
 def _in_full(tx: Transaction, release: Release) -> Json:
     obligations = obligations_of(tx, release.id)
     context = receipt_context(tx, release, obligations)
-    advice = " ".join(tx.site.wording.render("messages/receipt/advice.txt", **context).split())
+    advice = " ".join(tx.render("messages/receipt/advice.txt", **context).split())
     described = describe(tx, release, obligations, place_of(tx, release.id))
     return described | {"notices": context["standings"], "advice": advice}
 

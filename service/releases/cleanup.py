@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from service.errors import Refusal
-from service.journal import entries
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
 from service.releases import closing
 from service.releases.models import Release
-from service.site import Transaction
 
 _RECORDED, _WITHDRAWN = "work_recorded", "work_withdrawn"
 #: People contain a spill before they report it, but not by a season.
@@ -28,30 +28,34 @@ _COLUMNS = {Work.CONTAINMENT: "contained_at", Work.CLEANUP: "cleaned_up_at"}
 
 
 @dataclass(frozen=True)
-class Finding:
+class CleanupFinding:
     at: datetime
     done_by: str
     what: str
 
 
-def findings_of(tx: Transaction, release: Release) -> dict[Work, Finding]:
+def findings_of(tx: Transaction, release: Release) -> dict[Work, CleanupFinding]:
     times = {work: at for work, column in _COLUMNS.items() if (at := getattr(release, column))}
     lines = entries.read(tx, release.id, _RECORDED) if times else []
     said = {line.details.get("work"): line.details for line in lines}
     return {
-        work: Finding(at, *(said.get(work, {}).get(name, "") for name in ("done_by", "what")))
+        work: CleanupFinding(
+            at, *(said.get(work, {}).get(name, "") for name in ("done_by", "what"))
+        )
         for work, at in times.items()
     }
 
 
-def record(tx: Transaction, release: Release, work: Work, finding: Finding, actor: str) -> None:
+def record(
+    tx: Transaction, release: Release, work: Work, finding: CleanupFinding, actor: str
+) -> None:
     """A second finding corrects the first."""
     earlier = findings_of(tx, release).get(work)
     if finding == earlier:
         return
     _check_time(tx, release, work, finding.at)
     setattr(release, _COLUMNS[work], finding.at)
-    said = vars(finding) | {"when": tx.site.wording.phrase("upkeep", "time", at=finding.at)}
+    said = vars(finding) | {"when": tx.phrase("upkeep", "time", at=finding.at)}
     entries.append(tx, release.id, _RECORDED, actor, work=work, corrects=bool(earlier), **said)
 
 

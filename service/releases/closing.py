@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import StrEnum
 
-from service.errors import Refusal
-from service.journal import entries
-from service.obligations.ledger import obligations_of
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.obligations.ledger import obligations_of
 from service.releases.models import Release
 from service.releases.notices import alert_of
-from service.site import Transaction
-from workflows.releases import (
+from workflows.releases.duties import (
     AGENCY_CALL,
     CONFIRMATION,
     IMMEDIATE_NOTICE,
@@ -19,7 +19,7 @@ from workflows.releases import (
 )
 
 
-class Step(StrEnum):
+class ClosingStep(StrEnum):
     """What stands in the way of closing, the most pressing first."""
 
     NOTICE = "notice"
@@ -28,17 +28,19 @@ class Step(StrEnum):
     CONFIRMATION = "confirmation"
 
 
-def steps_left(tx: Transaction, release: Release) -> list[Step]:
+def steps_left(tx: Transaction, release: Release) -> list[ClosingStep]:
     owed = {row.kind for row in obligations_of(tx, release.id) if row.is_unsettled}
     alert = None if release.no_release_at else alert_of(tx, release)
     pages = alert.pages if alert and not alert.ended_at else []
     is_left = {
-        Step.NOTICE: bool(owed & {IMMEDIATE_NOTICE, ROUTINE_NOTICE}),
-        Step.ANSWER: any(page.must_acknowledge and not page.acknowledged_at for page in pages),
-        Step.AGENCY_CALL: AGENCY_CALL in owed,
-        Step.CONFIRMATION: CONFIRMATION in owed,
+        ClosingStep.NOTICE: bool(owed & {IMMEDIATE_NOTICE, ROUTINE_NOTICE}),
+        ClosingStep.ANSWER: any(
+            page.must_acknowledge and not page.acknowledged_at for page in pages
+        ),
+        ClosingStep.AGENCY_CALL: AGENCY_CALL in owed,
+        ClosingStep.CONFIRMATION: CONFIRMATION in owed,
     }
-    return [step for step in Step if is_left[step]]
+    return [step for step in ClosingStep if is_left[step]]
 
 
 def close(tx: Transaction, release: Release, reason: str, actor: str) -> None:
@@ -46,7 +48,7 @@ def close(tx: Transaction, release: Release, reason: str, actor: str) -> None:
     if release.closed_at:
         return
     if steps := steps_left(tx, release):
-        to_do = " ".join(tx.site.wording.phrase("steps_to_close", step) for step in steps)
+        to_do = " ".join(tx.phrase("steps_to_close", step) for step in steps)
         raise Refusal(f"It cannot be closed yet. {to_do}")
     if not (release.cleaned_up_at or release.no_release_at or reason):
         raise Refusal(
@@ -65,7 +67,7 @@ def reopen(tx: Transaction, release: Release, reason: str, actor: str) -> None:
 
 
 def reopen_because(tx: Transaction, release: Release, cause: str) -> None:
-    reopen(tx, release, tx.site.wording.phrase("causes_to_reopen", cause), entries.SYSTEM)
+    reopen(tx, release, tx.phrase("causes_to_reopen", cause), entries.SYSTEM)
 
 
 @contextmanager

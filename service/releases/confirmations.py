@@ -7,31 +7,31 @@ from datetime import date, datetime
 import sqlalchemy as sa
 
 from service import limits
-from service.contacts import directory
-from service.errors import Refusal
-from service.facilities.bystanders import for_party
-from service.journal import entries
-from service.journal.attachments import attach
-from service.journal.models import Attachment
-from service.journal.scans import file_scan
+from service.core.errors import Refusal
+from service.core.installation import Installation, Transaction
+from service.core.journal import entries
+from service.core.journal.attachments import attach
+from service.core.journal.models import Attachment
+from service.core.journal.scans import file_scan
+from service.core.obligations import ledger, timers
+from service.core.obligations.timers import Due
+from service.core.outbox import queue
+from service.core.outbox.queue import Draft
+from service.core.providers.sending import Channel
 from service.materials.reading import read
-from service.obligations import ledger, timers
-from service.obligations.timers import Due
-from service.outbox import queue
-from service.outbox.queue import Draft
-from service.paging import alerts
-from service.providers.sending import Channel
-from service.releases import amendments, documents, notices
-from service.releases.clocks import settle
-from service.releases.corrected import corrections_of
+from service.releases import notices, pdfs, updates
+from service.releases.alerts import sending
+from service.releases.bystanders import for_party
+from service.releases.correction_history import corrections_of
+from service.releases.deadlines import sync_deadlines
 from service.releases.lookup import live_obligation
 from service.releases.models import Confirmation, Release
-from service.site import Site, Transaction
+from service.town.contacts import directory
 from workflows.conversation.news import how_much
-from workflows.releases import CONFIRMATION
+from workflows.releases.duties import CONFIRMATION
 from workflows.triage import HazardClass
 
-#: An errand that makes the PDF, and the message that carries it.
+#: A background job that makes the PDF, and the message that carries it.
 CONFIRMED = "confirmed"
 FILES = PDF, SCAN = "confirmation", "scan"
 
@@ -79,12 +79,12 @@ def confirm(
         return
     if len(release.confirmations) >= limits.CONFIRMATIONS_PER_RELEASE:
         raise Refusal("This has been amended too many times. Send any more changes on paper.")
-    details = amendments.Details(
+    details = updates.Details(
         account=edits.get("description", ""),
         location=edits.get("location", ""),
         amount=edits.get("amount", ""),
     )
-    amendments.add_details(tx, release, details, actor)
+    updates.add_details(tx, release, details, actor)
     if "amount" not in edits and release.amount != amount:
         said["amount"] = release.amount  # They changed it in the account.
     row = Confirmation(**said, via=via, received_at=received_at or tx.now, scan_id=scan_id)
@@ -96,7 +96,7 @@ def confirm(
     account = read(tx, f"{statement.actions_taken}\n{statement.prevention}")
     if account.hazard_class is HazardClass.HAZARDOUS and not release.urgent_since:
         release.class_doubtful = True
-    settle(tx, release)
+    sync_deadlines(tx, release)
     timers.set_timer(tx, release.id, CONFIRMED, tx.now, key=str(row.id))
 
 
@@ -120,11 +120,11 @@ def confirm_on_paper(
     confirm(tx, release, statement, "paper", actor, received_at=at, scan_id=attachment.id)
 
 
-def make_pdf(site: Site, due: Due) -> Callable[[Transaction], None]:
-    with site.reading() as tx:
+def make_pdf(installation: Installation, due: Due) -> Callable[[Transaction], None]:
+    with installation.reading() as tx:
         release = tx.session.get_one(Release, due.record_id)
-        document = documents.confirmation(tx, release, int(due.key))
-    content = document.render(site)
+        document = pdfs.confirmation(tx, release, int(due.key))
+    content = document.render(installation)
 
     def store_and_send(tx: Transaction) -> None:
         attach(
@@ -144,7 +144,7 @@ def make_pdf(site: Site, due: Due) -> Callable[[Transaction], None]:
 def pass_on(tx: Transaction, release: Release, confirmation_id: int) -> None:
     """To each body that has not had it. A contact with no e-mail is texted a link to it."""
     row = tx.session.get_one(Confirmation, confirmation_id)
-    filename = documents.confirmation_filename(release, row)
+    filename = pdfs.confirmation_filename(release, row)
     pdf_id = tx.session.scalar(
         sa.select(Attachment.id).filter_by(record_id=release.id, filename=filename)
     )
@@ -152,7 +152,7 @@ def pass_on(tx: Transaction, release: Release, confirmation_id: int) -> None:
         return
     bodies = lacking(tx, release, row)
     routes = directory.letter_routes(tx, bodies)
-    links = alerts.links_for(tx, release.id, routes)
+    links = sending.links_for(tx, release.id, routes)
     files = (pdf_id, row.scan_id) if row.scan_id else (pdf_id,)
     owed = live_obligation(tx, release, CONFIRMATION)
     context = {"release": release, "signed": row, "state": owed and owed.state(tx.now)}

@@ -5,17 +5,17 @@ from dataclasses import asdict
 from datetime import date, datetime
 from typing import Any
 
-from service.errors import Refusal
-from service.journal import entries
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
 from service.materials.reading import materials_named, read
-from service.releases import classing, closing, correspondents, notices
-from service.releases.clocks import settle
-from service.releases.corrected import CORRECTED
+from service.releases import closing, hazard_class, notices, reporter_messages
+from service.releases.correction_history import CORRECTED
+from service.releases.deadlines import sync_deadlines
 from service.releases.facts import set_facts
 from service.releases.intake import check_past, check_released_on
 from service.releases.models import Release
-from service.site import Transaction
-from workflows.releases import is_raised
+from workflows.releases.duties import is_raised
 from workflows.triage import HazardClass, gallons_in, pounds_in
 
 #: The columns that can be corrected, in the order in which a change is told.
@@ -60,19 +60,17 @@ def correct(
             _tell_those_told(tx, release, new)
         notices.notify(tx, release)
         if addresses := [name for name in ("reporter_phone", "reporter_email") if name in new]:
-            to = correspondents.readdress(tx, release, [was[name] for name in addresses])
+            to = reporter_messages.readdress(tx, release, [was[name] for name in addresses])
             round = str(release.record.journal_length)
-            correspondents.write(tx, release, "readdressed", to, round=round)
-        settle(tx, release, tell_if_moved="released_on" in new)
+            reporter_messages.write(tx, release, "readdressed", to, round=round)
+        sync_deadlines(tx, release, tell_if_moved="released_on" in new)
     return was
 
 
 def _kept(tx: Transaction, value: Any) -> Any:
     if not isinstance(value, date):
         return value
-    return tx.site.wording.phrase(
-        "upkeep", "time" if isinstance(value, datetime) else "day", at=value
-    )
+    return tx.phrase("upkeep", "time" if isinstance(value, datetime) else "day", at=value)
 
 
 def _differing(release: Release, values: Mapping[str, Any]) -> dict[str, Any]:
@@ -156,14 +154,14 @@ def _page_for(tx: Transaction, release: Release, revealed: HazardClass) -> bool:
     is_over = release.closed_at or release.no_release_at or (alert and alert.ended_at)
     if revealed.is_urgent and is_raised(release.hazard_class, revealed):
         release.sender = ""  # Flood control holds back nothing that staff have looked at.
-        classing.change_class(tx, release, revealed, entries.SYSTEM, "")
+        hazard_class.change_class(tx, release, revealed, entries.SYSTEM, "")
     elif revealed is HazardClass.HAZARDOUS and is_over:
-        classing.reopen(tx, release)
+        hazard_class.reopen(tx, release)
     return release.urgent_since != since
 
 
 def _tell_those_told(tx: Transaction, release: Release, new: Mapping[str, Any]) -> None:
-    news = tx.site.wording.render("messages/correction/changes.txt", new=new, release=release)
+    news = tx.render("messages/correction/changes.txt", new=new, release=release)
     if news and not release.no_release_at:
         told, round = notices.notices_of(tx, release), str(release.record.journal_length)
         notices.follow_up(tx, release, "correction", told, round, story=" ".join(news.split()))

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from service.facilities.matching import match_again
+from service.core.installation import Transaction
 from service.places.locating import locate
-from service.releases.agencies import calls_for
+from service.releases.agency_calls import calls_for
+from service.releases.facility_matching import match_again
 from service.releases.models import Release
-from service.site import Transaction
+from workflows.common.places import Pin
 from workflows.conversation.news import Spill
-from workflows.places import Pin
 
 
 def spill_of(release: Release) -> Spill:

@@ -6,28 +6,28 @@ from typing import Any
 import wtforms
 from flask import request
 
-from service.errors import Refusal
-from service.releases.amendments import Details, record_call
+from service.core.errors import Refusal
+from service.core.installation import Transaction
 from service.releases.confirmations import Statement
-from service.releases.editing import EditForm, fingerprint, is_as_shown
 from service.releases.intake import Report, check_released_on, would_alert
 from service.releases.models import Release
-from service.site import Transaction
-from service.web import current_site
-from service.web.forms import (
+from service.releases.stale_forms import EditForm, fingerprint, is_as_shown
+from service.releases.updates import Details, record_call
+from service.toolkit.web import current_installation
+from service.toolkit.web.forms import (
     YES_OR_NO,
     Choice,
     DayIfKnown,
-    Email,
+    EmailInput,
     Form,
-    Line,
-    LocalTime,
-    Paragraphs,
-    Phone,
+    LineInput,
+    LocalTimeInput,
+    ParagraphsInput,
+    PhoneInput,
     members,
 )
-from workflows.releases import Claim
-from workflows.town import FacilityType, Via
+from workflows.releases.duties import Claim
+from workflows.town.profile import FacilityType, Via
 
 
 def poster_code(typed: object) -> str:
@@ -40,27 +40,27 @@ class ReportFields(Form):
         filters=[lambda value: re.sub(r"[^\w-]", "", str(value or ""))[:64]]
     )
     poster = wtforms.HiddenField(filters=[poster_code])
-    description = Paragraphs(
+    description = ParagraphsInput(
         missing='Tell us what happened. A few words are enough, like "diesel in the drain".'
     )
-    location = Line()
-    amount = Line()
+    location = LineInput()
+    amount = LineInput()
     released_on = DayIfKnown()
     reached_water = Choice(YES_OR_NO)
     claim = Choice(members(*Claim))
-    facility_name = Line()
+    facility_name = LineInput()
     facility_type = Choice(members(*FacilityType))
-    reporter_name = Line()
-    reporter_phone = Phone()
-    reporter_email = Email()
+    reporter_name = LineInput()
+    reporter_phone = PhoneInput()
+    reporter_email = EmailInput()
     reporter_responsible = Choice(YES_OR_NO)
     unusable: dict[str, str] | None = None
 
     def validate_released_on(self, field: DayIfKnown) -> None:
-        site = current_site()
+        installation = current_installation()
         try:
             if field.data and not field.errors:
-                check_released_on(field.data, site.clock.now(), site.town.zone)
+                check_released_on(field.data, installation.clock.now(), installation.town.zone)
         except Refusal as refusal:
             raise wtforms.ValidationError(str(refusal)) from refusal
 
@@ -78,12 +78,12 @@ class ReportFields(Form):
 
 
 class DetailsForm(Form):
-    text = Paragraphs()
-    location = Line()
-    amount = Line()
+    text = ParagraphsInput()
+    location = LineInput()
+    amount = LineInput()
     released_on = DayIfKnown()
     reached_water = Choice(YES_OR_NO)
-    facility_name = Line()
+    facility_name = LineInput()
     reporter_responsible = Choice(YES_OR_NO)
 
     def details(self, photos: int) -> Details:
@@ -91,17 +91,17 @@ class DetailsForm(Form):
 
 
 class CallBackForm(Form):
-    reporter_phone = Phone()
-    reporter_email = Email()
+    reporter_phone = PhoneInput()
+    reporter_email = EmailInput()
 
 
 class ConfirmationForm(EditForm):
-    description = Paragraphs(missing="Say what happened.")
-    location = Line()
-    amount = Line()
-    actions_taken = Paragraphs(missing="Say what was done to contain it and clean it up.")
-    prevention = Paragraphs()
-    signed_by = Line(missing="Type your full name to sign.")
+    description = ParagraphsInput(missing="Say what happened.")
+    location = LineInput()
+    amount = LineInput()
+    actions_taken = ParagraphsInput(missing="Say what was done to contain it and clean it up.")
+    prevention = ParagraphsInput()
+    signed_by = LineInput(missing="Type your full name to sign.")
 
     def statement(self) -> Statement:
         return Statement(**{name: value for name, value in self.data.items() if name != "shown"})
@@ -119,9 +119,9 @@ class ConfirmationForm(EditForm):
 
 
 class CallForm(Form):
-    agency = Line(missing="Choose the office that was called.")
-    at = LocalTime()
-    remark = Line()
+    agency = LineInput(missing="Choose the office that was called.")
+    at = LocalTimeInput()
+    remark = LineInput()
 
     def record(self, tx: Transaction, release: Release, actor: str) -> None:
         """Either button of the form: the call was made, or it is not needed."""
@@ -134,4 +134,4 @@ def uploaded_photos() -> list[bytes]:
 
 
 class PreventionForm(Form):
-    prevention = Paragraphs(missing="Say what was done so that it does not happen again.")
+    prevention = ParagraphsInput(missing="Say what was done so that it does not happen again.")

@@ -7,20 +7,20 @@ from datetime import date, datetime, timedelta, tzinfo
 import msgspec
 
 from service import limits
-from service.errors import Refusal
-from service.facilities.matching import match_new
-from service.journal import entries
-from service.journal.records import open_record
-from service.journal.repeats import Once
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.idempotency import Once
+from service.core.journal.records import open_record
 from service.materials.reading import read
 from service.places.locating import locate
-from service.releases import correspondents, notices
-from service.releases.clocks import settle
+from service.releases import notices, reporter_messages
+from service.releases.deadlines import sync_deadlines
+from service.releases.facility_matching import match_new
 from service.releases.models import Release
-from service.site import Transaction
-from workflows.places import Pin
-from workflows.releases import Claim, Classing, classify
-from workflows.town import FacilityType, Via
+from workflows.common.places import Pin
+from workflows.releases.duties import Claim, Classing, classify
+from workflows.town.profile import FacilityType, Via
 from workflows.triage import HazardClass, Reading, gallons_in, point_in, pounds_in
 
 #: A caller's clock may run a little ahead of ours.
@@ -71,12 +71,12 @@ def report_release(
     match_new(tx, release, report.poster)
     point = point_in(report.location) or point_in(report.description)
     locate(tx, release.id, release.location, Pin(*point) if point else report.pin)
-    correspondents.add_reporter(tx, release)
+    reporter_messages.add_reporter(tx, release)
     notices.notify(tx, release)
-    obligations = settle(tx, release)
+    obligations = sync_deadlines(tx, release)
     # A text is answered in the webhook's own response.
     if report.via is not Via.TEXT:
-        correspondents.send_receipts(tx, release, obligations, release.correspondents)
+        reporter_messages.send_receipts(tx, release, obligations, release.correspondents)
     return release
 
 

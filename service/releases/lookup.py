@@ -4,13 +4,13 @@ import sqlalchemy as sa
 from flask import abort
 from sqlalchemy.orm import SessionTransactionOrigin
 
-from service.errors import Refusal
-from service.journal.models import Record
-from service.journal.records import find_by_reference
-from service.obligations.ledger import obligations_of
-from service.obligations.models import Obligation
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal.models import Record
+from service.core.journal.records import find_by_reference
+from service.core.obligations.ledger import obligations_of
+from service.core.obligations.models import Obligation
 from service.releases.models import Release
-from service.site import Transaction
 
 
 def release_or_404(tx: Transaction, reference: str) -> Release:

@@ -5,12 +5,12 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from service.db import Model
-from service.journal.models import Record
-from service.providers.sending import Channel
+from service.core.db import Model
+from service.core.journal.models import Record
+from service.core.providers.sending import Channel
 from workflows.conversation.news import Weight
-from workflows.releases import Claim
-from workflows.town import FacilityType, Terms, Via
+from workflows.releases.duties import Claim
+from workflows.town.profile import FacilityType, Terms, Via
 from workflows.triage.reading import HazardClass
 
 _MATCHED = sa.text("facility_id IS NOT NULL")

@@ -2,17 +2,17 @@
 
 from datetime import timedelta
 
-from service.journal import entries
-from service.journal.entries import Line
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.entries import JournalLine
 from service.releases.models import Release
-from service.site import Transaction
 
 NOTE = "note"
 #: "Left a voicemail" is a double press within this, and another call after it.
 _REPEAT_WITHIN = timedelta(minutes=10)
 
 
-def notes_of(tx: Transaction, release: Release) -> list[Line]:
+def notes_of(tx: Transaction, release: Release) -> list[JournalLine]:
     """Responders who were paged by a summary wrote theirs on the summary."""
     found = [
         line

@@ -7,29 +7,29 @@ from typing import Any
 
 import msgspec
 
-from service.contacts import directory
-from service.journal import entries
-from service.obligations import timers
-from service.obligations.ledger import calendar_of
-from service.outbox import queue
-from service.outbox.models import Message
-from service.paging import alerts
-from service.paging.administrator import warn_administrator
-from service.paging.answers import LEAD_SILENT
-from service.paging.models import Alert, Ending
-from service.providers.sending import Channel
-from service.releases import flood
-from service.releases.briefings import briefing_of
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.obligations import timers
+from service.core.obligations.ledger import calendar_of
+from service.core.outbox import queue
+from service.core.outbox.models import Message
+from service.core.providers.sending import Channel
+from service.releases import flood_control
+from service.releases.alert_content import briefing_of
+from service.releases.alerts import sending
+from service.releases.alerts.acknowledgements import LEAD_SILENT
+from service.releases.alerts.admin_warnings import warn_administrator
+from service.releases.alerts.models import Alert, Ending
 from service.releases.models import Release
-from service.site import Transaction
+from service.town.contacts import directory
 from workflows.conversation.news import Weight
-from workflows.releases import (
+from workflows.releases.duties import (
     IMMEDIATE_NOTICE,
     ROUTINE_NOTICE,
     alerted_bodies,
     routine_send_times,
 )
-from workflows.town import Via
+from workflows.town.profile import Via
 
 log = logging.getLogger(__name__)
 
@@ -56,9 +56,9 @@ def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
     if not (alert := alert_of(tx, release)):
         minutes = tx.town.escalation.tell_reporter_after_minutes
         timers.set_timer(tx, release.id, LEAD_SILENT, tx.now + timedelta(minutes=minutes))
-        if flood.hold_if_flooded(tx, release):
+        if flood_control.hold_if_flooded(tx, release):
             return
-        alert = alerts.open_alert(tx, release.id, briefing, IMMEDIATE_NOTICE)
+        alert = sending.open_alert(tx, release.id, briefing, IMMEDIATE_NOTICE)
     elif alert.id == release.id:
         alert.stored_briefing = msgspec.to_builtins(briefing)
     knew = tx.town.with_copies(release.already_told)
@@ -68,7 +68,7 @@ def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
     to_page = [body for body in unserved if body not in knew]
     if alert.ended_at or tx.now - alert.opened_at > _WORTH_WAKING_FOR:
         # The paging is over, but not the duty to give notice.
-        alerts.send_alert(tx, alert, directory.letter_routes(tx, to_page), alert.first_round)
+        sending.send_alert(tx, alert, directory.letter_routes(tx, to_page), alert.first_round)
     else:
         tried = {each.address for each in notices_of(tx, release)}
         # With nobody new to try, a page that is under way or given up is left as it is.
@@ -78,10 +78,10 @@ def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
             if not alert.page_of(body)
             or any(route.address not in tried for route in directory.alert_routes(tx, [body]))
         ]
-        alerts.page(tx, alert, worth_trying)
+        sending.page(tx, alert, worth_trying)
     copies = directory.letter_routes(tx, (body for body in unserved if body in knew))
     if by_email := [route for route in copies if route.channel is Channel.EMAIL]:
-        alerts.send_briefing(tx, release.id, FOR_THE_FILE, by_email, briefing)
+        sending.send_briefing(tx, release.id, FOR_THE_FILE, by_email, briefing)
     note_unreachable(tx, release, (body for body in terms.immediate_notice.to if body in to_page))
 
 
@@ -98,7 +98,7 @@ def _send_routine(tx: Transaction, release: Release, served: set[str]) -> None:
     times = {body: at for body, at in routine_times(tx, release).items() if body not in served}
     due = [body for body, at in times.items() if at <= tx.now]
     routes = directory.letter_routes(tx, (b for b in tx.town.with_copies(due) if b not in served))
-    alerts.send_briefing(
+    sending.send_briefing(
         tx, release.id, NOTICE, routes, briefing_of(tx, release), meets=ROUTINE_NOTICE
     )
     note_unreachable(tx, release, (body for body in due if body not in release.already_told))
@@ -116,7 +116,7 @@ def follow_up(
     **context: Any,
 ) -> None:
     """Later news, for those who were told."""
-    routes, briefing = alerts.routes_of(tx, told), briefing_of(tx, release)
+    routes, briefing = sending.routes_of(tx, told), briefing_of(tx, release)
     # News of each report in a flood would be a flood of its own. A texter's first answer, though,
     # is usually where it is. And news of last week's spill wakes nobody.
     is_first_answer = release.via is Via.TEXT and len(release.additions) == 1
@@ -125,7 +125,7 @@ def follow_up(
     if weight is Weight.ASIDE or (weight is Weight.NEWS and is_minor):
         routes = [route for route in routes if route.channel is Channel.EMAIL]
     urgent = bool(release.urgent_since)
-    alerts.send_briefing(
+    sending.send_briefing(
         tx, release.id, name, routes, briefing, round=round, urgent=urgent, **context
     )
 
@@ -152,9 +152,9 @@ def notices_of(tx: Transaction, release: Release) -> list[Message]:
     """The messages that tell of the present class, or of a higher one."""
     if release.id in tx.opened:
         return []  # Its first messages are being written, and none has any history.
-    found = queue.messages_of(tx, release.id, NOTICE, alerts.ALERT, FOR_THE_FILE)
+    found = queue.messages_of(tx, release.id, NOTICE, sending.ALERT, FOR_THE_FILE)
     if release.alert_id != release.id:
-        found += queue.messages_of(tx, release.alert_id, alerts.ALERT)
+        found += queue.messages_of(tx, release.alert_id, sending.ALERT)
     if since := release.urgent_since:
         return [each for each in found if each.cause != NOTICE and each.created_at >= since]
     return found

@@ -6,9 +6,16 @@ from marshmallow import Schema, fields, post_load, validate
 
 from service.releases.confirmations import Statement
 from service.releases.intake import Report
-from service.web.schemas import Email, Instant, Line, ObligationSchema, Paragraphs, Phone
-from workflows.releases import Claim
-from workflows.town import FacilityType, Via
+from service.toolkit.web.schemas import (
+    EmailField,
+    InstantField,
+    LineField,
+    ObligationSchema,
+    ParagraphsField,
+    PhoneField,
+)
+from workflows.releases.duties import Claim
+from workflows.town.profile import FacilityType, Via
 from workflows.triage.reading import HazardClass
 
 
@@ -17,26 +24,26 @@ def _choice(choices: Any, **options: Any) -> fields.Enum[Any]:
 
 
 class FacilitySchema(Schema):
-    name = Line()
+    name = LineField()
     type = _choice(FacilityType)
 
 
 class ReporterSchema(Schema):
-    name = Line()
-    phone = Phone()
-    email = Email()
+    name = LineField()
+    phone = PhoneField()
+    email = EmailField()
     responsible = fields.Boolean(allow_none=True, metadata={"description": "True unless given."})
 
 
 class GivenSchema(Schema):
-    description = Paragraphs(required=True)
-    location = Line()
-    amount = Line(metadata={"description": 'In words, like "about 20 gal".'})
+    description = ParagraphsField(required=True)
+    location = LineField()
+    amount = LineField(metadata={"description": 'In words, like "about 20 gal".'})
     reached_water = fields.Boolean(allow_none=True)
     hazard = _choice(Claim, metadata={"description": "What the reporter says of the material."})
     facility = fields.Nested(FacilitySchema, allow_none=True)
     reporter = fields.Nested(ReporterSchema, allow_none=True)
-    notified_at = Instant(
+    notified_at = InstantField(
         allow_none=True,
         metadata={"description": "Logs an earlier call. Local time, unless it has an offset."},
     )
@@ -45,7 +52,7 @@ class GivenSchema(Schema):
         metadata={"description": "The day of the release. Some towns count deadlines from it."},
     )
     already_told = fields.List(
-        Line(required=True),
+        LineField(required=True),
         validate=validate.Length(max=50),
         metadata={"description": "Bodies that already know. They get an e-mail and no page."},
     )
@@ -71,9 +78,9 @@ class ReportSchema(GivenSchema):
 
 
 class StatementSchema(Schema):
-    signed_by = Line(required=True)
-    actions_taken = Paragraphs()
-    prevention = Paragraphs()
+    signed_by = LineField(required=True)
+    actions_taken = ParagraphsField()
+    prevention = ParagraphsField()
 
     @post_load
     def to_statement(self, given: dict[str, Any], **_: Any) -> Statement:

@@ -3,9 +3,9 @@
 import msgspec
 import sqlalchemy as sa
 
-from service.journal.models import Record
+from service.core.installation import Transaction
+from service.core.journal.models import Record
 from service.releases.models import Release
-from service.site import Transaction
 
 
 def complete_old_records(tx: Transaction) -> None:

@@ -79,8 +79,8 @@ def file_for(client, number, loc_ids):
 
 
 def is_right(outlines, loc_ids, listed):
-    site = shapely.union_all([outlines[loc_id] for loc_id in loc_ids])
-    distances = shapely.distance(site, list(outlines.values()))
+    installation = shapely.union_all([outlines[loc_id] for loc_id in loc_ids])
+    distances = shapely.distance(installation, list(outlines.values()))
     feet = {key: each for key, each in zip(outlines, distances, strict=True) if key not in loc_ids}
     surely = {key for key, each in feet.items() if each <= FEET}
     return surely <= listed <= {key for key, each in feet.items() if each <= FEET + _ROUNDING}
@@ -117,7 +117,10 @@ def main():
         seconds, slowest = load(environ, token, file)
         print(f"Imported in {seconds:.0f} s; the slowest report meanwhile took {slowest:.0f} ms")
         with Server(environ) as server, server.client(token) as client:
-            answers = [file_for(client, number, site) for number, site in enumerate(sites, 1)]
+            answers = [
+                file_for(client, number, installation)
+                for number, installation in enumerate(sites, 1)
+            ]
     (first, *times), lists = zip(*answers, strict=True)
     wrong = [s for s, listed in zip(sites, lists, strict=True) if not is_right(outlines, s, listed)]
     p95 = statistics.quantiles(times, n=20)[-1]

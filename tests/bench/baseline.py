@@ -9,10 +9,10 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from service.outbox.dispatcher import LANE_WIDTH
-from service.providers.configured import real_senders
-from service.providers.sending import Channel, Outgoing
-from service.settings import read_settings
+from service.core.outbox.dispatcher import LANE_WIDTH
+from service.core.providers.configured import real_senders
+from service.core.providers.sending import Channel, Outgoing
+from service.core.settings import read_settings
 
 
 def main():

@@ -11,15 +11,15 @@ from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-from service.db import Instant, Model
-from service.facilities.models import Facility
-from service.journal.models import Counter as ReferenceCounter
-from service.obligations.models import Timer
-from service.outbox.models import Message
+from service.core.db import Instant, Model
+from service.core.journal.models import Counter as ReferenceCounter
+from service.core.obligations.models import Timer
+from service.core.outbox.models import Message
 from service.releases import closing, notes
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
-from service.search import index
+from service.releases.search import index
+from service.town.facilities.models import Facility
 
 ORIGINALS, OPEN = 40, 20
 RARE_WORD = "cormorant"
@@ -65,7 +65,7 @@ def seed(town, size):
     """Returns the reference of an open release."""
     now = datetime.now(UTC)
     town.clock.instant = now - timedelta(days=30)
-    with town.site.writing() as tx:
+    with town.installation.writing() as tx:
         # The morning's jobs were set by the tests' calendar. The server sets them by the real one.
         tx.session.execute(sa.delete(Timer))
         tx.session.add_all(
@@ -74,18 +74,18 @@ def seed(town, size):
         )
     originals = _report(town, ORIGINALS, hours_apart=1.75)
     _settle(town, originals)
-    with town.site.writing() as tx:
+    with town.installation.writing() as tx:
         _multiply(tx, size - ORIGINALS - OPEN)
         for reference in originals[:3]:
             notes.add_note(tx, release_or_404(tx, reference), f"An oiled {RARE_WORD}", "the bench")
-    with town.site.writing() as tx:
+    with town.installation.writing() as tx:
         while index.catch_up(tx, 5000):
             pass
     town.advance(days=(now - town.clock.instant).days - 8)
     still_open = _report(town, OPEN, hours_apart=9)
     town.advance(seconds=(now - town.clock.instant).total_seconds())
-    if not town.site.database.is_sqlite:
-        with town.site.database.engine.connect() as connection:
+    if not town.installation.database.is_sqlite:
+        with town.installation.database.engine.connect() as connection:
             connection.execution_options(isolation_level="AUTOCOMMIT")
             connection.exec_driver_sql("VACUUM ANALYZE")
     return still_open[-4]
@@ -101,7 +101,7 @@ def _report(town, count, hours_apart):
             reporter={"name": f"Sample Reporter {n}", "phone": f"978-555-01{n + 20}"},
             via="api" if n % 3 else "phone",
         )["reference"]
-        with town.site.writing() as tx:
+        with town.installation.writing() as tx:
             release_or_404(tx, reference).facility_id = n + 1
         town.everyone_acknowledges()
         town.advance(hours=hours_apart)
@@ -117,7 +117,7 @@ def _settle(town, references):
                 town.api("POST", f"/releases/{reference}/confirmation", {"signed_by": "Sample"})
         town.advance(days=7)
     town.everyone_acknowledges()
-    with town.site.writing() as tx:
+    with town.installation.writing() as tx:
         for release in (release_or_404(tx, reference) for reference in references):
             if not closing.steps_left(tx, release):
                 closing.close(tx, release, "Swept up", "the bench")
@@ -142,7 +142,7 @@ def _multiply(tx, count):
         tx.session.merge(ReferenceCounter(prefix="R", year=year, last=last))
     _COPIES.create(connection)
     connection.execute(_COPIES.insert(), rows)
-    if tx.site.database.is_sqlite:
+    if tx.installation.database.is_sqlite:
         connection.exec_driver_sql("PRAGMA cache_size=-500000")
     strides = {}
     for name, owner in _COPIED.items():

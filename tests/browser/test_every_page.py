@@ -11,8 +11,8 @@ import pytest
 from passlib.totp import TOTP
 from playwright.sync_api import Error
 
-from service.app import create_app
-from service.demo.views import blueprint
+from service.app.demo.views import blueprint
+from service.app.flask_app import create_app
 from tests.browser.test_permit import file_publicly
 
 pytestmark = pytest.mark.xdist_group("browser")
@@ -241,7 +241,7 @@ def joining(tab):
 
 
 def test_every_page_passes_axe_fits_a_phone_and_works_by_keyboard(tab, town):
-    url_map = create_app(town.site, blueprint).url_map
+    url_map = create_app(town.installation, blueprint).url_map
     crawl = Crawl(tab, url_map)
     tab.open("/demo")
     crawl.note_links()

@@ -5,8 +5,8 @@ from datetime import date
 
 import pytest
 
-from service.demo import commission
-from service.obligations.ledger import business_calendar
+from service.app.demo import commission
+from service.core.obligations.ledger import business_calendar
 from tests.browser.printouts import scan, words_of
 from tests.support.town import assert_says
 
@@ -87,7 +87,7 @@ def test_an_application_is_heard_permitted_recorded_and_certified_and_its_bond_r
     enter(tab, "Record the certified abutters list")
     enter(tab, "Record the affidavit", {"Who served": APPLICANT, "Some by certified mail": True})
 
-    with town.site.reading() as tx:
+    with town.installation.reading() as tx:
         calendar = business_calendar(tx)
         soonest = calendar.add(calendar.roll_forward(today), 5)
     named = f"{soonest:%a %b} {soonest.day},"

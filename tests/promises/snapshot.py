@@ -18,14 +18,14 @@ from alembic.script import ScriptDirectory
 from flask_security import hash_password
 from PIL import Image
 
-from service import migrations
-from service.accounts.actions import create_user
-from service.facilities.importing import import_facilities
+from service.core import migrations
+from service.materials.file_reader import read_listing
 from service.materials.importing import import_materials
-from service.materials.listing import read_listing
-from service.places.importing import import_addresses
-from service.web.access import Role
-from tests.promises import dockets
+from service.places.addresses.importing import import_addresses
+from service.toolkit.web.access import Role
+from service.town.accounts.actions import create_user
+from service.town.facilities.importing import import_facilities
+from tests.promises import event_logs
 from tests.promises.surface import SURFACE, breaches, promised_surface, surface_of
 from tests.support.fakes import FakeSendGrid, FakeTwilio
 from tests.support.town import MUD, Town, link_in
@@ -49,7 +49,7 @@ def populate(town):
     """A week of releases, by each way in. Returns the private links that people were given."""
     with town.app.app_context():
         password_hash = hash_password(STAFF["password"])
-    with town.site.writing() as tx:
+    with town.installation.writing() as tx:
         create_user(tx, STAFF["email"], Role.DPW, password_hash, "a test")
         import_facilities(
             tx, b"name,type,contact,phone\nHarbor Fuel,commercial,Lee,978-555-0160", "a test"
@@ -90,9 +90,9 @@ def populate(town):
     links["R-2027-0003"] = link_in(town.stranger("0151").text("Sand washed into the street"))
     staff.open("/staff/releases/R-2027-0003").submit("Waive it", why="The Town's own sand")
 
-    dockets.audit_a_facility(town, staff)
-    dockets.enforce(town, staff, STAFF["email"])
-    dockets.permit(town)
+    event_logs.audit_a_facility(town, staff)
+    event_logs.enforce(town, staff, STAFF["email"])
+    event_logs.permit(town)
 
     # Left with its notices unsent and its confirmation owed.
     town.advance(to="2027-03-05 17:00")
@@ -111,8 +111,8 @@ def readers_view(town, links):
     return {
         "now": town.clock.now().isoformat(),
         "releases": [_unworded(each) for each in releases],
-        "records": {path: _unworded(town.api("GET", path)) for path in dockets.RECORDS},
-        "pages": dockets.PAGES,
+        "records": {path: _unworded(town.api("GET", path)) for path in event_logs.RECORDS},
+        "pages": event_logs.PAGES,
         "links": links,
         "files": {
             f"/staff/releases/{reference}/files/{file_id}": hashlib.sha256(content).hexdigest()

@@ -12,12 +12,12 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 
-from service import migrations
-from service.db import Database, Model
-from service.journal.entries import first_fault
-from service.journal.models import Record
-from service.migrations.staleness import is_modelled
-from service.settings import read_settings
+from service.core import migrations
+from service.core.db import Database, Model
+from service.core.journal.entries import first_fault
+from service.core.journal.models import Record
+from service.core.migrations.search_triggers import is_modelled
+from service.core.settings import read_settings
 from tests.promises.snapshot import SCHEMAS, head_revision, sign_in
 from tests.support.town import assert_says
 
@@ -101,7 +101,7 @@ def test_an_old_database_reads_as_it_did(town, seen):
         assert_says(town.browser().open(link).text, reference)
     for path, sha256 in seen["files"].items():
         assert hashlib.sha256(staff.open(path).response.data).hexdigest() == sha256
-    with town.site.reading() as tx:
+    with town.installation.reading() as tx:
         records = tx.session.scalars(sa.select(Record)).all()
         assert {first_fault(tx, record) for record in records} == {None}
 

@@ -12,9 +12,9 @@ from flask import render_template_string
 
 from service.drawings.charts import Bar, bar_chart, column_chart
 from service.drawings.codes import qr_code
-from service.drawings.lettering import width_of
 from service.drawings.maps import Area, Mark, draw_map
-from service.places.importing import import_addresses
+from service.drawings.text_width import width_of
+from service.places.addresses.importing import import_addresses
 from service.places.mapping import town_map
 
 FIGURE = '{% from "pages/drawings.html" import figure %}{{ figure(drawing, caption="Caption") }}'
@@ -187,7 +187,7 @@ def test_a_town_map_names_streets_and_close_up_numbers_houses(town, painted):
         for name, north in (("MAIN ST", 0), ("GALE AVE", 2000))
         for n in range(1, 31)
     ]
-    with town.site.writing() as tx:
+    with town.installation.writing() as tx:
         assert town_map(tx, [], "Map", around=here) is None
         import_addresses(tx, "\n".join(["number,street,lat,lon", *rows]).encode(), "test")
         assert town_map(tx, [], "Map") is None
@@ -204,7 +204,7 @@ def test_a_town_map_names_streets_and_close_up_numbers_houses(town, painted):
 
 def test_importing_the_drawings_loads_no_heavy_library():
     check = (
-        "import sys, service.drawings.maps, service.drawings.codes, service.documents.pdf;"
+        "import sys, service.drawings.maps, service.drawings.codes, service.toolkit.pdf.builder;"
         "sys.exit(bool({'shapely', 'numpy', 'qrcode', 'PIL'} & set(sys.modules)))"
     )
 

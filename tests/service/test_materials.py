@@ -5,15 +5,15 @@ from collections import defaultdict
 import pytest
 from click.testing import CliRunner
 
-from service.cli.importing import materials as command
-from service.errors import Refusal
-from service.journal import entries
-from service.journal.records import town_record
+from service.app.cli.imports import materials as command
+from service.core.errors import Refusal
+from service.core.journal import entries
+from service.core.journal.records import town_record
+from service.materials.file_reader import read_listing
 from service.materials.importing import import_materials
-from service.materials.listing import read_listing
 from service.materials.merging import Unused
 from service.materials.reading import materials_named, read
-from service.tables.reading import folded
+from service.toolkit.spreadsheets.reading import folded
 from tests.support.town import on_both_databases
 from workflows.triage import triage
 from workflows.triage.catalogue import catalogue
@@ -27,17 +27,17 @@ def content(*rows, header=HEADER):
 
 
 def load(town, *rows, header=HEADER, **options):
-    with town.site.writing() as tx:
+    with town.installation.writing() as tx:
         return import_materials(tx, read_listing(content(*rows, header=header)), "clerk", **options)
 
 
 def reading(town, text):
-    with town.site.reading() as tx:
+    with town.installation.reading() as tx:
         return read(tx, text)
 
 
 def material_in(town, text):
-    with town.site.reading() as tx:
+    with town.installation.reading() as tx:
         return materials_named(tx, read(tx, text).materials)[0]
 
 
@@ -67,7 +67,7 @@ def test_a_listed_material_is_recognised_by_any_name_with_its_facts(town):
 def test_an_import_is_journalled_and_repeating_it_changes_nothing(town):
     assert load(town, ZORBEX).added == 1
     assert load(town, ZORBEX).unchanged == 1
-    with town.site.reading() as tx:
+    with town.installation.reading() as tx:
         kinds = [line.kind for line in entries.read(tx, town_record(tx).id)]
     assert kinds.count("materials_imported") == 1
 
@@ -175,7 +175,7 @@ def test_one_bad_row_refuses_the_file_and_says_why(row, cause):
 
 def test_the_federal_lists_load_as_they_are_and_change_no_everyday_reading(town, shared):
     for name in ("erg2024_names.csv", "reportable_quantities.csv"):
-        with town.site.writing() as tx:
+        with town.installation.writing() as tx:
             import_materials(tx, read_listing((shared / "data" / name).read_bytes()), "clerk")
     assert facts(material_in(town, "spilled sodium azide")) == (1687, 153, 1000, None)
     assert material_in(town, "spilled selenium").reportable_pounds == 100
@@ -184,7 +184,7 @@ def test_the_federal_lists_load_as_they_are_and_change_no_everyday_reading(town,
     everyday = ("hay", "straw", "air", "water", "fish meal", "wet cotton", "silver", "seed cake")
     lines = (shared / "data" / "texts_dev.jsonl").read_text("utf-8").splitlines()
     texts = [f"spilled {word}" for word in everyday] + [json.loads(line)["text"] for line in lines]
-    with town.site.reading() as tx:
+    with town.installation.reading() as tx:
         assert [t for t in texts if read(tx, t).hazard_class is not triage(t).hazard_class] == []
 
 

@@ -4,20 +4,20 @@ import threading
 
 import sqlalchemy as sa
 
-from service import migrations
-from service.accounts.actions import create_token, create_user
-from service.app import create_app
-from service.contacts.models import Contact
-from service.obligations.models import Timer
-from service.obligations.timers import fire_timers, run_errands
-from service.outbox.dispatcher import Dispatcher
-from service.outbox.models import Message
-from service.providers.configured import real_senders
-from service.providers.sending import Channel
-from service.settings import read_settings
-from service.site import Site
-from service.web.access import Role
-from service.wiring import ERRANDS, HANDLERS, create_worker
+from service.app.flask_app import create_app
+from service.app.wiring import BACKGROUND_JOBS, HANDLERS, create_worker
+from service.core import migrations
+from service.core.installation import Installation as Site
+from service.core.obligations.models import Timer
+from service.core.obligations.timers import fire_timers, run_jobs
+from service.core.outbox.dispatcher import Dispatcher
+from service.core.outbox.models import Message
+from service.core.providers.configured import real_senders
+from service.core.providers.sending import Channel
+from service.core.settings import read_settings
+from service.toolkit.web.access import Role
+from service.town.accounts.actions import create_token, create_user
+from service.town.contacts.models import Contact
 from tests.soak.plan import ADMINISTRATOR, CONTACTS
 
 _NEXT_DUE = sa.select(
@@ -34,9 +34,9 @@ _NEXT_DUE = sa.select(
 class Installation:
     def __init__(self, environ, clock):
         self.settings, self.clock = read_settings(environ), clock
-        self.site = Site(self.settings, clock)
-        migrations.migrate(self.site.database)
-        with self.site.writing() as tx:
+        self.installation = Site(self.settings, clock)
+        migrations.migrate(self.installation.database)
+        with self.installation.writing() as tx:
             self.token = create_token(tx, "soak", Role.ADMIN, "the soak")
             user = create_user(tx, ADMINISTRATOR, Role.ADMIN, "no password", "the soak")
             self.user_id = user.fs_uniquifier
@@ -47,10 +47,10 @@ class Installation:
 
     def restart(self):
         """Nothing survives but the data directory."""
-        self.site.database.engine.dispose()
-        self.site = Site(self.settings, self.clock)
-        self.app = create_app(self.site)
-        self.worker = create_worker(self.site)
+        self.installation.database.engine.dispose()
+        self.installation = Site(self.settings, self.clock)
+        self.app = create_app(self.installation)
+        self.worker = create_worker(self.installation)
 
     def stop_worker(self):
         if self.worker:
@@ -60,9 +60,14 @@ class Installation:
     def kill_worker(self, *, sends):
         """It does what is due and claims the messages, but never records what came of them."""
         self.stop_worker()
-        while fire_timers(self.site, HANDLERS) + run_errands(self.site, ERRANDS):
+        while fire_timers(self.installation, HANDLERS) + run_jobs(
+            self.installation, BACKGROUND_JOBS
+        ):
             pass
-        real, tried = real_senders(self.settings, self.site.town.name), threading.Semaphore(0)
+        real, tried = (
+            real_senders(self.settings, self.installation.town.name),
+            threading.Semaphore(0),
+        )
 
         def send(message):
             try:
@@ -70,7 +75,7 @@ class Installation:
             finally:
                 tried.release()
 
-        dispatcher = Dispatcher(self.site, dict.fromkeys(real, send))
+        dispatcher = Dispatcher(self.installation, dict.fromkeys(real, send))
         claimed = dispatcher.step()
         for _ in range(claimed):
             assert tried.acquire(timeout=60), "A claimed message was never tried."
@@ -79,10 +84,10 @@ class Installation:
 
     def next_due(self):
         """When the next timer is, and each channel's next message. It only moves the clock."""
-        with self.site.database.engine.connect() as connection:
+        with self.installation.database.engine.connect() as connection:
             timer_at, *messages_at = connection.execute(_NEXT_DUE).one()
         return timer_at, dict(zip(Channel, messages_at, strict=True))
 
     def close(self):
         self.stop_worker()
-        self.site.database.engine.dispose()
+        self.installation.database.engine.dispose()

@@ -198,7 +198,10 @@ class People:
         return self._open(path, status, data=fields, headers=signature).text
 
     def _text(self, sender, words):
-        url, sid = self.installation.site.url("/webhooks/twilio/sms"), f"SM{next(self._sids):032}"
+        url, sid = (
+            self.installation.installation.url("/webhooks/twilio/sms"),
+            f"SM{next(self._sids):032}",
+        )
         return self._from_twilio(url, 200, MessageSid=sid, From=sender, Body=words)
 
 

@@ -14,7 +14,7 @@ from tests.soak.driver import play
 from tests.soak.oracle import Expected, predict
 from tests.soak.plan import Plan, Report
 from tests.soak.planner import make_plan
-from workflows.calendar import BusinessCalendar
+from workflows.common.calendar import BusinessCalendar
 
 KINDS = {
     *("receipt", "alert", "for_the_file", "escalation", "unanswered", "lead_silent"),

@@ -5,8 +5,8 @@ from io import BytesIO
 
 from pypdf import PdfReader
 
-from service.accounts.actions import find_user
-from service.authority.mandates import appoint_commissioner
+from service.enforcement.signers.mandates import appoint_commissioner
+from service.town.accounts.actions import find_user
 
 #: As tests.support.town.CONTACTS. All invented.
 CONTACTS = {
@@ -23,8 +23,8 @@ CONTACTS = {
 
 def signer(town):
     """Someone at the desk who holds the office under the profile's stormwater bylaw."""
-    desk, bylaw = town.staff(), town.site.town.enforcement.bylaw
-    with town.site.writing() as tx:
+    desk, bylaw = town.staff(), town.installation.town.enforcement.bylaw
+    with town.installation.writing() as tx:
         user_id = find_user(tx, desk.email).id
         appoint_commissioner(
             tx, user_id, bylaw=bylaw, name="Ada Vane", from_on=date(2027, 1, 1), actor="a test"

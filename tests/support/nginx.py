@@ -30,7 +30,7 @@ def nginx(folder, port, upstream_port, prefix):
         "-addext subjectAltName=IP:127.0.0.1 -keyout privkey.pem -out fullchain.pem"
     )
     subprocess.run(["openssl", *request.split()], cwd=folder, check=True, capture_output=True)
-    site = file_in_manual("/etc/nginx/conf.d/spillwire.conf")
+    installation = file_in_manual("/etc/nginx/conf.d/spillwire.conf")
     for theirs, ours in {
         "location / ": f"location {prefix}/ ",
         "listen 80;": f"listen 127.0.0.1:{free_port()};",
@@ -39,14 +39,14 @@ def nginx(folder, port, upstream_port, prefix):
         "/etc/ssl/spillwire": str(folder),
         "/var/log/nginx": str(folder),
     }.items():
-        assert theirs in site
-        site = site.replace(theirs, ours)
+        assert theirs in installation
+        installation = installation.replace(theirs, ours)
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     scratch = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
     # The usual logs are on, as in Debian's own file, to catch whatever falls through to them.
     (folder / "nginx.conf").write_text(
         f"daemon off; master_process off; pid {folder}/pid; error_log {folder}/error.log;"
-        f"events {{}} http {{ {scratch} access_log {folder}/access.log;\n{site} }}"
+        f"events {{}} http {{ {scratch} access_log {folder}/access.log;\n{installation} }}"
     )
     with subprocess.Popen([NGINX, "-c", folder / "nginx.conf", "-e", "stderr"]) as process:
         try:

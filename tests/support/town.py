@@ -14,18 +14,18 @@ import pytest
 import sqlalchemy as sa
 from bs4 import BeautifulSoup
 
-from service import migrations
-from service.accounts.actions import create_token, create_user
-from service.app import create_app
-from service.clock import Clock
-from service.contacts.directory import announce_change
-from service.contacts.models import Contact
-from service.obligations.models import Timer
-from service.outbox.models import Message
-from service.settings import read_settings
-from service.site import Site
-from service.web.access import Role
-from service.wiring import create_worker
+from service.app.flask_app import create_app
+from service.app.wiring import create_worker
+from service.core import migrations
+from service.core.clock import Clock
+from service.core.installation import Installation
+from service.core.obligations.models import Timer
+from service.core.outbox.models import Message
+from service.core.settings import read_settings
+from service.toolkit.web.access import Role
+from service.town.accounts.actions import create_token, create_user
+from service.town.contacts.directory import announce_change
+from service.town.contacts.models import Contact
 
 on_both_databases = pytest.mark.parametrize("engine_name", ["sqlite", "postgresql"])
 
@@ -164,28 +164,28 @@ class Town:
     def __init__(self, environ, twilio, sendgrid, contacts=CONTACTS):
         self.environ, self.twilio, self.sendgrid = environ, twilio, sendgrid
         self.clock = SetClock(datetime(2027, 3, 2, 15, tzinfo=UTC))
-        self.site = Site(read_settings(environ), self.clock)
-        migrations.migrate(self.site.database)
-        self.app = create_app(self.site)
-        self.worker = create_worker(self.site)
+        self.installation = Installation(read_settings(environ), self.clock)
+        migrations.migrate(self.installation.database)
+        self.app = create_app(self.installation)
+        self.worker = create_worker(self.installation)
         self.worker_is_up = True
         self.client = self.app.test_client()
         self.reporter = Person(self, "+19785550150", "pat@example.org")
         self.people = [self.reporter]
         for key, row in contacts.items():
             self.add_contact(key, *row)
-        with self.site.writing() as tx:
+        with self.installation.writing() as tx:
             self.token = create_token(tx, "tests", Role.ADMIN, "a test")
         self.work()
 
     def close(self):
         if worker := vars(self).pop("worker", None):
             worker.stop()
-        self.site.database.engine.dispose()
+        self.installation.database.engine.dispose()
 
     def add_contact(self, key, body, digits, channels, step, email=None):
         person = Person(self, f"+1978555{digits}", email or f"{key}@example.org")
-        with self.site.writing() as tx:
+        with self.installation.writing() as tx:
             contact = Contact(
                 body=body,
                 name=f"{key} contact",
@@ -211,7 +211,9 @@ class Town:
             self.worker.tick()
 
     def local(self, text):
-        return datetime.fromisoformat(text).replace(tzinfo=self.site.town.zone).astimezone(UTC)
+        return (
+            datetime.fromisoformat(text).replace(tzinfo=self.installation.town.zone).astimezone(UTC)
+        )
 
     def set_time(self, text):
         """Jump there, as if nothing had run in between."""
@@ -227,7 +229,7 @@ class Town:
         self.work()
 
     def _next_due(self):
-        with self.site.reading() as tx:
+        with self.installation.reading() as tx:
             times = [
                 tx.session.scalar(sa.select(sa.func.min(column)).where(column > tx.now))
                 for column in (Timer.fire_at, Message.due_at)
@@ -266,17 +268,19 @@ class Town:
 
     def staff(self, path="/staff", role=Role.DPW):
         email = f"{role}-{uuid.uuid4().hex[:6]}@example.org"
-        with self.site.writing() as tx:
+        with self.installation.writing() as tx:
             user = create_user(tx, email, role, "no password", "a test")
         browser = self.browser()
-        with browser.client.session_transaction(self.site.settings.path_prefix or "/") as session:
+        with browser.client.session_transaction(
+            self.installation.settings.path_prefix or "/"
+        ) as session:
             session["_user_id"] = user.fs_uniquifier
         browser.email = email
         return browser.open(path)
 
     def from_twilio(self, url, fields):
         """Post as Twilio does, to a path or to a callback URL that the service gave out."""
-        url = (self.site.url(url) if url.startswith("/") else url).partition("#")[0]
+        url = (self.installation.url(url) if url.startswith("/") else url).partition("#")[0]
         signature = {"X-Twilio-Signature": self.twilio.sign(url, fields)}
         response = self.client.post(url, data=fields, headers=signature)
         self.work()
@@ -321,7 +325,7 @@ class Town:
             person.expect_nothing()
 
     def rows(self, sql):
-        with self.site.reading() as tx:
+        with self.installation.reading() as tx:
             return tx.session.execute(sa.text(sql)).all()
 
 

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 
 from tests.support.fuzzing import examples, jumbles, untidy
 from tests.support.reading import READ
-from workflows import replies
-from workflows.addresses import AddressError, parse_email, parse_phone
+from workflows.common.addresses import AddressError, parse_email, parse_phone
+from workflows.common.places import Pin, parse_pin
+from workflows.conversation import keywords
+from workflows.conversation.keywords import Command, named_by, parse_reply
 from workflows.conversation.machine import TABLE, Move, Phase, Situation, hear
 from workflows.conversation.news import Spill
 from workflows.conversation.questions import Question
 from workflows.enforcement.provisions import Provision
-from workflows.facilities import address_key, name_key
 from workflows.money import LARGEST, MoneyError, dollars, parse_money
-from workflows.places import Pin, parse_pin
-from workflows.replies import Command, named_by, parse_reply
+from workflows.releases.facility_matching import address_key, name_key
 from workflows.triage import HazardClass, gallons_in, pounds_in, triage
 
 
@@ -110,7 +110,7 @@ PAINT = Spill(hazard_class=HazardClass.HAZARDOUS, materials=("paint",), location
 
 def heard(text, asked, phase=Phase.ASKING):
     now = Situation(phase=phase, spill=PAINT, question=asked)
-    return hear(text, replies.parse_reply(text), now, READ)
+    return hear(text, keywords.parse_reply(text), now, READ)
 
 
 @examples(40)
@@ -164,8 +164,8 @@ def test_any_reply_is_read_and_names_only_records_that_were_offered(text):
     ("phrase", "is_found"),
     [
         ("wrong number", lambda text: parse_reply(text).command is Command.WRONG_NUMBER),
-        ("we can stand down", replies.speaks_of_calling_off),
-        ("do not disturb", lambda text: replies.beyond_away_words(text) is not None),
+        ("we can stand down", keywords.speaks_of_calling_off),
+        ("do not disturb", lambda text: keywords.beyond_away_words(text) is not None),
         ("stop", lambda text: parse_reply(text).command is Command.STOP),
         ("see r-2027-0012", lambda text: parse_reply(text).target == "R-2027-0012"),
     ],

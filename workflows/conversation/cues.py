@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from datetime import timedelta
 
-from workflows.text import visible
+from workflows.common.text import visible
 
 
 def phrases(pattern: str) -> re.Pattern[str]:

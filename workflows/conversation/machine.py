@@ -10,9 +10,9 @@ from datetime import date
 from enum import Enum, auto
 
 from workflows.conversation import cues, news
+from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.news import Reader, Spill
 from workflows.conversation.questions import Question, answer_to
-from workflows.replies import Command, Reply
 from workflows.triage import HazardClass
 
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from workflows.common.text import visible
 from workflows.conversation import cues
-from workflows.releases import is_raised
-from workflows.text import visible
+from workflows.releases.duties import is_raised
 from workflows.triage import HazardClass, Reading, gallons_in, pounds_in
 from workflows.triage.catalogue import Material
 

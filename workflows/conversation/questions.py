@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
+from workflows.common.text import visible
 from workflows.conversation import cues
-from workflows.release_day import day_said
-from workflows.text import visible
+from workflows.conversation.release_day import day_said
 from workflows.triage import Reading
 
 #: So a question that news interrupted is put once more, and nobody is nagged.

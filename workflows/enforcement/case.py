@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self
 
-from workflows.calendar import BusinessCalendar
-from workflows.deadlines import period_ends
-from workflows.dockets import Log
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.deadlines import period_ends
+from workflows.common.event_log import Log
 from workflows.enforcement.rules import EnforcementRules, Violation
 
 VIOLATOR = "violator"

@@ -7,12 +7,12 @@ not have been entered yet. A paper that is about to be signed is held to more.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from workflows.calendar import BusinessCalendar
-from workflows.dockets import Entry, Event, Impossible
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.event_log import Event, Impossible, LoggedEvent
 from workflows.enforcement import events, fines
 from workflows.enforcement.case import Case
 from workflows.enforcement.rules import EnforcementRules, Violation
-from workflows.enforcement.standing import Standing
+from workflows.enforcement.status import CaseStatus
 from workflows.money import dollars
 
 _Decision = events.HearingDecided | events.FineDecided | events.CostsDecided
@@ -47,15 +47,15 @@ def choices_under(rules: EnforcementRules, event_type: type[Event]) -> dict[str,
 
 
 def check_entry(
-    case: Case, others: Sequence[Case], entry: Entry[Event], calendar: BusinessCalendar
+    case: Case, others: Sequence[Case], entry: LoggedEvent[Event], calendar: BusinessCalendar
 ) -> None:
     event = entry.event
     if event.name() not in events_open_to(case.violation, case.rules):
         raise Impossible("type", f"A case of this kind has no place for {event.name()}.")
     _check_powers(case.rules, event)
     case.log.check(entry)
-    before = Standing(case, others, calendar, entry.on)
-    after = Standing(replace(case, log=case.log.plus(entry)), others, calendar, entry.on)
+    before = CaseStatus(case, others, calendar, entry.on)
+    after = CaseStatus(replace(case, log=case.log.plus(entry)), others, calendar, entry.on)
     if isinstance(event, events.Charge):
         _check_days(case, others, event)
     elif isinstance(event, _Decision):
@@ -113,7 +113,7 @@ def _check_days(case: Case, others: Sequence[Case], event: events.Charge) -> Non
             )
 
 
-def _check_reduction(after: Standing, entry: Entry[Event], event: _Decision) -> None:
+def _check_reduction(after: CaseStatus, entry: LoggedEvent[Event], event: _Decision) -> None:
     claims = [(each.log, each.face) for each in after.penalties if each.days]
     claims += [(each.log, each.claimed) for each in after.bills if each.work]
     for log, claimed in claims:
@@ -125,7 +125,7 @@ def _check_reduction(after: Standing, entry: Entry[Event], event: _Decision) -> 
             )
 
 
-def _check_lien(before: Standing) -> None:
+def _check_lien(before: CaseStatus) -> None:
     """It is refused where the file says that there is no lien, and flagged where it is silent."""
     if before.uncertified:
         return
@@ -145,14 +145,14 @@ def _check_lien(before: Standing) -> None:
             raise Impossible("on", f"The costs become a lien only if unpaid after {bill.pay_by}.")
 
 
-def _check_closing(before: Standing) -> None:
+def _check_closing(before: CaseStatus) -> None:
     if before.suspension:
         raise Impossible("on", "Access to the drains is still suspended. Lift that first.")
     if before.lien:
         raise Impossible("on", "The lien still stands. Release it first.")
 
 
-def _check_signing(before: Standing, event: Event) -> None:
+def _check_signing(before: CaseStatus, event: Event) -> None:
     if before.closing:
         raise Impossible("on", "The case is closed. Reopen it first.")
     if isinstance(event, events.AccessSuspended) and before.suspension:

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from workflows.calendar import BusinessCalendar
-from workflows.deadlines import TOWN, dated_duty, earliest, period_ends
-from workflows.dockets import Entry, Flag, Log
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.deadlines import TOWN, dated_duty, earliest, period_ends
+from workflows.common.event_log import Flag, Log, LoggedEvent
+from workflows.common.obligations import Duty
 from workflows.enforcement import events
-from workflows.enforcement.batches import batches_of
 from workflows.enforcement.case import VIOLATOR, Case, Given, last_day
+from workflows.enforcement.cost_notices import batches_of
 from workflows.enforcement.events import Whom
 from workflows.enforcement.rules import CostRule
 from workflows.money import NOTHING, total
-from workflows.obligations import Duty
 
 COST_NOTICE = "cost_notice"
 PROTEST_OR_PAY = "protest_or_pay"
@@ -26,7 +26,7 @@ class Bill:
     """The work that one notice of costs covers, and all that followed from it."""
 
     #: Empty while only later steps have been entered.
-    works: list[Entry[events.TownWorkCompleted]]
+    works: list[LoggedEvent[events.TownWorkCompleted]]
     log: Log
     rule: CostRule
     calendar: BusinessCalendar
@@ -38,7 +38,7 @@ class Bill:
         return self.works[0].number if self.works else None
 
     @property
-    def work(self) -> Entry[events.TownWorkCompleted] | None:
+    def work(self) -> LoggedEvent[events.TownWorkCompleted] | None:
         """The last of it: the clock runs from the completion of *all* measures."""
         return self.works[-1] if self.works else None
 
@@ -47,7 +47,7 @@ class Bill:
         return total(each.event.cost for each in self.works)
 
     @property
-    def decision(self) -> Entry[events.CostsDecided] | None:
+    def decision(self) -> LoggedEvent[events.CostsDecided] | None:
         """A court has the last word over the Board."""
         return self.log.latest(events.CourtDecided) or self.log.latest(events.ProtestDecided)
 

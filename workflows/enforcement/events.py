@@ -5,7 +5,17 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, ClassVar, Literal
 
-from workflows.dockets import MOST_DAYS, Ahead, Delivery, Event, Impossible, Note, Refers, Row, Text
+from workflows.common.event_log import (
+    MOST_DAYS,
+    Ahead,
+    Delivery,
+    Event,
+    EventRow,
+    Impossible,
+    Note,
+    Refers,
+    Text,
+)
 from workflows.enforcement.provisions import Provision, check_provisions
 from workflows.money import NOTHING, dollars, total
 
@@ -47,7 +57,7 @@ class Ground(StrEnum):
     BYLAW = "bylaw"
 
 
-class Sample(Row, frozen=True, kw_only=True):
+class Sample(EventRow, frozen=True, kw_only=True):
     taken_from: str
     tested_for: str
     result: str = ""
@@ -334,7 +344,7 @@ class FineDecided(AboutFine, frozen=True, kw_only=True):
 # § 290-10C(3)
 
 
-class CostItem(Row, frozen=True, kw_only=True):
+class CostItem(EventRow, frozen=True, kw_only=True):
     description: str
     amount: Decimal
     administrative: bool = False

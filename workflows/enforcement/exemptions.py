@@ -6,9 +6,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 from enum import StrEnum
 
+from workflows.common.places import meters_between
+from workflows.common.profile_section import Count, Section, require_amounts
 from workflows.enforcement.events import Letter
-from workflows.places import meters_between
-from workflows.profile import Count, Section, require_amounts
 
 #: A filing is shown from this long before its first day: people start early.
 DAYS_BEFORE = 1
@@ -17,7 +17,7 @@ DAYS_AFTER = 2
 CLOSE_METERS = 150
 
 
-class Kind(StrEnum):
+class ExemptionKind(StrEnum):
     """What can be on file."""
 
     POOL = "pool"
@@ -28,14 +28,14 @@ class Kind(StrEnum):
     EMERGENCY = "emergency"
 
 
-REQUESTS = (Kind.DISCHARGE, Kind.OBSTRUCTION)
-FROM_THE_PUBLIC = (Kind.POOL, Kind.DYE, *REQUESTS)
+REQUESTS = (ExemptionKind.DISCHARGE, ExemptionKind.OBSTRUCTION)
+FROM_THE_PUBLIC = (ExemptionKind.POOL, ExemptionKind.DYE, *REQUESTS)
 
 
 class Exemption(Section, frozen=True):
     name: str
     conditions: tuple[str, ...] = ()
-    needs: Kind | None = None
+    needs: ExemptionKind | None = None
 
 
 class ExemptionRules(Section, frozen=True):
@@ -51,20 +51,24 @@ class ExemptionRules(Section, frozen=True):
     def __post_init__(self) -> None:
         require_amounts(pool_chlorine_under_ppm=self.pool_chlorine_under_ppm)
         needs = [each.needs for each in self.letters.values() if each.needs]
-        if Kind.OBSTRUCTION in needs:
+        if ExemptionKind.OBSTRUCTION in needs:
             raise ValueError("an approval to obstruct exempts no discharge, so no letter needs it")
         if len(set(needs)) < len(needs):
             raise ValueError("two letters have the same `needs`")
 
     @property
-    def kinds(self) -> list[Kind]:
-        return [kind for kind in Kind if kind is Kind.OBSTRUCTION or self.letter_for(kind)]
+    def kinds(self) -> list[ExemptionKind]:
+        return [
+            kind
+            for kind in ExemptionKind
+            if kind is ExemptionKind.OBSTRUCTION or self.letter_for(kind)
+        ]
 
-    def letter_for(self, kind: Kind) -> str:
+    def letter_for(self, kind: ExemptionKind) -> str:
         return next((letter for letter, each in self.letters.items() if each.needs is kind), "")
 
-    def citation_for(self, kind: Kind) -> str:
-        is_obstruction = kind is Kind.OBSTRUCTION
+    def citation_for(self, kind: ExemptionKind) -> str:
+        is_obstruction = kind is ExemptionKind.OBSTRUCTION
         return (
             self.obstruction_citation if is_obstruction else self.citation + self.letter_for(kind)
         )
@@ -107,7 +111,7 @@ def dye_failures(notified_on: date, testing_on: date) -> list[Failure]:
     return [Failure.LATE] if notified_on > testing_on else []
 
 
-class Nearness(StrEnum):
+class ExemptionNearness(StrEnum):
     """The strongest first."""
 
     SAME_ADDRESS = "same_address"
@@ -125,13 +129,13 @@ class Spot:
     point: tuple[float, float] | None = None
 
 
-def nearness(one: Spot, other: Spot) -> Nearness | None:
+def nearness(one: Spot, other: Spot) -> ExemptionNearness | None:
     same_street = bool(one.street) and one.street == other.street
     if same_street and one.house and one.house == other.house:
-        return Nearness.SAME_ADDRESS
+        return ExemptionNearness.SAME_ADDRESS
     if one.point and other.point and meters_between(one.point, other.point) <= CLOSE_METERS:
-        return Nearness.CLOSE
-    return Nearness.SAME_STREET if same_street else None
+        return ExemptionNearness.CLOSE
+    return ExemptionNearness.SAME_STREET if same_street else None
 
 
 def days_covered(first_on: date, last_on: date | None, days: Iterable[date]) -> list[date]:

@@ -10,14 +10,14 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 
-from workflows.calendar import BusinessCalendar
-from workflows.deadlines import TOWN, dated_duty, earliest, period_ends
-from workflows.dockets import Entry, Flag, Log
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.deadlines import TOWN, dated_duty, earliest, period_ends
+from workflows.common.event_log import Flag, Log, LoggedEvent
+from workflows.common.obligations import Duty
 from workflows.enforcement import events
 from workflows.enforcement.case import VIOLATOR, Case, last_day
 from workflows.enforcement.provisions import Provision
 from workflows.money import NOTHING, cents, total
-from workflows.obligations import Duty
 
 TICKET_DELIVERY = "ticket_delivery"
 TICKET_RESPONSE = "ticket_response"
@@ -37,11 +37,11 @@ class Offense:
 
 
 @dataclass
-class Charge:
+class DailyFine:
     """A ticket, a fine or a criminal referral, and what it covers."""
 
     case: Case
-    entry: Entry[events.Charge]
+    entry: LoggedEvent[events.Charge]
     counts: list[Count]
     #: What has happened to it since.
     log: Log
@@ -72,7 +72,7 @@ class Charge:
         return isinstance(self.entry.event, events.TicketIssued)
 
     @property
-    def hearing(self) -> Entry[events.HearingDecided | events.FineDecided] | None:
+    def hearing(self) -> LoggedEvent[events.HearingDecided | events.FineDecided] | None:
         return self.log.latest(events.HearingDecided) or self.log.latest(events.FineDecided)
 
     @property
@@ -124,7 +124,7 @@ def identity(case: Case, count: Count) -> tuple[date, object]:
     return day, provision.key if provision else case.violation
 
 
-def charges_against(cases: Sequence[Case]) -> list[Charge]:
+def charges_against(cases: Sequence[Case]) -> list[DailyFine]:
     """All of one person's."""
     dated = [(entry, case) for case in cases for entry in case.log.all(events.Charge)]
     dated.sort(key=lambda each: (each[0].on, each[0].event.rank(), each[1].reference))
@@ -136,12 +136,12 @@ def charges_against(cases: Sequence[Case]) -> list[Charge]:
         asked = counts_of(case, entry.event, named)
         counts = [each for each in asked if identity(case, each) not in taken]
         taken.update(identity(case, each) for each in counts)
-        charges.append(Charge(case, entry, counts, case.log.about(entry)))
+        charges.append(DailyFine(case, entry, counts, case.log.about(entry)))
     _climb(charges)
     return charges
 
 
-def _climb(charges: Sequence[Charge]) -> None:
+def _climb(charges: Sequence[DailyFine]) -> None:
     """By the ticket's date first, so that a later ticket never changes one already handed over."""
     rungs = 0
     offenses = [(charge, *count) for charge in charges for count in charge.counts]
@@ -163,7 +163,7 @@ def _climb(charges: Sequence[Charge]) -> None:
         charge.offenses.append(Offense(day, rung, cents(ladder[min(rung, len(ladder)) - 1])))
 
 
-def uncharged_days(case: Case, charges: Sequence[Charge]) -> list[date]:
+def uncharged_days(case: Case, charges: Sequence[DailyFine]) -> list[date]:
     """Where provisions count, another case's charge may be for another, and so takes no day."""
     if case.rules.fines:
         alike = [each for each in charges if each.case.reference == case.reference]
@@ -174,7 +174,7 @@ def uncharged_days(case: Case, charges: Sequence[Charge]) -> list[date]:
 
 
 def delivery_duties(
-    case: Case, charges: Sequence[Charge], excused_on: date | None, calendar: BusinessCalendar
+    case: Case, charges: Sequence[DailyFine], excused_on: date | None, calendar: BusinessCalendar
 ) -> Iterator[Duty]:
     """MGL c. 40, § 21D. Writing a ticket does not meet it; delivering it does."""
     if not (rule := case.rules.tickets):
@@ -202,7 +202,7 @@ def delivery_duties(
         )
 
 
-def response_duty(ticket: Charge, paid_on: date | None, calendar: BusinessCalendar) -> Duty:
+def response_duty(ticket: DailyFine, paid_on: date | None, calendar: BusinessCalendar) -> Duty:
     rule, due_on = ticket.case.rules.tickets, ticket.answer_by(calendar)
     assert rule and due_on
     return dated_duty(
@@ -218,7 +218,7 @@ def response_duty(ticket: Charge, paid_on: date | None, calendar: BusinessCalend
     )
 
 
-def charge_flags(charge: Charge) -> Iterator[Flag]:
+def charge_flags(charge: DailyFine) -> Iterator[Flag]:
     entry, rule = charge.entry, charge.case.rules.tickets
     if not charge.days:
         yield Flag("no_days_charged", entry.number)

@@ -4,19 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from workflows.calendar import BusinessCalendar
-from workflows.deadlines import dated_duty, earliest
-from workflows.dockets import Entry, Flag, Log
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.deadlines import dated_duty, earliest
+from workflows.common.event_log import Flag, Log, LoggedEvent
+from workflows.common.obligations import Duty
 from workflows.enforcement import events
 from workflows.enforcement.case import VIOLATOR, Case
-from workflows.obligations import Duty
 
 ORDER_COMPLIANCE = "order_compliance"
 
 
 @dataclass(frozen=True)
 class Order:
-    entry: Entry[events.OrderIssued]
+    entry: LoggedEvent[events.OrderIssued]
     #: What has happened to it since.
     log: Log
     #: When the Town finished the work itself, after the deadline had passed.
@@ -44,7 +44,7 @@ class Order:
         return not (self.complied_on or self.withdrawn_on or self.overtaken_on)
 
 
-def _deadline(entry: Entry[events.OrderIssued], log: Log) -> date | None:
+def _deadline(entry: LoggedEvent[events.OrderIssued], log: Log) -> date | None:
     extended = [each.event.deadline for each in log.all(events.OrderExtended)]
     return max(filter(None, [entry.event.deadline, *extended]), default=None)
 

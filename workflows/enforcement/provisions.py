@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from workflows.dockets import Impossible, Row
-from workflows.text import unmarked
+from workflows.common.event_log import EventRow, Impossible
+from workflows.common.text import unmarked
 
 _FILLER = {"the", "of", "no", "number", "section", "sec", "s", "condition", "paragraph", "para"}
 
 
-class Provision(Row, frozen=True, kw_only=True):
+class Provision(EventRow, frozen=True, kw_only=True):
     of: Literal["bylaw", "regulations", "permit", "order"]
     #: Its section, or the permit or order with the number of the condition.
     cited: str

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import msgspec
 
+from workflows.common.profile_section import Count, Section, require_amounts
 from workflows.enforcement.events import Ground, OrderKind, Referee
-from workflows.profile import Count, Section, require_amounts
 
 
 class Chapter(StrEnum):

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from workflows.dockets import Event
+from workflows.common.event_log import Event
+from workflows.common.next_steps import Step, first_of_each, grouped
 from workflows.enforcement import events, fines, stormwater_permit
 from workflows.enforcement.checks import events_open_to
-from workflows.enforcement.standing import Standing
-from workflows.steps import Step, first_of_each, grouped
+from workflows.enforcement.status import CaseStatus
 
 _GROUPS: dict[str, tuple[type[Event], ...]] = {
     "findings": events.FINDINGS,
@@ -23,13 +23,13 @@ _REPORTS = {
 }
 
 
-def grouped_steps(standing: Standing) -> dict[str, list[type[Event]]]:
+def grouped_steps(standing: CaseStatus) -> dict[str, list[type[Event]]]:
     pointless = events.CaseClosed if standing.closing else events.CaseReopened
     allowed = events_open_to(standing.case.violation, standing.case.rules).values()
     return grouped((each for each in allowed if each is not pointless), _GROUPS, "file")
 
 
-def next_steps(standing: Standing) -> list[Step]:
+def next_steps(standing: CaseStatus) -> list[Step]:
     """The most pressing first, and each type of event once."""
     if standing.closing:
         return [*_money(standing), Step(events.CaseReopened)]
@@ -39,7 +39,7 @@ def next_steps(standing: Standing) -> list[Step]:
     return first_of_each(steps, allowed) or [Step(events.CaseClosed)]
 
 
-def _emergencies(standing: Standing) -> Iterator[Step]:
+def _emergencies(standing: CaseStatus) -> Iterator[Step]:
     for duty in standing.duties:
         if duty.kind in _REPORTS and not (duty.met_at or duty.waived_at):
             given: dict[str, object] = {"overflow": duty.occurrence, "how": _REPORTS[duty.kind]}
@@ -53,7 +53,7 @@ def _emergencies(standing: Standing) -> Iterator[Step]:
         yield Step(events.SuspensionLifted)
 
 
-def _findings(standing: Standing) -> Iterator[Step]:
+def _findings(standing: CaseStatus) -> Iterator[Step]:
     if standing.excuse or standing.ended_on:
         return
     if standing.found_on:
@@ -63,7 +63,7 @@ def _findings(standing: Standing) -> Iterator[Step]:
         yield Step(events.Inspected)
 
 
-def _orders(standing: Standing) -> Iterator[Step]:
+def _orders(standing: CaseStatus) -> Iterator[Step]:
     if standing.found_on and not (standing.orders or standing.ended_on or standing.excuse):
         if standing.case.violation.is_wetlands and not standing.log.first(
             events.ViolationNoticeIssued
@@ -84,7 +84,7 @@ def _orders(standing: Standing) -> Iterator[Step]:
                 yield Step(events.CriminalReferral)
 
 
-def _tickets(standing: Standing) -> Iterator[Step]:
+def _tickets(standing: CaseStatus) -> Iterator[Step]:
     for ticket in (each for each in standing.tickets if not each.hearing):
         its: dict[str, object] = {"ticket": ticket.entry.number}
         if not ticket.log.first(events.TicketDelivered):
@@ -106,7 +106,7 @@ def _tickets(standing: Standing) -> Iterator[Step]:
             yield Step(events.TicketDeclined)
 
 
-def _fines(standing: Standing) -> Iterator[Step]:
+def _fines(standing: CaseStatus) -> Iterator[Step]:
     for flag in standing.flags:
         if flag.code == "fine_not_served":
             yield Step(events.FineServed, {"fine": flag.number})
@@ -115,7 +115,7 @@ def _fines(standing: Standing) -> Iterator[Step]:
         yield Step(events.FineImposed)
 
 
-def _costs(standing: Standing) -> Iterator[Step]:
+def _costs(standing: CaseStatus) -> Iterator[Step]:
     acted = standing.log.last(events.TownActed)
     if acted and not standing.log.since(acted.on).first(events.TownWorkCompleted):
         yield Step(events.TownWorkCompleted)
@@ -140,7 +140,7 @@ def _addressed(whom: list[events.Whom]) -> dict[str, object]:
     return {"to": whom[0]} if len(whom) == 1 else {}
 
 
-def _money(standing: Standing) -> Iterator[Step]:
+def _money(standing: CaseStatus) -> Iterator[Step]:
     balance = standing.account.balance
     owes_costs = balance.costs or balance.interest
     if any(flag.code == "lien_to_release" for flag in standing.flags):

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
-from workflows.calendar import BusinessCalendar
-from workflows.deadlines import TOWN, dated_duty, earliest, period_ends
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.deadlines import TOWN, dated_duty, earliest, period_ends
+from workflows.common.obligations import Duty
 from workflows.enforcement import events
 from workflows.enforcement.case import Case
 from workflows.enforcement.rules import Violation
-from workflows.obligations import Duty
 
 REMOVAL = "removal"
 OVERFLOW_ORAL_NOTICE = "overflow_oral_notice"

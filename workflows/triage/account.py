@@ -34,7 +34,7 @@ class Sign:
 
 
 @dataclass(frozen=True)
-class Account:
+class Explanation:
     """What the text says was released, if that is harmless."""
 
     harmless: list[Phrase]
@@ -50,10 +50,10 @@ class Account:
         return self.is_identified or (self.has_liquid and not is_plain)
 
 
-def account_in(scene: Scene) -> Account:
+def account_in(scene: Scene) -> Explanation:
     harmless = scene.released(HazardClass.NONHAZARDOUS)
     names = {phrase.name for phrase in harmless}
-    return Account(
+    return Explanation(
         harmless,
         names,
         is_identified=any(map(is_identified, harmless)),

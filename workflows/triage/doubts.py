@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from workflows.triage.account import Account, Sign
+from workflows.triage.account import Explanation, Sign
 from workflows.triage.lexicon import MOTION, Role
 from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import HazardClass
@@ -14,7 +14,7 @@ _ENGINES = frozenset({"generator", "engine", "motor", "compressor", "outboard", 
 _CHEMICAL = ("ene", "ane", "ide", "ate", "ite", "ine", "ium", "ol", "yl", "ex", "ox")
 
 
-def doubts_in(scene: Scene, account: Account) -> Iterator[Sign]:
+def doubts_in(scene: Scene, account: Explanation) -> Iterator[Sign]:
     if all(phrase.misspelled for phrase in account.harmless):
         yield Sign(account.harmless[0], "a guess at the spelling, which clears nothing")
     yield from strangers_in(scene)
@@ -71,7 +71,7 @@ def _is_brand(phrase: Phrase, scene: Scene) -> bool:
     )
 
 
-def _guesses(scene: Scene, account: Account) -> Iterator[Sign]:
+def _guesses(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for doubt in scene.affirmed(Role.DOUBT):
         about = doubt.after(Role.DETERMINER, Role.OF, Role.AUXILIARY)
         is_of_material = any(p.material for p in islice(doubt.ahead(), 4))
@@ -95,7 +95,7 @@ def _trails_a_material(hedge: Phrase) -> bool:
     return earlier is not None and earlier.is_harmless
 
 
-def _sources(scene: Scene, account: Account) -> Iterator[Sign]:
+def _sources(scene: Scene, account: Explanation) -> Iterator[Sign]:
     """Water and earth are only as clean as where they came from."""
     is_water = all(
         p.key in ("water", "agua") and p.before().key not in _CLEAN for p in account.harmless

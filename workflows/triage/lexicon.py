@@ -106,7 +106,7 @@ OUTDOORS = (Role.GROUND, Role.WATER, Role.DRAIN)
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class LexiconEntry:
     roles: frozenset[Role] = frozenset()
     material: Material | None = None
 
@@ -116,7 +116,7 @@ def key(phrase: str) -> str:
 
 
 @cache
-def lexicon() -> dict[str, Entry]:
+def lexicon() -> dict[str, LexiconEntry]:
     roles: defaultdict[str, set[Role]] = defaultdict(set)
     for name in _ROLE_LISTS:
         for role, phrases in tomllib.loads(read_data(name)).items():
@@ -124,13 +124,15 @@ def lexicon() -> dict[str, Entry]:
             for phrase in phrases.split(","):
                 roles[key(phrase.replace("\n", " "))] |= parts
     ordinary = (word for name in _WORD_LISTS for word in read_data(name).split())
-    entries = dict.fromkeys(ordinary, Entry(frozenset({Role.ORDINARY})))
+    entries = dict.fromkeys(ordinary, LexiconEntry(frozenset({Role.ORDINARY})))
     for phrase, parts in roles.items():
-        entries[phrase] = Entry(frozenset(parts | {Role.ORDINARY} if parts <= _SLIGHT else parts))
+        entries[phrase] = LexiconEntry(
+            frozenset(parts | {Role.ORDINARY} if parts <= _SLIGHT else parts)
+        )
     # The catalogue lists hazards first; reversed, they win any name that two materials share.
     for material in reversed(catalogue()):
         for phrase in map(key, (material.name, *material.aliases)):
-            entries[phrase] = Entry(frozenset(roles.get(phrase, ())), material)
+            entries[phrase] = LexiconEntry(frozenset(roles.get(phrase, ())), material)
     return entries
 
 

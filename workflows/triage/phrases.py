@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from workflows.triage.catalogue import Material
-from workflows.triage.lexicon import Entry, Role, lexicon, openings
+from workflows.triage.lexicon import LexiconEntry, Role, lexicon, openings
 from workflows.triage.reading import HazardClass
 from workflows.triage.spelling import base_form, correction
 from workflows.triage.tokens import Token
@@ -23,8 +23,8 @@ _ENGLISH = frozenset({"the", "is", "it", "and", "of", "just"})
 _SMALL = frozenset({"is", "on", "in", "of", "and", "at", "to", "with", "has", "from"})
 _ROUTINE = frozenset({"litter", "household goods", "yard waste", "ice", "clean water"})
 _PARTICLES = frozenset({"up", "to", "over", "down", "off"})
-_NUMBER = Entry(frozenset({Role.NUMBER}))
-_UNRECOGNISED = Entry(frozenset({Role.UNRECOGNISED}))
+_NUMBER = LexiconEntry(frozenset({Role.NUMBER}))
+_UNRECOGNISED = LexiconEntry(frozenset({Role.UNRECOGNISED}))
 
 
 @dataclass(eq=False, slots=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from workflows.triage.account import Account, Sign, Strength, firm_if
+from workflows.triage.account import Explanation, Sign, Strength, firm_if
 from workflows.triage.lexicon import MOTION, Role
 from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import HazardClass
@@ -22,12 +22,12 @@ _QUANTITY = (Role.NUMBER, Role.MEASURE, Role.OF)
 _LOOKS = (Role.COLOUR, Role.PALE, Role.ODD)
 
 
-def signs_in(scene: Scene, account: Account) -> Iterator[Sign]:
+def signs_in(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for find in (_spills, _flows, _substances, _ignorance, _harm, _smells, _looks, _unreadable):
         yield from find(scene, account)
 
 
-def _spills(scene: Scene, account: Account) -> Iterator[Sign]:
+def _spills(scene: Scene, account: Explanation) -> Iterator[Sign]:
     is_plumbing = scene.has(Role.WATERWORKS) and not scene.has(Role.VEHICLE, Role.PLANT, Role.TRADE)
     for leak in scene.affirmed(Role.LEAK):
         if not (is_plumbing or _says_what_leaks(leak, scene, account)):
@@ -39,7 +39,7 @@ def _spills(scene: Scene, account: Account) -> Iterator[Sign]:
             yield Sign(spill, "does not say what was released")
 
 
-def _says_what_spilled(spill: Phrase, scene: Scene, account: Account) -> bool:
+def _says_what_spilled(spill: Phrase, scene: Scene, account: Explanation) -> bool:
     if spill.typed.lower() not in _SPILL_NOUNS:
         return account.has_food or any(map(scene.is_cleared, spill.beside()))
     named = (spill.before(), spill.after(Role.ORDINARY, *_QUANTITY))
@@ -47,7 +47,7 @@ def _says_what_spilled(spill: Phrase, scene: Scene, account: Account) -> bool:
     return is_food_lost or any(map(scene.is_cleared, named))
 
 
-def _says_what_leaks(leak: Phrase, scene: Scene, account: Account) -> bool:
+def _says_what_leaks(leak: Phrase, scene: Scene, account: Explanation) -> bool:
     subject = leak.before(Role.AUXILIARY, Role.CONTAINER, Role.ORDINARY)
     if scene.is_cleared(subject) or scene.is_cleared(leak.after(Role.ORDINARY, *_QUANTITY)):
         return True
@@ -59,7 +59,7 @@ def _says_what_leaks(leak: Phrase, scene: Scene, account: Account) -> bool:
     return account.has_liquid and (account.is_identified or not is_another)
 
 
-def _flows(scene: Scene, account: Account) -> Iterator[Sign]:
+def _flows(scene: Scene, account: Explanation) -> Iterator[Sign]:
     """As in "he poured it down the drain" and "it's all over the road"."""
     told = {phrase.sentence for phrase in account.harmless}
     for verb in scene.affirmed(*MOTION):
@@ -86,7 +86,7 @@ def _goes_onto_the_ground(verb: Phrase) -> bool:
     return verb.after().has(Role.PLACE) and verb.after(Role.PLACE, Role.DETERMINER).has(Role.GROUND)
 
 
-def _substances(scene: Scene, account: Account) -> Iterator[Sign]:
+def _substances(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for phrase in scene.released(HazardClass.UNKNOWN):
         if phrase.family != "unnamed" and phrase.name != "sludge":
             yield Sign(phrase, "not known to be harmless", is_unnamed=True)
@@ -99,7 +99,7 @@ def _substances(scene: Scene, account: Account) -> Iterator[Sign]:
             yield Sign(phrase, "does not say what it is", firm_if(is_firm), is_unnamed=True)
 
 
-def _is_named(vague: Phrase, scene: Scene, account: Account) -> bool:
+def _is_named(vague: Phrase, scene: Scene, account: Explanation) -> bool:
     """Each names one thing: "liquid soap", "a puddle of milk", "the goo is batter"."""
     if vague.before().has(Role.ODD) or vague.after().has(Role.ODD):
         return account.is_identified and vague.start < account.harmless[-1].start
@@ -115,7 +115,7 @@ def _is_named(vague: Phrase, scene: Scene, account: Account) -> bool:
     return account.is_identified and not is_extra and vague.start < account.harmless[-1].start
 
 
-def _ignorance(scene: Scene, account: Account) -> Iterator[Sign]:
+def _ignorance(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for doubt in scene.affirmed(Role.DOUBT, Role.NEGATOR):
         # "Not … what", however the words between are spelled.
         what = next((p for p in islice(doubt.ahead(), 3) if p.key in ("what", "whats")), NOTHING)
@@ -137,7 +137,7 @@ def _ignorance(scene: Scene, account: Account) -> Iterator[Sign]:
             yield Sign(what, "known only by its use", Strength.FAINT, is_unnamed=True)
 
 
-def _harm(scene: Scene, account: Account) -> Iterator[Sign]:
+def _harm(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for phrase in scene.affirmed(Role.WARNING):
         if not (phrase.key == "fizz" and account.names & _FIZZY):
             yield Sign(phrase, "a sign of something harmful")
@@ -153,7 +153,7 @@ def _harm(scene: Scene, account: Account) -> Iterator[Sign]:
             yield Sign(fish, "dead or dying")
 
 
-def _smells(scene: Scene, account: Account) -> Iterator[Sign]:
+def _smells(scene: Scene, account: Explanation) -> Iterator[Sign]:
     is_rot = account.has_food or account.names & _ROTS
     for smell in scene.affirmed(Role.SMELL) if not is_rot else ():
         is_odd = any(p.has(Role.ODD) for p in (*islice(smell.behind(), 2), smell.after()))
@@ -162,7 +162,7 @@ def _smells(scene: Scene, account: Account) -> Iterator[Sign]:
         yield Sign(smell, "a smell that nothing harmless accounts for", firm_if(is_firm))
 
 
-def _looks(scene: Scene, account: Account) -> Iterator[Sign]:
+def _looks(scene: Scene, account: Explanation) -> Iterator[Sign]:
     """Only of the water, or of a mark on the ground. A red van is no sign."""
     clouds_water = bool(account.names - {"clean water", "seawater", "ice"})
     is_tap = any(p.key in ("tap", "faucet", "shower") for p in scene.affirmed(Role.WATERWORKS))
@@ -192,7 +192,7 @@ def _is_predicate(look: Phrase, thing: Phrase) -> bool:
     return not thing.has(Role.ORDINARY) or any(verbs)
 
 
-def _unreadable(scene: Scene, account: Account) -> Iterator[Sign]:
+def _unreadable(scene: Scene, account: Explanation) -> Iterator[Sign]:
     """A text mostly in another language could say anything. Names and numbers say nothing."""
     words = [
         phrase

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from workflows.triage.account import Account, Sign, Strength, firm_if
+from workflows.triage.account import Explanation, Sign, Strength, firm_if
 from workflows.triage.lexicon import Role
 from workflows.triage.phrases import Phrase
 from workflows.triage.reading import HazardClass
@@ -27,12 +27,12 @@ _ASIDE = 12
 _NAME_ALONE = 8
 
 
-def sources_in(scene: Scene, account: Account) -> Iterator[Sign]:
+def sources_in(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for find in (_holders, _wrecks, _vehicles, _machines, _cleanup, _hazards_set_aside):
         yield from find(scene, account)
 
 
-def _holders(scene: Scene, account: Account) -> Iterator[Sign]:
+def _holders(scene: Scene, account: Explanation) -> Iterator[Sign]:
     is_heard = any(p.key in _HEARD for p in scene.affirmed(Role.TOPIC))
     strays = {phrase.sentence for phrase in scene.phrases if phrase.typed.lower() in _STRAY}
     for holder in (
@@ -64,7 +64,7 @@ def _is_accounted_for(holder: Phrase) -> bool:
     return bool(label.material or label.has(Role.TOPIC) or has_content or is_filled)
 
 
-def _wrecks(scene: Scene, account: Account) -> Iterator[Sign]:
+def _wrecks(scene: Scene, account: Explanation) -> Iterator[Sign]:
     """A load of something harmless accounts for a crash, but never for a sinking."""
     for wreck in scene.affirmed(Role.WRECK, Role.CRASH):
         if any(p.key in _ONLY_FEARED for p in wreck.behind()):
@@ -83,7 +83,7 @@ def _wrecks(scene: Scene, account: Account) -> Iterator[Sign]:
             )
 
 
-def _vehicles(scene: Scene, account: Account) -> Iterator[Sign]:
+def _vehicles(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for vehicle in scene.affirmed(Role.VEHICLE):
         then = vehicle.after(Role.AUXILIARY, Role.REACH, Role.ORDINARY)
         where = then.after(Role.DETERMINER)
@@ -113,7 +113,7 @@ def _befalls(verb: Phrase) -> bool:
     return (is_blow or is_gone or is_broken) and not is_done_to_another
 
 
-def _machines(scene: Scene, account: Account) -> Iterator[Sign]:
+def _machines(scene: Scene, account: Explanation) -> Iterator[Sign]:
     if account.names_the_liquid:
         return
     is_water = account.has_liquid or scene.has(Role.WATERWORKS)
@@ -128,7 +128,7 @@ def _machines(scene: Scene, account: Account) -> Iterator[Sign]:
             yield Sign(part, f"a {part.key} may let out oil", Strength.SLIGHT)
 
 
-def _cleanup(scene: Scene, account: Account) -> Iterator[Sign]:
+def _cleanup(scene: Scene, account: Explanation) -> Iterator[Sign]:
     is_story = len(scene.phrases) > _ASIDE or scene.has(Role.VEHICLE, Role.FAILURE)
     remedies = [p for p, use in scene.uses.items() if use is Use.REMEDY and not account.harmless]
     for remedy in (*scene.affirmed(Role.SORBENT), *remedies):
@@ -144,7 +144,7 @@ def _cleanup(scene: Scene, account: Account) -> Iterator[Sign]:
             yield Sign(word, f"“{word.key}” is often said of a spill", strength)
 
 
-def _hazards_set_aside(scene: Scene, account: Account) -> Iterator[Sign]:
+def _hazards_set_aside(scene: Scene, account: Explanation) -> Iterator[Sign]:
     """A hazard that is denied, or names a firm or a truck, still shows what the text is about."""
     for phrase in scene.phrases:
         is_hazard = phrase.names(HazardClass.HAZARDOUS) and not phrase.has(Role.EVERYDAY)

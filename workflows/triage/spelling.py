@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from rapidfuzz.distance import OSA
 
-from workflows.triage.lexicon import Entry, Role, infinitives, lexicon
+from workflows.triage.lexicon import LexiconEntry, Role, infinitives, lexicon
 from workflows.triage.reading import HazardClass
 
 _LONGEST_WORD = 24
@@ -72,7 +72,7 @@ def _unprefixed(word: str) -> str | None:
             and stem.endswith(("ed", "ing", "done", "en"))
         ):
             base = base_form(stem)
-            if base and lexicon()[base] == Entry(frozenset({Role.ORDINARY})):
+            if base and lexicon()[base] == LexiconEntry(frozenset({Role.ORDINARY})):
                 return base
     return None
 
@@ -187,10 +187,10 @@ def _deletions(word: str) -> set[str]:
 
 
 @cache
-def _vocabulary() -> dict[str, Entry]:
+def _vocabulary() -> dict[str, LexiconEntry]:
     """The lexicon, and long words that it has only within a hazard's name, like "transmission"."""
     parts = {
-        word: Entry(material=entry.material)
+        word: LexiconEntry(material=entry.material)
         for phrase, entry in lexicon().items()
         if entry.material and entry.material.hazard_class is HazardClass.HAZARDOUS
         for word in phrase.split()

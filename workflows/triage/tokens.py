@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from workflows.text import is_mark, unmarked
+from workflows.common.text import is_mark, unmarked
 
 # Digits are bounded so that no run of them can overflow a float.
 _TOKEN = re.compile(

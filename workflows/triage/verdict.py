@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import islice
 
-from workflows.triage.account import Account, Sign, Strength, account_in, firm_if
+from workflows.triage.account import Explanation, Sign, Strength, account_in, firm_if
 from workflows.triage.amounts import Amount, amount_in
 from workflows.triage.danger import is_danger
 from workflows.triage.doubts import doubts_in, strangers_in
@@ -83,7 +83,7 @@ def triage(text: str, catalogue: Supplement | None = None, *, is_report: bool = 
     )
 
 
-def _signs_that_count(scene: Scene, account: Account, amount: Amount | None) -> list[Sign]:
+def _signs_that_count(scene: Scene, account: Explanation, amount: Amount | None) -> list[Sign]:
     """None, unless together they are strong enough. With a sign, any doubt counts too."""
     signs = [*signs_in(scene, account), *sources_in(scene, account)]
     is_measured = any(map(_takes_the_amount, account.harmless))
@@ -109,7 +109,7 @@ def _takes_the_amount(harmless: Phrase) -> bool:
     )
 
 
-def _is_spilled(scene: Scene, account: Account) -> bool:
+def _is_spilled(scene: Scene, account: Explanation) -> bool:
     """Trash dumped by the road is no reason to doubt whatever else the text mentions."""
     is_spill = scene.has(Role.SPILL, Role.LEAK)
     return any(

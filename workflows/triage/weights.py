@@ -31,7 +31,7 @@ _RATED = frozenset(
 
 
 @dataclass(frozen=True)
-class Weight:
+class WeightFound:
     pounds: float
     words: str
 
@@ -42,13 +42,13 @@ def pounds_in(text: str) -> float | None:
     return weight.pounds if weight else None
 
 
-def weight_in(text: str, tokens: list[Token]) -> Weight | None:
+def weight_in(text: str, tokens: list[Token]) -> WeightFound | None:
     sentences = (list(sentence) for _, sentence in groupby(tokens, lambda token: token.sentence))
     weights = (weight for sentence in sentences for weight in _weights(text, sentence))
     return max(weights, key=lambda weight: weight.pounds, default=None)
 
 
-def _weights(text: str, tokens: list[Token]) -> Iterator[Weight]:
+def _weights(text: str, tokens: list[Token]) -> Iterator[WeightFound]:
     words = [token.word for token in tokens]
     for at, unit in enumerate(words):
         if unit not in _UNITS or not (number := count_before(words, at)):
@@ -62,7 +62,7 @@ def _weights(text: str, tokens: list[Token]) -> Iterator[Weight]:
             count += 0.5
         packs, start = _packs(words, start, later)
         if pounds := round(packs * count * _UNITS[unit], 4):
-            yield Weight(pounds, text[tokens[start].start : tokens[at].end])
+            yield WeightFound(pounds, text[tokens[start].start : tokens[at].end])
 
 
 def _packs(words: list[str], start: int, later: list[str]) -> tuple[float, int]:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from workflows.calendar import BusinessCalendar
-from workflows.deadlines import dated_duty, earliest, period_ends
-from workflows.dockets import Entry, Flag, Log
-from workflows.obligations import Duty
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.deadlines import dated_duty, earliest, period_ends
+from workflows.common.event_log import Flag, Log, LoggedEvent
+from workflows.common.obligations import Duty
 from workflows.wetlands import events
 from workflows.wetlands.application import APPLICANT, Application
 
@@ -67,6 +67,6 @@ def undone_on(log: Log) -> date | None:
     return earliest(log.first_on(events.PermitRevoked), *annulled)
 
 
-def pending_appeals(log: Log) -> list[Entry[events.AppealFiled]]:
+def pending_appeals(log: Log) -> list[LoggedEvent[events.AppealFiled]]:
     filed = log.all(events.AppealFiled)
     return [each for each in filed if not log.about(each).first(events.AppealEnded)]

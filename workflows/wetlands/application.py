@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from workflows.dockets import Log
-from workflows.wetlands.rules import Kind, Procedure
+from workflows.common.event_log import Log
+from workflows.wetlands.rules import FilingKind, Procedure
 
 APPLICANT = "applicant"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Application:
-    kind: Kind
+    kind: FilingKind
     received_on: date
     rules: Procedure
     log: Log

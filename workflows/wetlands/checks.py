@@ -2,15 +2,15 @@
 
 from datetime import date
 
-from workflows.calendar import BusinessCalendar
-from workflows.dockets import Entry, Event, Impossible, Log
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.event_log import Event, Impossible, Log, LoggedEvent
 from workflows.money import dollars
 from workflows.wetlands import events
 from workflows.wetlands.appeals import undone_on
 from workflows.wetlands.application import Application
 from workflows.wetlands.notices import lacking_for
-from workflows.wetlands.rules import Kind
-from workflows.wetlands.standing import Standing
+from workflows.wetlands.rules import FilingKind
+from workflows.wetlands.status import FilingStatus
 
 #: Security is not among them: it can be posted ahead of a denial, and must then be given back.
 _AFTER_APPROVAL: tuple[type[Event], ...] = (
@@ -38,21 +38,23 @@ _UNTOLD = {
 }
 
 
-def events_open_to(kind: Kind) -> dict[str, type[Event]]:
+def events_open_to(kind: FilingKind) -> dict[str, type[Event]]:
     heard = (*events.ABUTTERS, *events.HEARING, *events.APPEALS, *events.REVIEW)
     own = {
-        Kind.PERMIT: (
+        FilingKind.PERMIT: (
             *(*heard, events.PermitIssued, events.PermitDenied),
             *(*events.AFTERWARDS, *events.CERTIFICATE),
         ),
-        Kind.DETERMINATION: (*heard, events.DeterminationIssued),
-        Kind.CERTIFICATE: events.CERTIFICATE,
+        FilingKind.DETERMINATION: (*heard, events.DeterminationIssued),
+        FilingKind.CERTIFICATE: events.CERTIFICATE,
     }
     types = (*events.FILING, *events.FEES, *own[kind])
     return {name: each for name, each in events.EVENTS.items() if each in types}
 
 
-def check_entry(application: Application, entry: Entry[Event], calendar: BusinessCalendar) -> None:
+def check_entry(
+    application: Application, entry: LoggedEvent[Event], calendar: BusinessCalendar
+) -> None:
     event, log = entry.event, application.log
     if event.name() not in events_open_to(application.kind):
         raise Impossible("type", f"A filing for a {application.kind} has no {event.name()}.")
@@ -60,7 +62,7 @@ def check_entry(application: Application, entry: Entry[Event], calendar: Busines
     for types, contradicted in _CONTRADICTIONS:
         if isinstance(event, types) and (other := log.first(*contradicted)):
             raise _on_file("type", other)
-    whole = Standing(application, calendar, date.max)
+    whole = FilingStatus(application, calendar, date.max)
     if isinstance(event, events.PermitIssued):
         terms = (application.rules.permit_years, application.rules.maintenance_years)
         if event.years not in (None, *terms):
@@ -72,7 +74,7 @@ def check_entry(application: Application, entry: Entry[Event], calendar: Busines
     elif isinstance(event, events.RenewalRequested | events.PermitRenewed | events.RenewalDenied):
         _check_renewal(whole, event)
     elif isinstance(event, events.Revision):
-        _check_revision(whole, Entry(entry.number, event))
+        _check_revision(whole, LoggedEvent(entry.number, event))
     elif isinstance(event, events.CertificateIssued):
         _check_certificate(whole, event)
     elif isinstance(event, events.AppealEnded):
@@ -85,7 +87,7 @@ def check_entry(application: Application, entry: Entry[Event], calendar: Busines
         _check_refund(whole, event)
 
 
-def _on_file(field: str, other: Entry[Event]) -> Impossible:
+def _on_file(field: str, other: LoggedEvent[Event]) -> Impossible:
     step = other.event.name().replace("_", " ")
     return Impossible(
         field, f"“{step}” is on file, dated {other.on}. If that is wrong, void it first."
@@ -106,7 +108,7 @@ def _check_hearing(log: Log, event: Event) -> None:
         raise _on_file("on", ended)
 
 
-def _check_renewal(whole: Standing, event: Event) -> None:
+def _check_renewal(whole: FilingStatus, event: Event) -> None:
     log, is_request = whole.log, isinstance(event, events.RenewalRequested)
     if renewed_on := log.first_on(events.PermitRenewed):
         is_its_request = event.on == renewed_on and not log.first(events.RenewalRequested)
@@ -131,7 +133,7 @@ def _check_not_undone(log: Log, event: Event) -> None:
         raise Impossible("on", f"It was revoked or annulled on {day}.")
 
 
-def _check_revision(whole: Standing, entry: Entry[events.Revision]) -> None:
+def _check_revision(whole: FilingStatus, entry: LoggedEvent[events.Revision]) -> None:
     _check_not_undone(whole.log, entry.event)
     lacking = lacking_for(entry, whole.application, whole.calendar)
     if lacking == "hearing":
@@ -142,7 +144,7 @@ def _check_revision(whole: Standing, entry: Entry[events.Revision]) -> None:
         )
 
 
-def _check_certificate(whole: Standing, event: events.CertificateIssued) -> None:
+def _check_certificate(whole: FilingStatus, event: events.CertificateIssued) -> None:
     if whole.permit and event.on < whole.permit.issued.on:
         raise _on_file("on", whole.permit.issued)
     for other in whole.log.all(events.CertificateIssued):
@@ -151,7 +153,7 @@ def _check_certificate(whole: Standing, event: events.CertificateIssued) -> None
 
 
 def _check_release(
-    whole: Standing, posted: Entry[Event] | None, event: events.SecurityReleased
+    whole: FilingStatus, posted: LoggedEvent[Event] | None, event: events.SecurityReleased
 ) -> None:
     for security in whole.securities:
         if security.posted != posted:
@@ -164,7 +166,7 @@ def _check_release(
             raise Impossible("amount", f"Only {dollars(security.left)} of it is held.")
 
 
-def _check_refund(whole: Standing, event: events.FeeRefunded) -> None:
+def _check_refund(whole: FilingStatus, event: events.FeeRefunded) -> None:
     """With no payment on file it is flagged, since the payment may be entered next."""
     if whole.log.first(events.FeePaid) and event.amount > whole.fee_paid:
         raise Impossible("amount", f"Only {dollars(whole.fee_paid)} is held to refund.")

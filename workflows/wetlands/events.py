@@ -5,7 +5,17 @@ from decimal import Decimal
 from enum import StrEnum
 from typing import Annotated, ClassVar, Literal
 
-from workflows.dockets import Ahead, Delivery, Event, Impossible, Note, Refers, Row, Text, Trait
+from workflows.common.event_log import (
+    Ahead,
+    Delivery,
+    Event,
+    EventRow,
+    Impossible,
+    Note,
+    Refers,
+    Text,
+    Trait,
+)
 
 TimeAhead = Annotated[time, Trait.AHEAD]
 
@@ -150,7 +160,7 @@ class Lasts(StrEnum):
     UNTIL_PROTECTED = "until_protected"
 
 
-class Condition(Row, frozen=True, kw_only=True):
+class Condition(EventRow, frozen=True, kw_only=True):
     text: Text
     lasts: Lasts = Lasts.WITH_THE_PERMIT
     years: int | None = None

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from workflows.dockets import Entry, Flag, Log
+from workflows.common.event_log import Flag, Log, LoggedEvent
 from workflows.wetlands import events
 from workflows.wetlands.hearings import Hearing
 from workflows.wetlands.notices import announced_on, lacking_for, publish_by
-from workflows.wetlands.rules import Kind
+from workflows.wetlands.rules import FilingKind
 
 
 def hearing_flags(hearing: Hearing, as_of: date) -> Iterator[Flag]:
@@ -20,7 +20,7 @@ def hearing_flags(hearing: Hearing, as_of: date) -> Iterator[Flag]:
     if (sitting := hearing.next_sitting) and sitting.event.date < as_of:
         yield Flag("sitting_not_recorded", sitting.number, {"day": sitting.event.date})
     is_guess = hearing.asked_on not in (application.received_on, hearing.complete_on)
-    if application.kind is Kind.DETERMINATION and is_guess:
+    if application.kind is FilingKind.DETERMINATION and is_guess:
         yield Flag("request_date_unknown", None, {"day": hearing.asked_on}, needs_action=False)
     yield from _extension_flags(hearing)
     for revision in log.all(events.Revision):
@@ -29,7 +29,7 @@ def hearing_flags(hearing: Hearing, as_of: date) -> Iterator[Flag]:
 
 
 def _date_flags(
-    hearing: Hearing, set_for: Entry[events.HearingScheduled], as_of: date
+    hearing: Hearing, set_for: LoggedEvent[events.HearingScheduled], as_of: date
 ) -> Iterator[Flag]:
     log, day, number = hearing.log, set_for.event.date, set_for.number
     if day < set_for.on:

@@ -4,15 +4,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from workflows.calendar import BusinessCalendar
-from workflows.deadlines import TOWN, dated_duty, earliest, period_ends
-from workflows.dockets import Entry, Log
-from workflows.obligations import Duty
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.deadlines import TOWN, dated_duty, earliest, period_ends
+from workflows.common.event_log import Log, LoggedEvent
+from workflows.common.obligations import Duty
 from workflows.wetlands import events
 from workflows.wetlands.application import Application
 from workflows.wetlands.notices import announced_on
 from workflows.wetlands.notices import publish_by as publish_by
-from workflows.wetlands.rules import Kind
+from workflows.wetlands.rules import FilingKind
 
 HEARING = "hearing"
 NEWSPAPER_NOTICE = "newspaper_notice"
@@ -54,7 +54,7 @@ class Hearing:
         return self.log.first_on(events.ApplicationComplete)
 
     @property
-    def scheduled(self) -> Entry[events.HearingScheduled] | None:
+    def scheduled(self) -> LoggedEvent[events.HearingScheduled] | None:
         return self.log.last(events.HearingScheduled)
 
     @property
@@ -68,7 +68,7 @@ class Hearing:
         return self.log.first_on(events.HearingClosed)
 
     @property
-    def next_sitting(self) -> Entry[events.Sitting] | None:
+    def next_sitting(self) -> LoggedEvent[events.Sitting] | None:
         """The sitting that is set and not yet recorded as held, be its day past or ahead."""
         if self.log.first(events.ApplicationWithdrawn):
             return None
@@ -76,7 +76,7 @@ class Hearing:
             return review
         if self.closed_on or self.log.first(events.Decision):
             return None
-        sittings: list[Entry[events.Sitting] | None] = [
+        sittings: list[LoggedEvent[events.Sitting] | None] = [
             self.scheduled,
             self.log.last(events.HearingContinued),
         ]
@@ -105,7 +105,7 @@ class Hearing:
     def _clocks(self) -> Iterator[tuple[date, int, str]]:
         """The state's act times a determination from the request, which is always the sooner."""
         rules = self.application.rules
-        if self.application.kind is Kind.DETERMINATION and rules.determination_within_days:
+        if self.application.kind is FilingKind.DETERMINATION and rules.determination_within_days:
             yield self.asked_on, rules.determination_within_days, rules.state_citation
         if self.closed_on:
             yield self.closed_on, rules.decision_within_days, rules.decision_citation
@@ -117,7 +117,7 @@ class Hearing:
     @property
     def hold_by(self) -> date | None:
         """A request must be heard before its determination is due."""
-        is_request = self.application.kind is Kind.DETERMINATION
+        is_request = self.application.kind is FilingKind.DETERMINATION
         return earliest(self.open_by, self.decide_by if is_request else None)
 
     def offers(self, meetings: Iterable[date], today: date) -> list[Offer]:
@@ -167,11 +167,11 @@ class Hearing:
                 met_on=decided_on,
             )
 
-    def published_on(self, sitting: Entry[events.Sitting]) -> date | None:
+    def published_on(self, sitting: LoggedEvent[events.Sitting]) -> date | None:
         return announced_on(self.log, sitting, events.NewspaperPublished)
 
     def _newspaper_duty(
-        self, sitting: Entry[events.Sitting], occurrence: str, moot_on: date | None
+        self, sitting: LoggedEvent[events.Sitting], occurrence: str, moot_on: date | None
     ) -> Duty:
         rules = self.application.rules
         due_on = publish_by(sitting.event.date, rules, self.calendar)
@@ -194,7 +194,7 @@ class Hearing:
         )
 
 
-def _when_set(sitting: Entry[events.Sitting]) -> tuple[date, bool, int]:
+def _when_set(sitting: LoggedEvent[events.Sitting]) -> tuple[date, bool, int]:
     """One that was written down afterwards had been set by its own day."""
     day = sitting.event.date
     return min(sitting.on, day), day > sitting.on, sitting.number

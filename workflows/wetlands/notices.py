@@ -2,8 +2,8 @@
 
 from datetime import date
 
-from workflows.calendar import BusinessCalendar
-from workflows.dockets import Entry, Event, Log
+from workflows.common.calendar import BusinessCalendar
+from workflows.common.event_log import Event, Log, LoggedEvent
 from workflows.wetlands import events
 from workflows.wetlands.application import Application
 from workflows.wetlands.rules import Procedure
@@ -13,16 +13,16 @@ def publish_by(hearing_on: date, rules: Procedure, calendar: BusinessCalendar) -
     return calendar.add(hearing_on, -rules.newspaper_business_days)
 
 
-def announced_on(log: Log, sitting: Entry[events.Sitting], kind: type[Event]) -> date | None:
+def announced_on(log: Log, sitting: LoggedEvent[events.Sitting], kind: type[Event]) -> date | None:
     """The day of the first notice of this kind that gave the sitting's date."""
     notices = (each for each in log.all(kind) if _day_in(log, each) == sitting.event.date)
     return next((each.on for each in notices), None)
 
 
-def _day_in(log: Log, notice: Entry[Event]) -> date | None:
+def _day_in(log: Log, notice: LoggedEvent[Event]) -> date | None:
     """The date that stood when it went out. If none stood, the next to be written down."""
     decided_on = log.first_on(events.Decision)
-    sittings: list[Entry[events.Sitting]] = [*log.all(events.HearingScheduled)]
+    sittings: list[LoggedEvent[events.Sitting]] = [*log.all(events.HearingScheduled)]
     if not decided_on or notice.on >= decided_on:
         sittings += log.all(events.ReviewNoticed)
     before = [each for each in sittings if (each.on, each.number) < (notice.on, notice.number)]
@@ -31,7 +31,7 @@ def _day_in(log: Log, notice: Entry[Event]) -> date | None:
 
 
 def lacking_for(
-    revision: Entry[events.Revision], application: Application, calendar: BusinessCalendar
+    revision: LoggedEvent[events.Revision], application: Application, calendar: BusinessCalendar
 ) -> str | None:
     """What § 336-6E still needs before it: a hearing, or notice to someone.
 

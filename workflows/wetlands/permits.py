@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from workflows.calendar import BusinessCalendar, add_years
-from workflows.deadlines import dated_duty, earliest
-from workflows.dockets import Entry, Log
+from workflows.common.calendar import BusinessCalendar, add_years
+from workflows.common.deadlines import dated_duty, earliest
+from workflows.common.event_log import Log, LoggedEvent
+from workflows.common.obligations import Duty
 from workflows.money import NOTHING, total
-from workflows.obligations import Duty
 from workflows.wetlands import events
 from workflows.wetlands.appeals import running_out, undone_on
 from workflows.wetlands.application import APPLICANT, Application
@@ -43,7 +43,9 @@ class Term:
 
 def terms_in(log: Log, lapses_on: date | None) -> list[Term]:
     """Of a permit or a determination, and then of each modification."""
-    imposed: list[Entry[events.PermitIssued | events.DeterminationIssued | events.PermitModified]]
+    imposed: list[
+        LoggedEvent[events.PermitIssued | events.DeterminationIssued | events.PermitModified]
+    ]
     imposed = [
         *log.all(events.PermitIssued),
         *log.all(events.DeterminationIssued),
@@ -63,7 +65,7 @@ def terms_in(log: Log, lapses_on: date | None) -> list[Term]:
 
 @dataclass(frozen=True)
 class Permit:
-    issued: Entry[events.PermitIssued]
+    issued: LoggedEvent[events.PermitIssued]
     application: Application
 
     @property
@@ -153,8 +155,8 @@ class Permit:
 
 @dataclass(frozen=True)
 class Security:
-    posted: Entry[events.SecurityPosted]
-    releases: list[Entry[events.SecurityReleased]]
+    posted: LoggedEvent[events.SecurityPosted]
+    releases: list[LoggedEvent[events.SecurityReleased]]
 
     @property
     def left(self) -> Decimal:

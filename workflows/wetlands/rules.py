@@ -6,13 +6,13 @@ from typing import Annotated
 
 import msgspec
 
+from workflows.common.profile_section import Count, Section, require_amounts
 from workflows.enforcement.rules import EnforcementRules
-from workflows.profile import Count, Section, require_amounts
 
 Feet = Annotated[int, msgspec.Meta(ge=1, le=5280)]
 
 
-class Kind(StrEnum):
+class FilingKind(StrEnum):
     """What is asked of the Commission."""
 
     PERMIT = "permit"
@@ -21,7 +21,7 @@ class Kind(StrEnum):
 
 
 class Fee(Section, frozen=True):
-    kind: Kind
+    kind: FilingKind
     name: str
     amount: Decimal
 

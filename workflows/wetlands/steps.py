@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from workflows.dockets import Event
-from workflows.steps import Step, first_of_each, grouped
+from workflows.common.event_log import Event
+from workflows.common.next_steps import Step, first_of_each, grouped
 from workflows.wetlands import events
 from workflows.wetlands.appeals import APPEAL, STATE_APPEAL
 from workflows.wetlands.checks import events_open_to
 from workflows.wetlands.hearings import Hearing
-from workflows.wetlands.standing import Stage, Standing
+from workflows.wetlands.status import FilingStage, FilingStatus
 
 _GROUPS: dict[str, tuple[type[Event], ...]] = {
     "filing": events.FILING,
@@ -33,11 +33,11 @@ _ANSWERS: dict[str, tuple[type[Event], ...]] = {
 }
 
 
-def grouped_steps(standing: Standing) -> dict[str, list[type[Event]]]:
+def grouped_steps(standing: FilingStatus) -> dict[str, list[type[Event]]]:
     return grouped(events_open_to(standing.application.kind).values(), _GROUPS, "filing")
 
 
-def next_steps(standing: Standing) -> list[Step]:
+def next_steps(standing: FilingStatus) -> list[Step]:
     """The most pressing first, and each type of event once."""
     allowed = events_open_to(standing.application.kind)
     sources = (_filing, _hearing, _review, _flagged, _permit, _fee, _appeals)
@@ -45,25 +45,29 @@ def next_steps(standing: Standing) -> list[Step]:
     return first_of_each(steps, allowed)
 
 
-def _filing(standing: Standing) -> Iterator[Step]:
-    if standing.stage is Stage.FILED:
+def _filing(standing: FilingStatus) -> Iterator[Step]:
+    if standing.stage is FilingStage.FILED:
         if standing.log.standing(events.InformationRequested, events.DocumentsReceived):
             yield Step(events.DocumentsReceived)
         yield Step(events.ApplicationComplete)
         yield Step(events.InformationRequested)
 
 
-def _hearing(standing: Standing) -> Iterator[Step]:
+def _hearing(standing: FilingStatus) -> Iterator[Step]:
     hearing = standing.hearing
-    if standing.stage is Stage.COMPLETE:
+    if standing.stage is FilingStage.COMPLETE:
         yield Step(events.HearingScheduled)
-    elif standing.stage is Stage.AWAITING_DECISION:
+    elif standing.stage is FilingStage.AWAITING_DECISION:
         yield Step(events.PermitIssued)
         yield Step(events.PermitDenied)
         yield Step(events.DeterminationIssued)
-    elif standing.stage in (Stage.HEARING_SET, Stage.HEARING_OPEN):
+    elif standing.stage in (FilingStage.HEARING_SET, FilingStage.HEARING_OPEN):
         sitting = hearing.next_sitting
-        if standing.stage is Stage.HEARING_SET and sitting and not hearing.published_on(sitting):
+        if (
+            standing.stage is FilingStage.HEARING_SET
+            and sitting
+            and not hearing.published_on(sitting)
+        ):
             yield Step(events.NewspaperPublished)
         if not sitting or sitting.event.date <= standing.as_of:
             held: dict[str, object] = {"on": sitting.event.date} if sitting else {}
@@ -71,7 +75,7 @@ def _hearing(standing: Standing) -> Iterator[Step]:
             yield Step(events.HearingContinued, held)
 
 
-def _review(standing: Standing) -> Iterator[Step]:
+def _review(standing: FilingStatus) -> Iterator[Step]:
     log = standing.log
     if noticed := log.standing(events.ReviewNoticed, events.ReviewHeard):
         if not standing.hearing.published_on(noticed):
@@ -86,7 +90,7 @@ def _review(standing: Standing) -> Iterator[Step]:
         yield Step(events.PermitRevoked)
 
 
-def _flagged(standing: Standing) -> Iterator[Step]:
+def _flagged(standing: FilingStatus) -> Iterator[Step]:
     for flag in (each for each in standing.flags if each.needs_action):
         yield from map(Step, _ANSWERS.get(flag.code, ()))
         if flag.code == "no_affidavit":
@@ -109,21 +113,21 @@ def _extension(hearing: Hearing) -> Iterator[Step]:
         yield Step(events.ExtensionAuthorized, {"of": of, "until": day})
 
 
-def _permit(standing: Standing) -> Iterator[Step]:
+def _permit(standing: FilingStatus) -> Iterator[Step]:
     if not (permit := standing.permit):
         return
-    if standing.stage is Stage.AWAITING_RECORDING:
+    if standing.stage is FilingStage.AWAITING_RECORDING:
         yield Step(events.RecordingCertified)
-    if standing.stage is Stage.IN_FORCE and permit.is_for_maintenance:
+    if standing.stage is FilingStage.IN_FORCE and permit.is_for_maintenance:
         yield Step(events.YearlyNoticeReceived)
-    if standing.stage in (Stage.IN_FORCE, Stage.EXPIRED):
+    if standing.stage in (FilingStage.IN_FORCE, FilingStage.EXPIRED):
         yield Step(events.SiteVisited)
         yield Step(events.CertificateIssued)
-    if standing.stage is Stage.IN_FORCE and not standing.log.first(events.RenewalRequested):
+    if standing.stage is FilingStage.IN_FORCE and not standing.log.first(events.RenewalRequested):
         yield Step(events.RenewalRequested)
 
 
-def _fee(standing: Standing) -> Iterator[Step]:
+def _fee(standing: FilingStatus) -> Iterator[Step]:
     for flag in standing.flags:
         if flag.code == "fee_not_set" and standing.is_pending:
             yield Step(events.FeeSet)
@@ -133,7 +137,7 @@ def _fee(standing: Standing) -> Iterator[Step]:
             yield Step(events.FeeRefunded, dict(flag.details))
 
 
-def _appeals(standing: Standing) -> Iterator[Step]:
+def _appeals(standing: FilingStatus) -> Iterator[Step]:
     for appeal in standing.pending_appeals:
         yield Step(events.AppealEnded, {"appeal": appeal.number})
     if any(each.kind in (APPEAL, STATE_APPEAL) and not each.met_at for each in standing.duties):

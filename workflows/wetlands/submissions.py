@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from workflows.dockets import Entry, Event, Flag
+from workflows.common.event_log import Event, Flag, LoggedEvent
 from workflows.wetlands import events
 from workflows.wetlands.application import Application
 
@@ -33,7 +33,7 @@ ACCEPTED_BY: dict[SentAs, type[Event]] = {
 
 @dataclass(frozen=True)
 class Sent:
-    entry: Entry[Event]
+    entry: LoggedEvent[Event]
     sent_as: SentAs
     #: The type of the event that staff have yet to enter for it, if any.
     awaits: str

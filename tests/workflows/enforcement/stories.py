@@ -4,12 +4,12 @@ from datetime import date
 
 import msgspec
 
-from service.settings import load_town
-from workflows.dockets import Entry, Log
+from service.core.settings import load_town
+from workflows.common.event_log import Log, LoggedEvent
 from workflows.enforcement.case import Case
 from workflows.enforcement.events import EVENTS
 from workflows.enforcement.rules import Violation
-from workflows.enforcement.standing import Standing
+from workflows.enforcement.status import CaseStatus
 
 TOWN = load_town("rockport")
 CALENDAR = TOWN.calendar()
@@ -24,13 +24,15 @@ def event(name, on, **fields):
 
 
 def case_of(events, reference="C-1", violation=Violation.DISCHARGE, **facts):
-    entries = (e if isinstance(e, Entry) else Entry(n, e) for n, e in enumerate(events, 1))
+    entries = (
+        e if isinstance(e, LoggedEvent) else LoggedEvent(n, e) for n, e in enumerate(events, 1)
+    )
     log, rules = Log(entries), (TOWN.wetlands if violation.is_wetlands else TOWN).enforcement
     return Case(reference=reference, violation=violation, rules=rules, log=log, **facts)
 
 
 def standing(events, as_of="12-31", others=(), **facts):
-    return Standing(case_of(events, **facts), others, CALENDAR, day(as_of))
+    return CaseStatus(case_of(events, **facts), others, CALENDAR, day(as_of))
 
 
 def owed(standing):

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.workflows.enforcement.stories import CALENDAR, case_of, standing
-from workflows.dockets import Entry
+from workflows.common.event_log import LoggedEvent
 from workflows.enforcement import events as e
 from workflows.enforcement.fines import charges_against, observed_days
 from workflows.enforcement.provisions import Provision
 from workflows.enforcement.rules import Violation
-from workflows.enforcement.standing import Standing
+from workflows.enforcement.status import CaseStatus
 
 START = date(2027, 5, 3)
 quick = settings(max_examples=60)
@@ -160,9 +160,9 @@ def test_no_day_is_fined_twice_and_the_ladder_skips_no_rung(logs):
 @quick
 @given(histories, st.integers(0, 16))
 def test_the_gap_that_a_voided_event_leaves_changes_nothing(events, voided):
-    kept = [Entry(n, each) for n, each in enumerate(events, 1) if n != voided]
+    kept = [LoggedEvent(n, each) for n, each in enumerate(events, 1) if n != voided]
     with_gap, never = (
-        Standing(case_of(each), [], CALENDAR, after(400))
+        CaseStatus(case_of(each), [], CALENDAR, after(400))
         for each in (kept, [entry.event for entry in kept])
     )
     assert with_gap.account.balance == never.account.balance

@@ -1,7 +1,7 @@
 from decimal import Decimal
 
 from tests.workflows.enforcement.stories import case_of, day, event, seen, standing
-from workflows.dockets import Entry
+from workflows.common.event_log import LoggedEvent
 from workflows.enforcement.provisions import Provision
 from workflows.enforcement.rules import Violation
 
@@ -22,7 +22,7 @@ def test_a_provision_is_known_by_its_words_and_numbers_however_it_is_punctuated(
 
 
 def test_a_signed_fine_is_flagged_when_a_merge_shows_that_part_of_it_was_charged_before():
-    signed = Entry(2, fine("05-11", "2.1", "2.2"), "Ida Reed", Decimal(200))
+    signed = LoggedEvent(2, fine("05-11", "2.1", "2.2"), "Ida Reed", Decimal(200))
     earlier = case_of([fine("05-10", "§ 2.1")], "C-0", **WETLANDS)
     found = standing([seen("05-03"), signed], others=[earlier], **WETLANDS)
     assert found.account.balance.fines == 100

@@ -16,10 +16,10 @@ from tests.workflows.enforcement.stories import (
     ticket,
     work,
 )
-from workflows.dockets import Entry, Impossible
+from workflows.common.event_log import Impossible, LoggedEvent
+from workflows.common.obligations import State
 from workflows.enforcement.checks import check_entry
 from workflows.enforcement.rules import Violation
-from workflows.obligations import State
 
 BILL = [work("05-03", 10000), received("06-04")]
 PROTEST = [*BILL, event("protest_filed", "06-20")]
@@ -259,7 +259,7 @@ def test_what_does_not_fit_is_flagged(events, codes):
 
 
 def check(events, new, signer=""):
-    check_entry(case_of(events), [], Entry(99, new, signer), CALENDAR)
+    check_entry(case_of(events), [], LoggedEvent(99, new, signer), CALENDAR)
 
 
 @table(

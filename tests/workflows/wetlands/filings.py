@@ -5,14 +5,14 @@ from datetime import date
 
 import msgspec
 
-from service.settings import load_town
-from workflows.dockets import Entry, Log
-from workflows.obligations import State, is_past
+from service.core.settings import load_town
+from workflows.common.event_log import Log, LoggedEvent
+from workflows.common.obligations import State, is_past
 from workflows.wetlands.application import Application
 from workflows.wetlands.checks import check_entry
 from workflows.wetlands.events import EVENTS
-from workflows.wetlands.rules import Kind
-from workflows.wetlands.standing import Standing
+from workflows.wetlands.rules import FilingKind
+from workflows.wetlands.status import FilingStatus
 
 TOWN = load_town("rockport")
 CALENDAR = TOWN.calendar()
@@ -30,16 +30,18 @@ def told(name, on, **fields):
 def filed(story, kind="permit", received="04-01", checked=True, **facts):
     """Each event passes the checks as it is entered. Unchecked, it is what voiding can leave."""
     rules = TOWN.wetlands.procedure
-    file = Application(kind=Kind(kind), received_on=day(received), rules=rules, log=Log(), **facts)
+    file = Application(
+        kind=FilingKind(kind), received_on=day(received), rules=rules, log=Log(), **facts
+    )
     for number, event in enumerate(story, 1):
         if checked:
-            check_entry(file, Entry(number, event), CALENDAR)
-        file = replace(file, log=file.log.plus(Entry(number, event)))
+            check_entry(file, LoggedEvent(number, event), CALENDAR)
+        file = replace(file, log=file.log.plus(LoggedEvent(number, event)))
     return file
 
 
 def standing(story, as_of="10-20", **facts):
-    return Standing(filed(story, **facts), CALENDAR, day(as_of))
+    return FilingStatus(filed(story, **facts), CALENDAR, day(as_of))
 
 
 def clocks(standing, kind):

@@ -22,7 +22,7 @@ from tests.workflows.wetlands.filings import (
     standing,
     told,
 )
-from workflows.wetlands.standing import Standing
+from workflows.wetlands.status import FilingStatus
 
 MOVED = scheduled("04-14", "05-05")
 
@@ -160,5 +160,5 @@ def test_a_meeting_fits_between_the_newspapers_five_days_and_the_21():
 
 def test_a_snow_day_flags_a_notice_that_it_leaves_too_close_to_the_hearing():
     snowed = replace(CALENDAR, closures=frozenset({day("04-15")}))
-    now = Standing(filed([SET, published("04-13")]), snowed, day("04-16"))
+    now = FilingStatus(filed([SET, published("04-13")]), snowed, day("04-16"))
     assert "newspaper_late" in codes(now)

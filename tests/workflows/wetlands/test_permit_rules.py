@@ -28,7 +28,7 @@ from tests.workflows.wetlands.filings import (
     told,
     yearly,
 )
-from workflows.dockets import Impossible
+from workflows.common.event_log import Impossible
 
 MAINTENANCE = told("permit_issued", "05-05", years=5)
 ASKED, RENEWED = told("renewal_requested", "2030-05-05"), told("permit_renewed", "2030-05-15")

@@ -1,0 +1,155 @@
+"""The backup file: a ZIP archive, which docs/reference/backups.md describes.
+
+Every later release must open what this one writes. Add members and manifest fields freely, and
+change the meaning of none.
+"""
+
+import hashlib
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import IO, Annotated
+
+import msgspec
+
+from service.app.backups.files import COOKIE_KEY, DATABASE
+from service.core.errors import Refusal
+from service.limits import MEGABYTE
+
+HEADS = "heads.txt"
+_MANIFEST = "manifest.json"
+_MEMBERS = (DATABASE, HEADS, COOKIE_KEY)
+_FORMAT = "spillwire-backup"
+_VERSION = 1
+_CHUNK_BYTES = 1 << 20
+_SQLITE_MARK = b"SQLite format 3\0"
+#: What zipfile and msgspec raise, depending on which byte is wrong.
+_UNREADABLE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    msgspec.MsgspecError,
+    EOFError,
+    KeyError,
+    OSError,
+    OverflowError,
+    RuntimeError,
+    ValueError,
+)
+
+
+class _Label(msgspec.Struct):
+    """All that can be assumed of a later version's manifest."""
+
+    format: str
+    version: int
+
+
+class Manifest(_Label):
+    taken_at: Annotated[datetime, msgspec.Meta(tz=True)]
+    schema: str
+    records: int
+    #: By member's name.
+    sha256: dict[str, str]
+
+    @property
+    def heads_digest(self) -> str:
+        return self.sha256[HEADS]
+
+
+def pack(folder: Path, file: Path, *, taken_at: datetime, schema: str, records: int) -> Manifest:
+    members = [folder / name for name in _MEMBERS if (folder / name).exists()]
+    digests = {member.name: digest_of(member) for member in members}
+    manifest = Manifest(_FORMAT, _VERSION, taken_at, schema, records, digests)
+    # Photos do not shrink, so a higher level would cost much time for little room.
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr(_MANIFEST, msgspec.json.format(msgspec.json.encode(manifest)))
+        for member in members:
+            # Whoever unzips it by hand gets this mode.
+            member.chmod(0o600)
+            archive.write(member, member.name)
+    return manifest
+
+
+def is_backup(file: Path) -> bool:
+    try:
+        _read_manifest(file)
+    except Refusal:
+        return False
+    return True
+
+
+def unpack(file: Path, folder: Path) -> Manifest:
+    """Only members of known names are written, and each must match its digest."""
+    text = _read_manifest(file)
+    with _reading():
+        if msgspec.json.decode(text, type=_Label).version > _VERSION:
+            raise Refusal("It was written by a newer Spillwire. Install that release.")
+        manifest = msgspec.json.decode(text, type=Manifest)
+    _check_room(file, folder)
+    for name in _MEMBERS:
+        if name == COOKIE_KEY and name not in manifest.sha256:
+            continue
+        with (folder / name).open("wb") as copy:
+            copy.writelines(_chunks(file, name))
+        if digest_of(folder / name) != manifest.sha256.get(name):
+            raise Refusal(f"Its {name} was altered after the backup was taken.")
+    return manifest
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()
+
+
+def _check_room(file: Path, folder: Path) -> None:
+    """Before anything is written, since the disk is the one that the live data is on."""
+    with _reading(), zipfile.ZipFile(file) as archive:
+        sizes = {each.filename: each.file_size for each in archive.infolist()}
+        if sizes.get(COOKIE_KEY, 0) > _CHUNK_BYTES or sizes[HEADS] > sizes[DATABASE]:
+            raise ValueError
+        with _open(archive, DATABASE) as database:
+            if database.read(len(_SQLITE_MARK)) != _SQLITE_MARK:
+                raise Refusal(f"Its {DATABASE} is not a database.")
+    needed, free = sum(sizes.get(name, 0) for name in _MEMBERS), shutil.disk_usage(folder).free
+    if needed > free:
+        raise Refusal(
+            f"It expands to {needed // MEGABYTE:,} MB, "
+            f"and the disk has {free // MEGABYTE:,} MB free."
+        )
+
+
+def _open(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
+    # Only these two are expanded a piece at a time, and no further than the declared size.
+    if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise Refusal("It was zipped again with an unusual compression. Use Deflate.")
+    return archive.open(name)
+
+
+def _read_manifest(file: Path) -> bytes:
+    if not file.is_file():
+        raise Refusal("It is not a file." if file.exists() else "There is no such file.")
+    with file.open("rb") as opened, _reading(), zipfile.ZipFile(opened) as archive:
+        with _open(archive, _MANIFEST) as member:
+            text = member.read(_CHUNK_BYTES)
+        if msgspec.json.decode(text, type=_Label).format != _FORMAT:
+            raise ValueError
+    return text
+
+
+def _chunks(file: Path, name: str) -> Iterator[bytes]:
+    """A generator, so that a full disk at the other end is not taken for a damaged backup."""
+    with _reading(), zipfile.ZipFile(file) as archive, _open(archive, name) as member:
+        while chunk := member.read(_CHUNK_BYTES):
+            yield chunk
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except _UNREADABLE as error:
+        raise Refusal("It is not a Spillwire backup, or it is cut short or damaged.") from error

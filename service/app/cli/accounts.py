@@ -1,0 +1,131 @@
+"""Commands for accounts and tokens."""
+
+import secrets
+import sys
+
+import click
+
+from service import limits
+from service.app.cli.installation import ACTOR, open_installation
+from service.app.cli.rotate_secrets import rotate
+from service.core.errors import Refusal
+
+_role = click.option(
+    "--role",
+    required=True,
+    type=click.Choice(["admin", "dpw", "responder", "conservation", "viewer"]),
+)
+
+
+@click.group()
+def token() -> None:
+    """API tokens."""
+
+
+@token.command("create")
+@click.argument("name")
+@_role
+def create_token(name: str, role: str) -> None:
+    """Make a token, and print it as the last line."""
+    from service.toolkit.web.access import Role
+    from service.town.accounts import actions
+    from workflows.common.text import one_line
+
+    if not one_line(name):
+        raise Refusal("Give the token a name, so that the journal can say who used it.")
+    with open_installation().writing() as tx:
+        made = actions.create_token(tx, one_line(name), Role(role), ACTOR)
+    click.echo("Keep this token safe. It cannot be shown again.", err=True)
+    click.echo(made)
+
+
+@token.command("revoke")
+@click.argument("name")
+def revoke_token(name: str) -> None:
+    """Revoke every token of that name."""
+    from service.town.accounts import actions
+    from workflows.common.text import one_line
+
+    name = one_line(name)
+    with open_installation().writing() as tx:
+        if not (tokens := actions.live_tokens(tx, name)):
+            raise Refusal(f'No token in use is named "{name}". The Accounts page lists them.')
+        for each in tokens:
+            actions.revoke_token(tx, each, ACTOR)
+    click.echo(f'Revoked {len(tokens)} token{"s" * (len(tokens) > 1)} named "{name}".')
+
+
+@click.group()
+def user() -> None:
+    """Staff accounts."""
+
+
+@user.command("create")
+@click.argument("email")
+@_role
+@click.option("--password-stdin", is_flag=True, help="Read the password instead of making one.")
+def create_user(email: str, role: str, password_stdin: bool) -> None:
+    """Make an account, and print its first password as the last line."""
+    from service.app.flask_app import create_app
+    from service.toolkit.web.access import Role
+    from service.town.accounts import actions, passwords
+    from workflows.common.addresses import AddressError, parse_email
+
+    try:
+        email = parse_email(email)
+    except AddressError as error:
+        raise Refusal(str(error)) from error
+    password = sys.stdin.readline().rstrip("\r\n") if password_stdin else secrets.token_urlsafe(15)
+    if len(password) < limits.SHORTEST_PASSWORD:
+        raise Refusal(f"A password needs at least {limits.SHORTEST_PASSWORD} characters.")
+    installation = open_installation()
+    with create_app(installation).app_context():
+        hashed = passwords.hashed(password)
+    with installation.writing() as tx:
+        actions.create_user(tx, email, Role(role), hashed, ACTOR)
+    click.echo(f"{email} can sign in at {installation.url('/login')}", err=True)
+    if not password_stdin:
+        click.echo(password)
+
+
+@user.command("reset-password")
+@click.argument("email")
+def reset_password(email: str) -> None:
+    """Print a new password as the last line, for someone whom no e-mailed link can reach."""
+    from service.app.flask_app import create_app
+    from service.town.accounts import actions, passwords
+    from workflows.common.text import one_line
+
+    email, password, installation = (
+        one_line(email).lower(),
+        secrets.token_urlsafe(15),
+        open_installation(),
+    )
+    with create_app(installation).app_context():
+        hashed = passwords.hashed(password)
+    with installation.writing() as tx:
+        if not (found := actions.find_user(tx, email)):
+            raise Refusal(f"{email} has no account.")
+        if not found.active:
+            raise Refusal(f"{email} is deactivated. Reactivate the account first.")
+        actions.set_password(tx, found, hashed, "password_reset", ACTOR)
+    click.echo(f"{email} can sign in at {installation.url('/login')}", err=True)
+    click.echo(password)
+
+
+@user.command("reset-second-factor")
+@click.argument("email")
+def reset_second_factor(email: str) -> None:
+    """Let someone who has lost their authenticator sign in by password."""
+    from service.town.accounts import actions, second_factor
+    from workflows.common.text import one_line
+
+    email = one_line(email).lower()
+    with open_installation().writing() as tx:
+        if not (found := actions.find_user(tx, email)):
+            raise Refusal(f"{email} has no account.")
+        second_factor.remove(tx, found, ACTOR)
+    click.echo(f"{email} can sign in with a password alone.")
+
+
+COMMANDS = (token, user, rotate)

@@ -1,0 +1,24 @@
+"""Opening the installation that the environment names."""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from service.core.installation import Installation
+
+#: The journal's name for whoever ran a command.
+ACTOR = "the command line"
+
+
+def open_installation(*, migrating: bool = True, port: int | None = None) -> "Installation":
+    from service.core import migrations
+    from service.core.installation import Installation
+    from service.core.settings import DEFAULT_PORT, read_settings
+
+    installation = Installation(read_settings(port=port or DEFAULT_PORT))
+    (migrations.migrate if migrating else migrations.require_current)(installation.database)
+    if migrating:
+        from service.releases.upgrading import complete_old_records
+
+        with installation.writing() as tx:
+            complete_old_records(tx)
+    return installation

@@ -1,0 +1,171 @@
+"""Commands that run the service."""
+
+import ctypes
+import gc
+import logging
+import platform
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+import click
+
+from service.app.cli.installation import open_installation
+from service.core.errors import Refusal
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+    from service.core.installation import Installation
+    from service.core.worker import Worker
+
+log = logging.getLogger(__name__)
+_M_ARENA_MAX = -8
+
+_host = click.option("--host", default="127.0.0.1", show_default=True)
+_port = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
+
+
+@click.command()
+@_host
+@_port
+def serve(host: str, port: int) -> None:
+    """Migrate, then run web and worker in one process."""
+    from service.app.flask_app import create_app
+    from service.app.wiring import create_worker
+
+    installation = open_installation(port=port)
+    _listen(create_app(installation), host, port, create_worker(installation), warn_of=installation)
+
+
+@click.command()
+@_host
+@_port
+def web(host: str, port: int) -> None:
+    """Serve pages, webhooks and the API. Nothing is sent unless a worker runs too."""
+    from service.app.flask_app import create_app
+
+    installation = open_installation(migrating=False, port=port)
+    _listen(create_app(installation), host, port, warn_of=installation)
+
+
+@click.command()
+def worker() -> None:
+    """Fire timers and send messages."""
+    from service.app.wiring import create_worker
+
+    installation = open_installation(migrating=False)
+    _warn(installation)
+    with _running(create_worker(installation)):
+        log.info("The worker is running.")
+        threading.Event().wait()
+
+
+@click.command()
+def migrate() -> None:
+    """Bring the database up to date."""
+    open_installation()
+    click.echo("The database is up to date.")
+
+
+@click.command()
+def tick() -> None:
+    """Do all that is due now, send it, and exit."""
+    from service.app.wiring import create_worker
+
+    installation = open_installation()
+    worker = create_worker(installation)
+    # What waits goes first; what the follow-ups find may then call for more.
+    tried = worker.tick()
+    if worker.follow_up():
+        tried += worker.tick()
+    _warn(installation)
+    click.echo(f"Messages tried: {tried}")
+
+
+@click.command()
+@_port
+@click.option(
+    "--year", is_flag=True, help="Start with a year of invented records. Slower to start."
+)
+def demo(port: int, year: bool) -> None:
+    """Try it out, with sample contacts and a sandbox. Nobody real is told."""
+    from service.app.demo.running import open_demo
+
+    if year:
+        click.echo("Playing a year of invented records. This can take half a minute.")
+    _spare_the_collector()
+    with open_demo(port, year=year) as sandbox:
+        _listen(sandbox.app, "127.0.0.1", port, sandbox.worker, path="/demo")
+
+
+def _warn(installation: "Installation") -> None:
+    from service.app.health.alert_blockers import setup_troubles
+    from service.town.accounts.actions import has_administrator
+
+    with installation.reading() as tx:
+        for trouble in setup_troubles(tx):
+            log.warning("%s", trouble)
+        if not has_administrator(tx):
+            log.warning(
+                "%s", installation.renderer.render("messages/doctor.txt", kind="no_administrator")
+            )
+
+
+def _listen(
+    app: "Flask",
+    host: str,
+    port: int,
+    worker: "Worker | None" = None,
+    path: str = "/report",
+    warn_of: "Installation | None" = None,
+) -> None:
+    from service.toolkit.web.server import create_server
+    from workflows.triage import triage
+
+    _share_one_heap()
+    # The vocabulary and its index of typos take half a second to load. No report should wait.
+    triage("deisle")
+    try:
+        server = create_server(app, host, port)
+    except (OSError, ValueError) as error:
+        raise Refusal(f"Cannot listen on {host}:{port}: {error}. Try --port.") from error
+    # Once the port is ours, so that a failure to start is the only thing said.
+    if warn_of:
+        _warn(warn_of)
+    with _running(worker):
+        print(f"Spillwire is at http://{host}:{port}{path}", flush=True)
+        server.run()
+
+
+def _share_one_heap() -> None:
+    """glibc keeps what each thread frees on a heap of its own, though these threads take turns."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
+
+
+def _spare_the_collector() -> None:
+    """What is loaded by now stays for good, so the collector need not keep walking it."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@contextmanager
+def _running(worker: "Worker | None") -> Iterator[None]:
+    """Until Ctrl-C or SIGTERM, after which the worker finishes what it has in hand."""
+    _spare_the_collector()
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if worker:
+        worker.start()
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
+    finally:
+        if worker:
+            worker.stop()
+
+
+COMMANDS = (serve, web, worker, migrate, tick, demo)

@@ -1,0 +1,157 @@
+"""The sandbox page and its buttons. Only the demo's own app registers these routes."""
+
+from typing import cast
+
+import sqlalchemy as sa
+from flask import (
+    Blueprint,
+    abort,
+    current_app,
+    redirect,
+    render_template,
+    request,
+    session,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+from flask_login import current_user, login_user
+
+from service.app.demo import phones
+from service.app.demo.invented import INVENTED
+from service.app.demo.sandbox import Enclosure, SandboxMessage, latest_id
+from service.app.demo.scenes import JUMPS, SCENES
+from service.app.demo.visitor_moves import VisitorMoves
+from service.core.db import LARGEST_ID
+from service.core.providers.sending import Channel
+from service.releases.delivery_status import standings
+from service.releases.lookup import live_obligation
+from service.releases.models import Release
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, Role, allow
+from service.toolkit.web.files import file_response
+from service.toolkit.web.forms import Form, ParagraphsInput, PhoneInput
+from service.town.accounts.models import User
+from workflows.releases.duties import CONFIRMATION
+
+blueprint = Blueprint("demo", __name__, url_prefix="/demo")
+
+STAGE = "spillwire.demo"
+_SENDER = "demo_sender"
+_ID = f"int(max={LARGEST_ID})"
+
+
+class TextForm(Form):
+    phone = PhoneInput(missing="Enter the number to text from, like 978-555-0142.")
+    body = ParagraphsInput(missing="Type a text to send.")
+
+
+@blueprint.get("")
+@allow(Caller.PUBLIC)
+def sandbox(posted: TextForm | None = None) -> ResponseReturnValue:
+    story = _stage().story
+    with current_installation().reading() as tx:
+        release = tx.session.get(Release, story.release_id) if story.release_id else None
+        return render_template(
+            "pages/demo/sandbox.html",
+            now=tx.now,
+            story=story,
+            has_year=_stage().has_year,
+            release=release,
+            standings=standings(tx, release) if release else [],
+            confirmation=release and live_obligation(tx, release, CONFIRMATION),
+            people=phones.people(tx, story),
+            latest_id=latest_id(tx),
+            form=posted or TextForm(),
+            sender=session.get(_SENDER, "+19785550142"),
+        ), 422 if posted else 200
+
+
+@blueprint.get("/latest")
+@allow(Caller.PUBLIC)
+def latest() -> ResponseReturnValue:
+    """Lets an open page learn that it is out of date."""
+    with current_installation().reading() as tx:
+        return {"id": latest_id(tx), "clock": current_app.jinja_env.filters["moment"](tx.now)}
+
+
+@blueprint.post(f"/scenes/<any({', '.join(SCENES)}):scene>")
+@allow(Caller.PUBLIC)
+def play(scene: str) -> ResponseReturnValue:
+    _stage().play(scene)
+    return _back("story")
+
+
+@blueprint.post(f"/clock/<any({', '.join(JUMPS)}):length>")
+@allow(Caller.PUBLIC)
+def jump(length: str) -> ResponseReturnValue:
+    _stage().jump(length)
+    return _back("story")
+
+
+@blueprint.post("/year")
+@allow(Caller.PUBLIC)
+def live_a_year() -> ResponseReturnValue:
+    _stage().live_a_year()
+    return _back("story")
+
+
+@blueprint.post("/texts")
+@allow(Caller.PUBLIC)
+def text() -> ResponseReturnValue:
+    form = TextForm()
+    if not form.validate():
+        return sandbox(form)
+    phone = form.data["phone"]
+    if "is_quick_reply" not in request.form:
+        session[_SENDER] = phone
+    _stage().text(phone, form.data["body"])
+    return _back(_anchor(phone))
+
+
+@blueprint.post(f"/calls/<{_ID}:item_id>")
+@allow(Caller.PUBLIC)
+def press_one(item_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        call = sa.select(SandboxMessage.address).filter_by(id=item_id, channel=Channel.VOICE)
+        phone = tx.session.scalar(call) or abort(404)
+    _stage().press_one(item_id)
+    return _back(_anchor(phone))
+
+
+@blueprint.get(f"/files/<{_ID}:file_id>")
+@allow(Caller.PUBLIC)
+def file(file_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        found = tx.session.get(Enclosure, file_id) or abort(404)
+        return file_response(found.content, found.filename, found.content_type)
+
+
+@blueprint.post("/sign-in")
+@allow(Caller.PUBLIC)
+def sign_in() -> ResponseReturnValue:
+    role = request.form.get("role", type=Role)
+    if role or not current_user.is_authenticated:
+        email = INVENTED.staff.get(role or Role.DPW)
+        with current_installation().reading() as tx:
+            login_user(tx.session.scalar(sa.select(User).filter_by(email=email)) or abort(404))
+    if reference := request.form.get("reference"):
+        return redirect(url_for("release.show", reference=reference), 303)
+    return redirect(url_for("permits.index" if role is Role.CONSERVATION else "desk.board"), 303)
+
+
+@blueprint.app_template_filter("with_links")
+def _with_links(words: str) -> list[tuple[str, str]]:
+    return phones.split_links(words, current_installation().settings.public_url)
+
+
+@blueprint.app_template_filter("phone_anchor")
+def _anchor(phone: str) -> str:
+    return "phone-" + "".join(filter(str.isdigit, phone))
+
+
+def _back(anchor: str) -> ResponseReturnValue:
+    return redirect(url_for(".sandbox", _anchor=anchor), 303)
+
+
+def _stage() -> VisitorMoves:
+    return cast(VisitorMoves, current_app.extensions[STAGE])

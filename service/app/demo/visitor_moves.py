@@ -1,0 +1,57 @@
+"""The visitor's moves. Each is made whole, with all that it sends, before the page is shown."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from service.app.demo import actors, history
+from service.app.demo.phones import is_contact
+from service.app.demo.progress import Story, bookmark
+from service.app.demo.scenes import JUMPS, SCENES
+from service.app.demo.worker import DemoWorker
+
+
+@dataclass
+class VisitorMoves:
+    """There is one clock, so every browser shares one story."""
+
+    worker: DemoWorker
+    story: Story
+    has_year: bool = False
+
+    def live_a_year(self) -> None:
+        """Once only, so that a second press while the first is at work adds nothing."""
+        with self._move():
+            if not self.has_year:
+                self.has_year = True
+                end = self.worker.installation.clock.now() + history.lead_time(with_year=True)
+                self.story = history.live_until(self.worker, end, with_year=True)
+
+    def play(self, scene: str) -> None:
+        with self._move():
+            self.story = SCENES[scene](self.worker)
+
+    def jump(self, length: str) -> None:
+        with self._move():
+            self.worker.run_until(JUMPS[length](self.worker.installation))
+            self.story = replace(self.story, jumped=True)
+
+    def text(self, phone: str, body: str) -> None:
+        installation = self.worker.installation
+        with self._move() as before:
+            release_id = actors.send_text(installation, phone, body)
+            with installation.reading() as tx:
+                if not is_contact(tx, phone):
+                    self.story = Story("texted", release_id, before, before, phone)
+
+    def press_one(self, item_id: int) -> None:
+        with self._move():
+            actors.press_one(self.worker.installation, item_id)
+
+    @contextmanager
+    def _move(self) -> Iterator[int]:
+        with self.worker.turn:
+            before = bookmark(self.worker.installation)
+            self.story = replace(self.story, new_after=before)
+            yield before
+            self.worker.tick()

@@ -1,0 +1,46 @@
+"""What stands between a report and a person. The health check and staff pages both show this."""
+
+from datetime import timedelta
+
+from service.app.health import measurements
+from service.core.installation import Transaction
+from service.core.providers.configured import PROVIDER_OF, missing_settings
+from service.town.contacts import directory
+
+HEARTBEAT_LOST = timedelta(seconds=30)
+_LONGEST_WAIT_SECONDS = 120
+
+
+def troubles(tx: Transaction) -> list[str]:
+    found = setup_troubles(tx)
+    beat_at = measurements.last_heartbeat_at(tx)
+    if not beat_at or tx.now - beat_at > HEARTBEAT_LOST:
+        found.append(_say(tx, "no_worker", since=beat_at))
+    found += [_say(tx, "provider", detail=detail) for detail in measurements.refusals(tx)]
+    found += [_say(tx, "blocked", detail=detail) for detail in measurements.blocks(tx)]
+    if bodies := [body for body in tx.town.required_bodies if directory.is_cut_off(tx, body)]:
+        found.append(_say(tx, "cut_off", bodies=bodies))
+    if (waited := measurements.oldest_unsent_seconds(tx)) > _LONGEST_WAIT_SECONDS:
+        found.append(_say(tx, "unsent", minutes=int(waited // 60)))
+    if kinds := measurements.failing_timers(tx):
+        found.append(_say(tx, "timers", kinds=kinds))
+    return found
+
+
+def setup_troubles(tx: Transaction) -> list[str]:
+    working = {PROVIDER_OF[channel] for channel in tx.installation.channels}
+    found = [
+        _say(tx, "not_set_up", provider=provider, names=names)
+        for provider, names in missing_settings(tx.installation.settings).items()
+        if provider not in working
+    ]
+    settings = tx.installation.settings
+    if settings.twilio_auth_token and settings.is_local and not settings.twilio_base_url:
+        found.append(_say(tx, "local_url"))
+    if bodies := directory.unreachable(tx, tx.town.required_bodies):
+        found.append(_say(tx, "nobody", bodies=bodies))
+    return found
+
+
+def _say(tx: Transaction, kind: str, **context: object) -> str:
+    return tx.render("messages/troubles.txt", kind=kind, **context)

@@ -1,0 +1,171 @@
+"""Checks the set-up, and says how to mend each fault. It sends no message to anyone."""
+
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+from sqlalchemy.orm import selectinload
+
+from service import limits
+from service.app.health import measurements, provider_checks
+from service.app.health.alert_blockers import HEARTBEAT_LOST
+from service.app.health.findings import Level, SetupFinding, SetupStep
+from service.app.health.webhooks import WEBHOOKS
+from service.core import migrations
+from service.core.installation import Installation, Transaction
+from service.core.journal.disk_space import free_bytes
+from service.core.journal.models import Record
+from service.core.outbox.blocked_addresses import dead_ends
+from service.core.outbox.models import Status
+from service.core.outbox.queue import messages_of
+from service.core.providers.configured import missing_settings
+from service.core.providers.sending import Channel
+from service.core.settings import Settings
+from service.releases.alerts.models import Alert, Page
+from service.releases.responders.drills import DRILL
+from service.town.accounts.actions import has_administrator
+from service.town.contacts import directory
+from service.town.contacts.coverage import gaps
+from service.town.contacts.lookup import with_address
+
+
+def examine(installation: Installation) -> Iterator[SetupFinding]:
+    """Everything, asked afresh. It writes nothing, and works without a database."""
+    yield SetupFinding(None, "ok", "settings")
+    probed = provider_checks.probe(installation)
+    if fault := _database_fault(installation):
+        yield from (*_settings(installation.settings), *probed, fault)
+        return
+    yield SetupFinding(None, "ok", "migrated")
+    with installation.reading() as tx:
+        yield from findings(tx, probed)
+
+
+def findings(tx: Transaction, probed: list[SetupFinding]) -> list[SetupFinding]:
+    """Step by step: what the settings and the database show, with what the probes found."""
+    webhooks = list(_webhooks(tx))
+    if any(each.level == "ok" for each in webhooks):
+        # Many a server cannot call its own public address, which the providers have reached.
+        reached = SetupFinding(SetupStep.ADDRESS, "ok", "url_reached")
+        unsure = ("url_untried", "url_silent")
+        probed = [reached if each.kind in unsure else each for each in probed]
+    found = [*_administrator(tx), *_contacts(tx), *webhooks, *_settings(tx.installation.settings)]
+    found += [*probed, _worker(tx), *_drill(tx), *_disk(tx.installation)]
+    return [each for step in SetupStep for each in found if each.step is step]
+
+
+def _database_fault(installation: Installation) -> SetupFinding | None:
+    try:
+        is_current = migrations.is_current(installation.database)
+    except sa.exc.DBAPIError as error:
+        return SetupFinding(
+            None, "fail", "no_database", {"cause": " ".join(str(error.orig).split())}
+        )
+    return None if is_current else SetupFinding(None, "fail", "not_migrated")
+
+
+def _settings(settings: Settings) -> Iterator[SetupFinding]:
+    missing = missing_settings(settings)
+    for provider, names in missing.items():
+        yield SetupFinding(
+            SetupStep.PROVIDERS, "fail", "not_set_up", {"provider": provider, "names": names}
+        )
+    if settings.twilio_old_auth_token:
+        yield SetupFinding(SetupStep.PROVIDERS, "warn", "old_token")
+    if fault := provider_checks.address_fault(settings):
+        yield fault
+    if not settings.sendgrid_webhook_key:
+        yield SetupFinding(SetupStep.WEBHOOKS, "warn", "no_webhook_key")
+    elif not _is_public_key(settings.sendgrid_webhook_key):
+        yield SetupFinding(SetupStep.WEBHOOKS, "fail", "bad_webhook_key")
+
+
+def _is_public_key(key: str) -> bool:
+    from sendgrid.helpers.eventwebhook import EventWebhook
+
+    try:
+        EventWebhook(key)
+    except ValueError:
+        return False
+    return True
+
+
+def _administrator(tx: Transaction) -> Iterator[SetupFinding]:
+    if has_administrator(tx):
+        yield SetupFinding(SetupStep.ADMINISTRATOR, "ok", "administrator")
+    else:
+        yield SetupFinding(SetupStep.ADMINISTRATOR, "warn", "no_administrator")
+    if not tx.installation.settings.admin_phone:
+        yield SetupFinding(SetupStep.ADMINISTRATOR, "warn", "no_admin_phone")
+    for doubt in tx.installation.profile_doubts:
+        yield SetupFinding(SetupStep.ADMINISTRATOR, "warn", "profile_doubt", {"doubt": doubt})
+
+
+def _disk(installation: Installation) -> Iterator[SetupFinding]:
+    """From when the largest form's files, which are written twice, would find no room."""
+    free, kept = free_bytes(installation), limits.FREE_DISK_BYTES
+    if free is not None and free < kept + 2 * limits.UPLOAD_BYTES:
+        facts = {"free": free // limits.MEGABYTE, "kept": kept // limits.MEGABYTE}
+        yield SetupFinding(SetupStep.ADMINISTRATOR, "warn", "low_disk", facts)
+
+
+def _contacts(tx: Transaction) -> Iterator[SetupFinding]:
+    required = tx.town.required_bodies
+    if nobody := directory.unreachable(tx, required):
+        yield SetupFinding(SetupStep.CONTACTS, "fail", "nobody", {"bodies": nobody})
+    else:
+        yield SetupFinding(SetupStep.CONTACTS, "ok", "contacts")
+    if cut_off := [body for body in required if directory.is_cut_off(tx, body)]:
+        yield SetupFinding(SetupStep.CONTACTS, "warn", "cut_off", {"bodies": cut_off})
+    for body, uncovered in gaps(tx).items():
+        yield SetupFinding(
+            SetupStep.CONTACTS, "warn", "uncovered", {"body": body, "gap": uncovered[0]}
+        )
+    for row in dead_ends(tx).values():
+        for person in with_address(tx, row.address)[:1]:
+            facts = {"person": person, "detail": row.detail}
+            yield SetupFinding(SetupStep.CONTACTS, "warn", "dead_end", facts)
+
+
+def _worker(tx: Transaction) -> SetupFinding:
+    beat_at = measurements.last_heartbeat_at(tx)
+    if beat_at and tx.now - beat_at <= HEARTBEAT_LOST:
+        return SetupFinding(SetupStep.PROVIDERS, "ok", "worker")
+    return SetupFinding(SetupStep.PROVIDERS, "warn", "no_worker")
+
+
+def _webhooks(tx: Transaction) -> Iterator[SetupFinding]:
+    for webhook in WEBHOOKS:
+        at = webhook.seen_at(tx)
+        level: Level = "ok" if at else "todo"
+        facts = {
+            "name": webhook.name,
+            "address": webhook.address(tx.installation.settings),
+            "at": at,
+        }
+        yield SetupFinding(SetupStep.WEBHOOKS, level, "webhook", facts)
+
+
+def _drill(tx: Transaction) -> Iterator[SetupFinding]:
+    query = sa.select(Alert).join(Record).where(Record.kind == DRILL).order_by(Alert.id.desc())
+    drills = tx.session.scalars(query.options(selectinload(Alert.pages))).all()
+    if passed := next((drill for drill in drills if not _unheard(drill.pages)), None):
+        yield SetupFinding(SetupStep.DRILL, "ok", "drill", {"drill": passed})
+        if not any(_texts_arrived(tx, drill) for drill in drills):
+            yield SetupFinding(SetupStep.DRILL, "todo", "texts_unproved")
+    elif drills:
+        facts = {"drill": drills[0], "bodies": _unheard(drills[0].pages)}
+        yield SetupFinding(SetupStep.DRILL, "todo", "drill_unanswered", facts)
+    else:
+        yield SetupFinding(SetupStep.DRILL, "todo", "no_drill")
+
+
+def _texts_arrived(tx: Transaction, drill: Alert) -> bool:
+    """Everyone can answer by e-mail or call while the carriers block an unregistered number."""
+    texts = {each.status for each in messages_of(tx, drill.id) if each.channel is Channel.SMS}
+    was_answered = any(page.acknowledged_via == "text" for page in drill.pages)
+    return Status.DELIVERED in texts or (was_answered and Status.SENT in texts)
+
+
+def _unheard(pages: list[Page]) -> list[str]:
+    """An answer entered by someone else, as heard by radio, does not show that a page arrived."""
+    return [p.body for p in pages if p.must_acknowledge and p.acknowledged_via in (None, "radio")]

@@ -1,0 +1,76 @@
+"""Measurements, all read from the database, so that any web process can speak for every worker."""
+
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased
+
+from service.app.health.models import Heartbeat
+from service.core.installation import Transaction
+from service.core.obligations.models import Timer
+from service.core.outbox.models import UNSENT, Attempt, Message, Status
+from service.core.providers.sending import Channel, Fault
+from service.releases.alerts.models import Page
+
+_URGENT_AND_UNSENT = (Message.status.in_(UNSENT), Message.urgent)
+
+
+def last_heartbeat_at(tx: Transaction) -> datetime | None:
+    return tx.session.scalar(sa.select(sa.func.max(Heartbeat.at)))
+
+
+def oldest_unsent_seconds(tx: Transaction) -> float:
+    oldest = tx.session.scalar(
+        sa.select(sa.func.min(Message.created_at)).where(*_URGENT_AND_UNSENT)
+    )
+    return (tx.now - oldest).total_seconds() if oldest else 0
+
+
+def unsent(tx: Transaction) -> dict[Channel, int]:
+    counts = sa.select(Message.channel, sa.func.count()).where(Message.status.in_(UNSENT))
+    found = tx.session.execute(counts.group_by(Message.channel))
+    return dict.fromkeys(Channel, 0) | dict(found.all())
+
+
+def refusals(tx: Transaction) -> list[str]:
+    """Why providers are turning down messages that the town could mend."""
+    query = sa.select(Message.fault_detail).distinct()
+    query = query.where(Message.status.in_(UNSENT), Message.fault == Fault.TECHNICAL)
+    return sorted(filter(None, tx.session.scalars(query)))
+
+
+def blocks(tx: Transaction) -> list[str]:
+    """Why this week's messages were blocked, on a channel that has delivered none since.
+
+    An unregistered number looks like this: every send succeeds, and every receipt is a failure.
+    """
+    later = aliased(Message)
+    delivered_since = sa.exists().where(
+        later.status == Status.DELIVERED,
+        later.created_at >= Message.created_at,
+        later.channel == Message.channel,
+    )
+    query = sa.select(Message.fault_detail).distinct()
+    query = query.where(Message.status == Status.FAILED, Message.fault == Fault.TECHNICAL)
+    query = query.where(Message.created_at > tx.now - timedelta(weeks=1), ~delivered_since)
+    return sorted(filter(None, tx.session.scalars(query)))
+
+
+def failures(tx: Transaction) -> dict[tuple[Channel, str], int]:
+    kinds = [*Fault, "receipt_failed"]
+    counts = sa.select(Message.channel, Attempt.outcome, sa.func.count()).join(Message)
+    found = tx.session.execute(
+        counts.where(Attempt.outcome.in_(kinds)).group_by(Message.channel, Attempt.outcome)
+    )
+    none = {(channel, str(kind)): 0 for channel in Channel for kind in kinds}
+    return none | {(channel, kind): count for channel, kind, count in found}
+
+
+def failing_timers(tx: Transaction) -> list[str]:
+    # One that fails is tried again within minutes, so those set for later need not be read.
+    failing = Timer.fire_at <= tx.now + timedelta(hours=1), Timer.failures >= 8
+    return sorted(set(tx.session.scalars(sa.select(Timer.kind).where(*failing))))
+
+
+def escalating_pages(tx: Transaction) -> int:
+    return tx.session.scalar(sa.select(sa.func.count()).where(Page.escalate_at.is_not(None))) or 0

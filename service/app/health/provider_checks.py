@@ -1,0 +1,108 @@
+"""The checks that call a provider or the public address. They are slow: hold no transaction."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+
+import requests
+
+from service.app.health import checks_passed
+from service.app.health.findings import SetupFinding, SetupStep
+from service.core.installation import Installation, Transaction
+from service.core.providers.configured import missing_settings
+from service.core.providers.sending import SendError
+from service.core.settings import Settings
+
+_PROVIDERS = ("Twilio", "SendGrid")
+
+
+def probe(installation: Installation) -> list[SetupFinding]:
+    """All at once, so that it takes one provider's timeout at worst. Nobody is sent anything."""
+    with ThreadPoolExecutor(thread_name_prefix="probe") as pool:
+        running = [
+            pool.submit(_credentials, installation, name) for name in _set_up(installation.settings)
+        ]
+        if not address_fault(installation.settings):
+            running.append(pool.submit(_public_url, installation.settings))
+    return [each.result() for each in running]
+
+
+def remember(tx: Transaction, found: list[SetupFinding], actor: str) -> None:
+    basis = _basis(tx.installation.settings)
+    checks_passed.keep(
+        tx, checks_passed.CHECKED, actor, basis, found=[asdict(each) for each in found]
+    )
+
+
+def remembered(tx: Transaction) -> list[SetupFinding]:
+    """What the last probe of the present settings found, or that there has been none."""
+    settings = tx.installation.settings
+    if line := checks_passed.latest(tx, checks_passed.CHECKED, _basis(settings)):
+        when = {"checked_at": line.at}
+        return [
+            SetupFinding(SetupStep(each["step"]), each["level"], each["kind"], each["facts"] | when)
+            for each in line.details["found"]
+        ]
+    found = [
+        SetupFinding(SetupStep.PROVIDERS, "todo", "untried", {"provider": name})
+        for name in _set_up(settings)
+    ]
+    if not address_fault(settings):
+        found.append(SetupFinding(SetupStep.ADDRESS, "todo", "url_untried"))
+    return found
+
+
+def address_fault(settings: Settings) -> SetupFinding | None:
+    """What is wrong with the public address on its face."""
+    if settings.is_local and not settings.twilio_base_url:
+        return SetupFinding(SetupStep.ADDRESS, "fail", "local_url")
+    if "_" in settings.public_url.split("/")[2]:
+        return SetupFinding(SetupStep.ADDRESS, "fail", "underscore_in_url")
+    return None
+
+
+def _set_up(settings: Settings) -> list[str]:
+    return [name for name in _PROVIDERS if name not in missing_settings(settings)]
+
+
+def _basis(settings: Settings) -> list[str]:
+    return [
+        settings.public_url,
+        *(settings.twilio_account_sid, settings.twilio_auth_token, settings.twilio_from_number),
+        *(settings.sendgrid_api_key, settings.sendgrid_from_email),
+        *(settings.twilio_base_url, settings.sendgrid_base_url),
+    ]
+
+
+def _credentials(installation: Installation, provider: str) -> SetupFinding:
+    from service.core.providers.sendgrid import SendGrid
+    from service.core.providers.twilio import Twilio
+
+    try:
+        if provider == "SendGrid":
+            SendGrid(installation.settings, installation.town.name).check()
+        elif Twilio(installation.settings).check() == "Trial":
+            return SetupFinding(SetupStep.PROVIDERS, "warn", "trial")
+    except SendError as error:
+        facts = {"provider": provider, "detail": str(error)}
+        return SetupFinding(SetupStep.PROVIDERS, "fail", "refused", facts)
+    return SetupFinding(SetupStep.PROVIDERS, "ok", "credentials", {"provider": provider})
+
+
+def _public_url(settings: Settings) -> SetupFinding:
+    try:
+        answer = requests.get(f"{settings.public_url}/healthz", timeout=5, allow_redirects=False)
+    except requests.exceptions.SSLError:
+        return SetupFinding(SetupStep.ADDRESS, "warn", "url_untrusted")
+    except requests.RequestException as error:
+        return SetupFinding(
+            SetupStep.ADDRESS, "warn", "url_silent", {"cause": type(error).__name__}
+        )
+    if answer.status_code in (502, 504):
+        return SetupFinding(
+            SetupStep.ADDRESS, "fail", "url_proxy_alone", {"status": answer.status_code}
+        )
+    if '"reasons"' not in answer.text:
+        return SetupFinding(
+            SetupStep.ADDRESS, "fail", "url_elsewhere", {"status": answer.status_code}
+        )
+    return SetupFinding(SetupStep.ADDRESS, "ok", "url")

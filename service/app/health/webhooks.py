@@ -1,0 +1,52 @@
+"""The addresses to paste into the providers' consoles, and whether each has ever been called."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from service.app.health import checks_passed
+from service.core.installation import Installation, Transaction
+from service.core.journal import entries
+from service.core.providers.twilio_limits import with_retries
+from service.core.settings import Settings
+
+
+@dataclass(frozen=True)
+class Webhook:
+    name: str
+    path: str
+    is_twilios: bool
+
+    def address(self, settings: Settings) -> str:
+        url = settings.public_url + self.path
+        return with_retries(url) if self.is_twilios else url
+
+    def seen_at(self, tx: Transaction) -> datetime | None:
+        line = checks_passed.latest(
+            tx, checks_passed.WEBHOOK_SEEN, self._basis(tx.installation.settings)
+        )
+        return line.at if line else None
+
+    def note_signed_request(self, installation: Installation) -> None:
+        with installation.reading() as tx:
+            if self.seen_at(tx):
+                return
+        with installation.writing() as tx:
+            if not self.seen_at(tx):
+                basis = self._basis(installation.settings)
+                checks_passed.keep(
+                    tx, checks_passed.WEBHOOK_SEEN, entries.SYSTEM, basis, webhook=self.name
+                )
+
+    def _basis(self, settings: Settings) -> list[str]:
+        # While the old token is set, a good signature may be its doing.
+        tokens = settings.twilio_auth_token, settings.twilio_old_auth_token
+        twilio = [*tokens, settings.twilio_from_number]
+        signer = twilio if self.is_twilios else [settings.sendgrid_webhook_key]
+        return [self.address(settings), *signer]
+
+
+WEBHOOKS = (
+    Webhook("texts", "/webhooks/twilio/sms", is_twilios=True),
+    Webhook("calls", "/webhooks/twilio/voice", is_twilios=True),
+    Webhook("events", "/webhooks/sendgrid/events", is_twilios=False),
+)

@@ -1,0 +1,94 @@
+"""Hands the spine what the features do when a timer fires. The spine imports none of them."""
+
+from service.app.health.heartbeat import Pulse
+from service.core.installation import Installation
+from service.core.obligations import daily_jobs
+from service.core.obligations.timers import BackgroundJob, Handler
+from service.core.outbox.claims import DELIVERY_FAILED
+from service.core.providers.configured import real_carrier, real_senders
+from service.core.providers.sending import Senders
+from service.core.worker import Worker
+from service.desk.board import digest
+from service.enforcement.cases import deadlines as case_clocks
+from service.enforcement.cases import issuing as case_papers
+from service.enforcement.cases import reminders as case_reminders
+from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
+from service.releases import (
+    confirmation_reminders,
+    confirmations,
+    flood_control,
+    notices,
+    timer_handlers,
+    updates,
+)
+from service.releases.alerts.acknowledgements import LEAD_SILENT
+from service.releases.alerts.escalation import escalate
+from service.releases.alerts.sending import ESCALATE
+from service.releases.inbound_sms import location_cards
+from service.releases.office_closures import recount_timer
+from service.releases.responders import drills, failed_messages
+from service.releases.retention import timer_handlers as retention
+from service.releases.search import jobs as search
+from service.toolkit.photos import intake as photos
+from service.town.contacts.directory import CONTACTS_CHANGED
+from service.wetlands.commission import spills_near_wetlands
+from service.wetlands.permits import deadlines as permit_clocks
+from service.wetlands.permits import issuing as permit_papers
+from service.wetlands.permits import reminders as permit_reminders
+from service.wetlands.permits.lookup import PERMIT
+
+MORNING_JOBS: dict[str, daily_jobs.Job] = {
+    digest.DIGEST: digest.send_digests,
+    **retention.MORNING_JOBS,
+    **search.MORNING_JOBS,
+}
+HANDLERS: dict[str, Handler] = {
+    notices.NOTICE_DUE: timer_handlers.send_notice,
+    updates.UPDATE_DUE: updates.pass_on_updates,
+    confirmation_reminders.REMINDER: confirmation_reminders.remind,
+    confirmation_reminders.OVERDUE: confirmation_reminders.announce_overdue,
+    CONTACTS_CHANGED: timer_handlers.catch_up,
+    LEAD_SILENT: timer_handlers.tell_reporter_to_phone,
+    flood_control.SUMMARY_DUE: timer_handlers.page_summary,
+    ESCALATE: escalate,
+    DELIVERY_FAILED: failed_messages.on_failure,
+    drills.DRILL_DUE: drills.run_scheduled,
+    case_clocks.REVIEW: case_clocks.review,
+    recount_timer(CASE): case_clocks.review,
+    recount_timer(WETLANDS_CASE): case_clocks.review,
+    **case_reminders.HANDLERS,
+    permit_clocks.REVIEW: permit_clocks.review,
+    recount_timer(PERMIT): permit_clocks.review,
+    **permit_reminders.HANDLERS,
+    **spills_near_wetlands.HANDLERS,
+    **retention.HANDLERS,
+    **search.HANDLERS,
+    **{kind: daily_jobs.daily(job) for kind, job in MORNING_JOBS.items()},
+}
+BACKGROUND_JOBS: dict[str, BackgroundJob] = {
+    confirmations.CONFIRMED: confirmations.make_pdf,
+    **photos.BACKGROUND_JOBS,
+    **location_cards.BACKGROUND_JOBS,
+    **permit_papers.BACKGROUND_JOBS,
+    **spills_near_wetlands.BACKGROUND_JOBS,
+    **case_papers.BACKGROUND_JOBS,
+}
+
+
+def start_mornings(installation: Installation) -> None:
+    with installation.writing() as tx:
+        daily_jobs.start(tx, MORNING_JOBS)
+
+
+def create_worker(installation: Installation, senders: Senders | None = None) -> Worker:
+    start_mornings(installation)
+    search.hasten(installation)
+    senders = senders or real_senders(installation.settings, installation.town.name)
+    return Worker(
+        installation,
+        senders,
+        HANDLERS,
+        BACKGROUND_JOBS,
+        Pulse(installation),
+        real_carrier(installation.settings),
+    )

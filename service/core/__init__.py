@@ -1,0 +1,1 @@
+"""What every feature stands on: database, settings, journal, deadlines, outbox and worker."""

@@ -1,0 +1,165 @@
+"""Timers: setting them, and firing those that are due.
+
+A *handler* runs inside the transaction that removes its timer, so it takes effect exactly once.
+A background job is for slow work, such as a PDF or a download. It runs outside any transaction and
+returns the step that stores its result.
+"""
+
+import logging
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from service.core.installation import Installation, Transaction
+from service.core.journal.models import Record
+from service.core.obligations.models import Timer
+
+log = logging.getLogger(__name__)
+
+JOB_LEASE = timedelta(seconds=60)
+_LONGEST_WAIT_SECONDS = 300
+
+
+@dataclass(frozen=True)
+class Due:
+    record_id: int
+    kind: str
+    key: str
+    fire_at: datetime
+    failures: int
+
+
+Handler = Callable[[Transaction, Due], None]
+BackgroundJob = Callable[[Installation, Due], Callable[[Transaction], None]]
+
+
+class NotYet(Exception):
+    """A background job's source is not ready. It is tried again, and this is no fault of ours."""
+
+
+def set_timer(
+    tx: Transaction, record_id: int, kind: str, at: datetime, key: str = "", *, keep: bool = False
+) -> None:
+    """Set or move a timer. With `keep`, one that is already set stays as it is."""
+    row = {"record_id": record_id, "kind": kind, "key": key, "fire_at": at}
+    tx.session.connection().execute(_KEEP if keep else _MOVE, row)
+    if at <= tx.now:
+        tx.wakes |= {tx.installation.timers_waiting, tx.installation.jobs_waiting}
+
+
+def clear_timers(tx: Transaction, record_id: int, *kinds: str) -> None:
+    query = sa.delete(Timer.__table__).where(Timer.record_id == record_id, Timer.kind.in_(kinds))
+    tx.session.connection().execute(query)
+
+
+def timer_at(tx: Transaction, record_id: int, kind: str) -> datetime | None:
+    query = sa.select(sa.func.min(Timer.fire_at)).filter_by(record_id=record_id, kind=kind)
+    return tx.session.scalar(query)
+
+
+def counting_from(tx: Transaction, record_id: int, kind: str) -> datetime:
+    """Now, unless the timer is due and has yet to fire: setting it again must not step over it."""
+    pending = timer_at(tx, record_id, kind)
+    return min(tx.now, pending - timedelta(seconds=1)) if pending else tx.now
+
+
+def fire_timers(installation: Installation, handlers: Mapping[str, Handler]) -> int:
+    """Each in its own transaction, so that one that fails holds up no other."""
+    waiting = _due(installation, handlers)
+    for due in waiting:
+        try:
+            with installation.writing() as tx:
+                if _remove(tx, due, due.fire_at):
+                    handlers[due.kind](tx, due)
+        except Exception:
+            log.exception("The timer %s failed and will be tried again.", _name(installation, due))
+            _postpone(installation, due, due.fire_at)
+    return len(waiting)
+
+
+def run_jobs(installation: Installation, jobs: Mapping[str, BackgroundJob]) -> int:
+    waiting = _due(installation, jobs)
+    for due in waiting:
+        with installation.writing() as tx:
+            leased_until = tx.now + JOB_LEASE
+            lease = sa.update(Timer.__table__).where(*_same(due, due.fire_at))
+            if not tx.session.connection().execute(lease.values(fire_at=leased_until)).rowcount:
+                continue
+        try:
+            finish = jobs[due.kind](installation, due)
+            with installation.writing() as tx:
+                if _remove(tx, due, leased_until):
+                    finish(tx)
+        except NotYet as reason:
+            log.warning(
+                "The background job %s will be tried again: %s", _name(installation, due), reason
+            )
+            _postpone(installation, due, leased_until)
+        except Exception:
+            log.exception(
+                "The background job %s failed and will be tried again.", _name(installation, due)
+            )
+            _postpone(installation, due, leased_until)
+    return len(waiting)
+
+
+def _name(installation: Installation, due: Due) -> str:
+    """For the log. Its key may be an address, and the database may be what failed."""
+    with suppress(sa.exc.SQLAlchemyError), installation.reading() as tx:
+        return f"{due.kind} of {tx.session.get_one(Record, due.record_id).reference}"
+    return f"{due.kind} of record {due.record_id}"
+
+
+def _due(installation: Installation, kinds: Collection[str]) -> list[Due]:
+    with installation.reading() as tx:
+        rows = tx.session.connection().execute(_DUE, {"now": tx.now, "kinds": list(kinds)})
+        return [Due(*row) for row in rows]
+
+
+def _same(due: Due, fire_at: datetime) -> tuple[sa.ColumnElement[bool], ...]:
+    """Matches no row if another worker has taken the timer, or an action has moved it."""
+    return (
+        Timer.record_id == due.record_id,
+        Timer.kind == due.kind,
+        Timer.key == due.key,
+        Timer.fire_at == fire_at,
+    )
+
+
+def _remove(tx: Transaction, due: Due, fire_at: datetime) -> bool:
+    query = sa.delete(Timer.__table__).where(*_same(due, fire_at))
+    return tx.session.connection().execute(query).rowcount == 1
+
+
+def _postpone(installation: Installation, due: Due, fire_at: datetime) -> None:
+    wait = timedelta(seconds=min(5 * 2 ** min(due.failures, 10), _LONGEST_WAIT_SECONDS))
+    with installation.writing() as tx:
+        tx.session.connection().execute(
+            sa.update(Timer.__table__)
+            .where(*_same(due, fire_at))
+            .values(fire_at=tx.now + wait, failures=due.failures + 1)
+        )
+
+
+def _upsert(on_conflict: str) -> sa.TextClause:
+    return sa.text(
+        "INSERT INTO timers (record_id, kind, key, fire_at, failures) "
+        "VALUES (:record_id, :kind, :key, :fire_at, 0) "
+        f"ON CONFLICT (record_id, kind, key) DO {on_conflict}"
+    ).bindparams(sa.bindparam("fire_at", type_=Timer.fire_at.type))
+
+
+_KEEP = _upsert("NOTHING")
+_MOVE = _upsert("UPDATE SET fire_at = excluded.fire_at, failures = 0")
+_DUE = (
+    sa.select(Timer.record_id, Timer.kind, Timer.key, Timer.fire_at, Timer.failures)
+    .where(
+        Timer.fire_at <= sa.bindparam("now"),
+        Timer.kind.in_(sa.bindparam("kinds", expanding=True)),
+    )
+    .order_by(Timer.fire_at)
+    .limit(100)
+)

@@ -1,0 +1,115 @@
+"""Sends what is in the outbox. One thread does the bookkeeping; each channel has its own lane."""
+
+import logging
+import threading
+from collections import Counter, deque
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+
+from service.core.installation import Installation
+from service.core.journal.models import Attachment
+from service.core.outbox import claims
+from service.core.outbox.claims import Row, SendResult
+from service.core.providers.sending import Channel, Fault, File, Outgoing, SendError, Senders
+
+log = logging.getLogger(__name__)
+
+LANE_WIDTH = 8
+#: Rows in hand per lane: enough to keep it busy while the next commit waits its turn.
+_IN_HAND = 3 * LANE_WIDTH
+
+
+class Dispatcher:
+    def __init__(self, installation: Installation, senders: Senders) -> None:
+        self._installation = installation
+        self._senders = senders
+        self._lanes = {
+            channel: ThreadPoolExecutor(LANE_WIDTH, thread_name_prefix=channel)
+            for channel in senders
+        }
+        self._in_hand: dict[int, Channel] = {}
+        self._results: deque[SendResult] = deque()
+        self._renewed_at = installation.clock.now()
+        self._stepping = threading.Lock()
+
+    def step(self, *, claiming: bool = True, due_by: datetime | None = None) -> int:
+        """Record what has finished and start what is due, in one commit. Never waits for a send.
+
+        If the commit fails the results are kept for the next step, so nothing is sent twice.
+        """
+        with self._stepping:
+            results = list(self._results.copy())
+            finished = {result.message_id for result in results}
+            busy = {id_: lane for id_, lane in self._in_hand.items() if id_ not in finished}
+            taken = Counter(busy.values())
+            room = {lane: _IN_HAND - taken[lane] for lane in self._lanes if claiming}
+            room = {lane: free for lane, free in room.items() if free}
+            now = self._installation.clock.now()
+            renewing = bool(busy) and abs(now - self._renewed_at) > claims.LEASE / 3
+            if not (results or renewing or self._has_work(room)):
+                return 0
+            with self._installation.writing() as tx:
+                if results:
+                    claims.record(tx, results)
+                if renewing:
+                    claims.renew(tx, busy)
+                claimed = [
+                    row
+                    for lane, free in room.items()
+                    for row in claims.claim(tx, lane, free, due_by or tx.now)
+                    if row.id not in busy
+                ]
+            if renewing or not busy:
+                self._renewed_at = now
+            for _ in results:
+                self._results.popleft()
+            self._in_hand = busy | {row.id: row.channel for row in claimed}
+            for row in claimed:
+                self._lanes[row.channel].submit(self._send, row)
+            return len(claimed)
+
+    def drain(self, *, claiming: bool = True) -> int:
+        """Try once everything that is due now, and wait until each result is recorded."""
+        due_by, tried = self._installation.clock.now(), 0
+        while True:
+            self._installation.messages_waiting.clear()
+            tried += self.step(claiming=claiming, due_by=due_by)
+            if not self._in_hand:
+                return tried
+            self._installation.messages_waiting.wait(0.25)
+
+    def close(self) -> None:
+        for lane in self._lanes.values():
+            lane.shutdown(cancel_futures=True)
+
+    def _has_work(self, room: dict[Channel, int]) -> bool:
+        if not room:
+            return False
+        with self._installation.reading() as tx:
+            return claims.is_waiting(tx, room)
+
+    def _send(self, row: Row) -> None:
+        provider_id, error = None, None
+        try:
+            provider_id = self._senders[row.channel](self._outgoing(row))
+        except SendError as refused:
+            error = refused
+            log.warning("Message %d (%s) was not sent: %s", row.id, row.channel, refused)
+        except Exception as unforeseen:
+            error = SendError(Fault.TECHNICAL, f"an unforeseen {type(unforeseen).__name__}")
+            log.exception("Message %d (%s) was not sent.", row.id, row.channel)
+        self._results.append(SendResult(row.id, self._installation.clock.now(), provider_id, error))
+        self._installation.messages_waiting.set()
+
+    def _outgoing(self, row: Row) -> Outgoing:
+        if row.channel is Channel.VOICE:
+            # The last moment at which to spare someone a call that is no longer needed.
+            with self._installation.reading() as tx:
+                if claims.is_withdrawn(tx, row.id):
+                    raise SendError(Fault.TEMPORARY, "it was no longer needed")
+        files: tuple[File, ...] = ()
+        if row.attachment_ids:
+            with self._installation.reading() as tx:
+                found = (tx.session.get_one(Attachment, id_) for id_ in row.attachment_ids)
+                files = tuple(File(a.filename, a.content_type, a.content) for a in found)
+        return Outgoing(row.id, row.channel, row.address, row.subject, row.text, row.urgent, files)

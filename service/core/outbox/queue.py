@@ -1,0 +1,144 @@
+"""Putting messages into the outbox, and taking them back."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from jinja2 import TemplateNotFound
+
+from service.core.installation import Transaction
+from service.core.outbox.models import Audience, Message, Status
+from service.core.providers.sending import Channel
+from workflows.common.text import one_line, to_gsm
+
+_LONGEST_SUBJECT = 160
+
+
+@dataclass(frozen=True)
+class Route:
+    """One way to one person."""
+
+    channel: Channel
+    address: str
+    recipient: str
+    audience: Audience
+    bodies: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Words:
+    text: str
+    subject: str = ""
+
+
+@dataclass(frozen=True)
+class Draft:
+    route: Route
+    words: Words
+    urgent: bool = False
+    meets: str | None = None
+    attachment_ids: tuple[int, ...] = ()
+    not_before: datetime | None = None
+
+
+def route_of(message: Message) -> Route:
+    bodies = tuple(message.bodies)
+    return Route(message.channel, message.address, message.recipient, message.audience, bodies)
+
+
+def compose(tx: Transaction, name: str, channel: Channel, /, **context: Any) -> Words:
+    """Word a message from its folder under templates/messages."""
+
+    def part(filename: str) -> str:
+        return tx.render(f"messages/{name}/{filename}", **context)
+
+    if channel is Channel.EMAIL:
+        return Words(part("body.txt"), one_line(part("subject.txt"))[:_LONGEST_SUBJECT])
+    if channel is Channel.SMS:
+        return Words(to_gsm(one_line(part("sms.txt"))))
+    try:
+        return Words(one_line(part("voice.txt")))
+    except TemplateNotFound:
+        return Words(f"{spoken(part('sms.txt'))} {key_prompt(tx)}")
+
+
+def key_prompt(tx: Transaction) -> str:
+    return tx.render("messages/calls.txt", kind="heard")
+
+
+def spoken(text: str) -> str:
+    return one_line(re.sub(r"https?://\S+", "", text))
+
+
+def enqueue(
+    tx: Transaction, record_id: int, cause: str, drafts: Iterable[Draft], *, round: str = ""
+) -> None:
+    """A message is unique per cause, round, channel and address; a repeat is ignored."""
+    rows = [
+        {
+            "record_id": record_id,
+            "cause": cause,
+            "round": round,
+            **vars(draft.route),
+            **vars(draft.words),
+            "urgent": draft.urgent,
+            "meets": draft.meets,
+            "attachment_ids": draft.attachment_ids,
+            "status": Status.QUEUED,
+            "created_at": tx.now,
+            "due_at": draft.not_before or tx.now,
+        }
+        for draft in drafts
+    ]
+    if rows:
+        tx.session.connection().execute(tx.installation.database.insert_new(Message), rows)
+        tx.wakes.add(tx.installation.messages_waiting)
+
+
+def send(
+    tx: Transaction,
+    record_id: int,
+    name: str,
+    routes: Iterable[Route],
+    /,
+    *,
+    round: str = "",
+    urgent: bool = False,
+    **context: Any,
+) -> None:
+    """Compose and enqueue the same message for several people."""
+    drafts = (Draft(route, compose(tx, name, route.channel, **context), urgent) for route in routes)
+    enqueue(tx, record_id, name, drafts, round=round)
+
+
+def cancel(tx: Transaction, record_id: int, *conditions: sa.ColumnElement[bool]) -> None:
+    """Take back the record's unsent messages that meet the conditions."""
+    matching = sa.update(Message).where(Message.record_id == record_id, *conditions)
+    tx.session.execute(
+        matching.where(Message.status == Status.QUEUED).values(status=Status.CANCELLED, due_at=None)
+    )
+    tx.session.execute(matching.where(Message.status == Status.SENDING).values(withdrawn=True))
+
+
+def hang_up(tx: Transaction, message_ids: Collection[int]) -> None:
+    """Have the worker end those of these calls that are still queued or ringing at the provider."""
+    if message_ids:
+        calls = sa.update(Message).where(Message.id.in_(message_ids))
+        tx.session.execute(calls.values(withdrawn=True))
+
+
+def messages_of(tx: Transaction, record_id: int, *causes: str) -> list[Message]:
+    query = _OF_CAUSES if causes else _OF_RECORD
+    return list(tx.session.scalars(query, {"record_id": record_id, "causes": causes}))
+
+
+_OF_RECORD = (
+    sa.select(Message)
+    .where(Message.record_id == sa.bindparam("record_id"))
+    .order_by(Message.id)
+    .execution_options(populate_existing=True)
+)
+_OF_CAUSES = _OF_RECORD.where(Message.cause.in_(sa.bindparam("causes", expanding=True)))

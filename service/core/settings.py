@@ -1,0 +1,159 @@
+"""Settings, read once from the environment."""
+
+import ipaddress
+import os
+import secrets
+import tempfile
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from service import limits
+from service.core.errors import Refusal
+from workflows.common.addresses import AddressError, parse_phone
+from workflows.town.profile import Town
+from workflows.town.toml_reader import ProfileError, decode
+from workflows.town.validation import doubts, parse_profile
+
+DEFAULT_PORT = 8000
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    data_dir: Path
+    public_url: str
+    town: str = "rockport"
+    database_url: str = field(default="", repr=False)
+    secret_key: str = field(default="", repr=False)
+    twilio_account_sid: str = ""
+    twilio_auth_token: str = field(default="", repr=False)
+    #: Also good for a webhook's signature, while the token is being rotated.
+    twilio_old_auth_token: str = field(default="", repr=False)
+    twilio_from_number: str = ""
+    twilio_base_url: str = ""
+    sendgrid_api_key: str = field(default="", repr=False)
+    sendgrid_from_email: str = ""
+    sendgrid_webhook_key: str = ""
+    sendgrid_base_url: str = ""
+    admin_phone: str = ""
+    heartbeat_url: str = field(default="", repr=False)
+    #: How many proxies in front of the service add to X-Forwarded-For.
+    proxies: int = 0
+    provider_timeout_seconds: float = limits.PROVIDER_TIMEOUT_SECONDS
+
+    @property
+    def path_prefix(self) -> str:
+        return urlsplit(self.public_url).path
+
+    @property
+    def is_local(self) -> bool:
+        return is_loopback(self.public_url)
+
+
+def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAULT_PORT) -> Settings:
+    def get(name: str) -> str:
+        return environ.get(name, "").strip()
+
+    def url(name: str) -> str:
+        return _base_url(name, get(name)) if get(name) else ""
+
+    def phone(name: str) -> str:
+        try:
+            return parse_phone(get(name)) if get(name) else ""
+        except AddressError as error:
+            raise Refusal(f"{name} is not a phone number. {error}") from error
+
+    if get("DATABASE_URL") and not get("SPILLWIRE_SECRET_KEY"):
+        raise Refusal(
+            "SPILLWIRE_SECRET_KEY is required with DATABASE_URL, so that every process shares "
+            "one key. Set it to a long random string."
+        )
+    # Spillwire does not speak TLS, so an https address means that a proxy is in front.
+    proxies = get("SPILLWIRE_PROXIES") or str(int(get("SPILLWIRE_PUBLIC_URL").startswith("https")))
+    if not proxies.isdecimal():
+        raise Refusal("SPILLWIRE_PROXIES must be a whole number, usually 1.")
+    if heartbeat_url := get("SPILLWIRE_HEARTBEAT_URL"):
+        _base_url("SPILLWIRE_HEARTBEAT_URL", heartbeat_url.partition("?")[0])
+    return Settings(
+        data_dir=Path(get("SPILLWIRE_DATA_DIR") or "data").expanduser().absolute(),
+        public_url=url("SPILLWIRE_PUBLIC_URL") or f"http://127.0.0.1:{port}",
+        town=get("SPILLWIRE_TOWN") or "rockport",
+        database_url=get("DATABASE_URL"),
+        secret_key=get("SPILLWIRE_SECRET_KEY"),
+        twilio_account_sid=get("TWILIO_ACCOUNT_SID"),
+        twilio_auth_token=get("TWILIO_AUTH_TOKEN"),
+        twilio_old_auth_token=get("TWILIO_OLD_AUTH_TOKEN"),
+        twilio_from_number=phone("TWILIO_FROM_NUMBER"),
+        twilio_base_url=url("TWILIO_BASE_URL"),
+        sendgrid_api_key=get("SENDGRID_API_KEY"),
+        sendgrid_from_email=get("SENDGRID_FROM_EMAIL"),
+        sendgrid_webhook_key=get("SENDGRID_WEBHOOK_KEY"),
+        sendgrid_base_url=url("SENDGRID_BASE_URL"),
+        admin_phone=phone("SPILLWIRE_ADMIN_PHONE"),
+        heartbeat_url=heartbeat_url,
+        proxies=int(proxies),
+    )
+
+
+def is_loopback(url: str) -> bool:
+    host = urlsplit(url).hostname or ""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _base_url(name: str, value: str) -> str:
+    try:
+        parts = urlsplit(value)
+    except ValueError as error:
+        raise Refusal(f"{name} is not a web address: {error}.") from error
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
+        raise Refusal(f"{name} must be an address like https://town.example/spills.")
+    if parts.scheme == "http" and not is_loopback(value):
+        raise Refusal(f"{name} must begin with https://. Plain HTTP is allowed only on loopback.")
+    return value.rstrip("/")
+
+
+def _shipped_profiles() -> dict[str, Traversable]:
+    folder = files("workflows") / "towns"
+    return {profile.name.removesuffix(".toml"): profile for profile in folder.iterdir()}
+
+
+def doubts_about(name_or_path: str, town: Town) -> list[str]:
+    """The checks are slow to load, and the tests make them of the shipped profiles."""
+    return [] if name_or_path in _shipped_profiles() else doubts(town)
+
+
+def load_town(name_or_path: str) -> Town:
+    shipped = _shipped_profiles()
+    try:
+        source = shipped.get(name_or_path) or Path(name_or_path)
+        return parse_profile(decode(source.read_bytes()))
+    except OSError as error:
+        raise Refusal(
+            f"SPILLWIRE_TOWN is {name_or_path!r}, which is neither a profile that comes with "
+            f"Spillwire ({', '.join(sorted(shipped))}) nor a readable file."
+        ) from error
+    except ProfileError as error:
+        raise Refusal(f"The town profile {name_or_path} has a mistake: {error}") from error
+
+
+def cookie_key(settings: Settings) -> str:
+    """The configured key, or the one made in the data folder at first start."""
+    if settings.secret_key:
+        return settings.secret_key
+    path = settings.data_dir / "secret.key"
+    if not path.exists():
+        # Linked into place whole, so two processes that start together agree on one key.
+        with tempfile.NamedTemporaryFile("w", dir=settings.data_dir) as draft:
+            draft.write(secrets.token_urlsafe(48))
+            draft.flush()
+            os.fsync(draft.fileno())
+            with suppress(FileExistsError):
+                os.link(draft.name, path)
+    return path.read_text().strip()

@@ -1,0 +1,74 @@
+"""The deadlines ahead, and the days on which no business-day clock runs."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+from flask import Blueprint, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import current_user
+
+from service.core.obligations.models import Closure
+from service.desk.board import calendar_feed, record_kinds
+from service.desk.board.open_deadlines import When, open_deadlines
+from service.releases import office_closures
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.forms import Day, Form, LineInput
+from service.town.accounts.models import User
+from workflows.releases.statistics import next_report_due
+
+blueprint = Blueprint("calendar", __name__, url_prefix="/staff/calendar")
+
+_NEXT = slice(0, 10)
+
+
+class DayForm(Form):
+    day = Day()
+
+
+class ClosureForm(DayForm):
+    reason = LineInput(missing='Give the reason, like "snow".')
+
+
+@blueprint.get("")
+@allow(*STAFF)
+def show(posted: ClosureForm | None = None) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        calendar = tx.town.calendar()
+        holidays = calendar.holidays(tx.today.year) | calendar.holidays(tx.today.year + 1)
+        ahead = tx.today + timedelta(days=365)
+        upcoming = open_deadlines(tx, None, _NEXT, When.TODAY, When.SOON, When.LATER)
+        user = tx.session.get_one(User, current_user.id)
+        return render_template(
+            "pages/board/calendar.html",
+            upcoming=upcoming,
+            gists=record_kinds.gists(tx, (owed.record for owed in upcoming.rows)),
+            report_due=next_report_due(tx.today, tx.town.reporting),
+            feed_url=calendar_feed.address_of(tx, user),
+            feed_edition=calendar_feed.edition(user),
+            holidays=sorted(each for each in holidays.items() if tx.today <= each[0] <= ahead),
+            closures=tx.session.scalars(sa.select(Closure).order_by(Closure.day.desc())).all(),
+            form=posted or ClosureForm(None, day=tx.today),
+        ), 422 if posted else 200
+
+
+@blueprint.post("")
+@allow(*DESK)
+def add() -> ResponseReturnValue:
+    if (form := ClosureForm()).validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                office_closures.add_closure(tx, actor=actor(), **form.data)
+            flash("The closure is entered, and open deadlines are recounted.")
+            return redirect(url_for(".show"), 303)
+    return show(form)
+
+
+@blueprint.post("/remove")
+@allow(*DESK)
+def remove() -> ResponseReturnValue:
+    if (form := DayForm()).validate():
+        with current_installation().writing() as tx:
+            office_closures.remove_closure(tx, form.data["day"], actor())
+        flash("The closure is removed. Deadlines that were already given stay as they are.")
+    return redirect(url_for(".show"), 303)

@@ -1,0 +1,166 @@
+"""What is late, what is due, what failed, what waits for a decision and what is new.
+
+Each list is found through an index of what is open or recent, so none slows as history grows.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import joinedload, selectinload
+
+from service.core.installation import Transaction
+from service.core.journal.models import Record
+from service.core.outbox.models import UNSENT, Message, Status
+from service.core.providers.sending import Channel, Fault
+from service.desk.board.open_deadlines import OpenDeadline, When, open_deadlines
+from service.desk.board.record_kinds import SUBJECTS, Kinds, is_among
+from service.desk.board.sections import BoardSection, section_of
+from service.releases.alerts.models import Alert, Page
+from service.releases.inbound_sms.models import InboundText
+from service.releases.models import Release
+
+#: The cause of the morning digest's messages, which are no notices: nobody chases a lost one.
+DIGEST = "digest"
+RECENT = timedelta(days=7)
+MOST_ROWS = 20
+
+
+@dataclass(frozen=True)
+class DecisionRow:
+    record: Record
+    question: str
+
+
+@dataclass(frozen=True)
+class Board:
+    unanswered: BoardSection[Alert]
+    overdue: BoardSection[OpenDeadline]
+    due_today: BoardSection[OpenDeadline]
+    due_soon: BoardSection[OpenDeadline]
+    undelivered: BoardSection[Message]
+    decisions: BoardSection[DecisionRow]
+    new: BoardSection[Release]
+    other_texts: BoardSection[InboundText]
+
+    @property
+    def is_calm(self) -> bool:
+        pressing = (
+            self.unanswered,
+            self.overdue,
+            self.due_today,
+            self.undelivered,
+            self.decisions,
+            self.other_texts,
+        )
+        return not any(section.total for section in pressing)
+
+    @property
+    def records(self) -> list[Record]:
+        """Those whose gist is shown."""
+        owed = self.overdue.rows + self.due_today.rows + self.due_soon.rows
+        return [
+            *(alert.record for alert in self.unanswered.rows),
+            *(each.record for each in owed),
+            *(each.record for each in self.decisions.rows),
+        ]
+
+
+def build_board(tx: Transaction, kinds: Kinds = None) -> Board:
+    top = slice(0, MOST_ROWS)
+    return Board(
+        overdue=open_deadlines(tx, kinds, top, When.OVERDUE),
+        due_today=open_deadlines(tx, kinds, top, When.TODAY),
+        due_soon=open_deadlines(tx, kinds, top, When.SOON),
+        unanswered=unanswered(tx, kinds, top),
+        undelivered=undelivered(tx, kinds, top),
+        decisions=decisions(tx, kinds, top),
+        new=new(tx, kinds, top),
+        other_texts=other_texts(tx, kinds, top),
+    )
+
+
+def unanswered(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Alert]:
+    silent = Alert.pages.any(sa.and_(Page.must_acknowledge, Page.acknowledged_at.is_(None)))
+    query = (
+        sa.select(Alert)
+        .where(Alert.opened_at > tx.now - RECENT, Alert.ended_at.is_(None), silent)
+        .where(is_among(Alert.id, kinds))
+        .order_by(Alert.opened_at.desc(), Alert.id.desc())
+    )
+    return section_of(tx, query, part, selectinload(Alert.pages))
+
+
+def undelivered(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Message]:
+    waiting = sa.or_(
+        Message.fault.is_not(None),
+        Message.channel.not_in(tx.installation.channels),
+        Message.due_at < tx.now - timedelta(minutes=1),
+    )
+    # A call that rang out is the escalation's business, and is shown there.
+    rang_out = sa.and_(Message.channel == Channel.VOICE, Message.fault == Fault.TEMPORARY)
+    failed = Message.status == Status.FAILED, Message.created_at > tx.now - RECENT, ~rang_out
+    ids = sa.union_all(
+        sa.select(Message.id).where(*failed),
+        sa.select(Message.id).where(Message.status.in_(UNSENT), waiting),
+    )
+    query = (
+        sa.select(Message)
+        .where(Message.id.in_(ids), Message.cause != DIGEST, is_among(Message.record_id, kinds))
+        .order_by(Message.urgent.desc(), Message.id.desc())
+    )
+    return section_of(tx, query, part, joinedload(Message.record))
+
+
+def decisions(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[DecisionRow]:
+    flags = [
+        flag
+        for kind, subject in SUBJECTS.items()
+        if kinds is None or kind in kinds
+        for flag in subject.flags(tx)
+    ]
+    query = sa.select(Record).where(Record.reference.in_([flag.reference for flag in flags[part]]))
+    records = {record.reference: record for record in tx.session.scalars(query)}
+    rows = [DecisionRow(records[flag.reference], flag.words) for flag in flags[part]]
+    return BoardSection(rows, len(flags))
+
+
+def new(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Release]:
+    if not _has_releases(kinds):
+        return BoardSection([], 0)
+    query = (
+        sa.select(Release)
+        .where(Release.received_at > tx.now - RECENT)
+        .order_by(Release.received_at.desc(), Release.id.desc())
+    )
+    return section_of(tx, query, part, selectinload(Release.confirmations))
+
+
+def other_texts(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[InboundText]:
+    if not _has_releases(kinds):
+        return BoardSection([], 0)
+    query = sa.select(InboundText).where(InboundText.listed_at.is_not(None))
+    newest_first = query.order_by(InboundText.listed_at.desc(), InboundText.id.desc())
+    return section_of(tx, newest_first, part, joinedload(InboundText.record))
+
+
+def all_texts(tx: Transaction, _kinds: Kinds, part: slice) -> BoardSection[InboundText]:
+    query = sa.select(InboundText).order_by(InboundText.id.desc())
+    return section_of(tx, query, part, joinedload(InboundText.record))
+
+
+def _has_releases(kinds: Kinds) -> bool:
+    return kinds is None or "release" in kinds
+
+
+#: The sections that have a page to themselves. The deadlines share one.
+LISTS: dict[str, Callable[[Transaction, Kinds, slice], BoardSection[Any]]] = {
+    "unanswered": unanswered,
+    "undelivered": undelivered,
+    "decisions": decisions,
+    "new": new,
+    "other-texts": other_texts,
+    "texts": all_texts,
+}

@@ -1,0 +1,158 @@
+"""The board, its lists in full, and logging a call."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from flask import (
+    Blueprint,
+    abort,
+    current_app,
+    flash,
+    g,
+    redirect,
+    render_template,
+    request,
+    url_for,
+)
+from flask.typing import ResponseReturnValue
+
+from service.core.installation import Transaction
+from service.core.journal.models import Record
+from service.core.journal.records import find_record
+from service.desk.board import record_kinds
+from service.desk.board.digest import REPORT_WARNING
+from service.desk.board.open_deadlines import When, open_deadlines
+from service.desk.board.overview import LISTS, build_board
+from service.desk.board.sections import BoardSection
+from service.releases.inbound_sms.models import InboundText
+from service.releases.intake import report_release
+from service.releases.reporter_pages.report_form import once_for
+from service.releases.staff_pages.forms import LogForm
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import RESPONDERS, STAFF, actor, allow, callers_of
+from service.toolkit.web.forms import new_nonce
+from workflows.common.text import one_line
+from workflows.releases.statistics import next_report_due
+from workflows.town.profile import Via
+
+blueprint = Blueprint("desk", __name__, url_prefix="/staff")
+
+PAGE_SIZE = 50
+
+
+@blueprint.get("")
+@allow(*STAFF)
+def board() -> ResponseReturnValue:
+    kind = _chosen("kind", record_kinds.choices())
+    with current_installation().reading() as tx:
+        found = build_board(tx, record_kinds.narrowed_to(kind))
+        report_due = next_report_due(tx.today, tx.town.reporting)
+        return render_template(
+            "pages/board/board.html",
+            board=found,
+            now=tx.now,
+            kind=kind,
+            kinds=record_kinds.choices(),
+            gists=record_kinds.gists(tx, found.records),
+            report_due=report_due if report_due - tx.today <= REPORT_WARNING else None,
+        )
+
+
+@blueprint.get("/deadlines")
+@allow(*STAFF)
+def deadlines() -> ResponseReturnValue:
+    kind, state = _chosen("kind", record_kinds.choices()), _chosen("state", list(When))
+    whens = [When(state)] if state else []
+    with current_installation().reading() as tx:
+        found = open_deadlines(tx, record_kinds.narrowed_to(kind), _part(), *whens)
+        return _paged(tx, "pages/board/deadlines.html", found, kind=kind, state=state)
+
+
+@blueprint.get("/board/<name>")
+@allow(*STAFF)
+def whole_section(name: str) -> ResponseReturnValue:
+    load, kind = LISTS.get(name) or abort(404), _chosen("kind", record_kinds.choices())
+    with current_installation().reading() as tx:
+        found = load(tx, record_kinds.narrowed_to(kind), _part())
+        return _paged(tx, "pages/board/board_section.html", found, kind=kind, name=name)
+
+
+@blueprint.get("/go/<reference>")
+@allow(*STAFF)
+def go(reference: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        record = find_record(tx, one_line(reference)) or abort(404)
+        return redirect(page_of(record) or url_for(".deadlines"))
+
+
+@blueprint.app_template_global()
+def page_of(record: Record) -> str | None:
+    """None if it has no page that this person may open."""
+    endpoint = record_kinds.subject_of(record.kind).page or ""
+    view = current_app.view_functions.get(endpoint)
+    if view and g.role in callers_of(view):
+        return url_for(endpoint, reference=record.reference)
+    return None
+
+
+def _chosen(name: str, choices: Sequence[str]) -> str | None:
+    if (value := request.args.get(name)) and value not in choices:
+        abort(422, f"The {name} must be one of: {', '.join(choices)}.")
+    return value or None
+
+
+def _page_number() -> int:
+    typed = request.args.get("page", "1")
+    if not re.fullmatch("[1-9][0-9]{0,5}", typed):
+        abort(422, "The page must be a number from 1 to 999999.")
+    return int(typed)
+
+
+def _part() -> slice:
+    return slice((_page_number() - 1) * PAGE_SIZE, _page_number() * PAGE_SIZE)
+
+
+def _paged(
+    tx: Transaction, template: str, found: BoardSection[Any], **chosen: Any
+) -> ResponseReturnValue:
+    def url_of(page: int) -> str:
+        return url_for(str(request.endpoint), page=page, **chosen)
+
+    if not found.rows and _page_number() > 1:
+        # The list has shrunk since the link was made.
+        return redirect(url_of(1))
+    records = [row.record for row in found.rows if not isinstance(row, InboundText)]
+    return render_template(
+        template,
+        found=found,
+        gists=record_kinds.gists(tx, records),
+        kinds=record_kinds.choices(),
+        page=_page_number(),
+        pages=math.ceil(found.total / PAGE_SIZE),
+        url_of=url_of,
+        **chosen,
+    )
+
+
+@blueprint.route("/log", methods=["GET", "POST"])
+@allow(*RESPONDERS)
+def log_report() -> ResponseReturnValue:
+    installation = current_installation()
+    form = LogForm(
+        via=Via.PHONE, notified_at=installation.clock.now().astimezone(installation.town.zone)
+    )
+    with installation.reading() as tx:
+        is_sent = form.is_submitted() and form.is_fit_to_send(tx)
+    if is_sent:
+        report = form.report(
+            notified_at=form.notified_at.instant, already_told=tuple(form.already_told.data or ())
+        )
+        with form.refusals():
+            with installation.writing() as tx:
+                release = report_release(tx, report, actor(), once_for(form, report))
+            flash(f"Logged as {release.reference}.")
+            return redirect(url_for("release.show", reference=release.reference), 303)
+    form.nonce.data = form.nonce.data or new_nonce()
+    return render_template("pages/staff/log.html", form=form), 422 if form.errors else 200

@@ -1,0 +1,194 @@
+"""What each spreadsheet holds. docs/reference/exports.md describes the columns."""
+
+from array import array
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import aliased, joinedload, selectinload
+
+from service.core.installation import Transaction
+from service.core.journal.models import Record
+from service.core.obligations.models import Obligation
+from service.desk.exports.downloads import in_batches
+from service.enforcement.cases.lookup import standings_of
+from service.enforcement.cases.models import CaseFile
+from service.places.models import Place
+from service.releases.duplicate_reports.models import GroupMember
+from service.releases.models import Release
+from service.toolkit.spreadsheets.writing import Listing, Value
+from service.town.contacts.models import Contact
+from service.town.facilities.lookup import live_facilities
+from service.town.facilities.models import Facility
+from workflows.common.addresses import show_phone
+from workflows.common.obligations import state_of
+from workflows.money import total
+from workflows.releases.duties import CONFIRMATION, RETENTION
+
+CONTACT_HEADINGS = ("name", "body", "phone", "email", "channels", "step", "hours")
+FACILITY_HEADINGS = ("name", "type", "address", "contact", "phone", "email")
+
+_EARLIEST = aliased(Record)
+_RELEASE_COLUMNS = {
+    "reference": Record.reference,
+    "notified_at": Release.notified_at,
+    "received_at": Release.received_at,
+    "via": Release.via,
+    "class": Release.hazard_class,
+    "materials": Release.materials,
+    "gallons": Release.gallons,
+    "pounds": Release.pounds,
+    "amount": Release.amount,
+    "reached_water": Release.reached_water,
+    "description": Release.description,
+    "location": Release.location,
+    "address": Place.address,
+    "latitude": Place.latitude,
+    "longitude": Place.longitude,
+    "facility": sa.func.coalesce(Facility.name, Release.facility_name),
+    "facility_type": Release.facility_type,
+    "reporter_name": Release.reporter_name,
+    "reporter_phone": Release.reporter_phone,
+    "reporter_email": Release.reporter_email,
+    "responsible_party": Release.party_name,
+    "same_spill_as": _EARLIEST.reference,
+    "no_release_at": Release.no_release_at,
+    "contained_at": Release.contained_at,
+    "cleaned_up_at": Release.cleaned_up_at,
+    "closed_at": Release.closed_at,
+    "disposed_at": Release.disposed_at,
+}
+_RELEASE_CLOCKS = ("confirmation_due", "confirmation_state", "confirmed_at", "retain_until")
+_DEADLINE_HEADINGS = (
+    *("reference", "record_kind", "kind", "occurrence", "what", "owed_by", "required"),
+    *("due", "due_at", "state", "met_at", "waived_at", "cancelled_at", "citation"),
+)
+_CASE_HEADINGS = (
+    *("reference", "opened_at", "violation", "citation", "origin", "opened_from", "location"),
+    *("description", "violator", "violator_address", "owner", "owner_address", "found", "ended"),
+    *("excused", "suspended", "orders", "orders_open", "tickets", "fines", "costs", "interest"),
+    *("paid", "owed", "credit", "lien_certified", "needs_action", "closed"),
+)
+_YES_OR_NO = {True: "yes", False: "no", None: ""}
+
+
+def releases(tx: Transaction, chosen: sa.Select[Release]) -> Listing:
+    newest_first = chosen.order_by(Release.notified_at.desc(), Release.id.desc())
+    ids = _ids(tx, newest_first.with_only_columns(Release.id))
+    rows = in_batches(tx.installation, ids, _release_rows)
+    return Listing("Releases", (*_RELEASE_COLUMNS, *_RELEASE_CLOCKS, "released_on"), rows)
+
+
+def _ids(tx: Transaction, query: sa.Select[int]) -> Sequence[int]:
+    """Packed, since they are all of an export that stays in memory."""
+    return array("q", tx.session.scalars(query.execution_options(yield_per=1000)))
+
+
+def _release_rows(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Value]]:
+    connection = tx.session.connection()
+    query = (
+        sa.select(Release.id, *_RELEASE_COLUMNS.values(), Release.released_on)
+        .select_from(Release)
+        .join(Record, Record.id == Release.id)
+        .outerjoin(Place, Place.record_id == Release.id)
+        .outerjoin(Facility, Facility.id == Release.facility_id)
+        .outerjoin(GroupMember, GroupMember.release_id == Release.id)
+        .outerjoin(
+            _EARLIEST, (_EARLIEST.id == GroupMember.earliest_id) & (_EARLIEST.id != Release.id)
+        )
+        .where(Release.id.in_(ids))
+    )
+    found = {row[0]: row[1:] for row in connection.execute(query)}
+    live = sa.select(Obligation).where(
+        Obligation.record_id.in_(ids),
+        Obligation.kind.in_((CONFIRMATION, RETENTION)),
+        Obligation.cancelled_at.is_(None),
+    )
+    clocks = {(row.record_id, row.kind): row for row in connection.execute(live)}
+    for id_ in ids:
+        *columns, released_on = found[id_]
+        cells: dict[str, Any] = dict(zip(_RELEASE_COLUMNS, columns, strict=True))
+        cells["materials"] = "; ".join(cells["materials"])
+        cells["reached_water"] = _YES_OR_NO[cells["reached_water"]]
+        cells["reporter_phone"] = show_phone(cells["reporter_phone"])
+        owed, kept = clocks.get((id_, CONFIRMATION)), clocks.get((id_, RETENTION))
+        confirmation = (owed.due_on, state_of(owed, tx.now), owed.met_at) if owed else (None,) * 3
+        yield (*cells.values(), *confirmation, kept.due_on if kept else None, released_on)
+
+
+def deadlines(tx: Transaction) -> Listing:
+    """Of every kind of record, the newest record first."""
+    ids = _ids(tx, sa.select(Record.id).order_by(Record.id.desc()))
+    renderer = tx.installation.renderer
+
+    @cache
+    def named(kind: str, occurrence: str, required: bool) -> str:
+        return renderer.phrase("obligations", kind, occurrences=[occurrence], required=required)
+
+    def load(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Value]]:
+        query = sa.select(Obligation).options(joinedload(Obligation.record))
+        query = query.where(Obligation.record_id.in_(ids))
+        for row in tx.session.scalars(
+            query.order_by(Obligation.record_id.desc(), Obligation.position)
+        ):
+            yield (
+                *(row.record.reference, row.record.kind, row.kind, row.occurrence),
+                named(row.kind, row.occurrence, row.required),
+                *(row.owed_by, _YES_OR_NO[row.required], row.due_on, row.due_at),
+                row.state(tx.now),
+                *(row.met_at_by(tx.now), row.waived_at, row.cancelled_at, row.citation),
+            )
+
+    return Listing("Deadlines", _DEADLINE_HEADINGS, in_batches(tx.installation, ids, load))
+
+
+def cases(tx: Transaction) -> Listing:
+    ids = _ids(tx, sa.select(CaseFile.id).order_by(CaseFile.id.desc()))
+    return Listing("Cases", _CASE_HEADINGS, in_batches(tx.installation, ids, _case_rows))
+
+
+def _case_rows(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Value]]:
+    query = sa.select(CaseFile).where(CaseFile.id.in_(ids)).options(selectinload(CaseFile.source))
+    files = tx.session.scalars(query.order_by(CaseFile.id.desc())).all()
+    for file, standing in standings_of(tx, files):
+        lines, balance = standing.account.lines, standing.account.balance
+        fines, costs, interest, payments, refunds = (
+            total(line.amount for line in lines if line.kind == kind)
+            for kind in ("fines", "costs", "interest", "payment", "refund")
+        )
+        parties = [(p.name, p.address) if p else ("", "") for p in (file.violator, file.owner)]
+        sums = (fines, costs, interest, -payments - refunds, balance.owed, balance.credit)
+        yield (
+            *(file.reference, file.record.created_at, file.violation, file.citation, file.origin),
+            file.source.reference if file.source else "",
+            *(file.location, file.description, *parties[0], *parties[1]),
+            *(standing.found_on, standing.ended_on),
+            *(_YES_OR_NO[bool(standing.excuse)], _YES_OR_NO[bool(standing.suspension)]),
+            *(len(standing.orders), sum(order.is_open for order in standing.orders)),
+            len(standing.tickets),
+            # A spreadsheet's numbers are floats, which write any sum of cents here exactly.
+            *map(float, sums),
+            standing.lien.on if standing.lien else None,
+            _YES_OR_NO[any(flag.needs_action for flag in standing.flags)],
+            standing.closing.on if standing.closing else None,
+        )
+
+
+def contacts(tx: Transaction) -> Listing:
+    query = sa.select(Contact).filter_by(retired_at=None)
+    rows: list[Sequence[Value]] = [
+        (c.name, c.body, show_phone(c.phone), c.email, " ".join(c.channels), c.step, c.hours)
+        for c in tx.session.scalars(query.order_by(Contact.body, Contact.step, Contact.id))
+    ]
+    return Listing("Contacts", CONTACT_HEADINGS, rows)
+
+
+def facilities(tx: Transaction) -> Listing:
+    """A row for each person, and one for a facility that has nobody."""
+    query = live_facilities().filter_by(retired_at=None).options(selectinload(Facility.people))
+    rows: list[Sequence[Value]] = []
+    for each in tx.session.scalars(query):
+        people = [(one.name, show_phone(one.phone), one.email) for one in each.people]
+        rows += [(each.name, each.type, each.address, *one) for one in people or [("", "", "")]]
+    return Listing("Facilities", FACILITY_HEADINGS, rows)

@@ -1,0 +1,142 @@
+"""What only a record's own kind knows.
+
+To add a kind, put a function in `_KINDS` and a template of its name in templates/documents/facts.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.models import Record
+from service.desk.exports.redaction import Personal
+from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
+from service.enforcement.cases.lookup import standing_of
+from service.enforcement.cases.models import CaseFile
+from service.enforcement.complaints.lookup import COMPLAINT
+from service.enforcement.complaints.models import Complaint
+from service.enforcement.event_log.display import described
+from service.enforcement.event_log.storage import EventToStore, EventTypes, items_of
+from service.places.models import Place
+from service.releases.duplicate_reports.groups import group_of
+from service.releases.lookup import releases_under
+from service.releases.models import Release
+from service.town.facilities.models import Facility
+from service.wetlands.permits import lookup as permits
+from service.wetlands.permits.models import PermitFile
+from workflows.enforcement.events import EVENTS
+from workflows.wetlands.events import EVENTS as PERMIT_EVENTS
+
+
+@dataclass(frozen=True)
+class ExportFacts:
+    #: Empty for a kind that has nothing to add to its journal.
+    template: str = ""
+    #: Loaded in full, since it is printed after the transaction.
+    context: dict[str, Any] = field(default_factory=dict)
+    personal: Personal = field(default_factory=Personal)
+
+
+def facts_of(tx: Transaction, record: Record) -> ExportFacts:
+    if gather := _KINDS.get(record.kind):
+        return gather(tx, record)
+    return ExportFacts(personal=_reporters(tx, releases_under(tx, record.id)))
+
+
+def _release(tx: Transaction, record: Record) -> ExportFacts:
+    release = tx.session.get_one(Release, record.id)
+    group = group_of(tx, release)
+    context = {
+        "release": release,
+        "additions": list(release.additions),
+        "confirmations": list(release.confirmations),
+        "place": tx.session.get(Place, release.id),
+        "facility": release.facility_id and tx.session.get(Facility, release.facility_id),
+        "linked": [each.reference for each in group if each is not release],
+    }
+    # A note may name whoever else reported the spill, or was paged in the same summary.
+    return ExportFacts(
+        "release", context, _reporters(tx, group + releases_under(tx, release.alert_id))
+    )
+
+
+def _facility(tx: Transaction, record: Record) -> ExportFacts:
+    facility = tx.session.scalar(sa.select(Facility).filter_by(record_id=record.id))
+    if not facility:
+        return ExportFacts()
+    personal = Personal()
+    for person in facility.people:
+        personal.add(person.name, person.phone, person.email)
+    for line in entries.read(tx, record.id):
+        if line.kind.startswith("facility_person_"):
+            personal.learn_from(line.details, is_personal=True)
+    return ExportFacts("facility", {"facility": facility}, personal)
+
+
+def _case(tx: Transaction, record: Record) -> ExportFacts:
+    file = tx.session.get_one(CaseFile, record.id)
+    # Staff may have copied in the words of whoever complained, or reported the release.
+    personal = facts_of(tx, file.source).personal if file.source else Personal()
+    for complaint in tx.session.scalars(sa.select(Complaint).filter_by(case_id=file.id)):
+        personal.add(complaint.name, complaint.phone, complaint.email)
+    for party in filter(None, (file.violator, file.owner)):
+        personal.add(party.phone, party.email)
+    context = {
+        "file": file,
+        "source": file.source and file.source.reference,
+        "standing": (standing := standing_of(tx, file)),
+        "balance": standing.account.balance,
+        "events": _events(tx, record, EVENTS),
+    }
+    return ExportFacts("case", context, personal)
+
+
+def _permit(tx: Transaction, record: Record) -> ExportFacts:
+    file, personal = tx.session.get_one(PermitFile, record.id), Personal()
+    personal.add(file.applicant_email, file.applicant_phone, file.owner_email)
+    for party in filter(None, (file.applicant, file.owner)):
+        personal.add(party.phone, party.email)
+    context = {
+        "file": file,
+        "standing": permits.standing_of(tx, file),
+        "events": _events(tx, record, PERMIT_EVENTS),
+    }
+    return ExportFacts("permit", context, personal)
+
+
+def _events(
+    tx: Transaction, record: Record, types: EventTypes
+) -> list[tuple[EventToStore, list[tuple[str, str]]]]:
+    items = items_of(tx, record.id, types)
+    return [(item, described(tx.installation.renderer, item.entry.event)) for item in items]
+
+
+def _complaint(tx: Transaction, record: Record) -> ExportFacts:
+    complaint, personal = tx.session.get_one(Complaint, record.id), Personal()
+    personal.add(complaint.name, complaint.phone, complaint.email)
+    return ExportFacts(personal=personal)
+
+
+def _reporters(tx: Transaction, releases: list[Release]) -> Personal:
+    personal = Personal()
+    for release in dict.fromkeys(releases):
+        personal.add(release.reporter_name, release.reporter_phone, release.reporter_email)
+        personal.add(release.sender, *(each.address for each in release.correspondents))
+        # The person responsible is named in public. Any other signer may be the reporter.
+        personal.add(*({each.signed_by for each in release.confirmations} - {release.party_name}))
+        for line in entries.read(tx, release.id):
+            personal.learn_from(line.details)
+    return personal
+
+
+_KINDS: dict[str, Callable[[Transaction, Record], ExportFacts]] = {
+    "release": _release,
+    "facility": _facility,
+    CASE: _case,
+    WETLANDS_CASE: _case,
+    COMPLAINT: _complaint,
+    permits.PERMIT: _permit,
+}

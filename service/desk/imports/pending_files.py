@@ -1,0 +1,50 @@
+"""Keeping an uploaded file while someone reads its preview, and then importing it."""
+
+import secrets
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.desk.imports.models import Upload
+from service.toolkit.spreadsheets.import_plans import Plan
+from workflows.common.text import one_line
+
+KEPT_FOR = timedelta(hours=limits.PREVIEW_HOURS)
+
+
+def hold(
+    tx: Transaction, kind: str, filename: str, content: bytes, actor: str, *, replace: bool
+) -> Upload:
+    tx.session.execute(sa.delete(Upload).where(Upload.uploaded_at <= tx.now - KEPT_FOR))
+    theirs = sa.select(Upload.token).filter_by(actor=actor).order_by(Upload.uploaded_at.desc())
+    tx.session.execute(
+        sa.delete(Upload).where(Upload.token.in_(theirs.offset(limits.PREVIEWS_PER_PERSON - 1)))
+    )
+    upload = Upload(
+        token=secrets.token_hex(10),
+        kind=kind,
+        filename=one_line(filename)[: limits.SHORT_TEXT_CHARACTERS],
+        replace=replace,
+        actor=actor,
+        uploaded_at=tx.now,
+        content=content,
+    )
+    tx.session.add(upload)
+    return upload
+
+
+def held(tx: Transaction, token: str, actor: str) -> Upload | None:
+    upload = tx.session.get(Upload, token) if token.isalnum() else None
+    is_theirs = upload and upload.actor == actor and tx.now - upload.uploaded_at < KEPT_FOR
+    return upload if is_theirs else None
+
+
+def confirm(tx: Transaction, upload: Upload, plan: Plan, seen: str, actor: str) -> None:
+    """`seen` is the fingerprint of the plan that was shown."""
+    if plan.fingerprint != seen:
+        raise Refusal(tx.phrase("imports", "stale", kind=upload.kind))
+    plan.carry_out(actor)
+    upload.outcome, upload.content = plan.counts, b""

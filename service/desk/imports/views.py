@@ -1,0 +1,111 @@
+"""Uploading a table, previewing its import and carrying it out."""
+
+import wtforms
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.desk.imports import pending_files
+from service.desk.imports.importers import IMPORTERS, read
+from service.desk.imports.models import Upload
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.files import takes_uploads
+from service.toolkit.web.forms import Choice, Form, members
+
+blueprint = Blueprint("uploads", __name__, url_prefix="/staff/imports")
+
+
+class UploadForm(Form):
+    kind = Choice(members(*IMPORTERS))
+    file = wtforms.FileField()
+    replace = Choice({"no": False, "yes": True})
+
+
+@blueprint.get("")
+@allow(*DESK)
+def index() -> ResponseReturnValue:
+    form = UploadForm(None, kind=request.args.get("kind", "contacts"), replace=False)
+    return render_template("pages/imports/index.html", form=form, causes=[])
+
+
+@blueprint.post("")
+@allow(*DESK)
+@takes_uploads
+def upload() -> ResponseReturnValue:
+    installation, form, file = current_installation(), UploadForm(), request.files.get("file")
+    form.validate()
+    kind, replace = form.kind.data, bool(form.replace.data)
+    try:
+        if not kind or not file:
+            raise Refusal(installation.renderer.phrase("imports", "no_file" if kind else "no_kind"))
+        # One byte over the limit is enough for the reader to refuse.
+        content = file.read(limits.IMPORT_BYTES + 1)
+        make_plan = read(kind, content, replace=replace)
+        with installation.reading() as tx:
+            make_plan(tx)
+    except Refusal as refusal:
+        causes = str(refusal).splitlines()
+        return render_template("pages/imports/index.html", form=form, causes=causes), 422
+    with installation.writing() as tx:
+        held = pending_files.hold(tx, kind, file.filename or "", content, actor(), replace=replace)
+    return redirect(url_for(".preview", token=held.token), 303)
+
+
+@blueprint.get("/samples/<name>.csv")
+@allow(*DESK)
+def sample(name: str) -> ResponseReturnValue:
+    if name not in IMPORTERS:
+        abort(404)
+    rows = current_installation().renderer.render(f"pages/imports/{name}.csv")
+    response = Response(f"{rows}\n".encode("utf-8-sig"), mimetype="text/csv")
+    response.headers.set("Content-Disposition", "attachment", filename=f"{name}-sample.csv")
+    return response
+
+
+@blueprint.get("/<token>")
+@allow(*DESK)
+def preview(token: str, refused: str = "") -> ResponseReturnValue:
+    installation = current_installation()
+    with installation.reading() as tx:
+        upload = _upload_or_404(tx, token)
+    if upload.outcome:
+        return _done(upload)
+    make_plan = read(upload.kind, upload.content, replace=upload.replace)
+    with installation.reading() as tx:
+        plan = make_plan(tx)
+    page = render_template("pages/imports/preview.html", upload=upload, plan=plan, refused=refused)
+    return page, 422 if refused else 200
+
+
+@blueprint.post("/<token>")
+@allow(*DESK)
+def confirm(token: str) -> ResponseReturnValue:
+    installation = current_installation()
+    with installation.reading() as tx:
+        upload = _upload_or_404(tx, token)
+    if not upload.outcome:
+        make_plan = read(upload.kind, upload.content, replace=upload.replace)
+        try:
+            with installation.writing() as tx:
+                # A second press may have been waiting for the first one's lock.
+                if not (upload := _upload_or_404(tx, token)).outcome:
+                    seen = request.form.get("seen", "")
+                    pending_files.confirm(tx, upload, make_plan(tx), seen, actor())
+        except Refusal as refusal:
+            return preview(token, str(refusal))
+    return _done(upload)
+
+
+def _upload_or_404(tx: Transaction, token: str) -> Upload:
+    if not (upload := pending_files.held(tx, token, actor())):
+        form, causes = UploadForm(None, replace=False), [tx.phrase("imports", "gone")]
+        abort(Response(render_template("pages/imports/index.html", form=form, causes=causes), 404))
+    return upload
+
+
+def _done(upload: Upload) -> ResponseReturnValue:
+    flash(current_installation().renderer.phrase("imports", "done", upload=upload))
+    return redirect(url_for(".index", kind=upload.kind), 303)

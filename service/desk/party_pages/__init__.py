@@ -1,0 +1,1 @@
+"""The pages of a person or company that cases and permits name."""

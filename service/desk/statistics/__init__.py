@@ -1,0 +1,1 @@
+"""Statistics for a period, on a page and as a PDF."""

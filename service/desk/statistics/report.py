@@ -1,0 +1,97 @@
+"""A period's whole report, as the page and the PDF both show it."""
+
+from dataclasses import dataclass
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any
+
+from flask import url_for
+
+from service.core.installation import Transaction
+from service.core.rendering import Renderer
+from service.desk.statistics.figures import TOTAL, Figure, FigureTable, ReportSection
+from service.desk.statistics.periods import arguments
+from service.desk.statistics.sections import builders
+from service.drawings.charts import Bar, bar_chart, column_chart
+from service.drawings.maps import Mark
+from service.places.mapping import town_map
+from workflows.releases.statistics import Period, permit_year
+
+
+@dataclass(frozen=True)
+class PeriodReport:
+    period: Period
+    is_permit_year: bool
+    made_at: datetime
+    today: date
+    sections: list[ReportSection]
+    renderer: Renderer
+
+    def url(self, key: str) -> str:
+        """Of the records behind a figure."""
+        values: dict[str, Any] = arguments(self.period) | {"figure": key}
+        return url_for("reports.records", **values)
+
+    def amount(self, value: float | Decimal, unit: str) -> str:
+        return self.renderer.phrase("report_units", unit, value=value)
+
+    def shown(self, figure: Figure) -> str:
+        if figure.value is None:
+            return self.renderer.phrase("report_units", "none")
+        return self.amount(figure.value, figure.unit)
+
+    def words(self, section: ReportSection, part: str) -> list[str]:
+        """The lines of a section's `summary`, its `note`, or how it is `defined`."""
+        context = {"shown": self.shown, "figures": section.headlines, **section.facts}
+        text = self.renderer.phrase("report_sections", f"{section.key}_{part}", **context)
+        return [" ".join(line.split()) for line in text.split("¶") if line.strip()]
+
+
+def build_report(tx: Transaction, period: Period, only: str | None = None) -> PeriodReport:
+    """With `only`, it has that one section, or none if there is no such."""
+    sections = [build(tx, period) for key, build in builders().items() if only in (None, key)]
+    is_year = period == permit_year(period.first, tx.town.reporting)
+    return PeriodReport(period, is_year, tx.now, tx.today, sections, tx.installation.renderer)
+
+
+def draw(tx: Transaction, report: PeriodReport) -> dict[str, Any]:
+    """Each table's chart or map, by the table's key."""
+    drawings: dict[str, Any] = {}
+    for section in report.sections:
+        for table in section.shown_tables:
+            description = report.renderer.phrase("report_tables", table.key)
+            if table.chart:
+                chart = bar_chart if table.chart.shape == "bars" else column_chart
+                if bars := _bars(report, table):
+                    drawings[table.key] = chart(bars, description)
+            elif table.points:
+                drawings[table.key] = town_map(tx, _marks(table), description)
+    return drawings
+
+
+def _bars(report: PeriodReport, table: FigureTable) -> list[Bar]:
+    assert table.chart
+    names = {key: report.renderer.phrase("report_columns", key) for key in table.chart.series}
+    bars = [
+        Bar(row.label, {name: _height(row.cells[key]) for key, name in names.items()})
+        for row in table.rows
+        if row.key != TOTAL
+    ]
+    return bars if any(any(bar.values.values()) for bar in bars) else []
+
+
+def _height(figure: Figure) -> float:
+    return float(figure.value) if isinstance(figure.value, Decimal) else figure.value or 0
+
+
+def _marks(table: FigureTable) -> list[Mark]:
+    return [
+        Mark(
+            point.latitude,
+            point.longitude,
+            style=point.style,
+            label=point.record.reference,
+            href=url_for(point.record.endpoint, **point.record.url_values),
+        )
+        for point in table.points
+    ]

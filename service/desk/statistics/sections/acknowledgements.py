@@ -1,0 +1,109 @@
+"""How long each body took to answer its page, and how often it never did."""
+
+from collections import defaultdict
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
+from service.core.journal.models import Record
+from service.desk.statistics.figures import (
+    Counted,
+    FigureRow,
+    FigureTable,
+    ReportSection,
+    count,
+    spread,
+)
+from service.desk.statistics.spills import CountedReport, Spills, spills_in
+from service.releases.alerts.models import Alert, Page
+from workflows.releases.statistics import Period
+
+POSITION = 40
+_OUTCOMES = ("acknowledged", "never", "stood_down", "knew", "waiting")
+
+
+class _Paged(NamedTuple):
+    release_id: int
+    body: str
+    opened_at: datetime
+    ended_at: datetime | None
+    escalate_at: datetime | None
+    acknowledged_at: datetime | None
+
+
+def build(tx: Transaction, period: Period) -> ReportSection:
+    spills, rule = spills_in(tx, period), tx.town.escalation
+    paged, patience = _pages(tx, spills), timedelta(minutes=rule.step_minutes)
+    bodies = dict.fromkeys([*rule.must_acknowledge, *(body for _, body in paged)])
+    urgent = {
+        spill: reports
+        for spill in spills.counted
+        if (reports := [each for each in spill.reports if each.urgent_since])
+    }
+    counts, times = {}, {}
+    for body in bodies:
+        outcomes: dict[str | None, list[Counted]] = defaultdict(list)
+        seconds: dict[Counted, float] = {}
+        for spill, reports in urgent.items():
+            pages = [page for each in reports if (page := paged.get((each.id, body)))]
+            outcome = _outcome(body, reports, pages, patience)
+            outcomes[outcome].append(spill)
+            if outcome == "acknowledged":
+                answered_at = min([each.acknowledged_at for each in pages if each.acknowledged_at])
+                paged_at = min([each.opened_at for each in pages])
+                seconds[spill] = (answered_at - paged_at).total_seconds()
+        counts[body] = {outcome: count(outcomes[outcome]) for outcome in _OUTCOMES}
+        times[body] = spread(seconds)
+    unanswered = dict.fromkeys(each for row in counts.values() for each in row["never"].records)
+    name = tx.town.body_name
+    return ReportSection(
+        "acknowledgements",
+        {"time_to_acknowledge": times.get(rule.lead, spread({}))["median"]},
+        [
+            FigureTable("answers", [FigureRow(body, name(body), counts[body]) for body in bodies]),
+            FigureTable(
+                "answer_times", [FigureRow(body, name(body), times[body]) for body in bodies]
+            ),
+        ],
+        {"times": times, "unanswered": len(unanswered), "urgent": len(urgent)},
+    )
+
+
+def _pages(tx: Transaction, spills: Spills) -> dict[tuple[int, str], _Paged]:
+    """By release and body. In a flood, a release's page is its summary's."""
+    query = (
+        sa.select(
+            Record.id,
+            Page.body,
+            Alert.opened_at,
+            Alert.ended_at,
+            Page.escalate_at,
+            Page.acknowledged_at,
+        )
+        .join(Alert, Alert.id == sa.func.coalesce(Record.bundled_in, Record.id))
+        .join(Page, Page.alert_id == Alert.id)
+        .where(spills.among(Record.id), Page.must_acknowledge)
+    )
+    pages = map(_Paged._make, tx.session.connection().execute(query).all())
+    return {(page.release_id, page.body): page for page in pages}
+
+
+def _outcome(
+    body: str, reports: list[CountedReport], pages: list[_Paged], patience: timedelta
+) -> str | None:
+    if body in reports[0].already_told:
+        return "knew"
+    if any(page.acknowledged_at for page in pages):
+        return "acknowledged"
+    if any(body in report.already_told for report in reports):
+        return "knew"
+    if any(page.escalate_at for page in pages) or any(report.held for report in reports):
+        return "waiting"
+    if not pages:
+        return None
+    # A stand-down the next morning does not excuse a night's silence.
+    paged_at = min(page.opened_at for page in pages)
+    excused = any(page.ended_at and page.ended_at - paged_at <= patience for page in pages)
+    return "stood_down" if excused else "never"

@@ -1,0 +1,102 @@
+"""Orders by kind and outcome, suspensions of drain access, and the other steps that were taken."""
+
+from collections import defaultdict
+
+from service.core.installation import Transaction
+from service.desk.statistics.cases import CountedCase, is_within, matters, rows
+from service.desk.statistics.figures import (
+    TOTAL,
+    Counted,
+    Figure,
+    FigureRow,
+    FigureTable,
+    ReportSection,
+    count,
+)
+from workflows.enforcement import events
+from workflows.enforcement.orders import Order
+from workflows.enforcement.rules import Chapter
+from workflows.enforcement.status import CaseStatus
+from workflows.releases.statistics import Period
+
+POSITION = 120
+_OUTCOMES = (
+    *("order_met", "order_met_late", "order_overtaken", "order_withdrawn"),
+    *("order_overdue", "order_running", "order_case_closed", TOTAL),
+)
+_KINDS = [each for each in events.OrderKind if each is not events.OrderKind.RESTORATION]
+_STEPS = (
+    *(events.Inspected, events.ViolationNoticeIssued, events.TicketIssued),
+    *(events.Referred, events.CriminalReferral),
+)
+
+
+def build(tx: Transaction, period: Period) -> ReportSection:
+    orders, suspensions = _orders(tx, period), _suspensions(tx, period)
+    steps = {
+        f"step_{step.name()}": {
+            "times": count(
+                matter.line(entry.on)
+                for matter in _stormwater(tx)
+                for entry in matter.standing.log.all(step)
+                if is_within(entry.on, period)
+            )
+        }
+        for step in _STEPS
+    }
+    label = tx.phrase("report_rows", "suspensions")
+    tables = [
+        FigureTable("orders", rows(tx, orders)),
+        FigureTable("suspensions", [FigureRow("all", label, suspensions)]),
+        FigureTable("steps", rows(tx, steps)),
+    ]
+    issued = {outcome: cells["all_orders"] for outcome, cells in orders.items()}
+    return ReportSection("orders", {}, tables, {"orders": issued, "suspensions": suspensions})
+
+
+def _stormwater(tx: Transaction) -> list[CountedCase]:
+    return [each for each in matters(tx) if each.file.violation.chapter is Chapter.STORMWATER]
+
+
+def _orders(tx: Transaction, period: Period) -> dict[str, dict[str, Figure]]:
+    found: dict[tuple[str, str], list[Counted]] = defaultdict(list)
+    for matter in _stormwater(tx):
+        for order in (each for each in matter.standing.orders if is_within(each.entry.on, period)):
+            line = matter.line(order.entry.on)
+            for outcome in (_outcome(order, matter.standing), TOTAL):
+                found[outcome, order.entry.event.kind].append(line)
+                found[outcome, "all_orders"].append(line)
+    kinds = (*(str(each) for each in _KINDS), "all_orders")
+    return {outcome: {kind: count(found[outcome, kind]) for kind in kinds} for outcome in _OUTCOMES}
+
+
+def _outcome(order: Order, standing: CaseStatus) -> str:
+    if order.complied_on:
+        is_late = order.deadline and order.complied_on > order.deadline
+        return "order_met_late" if is_late else "order_met"
+    if order.withdrawn_on:
+        return "order_withdrawn"
+    if order.overtaken_on:
+        return "order_overtaken"
+    if standing.closing:
+        return "order_case_closed"
+    return (
+        "order_overdue" if order.deadline and order.deadline < standing.as_of else "order_running"
+    )
+
+
+def _suspensions(tx: Transaction, period: Period) -> dict[str, Figure]:
+    found: dict[str, list[Counted]] = defaultdict(list)
+    for matter in _stormwater(tx):
+        log = matter.standing.log
+        for entry in (e for e in log.all(events.AccessSuspended) if is_within(e.on, period)):
+            line = matter.line(entry.on)
+            later = [type(each.event) for each in log.entries[log.entries.index(entry) :]]
+            is_lifted = events.SuspensionLifted in later
+            during = later[: later.index(events.SuspensionLifted)] if is_lifted else later
+            found["suspended"].append(line)
+            found["lifted" if is_lifted else "still_suspended"].append(line)
+            if events.SuspensionViolated in during:
+                found["not_obeyed"].append(line)
+    columns = ("suspended", "not_obeyed", "lifted", "still_suspended")
+    return {column: count(found[column]) for column in columns}

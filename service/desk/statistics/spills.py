@@ -1,0 +1,141 @@
+"""The releases of a period, with linked reports folded into one spill each."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+from sqlalchemy.orm import InstrumentedAttribute
+
+from service.core.installation import Transaction
+from service.core.journal.models import Record
+from service.desk.statistics.figures import Counted
+from service.releases.duplicate_reports.models import GroupMember
+from service.releases.models import Release
+from workflows.releases.statistics import Period
+from workflows.town.profile import FacilityType
+from workflows.triage import HazardClass
+
+#: The worst first.
+CLASSES = (HazardClass.HAZARDOUS, HazardClass.UNKNOWN, HazardClass.NONHAZARDOUS)
+_GIST_CHARACTERS = 160
+
+
+class CountedReport(NamedTuple):
+    """The columns of a release that figures are made from. None is the reporter's own."""
+
+    id: int
+    reference: str
+    group: int | None
+    gist: str
+    notified_at: datetime
+    urgent_since: datetime | None
+    hazard_class: HazardClass
+    materials: list[str]
+    gallons: float | None
+    pounds: float | None
+    reached_water: bool | None
+    already_told: list[str]
+    held: bool
+    facility_id: int | None
+    facility_name: str
+    facility_type: FacilityType | None
+    no_release_at: datetime | None
+    disposed_at: datetime | None
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class CountedSpill(Counted):
+    #: Earliest first, without any that was "no release" or has been disposed of.
+    reports: list[CountedReport]
+    hazard_class: HazardClass
+    material: str
+    gallons: float | None
+    pounds: float | None
+    reached_water: bool | None
+
+
+@dataclass
+class Spills:
+    counted: list[CountedSpill] = field(default_factory=list)
+    #: Reports that are counted with an earlier one.
+    repeated: list[Counted] = field(default_factory=list)
+    no_release: list[Counted] = field(default_factory=list)
+    disposed: list[Counted] = field(default_factory=list)
+
+    def among(self, record_id: InstrumentedAttribute[int]) -> sa.ColumnElement[bool]:
+        """Holds for every counted report. A range costs less than a list of thousands of ids."""
+        ids = [report.id for spill in self.counted for report in spill.reports]
+        return record_id.between(min(ids), max(ids)) if ids else sa.false()
+
+
+def spills_in(tx: Transaction, period: Period) -> Spills:
+    return tx.once(_load, period)
+
+
+def _load(tx: Transaction, period: Period) -> Spills:
+    start, end = period.instants(tx.town.zone)
+    spills, groups = Spills(), defaultdict(list)
+    for report in map(CountedReport._make, tx.session.connection().execute(_reports(start, end))):
+        if not report.no_release_at:
+            groups[report.group or report.id].append(report)
+        elif start <= report.notified_at < end:
+            spills.no_release.append(_alone(report))
+    for group in groups.values():
+        if not start <= group[0].notified_at < end:
+            continue
+        if kept := [report for report in group if not report.disposed_at]:
+            spills.counted.append(_fold(kept, group[0].notified_at))
+            spills.repeated += [_alone(each) for each in group if each is not kept[0]]
+        else:
+            spills.disposed.append(_alone(group[0]))
+    return spills
+
+
+def _reports(start: datetime, end: datetime) -> sa.Select[Any]:
+    """Those of the period, and all that are linked to them, whenever those came."""
+    within = sa.select(Release.id).where(Release.notified_at >= start, Release.notified_at < end)
+    ids = within.cte()
+    groups = sa.select(GroupMember.earliest_id).where(GroupMember.release_id.in_(ids.select()))
+    linked = sa.select(GroupMember.release_id).where(GroupMember.earliest_id.in_(groups))
+    gist = sa.func.substr(Release.description, 1, _GIST_CHARACTERS)
+    own = (getattr(Release, name) for name in CountedReport._fields[4:])
+    return (
+        sa.select(Release.id, Record.reference, GroupMember.earliest_id, gist, *own)
+        .join(Record, Record.id == Release.id)
+        .outerjoin(GroupMember, GroupMember.release_id == Release.id)
+        .where(Release.id.in_(sa.union(ids.select(), linked)))
+        .order_by(Release.notified_at, Release.id)
+    )
+
+
+def _alone(report: CountedReport) -> Counted:
+    return Counted(
+        reference=report.reference, at=report.notified_at, endpoint="release.show", gist=report.gist
+    )
+
+
+def _fold(reports: list[CountedReport], at: datetime) -> CountedSpill:
+    # Whoever could say how much probably knows what it was: a bystander's "oil" is their "diesel".
+    worst_first = sorted(
+        reports, key=lambda each: (CLASSES.index(each.hazard_class), each.gallons is None)
+    )
+    hazard_class = worst_first[0].hazard_class
+    named = (m for each in worst_first if each.hazard_class is hazard_class for m in each.materials)
+    gallons = max([each.gallons for each in reports if each.gallons is not None], default=None)
+    pounds = max([each.pounds for each in reports if each.pounds is not None], default=None)
+    said = [each.reached_water for each in reports if each.reached_water is not None]
+    return CountedSpill(
+        reference=reports[0].reference,
+        at=at,
+        endpoint="release.show",
+        linked=[each.reference for each in reports[1:]],
+        gist=worst_first[0].gist,
+        reports=reports,
+        hazard_class=hazard_class,
+        material=next(named, ""),
+        gallons=gallons,
+        pounds=pounds if gallons is None else None,
+        reached_water=any(said) if said else None,
+    )

@@ -1,0 +1,119 @@
+"""Who and where a case is about, as it is typed when the case is opened or corrected."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+import wtforms
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal.idempotency import Once
+from service.enforcement.cases.actions import CaseParticulars
+from service.enforcement.cases.bylaws import sections_of
+from service.enforcement.cases.models import CaseFile, Origin
+from service.enforcement.cases.roles import may_work
+from service.enforcement.event_log.fields import FieldShape
+from service.enforcement.event_log.form_fields import Typed
+from service.enforcement.parties.forms import PartyForm, known_parties
+from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, members, new_nonce
+from workflows.enforcement.events import ViolationObserved
+from workflows.enforcement.rules import Chapter, Violation
+
+ORIGINS = (Origin.INSPECTION, Origin.COMPLAINT, Origin.OTHER)
+
+
+@dataclass(frozen=True)
+class Known:
+    """What another record already says of the place and the parties."""
+
+    location: str
+    violator_id: int | None
+    owner_id: int | None
+    description: str = ""
+
+
+class CaseForm(Form):
+    location = LineInput()
+    description = ParagraphsInput()
+    owner_is_violator = wtforms.BooleanField()
+
+    def __init__(self, tx: Transaction, like: CaseFile | Known | None = None, **given: Any) -> None:
+        violator_id, owner_id = (like.violator_id, like.owner_id) if like else (None, None)
+        is_same = bool(violator_id) and violator_id == owner_id
+        if like:
+            given = {"location": like.location, "description": like.description} | given
+        super().__init__(owner_is_violator=is_same, **given)
+        parties = known_parties(tx)
+        self.violator = PartyForm("violator", parties, violator_id)
+        self.owner = PartyForm("owner", parties, None if is_same else owner_id)
+
+    @property
+    def parts(self) -> list[Form]:
+        return [self, self.violator, self.owner]
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        super().validate(extra_validators)
+        self.violator.validate()
+        self.owner.validate()
+        if self.owner_is_violator.data and self.owner.named() not in (None, self.violator.named()):
+            self.owner_is_violator.errors = ["Another owner is named. Remove them, or this tick."]
+        elif self.owner_is_violator.data and not self.violator.named():
+            self.owner_is_violator.errors = ["Name the violator, or remove this tick."]
+        return not any(part.errors for part in self.parts)
+
+    @contextmanager
+    def refusals(self, *beside: Form) -> Iterator[None]:
+        """The refusal may be about a party, or about another form on the same page."""
+        try:
+            yield
+        except Refusal as refusal:
+            fields = {"violator": self.violator.known, "owner": self.owner.known}
+            fields |= {each.name: each for form in (self, *beside) for each in form}
+            if refusal.field in fields:
+                fields[refusal.field].errors = [str(refusal)]
+            else:
+                self.form_errors.append(str(refusal))
+
+    def particulars(self) -> CaseParticulars:
+        violator = self.violator.named()
+        return CaseParticulars(
+            location=self.location.data or "",
+            description=self.description.data or "",
+            violator=violator,
+            owner=violator if self.owner_is_violator.data else self.owner.named(),
+        )
+
+
+class NewCaseForm(CaseForm):
+    violation = Choice(members(*Violation), "Choose the violation.")
+    location = LineInput("Say where it is.")
+
+
+class OpeningForm(NewCaseForm):
+    origin = Choice(members(*ORIGINS))
+    on = Typed(FieldShape.DAY)
+    through = Typed(FieldShape.DAY)
+    nonce = LineInput(default=new_nonce)
+
+    def validate_through(self, through: Typed) -> None:
+        if through.data and not self.on.data:
+            raise wtforms.ValidationError("Enter the first day too.")
+
+    def observed(self) -> ViolationObserved | None:
+        first, last = self.on.value, self.through.value
+        return ViolationObserved(on=first, through=last) if first else None
+
+    def once(self, step: str) -> Once | None:
+        typed = [part.data for part in self.parts]
+        return Once.of("case", step, typed) if self.nonce.data else None
+
+
+def violations_on_offer(tx: Transaction, chapter: Chapter | None = None) -> dict[Violation, str]:
+    """Each with the section that it breaks."""
+    return {
+        violation: section
+        for violation, section in sections_of(tx.town).items()
+        if may_work(violation) and chapter in (None, violation.chapter)
+    }

@@ -1,0 +1,98 @@
+"""Finding cases, and working out how they stand."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
+
+import sqlalchemy as sa
+from flask import abort
+
+from service.core.installation import Transaction
+from service.core.journal.records import find_by_reference
+from service.core.obligations.ledger import calendar_of
+from service.core.obligations.models import Obligation
+from service.enforcement.cases.models import CaseFile
+from service.enforcement.event_log import storage
+from workflows.enforcement.case import VIOLATOR, Case, Given
+from workflows.enforcement.events import EVENTS
+from workflows.enforcement.status import CaseStatus
+
+
+def case_or_404(tx: Transaction, reference: str) -> CaseFile:
+    found = find_by_reference(tx, CaseFile, reference)
+    return found or abort(404, "No case has that reference.")
+
+
+def cases_against(tx: Transaction, party_id: int) -> list[CaseFile]:
+    query = sa.select(CaseFile).filter_by(violator_id=party_id).order_by(CaseFile.id)
+    return list(tx.session.scalars(query))
+
+
+def with_siblings(tx: Transaction, file: CaseFile) -> list[CaseFile]:
+    """The case and the violator's others, which share its ladder of fines."""
+    return cases_against(tx, file.violator_id) if file.violator_id else [file]
+
+
+def facts_of(tx: Transaction, files: Sequence[CaseFile]) -> dict[int, Case]:
+    logs = storage.logs_of(tx, [file.id for file in files], EVENTS)
+    given = _days_given(tx, list(logs))
+    return {
+        file.id: Case(
+            reference=file.reference,
+            violation=file.violation,
+            rules=file.rules,
+            log=logs[file.id],
+            has_other_owner=file.owner_id not in (None, file.violator_id),
+            given=given[file.id],
+        )
+        for file in files
+    }
+
+
+def _days_given(tx: Transaction, case_ids: Sequence[int]) -> Mapping[int, Given]:
+    given: dict[int, dict[tuple[date, int], date]] = {case_id: {} for case_id in case_ids}
+    query = sa.select(Obligation.record_id, Obligation.basis, Obligation.due_on).where(
+        Obligation.record_id.in_(case_ids),
+        Obligation.owed_by == VIOLATOR,
+        Obligation.cancelled_at.is_(None),
+    )
+    for case_id, basis, due_on in tx.session.execute(query.order_by(Obligation.due_on)):
+        if "days" in basis:
+            given[case_id][date.fromisoformat(basis["from"]), basis["days"]] = due_on
+    return given
+
+
+def case_and_others(tx: Transaction, file: CaseFile) -> tuple[Case, list[Case]]:
+    facts = facts_of(tx, with_siblings(tx, file))
+    return facts.pop(file.id), list(facts.values())
+
+
+def standing_of(tx: Transaction, file: CaseFile, as_of: date | None = None) -> CaseStatus:
+    return CaseStatus(*case_and_others(tx, file), calendar_of(tx, file.record), as_of or tx.today)
+
+
+def on_one_ladder(tx: Transaction, files: Sequence[CaseFile]) -> list[tuple[CaseFile, CaseStatus]]:
+    """How they stand today, taken as all of one violator's cases."""
+    facts = facts_of(tx, files)
+    return [(file, _among(tx, facts, file, facts)) for file in files]
+
+
+def standings_of(tx: Transaction, files: Sequence[CaseFile]) -> list[tuple[CaseFile, CaseStatus]]:
+    """As `standing_of` for each, in a fixed number of queries."""
+    if not files:
+        return []
+    violators = {file.violator_id for file in files if file.violator_id}
+    query = sa.select(CaseFile).where(CaseFile.violator_id.in_(violators)).order_by(CaseFile.id)
+    siblings = tx.session.scalars(query).all()
+    ladders = defaultdict(list)
+    for file in siblings:
+        ladders[file.violator_id].append(file.id)
+    facts = facts_of(tx, [*{*files, *siblings}])
+    return [(file, _among(tx, facts, file, ladders[file.violator_id])) for file in files]
+
+
+def _among(
+    tx: Transaction, facts: Mapping[int, Case], file: CaseFile, ladder: Iterable[int]
+) -> CaseStatus:
+    others = [facts[case_id] for case_id in ladder if case_id != file.id]
+    return CaseStatus(facts[file.id], others, calendar_of(tx, file.record), tx.today)

@@ -1,0 +1,157 @@
+"""Opening a case, suspending access in one step, and correcting a case's particulars."""
+
+from dataclasses import dataclass
+
+from flask import abort, flash, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.journal.models import Record
+from service.enforcement.cases import actions, search
+from service.enforcement.cases.forms import (
+    ORIGINS,
+    CaseForm,
+    Known,
+    NewCaseForm,
+    OpeningForm,
+    violations_on_offer,
+)
+from service.enforcement.cases.lookup import case_or_404
+from service.enforcement.cases.models import Origin
+from service.enforcement.cases.roles import CASEWORKERS, require_worker
+from service.enforcement.cases.signers import authority_for, signer_of
+from service.enforcement.event_log.attachments import papers_of
+from service.enforcement.event_log.display import EventWords
+from service.enforcement.event_log.forms import EventForm, event_form
+from service.enforcement.event_log.pages import answered
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.files import takes_uploads
+from workflows.common.event_log import Log
+from workflows.enforcement.events import AccessSuspended
+from workflows.enforcement.rules import Chapter, Violation
+
+
+def to_case(reference: str, said: str, **context: object) -> ResponseReturnValue:
+    flash(current_installation().renderer.phrase("case_gists", said, **context))
+    return redirect(url_for("cases.show", reference=reference), 303)
+
+
+@dataclass(frozen=True)
+class Start:
+    """The record from which a case is being opened."""
+
+    source: Record
+    known: Known
+    chapter: Chapter
+    violation: Violation | None = None
+
+
+@allow(*CASEWORKERS)
+def new() -> ResponseReturnValue:
+    if not (earlier := request.args.get("source")):
+        return offer_opening(url_for(".new"))
+    with current_installation().reading() as tx:
+        like = case_or_404(tx, earlier)
+        if not like.violation.is_wetlands:
+            abort(404, "Open this from the order, on its case's page.")
+        require_worker(like.violation)
+        known = Known(like.location, like.violator_id, like.owner_id)
+        start = Start(like.record, known, Chapter.WETLANDS, Violation.WETLANDS_ORDER_VIOLATED)
+    return offer_opening(url_for(".new", source=start.source.reference), start)
+
+
+def offer_opening(action: str, start: Start | None = None) -> ResponseReturnValue:
+    """Show the form that opens a case, and take it when it is posted to `action`."""
+    installation, source = current_installation(), start.source if start else None
+    with installation.reading() as tx:
+        violation = request.args.get("violation") or (start and start.violation)
+        form = OpeningForm(tx, start.known if start else None, violation=violation)
+        violations = violations_on_offer(tx, start.chapter if start else None)
+    if form.validate_on_submit():
+        require_worker(form.violation.data)
+        with form.refusals():
+            with installation.writing() as tx:
+                file = actions.open_case(
+                    tx,
+                    form.violation.data,
+                    form.particulars(),
+                    actor(),
+                    origin=form.origin.data or Origin.OTHER,
+                    source=tx.session.get_one(Record, source.id) if source else None,
+                    once=form.once("open"),
+                )
+                if observed := form.observed():
+                    actions.enter_event(tx, file, observed, actor(), once=form.once("observe"))
+                reference = file.reference
+            return to_case(reference, "opened")
+    return answered(
+        "pages/cases/new.html",
+        form=form,
+        violations=violations,
+        origins=ORIGINS,
+        source=source,
+        action=action,
+    )
+
+
+@allow(*DESK)
+@takes_uploads
+def suspend() -> ResponseReturnValue:
+    installation, chosen = current_installation(), request.values.get("case", "")
+    rules = installation.town.enforcement
+    if not (rules and rules.suspension_citation):
+        abort(404, "The town's profile gives no power to suspend access to the drains.")
+    with installation.reading() as tx:
+        form = NewCaseForm(tx, violation=Violation.DISCHARGE)
+        words = EventWords(installation.renderer, AccessSuspended.name(), {"rules": rules})
+        order = event_form(AccessSuspended, words, Log(), tx.today)
+    if order.is_entering and all([order.validate(), chosen or form.validate()]):
+        with form.refusals(order):
+            return to_case(_suspend(chosen, form, order), "suspended")
+    with installation.reading() as tx:
+        return answered(
+            "pages/cases/suspend.html",
+            form=form,
+            order=order,
+            chosen=chosen,
+            rules=rules,
+            violations=violations_on_offer(tx, Chapter.STORMWATER),
+            open_cases=tx.session.scalars(
+                search.search(state="open", chapter=Chapter.STORMWATER)
+            ).all(),
+            authority=authority_for(tx, rules.bylaw, AccessSuspended),
+        )
+
+
+def _suspend(chosen: str, form: NewCaseForm, order: EventForm) -> str:
+    """In one transaction, so that an order that is refused leaves no case behind."""
+    event, papers = order.event(), papers_of(request.files.getlist("papers"))
+    with current_installation().writing() as tx:
+        if chosen:
+            file = case_or_404(tx, chosen)
+        else:
+            once = order.once("open", [part.data for part in form.parts])
+            file = actions.open_case(
+                tx, form.violation.data, form.particulars(), actor(), once=once
+            )
+        require_worker(file.violation)
+        signer = signer_of(tx, file.rules.bylaw, event)
+        actions.enter_event(
+            tx, file, event, actor(), signer=signer, papers=papers, once=order.once(file.id)
+        )
+        return file.reference
+
+
+@allow(*CASEWORKERS)
+def correct(reference: str) -> ResponseReturnValue:
+    installation = current_installation()
+    with installation.reading() as tx:
+        file = case_or_404(tx, reference)
+        require_worker(file.violation)
+        form, reference, violation = CaseForm(tx, file), file.reference, file.violation
+    if form.validate_on_submit():
+        with form.refusals():
+            with installation.writing() as tx:
+                actions.correct_case(tx, case_or_404(tx, reference), form.particulars(), actor())
+            return to_case(reference, "corrected")
+    return answered("pages/cases/correct.html", form=form, reference=reference, violation=violation)

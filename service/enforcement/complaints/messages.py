@@ -1,0 +1,76 @@
+"""Word of a complaint to the desk, and a receipt to whoever made it."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from service import limits
+from service.core.installation import Transaction
+from service.core.journal import entries, private_links
+from service.core.journal.records import town_record
+from service.core.outbox import queue
+from service.core.outbox.blocked_addresses import has_stopped
+from service.core.outbox.models import Audience
+from service.core.outbox.queue import Route
+from service.core.providers.sending import Channel
+from service.enforcement.complaints.models import Complaint
+from service.releases.send_limits import may_write
+from service.town.contacts.directory import letter_routes
+from workflows.common.addresses import is_textable
+
+LINK_PURPOSE = "complainant"
+
+
+def private_path(tx: Transaction, complaint: Complaint, holder: str = "") -> str:
+    return (
+        f"/complain/r/{private_links.tokens_for(tx, complaint.id, LINK_PURPOSE, [holder])[holder]}"
+    )
+
+
+def tell_desk(tx: Transaction, complaint: Complaint) -> None:
+    """In a flood every complaint still reaches the board, and the desk is told once an hour."""
+    routes = letter_routes(tx, [tx.town.desk])
+    complaint.in_flood = _is_flood(tx, complaint)
+    if not routes:
+        entries.append(tx, complaint.id, "complaint_untold", entries.SYSTEM)
+    elif complaint.in_flood:
+        entries.append(tx, complaint.id, "complaint_in_flood", entries.SYSTEM)
+        queue.send(tx, town_record(tx).id, "complaint_flood", routes, round=f"{tx.now:%F %H}")
+    else:
+        queue.send(tx, complaint.id, "complaint_for_desk", routes, complaint=complaint)
+
+
+def _is_flood(tx: Transaction, complaint: Complaint) -> bool:
+    """Only those told singly count, so a noisy sender silences nobody else."""
+    if not complaint.sender:
+        return False
+    since = tx.now - timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
+    told = tx.session.scalars(
+        sa.select(Complaint.sender)
+        .where(Complaint.received_at > since, Complaint.id != complaint.id)
+        .where(Complaint.sender != "", ~Complaint.in_flood)
+    ).all()
+    return (
+        len(told) >= limits.FLOOD_OVERALL or told.count(complaint.sender) >= limits.FLOOD_PER_SENDER
+    )
+
+
+def send_receipt(tx: Transaction, complaint: Complaint) -> None:
+    """One message of fixed wording, out of the ration that the spill form draws on too."""
+    if complaint.email:
+        channel, address = Channel.EMAIL, complaint.email
+    elif complaint.phone and is_textable(complaint.phone):
+        channel, address = Channel.SMS, complaint.phone
+    else:
+        return
+    if complaint.in_flood or has_stopped(tx, channel, address) or not may_write(tx, address):
+        entries.append(tx, complaint.id, "complaint_receipt_withheld", entries.SYSTEM)
+        return
+    queue.send(
+        tx,
+        complaint.id,
+        "complaint_receipt",
+        [Route(channel, address, "the complainant", Audience.TYPED)],
+        reference=complaint.reference,
+        link=tx.url(private_path(tx, complaint, address)),
+    )

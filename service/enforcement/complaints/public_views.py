@@ -1,0 +1,84 @@
+"""The public's form, and the private page on which they follow their complaint."""
+
+from flask import Blueprint, abort, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from service.core.journal.private_links import find_link
+from service.enforcement.complaints.forms import ComplaintForm
+from service.enforcement.complaints.intake import take_complaint
+from service.enforcement.complaints.messages import LINK_PURPOSE, private_path
+from service.enforcement.complaints.models import Complaint
+from service.releases.delivery_status import standings
+from service.releases.forms import uploaded_photos
+from service.releases.models import Release
+from service.toolkit.photos import from_forms
+from service.toolkit.photos.gallery import gallery
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, allow
+from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
+from service.toolkit.web.files import takes_uploads
+from workflows.common.addresses import network_of
+from workflows.common.places import parse_pin
+
+blueprint = Blueprint("complain", __name__)
+
+_COMPLAINANT = "the complainant"
+
+
+@blueprint.route("/complain", methods=["GET", "POST"])
+@allow(Caller.PUBLIC)
+@takes_uploads
+def form() -> ResponseReturnValue:
+    fields, status, held = ComplaintForm(), 200, 0
+    if request.method == "POST":
+        uploads = uploaded_photos()
+        try:
+            if fields.is_fit_to_send():
+                return redirect(request.script_root + _take(fields, uploads), 303)
+            status, held = 422, from_forms.hold(fields.with_nonce().data["nonce"], uploads)
+        except STORAGE_ERRORS:
+            log_fault()
+            status = 422 if fields.errors else 503
+    page = render_template(
+        "pages/complaints/complain.html",
+        form=fields.with_nonce(),
+        held=held,
+        not_saved=status == 503,
+    )
+    return page, status
+
+
+def _take(fields: ComplaintForm, uploads: list[bytes]) -> str:
+    with current_installation().writing() as tx:
+        complaint = take_complaint(
+            tx,
+            fields.grievance(),
+            _COMPLAINANT,
+            fields.once(),
+            sender=network_of(request.remote_addr or "unknown"),
+            pin=parse_pin(request.form.get("pin", "")),
+            unusable=fields.unusable,
+        )
+        path = private_path(tx, complaint)
+    is_kept = from_forms.keep(
+        (complaint.id, complaint.release_id), fields.nonce.data, uploads, _COMPLAINANT
+    )
+    return path if is_kept else f"{path}?done=photos_lost"
+
+
+@blueprint.get("/complain/r/<token>")
+@allow(Caller.LINK)
+def status(token: str) -> ResponseReturnValue:
+    """It shows nothing that was typed, since a receipt can reach a stranger."""
+    with current_installation().reading() as tx:
+        if not (link := find_link(tx, LINK_PURPOSE, token)):
+            abort(404, "This link leads to no complaint. Check that all of it was copied.")
+        complaint = tx.session.get_one(Complaint, link.record_id)
+        release = tx.session.get(Release, complaint.release_id) if complaint.release_id else None
+        is_live = release and not (release.closed_at or release.no_release_at)
+        return render_template(
+            "pages/complaints/status.html",
+            complaint=complaint,
+            standings=standings(tx, release) if release and is_live else [],
+            shots=gallery(tx, complaint.id),
+        )

@@ -1,0 +1,100 @@
+"""The files that come with an event. Checking them is slow, so do it before the transaction."""
+
+import threading
+from collections.abc import Callable, Iterable
+from pathlib import PurePosixPath
+
+from werkzeug.datastructures import FileStorage
+from werkzeug.utils import secure_filename
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.journal.scans import type_of
+from service.enforcement.event_log.storage import Paper
+from service.toolkit.photos import reasons
+from service.toolkit.photos.safe_copies import is_readable, safe_copy
+
+FIELD = "papers"
+#: A TIFF is a scan, and may have many pages, of which a redrawn copy would keep only the first.
+_KEPT_WHOLE = (b"%PDF-", b"II*\x00", b"MM\x00*")
+_LONGEST_NAME = 80
+_SIGNATURE_BYTES = 16
+_TOO_MANY = f"One event takes {limits.PAPERS_PER_EVENT} files. Attach the rest to a note."
+_WAITING = threading.BoundedSemaphore(limits.PICTURES_WAITING)
+_BUSY = "We are busy with other people's files. Send this again in a minute."
+
+
+def papers_of(uploads: Iterable[FileStorage]) -> list[Paper]:
+    """A photo is redrawn small, without what its camera noted."""
+    return _checked(uploads, _as_evidence, _TOO_MANY)
+
+
+def plans_of(uploads: Iterable[FileStorage]) -> list[Paper]:
+    """Each is kept byte for byte, since the lettering on a plan is lost if it is made smaller."""
+    too_many = f"Send up to {limits.PAPERS_PER_EVENT} files at a time. The rest can follow."
+    return _checked(uploads, _as_plan, too_many)
+
+
+def plans_and_photos_of(uploads: Iterable[FileStorage]) -> list[Paper]:
+    """Whatever could be a plan is kept whole. Any other picture, like a HEIC, is redrawn."""
+    return _checked(uploads, _as_plan_or_photo, _TOO_MANY)
+
+
+def _checked(
+    uploads: Iterable[FileStorage], keep: Callable[[bytes], bytes], too_many: str
+) -> list[Paper]:
+    chosen = [each for each in uploads if each.filename]
+    if len(chosen) > limits.PAPERS_PER_EVENT:
+        raise Refusal(too_many, field=FIELD)
+    if not chosen:
+        return []
+    if not _WAITING.acquire(blocking=False):
+        raise Refusal(_BUSY, field=FIELD)
+    try:
+        return [_paper(each.filename or "", each.read(), keep) for each in chosen]
+    finally:
+        _WAITING.release()
+
+
+def _paper(filename: str, content: bytes, keep: Callable[[bytes], bytes]) -> Paper:
+    name = secure_filename(filename)[-_LONGEST_NAME:]
+    try:
+        kept = keep(content)
+    except (Refusal, reasons.Unusable) as error:
+        is_unknown = str(error) == reasons.NOT_A_PHOTO
+        why = "It is neither a PDF nor a picture." if is_unknown else error
+        raise Refusal(f"{name or 'A file'} cannot be kept. {why}", field=FIELD) from error
+    extension, content_type = type_of(kept[:_SIGNATURE_BYTES])
+    return Paper(f"{PurePosixPath(name).stem or 'paper'}.{extension}", content_type, kept)
+
+
+def _as_evidence(content: bytes) -> bytes:
+    kept = content if content.startswith(_KEPT_WHOLE) else _photo(content)
+    type_of(kept)
+    return kept
+
+
+def _as_plan(content: bytes) -> bytes:
+    if len(content) > limits.PLAN_BYTES:
+        raise Refusal(f"It is over {limits.PLAN_BYTES // limits.MEGABYTE} MB. Send it in parts.")
+    try:
+        _, content_type = type_of(content[:_SIGNATURE_BYTES])
+    except Refusal as error:
+        raise Refusal("It is not a PDF, JPEG, PNG or TIFF. Save it as one of those.") from error
+    if not (b"%%EOF" in content if content_type == "application/pdf" else is_readable(content)):
+        raise Refusal("It is damaged or cut short. Save it again, as a PDF if you can.")
+    return content
+
+
+def _as_plan_or_photo(content: bytes) -> bytes:
+    try:
+        type_of(content[:_SIGNATURE_BYTES])
+    except Refusal:
+        return _photo(content)
+    return _as_plan(content)
+
+
+def _photo(content: bytes) -> bytes:
+    if len(content) > limits.PHOTO_BYTES:
+        raise reasons.Unusable(reasons.TOO_LARGE)
+    return safe_copy(content).content

@@ -1,0 +1,170 @@
+"""Reminding people of a record's obligations. The feature says who is told, and on which days.
+
+Each `Chase` has one timer, keyed by its deadline. One that is met, moved or voided is simply no
+longer asked for, and its timer and unsent messages go.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Any
+
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
+from service.core.obligations import timers
+from service.core.obligations.ledger import business_calendar
+from service.core.obligations.models import Obligation, Timer
+from service.core.obligations.timers import Due, Handler
+from service.core.outbox import queue
+from service.core.outbox.models import Message
+from service.core.outbox.queue import Draft, Route
+from service.enforcement.event_log.party_addresses import routes_to
+from service.enforcement.parties.models import Party
+from service.town.contacts import directory
+from service.town.contacts.office_hours import decent_hour
+from workflows.releases.reminders import reminder_days
+
+#: The cause of every message sent here, whichever folder words it.
+CAUSE = "deadline_reminder"
+_LAST_CALL = timedelta(hours=4)
+#: An urgent deadline that was older than this when it was entered is history.
+_STILL_NEWS = timedelta(days=3)
+
+
+@dataclass(frozen=True)
+class Schedule:
+    """A day on which the offices are shut gives way to the last before it that they are open."""
+
+    days_before: tuple[int, ...] = ()
+    #: The business day before and the day itself, as for a written confirmation.
+    last_days: bool = True
+    #: Once, on the next business day.
+    after: bool = True
+    #: For a clock of hours, in place of the rest: at once, near its end and at it, day or night.
+    urgent: bool = False
+
+
+ONLY_WHEN_LAPSED = Schedule(last_days=False)
+
+
+@dataclass(frozen=True)
+class Chase:
+    owed: Obligation
+    #: A body's key; or parties, or what finds their routes. An obligation can have a chase of each.
+    to: str | Sequence[Party] | Callable[[Transaction], list[Route]]
+    #: A folder of templates/messages. It is given `owed`, `reference`, `overdue` and `due_today`.
+    message: str
+    schedule: Schedule = Schedule()
+    context: Mapping[str, Any] = field(default_factory=dict)
+    #: More context for one recipient, such as a private link. It is called only on sending.
+    personal: Callable[[Transaction, Route], Mapping[str, Any]] | None = None
+
+    @property
+    def key(self) -> str:
+        owed, whom = self.owed, self.to if isinstance(self.to, str) else "parties"
+        return f"{owed.kind}:{owed.occurrence}:{owed.due_at.timestamp():.0f}:{whom}"
+
+
+def arrange(tx: Transaction, record_id: int, timer: str, chases: Sequence[Chase]) -> None:
+    """Call this with all of the record's chases after any change to it. It is safe to repeat."""
+    live = {each.key: each for each in chases if each.owed.is_unsettled}
+    its = (Timer.record_id == record_id, Timer.kind == timer)
+    running = set(tx.session.scalars(sa.select(Timer.key).where(*its)))
+    if ended := running - live.keys():
+        tx.session.connection().execute(
+            sa.delete(Timer.__table__).where(*its, Timer.key.in_(ended))
+        )
+    _take_back(tx, record_id, live)
+    for key, chase in live.items():
+        if key in running:
+            continue
+        if chase.schedule.urgent:
+            if tx.now < chase.owed.due_at + _STILL_NEWS:
+                _send(tx, chase)
+                _set_next(tx, timer, chase)
+        # What had lapsed before it was entered is on the board, and is news to nobody.
+        elif tx.now <= chase.owed.due_at:
+            _set_next(tx, timer, chase)
+
+
+def handler(chases_of: Callable[[Transaction, int], Sequence[Chase]]) -> Handler:
+    """Worded by how things stand when it fires, so after downtime only the latest is sent."""
+
+    def remind(tx: Transaction, due: Due) -> None:
+        for chase in chases_of(tx, due.record_id):
+            if chase.key == due.key and chase.owed.is_unsettled:
+                has_lapsed = tx.now > chase.owed.due_at
+                passed = [at for at in _instants(tx, chase) if at <= tx.now]
+                if not has_lapsed or any(at > chase.owed.due_at for at in passed):
+                    _send(tx, chase)
+                _set_next(tx, due.kind, chase)
+
+    return remind
+
+
+def _instants(tx: Transaction, chase: Chase) -> list[datetime]:
+    owed, schedule = chase.owed, chase.schedule
+    if schedule.urgent:
+        return [owed.due_at - _LAST_CALL, owed.due_at + timedelta(seconds=1)]
+    calendar, rule = business_calendar(tx), tx.town.confirmation
+    days = [owed.due_on - timedelta(days=ahead) for ahead in schedule.days_before]
+    if schedule.last_days:
+        days += islice(reminder_days(owed.due_on, rule, calendar), 2)
+    days = [day if calendar.is_business_day(day) else calendar.add(day, -1) for day in days]
+    if schedule.after:
+        days.append(calendar.add(owed.due_on, 1))
+    return sorted(calendar.at(day, rule.remind_at) for day in days)
+
+
+def _set_next(tx: Transaction, timer: str, chase: Chase) -> None:
+    if at := next((at for at in _instants(tx, chase) if at > tx.now), None):
+        timers.set_timer(tx, chase.owed.record_id, timer, at, chase.key)
+
+
+def _routes(tx: Transaction, chase: Chase) -> list[Route]:
+    if callable(chase.to):
+        return chase.to(tx)
+    if not isinstance(chase.to, str):
+        return routes_to(tx, chase.to)
+    find = directory.alert_routes if chase.schedule.urgent else directory.letter_routes
+    return find(tx, [chase.to])
+
+
+def _send(tx: Transaction, chase: Chase) -> None:
+    owed, urgent = chase.owed, chase.schedule.urgent
+    overdue = tx.now > owed.due_at
+    stage = "lapsed" if overdue else sum(at <= tx.now for at in _instants(tx, chase))
+    round = f"{chase.key} {stage}"
+    earlier = Message.round.startswith(f"{chase.key} ", autoescape=True) & (Message.round != round)
+    queue.cancel(tx, owed.record_id, Message.cause == CAUSE, earlier)
+    context = {
+        "owed": owed,
+        "reference": owed.record.reference,
+        "overdue": overdue,
+        "due_today": owed.due_on == tx.today,
+        **chase.context,
+    }
+    drafts = []
+    for route in _routes(tx, chase):
+        at = tx.now if urgent else decent_hour(tx, route.channel)
+        # A warning that could only arrive after the deadline would be untrue by then.
+        if overdue or at <= owed.due_at:
+            own = chase.personal(tx, route) if chase.personal else {}
+            words = queue.compose(tx, chase.message, route.channel, **context, **own)
+            drafts.append(Draft(route, words, urgent, not_before=at))
+    queue.enqueue(tx, owed.record_id, CAUSE, drafts, round=round)
+
+
+def _take_back(tx: Transaction, record_id: int, live: Mapping[str, Chase]) -> None:
+    unsent = sa.select(Message.id, Message.round, Message.address).where(
+        Message.record_id == record_id, Message.cause == CAUSE, Message.due_at.is_not(None)
+    )
+    for message_id, round, address in tx.session.execute(unsent).all():
+        chase = live.get(round.rpartition(" ")[0])
+        is_wanted = chase and (
+            isinstance(chase.to, str) or address in (each.address for each in _routes(tx, chase))
+        )
+        if not is_wanted:
+            queue.cancel(tx, record_id, Message.id == message_id)

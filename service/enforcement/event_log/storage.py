@@ -1,0 +1,158 @@
+"""Storing events and reading them back. The feature checks them, and works out what follows."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from decimal import Decimal
+
+import msgspec
+import sqlalchemy as sa
+
+from service import limits
+from service.core.db import LARGEST_ID
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.attachments import attach
+from service.core.obligations.ledger import business_calendar
+from service.enforcement.event_log.models import Filed, Voiding
+from workflows.common.calendar import add_years
+from workflows.common.event_log import Event, Impossible, Log, LoggedEvent, Trait, traits_of
+
+EventTypes = Mapping[str, type[Event]]
+#: The kind of an attachment that came with an event.
+PAPER = "paper"
+
+
+@dataclass(frozen=True)
+class Paper:
+    """A file whose content has been checked."""
+
+    filename: str
+    content_type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class EventToStore:
+    """An event as the file shows it, voided or not."""
+
+    entry: LoggedEvent[Event]
+    filed: Filed
+    voiding: Voiding | None
+
+
+def items_of(tx: Transaction, record_id: int, types: EventTypes) -> list[EventToStore]:
+    query = sa.select(Filed, Voiding).outerjoin(Voiding).where(Filed.record_id == record_id)
+    rows = tx.session.execute(query.order_by(Filed.happened_on, Filed.number))
+    return [EventToStore(_entry(filed, types), filed, voiding) for filed, voiding in rows]
+
+
+def logs_of(tx: Transaction, record_ids: Collection[int], types: EventTypes) -> dict[int, Log]:
+    live = sa.select(Filed).outerjoin(Voiding).where(Voiding.number.is_(None))
+    found: dict[int, list[LoggedEvent[Event]]] = {record_id: [] for record_id in record_ids}
+    for filed in tx.session.scalars(live.where(Filed.record_id.in_(record_ids))):
+        found[filed.record_id].append(_entry(filed, types))
+    return {record_id: Log(its) for record_id, its in found.items()}
+
+
+def entered_after(tx: Transaction, record_id: int, entry: LoggedEvent[Event]) -> timedelta:
+    """How long after its own day it was entered."""
+    entered_at = tx.session.get_one(Filed, (record_id, entry.number)).entered_at
+    return entered_at.astimezone(tx.town.zone).date() - entry.on
+
+
+def next_number(tx: Transaction, record_id: int) -> int:
+    last = tx.session.scalar(sa.select(sa.func.max(Filed.number)).filter_by(record_id=record_id))
+    if last and last >= limits.EVENTS_PER_RECORD:
+        raise Refusal(f"A record can hold {limits.EVENTS_PER_RECORD:,} events.", field="type")
+    return (last or 0) + 1
+
+
+def check_dates(tx: Transaction, event: Event) -> None:
+    for field in msgspec.structs.fields(event):
+        value, is_ahead = getattr(event, field.name), Trait.AHEAD in traits_of(field.type)
+        is_past_time = isinstance(value, time) and not is_ahead
+        if is_past_time and business_calendar(tx).at(event.on, value) > tx.now:
+            raise Refusal("That time has not come yet.", field=field.name)
+        for day in value if isinstance(value, tuple) else (value,):
+            if isinstance(day, date):
+                check_day(tx, day, field.name, may_be_ahead=is_ahead)
+
+
+def check_day(tx: Transaction, day: date, field: str, *, may_be_ahead: bool = False) -> None:
+    now, years = tx.today, limits.EVENT_YEARS
+    if day > now and not may_be_ahead:
+        raise Refusal(f"{day} is in the future. Enter the day that it happened.", field=field)
+    if not add_years(now, -years) <= day <= add_years(now, years):
+        raise Refusal(f"{day} is more than {years} years from today. Check the year.", field=field)
+
+
+@contextmanager
+def refusing() -> Iterator[None]:
+    try:
+        yield
+    except Impossible as impossible:
+        raise Refusal(str(impossible), field=impossible.field) from impossible
+
+
+def file_entry(
+    tx: Transaction,
+    record_id: int,
+    entry: LoggedEvent[Event],
+    actor: str,
+    papers: Sequence[Paper] = (),
+) -> None:
+    fields = msgspec.json.decode(msgspec.json.encode(entry.event))
+    stated = None if entry.stated is None else str(entry.stated)
+    entries.append(
+        tx,
+        record_id,
+        "event_entered",
+        actor,
+        number=entry.number,
+        event=fields,
+        signer=entry.signer,
+        stated=stated,
+    )
+    kept = [attach(tx, record_id, kind=PAPER, actor=actor, **vars(each)).id for each in papers]
+    tx.session.add(
+        Filed(
+            record_id=record_id,
+            number=entry.number,
+            type=entry.event.name(),
+            happened_on=entry.on,
+            fields=fields,
+            signer=entry.signer,
+            stated=stated,
+            attachment_ids=kept,
+            entered_at=tx.now,
+            entered_by=actor,
+        )
+    )
+    tx.session.flush()
+
+
+def void_entry(tx: Transaction, record_id: int, number: int, reason: str, actor: str) -> bool:
+    """False if it was void already."""
+    filed = tx.session.get(Filed, (record_id, number)) if 0 < number <= LARGEST_ID else None
+    if not filed:
+        raise Refusal(f"There is no event {number} here.", field="number")
+    if not reason:
+        raise Refusal("Say why it is voided.", field="reason")
+    if tx.session.get(Voiding, (record_id, number)):
+        return False
+    tx.session.add(Voiding(record_id=record_id, number=number, at=tx.now, by=actor, reason=reason))
+    entries.append(
+        tx, record_id, "event_voided", actor, number=number, type=filed.type, reason=reason
+    )
+    tx.session.flush()
+    return True
+
+
+def _entry(filed: Filed, types: EventTypes) -> LoggedEvent[Event]:
+    event = msgspec.convert(filed.fields, types[filed.type])
+    return LoggedEvent(
+        filed.number, event, filed.signer, Decimal(filed.stated) if filed.stated else None
+    )

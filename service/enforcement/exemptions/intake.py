@@ -1,0 +1,146 @@
+"""Putting a notice, a request, a permit or an emergency on file."""
+
+from dataclasses import asdict, dataclass
+from datetime import date, timedelta
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.idempotency import Once
+from service.core.journal.records import open_record
+from service.core.journal.scans import file_scan
+from service.enforcement.exemptions import messages
+from service.enforcement.exemptions.lookup import EXEMPTION, PREFIX
+from service.enforcement.exemptions.models import Filing, Instrument
+from service.places.locating import locate
+from workflows.enforcement.exemptions import (
+    ExemptionKind,
+    ExemptionRules,
+    Failure,
+    Pool,
+    dye_failures,
+)
+from workflows.town.profile import Via
+
+SCAN = "exemption_scan"
+_LONGEST = timedelta(days=366 * limits.EXEMPTION_YEARS)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExemptionParticulars:
+    kind: ExemptionKind
+    name: str
+    first_on: date
+    last_on: date | None = None
+    via: Via | None = None
+    #: For what staff enter later. None is today.
+    received_on: date | None = None
+    phone: str = ""
+    email: str = ""
+    location: str = ""
+    description: str = ""
+    need: str = ""
+    pool: Pool | None = None
+    instrument: Instrument | None = None
+    number: str = ""
+
+
+def take_filing(
+    tx: Transaction,
+    rules: ExemptionRules,
+    given: ExemptionParticulars,
+    actor: str,
+    once: Once,
+    scan: bytes = b"",
+) -> Filing:
+    """A notice that fails a condition is filed all the same: the desk needs to know of it most."""
+    if earlier := once.earlier_record_id(tx):
+        return tx.session.get_one(Filing, earlier)
+    received_on = given.received_on or tx.today
+    _check(tx, given, received_on)
+    record = open_record(tx, EXEMPTION, PREFIX)
+    is_spoken = given.kind is ExemptionKind.DYE and given.via in (Via.PHONE, Via.IN_PERSON)
+    filing = Filing(
+        **{name: value for name, value in vars(given).items() if name != "pool"},
+        record=record,
+        letter=rules.letter_for(given.kind),
+        citation=rules.citation_for(given.kind),
+        failures=[*_failures(rules, given, received_on)],
+        spoken_on=received_on if is_spoken else None,
+    )
+    filing.received_on = received_on
+    if given.kind in (ExemptionKind.POOL, ExemptionKind.DYE):
+        filing.last_on = given.last_on or given.first_on
+    if pool := given.pool:
+        filing.chlorine_ppm, filing.standing_since = str(pool.chlorine_ppm), pool.standing_since
+        filing.stood_on = pool.stood_on(rules)
+    tx.session.add(filing)
+    tx.session.flush()
+    once.remember(tx, filing.id)
+    details = asdict(given)
+    if pool:
+        details["pool"]["chlorine_ppm"] = filing.chlorine_ppm
+    entries.append(tx, filing.id, "filing_taken", actor, failures=filing.failures, **details)
+    locate(tx, filing.id, filing.location)
+    if scan:
+        add_scan(tx, filing, scan, actor)
+    if filing.via:
+        messages.send_receipt(tx, filing)
+        messages.tell_desk(tx, filing)
+    return filing
+
+
+def add_scan(tx: Transaction, filing: Filing, scan: bytes, actor: str) -> None:
+    file_scan(tx, filing.id, SCAN, filing.reference, scan, actor)
+
+
+def check_span(first_on: date, last_on: date | None) -> None:
+    if last_on and last_on < first_on:
+        raise Refusal("The last day cannot come before the first.", field="last_on")
+    if last_on and last_on - first_on > _LONGEST:
+        years = limits.EXEMPTION_YEARS
+        raise Refusal(f"That is over {years} years. Check the year.", field="last_on")
+
+
+def check_past(tx: Transaction, day: date, field: str) -> None:
+    if day > tx.today:
+        raise Refusal("That day has not come yet. Enter today or an earlier day.", field=field)
+    if tx.today - day > _LONGEST:
+        years = limits.EXEMPTION_YEARS
+        raise Refusal(f"That is over {years} years ago. Check the year.", field=field)
+
+
+def check_start(tx: Transaction, first_on: date) -> None:
+    if (first_on - tx.today).days > limits.EXEMPTION_DAYS_AHEAD:
+        raise Refusal("That is more than a year away. Check the year.", field="first_on")
+
+
+def _check(tx: Transaction, given: ExemptionParticulars, received_on: date) -> None:
+    check_past(tx, received_on, "received_on")
+    check_start(tx, given.first_on)
+    if given.first_on < tx.today or given.kind is ExemptionKind.EMERGENCY:
+        check_past(tx, given.first_on, "first_on")
+    if given.via is Via.WEB and given.first_on < received_on:
+        raise Refusal(
+            "That day has passed. Enter today or a later day. If it has already happened, "
+            "report it as a spill.",
+            field="first_on",
+        )
+    check_span(given.first_on, given.last_on)
+    days = ((given.last_on or given.first_on) - given.first_on).days + 1
+    if given.kind in (ExemptionKind.POOL, ExemptionKind.DYE) and days > limits.POOL_OR_DYE_DAYS:
+        raise Refusal(
+            f"One notice covers up to {limits.POOL_OR_DYE_DAYS} days. Send another for the rest.",
+            field="last_on",
+        )
+    if given.pool:
+        check_past(tx, given.pool.standing_since, "standing_since")
+
+
+def _failures(
+    rules: ExemptionRules, given: ExemptionParticulars, received_on: date
+) -> list[Failure]:
+    if given.pool:
+        return given.pool.failures(given.first_on, rules)
+    return dye_failures(received_on, given.first_on) if given.kind is ExemptionKind.DYE else []

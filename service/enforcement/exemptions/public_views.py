@@ -1,0 +1,115 @@
+"""The public page that explains the exemptions, its forms, and each sender's private page."""
+
+from datetime import timedelta
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service import limits
+from service.core.installation import Transaction
+from service.core.journal.private_links import find_link
+from service.enforcement.exemptions import decisions, messages
+from service.enforcement.exemptions.approval_letter import approval_letter
+from service.enforcement.exemptions.forms import FilingForm
+from service.enforcement.exemptions.intake import take_filing
+from service.enforcement.exemptions.lookup import kind_or_404, rules_or_404
+from service.enforcement.exemptions.models import Filing
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, allow
+from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
+from service.town.accounts import throttle
+from workflows.enforcement.exemptions import FROM_THE_PUBLIC
+from workflows.town.profile import Via
+
+blueprint = Blueprint("exempt", __name__, url_prefix="/exemptions")
+
+
+@blueprint.get("")
+@allow(Caller.PUBLIC)
+def index() -> ResponseReturnValue:
+    return render_template("pages/exemptions/explained.html", rules=rules_or_404())
+
+
+@blueprint.route("/<kind>", methods=["GET", "POST"])
+@allow(Caller.PUBLIC)
+def file(kind: str) -> ResponseReturnValue:
+    if (chosen := kind_or_404(kind)) not in FROM_THE_PUBLIC:
+        abort(404)
+    form, status = FilingForm.of(chosen, by_staff=False), 200
+    if request.method == "POST":
+        status = 422
+        try:
+            with form.refusals():
+                if form.validate():
+                    return redirect(request.script_root + _take(form), 303)
+        except STORAGE_ERRORS:
+            log_fault()
+            status = 503
+    page = render_template(
+        "pages/exemptions/send.html", form=form, rules=rules_or_404(), not_saved=status == 503
+    )
+    return page, status
+
+
+def _take(form: FilingForm) -> str:
+    """Returns the path of the sender's private page. Only what is filed counts as a try."""
+    installation, address = current_installation(), request.remote_addr or "unknown"
+    with installation.reading() as tx:
+        once = form.once((address, tx.today))
+        is_repeat = once.earlier_record_id(tx)
+    given, allowances = form.particulars(via=Via.WEB), [] if is_repeat else _allowances(address)
+    with throttle.unless_refused(installation, allowances), installation.writing() as tx:
+        filing = take_filing(tx, rules_or_404(), given, messages.FILER, once)
+        return messages.private_path(tx, filing)
+
+
+def _allowances(address: str) -> list[throttle.Allowance]:
+    name = f"exemptions {throttle.for_network(address).name}"
+    return [
+        throttle.Allowance(name, limits.EXEMPTIONS_PER_NETWORK_PER_HOUR, timedelta(hours=1)),
+        throttle.Allowance("exemptions", limits.EXEMPTIONS_PER_DAY, timedelta(days=1)),
+    ]
+
+
+@blueprint.get("/r/<token>")
+@allow(Caller.LINK)
+def status(token: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        filing = _behind(tx, token)
+        return render_template(
+            "pages/exemptions/status.html",
+            filing=filing,
+            token=token,
+            rules=rules_or_404(),
+            may_take_back=decisions.may_take_back(tx, filing),
+        )
+
+
+@blueprint.get("/r/<token>/approval.pdf")
+@allow(Caller.LINK)
+def letter(token: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        document = approval_letter(tx, _behind(tx, token))
+    return document.response(current_installation())
+
+
+@blueprint.post("/r/<token>/withdraw")
+@allow(Caller.LINK)
+def withdraw(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        decisions.take_back(tx, _behind(tx, token))
+    return redirect(url_for(".status", token=token), 303)
+
+
+@blueprint.post("/r/<token>/stop")
+@allow(Caller.LINK)
+def stop(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        messages.mute(tx, _behind(tx, token))
+    return redirect(url_for(".status", token=token), 303)
+
+
+def _behind(tx: Transaction, token: str) -> Filing:
+    rules_or_404()
+    link = find_link(tx, messages.LINK_PURPOSE, token) or abort(404)
+    return tx.session.get_one(Filing, link.record_id)

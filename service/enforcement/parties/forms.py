@@ -1,0 +1,66 @@
+"""Naming a party on a page: one who is known already, or a new one."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+from service import limits
+from service.core.installation import Transaction
+from service.enforcement.parties.matching import Named, as_one_line
+from service.enforcement.parties.models import Party
+from service.toolkit.web.forms import (
+    Choice,
+    EmailInput,
+    Form,
+    LineInput,
+    ParagraphsInput,
+    PhoneInput,
+)
+
+
+class MailingAddress(ParagraphsInput):
+    limit = limits.SHORT_TEXT_CHARACTERS
+
+
+class PartyForm(Form):
+    """It shares a page with others, so its fields are named after its `role`."""
+
+    known = Choice({})
+    name = LineInput()
+    address = MailingAddress()
+    phone = PhoneInput()
+    email = EmailInput()
+
+    def __init__(self, role: str, parties: dict[int, str], party_id: int | None = None) -> None:
+        self.options = {str(number): line for number, line in parties.items()}
+        self._ids = {str(number): number for number in parties}
+        super().__init__(prefix=f"{role}_", known=party_id)
+
+    def process(self, *args: Any, **kwargs: Any) -> None:
+        self.known.values = self._ids
+        super().process(*args, **kwargs)
+
+    @property
+    def is_typed(self) -> bool:
+        return any(each.data for each in (self.name, self.address, self.phone, self.email))
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        super().validate(extra_validators)
+        if self.is_typed and self.known.data:
+            self.known.errors = ["Choose someone from the list or type someone new, but not both."]
+        elif self.is_typed and not self.name.data:
+            self.name.errors = ["Enter the name of the person or company."]
+        return not self.errors
+
+    def named(self) -> Named | None:
+        if self.known.data:
+            return Named(id=self.known.data)
+        typed: dict[str, Any] = {
+            name: text or "" for name, text in self.data.items() if name != "known"
+        }
+        return Named(**typed) if self.is_typed else None
+
+
+def known_parties(tx: Transaction) -> dict[int, str]:
+    query = sa.select(Party).filter_by(merged_into_id=None).order_by(Party.name_key, Party.id)
+    return {party.id: as_one_line(party) for party in tx.session.scalars(query)}

@@ -1,1 +1,0 @@
-"""Parcels and resource areas: importing them, and measuring from them."""

@@ -1,0 +1,101 @@
+"""Reading an address file's coordinates, and refusing those that cannot be the town's."""
+
+import math
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import TYPE_CHECKING
+
+from service.core.errors import Refusal
+from service.toolkit.spreadsheets.problems import quoted
+from workflows.common.places import is_on_earth
+from workflows.common.text import visible
+from workflows.town.profile import Town
+
+if TYPE_CHECKING:
+    from pyproj import Transformer
+
+#: A coordinate system's stated area hugs the coast.
+_MARGIN_DEGREES = 0.1
+_GROUPED = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
+_GROUPED_WITH_POINTS = re.compile(r"-?\d{1,3}(\.\d{3})+,\d+")
+
+
+def read_point(town: Town, cells: Mapping[str, str]) -> tuple[float, float]:
+    """Latitude and longitude. A row that also has x and y is read by its degrees."""
+    if cells.get("latitude") or cells.get("longitude") or "x" not in cells:
+        return _degrees(town, _number(cells, "latitude"), _number(cells, "longitude"))
+    x, y = _number(cells, "x"), _number(cells, "y")
+    if abs(x) <= 180 and abs(y) <= 180:
+        return _degrees(town, y, x)
+    if not town.state_plane:
+        raise Refusal("x and y are not degrees, and the town's profile names no state_plane.")
+    longitude, latitude = _to_degrees(town.state_plane).transform(x, y)
+    if _is_in_region(town, latitude, longitude):
+        return round(latitude, 6), round(longitude, 6)
+    longitude, latitude = _to_degrees(town.state_plane).transform(y, x)
+    if _is_in_region(town, latitude, longitude):
+        raise Refusal(f"x {x:.0f} and y {y:.0f} look swapped.")
+    raise Refusal(
+        f"x {x:.0f} and y {y:.0f} are outside the area of {town.state_plane}. Check the file's "
+        "coordinate system, and whether it is in feet or meters."
+    )
+
+
+def _degrees(town: Town, latitude: float, longitude: float) -> tuple[float, float]:
+    if _is_in_region(town, latitude, longitude):
+        return round(latitude, 6), round(longitude, 6)
+    both = f"Latitude {latitude:.10g} and longitude {longitude:.10g}"
+    if _is_in_region(town, longitude, latitude):
+        raise Refusal(f"{both} look swapped.")
+    if _is_in_region(town, latitude, -longitude):
+        raise Refusal(f"The longitude {longitude:.10g} has the wrong sign. West is negative.")
+    raise Refusal(f"{both} cannot be in {town.name}.")
+
+
+def _number(cells: Mapping[str, str], name: str) -> float:
+    if not (cell := cells.get(name, "")):
+        raise Refusal(f"The {name} is missing.")
+    text = visible(cell).replace(" ", "").replace("'", "").removesuffix("°")
+    # Degrees have no thousands, so there a comma can only be a decimal mark.
+    if name in ("x", "y") and _GROUPED.fullmatch(text):
+        text = text.replace(",", "")
+    elif _GROUPED_WITH_POINTS.fullmatch(text):
+        text = text.replace(".", "")
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise Refusal(f"The {name} {quoted(cell)} is not a decimal number.")
+    return value
+
+
+def _is_in_region(town: Town, latitude: float, longitude: float) -> bool:
+    west, south, east, north = _region(town.state_plane)
+    return (
+        is_on_earth(latitude, longitude)
+        and south - _MARGIN_DEGREES <= latitude <= north + _MARGIN_DEGREES
+        and west - _MARGIN_DEGREES <= longitude <= east + _MARGIN_DEGREES
+    )
+
+
+@cache
+def _region(state_plane: str | None) -> tuple[float, float, float, float]:
+    system = _to_degrees(state_plane).source_crs if state_plane else None
+    if system and system.area_of_use:
+        return system.area_of_use.bounds
+    # Only Antarctica lies farther south, and that is where swapped American degrees land.
+    return -180, -60, 180, 90
+
+
+@cache
+def _to_degrees(state_plane: str) -> "Transformer":
+    import pyproj
+
+    try:
+        return pyproj.Transformer.from_crs(state_plane, "EPSG:4326", always_xy=True)
+    except pyproj.exceptions.ProjError as error:
+        raise Refusal(
+            f"The town profile's state_plane, {quoted(state_plane)}, is not a coordinate system."
+        ) from error

@@ -1,0 +1,93 @@
+"""The address list, indexed in memory."""
+
+import cmath
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from service.places.addresses.spelling import BREAK, KINDS, houses_in, street_key, words_of
+from workflows.common.places import on_plane
+
+
+@dataclass(frozen=True, slots=True)
+class KnownAddress:
+    number: str
+    street: str
+    latitude: float
+    longitude: float
+    #: Meters east and north.
+    at: complex
+
+    @property
+    def address(self) -> str:
+        return f"{self.number} {self.street}".strip()
+
+
+@dataclass(eq=False)
+class Street:
+    name: str
+    words: list[str]
+    points: list[KnownAddress] = field(default_factory=list)
+    by_number: dict[str, list[KnownAddress]] = field(default_factory=dict)
+    #: Under 12 are also 12A and 10-14.
+    by_house: dict[str, list[KnownAddress]] = field(default_factory=dict)
+
+    @property
+    def kind(self) -> str:
+        return self.words[-1] if len(self.words) > 1 and self.words[-1] in KINDS else ""
+
+    @property
+    def stem(self) -> str:
+        """Its name without the kind or any space: people write both Hilltop and Hill Top."""
+        return "".join(self.words[:-1] if self.kind else self.words)
+
+    def add(self, point: KnownAddress) -> None:
+        self.points.append(point)
+        if point.number:
+            self.by_number.setdefault(point.number.casefold(), []).append(point)
+            for house in houses_in(point.number):
+                self.by_house.setdefault(house, []).append(point)
+
+
+class Gazetteer:
+    def __init__(self, addresses: Iterable[tuple[str, str, float, float]]) -> None:
+        """Each is a number, a street, a latitude and a longitude. There is at least one."""
+        rows = list(addresses)
+        self._latitude = rows[0][2]
+        self.streets: dict[str, Street] = {}
+        # Where the list mixes Ln and Lane, the commoner spelling names the street.
+        for name, _ in Counter(row[1] for row in rows).most_common():
+            words = [word for word in words_of(name) if word != BREAK]
+            self.streets.setdefault(street_key(name), Street(name, words))
+        for number, name, latitude, longitude in rows:
+            street = self.streets[street_key(name)]
+            street.add(
+                KnownAddress(number, street.name, latitude, longitude, self.at(latitude, longitude))
+            )
+        self.points = [point for street in self.streets.values() for point in street.points]
+        self.by_stem: dict[str, list[Street]] = defaultdict(list)
+        self.by_kind_and_initial: dict[tuple[str, str], list[Street]] = defaultdict(list)
+        for street in self.streets.values():
+            self.by_stem[street.stem].append(street)
+            self.by_kind_and_initial[street.kind, street.stem[:1]].append(street)
+        self.first_words = {word for street in self.streets.values() for word in street.words[:1]}
+
+    def at(self, latitude: float, longitude: float) -> complex:
+        return on_plane(latitude, longitude, self._latitude)
+
+    def surrounds(self, at: complex, within_meters: float) -> bool:
+        """Whether no straight line parts the spot from all the addresses near it."""
+        bearings = sorted(
+            cmath.phase(point.at - at)
+            for point in self.points
+            if abs(point.at - at) <= within_meters
+        )
+        around = [*bearings, *(first + math.tau for first in bearings[:1])]
+        return bool(bearings) and all(b - a < math.pi for a, b in pairwise(around))
+
+
+def nearest(points: Iterable[KnownAddress], at: complex) -> tuple[KnownAddress, float]:
+    point = min(points, key=lambda each: abs(each.at - at))
+    return point, abs(point.at - at)

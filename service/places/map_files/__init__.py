@@ -1,0 +1,1 @@
+"""Reading GeoJSON and shapefiles."""

@@ -1,0 +1,64 @@
+"""Reading a zip archive in memory, within limits. Nothing is ever extracted to disk."""
+
+import io
+import zipfile
+import zlib
+from pathlib import PurePosixPath
+
+from service import limits
+from service.core.errors import Refusal
+from service.toolkit.spreadsheets.problems import quoted
+
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
+_ENCRYPTED = 0x1
+#: However well it packed, a file of this size does no harm.
+_SMALL_BYTES = limits.MEGABYTE
+
+
+class Archive:
+    def __init__(self, content: bytes) -> None:
+        # Counted before the directory is parsed, which for millions of entries would be slow.
+        if content.count(b"PK\x01\x02") > limits.ARCHIVE_FILES:
+            raise Refusal(f"The archive holds over {limits.ARCHIVE_FILES:,} files, the limit.")
+        try:
+            self._zip = zipfile.ZipFile(io.BytesIO(content))
+        except _DAMAGE as error:
+            raise Refusal("The zip archive is damaged or cut short. Download it again.") from error
+        listed = (
+            (PurePosixPath(info.filename.replace("\\", "/")), info) for info in self._zip.infolist()
+        )
+        self._files = {
+            path: info
+            for path, info in listed
+            if path.name[:1] not in ("", ".") and "__MACOSX" not in path.parts and not info.is_dir()
+        }
+        self._expanded = 0
+
+    def ending(self, *suffixes: str) -> list[PurePosixPath]:
+        return sorted(path for path in self._files if path.suffix.lower() in suffixes)
+
+    def beside(self, path: PurePosixPath, suffix: str) -> PurePosixPath | None:
+        wanted = str(path.with_suffix(suffix)).lower()
+        return next((each for each in self._files if str(each).lower() == wanted), None)
+
+    def read(self, path: PurePosixPath) -> bytes:
+        info = self._files[path]
+        self._expanded += info.file_size
+        if self._expanded > limits.MAP_EXPANDED_BYTES:
+            most = limits.MAP_EXPANDED_BYTES // limits.MEGABYTE
+            raise Refusal(f"With {quoted(path.name)} the archive expands past the {most} MB limit.")
+        if info.file_size > max(_SMALL_BYTES, info.compress_size * limits.MAP_EXPANSION_TIMES):
+            raise Refusal(
+                f"{quoted(path.name)} expands over {limits.MAP_EXPANSION_TIMES} times, "
+                "as no real map does."
+            )
+        if info.flag_bits & _ENCRYPTED:
+            raise Refusal("The archive has a password. Zip it again without one.")
+        # Only these two are expanded no further than the size that the archive declares.
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise Refusal("The archive's compression is unusual. Zip it again with Deflate.")
+        try:
+            with self._zip.open(info) as opened:
+                return opened.read(info.file_size)
+        except _DAMAGE as error:
+            raise Refusal(f"{quoted(path.name)} is damaged. Download the archive again.") from error

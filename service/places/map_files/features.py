@@ -1,0 +1,87 @@
+"""What both file formats are read into, and how a feature's faults are told."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from shapely.geometry.base import BaseGeometry
+
+from service import limits
+from service.core.errors import Refusal
+from service.toolkit.spreadsheets.problems import quoted
+
+#: Where the state's layers and most towns' keep what a feature is called, best first.
+NAME_FIELDS = (
+    *("NAME", "LABEL", "TOWN", "IT_VALDESC", "WETLAND_TY", "DESCRIPTION"),
+    *("FACILITYID", "ASSET_ID", "TYPE", "ID"),
+)
+_FAULTS_SHOWN = 10
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
+
+#: By field name in capitals. Blank fields are left out.
+Fields = dict[str, str]
+
+
+@dataclass
+class Feature:
+    #: From 1, in the file's order.
+    number: int
+    fields: Fields
+    geometry: BaseGeometry | None
+    #: Why it has no geometry.
+    fault: str = "it has no geometry"
+    #: The shapefile that it is in.
+    member: str = ""
+
+    @property
+    def name(self) -> str:
+        return next((self.fields[key] for key in NAME_FIELDS if key in self.fields), "")
+
+    def blamed(self, cause: str) -> str:
+        called = self.fields.get("LOC_ID") or self.name
+        which = f" ({quoted(called)})" if called else ""
+        where = f" of {quoted(self.member)}" if self.member else ""
+        return f"Feature {self.number}{which}{where}: {cause}."
+
+
+@dataclass
+class Collection:
+    features: list[Feature]
+    #: The coordinate system as the file states it.
+    system: str | None
+    #: A shapefile's name in its archive.
+    member: str = ""
+    #: The rows of the assessors' table that came with it.
+    assessed: list[Fields] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def fields_of(properties: Mapping[str, object], wanted: frozenset[str]) -> Fields:
+    fields = {}
+    for key, value in properties.items():
+        if (name := key.strip().upper()) in wanted and (text := text_of(value)):
+            fields[name] = text
+    return fields
+
+
+def text_of(value: object) -> str:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    if not isinstance(value, str | int | float):
+        return ""
+    text = " ".join(_UNPRINTABLE.sub(" ", str(value)).split())
+    return "" if text.upper() in ("NULL", "<NULL>") else text[: limits.SHORT_TEXT_CHARACTERS]
+
+
+def check_count(count: int, things: str = "features") -> None:
+    if count > limits.MAP_FEATURES:
+        raise Refusal(
+            f"The file has {count:,} {things}. The limit is {limits.MAP_FEATURES:,}: "
+            "cut it down to the town and its surroundings."
+        )
+
+
+def refuse_any(faults: list[str]) -> None:
+    if faults:
+        more = [f"And {len(faults) - _FAULTS_SHOWN:,} more."] if faults[_FAULTS_SHOWN:] else []
+        raise Refusal("\n".join([*faults[:_FAULTS_SHOWN], *more, "Nothing was changed."]))

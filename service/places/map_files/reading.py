@@ -1,0 +1,148 @@
+"""From a file's bytes to sound geometries in longitude and latitude, or a refusal."""
+
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import pyproj
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from service import limits
+from service.core.errors import Refusal
+from service.places.map_files import shapefiles
+from service.places.map_files.archives import Archive
+from service.places.map_files.features import NAME_FIELDS, Collection, Feature, refuse_any
+from service.places.map_files.geojson import read_geojson
+from service.places.shapes.projection import plane_of
+from service.places.shapes.spatial_index import Box
+from service.toolkit.spreadsheets.problems import quoted
+from workflows.town.profile import Town
+
+_DEGREES = "EPSG:4326"
+_SHAPEFILE_MARK = b"\x00\x00\x27\x0a"
+_REASON = re.compile(r"(.*?)(?:\[(\S+) (\S+).*\])?")
+_HOW_TO_NAME = "Name the right one with --crs, such as --crs EPSG:26986."
+
+
+@dataclass(frozen=True)
+class Map:
+    collection: Collection
+    shapes: list[tuple[Feature, BaseGeometry]]
+    #: The name of the coordinate system that it was read in.
+    system: str
+
+
+def read_map(
+    town: Town,
+    content: bytes,
+    *,
+    crs: str | None = None,
+    member: str | None = None,
+    parcel_fields: frozenset[str] = frozenset(),
+) -> Map:
+    """`crs` overrules the file. `member` chooses among an archive's shapefiles."""
+    region = plane_of(town).region
+    collection = _collection(content, member, parcel_fields)
+    if not (features := collection.features):
+        raise Refusal("The file has no features.")
+    stated = crs or collection.system
+    if collection.member and not stated:
+        raise Refusal(
+            f"The coordinate system of {quoted(collection.member)} is unknown: it has no .prj "
+            "file. Add that to the archive, or name the system with --crs, such as EPSG:26986."
+        )
+    system, to_degrees = _system(stated or _DEGREES)
+    faults, shapes = [], []
+    for feature in features:
+        try:
+            drawn = _sound(feature)
+            placed = shapely.transform(drawn, to_degrees.transform, interleaved=False)
+            if not _holds(region, placed.bounds):
+                raise Refusal(_misplaced(town, drawn, system, region))
+        except Refusal as refusal:
+            faults.append(feature.blamed(str(refusal)))
+            continue
+        # Edges that just touched can cross by a hair once they are projected.
+        shapes.append((feature, placed if placed.is_valid else _mended(placed)))
+        feature.geometry = None
+    refuse_any(faults)
+    return Map(collection, shapes, system.name)
+
+
+def _collection(content: bytes, member: str | None, parcel_fields: frozenset[str]) -> Collection:
+    if len(content) > limits.MAP_BYTES:
+        raise Refusal(f"The file is over the limit of {limits.MAP_BYTES // limits.MEGABYTE} MB.")
+    if not content or content.isspace():
+        raise Refusal("The file is empty.")
+    if content.startswith(_SHAPEFILE_MARK):
+        raise Refusal("This is one part of a shapefile. Zip it with its .dbf, .shx and .prj files.")
+    wanted = parcel_fields or frozenset(NAME_FIELDS)
+    if not content.startswith(b"PK"):
+        return read_geojson(content, wanted)
+    archive = Archive(content)
+    if not archive.ending(".shp") and len(found := archive.ending(".geojson", ".json")) == 1:
+        return read_geojson(archive.read(found[0]), wanted)
+    read = shapefiles.read_parcels if parcel_fields else shapefiles.read_layer
+    return read(archive, member, wanted)
+
+
+def _system(stated: str) -> tuple[pyproj.CRS, Any]:
+    unknown = Refusal(f"The coordinate system {quoted(stated)} is unknown. {_HOW_TO_NAME}")
+    try:
+        try:
+            system = pyproj.CRS(stated)
+        except pyproj.exceptions.CRSError:
+            # ArcGIS calls its own numbers for State Plane in feet EPSG's.
+            system = pyproj.CRS(re.sub(r".*EPSG:+(?=10\d{4}$)", "ESRI:", stated))
+        if not (system.is_projected or system.is_geographic):
+            raise unknown
+        return system, pyproj.Transformer.from_crs(system, _DEGREES, always_xy=True)
+    except (pyproj.exceptions.ProjError, ValueError) as error:
+        raise unknown from error
+
+
+def _sound(feature: Feature) -> BaseGeometry:
+    if feature.geometry is None or feature.geometry.is_empty:
+        raise Refusal(feature.fault)
+    geometry = shapely.force_2d(feature.geometry)
+    if geometry.is_valid:
+        return geometry
+    parts = _REASON.fullmatch(shapely.is_valid_reason(geometry))
+    assert parts
+    reason, x, y = parts.groups()
+    # A ring that touches itself at a point is how ArcGIS draws a hole at a parcel's edge.
+    if reason == "Ring Self-intersection":
+        mended = _mended(geometry)
+        if mended.area and math.isclose(mended.area, geometry.area, rel_tol=1e-6):
+            return mended
+    where = f" at {float(x):.10g}, {float(y):.10g}" if x else ""
+    raise Refusal(f"its geometry is broken: {reason.lower()}{where}")
+
+
+def _mended(geometry: BaseGeometry) -> BaseGeometry:
+    return shapely.make_valid(geometry, method="structure", keep_collapsed=False)
+
+
+def _holds(region: Box, box: Box) -> bool:
+    west, south, east, north = box
+    return region[0] <= west <= east <= region[2] and region[1] <= south <= north <= region[3]
+
+
+def _misplaced(town: Town, drawn: BaseGeometry, system: pyproj.CRS, region: Box) -> str:
+    west, south, east, north = drawn.bounds
+    numbers = f"its coordinates ({west:.10g}, {south:.10g} to {east:.10g}, {north:.10g})"
+    if not system.is_geographic:
+        return (
+            f"{numbers} are far from {town.name} in {system.name}. "
+            "Check the coordinate system, and whether it is in feet or meters"
+        )
+    if not _holds((-180, -180, 180, 180), drawn.bounds):
+        return (
+            f"{numbers} are not degrees, so the coordinate system is unknown. "
+            "Name it with --crs, such as --crs EPSG:26986"
+        )
+    if _holds(region, (south, west, north, east)):
+        return f"{numbers} look swapped: longitude comes first"
+    return f"{numbers} are far from {town.name}"

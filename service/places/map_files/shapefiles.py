@@ -1,0 +1,172 @@
+"""Reading zipped shapefiles: a layer's, or the state's parcels with their assessors' table."""
+
+import codecs
+import io
+import re
+import struct
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import PurePosixPath
+
+import shapefile
+import shapely
+
+from service.core.errors import Refusal
+from service.places.map_files.archives import Archive
+from service.places.map_files.features import Collection, Feature, Fields, check_count, fields_of
+from service.toolkit.spreadsheets.problems import quoted
+
+_DAMAGE = (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError)
+_BAD_SHAPE = (
+    *(shapefile.GeoJSON_Error, shapefile.RingSamplingError, shapely.errors.ShapelyError),
+    *(ValueError, IndexError),
+)
+#: Keeps every byte, so that each value can be decoded once it is cut out of its row.
+_AS_BYTES = "latin-1"
+
+# pyshp would log each ring that winds the wrong way, which it reads rightly all the same.
+shapefile.VERBOSE = False
+
+
+def read_layer(archive: Archive, member: str | None, wanted: frozenset[str]) -> Collection:
+    """All of its shapefiles together: the state ships wetlands as areas and as lines."""
+    first, *others = paths = _shapefiles(archive, member)
+    collection = _read(archive, first, wanted)
+    for path in others:
+        other = _read(archive, path, wanted)
+        if other.system != collection.system:
+            raise Refusal(f"The shapefiles' .prj files differ. {_choose(paths)}")
+        collection.features += other.features
+        check_count(len(collection.features))
+    if others:
+        collection.warnings.append(f"Several shapefiles were read as one layer. {_choose(paths)}")
+    return collection
+
+
+def read_parcels(archive: Archive, member: str | None, wanted: frozenset[str]) -> Collection:
+    paths = _shapefiles(archive, member)
+    paths = _named(paths, "taxpar") or _named(paths, "parcel") or paths
+    if len(paths) > 1:
+        raise Refusal(f"Several shapefiles could be the parcels. {_choose(paths)}")
+    collection = _read(archive, paths[0], wanted)
+    if table := _assessors_table(archive, paths[0]):
+        collection.assessed = [row for row in _rows(archive, table, wanted) if row]
+    elif not any("OWNER1" in feature.fields for feature in collection.features):
+        collection.warnings.append("The archive has no assessors' table (*Assess*.dbf).")
+    return collection
+
+
+def _shapefiles(archive: Archive, member: str | None) -> list[PurePosixPath]:
+    if not (paths := archive.ending(".shp")):
+        raise Refusal(
+            "The archive holds no shapefile (.shp). A file geodatabase, or an archive inside "
+            "another, cannot be read."
+        )
+    if member is None:
+        return paths
+    exact = [path for path in paths if member.lower() in (path.stem.lower(), path.name.lower())]
+    if chosen := exact or [path for path in paths if member.lower() in str(path).lower()]:
+        return chosen
+    raise Refusal(f"The archive has no shapefile called {quoted(member)}. {_choose(paths)}")
+
+
+def _named(paths: list[PurePosixPath], word: str) -> list[PurePosixPath]:
+    return [path for path in paths if word in path.stem.lower()]
+
+
+def _choose(paths: list[PurePosixPath]) -> str:
+    return f"To read one, name it with --member: {', '.join(quoted(p.stem) for p in paths[:10])}."
+
+
+def _assessors_table(archive: Archive, parcels: PurePosixPath) -> PurePosixPath | None:
+    tables = _named(archive.ending(".dbf"), "assess")
+    tables = [table for table in tables if table != archive.beside(parcels, ".dbf")]
+    its_name = parcels.stem.lower().replace("taxpar", "assess")
+    tables = [table for table in tables if table.stem.lower() == its_name] or tables
+    tables = [table for table in tables if table.parent == parcels.parent] or tables
+    if len(tables) > 1:
+        names = ", ".join(quoted(table.name) for table in tables[:10])
+        raise Refusal(f"The archive has several assessors' tables: {names}. Keep only one.")
+    return tables[0] if tables else None
+
+
+def _read(archive: Archive, path: PurePosixPath, wanted: frozenset[str]) -> Collection:
+    table, index = archive.beside(path, ".dbf"), archive.beside(path, ".shx")
+    if not table:
+        raise Refusal(f"{quoted(path.name)} has no .dbf file beside it. Zip all of its files.")
+    rows = _rows(archive, table, wanted)
+    files = {"shp": io.BytesIO(archive.read(path))}
+    if index:
+        files["shx"] = io.BytesIO(archive.read(index))
+    with _reading(path), shapefile.Reader(**files) as reader:
+        # Strict, because a file that is cut short must not pass for a smaller town.
+        pairs = enumerate(zip(rows, reader.iterShapes(), strict=True), 1)
+        features = [_feature(n, row, shape, path) for n, (row, shape) in pairs if row is not None]
+    return Collection(features, _text_beside(archive, path, ".prj") or None, path.name)
+
+
+def _feature(number: int, fields: Fields, shape: shapefile.Shape, path: PurePosixPath) -> Feature:
+    feature = Feature(number, fields, None, member=path.name)
+    if shape.shapeType != shapefile.NULL:
+        try:
+            feature.geometry = shapely.geometry.shape(shape.__geo_interface__)
+        except _BAD_SHAPE as error:
+            feature.fault = f"its geometry cannot be read ({str(error).strip()[:120]})"
+    return feature
+
+
+def _rows(archive: Archive, path: PurePosixPath, wanted: frozenset[str]) -> list[Fields | None]:
+    """None for a deleted row, whose shape is still in the .shp."""
+    encodings = _encodings(_text_beside(archive, path, ".cpg"))
+    content = io.BytesIO(archive.read(path))
+    rows: list[Fields | None] = []
+    with _reading(path), shapefile.DbfReader(content, encoding=_AS_BYTES) as table:
+        check_count(len(table), f"rows in {quoted(path.name)}")
+        names = [field.name for field in table.data_fields if field.name.upper() in wanted]
+        for record in table.iterRecords(fields=names, deleted_as_None=True):
+            if record is None:
+                rows.append(None)
+                continue
+            values = {name: _decoded(value, encodings) for name, value in record.as_dict().items()}
+            rows.append(fields_of(values, wanted))
+    return rows
+
+
+def _encodings(code_page: str) -> list[str]:
+    """A .cpg says UTF-8, 1252, ANSI 1252 or 88591, and is often missing or wrong."""
+    name = re.sub(r"^(ANSI|OEM)\s*", "", code_page.upper())
+    name = re.sub(r"^8859-?", "iso8859-", name)
+    try:
+        stated = [codecs.lookup(f"cp{name}" if name.isdecimal() else name).name]
+    except (LookupError, ValueError):
+        stated = []
+    # Text in any other encoding is almost never valid UTF-8 by chance.
+    return ["utf-8", *stated, "cp1252"]
+
+
+def _decoded(value: object, encodings: list[str]) -> object:
+    if isinstance(value, str) and not value.isascii():
+        for encoding in encodings:
+            try:
+                return value.encode(_AS_BYTES).decode(encoding)
+            except (UnicodeError, LookupError):
+                continue
+    return value
+
+
+def _text_beside(archive: Archive, path: PurePosixPath, suffix: str) -> str:
+    found = archive.beside(path, suffix)
+    return archive.read(found).decode("utf-8-sig", errors="replace").strip() if found else ""
+
+
+@contextmanager
+def _reading(path: PurePosixPath) -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except _DAMAGE as error:
+        raise Refusal(
+            f"{quoted(path.name)} is damaged, cut short, or does not match the files beside it. "
+            "Export or download it again."
+        ) from error

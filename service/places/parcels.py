@@ -1,0 +1,181 @@
+"""Loading parcels in MassGIS's Level 3 standard, or with the fields that the profile names."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import get_args
+
+import shapely
+import sqlalchemy as sa
+from shapely.geometry.base import BaseGeometry
+
+from service.core.errors import Refusal
+from service.core.installation import Installation, Transaction
+from service.places import parcel_owners
+from service.places.map_files.features import Fields, refuse_any, text_of
+from service.places.map_files.reading import Map, read_map
+from service.places.shapes.models import LayerKind, Parcel, Source
+from service.places.shapes.parcel_names import spelled, tidy_id
+from service.places.shapes.storing import ImportedShapes, Row, live_sources, row_of, store
+from workflows.town.profile import ParcelField
+
+FIELDS = frozenset(get_args(ParcelField))
+_NOT_LOTS = frozenset({"ROW", "PRIV_ROW", "RAIL_ROW", "WATER"})
+
+
+@dataclass
+class _Gathered:
+    """All that the file says of one parcel."""
+
+    outlines: list[BaseGeometry] = field(default_factory=list)
+    records: list[Fields] = field(default_factory=list)
+
+    def first(self, name: str) -> str:
+        return next((record[name] for record in self.records if name in record), "")
+
+
+def import_parcels(
+    installation: Installation,
+    content: bytes,
+    actor: str,
+    *,
+    town: str | None = None,
+    crs: str | None = None,
+    member: str | None = None,
+    replace: bool = False,
+) -> ImportedShapes:
+    """Takes the place of the same town's parcels, or with `replace` of every town's."""
+    theirs = {ours: name.strip().upper() for ours, name in installation.town.parcel_fields.items()}
+    wanted = FIELDS.union(theirs.values())
+    read = read_map(installation.town, content, crs=crs, member=member, parcel_fields=wanted)
+    for record in (*(each.fields for each in read.collection.features), *read.collection.assessed):
+        record |= {ours: record[name] for ours, name in theirs.items() if name in record}
+    lots, ways = _gather(read)
+    warnings = [*read.collection.warnings, *_join(lots, read.collection.assessed)]
+    town_id = _commonest(lot.first("TOWN_ID") for lot in lots.values())
+    towns = _towns(lots.values())
+    name = text_of(town).title() or _commonest(towns(lot) for lot in lots.values())
+    rows = [_row(key, lot, name if town else towns(lot) or name) for key, lot in lots.items()]
+    if ownerless := sum(not row["owners"] for row in rows):
+        warnings.append(f"{ownerless:,} of the {len(rows):,} parcels have no owner in the file.")
+    rows += [_row("", way, name if town else towns(way) or name) for way in ways]
+    with installation.reading() as tx:
+        seen = live_sources(tx)
+        replaced, before = _replaced(tx, seen, lots, (name, town_id), everything=replace)
+    now = {row["loc_id"]: row["digest"] for row in rows if row["is_lot"]}
+    unchanged = sum(before.get(loc_id) == digest for loc_id, digest in now.items())
+    kept = len(now.keys() & before.keys())
+    added, updated, removed = len(now) - kept, kept - unchanged, len(before) - kept
+    done = ImportedShapes(
+        name, LayerKind.PARCELS, read.system, added, updated, unchanged, removed, warnings
+    )
+    store(installation, done, rows, actor, seen=seen, replaced=replaced, town_id=town_id)
+    return done
+
+
+def _gather(read: Map) -> tuple[dict[str, _Gathered], list[_Gathered]]:
+    """A condominium is often one outline repeated for each owner."""
+    lots: dict[str, _Gathered] = defaultdict(_Gathered)
+    ways, faults = [], []
+    assessed = {
+        tidy_id(record.get("LOC_ID", ""))
+        for record in read.collection.assessed
+        if record.get("OWNER1")
+    }
+    for feature, geometry in read.shapes:
+        loc_id = tidy_id(feature.fields.get("LOC_ID", ""))
+        # A railroad or a private way that is on the tax list has an owner to notify.
+        is_owned = loc_id and (loc_id in assessed or feature.fields.get("OWNER1"))
+        if shapely.get_dimensions(geometry) != 2:
+            faults.append(feature.blamed(f"it is a {geometry.geom_type}, and a parcel is an area"))
+        elif feature.fields.get("POLY_TYPE", "").upper() in _NOT_LOTS and not is_owned:
+            ways.append(_Gathered([geometry], [feature.fields]))
+        elif loc_id:
+            lots[loc_id].outlines.append(geometry)
+            lots[loc_id].records.append(feature.fields)
+        else:
+            faults.append(feature.blamed("it has no LOC_ID, nor a field that the profile names so"))
+    refuse_any(faults)
+    if not lots:
+        raise Refusal("The file has only rights of way and water, and no parcels.")
+    return dict(lots), ways
+
+
+def _join(lots: dict[str, _Gathered], assessed: list[Fields]) -> list[str]:
+    unmapped = 0
+    for record in assessed:
+        if lot := lots.get(tidy_id(record.get("LOC_ID", ""))):
+            lot.records.append(record)
+        else:
+            unmapped += 1
+    if assessed and unmapped == len(assessed):
+        raise Refusal("No LOC_ID in the assessors' table is a parcel's. Are they of the same town?")
+    said = f"{unmapped:,} of the assessors' records match no parcel, and will be on no list."
+    return [said] if unmapped else []
+
+
+def _towns(lots: Iterable[_Gathered]) -> Callable[[_Gathered], str]:
+    """CITY can be a village, so where there is a TOWN_ID, that decides."""
+    cities = defaultdict(list)
+    for lot in lots:
+        cities[lot.first("TOWN_ID")].append(lot.first("CITY").title())
+    names = {key: _commonest(named) for key, named in cities.items() if key}
+    return lambda lot: names.get(lot.first("TOWN_ID")) or lot.first("CITY").title()
+
+
+def _commonest(values: Iterable[str]) -> str:
+    counts = Counter(filter(None, values))
+    return max(sorted(counts), key=counts.__getitem__, default="")
+
+
+def _row(loc_id: str, lot: _Gathered, town: str) -> Row:
+    outlines = list(dict.fromkeys(lot.outlines))
+    addresses = sorted({_site_address(record) for record in lot.records} - {""})
+    number = lot.first("MAP_PAR_ID") or lot.first("PROP_ID")
+    names = [number, *addresses, *(record.get("PROP_ID", "") for record in lot.records)]
+    held_by = (owner for record in lot.records for owner in parcel_owners.owners_in(record))
+    return row_of(
+        outlines[0] if len(outlines) == 1 else shapely.union_all(outlines),
+        loc_id=loc_id,
+        is_lot=bool(loc_id),
+        map_par_id=number,
+        # The shortest is the building's, where the others are its units'.
+        site_address=min(addresses, key=len, default=""),
+        town=town,
+        owners=[vars(owner) for owner in dict.fromkeys(held_by)],
+        words=f"|{'|'.join(dict.fromkeys(spelled(name) for name in names if name))}|",
+    )
+
+
+def _site_address(record: Fields) -> str:
+    in_parts = f"{record.get('ADDR_NUM', '')} {record.get('FULL_STR', '')}"
+    return record.get("SITE_ADDR") or in_parts.strip()
+
+
+def _replaced(
+    tx: Transaction,
+    live: Sequence[Source],
+    lots: dict[str, _Gathered],
+    town: tuple[str, str],
+    *,
+    everything: bool,
+) -> tuple[list[Source], dict[str, str]]:
+    """The files that this one supersedes, and their parcels' digests."""
+    name, town_id = town
+    replaced = []
+    before: dict[str, str] = {}
+    for source in live:
+        if source.kind is not LayerKind.PARCELS:
+            continue
+        query = sa.select(Parcel.loc_id, Parcel.digest).where(Parcel.source_id == source.id)
+        digests = dict(tx.session.execute(query.where(Parcel.is_lot)).all())
+        if town_id and source.town_id:
+            is_same = town_id == source.town_id
+        elif name and source.name:
+            is_same = name == source.name
+        else:
+            is_same = 2 * len(digests.keys() & lots.keys()) > min(len(digests), len(lots))
+        if everything or is_same or digests.keys() <= lots.keys():
+            replaced.append(source)
+            before |= digests
+    return replaced, before

@@ -1,0 +1,1 @@
+"""Parcels and map features as they are stored, and measuring between them."""

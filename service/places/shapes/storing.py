@@ -1,0 +1,196 @@
+"""Putting a file's shapes in place of others, all at once, without keeping reports waiting.
+
+The shapes are written out of sight, a batch to a transaction. One small transaction then makes
+them live and retires what they replace. An import that dies on the way has changed nothing that
+can be seen, and the next one clears its rows away.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from time import sleep as pause
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+from shapely.geometry.base import BaseGeometry
+
+from service.core.errors import Refusal
+from service.core.installation import Installation, Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
+from service.places.shapes.models import (
+    ImportStage,
+    LayerFeature,
+    LayerKind,
+    Parcel,
+    Source,
+    StoredShape,
+)
+from service.places.shapes.spatial_index import cell_of
+
+T = TypeVar("T")
+Row = dict[str, Any]
+
+BATCH_ROWS = 2_000
+_BATCH_BYTES = 2_000_000
+#: A writer in another process looks for SQLite's lock every 100 ms at worst, and must find it free.
+_PAUSE_SECONDS = 0.11
+
+
+@dataclass(frozen=True)
+class ImportedShapes:
+    name: str
+    kind: LayerKind
+    #: The coordinate system that the file was read in.
+    system: str
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def count(self) -> int:
+        return self.added + self.updated + self.unchanged
+
+
+def row_of(geometry: BaseGeometry, **columns: Any) -> Row:
+    west, south, east, north = box = geometry.bounds
+    wkb = geometry.wkb
+    digest = hashlib.blake2b(wkb + json.dumps(columns).encode(), digest_size=12).hexdigest()
+    bounds = {"west": west, "south": south, "east": east, "north": north}
+    return columns | bounds | {"wkb": wkb, "cell": cell_of(box), "digest": digest}
+
+
+def live_sources(tx: Transaction) -> Sequence[Source]:
+    return tx.session.scalars(sa.select(Source).where(Source.stage == ImportStage.LIVE)).all()
+
+
+def store(
+    installation: Installation,
+    done: ImportedShapes,
+    rows: list[Row],
+    actor: str,
+    *,
+    seen: Sequence[Source],
+    replaced: Sequence[Source],
+    town_id: str = "",
+) -> None:
+    """`seen` is what was live when `replaced` was chosen from it."""
+    if _is_repeat(installation, done, rows, replaced):
+        _sweep(installation)
+        return
+    model = _model(done.kind)
+    source_id = _begin(installation, done, rows, town_id)
+    for batch in _paced(_batches(rows)):
+        with installation.writing() as tx:
+            _still_loading(tx, source_id, seen)
+            insert = model.__table__.insert().values(source_id=source_id)
+            tx.session.connection().execute(insert, batch)
+    with installation.writing() as tx:
+        source = _still_loading(tx, source_id, seen)
+        source.stage, source.imported_at = ImportStage.LIVE, tx.now
+        _retire(tx, Source.id.in_([each.id for each in replaced]))
+        entries.append(
+            tx,
+            town_record(tx).id,
+            "parcels_imported" if model is Parcel else "layer_imported",
+            actor,
+            name=done.name,
+            kind=done.kind,
+            added=done.added,
+            updated=done.updated,
+            unchanged=done.unchanged,
+            removed=done.removed,
+        )
+    _sweep(installation)
+
+
+def _model(kind: LayerKind) -> type[StoredShape]:
+    return Parcel if kind is LayerKind.PARCELS else LayerFeature
+
+
+def _is_repeat(
+    installation: Installation, done: ImportedShapes, rows: list[Row], replaced: Sequence[Source]
+) -> bool:
+    if [(each.name, each.kind) for each in replaced] != [(done.name, done.kind)]:
+        return False
+    model = _model(done.kind)
+    with installation.reading() as tx:
+        stored = tx.session.scalars(
+            sa.select(model.digest).where(model.source_id == replaced[0].id)
+        )
+        return sorted(stored) == sorted(row["digest"] for row in rows)
+
+
+def _begin(installation: Installation, done: ImportedShapes, rows: list[Row], town_id: str) -> int:
+    source = Source(
+        kind=done.kind,
+        name=done.name,
+        town_id=town_id,
+        stage=ImportStage.LOADING,
+        count=done.count,
+        west=min(row["west"] for row in rows),
+        south=min(row["south"] for row in rows),
+        east=max(row["east"] for row in rows),
+        north=max(row["north"] for row in rows),
+    )
+    with installation.writing() as tx:
+        _retire(tx, Source.stage == ImportStage.LOADING)
+        source.imported_at = tx.now
+        tx.session.add(source)
+    return source.id
+
+
+def _still_loading(tx: Transaction, source_id: int, seen: Sequence[Source]) -> Source:
+    source = tx.session.get(Source, source_id)
+    is_as_seen = {each.id for each in live_sources(tx)} == {each.id for each in seen}
+    if not (source and source.stage is ImportStage.LOADING and is_as_seen):
+        raise Refusal(
+            "Another map was being imported at the same time, and this one was not loaded. "
+            "Import it again."
+        )
+    return source
+
+
+def _retire(tx: Transaction, which: sa.ColumnElement[bool]) -> None:
+    tx.session.execute(sa.update(Source).where(which).values(stage=ImportStage.RETIRED))
+
+
+def _sweep(installation: Installation) -> None:
+    with installation.reading() as tx:
+        retired = tx.session.scalars(
+            sa.select(Source).where(Source.stage == ImportStage.RETIRED)
+        ).all()
+    for source in retired:
+        model = _model(source.kind)
+        its_own = model.source_id == source.id
+        with installation.reading() as tx:
+            ids = tx.session.scalars(sa.select(model.id).where(its_own).order_by(model.id)).all()
+        for start in _paced(iter(range(0, len(ids), BATCH_ROWS))):
+            batch = ids[start : start + BATCH_ROWS]
+            with installation.writing() as tx:
+                doomed = model.__table__.delete().where(model.id.between(batch[0], batch[-1]))
+                tx.session.execute(doomed.where(its_own))
+        with installation.writing() as tx:
+            tx.session.execute(sa.delete(Source).where(Source.id == source.id))
+
+
+def _batches(rows: list[Row]) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    size = 0
+    for row in rows:
+        if len(batch) == BATCH_ROWS or size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(row)
+        size += len(row["wkb"])
+    yield batch
+
+
+def _paced(turns: Iterator[T]) -> Iterator[T]:
+    for number, turn in enumerate(turns):
+        if number:
+            pause(_PAUSE_SECONDS)
+        yield turn

@@ -1,0 +1,171 @@
+"""Chasing the written confirmation: reminders, then word to the desk."""
+
+from datetime import datetime, timedelta
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.obligations import timers
+from service.core.obligations.ledger import business_calendar
+from service.core.obligations.models import Obligation
+from service.core.obligations.timers import Due
+from service.core.outbox import queue
+from service.core.outbox.models import Message
+from service.core.outbox.queue import Draft
+from service.core.providers.sending import Channel
+from service.releases import reporter_messages
+from service.releases.lookup import live_among, live_obligation
+from service.releases.models import Correspondent, Release
+from service.town.contacts import directory
+from workflows.common.obligations import State
+from workflows.releases.duties import CONFIRMATION, RETENTION
+from workflows.releases.reminders import next_reminder_at
+
+#: Each is both a timer and the message that it sends.
+REMINDER = "reminder"
+OVERDUE = "overdue"
+HANDED_OVER = "handed_over"
+
+_BY_STAFF = "reminded_by_staff"
+#: A second press within this, by anyone, sends nothing.
+_BETWEEN_PRESSES = timedelta(minutes=10)
+
+
+def arrange(tx: Transaction, release: Release, obligations: list[Obligation]) -> None:
+    """Set the chase's timers from the obligation, or call the chase off."""
+    owed = live_among(obligations, CONFIRMATION)
+    if not (owed and owed.is_unsettled):
+        timers.clear_timers(tx, release.id, REMINDER, OVERDUE)
+        queue.cancel(tx, release.id, Message.cause.in_((REMINDER, OVERDUE, HANDED_OVER)))
+        return
+    timers.set_timer(tx, release.id, OVERDUE, owed.due_at + timedelta(seconds=1))
+    if chased(release):
+        after = timers.counting_from(tx, release.id, REMINDER)
+        timers.set_timer(tx, release.id, REMINDER, _next_reminder(tx, release, owed, after))
+
+
+def _next_reminder(
+    tx: Transaction, release: Release, owed: Obligation, after: datetime
+) -> datetime:
+    rule, calendar, due_on = release.terms.confirmation, business_calendar(tx), owed.due_on
+    if rule.is_from_release and owed.due_at < release.received_at:
+        # It was late before anyone could ask. The receipt asks first, and the daily week follows.
+        due_on = calendar.local_date(release.received_at)
+        after = max(after, calendar.end_of(due_on))
+    return next_reminder_at(after, due_on, rule, calendar)
+
+
+def tell_of_new_date(tx: Transaction, release: Release) -> None:
+    """Nobody is held to a date other than the last that they were given."""
+    ask(tx, release, REMINDER, remindable(tx, release), f"moved/{release.record.journal_length}")
+
+
+def chased(release: Release) -> list[Correspondent]:
+    """The party that staff named, or else the reporter. Never a bystander."""
+    if not release.someone_responsible:
+        return []
+    return [
+        row
+        for row in release.correspondents
+        if row.of_party == bool(release.party_name) and not row.muted
+    ]
+
+
+def remindable(tx: Transaction, release: Release) -> list[Correspondent]:
+    return [
+        row
+        for row in chased(release)
+        if reporter_messages.is_open(tx, row)
+        and (not row.unproven or row.reminders < limits.TYPED_REMINDERS)
+    ]
+
+
+def remind(tx: Transaction, due: Due) -> None:
+    release = tx.session.get_one(Release, due.record_id)
+    owed = live_obligation(tx, release, CONFIRMATION)
+    if not (owed and owed.is_unsettled):
+        return
+    next_at = _next_reminder(tx, release, owed, tx.now)
+    # One that was missed in downtime gives way to today's own, if that is still to come.
+    if business_calendar(tx).local_date(next_at) > tx.today:
+        if not (to := remindable(tx, release)):
+            hand_over(tx, release)
+            return
+        if not any(m.round == str(tx.today) for m in queue.messages_of(tx, release.id, REMINDER)):
+            ask(tx, release, REMINDER, to, round=str(tx.today))
+    timers.set_timer(tx, release.id, REMINDER, next_at)
+
+
+def remind_now(tx: Transaction, release: Release, actor: str) -> list[Correspondent]:
+    """Returns those to whom it was queued: nobody, if staff have only just sent one."""
+    owed = live_obligation(tx, release, CONFIRMATION)
+    if not (owed and owed.is_unsettled):
+        raise Refusal("No confirmation is outstanding, so there is nothing to chase.")
+    last = entries.read(tx, release.id, _BY_STAFF)[-1:]
+    to = remindable(tx, release)
+    if last and tx.now - last[0].at < _BETWEEN_PRESSES:
+        had_it = set(last[0].details["addresses"])
+        if had_it & {row.address for row in chased(release)}:
+            return []
+    if not (reached := ask(tx, release, REMINDER, to, f"staff/{release.record.journal_length}")):
+        raise Refusal(
+            "Nobody can be reached, so nothing was sent: there is no mobile number or e-mail, its "
+            "owner asked us to stop, or a typed address has had all the messages that it may. "
+            "Phone them, print a chasing letter, or name the responsible party."
+        )
+    entries.append(tx, release.id, _BY_STAFF, actor, addresses=[row.address for row in reached])
+    return reached
+
+
+def ask(
+    tx: Transaction, release: Release, name: str, to: list[Correspondent], round: str
+) -> list[Correspondent]:
+    """Worded by how things stand now, and in place of any earlier one that has not gone."""
+    owed = live_obligation(tx, release, CONFIRMATION)
+    assert owed
+    queue.cancel(tx, release.id, Message.cause == REMINDER)
+    reached = reporter_messages.write(
+        tx,
+        release,
+        name,
+        to,
+        round=round,
+        confirmation=owed,
+        overdue=owed.state(tx.now) is State.OVERDUE,
+        due_today=owed.due_on == tx.today,
+        responsible=True if release.party_name else release.reporter_responsible,
+        wants_prevention=not release.prevention and live_obligation(tx, release, RETENTION),
+    )
+    for row in reached:
+        row.reminders += 1
+    return reached
+
+
+def announce_overdue(tx: Transaction, due: Due) -> None:
+    release = tx.session.get_one(Release, due.record_id)
+    owed = live_obligation(tx, release, CONFIRMATION)
+    if owed and owed.state(tx.now) is State.OVERDUE:
+        _tell_desk(tx, release, OVERDUE, owed)
+
+
+def hand_over(tx: Transaction, release: Release) -> None:
+    owed = live_obligation(tx, release, CONFIRMATION)
+    if owed and owed.is_unsettled:
+        _tell_desk(tx, release, HANDED_OVER, owed)
+
+
+def _tell_desk(tx: Transaction, release: Release, name: str, owed: Obligation) -> None:
+    calendar = business_calendar(tx)
+    # It falls overdue at midnight, which is no hour to text anyone about paperwork.
+    opens = calendar.at(calendar.roll_forward(tx.today), tx.town.office_opens)
+    context = {"release": release, "confirmation": owed, "reminding": bool(remindable(tx, release))}
+    drafts = (
+        Draft(
+            route,
+            queue.compose(tx, name, route.channel, **context),
+            not_before=None if route.channel is Channel.EMAIL else max(opens, tx.now),
+        )
+        for route in directory.letter_routes(tx, [tx.town.desk])
+    )
+    queue.enqueue(tx, release.id, name, drafts, round=str(owed.due_on))

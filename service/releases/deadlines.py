@@ -1,0 +1,58 @@
+"""Brings a release's obligations and timers into line with its facts."""
+
+from service.core.installation import Transaction
+from service.core.obligations import ledger
+from service.core.obligations.models import Obligation
+from service.releases import confirmation_reminders, notices
+from service.releases.agency_calls import calls_for
+from service.releases.lookup import live_obligation
+from service.releases.models import Release
+from workflows.common.obligations import Duty
+from workflows.releases.duties import CONFIRMATION, Facts, agency_call, duties
+
+
+def sync_deadlines(
+    tx: Transaction, release: Release, *, tell_if_moved: bool = False
+) -> list[Obligation]:
+    """Call this after any change to a release. It is safe to repeat."""
+    owed = duties(facts_of(tx, release), release.terms, ledger.calendar_of(tx, release.record))
+    owed += _agency_calls(tx, release)
+    given = live_obligation(tx, release, CONFIRMATION) if tell_if_moved else None
+    was_due_on = given and given.due_on
+    obligations = ledger.reconcile(tx, release.id, [] if release.no_release_at else owed)
+    confirmation_reminders.arrange(tx, release, obligations)
+    if given and given.is_unsettled and given.due_on != was_due_on:
+        confirmation_reminders.tell_of_new_date(tx, release)
+    return obligations
+
+
+def _agency_calls(tx: Transaction, release: Release) -> list[Duty]:
+    """Only a call that is likely to be required, and has a stated time, is put on the board."""
+    return [
+        agency_call(
+            call.key,
+            call.agency,
+            call.due_at,
+            ledger.calendar_of(tx, release.record),
+            made_at=call.answered.at if call.answered and call.answered.was_made else None,
+            excused_at=call.answered.at if call.answered and not call.answered.was_made else None,
+        )
+        for call in calls_for(tx, release)
+        if call.advice.certainty == "likely" and call.agency.within_hours
+    ]
+
+
+def facts_of(tx: Transaction, release: Release) -> Facts:
+    return Facts(
+        via=release.via,
+        notified_at=release.notified_at,
+        released_on=release.released_on,
+        last_written_at=release.last_written_at,
+        urgent_since=release.urgent_since,
+        reached_water=release.reached_water,
+        facility_type=release.facility_type,
+        someone_responsible=release.someone_responsible,
+        confirmed_at=min((each.received_at for each in release.confirmations), default=None),
+        waived_at=release.waived_at,
+        told_at=notices.told_at(tx, release),
+    )

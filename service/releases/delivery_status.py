@@ -1,0 +1,116 @@
+"""How far the news has really got, body by body. Every page that says so asks here."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from service.core.installation import Transaction
+from service.core.outbox.models import UNSENT, Message, Status
+from service.releases import notices
+from service.releases.models import Release
+from service.town.contacts import directory
+from workflows.releases.duties import alerted_bodies
+
+
+class DeliveryStage(StrEnum):
+    KNEW = "knew"
+    ACKNOWLEDGED = "acknowledged"
+    DELIVERED = "delivered"
+    SENT = "sent"
+    SENDING = "sending"
+    SCHEDULED = "scheduled"
+    #: Queued, but its provider is failing or not set up.
+    STUCK = "stuck"
+    FAILED = "failed"
+    NOBODY = "nobody"
+
+
+@dataclass(frozen=True)
+class DeliveryStatus:
+    body: str
+    stage: DeliveryStage
+    at: datetime | None = None
+
+    @property
+    def needs_a_call(self) -> bool:
+        return self.stage in (DeliveryStage.STUCK, DeliveryStage.FAILED, DeliveryStage.NOBODY)
+
+
+def standings(tx: Transaction, release: Release) -> list[DeliveryStatus]:
+    messages = notices.notices_of(tx, release)
+    terms, alert = release.terms, notices.alert_of(tx, release)
+    planned: dict[str, datetime] = {}
+    if release.urgent_since:
+        required = terms.immediate_notice.to
+        owed = alerted_bodies(release.reached_water, terms)
+    else:
+        planned = notices.routine_times(tx, release)
+        required, owed = terms.routine_notice.to, tuple(planned)
+    is_coming = release.held or release.id in tx.opened or not release.urgent_since
+    found = []
+    for body in owed:
+        its = [message for message in messages if body in message.bodies]
+        if body in release.already_told:
+            found.append(DeliveryStatus(body, DeliveryStage.KNEW, release.notified_at))
+        elif alert and (page := alert.page_of(body)) and page.acknowledged_at:
+            found.append(DeliveryStatus(body, DeliveryStage.ACKNOWLEDGED, page.acknowledged_at))
+        elif standing := _by_messages(tx, body, its):
+            found.append(standing)
+        elif not release.no_release_at and (
+            body in required or (is_coming and directory.on_duty(tx, body))
+        ):
+            found.append(_ahead(tx, body, planned.get(body), is_coming=is_coming))
+    return found
+
+
+def _by_messages(tx: Transaction, body: str, messages: list[Message]) -> DeliveryStatus | None:
+    written = [message for message in messages if message.meets and message.told_at]
+    if delivered := [message.delivered_at for message in written if message.delivered_at]:
+        return DeliveryStatus(body, DeliveryStage.DELIVERED, min(delivered))
+    if sent := [message.sent_at for message in written if message.sent_at]:
+        return DeliveryStatus(body, DeliveryStage.SENT, min(sent))
+    if unsent := [message for message in messages if message.status in UNSENT]:
+        moving = any(not is_stuck(tx, message) for message in unsent)
+        return DeliveryStatus(body, DeliveryStage.SENDING if moving else DeliveryStage.STUCK)
+    if any(message.status is Status.SENT for message in messages):
+        return DeliveryStatus(body, DeliveryStage.SENDING)  # A call is ringing.
+    if any(message.status is Status.FAILED for message in messages):
+        return DeliveryStatus(body, DeliveryStage.FAILED)
+    return None
+
+
+def _ahead(
+    tx: Transaction, body: str, planned: datetime | None, *, is_coming: bool
+) -> DeliveryStatus:
+    """For a body to which nothing has gone yet."""
+    people = directory.first_step(tx, body)
+    if not (people and is_coming):
+        return DeliveryStatus(body, DeliveryStage.NOBODY)
+    if directory.is_cut_off(tx, body):
+        return DeliveryStatus(body, DeliveryStage.STUCK)
+    routes = directory.letter_routes(tx, [body]) if planned else directory.alert_routes(tx, [body])
+    if not any(route.channel in tx.installation.channels for route in routes):
+        return DeliveryStatus(body, DeliveryStage.STUCK)
+    if planned and planned > tx.now:
+        return DeliveryStatus(body, DeliveryStage.SCHEDULED, planned)
+    return DeliveryStatus(body, DeliveryStage.SENDING)
+
+
+def is_stuck(tx: Transaction, message: Message) -> bool:
+    waited = tx.now - message.created_at
+    return (
+        message.channel not in tx.installation.channels
+        or message.fault is not None
+        or waited.total_seconds() > 60
+    )
+
+
+def lead_is_silent(tx: Transaction, release: Release) -> bool:
+    """Whether the reporter should now be told to phone."""
+    rule, alert = tx.town.escalation, notices.alert_of(tx, release)
+    if not release.urgent_since or release.no_release_at or rule.lead in release.already_told:
+        return False
+    page = alert and alert.page_of(rule.lead)
+    if (alert and alert.ended_at) or (page and page.acknowledged_at):
+        return False
+    return tx.now - release.urgent_since >= timedelta(minutes=rule.tell_reporter_after_minutes)

@@ -1,0 +1,189 @@
+"""Staff's pages of the register."""
+
+import sqlalchemy as sa
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.models import Record
+from service.core.journal.records import find_record
+from service.releases.facility_pages import actions, history, operator_links, people_views
+from service.releases.facility_pages.forms import FacilityFields
+from service.releases.facility_pages.lookup import facility_or_404, search, stored_or_404
+from service.releases.facility_pages.posters import poster
+from service.releases.facility_pages.suggestions import FacilityIndex
+from service.releases.facility_pages.unmatched import match_all_clear, unmatched
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.lists import asked, page_of
+from service.town.facilities import changes
+from service.town.facilities.lookup import merged_into
+from service.town.facilities.models import Facility
+from workflows.common.text import one_line
+from workflows.releases.duties import CONFIRMATION, RETENTION
+from workflows.town.profile import FacilityType
+
+blueprint = Blueprint("register", __name__, url_prefix="/staff/facilities")
+blueprint.register_blueprint(people_views.blueprint)
+
+
+@blueprint.get("")
+@allow(*STAFF)
+def index() -> ResponseReturnValue:
+    chosen = {name: asked(name) for name in ("q", "type", "status")}
+    query = search(chosen["q"])
+    if chosen["type"] in {*FacilityType, "unknown"}:
+        query = query.filter_by(type=None if chosen["type"] == "unknown" else chosen["type"])
+    if chosen["status"] != "all":
+        in_use = Facility.retired_at.is_(None)
+        query = query.where(~in_use if chosen["status"] == "retired" else in_use)
+    with current_installation().reading() as tx:
+        page = page_of(tx, query)
+        return render_template(
+            "pages/facilities/index.html",
+            page=page,
+            chosen=chosen,
+            tallies=history.tallies(tx, (each.id for each in page.rows)),
+        )
+
+
+@blueprint.get("/record/<reference>")
+@allow(*STAFF)
+def by_reference(reference: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        record = find_record(tx, one_line(reference)) or abort(404)
+        found = tx.session.scalar(sa.select(Facility.id).filter_by(record_id=record.id))
+    return redirect(url_for(".show", facility_id=found or abort(404)))
+
+
+@blueprint.get("/<int:facility_id>")
+@allow(*STAFF)
+def show(facility_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        facility = stored_or_404(tx, facility_id)
+        if facility.merged_into_id:
+            return redirect(url_for(".show", facility_id=facility.merged_into_id))
+        page = page_of(tx, history.reports_of(facility.id))
+        former = merged_into(tx, facility)
+        return render_template(
+            "pages/facilities/facility.html",
+            facility=facility,
+            former=former,
+            record=facility.record_id and tx.session.get(Record, facility.record_id),
+            page=page,
+            tally=history.tallies(tx, [facility.id])[facility.id],
+            confirmations=history.obligations_by_release(tx, CONFIRMATION, page.rows),
+            retentions=history.obligations_by_release(tx, RETENTION, page.rows),
+            linked=history.linked_among(tx, page.rows),
+            links=operator_links.live_links(tx, facility),
+            journals={each.id: _journal(tx, each) for each in (facility, *former)},
+            now=tx.now,
+        )
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+@allow(*DESK)
+def add() -> ResponseReturnValue:
+    form = FacilityFields()
+    if request.method == "POST" and form.validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                facility = changes.add_facility(tx, actor(), **form.data)
+            return _back(facility, f"{facility.name} is registered.")
+    return render_template("pages/facilities/edit.html", form=form), 422 if form.errors else 200
+
+
+@blueprint.route("/<int:facility_id>/edit", methods=["GET", "POST"])
+@allow(*DESK)
+def edit(facility_id: int) -> ResponseReturnValue:
+    form = FacilityFields()
+    if request.method == "POST" and form.validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                facility = stored_or_404(tx, facility_id)
+                if facility.merged_into_id:
+                    raise Refusal("Someone has just merged this facility into another.")
+                actions.edit_facility(tx, facility, actor(), **form.data)
+            return _back(facility, f"{facility.name} is saved.")
+    with current_installation().reading() as tx:
+        facility = facility_or_404(tx, facility_id)
+        shown = form if form.errors else FacilityFields(None, obj=facility)
+        page = render_template("pages/facilities/edit.html", facility=facility, form=shown)
+    return page, 422 if form.errors else 200
+
+
+@blueprint.post("/<int:facility_id>/retire")
+@allow(*DESK)
+def retire(facility_id: int) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        changes.retire(tx, facility := stored_or_404(tx, facility_id), actor())
+    return _back(facility, f"{facility.name} is retired. Its records are still kept.")
+
+
+@blueprint.post("/<int:facility_id>/reinstate")
+@allow(*DESK)
+def reinstate(facility_id: int) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        changes.reinstate(tx, facility := stored_or_404(tx, facility_id), actor())
+    return _back(facility, f"{facility.name} is in use again.")
+
+
+@blueprint.get("/<int:facility_id>/merge")
+@allow(*DESK)
+def choose_merge(facility_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        facility = facility_or_404(tx, facility_id)
+        into = request.args.get("into", type=int)
+        return render_template(
+            "pages/facilities/merge.html",
+            facility=facility,
+            kept=facility_or_404(tx, into) if into else None,
+            words=asked("q"),
+            offers=FacilityIndex(tx).twins_of(facility),
+            page=page_of(tx, search(asked("q")).where(Facility.id != facility.id)),
+        )
+
+
+@blueprint.post("/<int:facility_id>/merge")
+@allow(*DESK)
+def merge(facility_id: int) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        gone = stored_or_404(tx, facility_id)
+        kept = stored_or_404(tx, request.form.get("into", type=int))
+        actions.merge(tx, gone, kept, actor())
+        done = f"{gone.name} is merged into {kept.name}."
+    return _back(kept, done)
+
+
+@blueprint.get("/<int:facility_id>/poster.pdf")
+@allow(*STAFF)
+def print_poster(facility_id: int) -> ResponseReturnValue:
+    return poster(current_installation(), facility_id).response(current_installation())
+
+
+@blueprint.get("/unmatched")
+@allow(*STAFF)
+def list_unmatched() -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        page, register = page_of(tx, unmatched()), FacilityIndex(tx)
+        offers = {release.id: register.offers_for(release) for release in page.rows}
+        return render_template("pages/facilities/unmatched.html", page=page, offers=offers)
+
+
+@blueprint.post("/unmatched")
+@allow(*DESK)
+def match_clear() -> ResponseReturnValue:
+    count = match_all_clear(current_installation())
+    flash(f"Reports matched: {count:,}." if count else "No report has a clear match.")
+    return redirect(url_for(".list_unmatched"), 303)
+
+
+def _journal(tx: Transaction, facility: Facility) -> list[entries.JournalLine]:
+    return entries.read(tx, facility.record_id) if facility.record_id else []
+
+
+def _back(facility: Facility, message: str) -> ResponseReturnValue:
+    flash(message)
+    return redirect(url_for(".show", facility_id=facility.id), 303)

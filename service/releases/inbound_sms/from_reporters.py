@@ -1,0 +1,95 @@
+"""Texts from the public: each is sorted by the conversation's table, and its move is made."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from service.core.installation import Transaction
+from service.materials.reading import reader
+from service.releases import responsible_party
+from service.releases.inbound_sms import confirmation, conversations, follow_ups
+from service.releases.inbound_sms.conversations import Turn
+from service.releases.inbound_sms.new_report import report
+from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, say
+from service.releases.inbound_sms.reply_parts import state_of, tell
+from workflows.conversation import cues
+from workflows.conversation.keywords import Command, Reply
+from workflows.conversation.machine import TABLE, Move, Phase, Situation, hear
+
+
+def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer:
+    if reply.command is Command.TAPBACK:
+        return Answer("tapback")
+    read, turn = reader(tx), conversations.turn_of(tx, text, reply)
+    now = turn.now if turn else Situation()
+    heard = hear(text.body, reply, now, read, photos=len(text.photos), cards=len(text.cards))
+    move = TABLE[heard, now.phase]
+    if move in _MOVES:
+        answer = _MOVES[move](tx, text, reply, turn)
+    else:
+        assert turn
+        answer = _MOVES_ON_A_REPORT[move](turn)
+    is_warned = answer.parts[:1] == (tell(tx, "safety", is_danger=True),)
+    if read(text.body).is_danger and not is_warned:
+        answer = replace(answer, parts=(say(tx, NO_REPORT, "danger"), *answer.parts), vital=True)
+    return answer
+
+
+def _list(tx: Transaction, text: IncomingText, _reply: Reply, _turn: Turn | None) -> Answer:
+    last = conversations.last_texts(tx, text.sender, conversations.TALKING_FOR)[-1:]
+    if cues.is_courtesy(text.body) and not text.has_media and any(t.listed_at for t in last):
+        return Answer("thanks")
+    return Answer(NO_REPORT, (say(tx, NO_REPORT, "sms"),), is_listed=True)
+
+
+def _status(tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None) -> Answer:
+    theirs = conversations.releases_of(tx, text.sender, reply.target)
+    if not theirs:
+        return Answer("status", (tell(tx, "no_status"),))
+    is_current = turn and turn.release in theirs
+    release = turn.release if turn and is_current else theirs[0]
+    words = tell(tx, "status", now=tx.now, **state_of(tx, release, text.sender))
+    question = follow_ups.open_question(turn) if turn and is_current else ""
+    return Answer("status", (words,), release.id, question)
+
+
+def _leave(tx: Transaction, text: IncomingText, _reply: Reply, turn: Turn | None) -> Answer:
+    """Whatever the number did before, and for every report in which someone gave it."""
+    for release in conversations.releases_of(tx, text.sender):
+        holder = conversations.holder_of(release, text.sender)
+        if holder and (holder.unproven or (turn and turn.release is release)):
+            responsible_party.disown(tx, release, holder)
+    return Answer("disowned", (tell(tx, "disowned"),), turn.release.id if turn else None)
+
+
+def _repeat(turn: Turn) -> Answer:
+    if turn.now.phase in (Phase.WRITING, Phase.SIGNING):
+        return confirmation.resume(turn)
+    return follow_ups.repeat(turn)
+
+
+def _skip(turn: Turn) -> Answer:
+    return confirmation.skip(turn) if turn.now.phase is Phase.WRITING else follow_ups.skip(turn)
+
+
+#: These need no report in mind.
+_MOVES: dict[Move, Callable[[Transaction, IncomingText, Reply, Turn | None], Answer]] = {
+    Move.REPORT: report,
+    Move.LIST: _list,
+    Move.STATUS: _status,
+    Move.LEAVE: _leave,
+    Move.BEGIN: confirmation.begin,
+}
+_MOVES_ON_A_REPORT: dict[Move, Callable[[Turn], Answer]] = {
+    Move.JOIN: follow_ups.join,
+    Move.REFER: follow_ups.refer,
+    Move.EXPLAIN: follow_ups.explain,
+    Move.SETTLE: follow_ups.settle_whose,
+    Move.PREVENT: follow_ups.record_prevention,
+    Move.ANSWER: confirmation.take_answer,
+    Move.BACK: confirmation.go_back,
+    Move.PAUSE: confirmation.pause,
+    Move.SIGN: confirmation.sign,
+    Move.SKIP: _skip,
+    Move.REPEAT: _repeat,
+    Move.SILENCE: lambda turn: Answer("follow_up", record_id=turn.release.id),
+}

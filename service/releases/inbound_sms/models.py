@@ -1,0 +1,51 @@
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from service.core.db import Model
+from service.core.journal.models import Record
+from service.releases.models import Release
+
+
+class InboundText(Model):
+    """Every text that came in, whatever was made of it."""
+
+    __tablename__ = "inbound_texts"
+    __table_args__ = (sa.Index(None, "sender", "at"), sa.Index(None, "outcome", "at"))
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    sid: Mapped[str] = mapped_column(unique=True)
+    at: Mapped[datetime]
+    sender: Mapped[str]
+    body: Mapped[str]
+    #: Where Twilio keeps the location cards that came with it.
+    cards: Mapped[list[str] | None]
+    outcome: Mapped[str]
+    record_id: Mapped[int | None] = mapped_column(sa.ForeignKey("records.id"), index=True)
+    #: Given again if Twilio repeats the webhook, since it then never got the first answer.
+    #: One message to a line.
+    reply: Mapped[str]
+    #: Since when it has waited on the board for someone to deal with it.
+    listed_at: Mapped[datetime | None] = mapped_column(index=True)
+    dealt_with_by: Mapped[str | None]
+
+    record: Mapped[Record | None] = relationship()
+
+
+class Conversation(Model):
+    """The report that a number last texted about."""
+
+    __tablename__ = "conversations"
+
+    sender: Mapped[str] = mapped_column(primary_key=True)
+    release_id: Mapped[int] = mapped_column(sa.ForeignKey("releases.id"))
+    last_at: Mapped[datetime]
+    #: The question, or the part of the written confirmation, that was last asked for.
+    waiting_for: Mapped[str | None]
+    asked: Mapped[list[str]]
+    #: The written confirmation, as far as it has been given, and the facts that were read back.
+    statement: Mapped[dict[str, Any]]
+
+    release: Mapped[Release] = relationship()

@@ -1,0 +1,97 @@
+"""Adding a text to its report, and saying what was made of it."""
+
+from dataclasses import dataclass
+
+from service import limits
+from service.materials.reading import reader
+from service.releases.facts import spill_of
+from service.releases.inbound_sms import location_cards
+from service.releases.inbound_sms.conversations import Turn
+from service.releases.inbound_sms.questions import close_question
+from service.releases.inbound_sms.replies import say
+from service.releases.inbound_sms.reply_parts import state_of, tell, understood
+from service.releases.updates import Details, add_details
+from service.toolkit.photos.intake import fetch_later
+from service.town.facilities.lookup import is_registered
+from workflows.common.text import one_line
+from workflows.conversation import cues, news
+from workflows.conversation.news import Weight
+from workflows.conversation.questions import Answered, Question, answer_to
+from workflows.releases.agency_calls import Advice
+from workflows.town.profile import FacilityType
+
+
+@dataclass(frozen=True)
+class UpdateReply:
+    parts: tuple[str, ...]
+    #: It set off a page.
+    is_alarm: bool
+
+
+def take_in(turn: Turn) -> UpdateReply:
+    tx, text, release, read = turn.tx, turn.text, turn.release, reader(turn.tx)
+    before, since = state_of(tx, release, text.sender), release.urgent_since
+    answered = answer_to(turn.now.question, text.body, read(text.body), turn.now.today)
+    weight = add_details(tx, release, _details(turn, answered), turn.actor)
+    fetch_later(tx, release.id, text.photos, turn.actor)
+    location_cards.fetch_later(tx, release.id, text.cards)
+    if text.cards:
+        close_question(turn.conversation(), Question.WHERE)
+    if turn.now.question is Question.WHAT and text.body:
+        close_question(turn.conversation(), Question.WHAT)
+
+    state = state_of(tx, release, text.sender)
+    is_alarm = release.urgent_since != since
+    is_changed = spill_of(release) != turn.now.spill or state["facts"] != before["facts"]
+    may_be_another = not answered and news.tells_of_release(text.body, read)
+    calls_off = cues.calls_off(text.body) and not release.no_release_at
+    is_warned = is_alarm or (state["urgent"] and weight is Weight.WORSE and may_be_another)
+    first = tell(tx, "safety", is_danger=read(text.body).is_danger) if is_warned else ""
+    added = understood(
+        tx,
+        "added",
+        first,
+        **state,
+        reads_back=is_changed or (may_be_another and not calls_off),
+        answered=answered,
+        cards=text.cards,
+    )
+    advice = [[call.advice for call in each["calls"]] for each in (before, state)]
+    parts = (
+        first,
+        added,
+        say(tx, "receipt", "told", **state) if is_alarm else "",
+        say(tx, "receipt", "calls", **state)
+        if is_alarm or _says(advice[0]) != _says(advice[1])
+        else "",
+        tell(tx, "calls_off") if calls_off else tell(tx, "another") if may_be_another else "",
+    )
+    return UpdateReply(parts, is_alarm)
+
+
+def _says(advice: list[Advice]) -> list[tuple[str, bool, str]]:
+    return [(each.agency, each.reason == "earlier_facts", each.certainty) for each in advice]
+
+
+def _details(turn: Turn, answered: Answered | None) -> Details:
+    text, photos = turn.text, len(turn.text.photos)
+    if not answered:
+        least = Weight.NEWS if turn.now.question is Question.WHAT else Weight.ASIDE
+        return Details(text="" if turn.now.is_repeat else text.body, photos=photos, least=least)
+    location, facility = _short(answered.location), _short(answered.facility_name)
+    # "Today", said just after midnight of a spill that was reported before it.
+    notified_on = turn.release.notified_at.astimezone(turn.tx.town.zone).date()
+    return Details(
+        # Responders get the whole of a long answer, of which the place is only a part.
+        text=text.body if location and len(text.body) > len(location) + 10 else "",
+        location=location,
+        amount=_short(answered.amount),
+        facility_name=facility or (location if is_registered(turn.tx, location) else ""),
+        facility_type=FacilityType.RESIDENTIAL if answered.is_home else None,
+        released_on=answered.released_on and min(answered.released_on, notified_on),
+        photos=photos,
+    )
+
+
+def _short(words: str) -> str:
+    return one_line(words)[: limits.SHORT_TEXT_CHARACTERS]

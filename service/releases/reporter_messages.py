@@ -1,0 +1,145 @@
+"""Writing to the reporter and the person responsible, without pestering a stranger.
+
+Anyone can type any address into the public form. So every message to a reporter is fixed wording
+that holds nothing they typed, and a typed address is rationed until its owner is heard from.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from service.core.installation import Transaction
+from service.core.journal import entries, private_links
+from service.core.obligations.models import Obligation
+from service.core.outbox import queue
+from service.core.outbox.blocked_addresses import has_stopped
+from service.core.outbox.models import Audience, Message
+from service.core.outbox.queue import Draft, Route
+from service.core.providers.sending import Channel
+from service.releases.agency_calls import calls_for
+from service.releases.delivery_status import standings
+from service.releases.lookup import live_among
+from service.releases.models import Correspondent, Release
+from service.releases.send_limits import may_write
+from workflows.common.addresses import is_textable
+from workflows.common.obligations import State
+from workflows.releases.duties import CONFIRMATION
+from workflows.town.profile import Via
+
+LINK_PURPOSE = "reporter"
+
+
+def private_path(tx: Transaction, release: Release, holder: str = "") -> str:
+    return f"/r/{private_links.tokens_for(tx, release.id, LINK_PURPOSE, [holder])[holder]}"
+
+
+def add_reporter(tx: Transaction, release: Release) -> None:
+    add(release, release.reporter_phone, release.reporter_email, unproven=release.via is Via.WEB)
+
+
+def add(
+    release: Release, phone: str, email: str, *, unproven: bool = False, of_party: bool = False
+) -> list[Correspondent]:
+    """Any phone serves for calling back, but only an ordinary US number is texted."""
+    usable = {Channel.SMS: phone if phone and is_textable(phone) else "", Channel.EMAIL: email}
+    added = []
+    for channel, address in usable.items():
+        if not address:
+            continue
+        row = next((each for each in release.correspondents if each.address == address), None)
+        if not row:
+            row = Correspondent(channel=channel, address=address, reminders=0)
+            release.correspondents.append(row)
+        row.of_party, row.unproven, row.muted, row.disowned_at = of_party, unproven, False, None
+        added.append(row)
+    return added
+
+
+def readdress(
+    tx: Transaction, release: Release, wrong: list[str], *, unproven: bool = False
+) -> list[Correspondent]:
+    """Forget the reporter's wrong addresses, with their links. Returns the new ones."""
+    known = {row.address: row for row in release.correspondents}
+    for address in filter(None, wrong):
+        if row := known.get(address):
+            if row.of_party:
+                continue
+            tx.session.delete(row)
+            release.correspondents.remove(row)
+        # The same address may be a responder's, whose alert must still go.
+        theirs = Message.audience.in_((Audience.REPORTER, Audience.TYPED))
+        queue.cancel(tx, release.id, Message.address == address, theirs)
+        private_links.revoke(tx, release.id, LINK_PURPOSE, address)
+    phone, email = (
+        "" if address in known else address
+        for address in (release.reporter_phone, release.reporter_email)
+    )
+    return add(release, phone, email, unproven=unproven)
+
+
+def receipt_context(
+    tx: Transaction, release: Release, obligations: list[Obligation]
+) -> dict[str, Any]:
+    confirmation = live_among(obligations, CONFIRMATION)
+    return {
+        "urgent": bool(release.urgent_since),
+        "standings": standings(tx, release),
+        "calls": calls_for(tx, release),
+        "confirmation": confirmation,
+        "overdue": bool(confirmation and confirmation.state(tx.now) is State.OVERDUE),
+        "lacks_its_day": release.lacks_its_day,
+        "responsible": release.reporter_responsible,
+    }
+
+
+def send_receipts(
+    tx: Transaction, release: Release, obligations: list[Obligation], to: list[Correspondent]
+) -> None:
+    if not to:
+        return
+    context = receipt_context(tx, release, obligations)
+    reached = write(tx, release, "receipt", to, **context)
+    for row in to:
+        if row not in reached:
+            # It never got its link, so it gets no reminders either.
+            row.muted = True
+            entries.append(tx, release.id, "receipt_withheld", entries.SYSTEM, channel=row.channel)
+
+
+def write(
+    tx: Transaction,
+    release: Release,
+    name: str,
+    to: Iterable[Correspondent],
+    /,
+    *,
+    round: str = "",
+    at_once: bool = False,
+    **context: Any,
+) -> list[Correspondent]:
+    """Returns those to whom it was queued."""
+    reached = [
+        row for row in to if is_open(tx, row) and (not row.unproven or may_write(tx, row.address))
+    ]
+    tokens = private_links.tokens_for(
+        tx, release.id, LINK_PURPOSE, (row.address for row in reached)
+    )
+    drafts = []
+    for row in reached:
+        recipient = "the person responsible" if row.of_party else "the reporter"
+        audience = Audience.TYPED if row.unproven else Audience.REPORTER
+        words = queue.compose(
+            tx,
+            name,
+            row.channel,
+            reference=release.reference,
+            link=tx.url(f"/r/{tokens[row.address]}"),
+            unproven=row.unproven,
+            **context,
+        )
+        drafts.append(Draft(Route(row.channel, row.address, recipient, audience), words, at_once))
+    queue.enqueue(tx, release.id, name, drafts, round=round)
+    return reached
+
+
+def is_open(tx: Transaction, row: Correspondent) -> bool:
+    return not row.muted and not has_stopped(tx, row.channel, row.address)

@@ -1,0 +1,1 @@
+"""The public report form, and the pages behind a reporter's private link."""

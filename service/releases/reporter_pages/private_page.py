@@ -1,0 +1,229 @@
+"""The pages behind a reporter's private link. A GET changes nothing: mail scanners follow links."""
+
+from typing import Any
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.installation import Transaction
+from service.core.journal.attachments import attachments_of
+from service.core.obligations.ledger import obligations_of
+from service.core.outbox.queue import messages_of
+from service.releases import confirmations, pdfs, responsible_party, updates
+from service.releases.bystanders import for_operator
+from service.releases.delivery_status import lead_is_silent, standings
+from service.releases.forms import (
+    CallBackForm,
+    CallForm,
+    ConfirmationForm,
+    DetailsForm,
+    PreventionForm,
+    uploaded_photos,
+)
+from service.releases.lookup import live_among
+from service.releases.notices import alert_of
+from service.releases.page_context import blank_call_form, scene_of
+from service.releases.reporter_pages.visits import Visit, as_seen, open_link, use_link
+from service.releases.stale_forms import fingerprint, is_as_shown
+from service.toolkit.photos import intake as photos
+from service.toolkit.photos.intake import PHOTO
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, allow
+from service.toolkit.web.files import attachment_response, takes_uploads
+from workflows.releases.duties import CONFIRMATION, RETENTION
+
+blueprint = Blueprint("private", __name__, url_prefix="/r/<token>")
+
+#: The fields of the details form that open filled in.
+_FILLED_IN = ("location", "amount", "reached_water", "facility_name", "reporter_responsible")
+
+
+def show(tx: Transaction, visit: Visit, page: str, **more: Any) -> ResponseReturnValue:
+    release = as_seen(tx, visit)
+    obligations = obligations_of(tx, release.id)
+    html = render_template(
+        f"pages/reporter/{page}.html",
+        visit=visit,
+        release=release,
+        now=tx.now,
+        confirmation=live_among(obligations, CONFIRMATION),
+        retention=live_among(obligations, RETENTION),
+        **more,
+    )
+    return html, 422 if "form" in more and more["form"].errors else 200
+
+
+def back(token: str, done: str) -> ResponseReturnValue:
+    return redirect(url_for(".status", token=token, done=done), 303)
+
+
+@blueprint.get("")
+@allow(Caller.LINK)
+def status(token: str, form: CallForm | None = None) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        visit = open_link(tx, token)
+        release = visit.release
+        return show(
+            tx,
+            visit,
+            "status",
+            standings=standings(tx, release),
+            alert=alert_of(tx, release),
+            lead_is_silent=lead_is_silent(tx, release),
+            files=attachments_of(tx, release.id, confirmations.PDF),
+            passed_on=messages_of(tx, release.id, confirmations.CONFIRMED),
+            done=request.args.get("done"),
+            scene=scene_of(tx, release),
+            form=form or blank_call_form(tx),
+        )
+
+
+@blueprint.post("/mine")
+@allow(Caller.LINK)
+def mine(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        use_link(tx, token)
+    return back(token, "mine")
+
+
+@blueprint.route("/not-me", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def not_me(token: str) -> ResponseReturnValue:
+    installation = current_installation()
+    with installation.writing() if request.method == "POST" else installation.reading() as tx:
+        visit = open_link(tx, token, disowned_too=True)
+        if not visit.holder:
+            abort(404)
+        if request.method == "POST":
+            responsible_party.disown(tx, visit.release, visit.holder)
+        return show(tx, visit, "not_me")
+
+
+@blueprint.route("/details", methods=["GET", "POST"])
+@allow(Caller.LINK)
+@takes_uploads
+def details(token: str) -> ResponseReturnValue:
+    installation = current_installation()
+    form, uploads = DetailsForm(), uploaded_photos()
+    shown = request.form.get("shown", "")[:500]
+    if form.validate_on_submit():
+        for name in _FILLED_IN:
+            # Left as it was shown, it must not undo a correction that was made meanwhile.
+            if is_as_shown(shown, name, form[name].data):
+                form[name].data = None
+        with form.refusals():
+            with installation.writing() as tx:
+                visit = use_link(tx, token)
+                sent = photos.take_held(tx, token) + uploads
+                updates.add_details(tx, visit.release, form.details(len(sent)), visit.actor)
+                photos.keep_uploads(tx, visit.release.id, sent, visit.actor)
+            return back(token, "details")
+    with installation.writing() if uploads else installation.reading() as tx:
+        visit = open_link(tx, token)
+        if uploads:
+            photos.hold(tx, token, uploads)
+        release = as_seen(tx, visit)
+        current = {name: getattr(release, name) for name in _FILLED_IN}
+        current["amount"] = confirmations.facts_to_sign(release)["amount"]
+        form = form if form.errors else DetailsForm(data=current)
+        shown = shown or fingerprint(current)
+        held = photos.held_count(tx, token)
+        return show(tx, visit, "details", form=form, held=held, shown=shown)
+
+
+@blueprint.route("/confirm", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def confirm(token: str) -> ResponseReturnValue:
+    installation = current_installation()
+    if (form := ConfirmationForm()).validate_on_submit():
+        with form.refusals(), installation.writing() as tx:
+            visit = use_link(tx, token, as_responsible=True)
+            form.catch_up(confirmations.facts_to_sign(as_seen(tx, visit)))
+            if not form.errors:
+                confirmations.confirm(tx, visit.release, form.statement(), "link", visit.actor)
+        if not form.errors:
+            return back(token, "confirm")
+    with installation.reading() as tx:
+        visit = open_link(tx, token)
+        release = as_seen(tx, visit)
+        if not visit.is_responsible:
+            return back(token, "")
+        if not form.errors:
+            facts = confirmations.facts_to_sign(release)
+            form = ConfirmationForm.showing(facts, prevention=release.prevention)
+            for signed in release.confirmations[-1:]:
+                form.description.data = signed.description
+                form.actions_taken.data = signed.actions_taken
+        return show(tx, visit, "confirm", form=form)
+
+
+@blueprint.route("/call-back", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def call_back(token: str) -> ResponseReturnValue:
+    """Only to mend what the form could not use."""
+    installation, form = current_installation(), CallBackForm()
+    is_sent = form.validate_on_submit()
+    with installation.writing() if is_sent else installation.reading() as tx:
+        visit = use_link(tx, token) if is_sent else open_link(tx, token)
+        unusable = visit.release.unusable_answers or {}
+        wrong = [] if visit.is_party else [name for name in unusable if name in form]
+        if is_sent and wrong:
+            mended = updates.Details(**{name: form.data[name] for name in wrong})
+            updates.add_details(tx, visit.release, mended, visit.actor)
+        if is_sent or not wrong:
+            return back(token, "details" if wrong else "")
+        form = form if form.errors else CallBackForm(None, data=unusable)
+        return show(tx, visit, "call_back", form=form, wrong=wrong)
+
+
+@blueprint.route("/prevention", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def prevention(token: str) -> ResponseReturnValue:
+    installation = current_installation()
+    if (form := PreventionForm()).validate_on_submit():
+        with installation.writing() as tx:
+            visit = use_link(tx, token, as_responsible=True)
+            updates.record_prevention(tx, visit.release, form.data["prevention"], visit.actor)
+        return back(token, "prevention")
+    with installation.reading() as tx:
+        visit = open_link(tx, token)
+        if not visit.is_responsible:
+            return back(token, "")
+        form = form if form.errors else PreventionForm(obj=visit.release)
+        return show(tx, visit, "prevention", form=form)
+
+
+@blueprint.post("/call")
+@allow(Caller.LINK)
+def record_call(token: str) -> ResponseReturnValue:
+    if "not_needed" in request.form:
+        abort(403, "Only the Town can record that a call is not needed.")
+    if (form := CallForm()).validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                visit = use_link(tx, token, as_responsible=True)
+                form.record(tx, visit.release, visit.actor)
+            return back(token, "call")
+    return status(token, form)
+
+
+@blueprint.get("/record.pdf")
+@allow(Caller.LINK)
+def site_record(token: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        visit = open_link(tx, token)
+        if not visit.is_responsible:
+            abort(404)
+        document = pdfs.site_record(tx, visit.release)
+        if visit.is_party:
+            document = for_operator(tx, visit.release, document)
+    return document.response(current_installation())
+
+
+@blueprint.get("/files/<int:file_id>")
+@allow(Caller.LINK)
+def file(token: str, file_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        visit = open_link(tx, token)
+        kinds = (PHOTO, confirmations.PDF) if visit.is_responsible else (PHOTO,)
+        return attachment_response(tx, visit.release.id, file_id, *kinds)

@@ -1,0 +1,62 @@
+"""Drills: a marked test alert that pages and escalates like a real one, and is no release."""
+
+from datetime import time, timedelta
+
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.idempotency import Once
+from service.core.journal.records import open_record, town_record
+from service.core.obligations import timers
+from service.core.obligations.ledger import business_calendar
+from service.core.obligations.timers import Due
+from service.releases.alerts import sending
+from service.releases.alerts.briefing import Briefing
+from service.releases.responders.models import DrillSchedule
+from workflows.releases.escalation import next_drill_at
+
+DRILL = "drill"
+DRILL_DUE = "drill_due"
+#: A drill that downtime has put off by more than this is skipped, and not sent at 3 a.m.
+_LATEST = timedelta(hours=1)
+
+
+def start_drill(tx: Transaction, actor: str, once: Once | None = None) -> None:
+    if once and once.earlier_record_id(tx):
+        return
+    record = open_record(tx, DRILL, "D")
+    if once:
+        once.remember(tx, record.id)
+    entries.append(tx, record.id, "drill_started", actor)
+    briefing = Briefing(
+        reference=record.reference, hazard_class=DRILL, reported_at=tx.now, description=""
+    )
+    alert = sending.open_alert(tx, record.id, briefing, meets=None)
+    sending.page(tx, alert, tx.town.with_copies(tx.town.immediate_notice.to))
+
+
+def schedule(tx: Transaction) -> DrillSchedule | None:
+    return tx.session.scalar(sa.select(DrillSchedule))
+
+
+def set_schedule(tx: Transaction, when: tuple[int, time] | None, actor: str) -> None:
+    tx.session.execute(sa.delete(DrillSchedule))
+    if when:
+        tx.session.add(DrillSchedule(day_of_month=when[0], at=when[1]))
+    entries.append(tx, town_record(tx).id, "drill_schedule_set", actor, when=when)
+    _arm(tx)
+
+
+def run_scheduled(tx: Transaction, due: Due) -> None:
+    if tx.now - due.fire_at < _LATEST:
+        start_drill(tx, entries.SYSTEM)
+    _arm(tx)
+
+
+def _arm(tx: Transaction) -> None:
+    if planned := schedule(tx):
+        at = next_drill_at(tx.now, planned.day_of_month, planned.at, business_calendar(tx))
+        timers.set_timer(tx, town_record(tx).id, DRILL_DUE, at)
+    else:
+        timers.clear_timers(tx, town_record(tx).id, DRILL_DUE)

@@ -1,0 +1,157 @@
+"""The page behind the link in an alert. It needs no sign-in, and a GET changes nothing."""
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.attachments import attachments_of
+from service.core.journal.models import Record
+from service.releases.alerts.models import Alert, Ending
+from service.releases.alerts.sending import LINK_PURPOSE
+from service.releases.confirmations import FILES
+from service.releases.delivery_status import standings
+from service.releases.forms import CallForm
+from service.releases.link_holders import link_or_404
+from service.releases.lookup import releases_under
+from service.releases.models import Release
+from service.releases.page_context import blank_call_form, scene_of
+from service.releases.responders import actions
+from service.releases.responders.actions import Paged
+from service.toolkit.photos.intake import PHOTO
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, allow
+from service.toolkit.web.files import attachment_response
+from service.toolkit.web.forms import Form, ParagraphsInput
+
+blueprint = Blueprint("responders", __name__, url_prefix="/p/<token>")
+
+
+class ResponderNoteForm(Form):
+    note = ParagraphsInput(missing="Type the note.")
+
+
+def _open(tx: Transaction, token: str) -> tuple[Record, Paged | None]:
+    """The holder of a link was not paged if it came with a routine notice or a warning."""
+    link = link_or_404(tx, LINK_PURPOSE, token)
+    record = tx.session.get_one(Record, link.record_id)
+    return record, actions.paged_in(tx, record.bundled_in or record.id, link.holder)
+
+
+def _paged(tx: Transaction, token: str) -> Paged:
+    return _open(tx, token)[1] or abort(403, "This link did not come with an alert.")
+
+
+def _back(token: str) -> ResponseReturnValue:
+    return redirect(url_for(".page", token=token), 303)
+
+
+@blueprint.get("")
+@allow(Caller.LINK)
+def page(token: str, form: Form | None = None) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        record, paged = _open(tx, token)
+        alert = tx.session.get(Alert, record.bundled_in or record.id)
+        releases = releases_under(tx, record.id)
+        return render_template(
+            "pages/responder/alert.html",
+            token=token,
+            now=tx.now,
+            record=record,
+            alert=alert,
+            paged=paged,
+            leads=paged and paged.leads(tx),
+            dispatches=paged and paged.is_of(tx, tx.town.escalation.dispatchers),
+            releases=releases,
+            standings=standings(tx, releases[0]) if releases else [],
+            files={release.id: attachments_of(tx, release.id, *FILES) for release in releases},
+            scenes={release.id: scene_of(tx, release) for release in releases},
+            notes=entries.read(tx, alert.id, actions.NOTE) if alert else [],
+            forms={
+                type(f).__name__: f for f in (ResponderNoteForm(None), blank_call_form(tx), form)
+            },
+        ), 422 if form else 200
+
+
+@blueprint.post("/acknowledge")
+@allow(Caller.LINK)
+def acknowledge(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        said = actions.acknowledge(tx, _paged(tx, token), "link")
+    flash(said)
+    return _back(token)
+
+
+@blueprint.post("/radio")
+@allow(Caller.LINK)
+def by_radio(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        paged = _paged(tx, token)
+        if not paged.is_of(tx, tx.town.escalation.dispatchers):
+            abort(403, "Only dispatch can acknowledge for another body.")
+        actions.acknowledge_by_radio(tx, paged.alert, request.form.get("body", ""), paged.name)
+    return _back(token)
+
+
+@blueprint.post("/call-off/<any(stood_down, no_release):ending>")
+@allow(Caller.LINK)
+def call_off(token: str, ending: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        actions.call_off_as(tx, _paged(tx, token), Ending(ending), "link")
+    return _back(token)
+
+
+@blueprint.get("/no-release")
+@allow(Caller.LINK)
+def ask_no_release(token: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        paged = _paged(tx, token)
+        release = tx.session.get(Release, paged.alert.id)
+        if not (release and paged.leads(tx)) or release.no_release_at:
+            return _back(token)
+        return render_template(
+            "pages/responder/no_release.html", release=release, alert=paged.alert, token=token
+        )
+
+
+@blueprint.post("/no-release/undo")
+@allow(Caller.LINK)
+def undo_no_release(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        actions.undo_no_release_as(tx, _paged(tx, token))
+    flash("“No release” is taken back. Those who were paged are being told.")
+    return _back(token)
+
+
+@blueprint.post("/note")
+@allow(Caller.LINK)
+def note(token: str) -> ResponseReturnValue:
+    if not (form := ResponderNoteForm()).validate():
+        return page(token, form)
+    with current_installation().writing() as tx:
+        paged = _paged(tx, token)
+        actions.add_note(tx, paged.alert.id, form.data["note"], paged.name)
+    return _back(token)
+
+
+@blueprint.post("/call")
+@allow(Caller.LINK)
+def record_call(token: str) -> ResponseReturnValue:
+    if (form := CallForm()).validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                record, _ = _open(tx, token)
+                release = tx.session.get(Release, record.id) or abort(404)
+                form.record(tx, release, _paged(tx, token).name)
+            return _back(token)
+    return page(token, form)
+
+
+@blueprint.get("/files/<int:release_id>/<int:file_id>")
+@allow(Caller.LINK)
+def file(token: str, release_id: int, file_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        record, _ = _open(tx, token)
+        if release_id not in (release.id for release in releases_under(tx, record.id)):
+            abort(404)
+        return attachment_response(tx, release_id, file_id, PHOTO, *FILES)

@@ -1,0 +1,81 @@
+"""The operator's private page, on which they say whether each record is on site."""
+
+from datetime import timedelta
+
+from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.installation import Transaction
+from service.core.journal.private_links import find_link
+from service.releases import pdfs
+from service.releases.bystanders import for_operator
+from service.releases.retention import audit_reminders, audits
+from service.releases.retention.forms import AttestationForm
+from service.releases.retention.models import Audit, AuditItem
+from service.releases.retention.record_keepers import OPERATOR, answers_for
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, allow
+
+# Ends as a reporter's link does, so that it is hidden from staff in the same way.
+blueprint = Blueprint("attesting", __name__, url_prefix="/audit/r/<token>")
+
+#: Time to print a lost record and say so.
+_OPEN_AFTER_SETTLED = timedelta(days=90)
+
+
+@blueprint.get("")
+@allow(Caller.LINK)
+def show(token: str, posted: AttestationForm | None = None) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        audit, items = _open_link(tx, token)
+        given = {f"answer_{item.release_id}": item.on_site for item in items}
+        return render_template(
+            "pages/retention/attest.html",
+            token=token,
+            audit=audit,
+            items=items,
+            now=tx.now,
+            owed=audit_reminders.owed_of(tx, audit),
+            form=posted or AttestationForm.about((item.release for item in items), None, **given),
+            just_sent="sent" in request.args,
+        ), 422 if posted else 200
+
+
+@blueprint.post("")
+@allow(Caller.LINK)
+def attest(token: str) -> ResponseReturnValue:
+    installation = current_installation()
+    with installation.reading() as tx:
+        form = AttestationForm.about(item.release for item in _open_link(tx, token)[1])
+    if not form.validate():
+        return show(token, form)
+    with installation.writing() as tx:
+        audit, _ = _open_link(tx, token)
+        audits.attest(tx, audit, form.answers, form.data["signed_by"], OPERATOR)
+    return redirect(url_for(".show", token=token, sent=1), 303)
+
+
+@blueprint.get("/<reference>.pdf")
+@allow(Caller.LINK)
+def site_record(token: str, reference: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        theirs = {item.release.reference: item.release for item in _open_link(tx, token)[1]}
+        release = theirs.get(reference) or abort(404)
+        document = for_operator(tx, release, pdfs.site_record(tx, release))
+    return document.response(current_installation())
+
+
+def _open_link(tx: Transaction, token: str) -> tuple[Audit, list[AuditItem]]:
+    """It shows what its holder answers for today, so it dies when they leave the facility."""
+    link = find_link(tx, audit_reminders.LINK_PURPOSE, token) or abort(404)
+    audit = tx.session.get_one(Audit, link.record_id)
+    owed = audit_reminders.owed_of(tx, audit)
+    settled_at = owed and (owed.met_at or owed.waived_at or owed.cancelled_at)
+    items = [
+        item
+        for item in audit_reminders.live_items(tx, audit)
+        if answers_for(tx, link.holder, item.release)
+    ]
+    if not items or (settled_at and tx.now - settled_at > _OPEN_AFTER_SETTLED):
+        abort(404)
+    return audit, items

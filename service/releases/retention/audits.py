@@ -1,0 +1,194 @@
+"""Opening an audit, and recording what the operator says."""
+
+from collections.abc import Mapping
+from datetime import date, datetime
+
+import sqlalchemy as sa
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries, private_links, scans
+from service.core.journal.records import open_record
+from service.core.obligations.ledger import business_calendar
+from service.releases.models import Release
+from service.releases.retention import audit_reminders
+from service.releases.retention.models import Audit, AuditItem
+from service.releases.retention.record_keepers import still_kept
+from service.town.facilities.models import Facility
+
+AUDIT = "audit"
+SCAN = "attestation"
+
+#: A release stands for itself only while it has no registered facility.
+Subject = Facility | Release
+
+
+def subject_of(tx: Transaction, release: Release) -> Subject:
+    return tx.session.get_one(Facility, release.facility_id) if release.facility_id else release
+
+
+def kept_by(tx: Transaction, subject: Subject) -> list[Release]:
+    column = Release.facility_id if isinstance(subject, Facility) else Release.id
+    return list(tx.session.scalars(still_kept(tx).where(column == subject.id)))
+
+
+def audits_of(tx: Transaction, subject: Subject, most: int | None = 10) -> list[Audit]:
+    """Newest first. A facility's include those of any that was merged into it."""
+    if isinstance(subject, Facility):
+        same = (Facility.id == subject.id) | (Facility.merged_into_id == subject.id)
+        its = Audit.facility_id.in_(sa.select(Facility.id).where(same))
+    else:
+        its = Audit.id.in_(sa.select(AuditItem.audit_id).filter_by(release_id=subject.id))
+    query = sa.select(Audit).where(its).order_by(Audit.id.desc())
+    return list(tx.session.scalars(query.limit(most)))
+
+
+def outstanding(tx: Transaction, subject: Subject) -> Audit | None:
+    return next(
+        (each for each in audits_of(tx, subject) if audit_reminders.is_outstanding(tx, each)), None
+    )
+
+
+def open_audit(tx: Transaction, subject: Subject, actor: str) -> Audit:
+    if not (releases := kept_by(tx, subject)):
+        raise Refusal("There is no record that must still be kept on site, so nothing to audit.")
+    audit = Audit(
+        record=open_record(tx, AUDIT, "A"),
+        facility=subject if isinstance(subject, Facility) else None,
+        business_days=tx.town.audits.business_days,
+        citation=tx.town.retention.citation,
+        items=[AuditItem(release=release) for release in releases],
+    )
+    tx.session.add(audit)
+    tx.session.flush()
+    references = [release.reference for release in releases]
+    entries.append(tx, audit.id, "audit_opened", actor, releases=references)
+    return audit
+
+
+def request_attestation(tx: Transaction, subject: Subject, actor: str) -> Audit:
+    """While an earlier request is outstanding, that one is returned and nothing is sent."""
+    if (audit := outstanding(tx, subject)) and audit_reminders.sync_deadlines(tx, audit):
+        return audit
+    audit = open_audit(tx, subject, actor)
+    audit.requested_at = tx.now
+    owed = audit_reminders.sync_deadlines(tx, audit)
+    assert owed
+    details = {"audit": audit.reference, "due": owed.due_on}
+    ids = [audit.id, *(item.release_id for item in audit.items)]
+    entries.append_all(
+        tx, [entries.NewEntry(each, "audit_requested", actor, details) for each in ids]
+    )
+    audit_reminders.ask(tx, audit, owed, audit_reminders.REQUEST)
+    return audit
+
+
+def combine_requests(tx: Transaction, facility: Facility, actor: str) -> None:
+    """After a merge. The request that is due last takes in the rest, so nobody's time is cut."""
+    standing = (
+        each for each in audits_of(tx, facility, None) if audit_reminders.is_outstanding(tx, each)
+    )
+    asked = {each: owed for each in standing if (owed := audit_reminders.sync_deadlines(tx, each))}
+    if len(asked) < 2:
+        return
+    kept, *others = sorted(asked, key=lambda each: (asked[each].due_at, each.id), reverse=True)
+    details = {"audit": kept.reference, "due": asked[kept].due_on}
+    for audit in others:
+        covered = {item.release_id for item in kept.items}
+        taken = [
+            item.release
+            for item in audit_reminders.awaited(tx, audit)
+            if item.release_id not in covered
+        ]
+        kept.items += [AuditItem(release=release) for release in taken]
+        for release in taken:
+            entries.append(tx, release.id, "audit_requested", actor, **details)
+        entries.append(tx, kept.id, "audit_took_in", actor, audit=audit.reference)
+        waive(tx, audit, tx.phrase("audits", "taken_in", by=kept.reference), actor)
+        # An answer through one of these would not count for the request that stands.
+        for link in private_links.live_links(tx, audit.id, audit_reminders.LINK_PURPOSE):
+            private_links.revoke(tx, audit.id, audit_reminders.LINK_PURPOSE, link.holder)
+    audit_reminders.ask(tx, kept, asked[kept], audit_reminders.REQUEST)
+
+
+def ask_again(tx: Transaction, audit: Audit, actor: str) -> None:
+    if not (owed := audit_reminders.sync_deadlines(tx, audit)):
+        raise Refusal("No attestation is outstanding, so there is nothing to chase.")
+    before = len(audit_reminders.messages_of(tx, audit))
+    if not audit_reminders.ask(tx, audit, owed, audit_reminders.REMINDER):
+        raise Refusal("There is nobody to send it to. Add a person to the facility, or visit.")
+    if len(audit_reminders.messages_of(tx, audit)) == before:
+        raise Refusal("Everyone has already been asked today.")
+    entries.append(tx, audit.id, "audit_chased", actor)
+
+
+def attest(
+    tx: Transaction,
+    audit: Audit,
+    on_site: Mapping[int, bool],
+    signed_by: str,
+    actor: str,
+    *,
+    on_paper_at: datetime | None = None,
+) -> bool:
+    """`on_site` is by release id. A later answer corrects an earlier. Returns whether any did."""
+    changed = [
+        item
+        for item in audit_reminders.live_items(tx, audit)
+        if on_site.get(item.release_id, item.on_site) != item.on_site
+    ]
+    said = {"audit": audit.reference, "paper": bool(on_paper_at)}
+    for item in changed:
+        answer = on_site[item.release_id]
+        call_off_visit(tx, item.release_id)
+        item.on_site, item.wants_visit = answer, not answer
+        item.signed_by, item.attested_at = signed_by, on_paper_at or tx.now
+        facts = said | {"on_site": answer, "release": item.release.reference}
+        # Names stay out of the audit's journal, which may outlive the release.
+        entries.append(tx, audit.id, "attested", actor, **facts)
+        entries.append(tx, item.release_id, "attested", actor, **facts, signed_by=signed_by)
+    audit_reminders.sync_deadlines(tx, audit)
+    lacking = [item.release.reference for item in changed if not item.on_site]
+    if lacking and not on_paper_at:
+        # Once a day for the same records, however often the answer is changed.
+        round = f"{tx.today} {' '.join(lacking[:20])}"
+        audit_reminders.tell_desk(tx, audit, audit_reminders.NOT_ON_SITE, lacking, round)
+    return bool(changed)
+
+
+def attest_on_paper(
+    tx: Transaction,
+    audit: Audit,
+    on_site: Mapping[int, bool],
+    signed_by: str,
+    received_on: date,
+    scan: bytes,
+    actor: str,
+) -> None:
+    calendar = business_calendar(tx)
+    if not audit.requested_at:
+        raise Refusal("The operator was not asked to attest in this audit.")
+    if not on_site:
+        raise Refusal("Choose what the paper says of at least one record.")
+    if received_on > tx.today:
+        raise Refusal("That is in the future. Enter the day that it came in.", field="received_on")
+    if received_on < calendar.local_date(audit.requested_at):
+        raise Refusal("That is before it was asked for.", field="received_on")
+    if scan:
+        scans.file_scan(tx, audit.id, SCAN, f"{audit.reference}-attestation", scan, actor)
+    at = min(calendar.end_of(received_on), tx.now)
+    attest(tx, audit, on_site, signed_by, actor, on_paper_at=at)
+
+
+def waive(tx: Transaction, audit: Audit, reason: str, actor: str) -> None:
+    if not audit_reminders.is_outstanding(tx, audit):
+        raise Refusal("No attestation is outstanding, so there is nothing to waive.")
+    audit.waived_at = tx.now
+    entries.append(tx, audit.id, "audit_waived", actor, reason=reason)
+    audit_reminders.sync_deadlines(tx, audit)
+
+
+def call_off_visit(tx: Transaction, release_id: int) -> None:
+    flagged = sa.select(AuditItem).filter_by(release_id=release_id, wants_visit=True)
+    for item in tx.session.scalars(flagged):
+        item.wants_visit = False

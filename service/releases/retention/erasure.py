@@ -1,0 +1,117 @@
+"""Deleting a record's content. The triggers allow it only once its disposal is recorded."""
+
+import sqlalchemy as sa
+
+from service.core.db import Model
+from service.core.installation import Installation, Transaction
+from service.core.outbox.models import Attempt, Message
+from service.releases.duplicate_reports.models import GroupMember
+from service.releases.models import Release
+from service.releases.retention.models import SitePeriod
+
+#: Each table whose rows go, with the columns that tie them to the record. Children come first.
+ERASED = {
+    "message_attempts": (),
+    "messages": ("record_id",),
+    "confirmations": ("release_id",),
+    "photos": ("record_id",),
+    "attachments": ("record_id",),
+    "additions": ("release_id",),
+    "agency_calls": ("release_id",),
+    "correspondents": ("release_id",),
+    "conversations": ("release_id",),
+    "inbound_texts": ("record_id",),
+    "pages": ("alert_id",),
+    "alerts": ("id",),
+    "places": ("record_id",),
+    "links": ("record_id",),
+    "request_keys": ("record_id",),
+    "timers": ("record_id",),
+    "release_groups": ("release_id",),
+    "link_dismissals": ("release_id", "other_id"),
+    "no_facility_findings": ("record_id",),
+    "findings": ("release_id",),
+    "audit_items": ("release_id",),
+    "holds": ("record_id",),
+    "journal_payloads": ("record_id",),
+}
+#: Each other table that points at a record, however indirectly, and why its rows may stay.
+KEPT = {
+    "records": "the reference and the journal's head",
+    "releases": "blanked, but for STUB",
+    "journal_entries": "kinds, times and hashes",
+    "obligations": "deadlines, and whether they were met",
+    "disposals": "the authority for the erasure",
+    "audits": "dates",
+    "site_periods": "dates",
+    "cases": "a record of its own",
+    "permits": "a record of its own",
+    "abutter_lists": "part of a permit",
+    "abutters": "part of a permit",
+    "fee_postings": "the fees' account",
+    "fee_voidings": "the fees' account",
+    "complaints": "a record of its own",
+    "exemption_filings": "a record of its own",
+    "mandates": "who may sign, which is the town's own record",
+    "events": "part of a case or a permit",
+    "voidings": "part of a case or a permit",
+    "facilities": "the register, which is no part of a release",
+    "facility_people": "the register",
+}
+#: The columns of a release that stay. Any other is blanked, so a new one is erased by default.
+STUB = ("id", "via", "received_at", "notified_at", "terms", "hazard_class", "last_written_at")
+
+
+def erase_rows(tx: Transaction, record_id: int) -> None:
+    connection = tx.session.connection()
+    _leave_group(connection, record_id)
+    its_messages = sa.select(Message.id).filter_by(record_id=record_id)
+    connection.execute(sa.delete(Attempt).where(Attempt.message_id.in_(its_messages)))
+    for name, columns in ERASED.items():
+        for column in columns:
+            table = sa.table(name, sa.column(column))
+            connection.execute(sa.delete(table).where(table.c[column] == record_id))
+
+
+def blank(tx: Transaction, release: Release) -> None:
+    table = Model.metadata.tables["releases"]
+    values = {each.name: _blank(each) for each in table.columns if each.name not in STUB}
+    values |= {"disposed_at": tx.now, "closed_at": release.closed_at or tx.now}
+    connection = tx.session.connection()
+    connection.execute(sa.update(table).where(table.c.id == release.id).values(values))
+    connection.execute(
+        sa.update(SitePeriod).filter_by(release_id=release.id).values(look_after=None)
+    )
+    tx.session.expire(release)
+
+
+def empty_log(installation: Installation) -> None:
+    """SQLite's write-ahead log holds old copies of pages. A long reader can put this off."""
+    if installation.database.is_sqlite:
+        with installation.database.engine.connect() as connection:
+            # Writers wait for as long as this does.
+            connection.exec_driver_sql("PRAGMA busy_timeout=500")
+            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+            connection.invalidate()
+
+
+def _blank(column: sa.Column[object]) -> object:
+    if column.nullable:
+        return None
+    return [] if isinstance(column.type, sa.JSON) else column.type.python_type()
+
+
+def _leave_group(connection: sa.Connection, release_id: int) -> None:
+    """The other reports of the same spill stay linked, under the earliest that is left."""
+    its = sa.select(GroupMember.earliest_id).filter_by(release_id=release_id)
+    rest = connection.scalars(
+        sa.select(Release.id)
+        .join(GroupMember, GroupMember.release_id == Release.id)
+        .where(GroupMember.earliest_id == connection.scalar(its), Release.id != release_id)
+        .order_by(Release.notified_at, Release.id)
+    ).all()
+    theirs = GroupMember.release_id.in_(rest)
+    if rest[1:]:
+        connection.execute(sa.update(GroupMember).where(theirs).values(earliest_id=rest[0]))
+    elif rest:
+        connection.execute(sa.delete(GroupMember).where(theirs))

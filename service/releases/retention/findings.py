@@ -1,0 +1,110 @@
+"""What an inspector finds, and the flag that a missing record raises."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import sqlalchemy as sa
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.obligations.ledger import business_calendar
+from service.releases.models import Release
+from service.releases.retention import audit_reminders, audits
+from service.releases.retention.audits import Subject
+from service.releases.retention.models import Audit, AuditItem, Finding
+
+OPEN = sa.and_(Finding.seen == sa.false(), Finding.resolved_at.is_(None))
+#: A visit this soon after an audit was opened is part of it.
+_SAME_AUDIT = timedelta(days=90)
+
+
+@dataclass(frozen=True)
+class InspectionResult:
+    seen: bool
+    note: str = ""
+
+
+def open_findings(
+    tx: Transaction, *conditions: sa.ColumnElement[bool], most: int | None = None
+) -> list[Finding]:
+    """Records found missing, and neither seen since nor cleared. Oldest first."""
+    query = sa.select(Finding).where(OPEN, *conditions).order_by(Finding.id)
+    return list(tx.session.scalars(query.limit(most)))
+
+
+def findings_of(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Finding]:
+    query = sa.select(Finding).where(*conditions).order_by(Finding.inspected_on, Finding.id)
+    return list(tx.session.scalars(query))
+
+
+def record_inspection(
+    tx: Transaction,
+    subject: Subject,
+    results: Mapping[int, InspectionResult],
+    inspected_on: date,
+    actor: str,
+) -> Audit:
+    """`results` is by release id. A record that is left out was not looked for."""
+    calendar = business_calendar(tx)
+    releases = [release for release in audits.kept_by(tx, subject) if release.id in results]
+    if not releases:
+        raise Refusal("Choose “Seen” or “Missing” for at least one record.")
+    if inspected_on > tx.today:
+        raise Refusal("That is in the future. Enter the day of the visit.", field="inspected_on")
+    for release in releases:
+        if inspected_on < calendar.local_date(release.notified_at):
+            raise Refusal(f"That is before {release.reference} was reported.", field="inspected_on")
+    audit = _audit_for(tx, subject, actor)
+    for release in releases:
+        if not any(item.release_id == release.id for item in audit.items):
+            audit.items.append(AuditItem(release=release))
+        _record(tx, audit, release, results[release.id], inspected_on, actor)
+    if audit_reminders.is_outstanding(tx, audit):
+        audit_reminders.sync_deadlines(tx, audit)
+    return audit
+
+
+def clear(tx: Transaction, finding: Finding, reason: str, actor: str) -> None:
+    if not finding.is_open:
+        raise Refusal("That record is no longer flagged as missing.")
+    finding.resolved_at, finding.cleared_because = tx.now, reason
+    reference = finding.release.reference
+    entries.append(tx, finding.audit_id, "finding_cleared", actor, release=reference)
+    entries.append(
+        tx, finding.release_id, "finding_cleared", actor, release=reference, reason=reason
+    )
+
+
+def _audit_for(tx: Transaction, subject: Subject, actor: str) -> Audit:
+    latest = audits.audits_of(tx, subject, most=1)
+    recent = (each for each in latest if tx.now - each.record.created_at < _SAME_AUDIT)
+    found = audits.outstanding(tx, subject) or next(recent, None)
+    return found or audits.open_audit(tx, subject, actor)
+
+
+def _record(
+    tx: Transaction, audit: Audit, release: Release, result: InspectionResult, on: date, actor: str
+) -> None:
+    earlier = findings_of(tx, Finding.release_id == release.id)
+    same_day = [
+        InspectionResult(each.seen, each.note) for each in earlier if each.inspected_on == on
+    ]
+    if same_day[-1:] == [result]:
+        return
+    finding = Finding(
+        audit=audit, release=release, inspected_on=on, inspector=actor, **vars(result)
+    )
+    tx.session.add(finding)
+    # Visits may be entered out of order, so their days decide which came later.
+    if result.seen:
+        for each in earlier:
+            if each.is_open and each.inspected_on <= on:
+                each.resolved_at = tx.now
+    elif any(each.seen and each.inspected_on > on for each in earlier):
+        finding.resolved_at = tx.now
+    audits.call_off_visit(tx, release.id)
+    facts = {"audit": audit.reference, "release": release.reference, "seen": result.seen, "on": on}
+    entries.append(tx, audit.id, "inspected", actor, **facts)
+    entries.append(tx, release.id, "inspected", actor, **facts, note=result.note)

@@ -1,0 +1,95 @@
+"""The forms of audits, holds and disposal."""
+
+from collections.abc import Iterable
+from typing import Any, Self, cast
+
+import wtforms
+
+from service.releases.models import Release
+from service.releases.retention.findings import InspectionResult
+from service.toolkit.web.forms import Choice, Day, Form, LineInput
+
+CONFIRMING_WORD = "DISPOSE"
+
+
+class PerRecord(Form):
+    """Has an answer for each of some releases."""
+
+    @classmethod
+    def about(cls, releases: Iterable[Release], *args: Any, **values: Any) -> Self:
+        listed = list(releases)
+        fields = {
+            f"{name}_{release.id}": field
+            for release in listed
+            for name, field in cls.fields_for_each().items()
+        }
+        form = cast(Self, type(cls.__name__, (cls,), fields)(*args, **values))
+        form.releases = listed
+        return form
+
+    @classmethod
+    def fields_for_each(cls) -> dict[str, Any]:
+        return {"answer": Choice({"yes": True, "no": False, "skip": None})}
+
+    @property
+    def answers(self) -> dict[int, bool]:
+        given = {release.id: self[f"answer_{release.id}"].data for release in self.releases}
+        return {key: answer for key, answer in given.items() if answer is not None}
+
+
+class AttestationForm(PerRecord):
+    signed_by = LineInput(missing="Type your name to sign.")
+
+    @classmethod
+    def fields_for_each(cls) -> dict[str, Any]:
+        missing = "Say whether this record is on site."
+        return {"answer": Choice({"yes": True, "no": False}, missing=missing)}
+
+
+class PaperAttestationForm(PerRecord):
+    signed_by = LineInput(missing="Enter the name of the person who signed it.")
+    received_on = Day()
+    scan = wtforms.FileField()
+
+
+class InspectionForm(PerRecord):
+    inspected_on = Day()
+
+    @classmethod
+    def fields_for_each(cls) -> dict[str, Any]:
+        return super().fields_for_each() | {"note": LineInput()}
+
+    def validate(self) -> bool:
+        super().validate()
+        for release in self.releases:
+            answer = self[f"answer_{release.id}"]
+            if self[f"note_{release.id}"].data and answer.data is None:
+                answer.errors = ["Choose “Seen” or “Missing”, or remove the note."]
+        return not self.errors
+
+    @property
+    def results(self) -> dict[int, InspectionResult]:
+        answers = self.answers.items()
+        return {
+            key: InspectionResult(seen, self[f"note_{key}"].data or "") for key, seen in answers
+        }
+
+
+class ReasonForm(Form):
+    reason = LineInput(missing="Give the reason.")
+
+
+class HoldForm(Form):
+    reference = LineInput()
+    reason = LineInput(missing="Give the reason, such as the name of the lawsuit or request.")
+
+
+class DisposalForm(Form):
+    approval = LineInput(missing="Enter the reference of the written approval.")
+    approved_on = Day()
+    scan = wtforms.FileField()
+    confirm = LineInput(missing=f"Type {CONFIRMING_WORD} to confirm.")
+
+    def validate_confirm(self, field: LineInput) -> None:
+        if field.data and field.data.upper() != CONFIRMING_WORD:
+            raise wtforms.ValidationError(f"Type {CONFIRMING_WORD} to confirm.")

@@ -1,0 +1,73 @@
+"""The staff's pages for legal holds."""
+
+import sqlalchemy as sa
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal.models import Record
+from service.core.journal.records import find_record
+from service.releases.retention import holds, lookup
+from service.releases.retention.forms import HoldForm, ReasonForm
+from service.releases.retention.models import Hold
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.forms import Form
+from workflows.common.text import visible
+
+blueprint = Blueprint("holds", __name__, url_prefix="/staff")
+
+_RECENT = 50
+
+
+@blueprint.get("/holds")
+@allow(*STAFF)
+def list_holds(posted: Form | None = None) -> ResponseReturnValue:
+    lifted = sa.select(Hold).where(Hold.lifted_at.is_not(None)).order_by(Hold.lifted_at.desc())
+    with current_installation().reading() as tx:
+        standing = holds.standing_holds(tx)
+        blank = [
+            HoldForm(None, reference=request.args.get("reference", "")),
+            *(ReasonForm(None, prefix=f"hold{hold.id}-") for hold in standing),
+        ]
+        return render_template(
+            "pages/retention/holds.html",
+            standing=standing,
+            lifted=tx.session.scalars(lifted.limit(_RECENT)).all(),
+            facility=lookup.named_facility(tx),
+            forms={form._prefix: form for form in (*blank, posted) if form},
+            posted=posted,
+        ), 422 if posted else 200
+
+
+@blueprint.post("/holds")
+@allow(*DESK)
+def place_hold() -> ResponseReturnValue:
+    if (form := HoldForm()).validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                on = lookup.named_facility(tx) or _record(tx, form.data["reference"] or "")
+                holds.place_hold(tx, on, form.data["reason"], actor())
+            flash("The hold is placed. Spillwire does not tell the operator: write to them.")
+            return redirect(url_for(".list_holds"), 303)
+    return list_holds(form)
+
+
+@blueprint.post("/holds/<int:hold_id>/lift")
+@allow(*DESK)
+def lift_hold(hold_id: int) -> ResponseReturnValue:
+    if (form := ReasonForm(prefix=f"hold{hold_id}-")).validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                hold = lookup.row_or_404(tx, Hold, hold_id)
+                holds.lift_hold(tx, hold, form.data["reason"], actor())
+            flash("The hold is lifted.")
+            return redirect(url_for(".list_holds"), 303)
+    return list_holds(form)
+
+
+def _record(tx: Transaction, reference: str) -> Record:
+    if record := find_record(tx, visible(reference).upper()):
+        return record
+    raise Refusal("Enter the reference of a record, like R-2027-0001.", field="reference")

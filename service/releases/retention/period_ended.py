@@ -1,0 +1,87 @@
+"""Telling the operator that a record's time on site has ended.
+
+Each release has a day on which to look at it again: the end of its period, or a year on. No period
+is shorter than a year, so an amendment is always noticed before the period that it began runs out.
+"""
+
+from datetime import date, timedelta
+
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.obligations.models import Obligation
+from service.core.outbox import queue
+from service.core.outbox.queue import Draft
+from service.releases.lookup import live_obligation
+from service.releases.models import Release
+from service.releases.retention.holds import PERIOD_ENDED, holds_over
+from service.releases.retention.models import SitePeriod
+from service.releases.retention.record_keepers import ITS_PERIOD, Keeper, keepers_of
+from service.town.contacts.office_hours import decent_hour
+from service.town.facilities.lookup import facility_record
+from service.town.facilities.models import Facility
+from workflows.releases.duties import RETENTION
+
+#: Bounds the time under the writer's lock. The rest wait for the next morning.
+_MOST_IN_A_MORNING = 300
+_A_YEAR = timedelta(days=364)
+
+
+def tell_operators(tx: Transaction) -> None:
+    _watch_new_releases(tx, tx.today)
+    due = (
+        sa.select(SitePeriod)
+        .where(SitePeriod.look_after < tx.today)
+        .order_by(SitePeriod.look_after)
+    )
+    ended: dict[Release, date] = {}
+    for period in tx.session.scalars(due.limit(_MOST_IN_A_MORNING)).all():
+        release = tx.session.get_one(Release, period.release_id)
+        owed = live_obligation(tx, release, RETENTION)
+        if release.disposed_at:
+            period.look_after = None
+        elif not owed or owed.due_on == period.ended_on:
+            period.look_after = tx.today + _A_YEAR
+        elif owed.due_on >= tx.today:
+            period.look_after = owed.due_on
+        elif holds_over(tx, release.id):
+            period.look_after = tx.today
+        else:
+            period.look_after, period.ended_on = tx.today + _A_YEAR, owed.due_on
+            ended[release] = owed.due_on
+    keepers = keepers_of(tx, ended)
+    for keeper in keepers:
+        _tell(tx, keeper, ended, tx.today)
+    told = {release for keeper in keepers for release in keeper.releases}
+    events = [
+        entries.NewEntry(each.id, PERIOD_ENDED, entries.SYSTEM, {"on": day, "told": each in told})
+        for each, day in ended.items()
+    ]
+    entries.append_all(tx, events)
+
+
+def _watch_new_releases(tx: Transaction, today: date) -> None:
+    last = tx.session.scalar(sa.select(sa.func.max(SitePeriod.release_id))) or 0
+    look_after = sa.func.coalesce(Obligation.due_on, today + _A_YEAR)
+    new = sa.select(Release.id, look_after).outerjoin(Obligation, ITS_PERIOD)
+    columns = ["release_id", "look_after"]
+    tx.session.execute(sa.insert(SitePeriod).from_select(columns, new.where(Release.id > last)))
+
+
+def _tell(tx: Transaction, keeper: Keeper, ended: dict[Release, date], today: date) -> None:
+    words = queue.compose(
+        tx,
+        PERIOD_ENDED,
+        keeper.channel,
+        releases=keeper.releases,
+        ended=ended,
+        citation=keeper.releases[0].terms.retention.citation,
+    )
+    first = keeper.releases[0]
+    filed_with = first.id
+    if keeper.registered:
+        filed_with = facility_record(tx, tx.session.get_one(Facility, first.facility_id)).id
+    draft = Draft(keeper.route, words, not_before=decent_hour(tx, keeper.channel))
+    round = " ".join(map(str, [today, *(release.id for release in keeper.releases)]))
+    queue.enqueue(tx, filed_with, PERIOD_ENDED, [draft], round=round)

@@ -1,0 +1,188 @@
+"""The staff's pages for audits."""
+
+from collections.abc import Callable
+
+import sqlalchemy as sa
+from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy.orm import selectinload
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.attachments import attachments_of
+from service.core.obligations.timers import timer_at
+from service.releases.retention import audit_reminders, audits, board_rows, findings, lookup, panels
+from service.releases.retention.forms import InspectionForm, PaperAttestationForm, ReasonForm
+from service.releases.retention.holds import holds_over
+from service.releases.retention.models import Audit, Disposal, Finding
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
+from service.toolkit.web.forms import Form
+from service.toolkit.web.lists import newest_first
+from service.town.facilities.models import Facility
+
+blueprint = Blueprint("retention", __name__, url_prefix="/staff")
+blueprint.add_app_template_global(panels.retention_of_release)
+blueprint.add_app_template_global(panels.retention_of_facility)
+
+
+@blueprint.get("/audits")
+@allow(*STAFF)
+def index() -> ResponseReturnValue:
+    query = sa.select(Audit).options(selectinload(Audit.items))
+    if waiting := request.args.get("show") == "waiting":
+        query = query.where(Audit.id.in_(board_rows.OUTSTANDING))
+    with current_installation().reading() as tx:
+        found, older = newest_first(tx, query, Audit.id)
+        return render_template(
+            "pages/retention/index.html",
+            flags=board_rows.flags(tx),
+            most_flags=board_rows.MOST_FLAGS,
+            audits=panels.with_states(tx, found),
+            waiting=waiting,
+            older=older,
+        )
+
+
+@blueprint.post("/audits")
+@allow(*DESK)
+def request_attestation() -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        audit = audits.request_attestation(tx, lookup.named_subject(tx), actor())
+        is_new = audit.requested_at == tx.now
+    if not is_new:
+        flash("This request is still outstanding, so no second one was sent.")
+    elif not audit.unreachable:
+        flash("The request is queued for the operator.")
+    return _to(audit.reference)
+
+
+@blueprint.route("/inspection", methods=["GET", "POST"])
+@allow(*DESK)
+def inspect() -> ResponseReturnValue:
+    installation = current_installation()
+    with installation.reading() as tx:
+        subject = lookup.named_subject(tx)
+        form = InspectionForm.about(audits.kept_by(tx, subject), inspected_on=tx.today)
+    if request.method == "POST" and form.validate():
+        with form.refusals():
+            with installation.writing() as tx:
+                audit = findings.record_inspection(
+                    tx, lookup.named_subject(tx), form.results, form.data["inspected_on"], actor()
+                )
+            flash("The inspection is recorded.")
+            return _to(audit.reference)
+    facility = subject if isinstance(subject, Facility) else None
+    page = render_template(
+        "pages/retention/inspect.html", form=form, facility=facility, subject=subject
+    )
+    return page, 422 if form.errors else 200
+
+
+@blueprint.get("/audits/<reference>")
+@allow(*STAFF)
+def show_audit(reference: str, posted: Form | None = None) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        audit = lookup.audit_or_404(tx, reference)
+        live = [item.release for item in audit_reminders.live_items(tx, audit)]
+        found = findings.findings_of(tx, Finding.audit_id == audit.id)
+        blank = [
+            PaperAttestationForm.about(live, None, received_on=tx.today),
+            ReasonForm(None, prefix="waiver-"),
+            *(ReasonForm(None, prefix=f"finding{each.id}-") for each in found),
+        ]
+        return render_template(
+            "pages/retention/audit.html",
+            audit=audit,
+            now=tx.now,
+            owed=audit_reminders.owed_of(tx, audit),
+            live=live,
+            findings=found,
+            next_reminder=timer_at(tx, audit.id, audit_reminders.REMINDER),
+            holds=holds_over(tx, audit.id),
+            disposal=tx.session.get(Disposal, audit.id),
+            files=attachments_of(tx, audit.id),
+            messages=audit_reminders.messages_of(tx, audit),
+            lines=entries.read(tx, audit.id),
+            forms={form._prefix: form for form in (*blank, posted) if form},
+            posted=posted,
+        ), 422 if posted else 200
+
+
+@blueprint.post("/audits/<reference>/remind")
+@allow(*DESK)
+def remind(reference: str) -> ResponseReturnValue:
+    try:
+        with current_installation().writing() as tx:
+            audits.ask_again(tx, lookup.audit_or_404(tx, reference), actor())
+        flash("A reminder is queued.")
+    except Refusal as refusal:
+        flash(str(refusal), "error")
+    return _to(reference)
+
+
+@blueprint.post("/audits/<reference>/paper")
+@allow(*DESK)
+@takes_uploads
+def record_paper(reference: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        items = audit_reminders.live_items(tx, lookup.audit_or_404(tx, reference))
+        form = PaperAttestationForm.about(item.release for item in items)
+    scan = uploaded_scan()
+
+    def save(tx: Transaction, audit: Audit) -> None:
+        signed_by, received_on = form.data["signed_by"], form.data["received_on"]
+        audits.attest_on_paper(tx, audit, form.answers, signed_by, received_on, scan, actor())
+
+    return _act(reference, form, save, "The paper attestation is recorded.")
+
+
+@blueprint.post("/audits/<reference>/waiver")
+@allow(*DESK)
+def waive(reference: str) -> ResponseReturnValue:
+    form = ReasonForm(prefix="waiver-")
+    return _act(
+        reference,
+        form,
+        lambda tx, audit: audits.waive(tx, audit, form.data["reason"], actor()),
+        "The attestation is waived, and the reminders have stopped.",
+    )
+
+
+@blueprint.post("/audits/<reference>/findings/<int:finding_id>/clear")
+@allow(*DESK)
+def clear_finding(reference: str, finding_id: int) -> ResponseReturnValue:
+    form = ReasonForm(prefix=f"finding{finding_id}-")
+
+    def clear(tx: Transaction, audit: Audit) -> None:
+        finding = lookup.row_or_404(tx, Finding, finding_id)
+        if finding.audit_id != audit.id:
+            raise Refusal("That finding is another audit's.")
+        findings.clear(tx, finding, form.data["reason"], actor())
+
+    return _act(reference, form, clear, "The flag is cleared.")
+
+
+@blueprint.get("/audits/<reference>/files/<int:file_id>")
+@allow(*STAFF)
+def file(reference: str, file_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        return attachment_response(tx, lookup.audit_or_404(tx, reference).id, file_id)
+
+
+def _act(
+    reference: str, form: Form, action: Callable[[Transaction, Audit], None], done: str
+) -> ResponseReturnValue:
+    if form.validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                action(tx, lookup.audit_or_404(tx, reference))
+            flash(done)
+            return _to(reference)
+    return show_audit(reference, form)
+
+
+def _to(reference: str) -> ResponseReturnValue:
+    return redirect(url_for(".show_audit", reference=reference), 303)

@@ -1,0 +1,73 @@
+"""What releases do when a timer fires."""
+
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.records import open_record
+from service.core.obligations.ledger import UNSETTLED
+from service.core.obligations.models import Obligation
+from service.core.obligations.timers import Due
+from service.releases import confirmations, flood_control, notices, reporter_messages
+from service.releases.alert_content import briefing_of
+from service.releases.alerts import sending
+from service.releases.alerts.acknowledgements import LEAD_SILENT
+from service.releases.alerts.briefing import Briefing
+from service.releases.delivery_status import lead_is_silent
+from service.releases.models import Confirmation, Release
+from workflows.releases.duties import IMMEDIATE_NOTICE, ROUTINE_NOTICE, alerted_bodies
+
+_CONFIRMATIONS_CAUGHT_UP = timedelta(days=90)
+_TOO_LATE_TO_PHONE = timedelta(hours=6)
+
+
+def send_notice(tx: Transaction, due: Due) -> None:
+    notices.notify(tx, tx.session.get_one(Release, due.record_id))
+
+
+def catch_up(tx: Transaction, _due: Due) -> None:
+    """Contacts have changed: send what was waiting for someone to send it to."""
+    untold = sa.select(Obligation.record_id).where(
+        UNSETTLED, Obligation.kind.in_((IMMEDIATE_NOTICE, ROUTINE_NOTICE))
+    )
+    for release in tx.session.scalars(sa.select(Release).where(Release.id.in_(untold))).all():
+        notices.notify(tx, release)
+    recent = Confirmation.received_at > tx.now - _CONFIRMATIONS_CAUGHT_UP
+    for row in tx.session.scalars(sa.select(Confirmation).where(recent)).all():
+        release = tx.session.get_one(Release, row.release_id)
+        if confirmations.lacking(tx, release, row):
+            confirmations.pass_on(tx, release, row.id)
+
+
+def tell_reporter_to_phone(tx: Transaction, due: Due) -> None:
+    release = tx.session.get_one(Release, due.record_id)
+    if lead_is_silent(tx, release) and tx.now - due.fire_at < _TOO_LATE_TO_PHONE:
+        # A typed address gets its receipt and reminders and no more. Its page says the same.
+        to = [row for row in release.correspondents if not (row.unproven or row.of_party)]
+        round = due.fire_at.isoformat()
+        reporter_messages.write(tx, release, LEAD_SILENT, to, round=round, at_once=True)
+
+
+def page_summary(tx: Transaction, _due: Due) -> None:
+    """One alert for all the reports that flood control has held."""
+    held = tx.session.scalars(sa.select(Release).where(Release.held).order_by(Release.id)).all()
+    if not held:
+        return
+    record = open_record(tx, flood_control.SUMMARY, "S")
+    members = tuple(briefing_of(tx, release) for release in held)
+    briefing = Briefing(
+        reference=record.reference,
+        hazard_class=flood_control.SUMMARY,
+        reported_at=tx.now,
+        description=flood_control.gist(members),
+        members=members,
+    )
+    bodies = [body for r in held for body in alerted_bodies(r.reached_water, r.terms)]
+    alert = sending.open_alert(tx, record.id, briefing, IMMEDIATE_NOTICE)
+    sending.page(tx, alert, tx.town.with_copies(bodies))
+    for release in held:
+        release.held, release.record.bundled_in = False, record.id
+        entries.append(tx, release.id, "bundled", entries.SYSTEM, summary=record.reference)
+    notices.note_unreachable(tx, held[0], tx.town.immediate_notice.to)

@@ -1,1 +1,0 @@
-"""Figures for a period, on a page and as a PDF."""

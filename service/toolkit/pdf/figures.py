@@ -1,0 +1,165 @@
+"""Paints drawings as vector shapes, and places pictures."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from io import BytesIO
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from service.drawings.shapes import (
+    SWATCH_HEIGHT,
+    SWATCH_WIDTH,
+    Caption,
+    Circle,
+    Dots,
+    Drawing,
+    LegendKey,
+    Path,
+    Rect,
+    Shape,
+    Spot,
+)
+from service.toolkit.pdf.painting import paint_line
+from service.toolkit.pdf.rows import MARGIN, WIDTH, PageRow
+from service.toolkit.pdf.typesetting import Style, typeset
+
+if TYPE_CHECKING:
+    from fpdf import FPDF
+
+_TALLEST_DRAWING, _TALLEST_PICTURE = 440, 290
+#: A drawing's lettering is sized for a phone. Paper can be read at less.
+_LETTERING = 0.72
+_KEY = Style(9, 13)
+_SWATCH_SCALE = 0.75
+#: Enough for print, at the size of a picture on the page.
+_MOST_PIXELS = 1600
+
+
+def drawing_rows(drawing: Drawing, width: float | None) -> list[PageRow]:
+    """A row for each stretch between the drawing's breaks. Given a width, it is centered."""
+    bands = list(pairwise((0, *drawing.breaks, drawing.height)))
+    tallest = max(bottom - top for top, bottom in bands)
+    room = WIDTH if width else _TALLEST_DRAWING
+    scale = min(min(width or WIDTH, WIDTH) / drawing.width, room / tallest)
+    left = MARGIN + ((WIDTH - drawing.width * scale) / 2 if width else 0)
+
+    def paint_band(start: float, end: float, pdf: "FPDF", top: float) -> None:
+        shapes = [each for each in drawing.shapes if not drawing.breaks or start <= each.y < end]
+        with pdf.rect_clip(left, top, drawing.width * scale, (end - start) * scale):
+            _paint_shapes(shapes, left, scale, pdf, top - start * scale)
+
+    return [
+        PageRow((end - start) * scale, art=partial(paint_band, start, end)) for start, end in bands
+    ]
+
+
+def legend_rows(legend: Sequence[LegendKey], label_of: Callable[[LegendKey], str]) -> list[PageRow]:
+    rows: list[PageRow] = []
+    swatches: list[list[tuple[float, LegendKey]]] = []
+    x = float(WIDTH)
+    for key in legend:
+        indent = SWATCH_WIDTH * _SWATCH_SCALE + 4 if key.swatch else 0
+        for index, line in enumerate(typeset(label_of(key), _KEY, WIDTH - indent)):
+            if index or x + indent + line.width > WIDTH:
+                x = 0
+                swatches.append([])
+                rows.append(PageRow(_KEY.leading, art=partial(_paint_swatches, swatches[-1])))
+            if not index:
+                swatches[-1].append((x, key))
+            rows[-1].lines.append((x + indent, line))
+            x += indent + line.width + 14
+    return rows
+
+
+def picture_row(content: bytes) -> PageRow | None:
+    """None if it is no JPEG or PNG that can be read."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(BytesIO(content), formats=("JPEG", "PNG")) as opened:
+            opened.thumbnail((_MOST_PIXELS, _MOST_PIXELS))
+            upright = ImageOps.exif_transpose(opened).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    # Encoding it afresh also leaves behind where and by whom it was taken.
+    flat, encoded = Image.new("RGB", upright.size, "white"), BytesIO()
+    flat.paste(upright, mask=upright)
+    flat.save(encoded, opened.format if opened.format == "PNG" else "JPEG", quality=85)
+    scale = min(WIDTH / flat.width, _TALLEST_PICTURE / flat.height, 1)
+    width, height = flat.width * scale, flat.height * scale
+
+    def paint_picture(pdf: "FPDF", top: float) -> None:
+        pdf.image(BytesIO(encoded.getvalue()), MARGIN + (WIDTH - width) / 2, top, width, height)
+
+    return PageRow(height, art=paint_picture)
+
+
+def _paint_swatches(keys: list[tuple[float, LegendKey]], pdf: "FPDF", top: float) -> None:
+    top += (_KEY.leading - SWATCH_HEIGHT * _SWATCH_SCALE) / 2
+    for x, key in keys:
+        _paint_shapes(key.swatch, MARGIN + x, _SWATCH_SCALE, pdf, top)
+
+
+def _paint_shapes(
+    shapes: Iterable[Shape], left: float, scale: float, pdf: "FPDF", top: float
+) -> None:
+    def at(x: float, y: float) -> Spot:
+        return left + x * scale, top + y * scale
+
+    for shape in shapes:
+        if isinstance(shape, Caption):
+            _paint_text(pdf, shape, at(shape.x, shape.y), min(scale, _LETTERING))
+        elif isinstance(shape, Dots):
+            with pdf.local_context(
+                draw_color=shape.paint.stroke,
+                line_width=shape.paint.line_width * scale,
+                stroke_cap_style="round",
+            ):
+                for x, y in shape.spots:
+                    pdf.line(*at(x, y), *at(x + 0.1, y))
+        elif shape.paint.opacity or shape.paint.stroke:
+            _paint_outline(pdf, shape, at, scale)
+
+
+def _paint_outline(
+    pdf: "FPDF", shape: Rect | Circle | Path, at: Callable[[float, float], Spot], scale: float
+) -> None:
+    from fpdf.enums import IntersectionRule, StrokeJoinStyle
+
+    paint = shape.paint
+    with pdf.new_path() as path:
+        style = path.style
+        style.auto_close = False
+        style.fill_color = None if isinstance(shape, Path) and not shape.closed else paint.fill
+        style.stroke_color = paint.stroke
+        style.stroke_width = paint.line_width * scale
+        style.stroke_join_style = StrokeJoinStyle.ROUND
+        style.intersection_rule = IntersectionRule.EVENODD
+        if paint.opacity < 1:
+            style.fill_opacity = paint.opacity
+        if paint.dashes:
+            style.stroke_dash_pattern = [length * scale for length in paint.dashes]
+        if isinstance(shape, Rect):
+            path.rectangle(*at(shape.x, shape.y), shape.width * scale, shape.height * scale)
+        elif isinstance(shape, Circle):
+            path.circle(*at(shape.x, shape.y), shape.radius * scale)
+        else:
+            for first, *rest in shape.parts:
+                path.move_to(*at(*first))
+                for spot in rest:
+                    path.line_to(*at(*spot))
+                if shape.closed:
+                    path.close()
+
+
+def _paint_text(pdf: "FPDF", text: Caption, spot: Spot, scale: float) -> None:
+    paint, (x, y) = text.paint, spot
+    size = paint.font_size * scale
+    gray = int((paint.fill or "#000000")[3:5], 16)
+    line = typeset(text.text, Style(size, size, paint.bold, gray), float("inf"))[0]
+    start = x - line.width * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]
+    with pdf.rotation(-text.angle, x, y):
+        if paint.halo:
+            with pdf.local_context(fill_color="#ffffff", fill_opacity=0.75):
+                pdf.rect(start - 1, y - size / 2, line.width + 2, size, style="F")
+        paint_line(pdf, line, start, baseline=y + 0.33 * size)

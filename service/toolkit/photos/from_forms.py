@@ -1,0 +1,36 @@
+"""A public form's photos, which must neither delay its report or complaint nor sink it."""
+
+from collections.abc import Iterable
+
+from service.toolkit.photos import intake
+from service.toolkit.web import current_installation
+from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
+
+
+def held_for(nonce: str | None) -> int:
+    with current_installation().reading() as tx:
+        return intake.held_count(tx, nonce) if nonce else 0
+
+
+def hold(nonce: str, uploads: list[bytes]) -> int:
+    """A browser cannot put files back into a refused form, so they wait for the next Send."""
+    if uploads:
+        with current_installation().writing() as tx:
+            intake.hold(tx, nonce, uploads)
+    return held_for(nonce)
+
+
+def keep(
+    record_ids: Iterable[int | None], nonce: str | None, uploads: list[bytes], actor: str
+) -> bool:
+    """With those that the form holds, on each of the records. False if they were not stored."""
+    try:
+        if uploads or held_for(nonce):
+            with current_installation().writing() as tx:
+                every = (intake.take_held(tx, nonce) if nonce else []) + uploads
+                for record_id in filter(None, record_ids):
+                    intake.keep_uploads(tx, record_id, every, actor)
+    except STORAGE_ERRORS:
+        log_fault()
+        return False
+    return True

@@ -1,0 +1,201 @@
+"""Taking photos in. All slow work is left to background jobs, so that no photo delays an alert."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Sequence
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from service import limits
+from service.core.installation import Installation, Transaction
+from service.core.journal import entries
+from service.core.journal.attachments import attach
+from service.core.journal.disk_space import has_room
+from service.core.obligations.timers import BackgroundJob, Due, NotYet, set_timer
+from service.toolkit.photos import reasons, twilio_media
+from service.toolkit.photos.models import Photo
+from service.toolkit.photos.pending import held_count, hold, take_held
+from service.toolkit.photos.reasons import Unusable
+from service.toolkit.photos.safe_copies import Copy, safe_copy
+
+__all__ = [
+    "BACKGROUND_JOBS",
+    "PHOTO",
+    "fetch_later",
+    "held_count",
+    "hold",
+    "keep_uploads",
+    "take_held",
+]
+
+log = logging.getLogger(__name__)
+
+#: The kind of attachment that is served.
+PHOTO = "photo"
+FETCH, COPY = "fetch_photo", "copy_photo"
+KEEP_TRYING_FOR = timedelta(days=1)
+
+#: Counted for each photo's copy, which can be far larger than a cunning original.
+_COPY_BYTES = limits.MEGABYTE
+
+
+def keep_uploads(
+    tx: Transaction, record_id: int, uploads: Sequence[bytes], actor: str, *, rationed: bool = True
+) -> None:
+    """Refuses nothing aloud: the report goes through, and its gallery says what was left out."""
+    # A file field that was left alone still posts one empty file.
+    if not any(uploads):
+        return
+    photos = _photos_of(tx, record_id)
+    for content in filter(None, uploads):
+        sha256 = hashlib.sha256(content).hexdigest()
+        if any(photo.sha256 == sha256 for photo in photos):
+            continue
+        if not (photo := _admit(tx, photos, record_id, actor)):
+            return
+        if len(content) > limits.PHOTO_BYTES:
+            photo.sha256 = sha256
+            _fail(tx, photo, reasons.TOO_LARGE)
+        else:
+            _keep_original(tx, photo, content, sha256, rationed=rationed)
+
+
+def fetch_later(
+    tx: Transaction, record_id: int, urls: Sequence[str], actor: str = "the reporter"
+) -> None:
+    if not any(urls):
+        return
+    photos = _photos_of(tx, record_id)
+    for url in filter(None, urls):
+        if any(photo.url == url for photo in photos):
+            continue
+        if not (photo := _admit(tx, photos, record_id, actor)):
+            return
+        if twilio_media.may_fetch(tx.installation.settings, url):
+            photo.url = url
+            set_timer(tx, record_id, FETCH, tx.now, str(photo.id))
+        else:
+            _fail(tx, photo, reasons.NOT_FROM_TWILIO)
+
+
+def fetch(installation: Installation, due: Due) -> Callable[[Transaction], None]:
+    with installation.reading() as tx:
+        photo = _photo(tx, due)
+        url, is_last_try = photo.url or "", tx.now >= photo.received_at + KEEP_TRYING_FOR
+    try:
+        content = twilio_media.download(installation.settings, url)
+    except Unusable as reason:
+        return _failing(due, str(reason))
+    except NotYet:
+        if is_last_try:
+            return _failing(due, reasons.NEVER_CAME)
+        raise
+    sha256 = hashlib.sha256(content).hexdigest()
+
+    def finish(tx: Transaction) -> None:
+        photo = _photo(tx, due)
+        if any(other.sha256 == sha256 for other in _photos_of(tx, due.record_id)):
+            tx.session.delete(photo)
+        else:
+            _keep_original(tx, photo, content, sha256, rationed=True)
+
+    return finish
+
+
+def make_copy(installation: Installation, due: Due) -> Callable[[Transaction], None]:
+    # Counted first: a file that kills the process would otherwise kill it after every restart.
+    with installation.writing() as tx:
+        photo = _photo(tx, due)
+        photo.attempts += 1
+        if photo.attempts > limits.PHOTO_ATTEMPTS:
+            return _failing(due, reasons.DAMAGED)
+    with installation.reading() as tx:
+        original = _photo(tx, due).original or b""
+    try:
+        copy = safe_copy(original)
+    except Unusable as reason:
+        return _failing(due, str(reason))
+    except OSError:
+        # The decoder could not start, so the file has not had its try.
+        with installation.writing() as tx:
+            _photo(tx, due).attempts -= 1
+        raise
+    return lambda tx: _show(tx, _photo(tx, due), copy)
+
+
+BACKGROUND_JOBS: dict[str, BackgroundJob] = {FETCH: fetch, COPY: make_copy}
+
+
+def _admit(tx: Transaction, photos: list[Photo], record_id: int, actor: str) -> Photo | None:
+    """Adds a row to `photos`. With no room left it says so, once, and returns None."""
+    is_full = (
+        sum(not photo.failure for photo in photos) >= limits.PHOTOS_PER_RELEASE
+        or len(photos) >= limits.PHOTO_TRIES_PER_RELEASE
+    )
+    if is_full and any(photo.failure == reasons.TOO_MANY for photo in photos):
+        return None
+    photo = Photo(record_id=record_id, received_at=tx.now, actor=actor)
+    tx.session.add(photo)
+    tx.session.flush()
+    photos.append(photo)
+    if is_full:
+        _fail(tx, photo, reasons.TOO_MANY)
+        return None
+    return photo
+
+
+def _keep_original(
+    tx: Transaction, photo: Photo, content: bytes, sha256: str, *, rationed: bool
+) -> None:
+    """One that finds no room is not remembered, so it can be sent again."""
+    if not has_room(tx.installation, len(content)) or (
+        rationed and _is_past_ration(tx, len(content))
+    ):
+        _fail(tx, photo, reasons.NO_ROOM)
+        return
+    photo.original, photo.sha256 = content, sha256
+    set_timer(tx, photo.record_id, COPY, tx.now, str(photo.id))
+
+
+def _is_past_ration(tx: Transaction, size_bytes: int) -> bool:
+    kept = sa.select(sa.func.sum(sa.func.length(Photo.original) + _COPY_BYTES))
+    for days, most in ((1, limits.PHOTO_BYTES_PER_DAY), (30, limits.PHOTO_BYTES_PER_30_DAYS)):
+        spent = tx.session.scalar(kept.where(Photo.received_at > tx.now - timedelta(days=days)))
+        if (spent or 0) + size_bytes + _COPY_BYTES > most:
+            log.error("A photo was not kept: the %d-day limit on photos is used up.", days)
+            return True
+    return False
+
+
+def _show(tx: Transaction, photo: Photo, copy: Copy) -> None:
+    number = 1 + sum(bool(each.attachment_id) for each in _photos_of(tx, photo.record_id))
+    attachment = attach(
+        tx,
+        photo.record_id,
+        kind=PHOTO,
+        filename=f"photo-{number}.jpg",
+        content_type="image/jpeg",
+        content=copy.content,
+        actor=entries.SYSTEM,
+    )
+    photo.attachment_id, photo.width, photo.height = attachment.id, copy.width, copy.height
+    details = {"filename": attachment.filename, "original_sha256": photo.sha256}
+    entries.append(tx, photo.record_id, "photo_added", photo.actor, **details)
+
+
+def _failing(due: Due, reason: str) -> Callable[[Transaction], None]:
+    return lambda tx: _fail(tx, _photo(tx, due), reason)
+
+
+def _fail(tx: Transaction, photo: Photo, reason: str) -> None:
+    photo.failure = reason
+    entries.append(tx, photo.record_id, "photo_failed", entries.SYSTEM, reason=reason)
+
+
+def _photo(tx: Transaction, due: Due) -> Photo:
+    return tx.session.get_one(Photo, int(due.key))
+
+
+def _photos_of(tx: Transaction, record_id: int) -> list[Photo]:
+    return list(tx.session.scalars(sa.select(Photo).filter_by(record_id=record_id)))

@@ -1,0 +1,68 @@
+"""Photos of a form that was refused for another field, kept until it is sent again."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from service import limits
+from service.core.installation import Transaction
+from service.core.journal.disk_space import has_room
+from service.toolkit.photos.models import HeldPhoto
+
+HELD_FOR = timedelta(hours=limits.HELD_PHOTO_HOURS)
+#: Each file counts as at least this much, so the limit on bytes also limits rows.
+_LEAST_BYTES = 100_000
+
+
+def hold(tx: Transaction, nonce: str, uploads: Sequence[bytes]) -> None:
+    """Adds to what the form already holds. Anyone can post, so the oldest make room."""
+    if not nonce or not any(uploads) or not has_room(tx.installation, sum(map(len, uploads))):
+        return
+    _drop(tx, _expired(tx))
+    form = _digest(nonce)
+    held = set(tx.session.scalars(sa.select(HeldPhoto.sha256).filter_by(form=form)))
+    for content in uploads:
+        if len(held) >= limits.PHOTOS_PER_RELEASE:
+            break
+        sha256 = hashlib.sha256(content).hexdigest()
+        if 0 < len(content) <= limits.PHOTO_BYTES and sha256 not in held:
+            held.add(sha256)
+            size = max(len(content), _LEAST_BYTES)
+            tx.session.add(
+                HeldPhoto(
+                    form=form, held_at=tx.now, sha256=sha256, size_bytes=size, content=content
+                )
+            )
+    tx.session.flush()
+    with_newer = sa.func.sum(HeldPhoto.size_bytes).over(order_by=HeldPhoto.id.desc())
+    totals = sa.select(HeldPhoto.id, with_newer.label("total")).subquery()
+    _drop(
+        tx, HeldPhoto.id.in_(sa.select(totals.c.id).where(totals.c.total > limits.HELD_PHOTO_BYTES))
+    )
+
+
+def held_count(tx: Transaction, nonce: str) -> int:
+    query = sa.select(sa.func.count()).where(HeldPhoto.form == _digest(nonce), ~_expired(tx))
+    return tx.session.scalar(query) or 0
+
+
+def take_held(tx: Transaction, nonce: str) -> list[bytes]:
+    mine = HeldPhoto.form == _digest(nonce)
+    query = sa.select(HeldPhoto.content).where(mine, ~_expired(tx)).order_by(HeldPhoto.id)
+    contents = list(tx.session.scalars(query))
+    _drop(tx, mine | _expired(tx))
+    return contents
+
+
+def _expired(tx: Transaction) -> sa.ColumnElement[bool]:
+    return HeldPhoto.held_at <= tx.now - HELD_FOR
+
+
+def _drop(tx: Transaction, which: sa.ColumnElement[bool]) -> None:
+    tx.session.connection().execute(sa.delete(HeldPhoto.__table__).where(which))
+
+
+def _digest(nonce: str) -> str:
+    return hashlib.sha256((nonce or "").encode(errors="replace")).hexdigest()

@@ -1,0 +1,38 @@
+"""Gathering all that is wrong with a file, so that it can be mended in one go."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from service.core.errors import Refusal
+
+ROWS_SHOWN = 20
+
+
+class Problems:
+    def __init__(self) -> None:
+        self._causes: dict[int, str] = {}
+
+    def add(self, row: int, cause: str) -> None:
+        self._causes.setdefault(row, cause)
+
+    @contextmanager
+    def in_row(self, row: int) -> Iterator[None]:
+        """Note a refusal against this row, and go on to the next."""
+        try:
+            yield
+        except Refusal as refusal:
+            self.add(row, str(refusal))
+
+    def refuse_if_any(self) -> None:
+        if not self._causes:
+            return
+        rows = sorted(self._causes)
+        lines = [f"Row {row}: {self._causes[row]}" for row in rows[:ROWS_SHOWN]]
+        if more := rows[ROWS_SHOWN:]:
+            lines.append(f"And {len(more):,} more, from row {more[0]} on.")
+        raise Refusal("\n".join(["Nothing was imported.", *lines]))
+
+
+def quoted(value: str) -> str:
+    """A cell, short enough for a message."""
+    return f'"{value}"' if len(value) <= 60 else f'"{value[:57]}..."'

@@ -1,0 +1,177 @@
+"""From a file as an office saved it to numbered rows of the wanted columns."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from service import limits
+from service.core.errors import Refusal
+from service.toolkit.spreadsheets import delimited, workbook
+from service.toolkit.spreadsheets.problems import Problems, quoted
+from service.toolkit.spreadsheets.sheets import Sheet, SheetRow
+from service.toolkit.spreadsheets.writing import looks_like_formula
+from workflows.common.text import one_line, visible
+
+#: How far down the header may be.
+_TITLE_ROWS = 50
+_ZIP, _OLD_EXCEL, _PDF = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF-"
+# Joiners stay: some scripts spell with them.
+_PASTED_MARKS = re.compile(
+    "[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]|\x1b\\[[0-9;]{0,20}m"
+)
+# How exports keep a spreadsheet from taking text for a number or a formula.
+_KEPT_AS_TEXT = re.compile(r"""="(.*)"|'(\d.*)""")
+_FORMULA_FAULT = re.compile(r"#(REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|ERROR!|N/A)")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    aliases: tuple[str, ...] = ()
+    required: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    number: int
+    #: By column name, each on one line. A column that the file lacks is absent.
+    cells: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Table:
+    rows: list[Row]
+    #: Headings that match no wanted column. Say so: one may be a misspelling.
+    ignored: list[str]
+    #: The rows that could not be read. Add the importer's own, then call `refuse_if_any`.
+    problems: Problems
+
+    def refuse_over(self, most: int, things: str) -> None:
+        if len(self.rows) > most:
+            raise Refusal(f"The file has {len(self.rows):,} {things}. The limit is {most:,}.")
+
+
+@dataclass(frozen=True)
+class _Header:
+    sheet: Sheet
+    number: int
+    headings: list[str]
+    #: The wanted column at each position that has one.
+    names: dict[int, str]
+
+
+def read_table(content: bytes, columns: Sequence[Column]) -> Table:
+    """Refuses a file that is too large, is not a table, lacks a required column or has no rows."""
+    header = _find_header(_sheets(content), columns)
+    problems = Problems()
+    lines = [line for line in _below(header) if line.fault or any(line.cells)]
+    if not lines:
+        raise Refusal(f"Nothing was imported: there are no rows below row {header.number}.")
+    rows = []
+    for line in lines:
+        with problems.in_row(line.number):
+            rows.append(_row(header, line))
+    ignored = [text for at, text in enumerate(header.headings) if text and at not in header.names]
+    return Table(rows, ignored, problems)
+
+
+def folded(label: str) -> str:
+    """Equal for labels that differ only in case, spacing or punctuation."""
+    return "".join(filter(str.isalnum, visible(label).casefold()))
+
+
+def _sheets(content: bytes) -> list[Sheet]:
+    if len(content) > limits.IMPORT_BYTES:
+        raise Refusal(f"The file is over the limit of {limits.IMPORT_BYTES // limits.MEGABYTE} MB.")
+    if not content.strip():
+        raise Refusal("Nothing was imported: the file is empty.")
+    if content.startswith(_OLD_EXCEL):
+        raise Refusal(
+            "This is an old Office file (.xls), or has a password. Save it as .xlsx or as CSV."
+        )
+    if content.startswith(_PDF):
+        raise Refusal("This is a PDF. Save the table as .xlsx or as CSV.")
+    if content.startswith(_ZIP):
+        return workbook.visible_sheets(content)
+    return delimited.readings(content)
+
+
+def _find_header(sheets: list[Sheet], columns: Sequence[Column]) -> _Header:
+    known = {folded(text): each.name for each in columns for text in (each.name, *each.aliases)}
+    required = [column.name for column in columns if column.required]
+    whole, partial = [], []
+    for sheet in sheets:
+        for line in islice(sheet.lines, _TITLE_ROWS):
+            headings = [_tidy(cell) for cell in line.cells]
+            names = {at: name for at, text in enumerate(headings) if (name := _name(text, known))}
+            if names and set(required) <= set(names.values()):
+                whole.append(_Header(sheet, line.number, headings, names))
+                break
+            if names:
+                partial.append(_Header(sheet, line.number, headings, names))
+    if not whole:
+        raise Refusal(_no_header(partial, columns))
+    if len(titles := [quoted(each.sheet.name) for each in whole if each.sheet.name]) > 1:
+        raise Refusal(f"The sheets {' and '.join(titles)} each hold such a table. Keep only one.")
+    header = max(whole, key=lambda each: len(each.names))
+    first: dict[str, int] = {}
+    for at, name in header.names.items():
+        if first.setdefault(name, at) != at:
+            raise Refusal(
+                f"Row {header.number}: the columns {quoted(header.headings[first[name]])} and "
+                f"{quoted(header.headings[at])} could each be the {name}. Remove or rename one."
+            )
+    return header
+
+
+def _name(heading: str, known: dict[str, str]) -> str | None:
+    """A note in brackets, as in "Phone (24 hours)", is no part of the name."""
+    return known.get(folded(heading)) or known.get(folded(heading.partition("(")[0]))
+
+
+def _no_header(partial: list[_Header], columns: Sequence[Column]) -> str:
+    advice = f"The header should name the columns: {', '.join(each.name for each in columns)}."
+    if not partial:
+        return f"No header was found in the first {_TITLE_ROWS} rows. {advice}"
+    best = max(partial, key=lambda each: len(each.names))
+    lacks = [
+        each.name for each in columns if each.required and each.name not in best.names.values()
+    ]
+    return f"Row {best.number}: there is no column for {' or '.join(lacks)}. {advice}"
+
+
+def _below(header: _Header) -> Iterator[SheetRow]:
+    for line in header.sheet.lines:
+        cells = [_tidy(cell) for cell in line.cells]
+        # Lists that were joined, or laid out for printing, repeat their header.
+        if list(filter(None, cells)) != list(filter(None, header.headings)):
+            yield SheetRow(line.number, cells, line.fault)
+
+
+def _row(header: _Header, line: SheetRow) -> Row:
+    if line.fault:
+        raise Refusal(line.fault)
+    width = max(at for at, text in enumerate(header.headings) if text) + 1
+    # In a workbook a cell cannot slip sideways, so one past the table's edge is only a note.
+    if not header.sheet.name and (extra := next(filter(None, line.cells[width:]), "")):
+        raise Refusal(
+            f"{quoted(extra)} is past the last column. If a cell holds a comma or other "
+            "separator, put quotation marks around it."
+        )
+    cells = {name: "".join(line.cells[at : at + 1]) for at, name in header.names.items()}
+    for name, text in cells.items():
+        if text == workbook.UNCALCULATED:
+            raise Refusal(f"The {name} is a formula with no result. Open the file and save it.")
+        if _FORMULA_FAULT.fullmatch(text):
+            raise Refusal(f"The {name} is the spreadsheet error {text}.")
+    return Row(line.number, cells)
+
+
+def _tidy(cell: str) -> str:
+    text = one_line(unicodedata.normalize("NFC", _PASTED_MARKS.sub("", " ".join(cell.split()))))
+    if text.startswith("'") and looks_like_formula(text):
+        return text[1:]
+    kept = _KEPT_AS_TEXT.fullmatch(text)
+    return (kept[1] or kept[2] or "").strip() if kept else text

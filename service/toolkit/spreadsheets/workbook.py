@@ -1,0 +1,151 @@
+"""Excel workbooks."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, time
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from service import limits
+from service.core.errors import Refusal
+from service.toolkit.limited_process import Confined, TooCostly
+from service.toolkit.spreadsheets.sheets import Sheet, SheetRow, too_large, within_limits
+
+_EXCEL_ROWS = 1_048_576
+_PIECE_BYTES = 256 * 1024
+#: A cell and its value, each opened and closed.
+_TAGS_PER_CELL = 4
+_AS_CSV = "Save only the sheet that is needed, as CSV."
+_DAMAGED = "This file is damaged, or is not an Excel workbook. Save it as .xlsx or as CSV."
+#: Stands for a formula that a program wrote and no spreadsheet has worked out.
+UNCALCULATED = "#UNCALCULATED!"
+_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
+
+
+_READER = Confined()
+
+
+def visible_sheets(content: bytes) -> list[Sheet]:
+    with _reading():
+        _check_archive(content)
+    try:
+        return _READER.run(_sheets, content)
+    except TooCostly:
+        raise Refusal(f"This workbook takes too much memory or time to read. {_AS_CSV}") from None
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except (Refusal, MemoryError):
+        raise
+    # openpyxl lets through whatever its ZIP and XML readers raise.
+    except Exception as error:
+        raise Refusal(_DAMAGED) from error
+
+
+def _check_archive(content: bytes) -> None:
+    # Counted before the directory is parsed, which for very many entries would be slow.
+    if content.count(b"PK\x01\x02") > limits.ARCHIVE_FILES:
+        raise Refusal(f"This workbook has over {limits.ARCHIVE_FILES:,} parts. {_AS_CSV}")
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        members = archive.infolist()
+        if sum(member.file_size for member in members) > limits.WORKBOOK_EXPANDED_BYTES:
+            most = limits.WORKBOOK_EXPANDED_BYTES // limits.MEGABYTE
+            raise Refusal(f"This workbook expands to more than {most} MB. {_AS_CSV}")
+        tags = 0
+        for member in members:
+            # Only these two are expanded no further than the size that a member declares.
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise Refusal(_DAMAGED)
+            with archive.open(member) as opened:
+                if _declares_entities(start := opened.read(_PIECE_BYTES)):
+                    raise Refusal(f"This workbook defines XML entities, as none should. {_AS_CSV}")
+                pieces = chain([start], iter(partial(opened.read, _PIECE_BYTES), b""))
+                tags += sum(piece.count(b"<") for piece in pieces)
+        if tags > _TAGS_PER_CELL * limits.TABLE_CELLS:
+            raise too_large("cells", limits.TABLE_CELLS)
+
+
+def _declares_entities(start: bytes) -> bool:
+    """For a clear and quick answer. One that hides further in meets the cap on memory."""
+    return b"<!ENTITY" in start.replace(b"\0", b"")
+
+
+def _sheets(content: bytes) -> list[Sheet]:
+    import openpyxl
+
+    with _reading(), warnings.catch_warnings(action="ignore"):
+        values, formulas = (
+            openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
+            for data_only in (True, False)
+        )
+        sheets = {
+            sheet.title: list(within_limits(_lines(sheet, formulas[sheet.title])))
+            for sheet in values.worksheets
+            if sheet.sheet_state == "visible"
+        }
+    cells = (cell for lines in sheets.values() for line in lines for cell in line.cells)
+    if sum(map(len, cells)) > limits.WORKBOOK_CHARACTERS:
+        raise too_large("characters", limits.WORKBOOK_CHARACTERS)
+    return [Sheet(title, iter(lines)) for title, lines in sheets.items()]
+
+
+def _lines(values: Any, formulas: Any) -> Iterator[SheetRow]:
+    # Some programs declare a size that leaves rows out.
+    values.reset_dimensions()
+    formulas.reset_dimensions()
+    rows = zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True)
+    merges = _merges(values)
+    #: For each column, the last row of its latest merged cell, and that cell's text.
+    carried: dict[int, tuple[int, str]] = {}
+    for number, (cells, written) in enumerate(rows, 1):
+        if number > _EXCEL_ROWS:
+            raise ValueError("More rows than a sheet can have.")
+        texts = list(map(_text, cells[: limits.TABLE_COLUMNS], written))
+        for at, last_row in merges.get(number, ()):
+            carried[at] = last_row, "".join(texts[at : at + 1])
+        # A row with nothing of its own is a gap, or the lower half of a tall one.
+        if any(text.strip() for text in texts):
+            for at, (last_row, text) in carried.items():
+                if number <= last_row:
+                    texts += [""] * (at + 1 - len(texts))
+                    texts[at] = text
+            yield SheetRow(number, texts)
+
+
+def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, the first column and last row of each merged cell.
+
+    A body merged down its contacts is each one's. Nothing is filled sideways, where a merged cell
+    is a title.
+    """
+    from openpyxl.utils import column_index_from_string
+
+    # Read-only mode, which keeps a large workbook cheap, does not list them.
+    with sheet._get_source() as source:
+        found = _MERGED.findall(source.read())
+    merges = defaultdict(list)
+    for column, first_row, last_row in found:
+        if (at := column_index_from_string(column.decode()) - 1) < limits.TABLE_COLUMNS:
+            merges[int(first_row)].append((at, int(last_row)))
+    return merges
+
+
+def _text(cell: Any, written: object) -> str:
+    value = cell.value
+    if value is None:
+        # A formula whose result is the empty text has no value either, but it has that type.
+        return "" if written is None or cell.data_type in ("s", "str") else UNCALCULATED
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime):
+        return (value.date() if value.time() == time.min else value).isoformat()
+    return str(value)

@@ -1,0 +1,73 @@
+"""Errors, as a page for people and as JSON for programs."""
+
+import logging
+import re
+from typing import Any
+
+import sqlalchemy as sa
+from flask import Flask, g, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_login import AnonymousUserMixin
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+
+from service.core.errors import Refusal
+from service.toolkit.web.large_requests import why_too_large
+from service.toolkit.web.schemas import API_PREFIX
+
+log = logging.getLogger(__name__)
+
+#: A full disk, a lost connection or a lock that was never released.
+STORAGE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError)
+_REFERENCE = re.compile(r"[A-Za-z]{1,3}-[0-9]{4}-[0-9]{1,7}")
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(Refusal, _refusal)
+    app.register_error_handler(RecursionError, _too_deep)
+    app.register_error_handler(Exception, _fault)
+
+
+def log_fault() -> None:
+    # The rule and not the path, which may be a private link.
+    reference = (request.view_args or {}).get("reference", "")
+    about = f" for {reference}" if _REFERENCE.fullmatch(reference) else ""
+    log.exception("%s %s failed%s.", request.method, request.url_rule, about)
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    message = error.description or ""
+    if isinstance(error, RequestEntityTooLarge):
+        message = why_too_large()
+    # Where webargs leaves the fields that it found wrong.
+    errors = getattr(error, "data", {}).get("messages")
+    headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
+    body = _body(
+        error.code or 500, error.name, "Some fields are wrong." if errors else message, errors
+    )
+    return body, error.code or 500, headers
+
+
+def _refusal(refusal: Refusal) -> ResponseReturnValue:
+    errors = {"json": {refusal.field: [str(refusal)]}} if refusal.field else None
+    return _body(422, "Unprocessable Entity", str(refusal), errors), 422
+
+
+def _too_deep(_error: RecursionError) -> ResponseReturnValue:
+    return _body(400, "Bad Request", "The JSON is nested too deeply."), 400
+
+
+def _fault(error: Exception) -> ResponseReturnValue:
+    log_fault()
+    # Flask-Login loads the user for every template, which would fail again without a database.
+    g.setdefault("_login_user", AnonymousUserMixin())
+    code, name = (503, "Service Unavailable")
+    if not isinstance(error, STORAGE_ERRORS):
+        code, name = (500, "Internal Server Error")
+    return _body(code, name, render_template("messages/not_saved/sms.txt").strip()), code
+
+
+def _body(code: int, name: str, message: str, errors: Any = None) -> Any:
+    if request.path.startswith(API_PREFIX):
+        return jsonify(code=code, status=name, message=message, errors=errors or {})
+    return render_template("pages/error.html", code=code, message=message)

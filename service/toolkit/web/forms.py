@@ -1,0 +1,185 @@
+"""Fields that clean what is typed, and say what to enter when it will not do."""
+
+import secrets
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import Any
+
+import wtforms
+from flask_wtf import FlaskForm
+
+from service import limits
+from service.core.errors import Refusal
+from service.toolkit.web import current_installation
+from workflows.common.addresses import AddressError, parse_email, parse_phone
+from workflows.common.text import clean, one_line
+
+
+class Form(FlaskForm):  # type: ignore[misc]
+    class Meta:
+        # The gate checks the token on every staff route. Public pages carry none: no session is
+        # behind them to ride on, and nothing can then expire under someone's thumb.
+        csrf = False
+
+    @contextmanager
+    def refusals(self) -> Iterator[None]:
+        """Show an action's refusal beside its field."""
+        try:
+            yield
+        except Refusal as refusal:
+            if refusal.field and refusal.field in self:
+                self[refusal.field].errors = [str(refusal)]
+            else:
+                self.form_errors.append(str(refusal))
+
+    def set_aside(self, *names: str) -> dict[str, str]:
+        """If nothing but these fields is wrong, empties them and returns what was typed in them."""
+        wrong = [field for field in self if field.errors]
+        if self.form_errors or any(field.short_name not in names for field in wrong):
+            return {}
+        typed = {field.short_name: one_line("".join(field.raw_data or ())) for field in wrong}
+        for field in wrong:
+            field.data, field.errors = "" if isinstance(field, LineInput) else None, []
+        return {name: words[: limits.SHORT_TEXT_CHARACTERS] for name, words in typed.items()}
+
+
+class LineInput(wtforms.StringField):
+    """`missing` is what to say if it is left empty; without it, the field is optional."""
+
+    limit = limits.SHORT_TEXT_CHARACTERS
+    tidy: Callable[[str], str] = staticmethod(one_line)
+
+    def __init__(self, missing: str = "", **options: Any) -> None:
+        super().__init__(**options)
+        self.missing = missing
+        self.flags.required = bool(missing)
+
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        self.data = self.tidy(valuelist[0]) if valuelist and isinstance(valuelist[0], str) else ""
+
+    def pre_validate(self, form: Any) -> None:
+        if not self.data:
+            if self.missing:
+                raise wtforms.ValidationError(self.missing)
+        elif len(self.data) > self.limit:
+            raise wtforms.ValidationError(
+                f"Shorten this to {self.limit:,} characters. It has {len(self.data):,}."
+            )
+        else:
+            try:
+                self.data = self.parse(self.data)
+            except AddressError as error:
+                raise wtforms.ValidationError(str(error)) from error
+
+    def parse(self, typed: str) -> str:
+        return typed
+
+
+class ParagraphsInput(LineInput):
+    widget = wtforms.widgets.TextArea()
+    limit = limits.LONG_TEXT_CHARACTERS
+    tidy = staticmethod(clean)
+
+
+class PhoneInput(LineInput):
+    widget = wtforms.widgets.TelInput()
+
+    def parse(self, typed: str) -> str:
+        return parse_phone(typed)
+
+
+class EmailInput(LineInput):
+    widget = wtforms.widgets.EmailInput()
+
+    def parse(self, typed: str) -> str:
+        return parse_email(typed)
+
+
+class Choice(wtforms.Field):
+    """One of a few values, or None. The template words the choices."""
+
+    def __init__(self, values: dict[str, Any], missing: str = "", **options: Any) -> None:
+        super().__init__(**options)
+        self.values, self.missing = values, missing
+
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        key = valuelist[0] if valuelist else ""
+        self.data = self.values.get(key)
+        if key and key not in self.values:
+            raise ValueError("Choose one of the answers shown.")
+
+    def pre_validate(self, form: Any) -> None:
+        if self.data is None and self.missing and not self.errors:
+            raise wtforms.ValidationError(self.missing)
+
+    def is_chosen(self, key: str) -> bool:
+        if self.raw_data:
+            return key in self.raw_data
+        return self.data is not None and self.values.get(key) == self.data
+
+
+class Ticks(wtforms.Field):
+    """Any number of ticked boxes. The action checks the values."""
+
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        self.data = [one_line(value) for value in valuelist]
+
+
+class LocalTimeInput(wtforms.DateTimeLocalField):
+    """Typed and shown in the town's time; `instant` is the same moment in UTC."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(format=["%Y-%m-%dT%H:%M", "%Y-%m-%dT%H:%M:%S"], **options)
+
+    def pre_validate(self, form: Any) -> None:
+        if self.data is None or not 1900 < self.data.year < 3000:
+            self.errors = ["Enter a date and a time."]
+
+    @property
+    def instant(self) -> datetime:
+        assert self.data
+        return self.data.replace(tzinfo=current_installation().town.zone).astimezone(UTC)
+
+
+class Day(wtforms.DateField):
+    def pre_validate(self, form: Any) -> None:
+        if self.data is None or not 1900 < self.data.year < 3000:
+            self.errors = ["Enter a date."]
+
+
+class OptionalDay(Day):
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        if "".join(valuelist).strip():
+            super().process_formdata(valuelist)
+
+    def pre_validate(self, form: Any) -> None:
+        if any(map(_is_typed, self.raw_data or ())):
+            super().pre_validate(form)
+
+
+class DayIfKnown(OptionalDay):
+    """A browser without a date picker sends what was typed."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(format=["%Y-%m-%d", "%m/%d/%y", "%m/%d/%Y"], **options)
+
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        self.data = None
+        super().process_formdata([each.strip() for each in valuelist if _is_typed(each)])
+
+
+def _is_typed(value: object) -> bool:
+    return isinstance(value, str) and bool(value.strip())
+
+
+YES_OR_NO = {"yes": True, "no": False, "unsure": None}
+
+
+def members(*choices: str) -> dict[str, Any]:
+    return {str(choice): choice for choice in choices}
+
+
+def new_nonce() -> str:
+    """Made when a form is shown, so that sending it twice does its work once."""
+    return secrets.token_urlsafe(16)

@@ -1,0 +1,92 @@
+"""The HTTP server: waitress, held to the limits on a body.
+
+Waitress stores a whole body before the application sees any of it, and answers one that is too
+large in words of its own, by hanging up on a browser that is still sending.
+"""
+
+from typing import Any, cast
+from wsgiref.types import WSGIApplication
+
+import waitress.server
+from waitress.channel import HTTPChannel
+from waitress.parser import HTTPRequestParser
+from waitress.task import ThreadedTaskDispatcher
+from waitress.utilities import BadRequest, RequestEntityTooLarge
+
+from service import limits
+from service.toolkit.web.large_requests import Remnant, Spool
+
+
+class _Parser(HTTPRequestParser):
+    body_rcv: Any
+    headers: dict[str, str]
+    _is_abandoned = False
+
+    def parse_header(self, header_plus: bytes) -> None:
+        super().parse_header(header_plus)
+        if self.chunked or self.content_length > limits.BODY_BYTES:
+            self.body_rcv.buf = Spool(self.headers.get("CONTENT_TYPE", ""), self.content_length)
+
+    def received(self, data: bytes) -> int:
+        consumed = super().received(data)
+        if isinstance(self.error, RequestEntityTooLarge):
+            # The application answers, since it knows whom to phone. The rest goes unread.
+            self.error, self.expect_continue, self._is_abandoned = None, False, True
+            self.headers["CONNECTION"] = "close"
+        elif self.chunked and self._framing_bytes() > limits.HEADER_BYTES:
+            self.error, self.completed = BadRequest("A chunk's line is too long."), True
+        return consumed
+
+    def get_body_stream(self) -> Any:
+        return Remnant() if self._is_abandoned else super().get_body_stream()
+
+    def _framing_bytes(self) -> int:
+        """Waitress keeps these in memory until their line ends."""
+        return len(self.body_rcv.control_line) + len(self.body_rcv.trailer)
+
+
+class _Lanes:
+    """A large form's files are read into memory, so such forms take turns.
+
+    They queue for a thread of their own: waiting on the usual ones would leave none for a report.
+    """
+
+    def __init__(self) -> None:
+        self._usual, self._large = ThreadedTaskDispatcher(), ThreadedTaskDispatcher()
+        self._usual.set_thread_count(8)
+        self._large.set_thread_count(1)
+
+    def add_task(self, connection: Any) -> None:
+        size = len(connection.requests[0].body_rcv or "")
+        is_large = limits.PHOTO_BYTES < size <= limits.UPLOAD_BYTES
+        (self._large if is_large else self._usual).add_task(connection)
+
+    def shutdown(self) -> None:
+        self._usual.shutdown()
+        self._large.shutdown()
+
+
+class _Connection(HTTPChannel):
+    parser_class = _Parser
+
+
+def create_server(app: WSGIApplication, host: str, port: int) -> Any:
+    sockets: dict[int, Any] = {}
+    server = waitress.server.create_server(
+        app,
+        sockets,
+        _dispatcher=cast(ThreadedTaskDispatcher, _Lanes()),
+        host=host,
+        port=port,
+        connection_limit=500,
+        asyncore_use_poll=True,
+        # The app reads X-Forwarded-For itself, as far as SPILLWIRE_PROXIES allows.
+        clear_untrusted_proxy_headers=False,
+        max_request_header_size=limits.HEADER_BYTES,
+        max_request_body_size=limits.DRAINED_BYTES,
+    )
+    # There is a listener for each address of the host.
+    for listener in sockets.values():
+        if isinstance(listener, waitress.server.BaseWSGIServer):
+            listener.channel_class = _Connection
+    return server

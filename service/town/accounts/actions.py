@@ -1,0 +1,150 @@
+"""Making and changing accounts and tokens."""
+
+import hashlib
+import secrets
+
+import sqlalchemy as sa
+
+from service.core.errors import Refusal
+from service.core.installation import Installation, Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
+from service.core.outbox import queue
+from service.core.outbox.models import Message
+from service.toolkit.web.access import Role
+from service.town.accounts.models import ApiToken, Key, PasswordLink, User
+
+#: The messages that carry a password link.
+INVITATION = "invitation"
+PASSWORD_RESET = "password_reset"
+#: The names of the stored keys.
+PASSWORD_KEY = "passwords"
+TOTP_KEY = "totp"
+
+
+def create_user(
+    tx: Transaction, email: str, role: Role, password_hash: str | None, actor: str
+) -> User:
+    if tx.session.scalar(sa.select(User.id).where(User.email == email)):
+        raise Refusal(f"{email} already has an account.", field="email")
+    user = User(
+        email=email,
+        password=password_hash,
+        active=True,
+        fs_uniquifier=secrets.token_hex(16),
+        role=role,
+        created_at=tx.now,
+    )
+    tx.session.add(user)
+    journal(tx, "user_created", user, actor, role=role)
+    return user
+
+
+def find_user(tx: Transaction, email: str) -> User | None:
+    return tx.session.scalar(sa.select(User).filter_by(email=email))
+
+
+def has_administrator(tx: Transaction) -> bool:
+    return bool(_administrators(tx))
+
+
+def change_role(tx: Transaction, user: User, role: Role, actor: str) -> None:
+    if role is not user.role:
+        _keep_an_administrator(tx, user)
+        journal(tx, "user_role_changed", user, actor, was=user.role, role=role)
+        user.role = role
+
+
+def deactivate(tx: Transaction, user: User, actor: str) -> None:
+    if user.active:
+        _keep_an_administrator(tx, user)
+        user.active = False
+        end_sessions(user)
+        withdraw_links(tx, user)
+        journal(tx, "user_deactivated", user, actor)
+
+
+def reactivate(tx: Transaction, user: User, actor: str) -> None:
+    if not user.active:
+        user.active = True
+        journal(tx, "user_reactivated", user, actor)
+
+
+def set_password(
+    tx: Transaction, user: User, password_hash: str, kind: str, actor: str = ""
+) -> None:
+    """By the account's owner, unless an actor is named. `kind` tells the journal how."""
+    user.password = password_hash
+    end_sessions(user)
+    withdraw_links(tx, user)
+    journal(tx, kind, user, actor or user.email)
+
+
+def end_sessions(user: User) -> None:
+    user.fs_uniquifier = secrets.token_hex(16)
+
+
+def withdraw_links(tx: Transaction, user: User) -> None:
+    tx.session.execute(sa.delete(PasswordLink).filter_by(user_id=user.id))
+    theirs = Message.address == user.email, Message.cause.in_((INVITATION, PASSWORD_RESET))
+    queue.cancel(tx, town_record(tx).id, *theirs)
+
+
+def journal(tx: Transaction, kind: str, user: User, actor: str, **details: str) -> None:
+    entries.append(tx, town_record(tx).id, kind, actor, email=user.email, **details)
+
+
+def _administrators(tx: Transaction) -> list[int]:
+    # One who has not accepted the invitation does not count: the address may be mistyped.
+    able = sa.select(User.id).filter_by(role=Role.ADMIN, active=True)
+    return list(tx.session.scalars(able.where(User.password.is_not(None))))
+
+
+def _keep_an_administrator(tx: Transaction, leaving: User) -> None:
+    if _administrators(tx) == [leaving.id]:
+        raise Refusal(
+            f"{leaving.email} is the only administrator who can sign in. Make another first."
+        )
+
+
+def create_token(tx: Transaction, name: str, role: Role, actor: str) -> str:
+    """Returns the token, which is not stored and cannot be shown again."""
+    token = f"sw_{secrets.token_hex(24)}"
+    tx.session.add(ApiToken(name=name, role=role, sha256=digest(token), created_at=tx.now))
+    entries.append(tx, town_record(tx).id, "token_created", actor, name=name, role=role)
+    return token
+
+
+def find_token(tx: Transaction, token: str) -> sa.Row[int, str, Role] | None:
+    return tx.session.connection().execute(_LIVE_TOKEN, {"sha256": digest(token)}).first()
+
+
+def live_tokens(tx: Transaction, name: str) -> list[ApiToken]:
+    return list(tx.session.scalars(sa.select(ApiToken).filter_by(name=name, revoked_at=None)))
+
+
+def revoke_token(tx: Transaction, token: ApiToken, actor: str) -> None:
+    if not token.revoked_at:
+        token.revoked_at = tx.now
+        details = {"name": token.name, "role": token.role}
+        entries.append(tx, town_record(tx).id, "token_revoked", actor, **details)
+
+
+def stored_key(installation: Installation, name: str) -> str:
+    """Made on first use. Read first, so that a process still starts when the disk is full."""
+    with installation.reading() as tx:
+        if key := tx.session.get(Key, name):
+            return key.value
+    with installation.writing() as tx:
+        row = {"name": name, "value": secrets.token_urlsafe(32)}
+        tx.session.execute(installation.database.insert_new(Key), row)
+        return tx.session.get_one(Key, name).value
+
+
+def digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+_LIVE_TOKEN = sa.select(ApiToken.id, ApiToken.name, ApiToken.role).where(
+    ApiToken.sha256 == sa.bindparam("sha256"), ApiToken.revoked_at.is_(None)
+)

@@ -1,0 +1,99 @@
+"""Holding each request to what its route declared."""
+
+from functools import partial
+
+from flask import Flask, abort, current_app, flash, g, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import current_user
+from flask_security import Security, SQLAlchemySessionUserDatastore
+from flask_wtf import CSRFProtect
+from sqlalchemy.orm import scoped_session, sessionmaker
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Unauthorized
+
+from service import limits
+from service.core.installation import Installation
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, Role, allow, callers_of
+from service.toolkit.web.schemas import API_PREFIX
+from service.town.accounts.actions import PASSWORD_KEY, TOTP_KEY, find_token, stored_key
+from service.town.accounts.models import User
+
+#: Routes that libraries add.
+_PUBLIC_LIBRARY_ROUTES = ("static", "bootstrap.static", "api-docs.openapi_json")
+
+
+def install(app: Flask, installation: Installation) -> None:
+    """Call this once every route is registered."""
+    app.config.update(
+        WTF_CSRF_CHECK_DEFAULT=False,
+        WTF_CSRF_TIME_LIMIT=None,
+        # It compares the referrer with the Host header, which a proxy may have rewritten.
+        WTF_CSRF_SSL_STRICT=False,
+        SECURITY_PASSWORD_SALT=stored_key(installation, PASSWORD_KEY),
+        SECURITY_JOIN_USER_ROLES=False,
+    )
+    CSRFProtect(app)
+    # Flask-Security only reads one row at a time, so it needs no transaction and no lock.
+    engine = installation.database.engine
+    if not installation.database.is_sqlite:
+        engine = engine.execution_options(isolation_level="AUTOCOMMIT")
+    sessions = scoped_session(sessionmaker(engine))
+    app.teardown_appcontext(lambda _error: sessions.remove())
+    users = SQLAlchemySessionUserDatastore(sessions, User, None)  # type: ignore[arg-type]
+    # Its own views write outside the site's transactions, where nothing is counted or journalled.
+    security = Security(app, users, register_blueprint=False)
+    # `_check` does all the authorizing, so webhooks and the API need not look for a signed-in user.
+    security.principal.identity_loaders.clear()
+    # Made now, since its first use is inside a transaction.
+    stored_key(installation, TOTP_KEY)
+
+    for endpoint in _PUBLIC_LIBRARY_ROUTES:
+        _declare(app, endpoint, Caller.PUBLIC)
+    app.before_request(_check)
+
+
+def _declare(app: Flask, endpoint: str, *callers: Role | Caller) -> None:
+    # Wrapped, since a bound method can hold no attribute.
+    app.view_functions[endpoint] = allow(*callers)(partial(app.view_functions[endpoint]))
+
+
+def _check() -> ResponseReturnValue | None:
+    if request.endpoint is None:
+        return None  # No such route: Flask answers 404 or 405.
+    view = current_app.view_functions[request.endpoint]
+    if getattr(view, "takes_uploads", False):
+        request.max_content_length = limits.UPLOAD_BYTES
+    callers = callers_of(view)
+    if callers & set(Caller):
+        return None
+    if request.path.startswith(API_PREFIX):
+        _check_token()
+    elif not current_user.is_authenticated:
+        return _to_sign_in()
+    else:
+        g.actor, g.role = current_user.email, current_user.role
+        current_app.extensions["csrf"].protect()
+    if g.role not in callers:
+        abort(403, f"The role {g.role} may not do this.")
+    return None
+
+
+def _to_sign_in() -> ResponseReturnValue:
+    if request.method == "POST":
+        flash(current_installation().renderer.phrase("sessions", "not_saved"), "error")
+    has_page = request.url_rule and "GET" in (request.url_rule.methods or ())
+    here = request.script_root + request.path if has_page else None
+    return redirect(url_for("security.login", next=here))
+
+
+def _check_token() -> None:
+    scheme, _, presented = request.headers.get("Authorization", "").partition(" ")
+    with current_installation().reading() as tx:
+        token = find_token(tx, presented.strip()) if scheme.lower() == "bearer" else None
+    if not token:
+        raise Unauthorized(
+            "Send a valid token as `Authorization: Bearer TOKEN`.",
+            www_authenticate=WWWAuthenticate("bearer"),
+        )
+    g.actor, g.role, g.token_id = f"API token {token.name}", token.role, token.id

@@ -1,0 +1,102 @@
+"""What anyone may change about their own account: the password and the second factor."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flask import Blueprint, abort, flash, redirect, render_template, session, url_for
+from flask.typing import ResponseReturnValue
+from flask_login import current_user
+from flask_security import login_user
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import STAFF, actor, allow
+from service.town.accounts import actions, known_browsers, passwords, second_factor, throttle
+from service.town.accounts.forms import ChangePasswordForm, PasswordForm, SecondFactorForm
+from service.town.accounts.models import User
+
+blueprint = Blueprint("own_account", __name__, url_prefix="/staff/me")
+
+#: Encrypted, and kept in the session until a code shows that the app has it too.
+_OFFERED_SECRET = "offered_secret"
+
+
+@blueprint.get("")
+@allow(*STAFF)
+def show(posted: ChangePasswordForm | None = None) -> ResponseReturnValue:
+    form = posted or ChangePasswordForm(None)
+    return render_template("pages/sign_in/own_account.html", form=form), 422 if posted else 200
+
+
+@blueprint.post("/password")
+@allow(*STAFF)
+def change_password() -> ResponseReturnValue:
+    if (form := ChangePasswordForm()).validate():
+        with form.refusals():
+            password_hash = passwords.hashed(form.data["new_password"])
+            with _changing(form.data["password"]) as (tx, user):
+                actions.set_password(tx, user, password_hash, "password_changed")
+            return _done("Your password is changed.")
+    return show(form)
+
+
+@blueprint.route("/second-factor", methods=["GET", "POST"])
+@allow(*STAFF)
+def add_second_factor() -> ResponseReturnValue:
+    if current_user.totp_secret:
+        return redirect(url_for(".show"), 303)
+    app = second_factor.authenticator()
+    if _OFFERED_SECRET not in session:
+        session[_OFFERED_SECRET] = app.generate_totp_secret()
+    secret = session[_OFFERED_SECRET]
+    if (form := SecondFactorForm()).validate_on_submit():
+        with form.refusals():
+            with _changing(form.data["password"]) as (tx, user):
+                second_factor.add(tx, user, secret, form.data["code"])
+            del session[_OFFERED_SECRET]
+            return _done("Signing in will ask for a code.")
+    return render_template(
+        "pages/sign_in/add_second_factor.html",
+        form=form,
+        image=app.generate_qrcode(current_user.email, secret),
+        key=app.get_totp_pretty_key(secret).replace("-", " "),
+    ), 422 if form.errors else 200
+
+
+@blueprint.route("/second-factor/remove", methods=["GET", "POST"])
+@allow(*STAFF)
+def remove_second_factor() -> ResponseReturnValue:
+    if not current_user.totp_secret:
+        return redirect(url_for(".show"), 303)
+    if (form := PasswordForm()).validate_on_submit():
+        with form.refusals():
+            with _changing(form.data["password"]) as (tx, user):
+                second_factor.remove(tx, user, actor())
+            return _done("Signing in will ask for your password alone.")
+    page = render_template("pages/sign_in/remove_second_factor.html", form=form)
+    return page, 422 if form.errors else 200
+
+
+@contextmanager
+def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
+    """A session alone is not enough: it may have been left open on a desk."""
+    installation = current_installation()
+    tries = throttle.begin(installation, throttle.for_present_password(current_user.email))
+    if not passwords.matches(present_password, current_user.password):
+        raise Refusal("That is not your present password.", field="password")
+    with installation.writing() as tx:
+        throttle.refund(tx, tries)
+    with installation.writing() as tx:
+        user = tx.session.get_one(User, current_user.id)
+        if user.fs_uniquifier != current_user.fs_uniquifier:
+            abort(403, "This session has ended. Sign in again.")
+        yield tx, user
+    # The change ended every session, and this one is to go on.
+    login_user(user)
+    known_browsers.remember(user)
+
+
+def _done(message: str) -> ResponseReturnValue:
+    flash(f"{message} Your other sessions have ended.")
+    return redirect(url_for(".show"), 303)

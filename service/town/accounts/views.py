@@ -1,0 +1,131 @@
+"""The Accounts page, on which an administrator decides who and what may come in."""
+
+from collections.abc import Callable
+
+import sqlalchemy as sa
+from flask import Blueprint, abort, flash, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.db import LARGEST_ID
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.providers.sending import Channel
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Role, actor, allow
+from service.town.accounts import actions, invitations, second_factor
+from service.town.accounts.forms import InvitationForm, RoleForm, TokenForm
+from service.town.accounts.models import ApiToken, PasswordLink, User
+
+blueprint = Blueprint("accounts", __name__, url_prefix="/staff/accounts")
+
+#: Bounded, since the database refuses a larger number with an error.
+_ID = f"<int(max={LARGEST_ID}):id>"
+
+
+@blueprint.get("")
+@allow(Role.ADMIN)
+def index(
+    invitation: InvitationForm | None = None, token_form: TokenForm | None = None
+) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        users = sa.select(User).order_by(User.active.desc(), User.email)
+        tokens = sa.select(ApiToken).order_by(ApiToken.revoked_at.is_not(None), ApiToken.name)
+        live = tx.session.scalars(sa.select(PasswordLink).where(PasswordLink.expires_at > tx.now))
+        link_ends = {link.user_id: link.expires_at for link in live}
+        return render_template(
+            "pages/accounts/index.html",
+            users=tx.session.scalars(users).all(),
+            tokens=tx.session.scalars(tokens).all(),
+            link_ends=link_ends,
+            can_email=Channel.EMAIL in tx.installation.channels,
+            invitation=invitation or InvitationForm(None),
+            token_form=token_form or TokenForm(None),
+        ), 422 if invitation or token_form else 200
+
+
+@blueprint.post("")
+@allow(Role.ADMIN)
+def invite() -> ResponseReturnValue:
+    if (form := InvitationForm()).validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                invitations.invite(tx, actor=actor(), **form.data)
+            flash(f"{form.data['email']} is invited.")
+            return redirect(url_for(".index"), 303)
+    return index(invitation=form)
+
+
+@blueprint.post(f"/{_ID}/role")
+@allow(Role.ADMIN)
+def change_role(id: int) -> ResponseReturnValue:
+    if not (form := RoleForm()).validate():
+        raise Refusal("Choose one of the roles shown.")
+    role = form.data["role"]
+    return _change(
+        id, lambda tx, user, by: actions.change_role(tx, user, role, by), f"has the role {role}."
+    )
+
+
+@blueprint.post(f"/{_ID}/deactivate")
+@allow(Role.ADMIN)
+def deactivate(id: int) -> ResponseReturnValue:
+    return _change(id, actions.deactivate, "is deactivated, and signed out everywhere.")
+
+
+@blueprint.post(f"/{_ID}/reactivate")
+@allow(Role.ADMIN)
+def reactivate(id: int) -> ResponseReturnValue:
+    return _change(id, actions.reactivate, "is reactivated.")
+
+
+@blueprint.post(f"/{_ID}/link")
+@allow(Role.ADMIN)
+def send_link(id: int) -> ResponseReturnValue:
+    return _change(id, invitations.send, "will get a new link. Earlier ones no longer work.")
+
+
+@blueprint.post(f"/{_ID}/second-factor/reset")
+@allow(Role.ADMIN)
+def reset_second_factor(id: int) -> ResponseReturnValue:
+    return _change(id, second_factor.remove, "can sign in with a password alone.")
+
+
+@blueprint.post("/tokens")
+@allow(Role.ADMIN)
+def create_token() -> ResponseReturnValue:
+    if (form := TokenForm()).validate():
+        name = form.data["name"]
+        with form.refusals():
+            with current_installation().writing() as tx:
+                # Also keeps a reload of the answer from making a second token.
+                if actions.live_tokens(tx, name):
+                    raise Refusal("A token in use has that name. Choose another.", field="name")
+                token = actions.create_token(tx, name, form.data["token_role"], actor())
+            # Not a redirect: a flash would put the token in a cookie.
+            return render_template("pages/accounts/token.html", name=name, token=token)
+    return index(token_form=form)
+
+
+@blueprint.post(f"/tokens/{_ID}/revoke")
+@allow(Role.ADMIN)
+def revoke_token(id: int) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        token = tx.session.get(ApiToken, id) or abort(404)
+        actions.revoke_token(tx, token, actor())
+    flash(f"The token {token.name} is revoked.")
+    return redirect(url_for(".index"), 303)
+
+
+def _change(
+    id: int, action: Callable[[Transaction, User, str], None], outcome: str
+) -> ResponseReturnValue:
+    try:
+        with current_installation().writing() as tx:
+            user = tx.session.get(User, id) or abort(404)
+            action(tx, user, actor())
+    except Refusal as refusal:
+        flash(str(refusal), "error")
+        return redirect(url_for(".index"), 303)
+    flash(f"{user.email} {outcome}")
+    has_stepped_down = user.email == actor() and user.role is not Role.ADMIN
+    return redirect(url_for("desk.board" if has_stepped_down else ".index"), 303)

@@ -1,0 +1,177 @@
+"""What is typed about a contact, in a file or a form, read one way for both."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.providers.sending import Channel
+from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.reading import folded
+from service.town.contacts.duty_hours import HoursError, parse_hours, show_hours
+from service.town.contacts.models import Contact
+from workflows.common.addresses import AddressError, parse_email, parse_phone
+from workflows.common.text import visible
+from workflows.town.profile import Town
+
+_NOTHING = {"", "na", "none", "null"}
+_PHONE_LABEL = re.compile(r"\b(cell|mobile|office|work|home|desk|tel|phone|[cmowh])\b[.:]?|\(\)")
+_EXTENSION = re.compile(r"\d\W*(x|ext|extension|#)\W*\d")
+_CHANNEL_WORDS = {
+    **dict.fromkeys(("sms", "text", "texts", "txt"), Channel.SMS),
+    **dict.fromkeys(("voice", "call", "calls"), Channel.VOICE),
+    **dict.fromkeys(("email", "emails", "mail"), Channel.EMAIL),
+}
+_STEP = re.compile(r"(?:step ?|#)?(\d{1,3})(?:[.,]0{1,2}|st|nd|rd|th|\.)?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class ContactDetails:
+    body: str
+    name: str
+    phone: str
+    email: str
+    channels: list[str]
+    step: int
+    hours: str
+
+
+def read_details(
+    town: Town, typed: Mapping[str, str], known: Contact | None = None
+) -> ContactDetails:
+    """What `typed` has no key for stays as it is in `known`. A refusal names its field."""
+    body, name = read_body(town, typed["body"]), _name(typed["name"])
+    if known:
+        kept = {"phone": known.phone, "email": known.email, "hours": known.hours}
+        typed = {**kept, "step": str(known.step), **typed}
+    phone, email = _phone(typed.get("phone", "")), _email(typed.get("email", ""))
+    if not (phone or email):
+        raise Refusal("Enter a phone number, an e-mail address or both.", field="phone")
+    possible = _possible(phone, email)
+    if known and "channels" not in typed:
+        declined = set(_possible(known.phone, known.email)) - set(known.channels)
+        channels = [channel for channel in possible if channel not in declined] or possible
+    else:
+        channels = _channels(typed.get("channels", ""), possible)
+    step, hours = _step(typed.get("step", "")), _hours(typed.get("hours", ""))
+    return ContactDetails(body, name, phone, email, channels, step, hours)
+
+
+def identity(body: str, name: str) -> tuple[str, str]:
+    """Two contacts with the same identity are one."""
+    return body, " ".join(visible(name).casefold().split())
+
+
+def read_body(town: Town, typed: str) -> str:
+    label = folded(typed)
+    found = [key for key in town.bodies if label == folded(key)] or [
+        key for key, body in town.bodies.items() if label in map(folded, (body.name, *body.aliases))
+    ]
+    if len(found) == 1:
+        return found[0]
+    if found:
+        raise Refusal(f"{quoted(typed)} could be {' or '.join(found)}. Enter one.", field="body")
+    cause = f"{quoted(typed)} is not one of {town.name}'s bodies" if typed else "The body is blank"
+    raise Refusal(f"{cause}. Enter one of: {', '.join(town.bodies)}.", field="body")
+
+
+def _name(typed: str) -> str:
+    if not folded(typed):
+        raise Refusal("Enter a name, like Fire dispatch.", field="name")
+    if len(typed) > limits.SHORT_TEXT_CHARACTERS:
+        raise Refusal(
+            f"Shorten the name to {limits.SHORT_TEXT_CHARACTERS} characters.", field="name"
+        )
+    return typed
+
+
+def _phone(typed: str) -> str:
+    if folded(typed) in _NOTHING:
+        return ""
+
+    def refusal(cause: str) -> Refusal:
+        return Refusal(f"The phone {quoted(typed)} {cause}", field="phone")
+
+    plain = _PHONE_LABEL.sub("", visible(typed).lower()).replace("()", "").strip()
+    if re.fullmatch(r"\d[.,]\d+e\+?\d+", plain):
+        raise refusal("was rounded by a spreadsheet. Format the column as text and type it again.")
+    # A spreadsheet that takes a phone for a number may give it decimals.
+    plain = re.sub(r"^(\d{10,11})[.,]0+$", r"\1", plain)
+    extension = refusal(
+        "has an extension, which can be neither texted nor called. Enter a direct number."
+    )
+    if _EXTENSION.search(plain):
+        raise extension
+    if sum(map(str.isdigit, plain)) >= 20:
+        raise refusal("is more than one number. Give each number a contact of its own.")
+    not_whole = refusal("is not a whole number. Enter it with its area code, like 978-555-0142.")
+    try:
+        phone = parse_phone(plain)
+    except AddressError as error:
+        raise not_whole from error
+    if " x" in phone:
+        raise extension
+    # Letters would be dialled as on a keypad, making a stranger's number of "555-0142 fax".
+    if any(map(str.isalpha, plain)) or phone.startswith(("+10", "+11")):
+        raise not_whole
+    return phone
+
+
+def _email(typed: str) -> str:
+    if "@" not in typed and folded(typed) in _NOTHING:
+        return ""
+    try:
+        return parse_email(re.sub("(?i)^mailto:", "", typed).strip(" ;,"))
+    except AddressError as error:
+        several = typed.count("@") > 1
+        cause = "is more than one address" if several else "is not an address"
+        advice = "Give each a contact of its own." if several else str(error)
+        raise Refusal(f"The e-mail {quoted(typed)} {cause}. {advice}", field="email") from error
+
+
+def _possible(phone: str, email: str) -> list[str]:
+    return [each.value for each in Channel if (email if each is Channel.EMAIL else phone)]
+
+
+def _channels(typed: str, possible: list[str]) -> list[str]:
+    plain = re.sub(r"\be[- ]mail", "email", visible(typed).casefold())
+    plain = re.sub(r"(phone|voice) call", "call", plain).replace("text message", "text")
+    words = [word for word in re.findall(r"\w+", plain) if word != "and"]
+    if words in ([], ["all"]):
+        return possible
+    for word in words:
+        if word not in _CHANNEL_WORDS:
+            raise Refusal(
+                f"{quoted(word)} is not a channel. Enter any of: sms, voice, email.",
+                field="channels",
+            )
+        if _CHANNEL_WORDS[word] not in possible:
+            address = "e-mail address" if _CHANNEL_WORDS[word] is Channel.EMAIL else "phone number"
+            raise Refusal(
+                f"The channels include {word}, but there is no {address}. "
+                "Add one, or leave that channel out.",
+                field="channels",
+            )
+    asked = {_CHANNEL_WORDS[word] for word in words}
+    return [channel for channel in possible if channel in asked]
+
+
+def _step(typed: str) -> int:
+    match = _STEP.fullmatch(visible(typed).casefold() or "1")
+    if not match or not 1 <= int(match[1]) <= limits.LAST_STEP:
+        raise Refusal(
+            f"The step {quoted(typed)} is not a whole number from 1 to {limits.LAST_STEP}.",
+            field="step",
+        )
+    return int(match[1])
+
+
+def _hours(typed: str) -> str:
+    try:
+        hours = show_hours(parse_hours(typed))
+    except HoursError as error:
+        raise Refusal(f"The hours {quoted(typed)} are unclear. {error}", field="hours") from error
+    if len(hours) > limits.SHORT_TEXT_CHARACTERS:
+        raise Refusal("The hours have too many parts. Join some of them.", field="hours")
+    return hours

@@ -1,0 +1,145 @@
+"""Loading the contacts file."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
+from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, differences
+from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.reading import Column, Table, read_table
+from service.town.contacts import changes, directory
+from service.town.contacts.absences import absences_not_over
+from service.town.contacts.details import ContactDetails, identity, read_body, read_details
+from service.town.contacts.models import Contact
+from workflows.common.addresses import show_phone
+from workflows.town.profile import Town
+
+COLUMNS = (
+    Column("name", ("contact", "contact name", "full name"), required=True),
+    Column("body", ("department", "dept", "agency"), required=True),
+    Column(
+        "phone",
+        (
+            *("phone number", "phone no", "telephone", "telephone number", "tel"),
+            *("mobile", "mobile phone", "mobile number", "cell", "cell phone", "cell number"),
+        ),
+    ),
+    Column("email", ("email address", "mail")),
+    Column("channels", ("channel", "notify by", "contact by")),
+    Column("step", ("steps", "escalation step", "call order")),
+    Column("hours", ("duty hours", "on duty", "weekly hours")),
+    # Read only to be refused: unread, it would leave a switchboard's number looking direct.
+    Column("extension", ("ext", "phone extension")),
+)
+
+
+@dataclass(frozen=True)
+class ImportedContacts:
+    added: int
+    updated: int
+    unchanged: int
+    retired: int
+    #: The required bodies that have nobody who can be told.
+    nobody_for: list[str]
+    ignored_columns: list[str]
+
+
+def import_contacts(
+    tx: Transaction, content: bytes, actor: str, *, replace: bool = False
+) -> ImportedContacts:
+    """Nothing is written until every row has been read."""
+    table = read_contacts(content)
+    plan = plan_contacts(tx, table, replace=replace)
+    plan.carry_out(actor)
+    nobody_for = directory.unreachable(tx, tx.town.required_bodies)
+    return ImportedContacts(**plan.counts, nobody_for=nobody_for, ignored_columns=table.ignored)
+
+
+def read_contacts(content: bytes) -> Table:
+    table = read_table(content, COLUMNS)
+    table.refuse_over(limits.CONTACT_ROWS, "contacts")
+    return table
+
+
+def plan_contacts(tx: Transaction, table: Table, *, replace: bool = False) -> Plan:
+    known = changes.by_identity(tx)
+    wanted = _read_rows(tx.town, table, known)
+    in_use = {key: contact for key, contact in known.items() if not contact.retired_at}
+    others = [contact for key, contact in in_use.items() if key not in wanted]
+    leaving, staying = (others, []) if replace else ([], others)
+    listed = [_change(tx.town, in_use.get(key), details) for key, details in wanted.items()]
+    listed += [
+        Change(RowOutcome.RETIRED, each.name, tx.town.body_name(each.body)) for each in leaving
+    ]
+
+    def carry_out(actor: str) -> None:
+        for key, details in wanted.items():
+            changes.store(tx, known.get(key), details, actor)
+        for contact in leaving:
+            changes.retire(tx, contact, actor)
+        if plan.changes_anything:
+            entries.append(tx, town_record(tx).id, "contacts_imported", actor, **plan.counts)
+        directory.announce_change(tx)
+
+    after = [*staying, *(Contact(**asdict(details)) for details in wanted.values())]
+    plan = Plan(listed, list(_warnings(tx, after, leaving)), carry_out)
+    return plan
+
+
+def _change(town: Town, contact: Contact | None, details: ContactDetails) -> Change:
+    found = differences(_shown(contact) if contact else {}, _shown(details))
+    if not contact:
+        outcome, found = RowOutcome.ADDED, tuple(each for each in found if each.field != "name")
+    else:
+        outcome = RowOutcome.UPDATED if found else RowOutcome.UNCHANGED
+    return Change(outcome, details.name, town.body_name(details.body), found)
+
+
+def _shown(contact: Contact | ContactDetails) -> dict[str, str]:
+    return {
+        "name": contact.name,
+        "phone": show_phone(contact.phone),
+        "email": contact.email,
+        "channels": " ".join(contact.channels),
+        "step": str(contact.step),
+        "hours": contact.hours,
+    }
+
+
+def _warnings(tx: Transaction, after: list[Contact], leaving: list[Contact]) -> Iterator[str]:
+    say = partial(tx.installation.renderer.phrase, "import_warnings")
+    reached = {each.body for each in after if directory.routes_to(tx, each, each.body)[0]}
+    for body in dict.fromkeys((*tx.town.required_bodies, *(each.body for each in leaving))):
+        if body not in reached:
+            yield say("nobody", body=body)
+    gone = {each.id for each in leaving}
+    standing_in = {a.stand_in_id for a in absences_not_over(tx) if a.contact_id not in gone}
+    yield from (say("stand_in", name=each.name) for each in leaving if each.id in standing_in)
+
+
+def _read_rows(
+    town: Town, table: Table, known: dict[tuple[str, str], Contact]
+) -> dict[tuple[str, str], ContactDetails]:
+    found: dict[tuple[str, str], tuple[int, ContactDetails]] = {}
+    for row in table.rows:
+        with table.problems.in_row(row.number):
+            key = identity(read_body(town, row.cells["body"]), row.cells["name"])
+            contact = known.get(key)
+            in_use = contact if contact and not contact.retired_at else None
+            typed = dict(row.cells)
+            if any(map(str.isdigit, typed.get("extension", ""))):
+                typed["phone"] = f"{typed.get('phone', '')} x{typed['extension']}"
+            details = read_details(town, typed, in_use)
+            first_row, first = found.setdefault(key, (row.number, details))
+            if replace(details, name=first.name) != first:
+                raise Refusal(
+                    f"{quoted(details.name)} is also in row {first_row}, for the same body, with "
+                    "other details. Remove one row, or give each its own name."
+                )
+    table.problems.refuse_if_any()
+    return {key: details for key, (_, details) in found.items()}

@@ -1,0 +1,120 @@
+"""Each body's contacts, with whatever would go wrong in an alert. The page has the words."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
+from service.core.outbox.blocked_addresses import dead_ends
+from service.core.outbox.models import DeadEnd
+from service.core.providers.sending import Channel
+from service.town.contacts import directory
+from service.town.contacts.absences import absences_not_over
+from service.town.contacts.models import Absence, Contact
+from workflows.common.calendar import ONE_DAY
+from workflows.town.rota import Rota
+
+
+@dataclass(frozen=True)
+class AbsenceReview:
+    absence: Absence
+    stand_in: Contact | None
+    #: The first day on which nobody can be told in their place.
+    uncovered_on: date | None
+
+
+@dataclass(frozen=True)
+class ContactReview:
+    contact: Contact
+    #: The channels by which an alert would go, which a STOP can change.
+    channels: list[Channel]
+    #: Those of them whose provider is not set up.
+    not_set_up: list[Channel]
+    dead_ends: list[DeadEnd]
+    absences: list[AbsenceReview]
+
+
+@dataclass(frozen=True)
+class BodyReview:
+    body: str
+    steps: dict[int, list[ContactReview]]
+    nobody: bool
+    #: Steps, up to the last, in which nobody can be reached.
+    empty_steps: list[int]
+    #: These two are only for a body that must acknowledge.
+    no_second_step: bool
+    email_only_steps: list[int]
+
+
+def review_bodies(tx: Transaction) -> list[BodyReview]:
+    """Required bodies first. A body that the profile has dropped shows while it has contacts."""
+    in_use = tx.session.scalars(sa.select(Contact.body).where(Contact.retired_at.is_(None)))
+    bodies = dict.fromkeys((*tx.town.required_bodies, *tx.town.bodies, *sorted(in_use)))
+    return [_review_body(tx, body) for body in bodies]
+
+
+def review_contact(tx: Transaction, contact: Contact) -> ContactReview:
+    return _review_contact(tx, contact, directory.roster(tx, contact.body).rota)
+
+
+def _review_body(tx: Transaction, body: str) -> BodyReview:
+    roster = directory.roster(tx, body)
+    steps: dict[int, list[ContactReview]] = {}
+    for contact in roster.contacts.values():
+        if contact.body == body:
+            steps.setdefault(contact.step, []).append(_review_contact(tx, contact, roster.rota))
+    reached = {
+        step: channels
+        for step, people in steps.items()
+        if (channels := {channel for person in people for channel in person.channels})
+    }
+    must_answer = body in tx.town.escalation.must_acknowledge
+    return BodyReview(
+        body,
+        steps,
+        nobody=not reached,
+        empty_steps=[step for step in range(1, max(steps, default=0) + 1) if step not in reached],
+        no_second_step=must_answer and len(reached) == 1,
+        email_only_steps=[
+            step for step in reached if must_answer and reached[step] == {Channel.EMAIL}
+        ],
+    )
+
+
+def _review_contact(tx: Transaction, contact: Contact, rota: Rota) -> ContactReview:
+    channels = [route.channel for route in directory.routes_to(tx, contact, contact.body)[0]]
+    return ContactReview(
+        contact,
+        channels,
+        not_set_up=[channel for channel in channels if channel not in tx.installation.channels],
+        dead_ends=[
+            end for end in dead_ends(tx).values() if end.address in (contact.phone, contact.email)
+        ],
+        absences=[
+            AbsenceReview(
+                absence,
+                tx.session.get(Contact, absence.stand_in_id) if absence.stand_in_id else None,
+                _uncovered_on(tx, absence, rota),
+            )
+            for absence in tx.once(absences_not_over)
+            if absence.contact_id == contact.id
+        ],
+    )
+
+
+def _uncovered_on(tx: Transaction, absence: Absence, rota: Rota) -> date | None:
+    first_on = max(absence.first_on, tx.today)
+    # Who stands in can change only where somebody's absence begins or ends.
+    turns = {
+        day
+        for member in rota.members.values()
+        for away in member.absences
+        for day in (away.first_on, away.last_on + ONE_DAY)
+        if first_on < day <= absence.last_on
+    }
+    for day in sorted({first_on, *turns}):
+        told = rota.present_for(rota.members[absence.contact_id], day)
+        if not (told and told.reachable):
+            return day
+    return None

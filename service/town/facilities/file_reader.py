@@ -1,0 +1,140 @@
+"""Reading the facilities file: one row for each person who reports for a facility."""
+
+import re
+from dataclasses import dataclass, field
+
+from service import limits
+from service.core.errors import Refusal
+from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.reading import Column, folded, read_table
+from workflows.common.addresses import AddressError, parse_email, parse_phone
+from workflows.common.text import visible
+from workflows.town.profile import FacilityType
+
+COLUMNS = (
+    Column("name", ("facility", "facility name", "business", "business name", "company"), True),
+    Column("type", ("facility type", "kind")),
+    Column("address", ("street address", "location", "site address")),
+    Column("contact", ("contact name", "person", "operator", "responsible person")),
+    Column(
+        "phone",
+        (
+            *("phone number", "phone no", "telephone", "telephone number", "tel", "contact phone"),
+            *("mobile", "mobile phone", "mobile number", "cell", "cell phone", "cell number"),
+        ),
+    ),
+    Column("email", ("email address", "contact email", "mail")),
+)
+
+_NOTHING = {"", "na", "none", "null"}
+_PHONE_LABEL = re.compile(r"\(?\b(cell|mobile|office|work|home|desk|tel|phone|[cmowh])\b[.:)]?")
+
+
+@dataclass(frozen=True)
+class ListedPerson:
+    name: str
+    phone: str
+    email: str
+
+
+@dataclass
+class ListedFacility:
+    row: int
+    name: str
+    address: str
+    type: FacilityType | None = None
+    people: list[ListedPerson] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class FacilityFile:
+    facilities: dict[tuple[str, str], ListedFacility]
+    ignored: list[str]
+
+
+def identity(name: str, address: str) -> tuple[str, str]:
+    return folded(name), folded(address)
+
+
+def read_facilities(content: bytes) -> FacilityFile:
+    table = read_table(content, COLUMNS)
+    table.refuse_over(limits.FACILITY_ROWS, "rows")
+    found: dict[tuple[str, str], ListedFacility] = {}
+    for row in table.rows:
+        with table.problems.in_row(row.number):
+            cells = {column.name: "" for column in COLUMNS} | row.cells
+            name, address = cells["name"], cells["address"]
+            if not folded(name):
+                raise Refusal("The facility has no name.")
+            if any(len(cell) > limits.SHORT_TEXT_CHARACTERS for cell in cells.values()):
+                raise Refusal(f"A cell is longer than {limits.SHORT_TEXT_CHARACTERS} characters.")
+            listed = found.setdefault(
+                identity(name, address), ListedFacility(row.number, name, address)
+            )
+            _add_type(listed, cells["type"])
+            contact = "" if folded(cells["contact"]) in _NOTHING else cells["contact"]
+            _add_person(
+                listed, ListedPerson(contact, _phone(cells["phone"]), _email(cells["email"]))
+            )
+    table.problems.refuse_if_any()
+    return FacilityFile(found, table.ignored)
+
+
+def _add_type(listed: ListedFacility, typed: str) -> None:
+    if folded(typed) in _NOTHING | {"unknown"}:
+        return
+    if folded(typed) not in set(FacilityType):
+        raise Refusal(f"The type {quoted(typed)} is not one of {', '.join(FacilityType)}.")
+    if listed.type not in (None, folded(typed)):
+        raise Refusal(f"{quoted(listed.name)} has another type in an earlier row.")
+    listed.type = FacilityType(folded(typed))
+
+
+def _add_person(listed: ListedFacility, person: ListedPerson) -> None:
+    """Rows for one name complete each other. With two phones or two addresses, both are kept."""
+    for at, other in enumerate(listed.people):
+        pairs = ((other.phone, person.phone), (other.email, person.email))
+        is_namesake = person.name and folded(person.name) == folded(other.name)
+        if is_namesake and all(a == b or not (a and b) for a, b in pairs):
+            listed.people[at] = ListedPerson(other.name, *(a or b for a, b in pairs))
+            return
+    if (person.name or person.phone or person.email) and person not in listed.people:
+        if len(listed.people) == limits.PEOPLE_PER_FACILITY:
+            raise Refusal(
+                f"{quoted(listed.name)} has more than {limits.PEOPLE_PER_FACILITY} people."
+            )
+        listed.people.append(person)
+
+
+def _phone(typed: str) -> str:
+    if folded(typed) in _NOTHING:
+        return ""
+    plain = _PHONE_LABEL.sub("", visible(typed).lower()).strip()
+    if re.fullmatch(r"\d[.,]\d+e\+?\d+", plain):
+        raise Refusal(
+            f"The phone {quoted(typed)} was rounded by a spreadsheet. "
+            "Format the column as text and type it again."
+        )
+    if sum(map(str.isdigit, plain)) >= 20:
+        raise Refusal(f"The phone {quoted(typed)} is more than one number. Give each its own row.")
+    try:
+        # Letters would be dialled as on a keypad, making a stranger's number of "555-0142 fax".
+        if re.search("[a-z]", re.sub(r"(x|ext|extension)\W*\d+$", "", plain)):
+            raise AddressError("Enter only the number, with its area code, like 978-555-0142.")
+        # A spreadsheet that takes a phone for a number may give it decimals.
+        return parse_phone(re.sub(r"^(\d{10,11})[.,]0+$", r"\1", plain))
+    except AddressError as error:
+        raise Refusal(f"The phone {quoted(typed)} is not a whole number. {error}") from error
+
+
+def _email(typed: str) -> str:
+    if "@" not in typed and folded(typed) in _NOTHING:
+        return ""
+    if typed.count("@") > 1:
+        raise Refusal(
+            f"The e-mail {quoted(typed)} is more than one address. Give each its own row."
+        )
+    try:
+        return parse_email(re.sub("(?i)^mailto:", "", typed).strip(" ;,"))
+    except AddressError as error:
+        raise Refusal(f"The e-mail {quoted(typed)} is not an address. {error}") from error

@@ -1,0 +1,199 @@
+"""Bringing the register into line with the facilities file."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from functools import partial
+
+import sqlalchemy as sa
+from sqlalchemy.orm import selectinload
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
+from service.toolkit.spreadsheets.import_plans import (
+    Change,
+    Difference,
+    Plan,
+    RowOutcome,
+    differences,
+)
+from service.toolkit.spreadsheets.reading import folded
+from service.town.facilities import changes
+from service.town.facilities.file_reader import (
+    FacilityFile,
+    ListedFacility,
+    ListedPerson,
+    identity,
+    read_facilities,
+)
+from service.town.facilities.models import Facility, FacilityPerson
+from workflows.common.addresses import show_phone
+from workflows.releases.facility_matching import address_key, name_key
+
+#: Told of each facility whose type changed. Releases are known only above this package.
+Retyped = Callable[[Transaction, Facility, str], None]
+
+
+@dataclass(frozen=True)
+class _Step:
+    listed: ListedFacility
+    facility: Facility | None
+    #: Each person who is new or has changed, as they are and as they will be.
+    people: list[tuple[FacilityPerson | None, ListedPerson]]
+
+    @property
+    def is_retyped(self) -> bool:
+        return bool(self.facility and self.listed.type not in (None, self.facility.type))
+
+
+def import_facilities(
+    tx: Transaction, content: bytes, actor: str
+) -> tuple[Counter[str], list[str]]:
+    """Changes only the register. Returns the counts, and the columns not read."""
+    listing = read_facilities(content)
+    plan = plan_facilities(tx, listing)
+    plan.carry_out(actor)
+    return Counter(plan.counts), listing.ignored
+
+
+def plan_facilities(
+    tx: Transaction, listing: FacilityFile, *, replace: bool = False, retyped: Retyped | None = None
+) -> Plan:
+    query = sa.select(Facility).options(selectinload(Facility.people)).order_by(Facility.id)
+    known = {each.id: each for each in tx.session.scalars(query)}
+    say = partial(tx.installation.renderer.phrase, "import_warnings")
+    steps, warnings, named = [], [], set()
+    for listed, facility, doubt in _matched(listing, list(known.values())):
+        about = {"row": listed.row, "name": listed.name}
+        if facility and facility.merged_into_id:
+            # An old list's row for the duplicate must not overwrite what staff kept.
+            warnings.append(say("merged", **about, survivor=known[facility.merged_into_id].name))
+            named.add(facility.merged_into_id)
+            continue
+        if doubt:
+            warnings.append(say("read_as" if facility else "look_alike", **about, other=doubt))
+        steps.append(_Step(listed, facility, list(_people(listed, facility))))
+        if facility:
+            named.add(facility.id)
+            warnings += [say("brought_back", **about)] if facility.retired_at else []
+    if retyped and any(step.is_retyped for step in steps):
+        warnings.append(say("retyped"))
+    in_use = (each for each in known.values() if not (each.retired_at or each.merged_into_id))
+    leaving = [each for each in in_use if replace and each.id not in named]
+
+    def carry_out(actor: str) -> None:
+        for step in steps:
+            _take(tx, step, actor, retyped)
+        for facility in leaving:
+            changes.retire(tx, facility, actor)
+        if plan.changes_anything:
+            entries.append(tx, town_record(tx).id, "facilities_imported", actor, **plan.counts)
+
+    retirements = (Change(RowOutcome.RETIRED, each.name, each.address) for each in leaving)
+    plan = Plan([*map(_change, steps), *retirements], warnings, carry_out)
+    journalled = len(leaving) + sum(
+        len(each.differences) for each in plan.those(RowOutcome.UPDATED)
+    )
+    if journalled > limits.FACILITY_CHANGES:
+        raise Refusal(
+            f"The file makes {journalled:,} changes to registered facilities. "
+            f"The limit is {limits.FACILITY_CHANGES:,} at once. Import it in parts."
+        )
+    return plan
+
+
+def _matched(
+    listing: FacilityFile, known: list[Facility]
+) -> Iterator[tuple[ListedFacility, Facility | None, Facility | ListedFacility | None]]:
+    """Each with its facility, and with whatever it resembles if it is not spelled the same."""
+    # Among namesakes the last wins: one in use, then a retired one, then a merged one.
+    known.sort(key=lambda each: (not each.merged_into_id, not each.retired_at))
+    exact = {identity(each.name, each.address): each for each in known}
+    alike: dict[tuple[str, str], Facility | ListedFacility] = {
+        _likeness(each): each for each in known
+    }
+    taken = {exact[key] for key in listing.facilities if key in exact}
+    for key, listed in listing.facilities.items():
+        if key in exact:
+            yield listed, exact[key], None
+            continue
+        other = alike.setdefault(_likeness(listed), listed)
+        if isinstance(other, Facility) and other not in taken:
+            taken.add(other)
+            yield listed, other, other
+        else:
+            yield listed, None, None if other is listed else other
+
+
+def _likeness(one: Facility | ListedFacility) -> tuple[str, str]:
+    """What the register's own form takes for the same facility."""
+    return name_key(one.name), address_key(one.address) or name_key(one.address)
+
+
+def _people(
+    listed: ListedFacility, facility: Facility | None
+) -> Iterator[tuple[FacilityPerson | None, ListedPerson]]:
+    """A blank cell leaves what is known."""
+    stored = {_as_listed(each): each for each in (facility.people if facility else ())}
+    free = [each for said, each in stored.items() if said not in listed.people]
+    for person in (each for each in listed.people if each not in stored):
+        if not (same := next((each for each in free if _is_same(each, person)), None)):
+            yield None, person
+            continue
+        free.remove(same)
+        whole = ListedPerson(same.name, person.phone or same.phone, person.email or same.email)
+        if whole != _as_listed(same):
+            yield same, whole
+
+
+def _is_same(stored: FacilityPerson, person: ListedPerson) -> bool:
+    if person.name:
+        return folded(stored.name) == folded(person.name)
+    return stored.phone == person.phone if person.phone else stored.email == person.email
+
+
+def _as_listed(stored: FacilityPerson) -> ListedPerson:
+    return ListedPerson(stored.name, stored.phone, stored.email)
+
+
+def _change(step: _Step) -> Change:
+    listed, facility = step.listed, step.facility
+    old = {"type": (facility and facility.type) or ""}
+    found = [*differences(old, {"type": listed.type or old["type"]})]
+    found += [Difference("person", _shown(was), _shown(now)) for was, now in step.people]
+    if not facility:
+        return Change(RowOutcome.ADDED, listed.name, listed.address, tuple(found))
+    if facility.retired_at:
+        found.append(Difference("state", "retired", "in use"))
+    outcome = RowOutcome.UPDATED if found else RowOutcome.UNCHANGED
+    return Change(outcome, facility.name, facility.address, tuple(found))
+
+
+def _shown(one: FacilityPerson | ListedPerson | None) -> str:
+    return ", ".join(filter(None, (one.name, show_phone(one.phone), one.email))) if one else ""
+
+
+def _take(tx: Transaction, step: _Step, actor: str, retyped: Retyped | None) -> None:
+    listed, facility = step.listed, step.facility
+    if not facility:
+        # Its journal is opened on first need: thousands at once would keep reports waiting.
+        people = [FacilityPerson(**asdict(person)) for _, person in step.people]
+        named = {"name": listed.name, "type": listed.type, "address": listed.address}
+        tx.session.add(Facility(**named, people=people))
+        return
+    changes.reinstate(tx, facility, actor)
+    for stored, person in step.people:
+        if stored:
+            changes.change_person(tx, stored, actor, **asdict(person))
+        else:
+            facility.people.append(FacilityPerson(**asdict(person)))
+            changes.note(tx, facility, "facility_person_added", actor, **asdict(person))
+    if step.is_retyped:
+        changes.change_facility(
+            tx, facility, actor, name=facility.name, type=listed.type, address=facility.address
+        )
+        if retyped:
+            retyped(tx, facility, actor)

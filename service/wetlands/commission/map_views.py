@@ -1,0 +1,74 @@
+"""Checking a place for resource areas, and the panels that do so for a filing and a release."""
+
+import logging
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from service.core.installation import Transaction
+from service.places.locating import place_of
+from service.releases.models import Release
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import STAFF, allow
+from service.toolkit.web.forms import Form, LineInput
+from service.town.contacts import directory
+from service.wetlands.commission import resource_checks, spills_near_wetlands
+from service.wetlands.commission.resource_maps import Shown, shown
+from service.wetlands.permits.lookup import wetlands_rules
+from service.wetlands.permits.models import PermitFile
+
+log = logging.getLogger(__name__)
+blueprint = Blueprint("wetland_maps", __name__)
+
+
+class PlaceForm(Form):
+    place = LineInput("Enter an address, a parcel or coordinates.")
+
+
+@blueprint.get("/staff/wetlands/check")
+@allow(*STAFF)
+def check() -> ResponseReturnValue:
+    installation, form = current_installation(), PlaceForm(request.args)
+    if not installation.town.wetlands:
+        abort(404, "The town's profile has no [wetlands] table.")
+    found: dict[str, Any] = {"found": None, "lots": []}
+    if "place" in request.args and form.validate():
+        with form.refusals(), installation.reading() as tx:
+            survey, lots = resource_checks.survey_words(tx, form.place.data or "")
+            found = {"found": survey and shown(tx, survey), "lots": lots}
+    page = render_template(
+        "pages/commission/check.html", form=form, name_of=resource_checks.name_of, **found
+    )
+    return page, 422 if form.errors else 200
+
+
+@blueprint.app_template_global()
+def wetlands_near_filing(file: PermitFile) -> Shown:
+    with current_installation().reading() as tx:
+        return shown(tx, resource_checks.survey_filing(tx, file))
+
+
+@blueprint.app_template_global()
+def wetlands_near_release(release: Release) -> dict[str, Any]:
+    with current_installation().reading() as tx:
+        desk, messages = wetlands_rules(tx).desk, spills_near_wetlands.messages_to_desk(tx, release)
+        return {
+            "knew": desk in release.already_told,
+            "told_at": min((each.told_at for each in messages if each.told_at), default=None),
+            "is_on_its_way": any(each.is_live for each in messages),
+            "was_tried": bool(messages),
+            "is_unreachable": bool(directory.unreachable(tx, [desk])),
+            "found": _near_release(tx, release),
+        }
+
+
+def _near_release(tx: Transaction, release: Release) -> Shown:
+    try:
+        survey = resource_checks.survey_place(tx, place_of(tx, release.id))
+        return Shown(survey, None, [], []) if survey.unchecked else shown(tx, survey)
+    except Exception:
+        # Responders work from this page, so no fault in a map may take it down.
+        log.exception("%s could not be checked for resource areas.", release.reference)
+        feet, why = wetlands_rules(tx).buffer_feet, resource_checks.Unchecked.UNREADABLE
+        return Shown(resource_checks.Survey(feet, None, "", (), unchecked=why), None, [], [])

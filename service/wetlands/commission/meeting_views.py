@@ -1,0 +1,166 @@
+"""The Commission's meetings: the staff's calendar, a filing's hearing, and the public agenda."""
+
+from datetime import date, timedelta
+from typing import Any
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.enforcement.event_log.fields import FieldShape
+from service.enforcement.event_log.form_fields import Typed, read_day
+from service.enforcement.event_log.pages import answered
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import COMMISSION, STAFF, Caller, actor, allow
+from service.toolkit.web.forms import Form, LineInput
+from service.wetlands.commission import agenda, meetings
+from service.wetlands.commission.models import Meeting
+from service.wetlands.permits.lookup import permit_or_404
+from service.wetlands.permits.page import to_filing
+from workflows.wetlands.status import FilingStatus
+
+blueprint = Blueprint("meetings", __name__)
+
+_STAFF = "/staff/wetlands/meetings"
+#: How far back the lists go. An older agenda keeps its address.
+_RECENT = timedelta(days=90)
+_MOST_CHANGES = 20
+
+
+class MeetingForm(Form):
+    day = Typed(FieldShape.DAY, "Enter the day of the meeting.")
+    at = Typed(FieldShape.TIME, "Enter the time that it begins.")
+    place = LineInput("Say where it is held.")
+
+    @classmethod
+    def like(cls, meeting: Meeting | None, day: date | None = None) -> "MeetingForm":
+        if not meeting:
+            return cls()
+        return cls(day=str(day or ""), at=f"{meeting.at:%H:%M}", place=meeting.place)
+
+
+@blueprint.before_request
+def require_wetlands() -> None:
+    if not current_installation().town.wetlands:
+        abort(404, "The town's profile has no [wetlands] table.")
+
+
+@blueprint.get(_STAFF)
+@allow(*STAFF)
+def index() -> ResponseReturnValue:
+    return _calendar_page()
+
+
+@blueprint.post(_STAFF)
+@allow(*COMMISSION)
+def add() -> ResponseReturnValue:
+    form = MeetingForm()
+    if form.validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                meetings.add_meeting(tx, form.day.value, form.at.value, form.data["place"], actor())
+            return _to_calendar("meeting_added")
+    return _calendar_page(form)
+
+
+@blueprint.route(f"{_STAFF}/<day>", methods=["GET", "POST"])
+@allow(*COMMISSION)
+def change(day: str) -> ResponseReturnValue:
+    installation = current_installation()
+    with installation.reading() as tx:
+        meeting = _meeting_or_404(tx, day)
+        form = MeetingForm.like(meeting, meeting.day)
+    if "cancel" in request.form:
+        with form.refusals():
+            with installation.writing() as tx:
+                meetings.cancel_meeting(tx, _meeting_or_404(tx, day), actor())
+            return _to_calendar("meeting_cancelled")
+    elif form.validate_on_submit():
+        with form.refusals():
+            with installation.writing() as tx:
+                now = (form.day.value, form.at.value, form.data["place"])
+                meetings.change_meeting(tx, _meeting_or_404(tx, day), *now, actor())
+            return _to_calendar("meeting_changed")
+    with installation.reading() as tx:
+        meeting = _meeting_or_404(tx, day)
+        items = agenda.items_on(tx, meeting.day)
+        return answered("pages/commission/meeting.html", meeting=meeting, form=form, items=items)
+
+
+@blueprint.app_template_global()
+def meetings_for(standing: FilingStatus) -> dict[str, Any]:
+    """The meetings ahead, weighed for this filing, and any trouble with the one it is set for."""
+    with current_installation().reading() as tx:
+        known = {each.day: each for each in meetings.meetings_since(tx, standing.as_of)}
+    held = [day for day, each in known.items() if not each.is_cancelled]
+    sitting = standing.hearing.next_sitting
+    meeting = known.get(sitting.event.date) if sitting else None
+    offers = [(each, known[each.day]) for each in standing.hearing.offers(held, standing.as_of)]
+    trouble = agenda.trouble_with(sitting.event, meeting) if sitting else ""
+    others = [(offer, each) for offer, each in offers if trouble or each is not meeting]
+    return {"offers": others, "trouble": trouble}
+
+
+@blueprint.post("/staff/permits/<reference>/hearing")
+@allow(*COMMISSION)
+def schedule(reference: str) -> ResponseReturnValue:
+    try:
+        with current_installation().writing() as tx:
+            file, day = permit_or_404(tx, reference), _day_or_404(request.form.get("day", ""))
+            offer = meetings.schedule_hearing(tx, file, day, actor())
+    except Refusal as refusal:
+        flash(str(refusal), "error")
+        return redirect(url_for("permits.show", reference=reference), 303)
+    return to_filing(reference, "scheduled", offer=offer)
+
+
+@blueprint.get("/wetlands/agenda")
+@allow(Caller.PUBLIC)
+def agendas() -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        days = agenda.calendar_since(tx, tx.today - _RECENT)
+        return render_template("pages/commission/agendas.html", days=days, today=tx.today)
+
+
+@blueprint.get("/wetlands/agenda/<day>")
+@allow(Caller.PUBLIC)
+def agenda_of(day: str) -> ResponseReturnValue:
+    held_on = _day_or_404(day)
+    with current_installation().reading() as tx:
+        meeting, items = meetings.meeting_on(tx, held_on), agenda.items_on(tx, held_on)
+        if not (meeting or items):
+            abort(404, "There is no meeting on that day.")
+        return render_template(
+            "pages/commission/agenda.html", day=held_on, meeting=meeting, items=items, now=tx.now
+        )
+
+
+def _calendar_page(refused: MeetingForm | None = None) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        days = agenda.calendar_since(tx, tx.today - _RECENT)
+        latest = next((each for each in reversed(days.values()) if each), None)
+        return answered(
+            "pages/commission/meetings.html",
+            form=refused or MeetingForm.like(latest),
+            days=[(day, meeting, agenda.items_on(tx, day)) for day, meeting in days.items()],
+            trouble_with=agenda.trouble_with,
+            today=tx.today,
+            lines=meetings.changes_to_meetings(tx)[-_MOST_CHANGES:],
+        )
+
+
+def _to_calendar(said: str) -> ResponseReturnValue:
+    flash(current_installation().renderer.phrase("filing_gists", said))
+    return redirect(url_for(".index"), 303)
+
+
+def _day_or_404(typed: str) -> date:
+    try:
+        return read_day(typed)
+    except ValueError:
+        abort(404, "There is no meeting on that day.")
+
+
+def _meeting_or_404(tx: Transaction, day: str) -> Meeting:
+    return meetings.meeting_on(tx, _day_or_404(day)) or abort(404, "No meeting is on that day.")

@@ -1,0 +1,120 @@
+"""The Commission's calendar of meetings, and setting a hearing for one of them."""
+
+from datetime import date, time
+
+import sqlalchemy as sa
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.records import TOWN_REFERENCE, find_record, town_record
+from service.enforcement.event_log.storage import check_day
+from service.wetlands.commission.models import Meeting
+from service.wetlands.permits.actions import enter_event
+from service.wetlands.permits.lookup import standing_of
+from service.wetlands.permits.models import PermitFile
+from workflows.wetlands.events import ApplicationWithdrawn, HearingScheduled, Sitting
+from workflows.wetlands.hearings import Offer
+
+ADDED, CHANGED, CANCELLED = "meeting_added", "meeting_changed", "meeting_cancelled"
+
+
+def meeting_on(tx: Transaction, day: date) -> Meeting | None:
+    return tx.session.scalar(sa.select(Meeting).filter_by(day=day))
+
+
+def meetings_since(tx: Transaction, day: date) -> list[Meeting]:
+    """With those that are cancelled."""
+    query = sa.select(Meeting).where(Meeting.day >= day).order_by(Meeting.day)
+    return list(tx.session.scalars(query))
+
+
+def add_meeting(tx: Transaction, day: date, at: time, place: str, actor: str) -> None:
+    there = meeting_on(tx, day)
+    if there and not there.is_cancelled and (there.at, there.place) == (at, place):
+        return
+    _journal(tx, ADDED, actor, _book(tx, day, at, place))
+
+
+def change_meeting(
+    tx: Transaction, meeting: Meeting, day: date, at: time, place: str, actor: str
+) -> None:
+    """Its hearings keep the date, time and place that they were noticed for."""
+    if meeting.moved_to == day:
+        return
+    _require_ahead(tx, meeting)
+    if meeting.is_cancelled:
+        raise Refusal("This meeting was cancelled or moved. Add a new one instead.")
+    was = _as_journalled(tx, meeting)
+    if day != meeting.day:
+        moved = _book(tx, day, at, place)
+        meeting.is_cancelled, meeting.moved_to = True, day
+        _journal(tx, CHANGED, actor, moved, was=was)
+    elif (at, place) != (meeting.at, meeting.place):
+        meeting.at, meeting.place = at, place
+        _journal(tx, CHANGED, actor, meeting, was=was)
+
+
+def cancel_meeting(tx: Transaction, meeting: Meeting, actor: str) -> None:
+    if not meeting.is_cancelled:
+        _require_ahead(tx, meeting)
+        meeting.is_cancelled = True
+        _journal(tx, CANCELLED, actor, meeting)
+
+
+def changes_to_meetings(tx: Transaction) -> list[entries.JournalLine]:
+    record = find_record(tx, TOWN_REFERENCE)
+    return entries.read(tx, record.id, ADDED, CHANGED, CANCELLED) if record else []
+
+
+def schedule_hearing(tx: Transaction, file: PermitFile, day: date, actor: str) -> Offer:
+    """The offer is weighed again, since the page that made it may be days old."""
+    hearing, meeting = standing_of(tx, file).hearing, meeting_on(tx, day)
+    offers = hearing.offers([day], tx.today)
+    if not (meeting and offers) or meeting.is_cancelled:
+        raise Refusal(f"No meeting is ahead on {day}. Choose another.")
+    if hearing.opened_on or not hearing.complete_on or hearing.log.first(ApplicationWithdrawn):
+        raise Refusal("Only a complete filing whose hearing has not opened can be set for one.")
+    (offer,) = offers
+    if hearing.scheduled and is_noticed_for(hearing.scheduled.event, meeting):
+        return offer
+    if offer.is_too_soon:
+        raise Refusal(f"The newspaper's notice had to run by {offer.publish_by}. Choose another.")
+    if offer.is_too_late:
+        raise Refusal("That meeting is too late without the applicant's written extension.")
+    event = HearingScheduled(on=tx.today, date=day, at=meeting.at, place=meeting.place)
+    enter_event(tx, file, event, actor)
+    return offer
+
+
+def is_noticed_for(sitting: Sitting, meeting: Meeting) -> bool:
+    return (sitting.date, sitting.at, sitting.place) == (meeting.day, meeting.at, meeting.place)
+
+
+def _book(tx: Transaction, day: date, at: time, place: str) -> Meeting:
+    check_day(tx, day, "day", may_be_ahead=True)
+    if day < tx.today:
+        raise Refusal(f"{day} has passed. Enter a meeting that is still to come.", field="day")
+    meeting = meeting_on(tx, day)
+    if meeting and not meeting.is_cancelled:
+        raise Refusal(f"There is already a meeting on {day}. Change that one.", field="day")
+    meeting = meeting or Meeting(day=day)
+    meeting.at, meeting.place, meeting.is_cancelled, meeting.moved_to = at, place, False, None
+    tx.session.add(meeting)
+    return meeting
+
+
+def _require_ahead(tx: Transaction, meeting: Meeting) -> None:
+    if meeting.day < tx.today:
+        raise Refusal("This meeting's day has passed, so it can no longer be changed.")
+
+
+def _as_journalled(tx: Transaction, meeting: Meeting) -> dict[str, str]:
+    at = tx.phrase("filing_gists", "time", at=meeting.at)
+    return {"day": str(meeting.day), "time": at, "place": meeting.place}
+
+
+def _journal(
+    tx: Transaction, kind: str, actor: str, meeting: Meeting, **more: dict[str, str]
+) -> None:
+    entries.append(tx, town_record(tx).id, kind, actor, meeting=_as_journalled(tx, meeting), **more)

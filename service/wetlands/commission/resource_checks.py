@@ -1,0 +1,118 @@
+"""What the loaded layers show near a place. It is advice: only the Commission determines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.places.addresses.coordinates import read_point
+from service.places.locating import Place, look_up
+from service.places.shapes import measuring
+from service.places.shapes.measuring import Hit, Lot
+from service.wetlands.permits.lookup import wetlands_rules
+from service.wetlands.permits.models import PermitFile
+
+if TYPE_CHECKING:
+    from shapely.geometry.base import BaseGeometry
+
+_DECIMAL = r"([-+]?\d+\.\d+)°?"
+_COORDINATES = re.compile(rf"\(?{_DECIMAL}\s*[,; ]\s*{_DECIMAL}\)?")
+
+
+class Unchecked(StrEnum):
+    """Why nothing can be said. The glossary's [wetland_maps] words each."""
+
+    NO_LAYER = "no_layer"
+    UNLOCATED = "unlocated"
+    ROUGH = "rough"
+    NOT_COVERED = "not_covered"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True)
+class Survey:
+    feet: int
+    #: What was measured from: a point, or the outline of `lots`.
+    geometry: BaseGeometry | None
+    label: str
+    lots: Sequence[Lot]
+    #: Nearest first.
+    hits: list[Hit] = field(default_factory=list)
+    unchecked: Unchecked | None = None
+
+
+def survey_place(tx: Transaction, place: Place | None) -> Survey:
+    if not place or place.latitude is None or place.longitude is None:
+        return _survey(tx, None, "")
+    is_rough = place.is_at_vague_pin
+    point = measuring.point(place.latitude, place.longitude)
+    return _survey(tx, point, "" if place.is_at_pin else place.address, is_rough=is_rough)
+
+
+def survey_lots(tx: Transaction, lots: Sequence[Lot]) -> Survey:
+    import shapely
+
+    outline = shapely.union_all([lot.geometry for lot in lots])
+    return _survey(tx, outline, ", ".join(map(name_of, lots)), lots)
+
+
+def survey_filing(tx: Transaction, file: PermitFile) -> Survey:
+    """By its parcels, or else by its address. Some of the parcels cannot speak for them all."""
+    known = measuring.lots(tx, file.parcels) if file.parcels else {}
+    if not known:
+        return survey_place(tx, look_up(tx, file.location))
+    found = survey_lots(tx, list(known.values()))
+    return found if found.hits or len(known) == len(file.parcels) else _survey(tx, None, "")
+
+
+def survey_words(tx: Transaction, words: str) -> tuple[Survey | None, list[Lot]]:
+    """With the parcels that may be meant instead. No survey is made of one among several."""
+    if typed := _COORDINATES.fullmatch(words.replace("\N{MINUS SIGN}", "-")):
+        try:
+            at = read_point(tx.town, {"latitude": typed[1], "longitude": typed[2]})
+        except Refusal as refusal:
+            raise Refusal(str(refusal), field="place") from refusal
+        around = measuring.lot_at(tx, *at)
+        return _survey(tx, measuring.point(*at), f"{at[0]}, {at[1]}"), [around] if around else []
+    lots = measuring.find_lots(tx, words)
+    exact = [lot for lot in lots if words.casefold() in _names(lot)]
+    if len(exact) == 1 or len(lots) == 1:
+        return survey_lots(tx, exact or lots), []
+    found = survey_place(tx, look_up(tx, words))
+    return (None if lots and found.geometry is None else found), lots
+
+
+def name_of(lot: Lot) -> str:
+    number = lot.map_par_id or lot.loc_id
+    return f"{number} ({lot.site_address})" if lot.site_address else number
+
+
+def _names(lot: Lot) -> list[str]:
+    return [name.casefold() for name in (lot.loc_id, lot.map_par_id, lot.site_address)]
+
+
+def _survey(
+    tx: Transaction,
+    geometry: BaseGeometry | None,
+    label: str,
+    lots: Sequence[Lot] = (),
+    *,
+    is_rough: bool = False,
+) -> Survey:
+    feet = wetlands_rules(tx).buffer_feet
+    if geometry is None:
+        why = Unchecked.UNLOCATED if measuring.has_resources(tx) else Unchecked.NO_LAYER
+        return Survey(feet, None, label, lots, unchecked=why)
+    check = measuring.resources_near(tx, geometry, feet)
+    reasons = {
+        Unchecked.NO_LAYER: not check.is_checked,
+        Unchecked.NOT_COVERED: not check.is_covered,
+        Unchecked.ROUGH: is_rough and not check.hits,
+    }
+    unchecked = next((reason for reason, holds in reasons.items() if holds), None)
+    return Survey(feet, geometry, label, lots, list(check.hits), unchecked)

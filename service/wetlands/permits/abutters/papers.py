@@ -1,0 +1,131 @@
+"""The map of a filing's abutters, and the papers that are made from the list."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from flask import Response, abort
+
+from service.core.installation import Transaction
+from service.drawings.maps import Area
+from service.drawings.shapes import Drawing
+from service.places.mapping import town_map
+from service.toolkit.pdf.builder import render_pdf
+from service.toolkit.spreadsheets.formats import FORMATS
+from service.toolkit.spreadsheets.writing import Listing, Value
+from service.toolkit.web.files import file_response
+from service.wetlands.permits.abutters import status as listing
+from service.wetlands.permits.lookup import standing_of
+from service.wetlands.permits.models import AbutterList, PermitFile
+
+#: Each paper's content type. The glossary's [abutter_papers] names them.
+PAPERS = {
+    "sheet.pdf": "application/pdf",
+    "notices.pdf": "application/pdf",
+    "labels.pdf": "application/pdf",
+    "affidavit.pdf": "application/pdf",
+    **{f"list.{format}": content_type for format, (_, content_type) in FORMATS.items()},
+}
+_COLUMNS = ("number", "loc_id", "map_par_id", "site_address", "owner", "address", "feet", "note")
+_LINES = re.compile(r"(?:((?:C/O|ATTN|%)[^,]*), )?(.+), ([^,]+,? [A-Z]{2},? [\d-]{5,10})", re.I)
+
+
+def papers_for(tx: Transaction, file: PermitFile) -> list[str]:
+    """With no list there are still a blank notice and an affidavit, for the Assessors' own."""
+    if not listing.needs_list(file):
+        return []
+    kept, rows = listing.list_of(tx, file), listing.abutters_of(tx, file)
+    if not rows and not (kept and kept.drawn_at):
+        return ["notices.pdf", "affidavit.pdf"]
+    has_labels = any(row.owner and row.address for row in rows)
+    return [name for name in PAPERS if has_labels or name != "labels.pdf"]
+
+
+def paper_of(tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = False) -> bytes:
+    """One of `papers_for`. It is slow, so never call it in a writing transaction."""
+    stem, format = name.split(".")
+    if format == "pdf":
+        drawing = map_of(tx, file) if stem == "sheet" else None
+        said = facts(tx, file) | {"drawing": drawing, "for_staff": for_staff}
+        return render_pdf(tx.installation.renderer, f"abutters/{stem}", **said)
+    phrase = tx.installation.renderer.phrase
+    table = Listing(
+        phrase("abutter_list", "title", reference=file.reference),
+        [phrase("abutter_columns", column) for column in _COLUMNS],
+        _table_rows(tx, file),
+    )
+    write, _ = FORMATS[format]
+    return b"".join(write(table, tx.town.zone))
+
+
+def paper_response(
+    tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = False
+) -> Response:
+    """Only the staff's copy gives their reasons for changing the list."""
+    if name not in papers_for(tx, file):
+        abort(404, "This filing has no such paper.")
+    filename = f"{file.reference}-abutters-{name}"
+    return file_response(paper_of(tx, file, name, for_staff=for_staff), filename, PAPERS[name])
+
+
+def facts(tx: Transaction, file: PermitFile) -> dict[str, Any]:
+    """What the papers and the staff's pages all say."""
+    kept, rows = listing.list_of(tx, file), listing.rows_of(tx, file)
+    listed = [row for row in rows if not row.is_struck]
+    return {
+        "file": file,
+        "standing": standing_of(tx, file),
+        "now": tx.now,
+        "drawn_at": kept.drawn_at if kept else None,
+        "subjects": [lot for lot in kept.lots if lot["is_subject"]] if kept else [],
+        "numbers": _numbers(kept),
+        "listed": listed,
+        "struck": [row for row in rows if row.is_struck],
+        "addressees": listing.addressees_among(listed),
+        "warnings": listing.warnings_of(tx, file, listed),
+        "for_envelope": for_envelope,
+    }
+
+
+def map_of(tx: Transaction, file: PermitFile) -> Drawing | None:
+    """As it was when the list was drawn up. Each abutter bears its number in the list."""
+    import shapely
+
+    kept = listing.list_of(tx, file)
+    if not kept or not kept.outlines:
+        return None
+    circle, *outlines = shapely.get_parts(shapely.from_wkb(kept.outlines))
+    listed, numbers = {row.loc_id for row in listing.abutters_of(tx, file)}, _numbers(kept)
+    areas = [Area(circle, "radius")]
+    for lot, outline in zip(kept.lots, outlines, strict=True):
+        if lot["is_subject"]:
+            areas.append(Area(outline, "subject", lot["label"]))
+        else:
+            style = "abutter" if lot["loc_id"] in listed else "parcel"
+            areas.append(Area(outline, style, str(numbers[lot["loc_id"]])))
+    phrase, feet = tx.installation.renderer.phrase, file.rules.abutter_feet
+    return town_map(
+        tx,
+        [],
+        phrase("abutter_list", "map", feet=feet, reference=file.reference),
+        areas=areas,
+        legend={style: phrase("abutter_list", style, feet=feet) for style in ("radius", "parcel")},
+    )
+
+
+def for_envelope(address: str) -> str:
+    """The post office wants the town, state and ZIP code on a line of their own."""
+    found = _LINES.fullmatch(address)
+    return "\n".join(filter(None, found.groups())) if found else address
+
+
+def _numbers(kept: AbutterList | None) -> dict[str, int]:
+    others = [lot for lot in kept.lots if not lot["is_subject"]] if kept else []
+    return {lot["loc_id"]: number for number, lot in enumerate(others, 1)}
+
+
+def _table_rows(tx: Transaction, file: PermitFile) -> Iterator[list[Value]]:
+    numbers = _numbers(listing.list_of(tx, file))
+    for row in listing.abutters_of(tx, file):
+        note = tx.phrase("abutter_list", "note" if row.owner else "no_owner", row=row)
+        yield [numbers.get(row.loc_id), *(getattr(row, name) for name in _COLUMNS[1:-1]), note]

@@ -1,0 +1,189 @@
+"""The staff's page of a filing's abutters."""
+
+from typing import Any
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.places.shapes.measuring import get_ready
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
+from service.toolkit.web.forms import Form, LineInput
+from service.wetlands.permits.abutters import drawing_up, edits, papers
+from service.wetlands.permits.abutters.status import (
+    has_changed_since_certified,
+    needs_list,
+    rows_of,
+)
+from service.wetlands.permits.lookup import permit_or_404
+from service.wetlands.permits.models import Abutter, PermitFile
+from workflows.common.event_log import Event
+from workflows.wetlands.events import AbuttersCertified, AffidavitFiled, OwnerServed
+
+blueprint = Blueprint("abutters", __name__, url_prefix="/staff/permits/<reference>/abutters")
+
+_EDITS = ("abutter_added", "abutter_corrected", "abutter_struck", "abutter_restored")
+
+
+class AbutterCorrectionForm(Form):
+    owner = LineInput("Enter the owner's name.")
+    address = LineInput("Enter the mailing address.")
+    reason = LineInput("Give the reason, for the record.")
+
+
+class AdditionForm(AbutterCorrectionForm):
+    map_par_id = LineInput()
+    site_address = LineInput()
+
+
+class StrikeForm(Form):
+    why_struck = LineInput("Give the reason, for the record.")
+
+
+@blueprint.app_template_global()
+def abutters_panel(file: PermitFile) -> dict[str, Any] | None:
+    with current_installation().reading() as tx:
+        return _summary(tx, file) if needs_list(file) else None
+
+
+@blueprint.get("")
+@allow(*STAFF)
+def show(reference: str) -> ResponseReturnValue:
+    return _page(reference, AdditionForm())
+
+
+@blueprint.get("/papers/<name>")
+@allow(*STAFF)
+def paper(reference: str, name: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        return papers.paper_response(tx, _file(tx, reference), name, for_staff=True)
+
+
+@blueprint.post("/redraw")
+@allow(*COMMISSION)
+def redraw(reference: str) -> ResponseReturnValue:
+    installation = current_installation()
+    get_ready(installation)
+    try:
+        with installation.writing() as tx:
+            changes = drawing_up.redraw(tx, _file(tx, reference), actor())
+    except Refusal as refusal:
+        return _back(reference, "not_redrawn", "error", why=str(refusal))
+    return _back(reference, "redrawn", came=len(changes.came), went=len(changes.went))
+
+
+@blueprint.post("")
+@allow(*COMMISSION)
+def add(reference: str) -> ResponseReturnValue:
+    form = AdditionForm()
+    if form.validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                new = edits.AddedAbutter(**form.data)
+                edits.add(tx, _file(tx, reference), new, actor())
+            return _back(reference, "added", owner=new.owner)
+    return _page(reference, form), 422
+
+
+@blueprint.route("/<int:abutter_id>", methods=["GET", "POST"])
+@allow(*COMMISSION)
+def correct(reference: str, abutter_id: int) -> ResponseReturnValue:
+    if request.method != "POST":
+        return _row_page(reference, abutter_id)
+    form = AbutterCorrectionForm()
+    if not form.validate():
+        return _row_page(reference, abutter_id, correction=form), 422
+    with current_installation().writing() as tx:
+        edits.correct(tx, *_row(tx, reference, abutter_id), **form.data, actor=actor())
+    return _back(reference, "corrected", owner=form.owner.data, address=form.address.data)
+
+
+@blueprint.post("/<int:abutter_id>/strike")
+@allow(*COMMISSION)
+def strike(reference: str, abutter_id: int) -> ResponseReturnValue:
+    form = StrikeForm()
+    if not form.validate():
+        return _row_page(reference, abutter_id, striking=form), 422
+    with current_installation().writing() as tx:
+        file, row = _row(tx, reference, abutter_id)
+        edits.strike(tx, file, row, form.why_struck.data or "", actor())
+    return _back(reference, "struck")
+
+
+@blueprint.post("/<int:abutter_id>/restore")
+@allow(*COMMISSION)
+def restore(reference: str, abutter_id: int) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        edits.restore(tx, *_row(tx, reference, abutter_id), actor())
+    return _back(reference, "restored")
+
+
+def _summary(tx: Transaction, file: PermitFile) -> dict[str, Any]:
+    facts = papers.facts(tx, file)
+    standing = facts["standing"]
+    steps: list[type[Event]] = [AbuttersCertified, AffidavitFiled, OwnerServed]
+    return facts | {
+        "papers": papers.papers_for(tx, file),
+        "has_changed": has_changed_since_certified(tx, file),
+        "steps": {
+            step.name(): standing.log.last(step)
+            for step in steps
+            if step is not OwnerServed or standing.application.has_other_owner
+        },
+    }
+
+
+def _page(reference: str, form: AdditionForm) -> str:
+    with current_installation().reading() as tx:
+        file = _file(tx, reference)
+        return render_template(
+            "pages/permits/abutters.html",
+            **_summary(tx, file),
+            form=form,
+            drawing=papers.map_of(tx, file),
+            is_out_of_date=drawing_up.is_out_of_date(tx, file),
+            changes=entries.read(tx, file.id, drawing_up.REDRAWN, *_EDITS),
+        )
+
+
+def _row_page(
+    reference: str,
+    abutter_id: int,
+    correction: AbutterCorrectionForm | None = None,
+    striking: StrikeForm | None = None,
+) -> str:
+    with current_installation().reading() as tx:
+        file, row = _row(tx, reference, abutter_id)
+        return render_template(
+            "pages/permits/abutter.html",
+            file=file,
+            row=row,
+            correction=correction
+            or AbutterCorrectionForm(None, owner=row.owner, address=row.address),
+            striking=striking or StrikeForm(None),
+        )
+
+
+def _file(tx: Transaction, reference: str) -> PermitFile:
+    file = permit_or_404(tx, reference)
+    if not needs_list(file) or not tx.town.wetlands:
+        abort(404, "This filing has no list of abutters.")
+    return file
+
+
+def _row(tx: Transaction, reference: str, abutter_id: int) -> tuple[PermitFile, Abutter]:
+    file = _file(tx, reference)
+    row = next((row for row in rows_of(tx, file) if row.id == abutter_id), None)
+    return file, row or abort(
+        404, "That owner is not on the list. It may have been drawn up again."
+    )
+
+
+def _back(
+    reference: str, said: str, category: str = "message", **context: object
+) -> ResponseReturnValue:
+    flash(current_installation().renderer.phrase("abutter_list", said, **context), category)
+    return redirect(url_for(".show", reference=reference), 303)

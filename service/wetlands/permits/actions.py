@@ -1,0 +1,190 @@
+"""Taking a filing, correcting it, and entering and voiding its events."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+
+import msgspec
+import sqlalchemy as sa
+
+from service.core.errors import Refusal
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.idempotency import Once
+from service.core.journal.records import open_record
+from service.core.obligations.ledger import calendar_of
+from service.enforcement.event_log import storage
+from service.enforcement.event_log.storage import Paper
+from service.enforcement.parties.matching import Named, as_one_line, keys_of, party_for
+from service.enforcement.parties.models import Party
+from service.wetlands.permits import issuing
+from service.wetlands.permits.abutters import drawing_up
+from service.wetlands.permits.deadlines import sync_deadlines
+from service.wetlands.permits.lookup import PERMIT, facts_of, find_permit, wetlands_rules
+from service.wetlands.permits.models import PermitFile
+from workflows.common.event_log import Event, LoggedEvent
+from workflows.wetlands.checks import check_entry
+from workflows.wetlands.events import DocumentsReceived
+from workflows.wetlands.rules import Fee, FilingKind
+
+
+@dataclass(frozen=True, kw_only=True)
+class FilingParticulars:
+    description: str
+    applicant: Named
+    #: None where the applicant owns the land.
+    owner: Named | None = None
+    location: str = ""
+    parcels: tuple[str, ...] = ()
+    #: The key of a line of the profile's schedule.
+    fee: str = ""
+    #: For a certificate, the permit's number.
+    concerns: str = ""
+    #: None for today.
+    received_on: date | None = None
+    #: Anyone could have typed the names, so they must lead to nothing that is on file.
+    is_from_public: bool = False
+
+
+def file_application(
+    tx: Transaction,
+    kind: FilingKind,
+    particulars: FilingParticulars,
+    actor: str,
+    *,
+    papers: Sequence[Paper] = (),
+    once: Once | None = None,
+) -> PermitFile:
+    if once and (earlier := once.earlier_record_id(tx)):
+        return tx.session.get_one(PermitFile, earlier)
+    stored_rules = msgspec.to_builtins(wetlands_rules(tx).procedure)
+    record = open_record(tx, PERMIT, "W")
+    file = PermitFile(id=record.id, record=record, kind=kind, stored_rules=stored_rules)
+    _set_fee(file, _fee_for(tx, kind, particulars.fee))
+    said = _fill_in(tx, file, particulars)
+    entries.append(tx, file.id, "application_filed", actor, kind=kind, **said)
+    if file.concerns_id:
+        entries.append(tx, file.concerns_id, "certificate_requested", actor, filing=file.reference)
+    drawing_up.draw_up(tx, file, actor)
+    if papers:
+        plans = DocumentsReceived(
+            on=file.received_on, description=tx.phrase("parts", "first_papers")
+        )
+        storage.file_entry(tx, file.id, LoggedEvent(1, plans), actor, papers)
+    sync_deadlines(tx, file)
+    issuing.on_filed(tx, file)
+    if once:
+        once.remember(tx, file.id)
+    return file
+
+
+def correct_application(
+    tx: Transaction, file: PermitFile, particulars: FilingParticulars, actor: str
+) -> None:
+    was, concerned_id = _as_journalled(file), file.concerns_id
+    if particulars.fee:
+        _set_fee(file, _fee_for(tx, file.kind, particulars.fee))
+    received_on = particulars.received_on or file.received_on
+    now = _fill_in(tx, file, replace(particulars, received_on=received_on))
+    if changes := {key: [was[key], now[key]] for key in now if now[key] != was[key]}:
+        entries.append(tx, file.id, "application_corrected", actor, changes=changes)
+    if "parcels" in changes:
+        drawing_up.draw_up(tx, file, actor)
+    if concerned_id and concerned_id != file.concerns_id:
+        sync_deadlines(tx, tx.session.get_one(PermitFile, concerned_id))
+    sync_deadlines(tx, file)
+
+
+def _fee_for(tx: Transaction, kind: FilingKind, key: str) -> Fee | None:
+    """Where the schedule has several lines for the kind, and none is chosen, staff set the fee."""
+    lines = {name: fee for name, fee in wetlands_rules(tx).fees.items() if fee.kind is kind}
+    if key and key not in lines:
+        raise Refusal(f"The schedule has no fee “{key}” for a {kind}.", field="fee")
+    return lines[key] if key else next(iter(lines.values())) if len(lines) == 1 else None
+
+
+def _set_fee(file: PermitFile, fee: Fee | None) -> None:
+    file.fee_name, file.fee = (fee.name, str(fee.amount)) if fee else ("", None)
+
+
+def _fill_in(tx: Transaction, file: PermitFile, particulars: FilingParticulars) -> dict[str, str]:
+    received_on = particulars.received_on or tx.today
+    storage.check_day(tx, received_on, "received_on")
+    if particulars.concerns and file.kind is not FilingKind.CERTIFICATE:
+        raise Refusal("Only a request for a certificate concerns a permit.", field="concerns")
+    concerned = find_permit(tx, particulars.concerns) if particulars.concerns else None
+    if concerned and concerned.kind is not FilingKind.PERMIT:
+        raise Refusal(f"{concerned.reference} is not a permit.", field="concerns")
+    applicant, owner = particulars.applicant, particulars.owner
+    party = _party(tx, particulars, applicant, "applicant")
+    other = _party(tx, particulars, owner, "owner") if owner else None
+    file.applicant, file.owner = party, other
+    file.applicant_email, file.applicant_phone = applicant.email, applicant.phone
+    file.owner_email = owner.email if owner else ""
+    file.description, file.location = particulars.description, particulars.location
+    file.parcels, file.received_on = list(dict.fromkeys(particulars.parcels)), received_on
+    file.concerns, file.concerns_id = particulars.concerns, concerned.id if concerned else None
+    tx.session.add(file)
+    tx.session.flush()
+    return _as_journalled(file)
+
+
+def _party(tx: Transaction, particulars: FilingParticulars, named: Named, field: str) -> Party:
+    """A looser match would show a stranger the name and address that the Town has for someone."""
+    if not particulars.is_from_public:
+        return party_for(tx, replace(named, phone="", email=""), field)
+    typed = {"name": named.name, "address": named.address, **keys_of(named.name, named.address)}
+    same = sa.select(Party).filter_by(merged_into_id=None, **typed).order_by(Party.id)
+    if not (party := tx.session.scalars(same).first()):
+        tx.session.add(party := Party(phone="", email="", **typed))
+    return party
+
+
+def _as_journalled(file: PermitFile) -> dict[str, str]:
+    plain = ("description", "location", "concerns", "received_on", "fee")
+    reachable = ("applicant_email", "applicant_phone", "owner_email")
+    return {name: str(getattr(file, name) or "") for name in (*plain, *reachable)} | {
+        "parcels": ", ".join(file.parcels),
+        "applicant": as_one_line(file.applicant),
+        "owner": as_one_line(file.owner),
+    }
+
+
+def enter_event(
+    tx: Transaction,
+    file: PermitFile,
+    event: Event,
+    actor: str,
+    *,
+    papers: Sequence[Paper] = (),
+    once: Once | None = None,
+) -> None:
+    if once and once.earlier_record_id(tx):
+        return
+    storage.check_dates(tx, event)
+    entry = LoggedEvent(storage.next_number(tx, file.id), event)
+    with storage.refusing():
+        check_entry(facts_of(tx, file), entry, calendar_of(tx, file.record))
+    storage.file_entry(tx, file.id, entry, actor, papers)
+    sync_deadlines(tx, file)
+    issuing.on_entered(tx, file, entry)
+    if once:
+        once.remember(tx, file.id)
+
+
+def void_event(
+    tx: Transaction,
+    file: PermitFile,
+    number: int,
+    reason: str,
+    actor: str,
+    *,
+    once: Once | None = None,
+) -> None:
+    if once and once.earlier_record_id(tx):
+        return
+    if storage.void_entry(tx, file.id, number, reason, actor):
+        sync_deadlines(tx, file)
+        issuing.on_voided(tx, file, number)
+    if once:
+        once.remember(tx, file.id)

@@ -1,0 +1,159 @@
+"""The private page of a filing. It shows no note, no voided event and no other filing."""
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from service.core.installation import Transaction
+from service.core.journal.attachments import attachments_of
+from service.core.journal.models import Attachment
+from service.enforcement.event_log import storage
+from service.enforcement.event_log.attachments import FIELD, plans_of
+from service.enforcement.event_log.storage import PAPER
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, allow
+from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
+from service.toolkit.web.files import attachment_response, file_response, takes_uploads
+from service.wetlands.permits import issuing, private_links, public_limits, submissions
+from service.wetlands.permits.abutters import papers as abutter_papers
+from service.wetlands.permits.lookup import standing_of
+from service.wetlands.permits.models import PermitFile
+from service.wetlands.permits.public_forms import SendingForm
+from workflows.wetlands import events
+from workflows.wetlands.rules import FilingKind
+from workflows.wetlands.status import FilingStatus
+from workflows.wetlands.still_needed import open_to, wanted_from_applicant
+from workflows.wetlands.submissions import sent_in
+
+blueprint = Blueprint("applicant", __name__, url_prefix="/wetlands/r/<token>")
+
+
+@blueprint.get("")
+@allow(Caller.LINK)
+def status(token: str) -> ResponseReturnValue:
+    return _page(token, SendingForm())
+
+
+@blueprint.post("")
+@allow(Caller.LINK)
+@takes_uploads
+def send(token: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        _behind(tx, token)
+    form = SendingForm()
+    try:
+        with form.refusals():
+            if form.validate():
+                _send(token, form)
+                flash(current_installation().renderer.phrase("applying", "received"))
+                return redirect(url_for(".status", token=token), 303)
+    except STORAGE_ERRORS:
+        log_fault()
+        form.form_errors.append(current_installation().renderer.phrase("applying", "not_saved"))
+        return _page(token, form), 503
+    return _page(token, form), 422
+
+
+@blueprint.post("/stop")
+@allow(Caller.LINK)
+def stop(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        private_links.mute(tx, *_behind(tx, token))
+    return redirect(url_for(".status", token=token), 303)
+
+
+@blueprint.get("/files/<int:file_id>")
+@allow(Caller.LINK)
+def own_paper(token: str, file_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        file, _ = _behind(tx, token)
+        if all(each.id != file_id for _, papers in _their_own(tx, file) for each in papers):
+            abort(404)
+        return attachment_response(tx, file.id, file_id, PAPER)
+
+
+@blueprint.get("/papers/<int:number>.pdf")
+@allow(Caller.LINK)
+def issued_paper(token: str, number: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        paper = issuing.paper_for_applicant(tx, _behind(tx, token)[0], number) or abort(404)
+    return file_response(paper.to_pdf(current_installation()), paper.filename)
+
+
+@blueprint.get("/abutters/<name>")
+@allow(Caller.LINK)
+def abutter_paper(token: str, name: str) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        file, _ = _behind(tx, token)
+        if name not in _for_abutters(tx, file, standing_of(tx, file)):
+            abort(404)
+        return abutter_papers.paper_response(tx, file, name)
+
+
+def _behind(tx: Transaction, token: str) -> tuple[PermitFile, private_links.Holder]:
+    return (private_links.behind(tx, token) if tx.town.wetlands else None) or abort(
+        404,
+        "This link leads to no filing. Check that all of it was copied, or ask the Town "
+        "for a fresh one.",
+    )
+
+
+def _send(token: str, form: SendingForm) -> None:
+    installation, address = current_installation(), request.remote_addr or "unknown"
+    papers = plans_of(request.files.getlist(FIELD))
+    with installation.reading() as tx:
+        once = form.once((token, tx.today), papers)
+        if once.earlier_record_id(tx):
+            return
+    sent_as, words = form.data["sent_as"], form.data["words"]
+    spending = public_limits.spending(installation, public_limits.for_link(token), address, papers)
+    with spending, installation.writing() as tx:
+        submissions.send_in(tx, *_behind(tx, token), sent_as, words, papers, once)
+
+
+def _page(token: str, form: SendingForm) -> str:
+    with current_installation().reading() as tx:
+        file, holder = _behind(tx, token)
+        standing = standing_of(tx, file)
+        sent = sent_in(standing.application)
+        return render_template(
+            "pages/applying/status.html",
+            rules=tx.town.wetlands,
+            token=token,
+            file=file,
+            holder=holder,
+            standing=standing,
+            form=form,
+            choices=open_to(standing),
+            wanted=wanted_from_applicant(standing, sent),
+            asked=standing.log.all(events.InformationRequested) if standing.is_pending else [],
+            last_papers=standing.log.last(events.DocumentsReceived),
+            renewal_asked=standing.log.standing(events.RenewalRequested, events.RenewalDenied),
+            own=_their_own(tx, file),
+            labels={each.entry.number: each.sent_as for each in sent},
+            unchecked={each.entry.number for each in sent if each.awaits},
+            issued=issuing.papers_for_applicant(tx, file),
+            for_abutters=_for_abutters(tx, file, standing),
+        )
+
+
+def _for_abutters(tx: Transaction, file: PermitFile, standing: FilingStatus) -> list[str]:
+    is_owed = file.kind is FilingKind.PERMIT and standing.is_pending
+    names = abutter_papers.papers_for(tx, file) if is_owed else []
+    return [name for name in names if name.endswith(".pdf")]
+
+
+def _their_own(
+    tx: Transaction, file: PermitFile
+) -> list[tuple[storage.EventToStore, list[Attachment]]]:
+    """What came with the filing or through a link. Staff may have attached anything to the rest."""
+    kept = {each.id: each for each in attachments_of(tx, file.id, PAPER)}
+    first = tx.phrase("parts", "first_papers")
+    return [
+        (item, [kept[each] for each in item.filed.attachment_ids if each in kept])
+        for item in storage.items_of(tx, file.id, events.EVENTS)
+        if not item.voiding
+        and (
+            item.filed.entered_by in (private_links.APPLICANT, private_links.OWNER)
+            or (item.entry.number == 1 and item.filed.fields.get("description") == first)
+        )
+    ]

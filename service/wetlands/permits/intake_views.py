@@ -1,0 +1,65 @@
+"""Entering a filing that came on paper, and correcting a filing's particulars."""
+
+from flask import abort, request
+from flask.typing import ResponseReturnValue
+
+from service.enforcement.event_log.attachments import plans_and_photos_of
+from service.enforcement.event_log.pages import answered
+from service.places.shapes.measuring import get_ready
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import COMMISSION, actor, allow
+from service.toolkit.web.files import takes_uploads
+from service.wetlands.permits import actions
+from service.wetlands.permits.lookup import permit_or_404
+from service.wetlands.permits.page import to_filing
+from service.wetlands.permits.staff_forms import FilingParticularsForm, PaperFilingForm
+from workflows.wetlands.rules import FilingKind
+
+
+@allow(*COMMISSION)
+@takes_uploads
+def new() -> ResponseReturnValue:
+    """With `concerns`, it opens as a request for that permit's certificate."""
+    _require_wetlands()
+    installation = current_installation()
+    with installation.reading() as tx:
+        if earlier := request.args.get("concerns"):
+            permit = permit_or_404(tx, earlier)
+            asked = {"concerns": permit.reference, "received_on": str(tx.today)}
+            form = PaperFilingForm(tx, permit, kind=FilingKind.CERTIFICATE, **asked)
+        else:
+            form = PaperFilingForm(tx)
+    if form.validate_on_submit():
+        with form.refusals():
+            papers = plans_and_photos_of(request.files.getlist("papers"))
+            get_ready(installation)
+            with installation.writing() as tx:
+                kind, said = form.kind.data, form.particulars(tx)
+                reference = actions.file_application(
+                    tx, kind, said, actor(), papers=papers, once=form.once()
+                ).reference
+            return to_filing(reference, "filed")
+    return answered("pages/permits/new.html", form=form, concerns=earlier)
+
+
+@allow(*COMMISSION)
+def correct(reference: str) -> ResponseReturnValue:
+    _require_wetlands()
+    installation = current_installation()
+    with installation.reading() as tx:
+        form = FilingParticularsForm(tx, permit_or_404(tx, reference))
+    if form.validate_on_submit():
+        with form.refusals():
+            get_ready(installation)
+            with installation.writing() as tx:
+                file = permit_or_404(tx, reference)
+                actions.correct_application(tx, file, form.particulars(tx), actor())
+            return to_filing(reference, "corrected")
+    with installation.reading() as tx:
+        file = permit_or_404(tx, reference)
+        return answered("pages/permits/correct.html", form=form, file=file)
+
+
+def _require_wetlands() -> None:
+    if not current_installation().town.wetlands:
+        abort(404, "The town's profile has no [wetlands] table.")

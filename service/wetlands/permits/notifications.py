@@ -1,0 +1,126 @@
+"""Who hears of a filing's events. A message is a courtesy, and meets no duty to give notice."""
+
+from typing import Any
+
+from service.core.installation import Transaction
+from service.core.journal.models import Attachment
+from service.core.outbox import queue
+from service.core.outbox.models import Audience, Message, Status
+from service.core.outbox.queue import Draft, Route
+from service.core.providers.sending import Channel
+from service.enforcement.event_log import storage
+from service.enforcement.event_log.models import Filed
+from service.enforcement.event_log.storage import EventToStore
+from service.town.contacts import directory
+from service.town.contacts.office_hours import decent_hour, send_letter
+from service.wetlands.permits import papers, private_links
+from service.wetlands.permits.lookup import standing_of, wetlands_rules
+from service.wetlands.permits.models import PermitFile
+from workflows.common.event_log import Event, LoggedEvent
+from workflows.wetlands import events
+from workflows.wetlands.status import FilingStage, FilingStatus
+
+_FOR_DESK, _NEWS = "permit_for_desk", "permit_news"
+_DECIDED, _VOIDED = "permit_decided", "permit_news_voided"
+
+
+def tell_desk(tx: Transaction, file: PermitFile, added: LoggedEvent[Event] | None = None) -> None:
+    """Of the filing itself, or of what was `added` to it."""
+    routes = directory.letter_routes(tx, [wetlands_rules(tx).desk])
+    round = str(added.number) if added else ""
+    send_letter(tx, file.id, _FOR_DESK, routes, {"file": file, "added": added}, round=round)
+
+
+def tell_of(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> None:
+    entered_by = tx.session.get_one(Filed, (file.id, entry.number)).entered_by
+    if entered_by in (private_links.APPLICANT, private_links.OWNER):
+        tell_desk(tx, file, entry)
+    elif _is_news(tx, file, entry, standing := standing_of(tx, file)):
+        notice = papers.advertisement(tx, file, standing, entry)
+        _tell_parties(tx, file, _NEWS, entry, standing=standing, advertisement=notice)
+
+
+def _is_news(
+    tx: Transaction, file: PermitFile, entry: LoggedEvent[Event], standing: FilingStatus
+) -> bool:
+    """Only what is still so, whatever the order in which the file is entered."""
+    event = entry.event
+    if isinstance(event, events.Sitting):
+        return standing.hearing.next_sitting == entry and event.date >= standing.as_of
+    if not isinstance(event, events.ApplicationComplete | events.InformationRequested):
+        return False
+    is_recent = not papers.is_history(tx, file, entry)
+    if isinstance(event, events.InformationRequested):
+        is_open = standing.log.standing(events.InformationRequested, events.DocumentsReceived)
+        return is_recent and standing.is_pending and is_open == entry
+    # It is dated from receipt, so it can be marked weeks later and still be news.
+    open_by = standing.hearing.open_by
+    is_running = standing.stage is FilingStage.COMPLETE and bool(
+        open_by and open_by >= standing.as_of
+    )
+    return standing.is_pending and (is_recent or is_running)
+
+
+def tell_of_decision(tx: Transaction, file: PermitFile, number: int, copy: Attachment) -> None:
+    entry = _item(tx, file, number).entry
+    if not papers.is_history(tx, file, entry):
+        standing = papers.standing_at(tx, file, entry)
+        _tell_parties(
+            tx,
+            file,
+            _DECIDED,
+            entry,
+            copy,
+            standing=standing,
+            title=papers.title_of(tx, file, entry.event),
+            appeal_by=papers.appeal_days(standing, entry),
+        )
+
+
+def correct(tx: Transaction, file: PermitFile, number: int) -> None:
+    """Put right whoever may have heard of a voided event. Anyone else hears nothing."""
+    round = str(number)
+    queue.cancel(
+        tx, file.id, Message.cause.in_((_FOR_DESK, _NEWS, _DECIDED)), Message.round == round
+    )
+    muted = {each.address for each in private_links.holders_of(tx, file) if each.is_muted}
+    told = [
+        queue.route_of(each)
+        for each in queue.messages_of(tx, file.id, _NEWS, _DECIDED)
+        if each.round == round
+        and each.status not in (Status.CANCELLED, Status.FAILED)
+        and each.address not in muted
+    ]
+    if not (told and tx.town.wetlands):
+        return
+    context = {"file": file, "item": _item(tx, file, number), "standing": standing_of(tx, file)}
+    send_letter(tx, file.id, _VOIDED, told, context, round=round)
+
+
+def for_recipient(tx: Transaction, file: PermitFile, route: Route) -> dict[str, Any]:
+    """What a stranger typed is not passed on to an address that a stranger typed."""
+    where = "" if route.audience is Audience.TYPED else file.location
+    return {"link": private_links.private_url(tx, file, route.address), "where": where}
+
+
+def _tell_parties(
+    tx: Transaction,
+    file: PermitFile,
+    name: str,
+    entry: LoggedEvent[Event],
+    copy: Attachment | None = None,
+    **context: Any,
+) -> None:
+    drafts = []
+    for route in private_links.routes_for(tx, file):
+        own = for_recipient(tx, file, route)
+        words = queue.compose(tx, name, route.channel, file=file, entry=entry, **context, **own)
+        attached = (copy.id,) if copy and route.channel is Channel.EMAIL else ()
+        at = decent_hour(tx, route.channel)
+        drafts.append(Draft(route, words, attachment_ids=attached, not_before=at))
+    queue.enqueue(tx, file.id, name, drafts, round=str(entry.number))
+
+
+def _item(tx: Transaction, file: PermitFile, number: int) -> EventToStore:
+    items = storage.items_of(tx, file.id, events.EVENTS)
+    return next(each for each in items if each.entry.number == number)

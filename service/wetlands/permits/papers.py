@@ -1,0 +1,192 @@
+"""Which paper each event has, and the facts from which it is drawn up."""
+
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from typing import Any
+
+from service.core.installation import Transaction
+from service.core.obligations.ledger import calendar_of
+from service.enforcement.event_log import storage
+from service.enforcement.event_log.papers import (
+    Printable,
+    Script,
+    draw_up,
+    frozen_scripts,
+    kept_copies,
+)
+from service.enforcement.event_log.storage import EventToStore
+from service.wetlands.permits.lookup import facts_of, standing_of, wetlands_rules
+from service.wetlands.permits.models import AbutterList, PermitFile
+from workflows.common.event_log import Event, LoggedEvent
+from workflows.wetlands import appeals, events
+from workflows.wetlands.hearings import publish_by
+from workflows.wetlands.status import FilingStatus
+
+#: Each names a template in templates/documents/permits. These are signed, and so are frozen.
+DECIDED: dict[type[Event], str] = {
+    events.PermitIssued: "permit",
+    events.PermitDenied: "denial",
+    events.DeterminationIssued: "determination",
+    events.PermitRenewed: "renewal",
+    events.RenewalDenied: "renewal_denial",
+    events.PermitModified: "modification",
+    events.PermitRevoked: "revocation",
+    events.SecurityReleased: "security_release",
+    events.CertificateIssued: "certificate",
+    events.CertificateDenied: "certificate_denial",
+}
+#: These are mailed after they are entered, so they follow a corrected name or address.
+NOTICES: dict[type[Event], str] = {
+    events.HearingScheduled: "hearing_notice",
+    events.HearingContinued: "continuance",
+    events.ReviewNoticed: "review_notice",
+}
+PAPERS = DECIDED | NOTICES
+ADVERTISED = (events.HearingScheduled, events.ReviewNoticed)
+
+#: What was older than this when it was entered is history, and is news to nobody.
+STILL_NEWS = timedelta(days=14)
+
+
+@dataclass(frozen=True)
+class Listed:
+    item: EventToStore
+    title: str
+    is_frozen: bool
+
+    @property
+    def number(self) -> int:
+        return self.item.entry.number
+
+    @property
+    def on(self) -> date:
+        return self.item.entry.on
+
+
+@dataclass(frozen=True)
+class Advertisement:
+    """The legal notice, as the newspaper is to set it."""
+
+    entry: LoggedEvent[events.Sitting]
+    text: str
+    publish_by: date
+    published_on: date | None
+
+
+def papers_of(tx: Transaction, file: PermitFile) -> list[Listed]:
+    frozen = frozen_scripts(tx, file.id)
+    return [
+        Listed(item, title_of(tx, file, item.entry.event), item.entry.number in frozen)
+        for item in storage.items_of(tx, file.id, events.EVENTS)
+        if type(item.entry.event) in PAPERS
+    ]
+
+
+def title_of(tx: Transaction, file: PermitFile, event: Event) -> str:
+    return tx.phrase("permit_papers", PAPERS[type(event)], event=event, file=file)
+
+
+def printable(tx: Transaction, file: PermitFile, listed: Listed) -> Printable:
+    entry, voiding = listed.item.entry, listed.item.voiding
+    script = frozen_scripts(tx, file.id).get(entry.number) or paper_for(tx, file, entry)
+    kept = None if voiding else kept_copies(tx, file.id).get(script.filename)
+    return Printable(script, voiding, kept.content if kept else None)
+
+
+def standing_at(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> FilingStatus:
+    """On the entry's own day, and with it even if it is voided or only a draft."""
+    facts = facts_of(tx, file)
+    if all(each.number != entry.number for each in facts.log.entries):
+        facts = replace(facts, log=facts.log.plus(entry))
+    return FilingStatus(facts, calendar_of(tx, file.record), entry.on)
+
+
+def is_history(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> bool:
+    return storage.entered_after(tx, file.id, entry) > STILL_NEWS
+
+
+def appeal_days(standing: FilingStatus, entry: LoggedEvent[Event]) -> dict[str, date]:
+    """The last day of each period that this entry opens, by the obligation's kind."""
+    if not isinstance(entry.event, events.Decision | events.Revision):
+        return {}
+    its = "" if isinstance(entry.event, events.Decision) else str(entry.number)
+    duties = appeals.appeal_duties(standing.application, standing.calendar, standing.as_of)
+    return {each.kind: each.due_on for each in duties if each.occurrence == its}
+
+
+def paper_for(
+    tx: Transaction, file: PermitFile, entry: LoggedEvent[Event], *, is_draft: bool = False
+) -> Script:
+    standing, event = standing_at(tx, file, entry), entry.event
+    # A request for a certificate is a filing of its own, about another's permit.
+    concerned = tx.session.get_one(PermitFile, file.concerns_id) if file.concerns_id else None
+    granted = standing_of(tx, concerned, entry.on) if concerned else standing
+    is_decided = type(event) in DECIDED
+    return _draw_up(
+        tx,
+        file,
+        PAPERS[type(event)],
+        "to-sign" if is_draft else entry.number,
+        standing if is_decided else standing_of(tx, file),
+        title=title_of(tx, file, event),
+        entry=entry,
+        event=event,
+        is_draft=is_draft,
+        is_history=is_decided and not is_draft and is_history(tx, file, entry),
+        granted=granted,
+        appeal_by=appeal_days(standing, entry),
+        security=next((each for each in standing.securities if entry in each.releases), None),
+        requested=standing.log.first(events.RenewalRequested),
+        review=standing.log.last(events.ReviewNoticed),
+        heard=standing.log.last(events.ReviewHeard),
+        advertisement=advertisement(tx, file, standing_of(tx, file), entry),
+    )
+
+
+def advertisement(
+    tx: Transaction, file: PermitFile, standing: FilingStatus, entry: LoggedEvent[Any]
+) -> Advertisement | None:
+    if not isinstance(entry.event, ADVERTISED):
+        return None
+    text = tx.render(
+        "documents/permits/legal_notice.txt", event=entry.event, **_facts(tx, file, standing)
+    )
+    last_day = publish_by(entry.event.date, file.rules, standing.calendar)
+    return Advertisement(entry, text, last_day, standing.hearing.published_on(entry))
+
+
+def for_newspaper(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> Script | None:
+    standing = standing_of(tx, file)
+    if not (notice := advertisement(tx, file, standing, entry)):
+        return None
+    return _draw_up(
+        tx, file, "newspaper", entry.number, standing, entry=entry, advertisement=notice
+    )
+
+
+def extension_form(tx: Transaction, file: PermitFile) -> Script:
+    return _draw_up(tx, file, "extension", "form", standing_of(tx, file), entry=None)
+
+
+def _draw_up(
+    tx: Transaction,
+    file: PermitFile,
+    name: str,
+    which: object,
+    standing: FilingStatus,
+    **context: Any,
+) -> Script:
+    filename = f"{file.reference}-{name.replace('_', '-')}-{which}.pdf"
+    usual = {"is_draft": False, "is_history": False, "granted": standing}
+    return draw_up(tx, f"permits/{name}", filename, **_facts(tx, file, standing), **usual | context)
+
+
+def _facts(tx: Transaction, file: PermitFile, standing: FilingStatus) -> dict[str, Any]:
+    mapped = tx.session.get(AbutterList, file.concerns_id or file.id)
+    return {
+        "file": file,
+        "rules": file.rules,
+        "wetlands": wetlands_rules(tx),
+        "standing": standing,
+        "map_and_lot": {lot["loc_id"]: lot["label"] for lot in mapped.lots} if mapped else {},
+    }

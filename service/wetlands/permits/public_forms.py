@@ -1,0 +1,108 @@
+"""What the public fills in: a filing, and what follows it through the private link."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import wtforms
+
+from service.core.journal.idempotency import Once
+from service.enforcement.event_log.storage import Paper
+from service.enforcement.parties.matching import Named
+from service.toolkit.web.forms import (
+    Choice,
+    EmailInput,
+    Form,
+    LineInput,
+    ParagraphsInput,
+    PhoneInput,
+    Ticks,
+    members,
+    new_nonce,
+)
+from service.wetlands.permits.actions import FilingParticulars
+from workflows.wetlands.rules import FilingKind, WetlandsRules
+from workflows.wetlands.submissions import SentAs
+
+
+class PapersForm(Form):
+    nonce = wtforms.HiddenField(default=new_nonce)
+    papers = wtforms.MultipleFileField()
+
+    def once(self, sender: object, papers: Sequence[Paper]) -> Once:
+        """The words are part of the key: someone who goes back and corrects them sends anew."""
+        typed = {name: each for name, each in self.data.items() if name not in ("nonce", "papers")}
+        files = [hashlib.sha256(each.content).hexdigest() for each in papers]
+        nonce = self.nonce.data if self.nonce.raw_data else None
+        return Once.of("wetlands", nonce or sender, type(self).__name__, typed, files)
+
+
+class ApplicationForm(PapersForm):
+    concerns = LineInput()
+    location = LineInput()
+    parcels = ParagraphsInput()
+    description = ParagraphsInput(missing="Describe the work in a few sentences.")
+    plans_follow = Ticks()
+    name = LineInput(missing="Enter the applicant's name.")
+    address = LineInput(missing="Enter the applicant's mailing address.")
+    email = EmailInput()
+    phone = PhoneInput()
+    owns = Choice({"yes": True, "no": False}, "Say whether the applicant owns the land.")
+    owner_name = LineInput()
+    owner_address = LineInput()
+    owner_email = EmailInput()
+    fee = Choice({})
+
+    def __init__(self, kind: FilingKind, rules: WetlandsRules) -> None:
+        self.kind = kind
+        self.fees = {key: each for key, each in rules.fees.items() if each.kind is kind}
+        super().__init__()
+
+    def process(self, *arguments: Any, **options: Any) -> None:
+        self.fee.values = members(*self.fees)
+        super().process(*arguments, **options)
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        super().validate(extra_validators)
+        is_certificate, has_owner = self.kind is FilingKind.CERTIFICATE, self.owns.data is False
+        will_follow = "yes" in (self.plans_follow.data or ())
+        has_plans = any(self.papers.data or ()) or will_follow or is_certificate
+        owner_is_given = self.owner_name.data or self.owner_address.data or self.owner_email.data
+        faults = {
+            "concerns": is_certificate and not self.concerns.data and "Enter the permit's number.",
+            "location": not (self.location.data or self.parcels.data)
+            and "Enter the street address of the land, or its parcels.",
+            "papers": not has_plans and "Choose your plans, or tick that they will follow.",
+            "email": not (self.email.data or self.phone.data)
+            and "Enter an e-mail or a phone, so that the Town can reach you.",
+            "owns": self.owns.data
+            and owner_is_given
+            and "You have named another owner. Answer No, or clear the owner's details.",
+            "owner_name": has_owner and not self.owner_name.data and "Enter the owner's name.",
+            "owner_address": has_owner
+            and not self.owner_address.data
+            and "Enter the owner's mailing address.",
+        }
+        for name, fault in faults.items():
+            if fault:
+                self[name].errors = [fault]
+        return not self.errors
+
+    def particulars(self, parcels: tuple[str, ...]) -> FilingParticulars:
+        typed = self.data
+        owner = Named(**{key: typed[f"owner_{key}"] for key in ("name", "address", "email")})
+        return FilingParticulars(
+            description=typed["description"],
+            applicant=Named(**{key: typed[key] for key in ("name", "address", "email", "phone")}),
+            owner=None if typed["owns"] else owner,
+            location=typed["location"],
+            parcels=parcels,
+            fee=typed["fee"] or "",
+            concerns=typed["concerns"] if self.kind is FilingKind.CERTIFICATE else "",
+            is_from_public=True,
+        )
+
+
+class SendingForm(PapersForm):
+    sent_as = Choice(members(*SentAs), "Choose what you are sending.")
+    words = ParagraphsInput()

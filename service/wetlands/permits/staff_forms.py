@@ -1,0 +1,100 @@
+"""A filing's particulars, as staff type them from paper or correct them."""
+
+from dataclasses import replace
+from typing import Any
+
+import wtforms
+from flask import request
+
+from service.core.installation import Transaction
+from service.core.journal.idempotency import Once
+from service.enforcement.event_log.fields import FieldShape
+from service.enforcement.event_log.form_fields import Typed
+from service.enforcement.parties.forms import PartyForm, known_parties
+from service.enforcement.parties.matching import Named
+from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, members, new_nonce
+from service.wetlands.permits.actions import FilingParticulars
+from service.wetlands.permits.lookup import wetlands_rules
+from service.wetlands.permits.models import PermitFile
+from service.wetlands.permits.parcel_lookup import resolve_parcels
+from workflows.wetlands.rules import FilingKind
+
+
+class FilerForm(PartyForm):
+    """A phone and an e-mail belong to the filing, so they can go with a known party too."""
+
+    @property
+    def is_typed(self) -> bool:
+        return bool(self.name.data or self.address.data)
+
+    def named(self) -> Named | None:
+        named = super().named()
+        return named and replace(named, phone=self.phone.data or "", email=self.email.data or "")
+
+
+class FilingParticularsForm(Form):
+    received_on = Typed(FieldShape.DAY, "Enter the day that it came in.")
+    description = ParagraphsInput("Describe the work, or what is asked.")
+    location = LineInput()
+    parcels = ParagraphsInput()
+    concerns = LineInput()
+    fee = Choice({})
+
+    def __init__(self, tx: Transaction, like: PermitFile | None = None, **given: Any) -> None:
+        self.fees = wetlands_rules(tx).fees
+        self._parcels = tuple(like.parcels) if like else ()
+        usual = {"received_on": str(like.received_on if like else tx.today)}
+        if like:
+            usual |= {name: getattr(like, name) for name in ("description", "location", "concerns")}
+        super().__init__(parcels="\n".join(self._parcels), **usual | given)
+        parties = known_parties(tx)
+        self.applicant = FilerForm("applicant", parties, like.applicant_id if like else None)
+        self.owner = FilerForm("owner", parties, like.owner_id if like else None)
+        if like and request.method != "POST":
+            self.applicant.email.data = like.applicant_email
+            self.applicant.phone.data = like.applicant_phone
+            self.owner.email.data = like.owner_email
+
+    def process(self, *args: Any, **kwargs: Any) -> None:
+        self.fee.values = members(*self.fees)
+        super().process(*args, **kwargs)
+
+    @property
+    def parts(self) -> list[Form]:
+        return [self, self.applicant, self.owner]
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        super().validate(extra_validators)
+        if not (self.location.data or self.parcels.data):
+            self.location.errors = ["Say where it is, or name its parcels."]
+        if self.applicant.validate() and not self.applicant.named():
+            self.applicant.name.errors = ["Name the applicant."]
+        if self.owner.validate() and self.owner.email.data and not self.owner.named():
+            self.owner.name.errors = ["Name the owner, or remove their e-mail."]
+        return not any(part.errors for part in self.parts)
+
+    def particulars(self, tx: Transaction) -> FilingParticulars:
+        """Parcels that are left as they were stand, even if the map no longer has them."""
+        typed, applicant = self.parcels.data or "", self.applicant.named()
+        assert applicant
+        is_as_before = typed.split() == " ".join(self._parcels).split()
+        return FilingParticulars(
+            description=self.data["description"],
+            location=self.location.data or "",
+            parcels=self._parcels if is_as_before else resolve_parcels(tx, typed),
+            applicant=applicant,
+            owner=self.owner.named(),
+            fee=self.fee.data or "",
+            concerns=self.concerns.data or "",
+            received_on=self.received_on.value,
+        )
+
+
+class PaperFilingForm(FilingParticularsForm):
+    kind = Choice(members(*FilingKind), "Choose what is asked for.")
+    papers = wtforms.MultipleFileField()
+    nonce = LineInput(default=new_nonce)
+
+    def once(self) -> Once | None:
+        typed = [{k: v for k, v in part.data.items() if k != "papers"} for part in self.parts]
+        return Once.of("filing", typed) if self.nonce.data else None

@@ -1,0 +1,217 @@
+import json
+import math
+
+import pytest
+from click.testing import CliRunner
+
+from service import limits
+from service.app.cli import imports
+from service.core.errors import Refusal
+from service.places.layers import import_layer
+from service.places.parcels import import_parcels
+from service.places.shapes import measuring, storing
+from service.places.shapes.measuring import Owner
+from tests.support import land
+from tests.support.town import assert_says, on_both_databases
+
+TAXPAR, ASSESS = (f"L3_SHP_M252/M252{name}_CY26_FY27" for name in ("TaxPar", "Assess"))
+MAIL = "PO BOX 5050, ROCKPORT, MA 01966"
+
+
+def load(town, content, **options):
+    done = import_parcels(town.installation, content, "a test", **options)
+    return done.added, done.updated, done.unchanged, done.removed
+
+
+def lot(town, loc_id=land.MIDDLE):
+    with town.installation.reading() as tx:
+        return measuring.lots(tx, [loc_id]).get(loc_id)
+
+
+def in_meters(**members):
+    ring = [[272000, 934500], [272030, 934500], [272030, 934530], [272000, 934500]]
+    feature = land.feature({"type": "Polygon", "coordinates": [ring]}, LOC_ID="M_1")
+    return land.collection([feature], **members)
+
+
+@on_both_databases
+def test_a_towns_newer_file_replaces_its_parcels_and_another_towns_adds_to_them(town):
+    assert load(town, land.parcels(1)) == (9, 0, 0, 0)
+    assert load(town, land.parcels(1)) == (0, 0, 9, 0)
+    assert load(town, land.collection([land.lot(7, 7, CITY="Gloucester")])) == (1, 0, 0, 0)
+    newer = [land.lot(0, 0, OWNER1="BUYER"), land.lot(0, 1), land.lot(2, 2)]
+    assert load(town, land.collection(newer)) == (1, 1, 1, 7)
+    assert lot(town).owners == (Owner("BUYER", MAIL),)
+    assert lot(town, land.loc_id(7, 7)).town == "Gloucester"
+    assert town.rows("SELECT count(*) FROM parcels") == [(4,)]
+    assert len(town.rows("SELECT 1 FROM journal_entries WHERE kind = 'parcels_imported'")) == 3
+    assert load(town, land.collection(newer), replace=True) == (0, 0, 3, 1)
+    assert lot(town, land.loc_id(7, 7)) is None
+
+
+def test_an_import_shows_nothing_until_it_is_whole_and_lets_reports_in(town, monkeypatch):
+    load(town, land.parcels(1))
+    monkeypatch.setattr(storing, "BATCH_ROWS", 5)
+
+    def report_and_die(_seconds):
+        town.report()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(storing, "pause", report_and_die)
+    with pytest.raises(KeyboardInterrupt):
+        load(town, land.parcels(2, OWNER1="BUYER"))
+    assert town.release()
+    assert lot(town).owners[0].name == "OWNER 50-50"
+    assert lot(town, land.loc_id(-2, -2)) is None
+
+    def import_another(_seconds):
+        monkeypatch.setattr(storing, "pause", lambda _seconds: None)
+        import_layer(town.installation, land.pond(), "another", name="Ponds")
+
+    monkeypatch.setattr(storing, "pause", import_another)
+    with pytest.raises(Refusal, match="at the same time"):
+        load(town, land.parcels(2, OWNER1="BUYER"))
+    assert load(town, land.parcels(2, OWNER1="BUYER")) == (16, 9, 0, 0)
+    assert town.rows("SELECT count(*) FROM parcels") == [(25,)]
+
+
+def test_every_owner_of_a_parcel_is_kept_from_stacked_outlines_or_the_assessors_table(town):
+    features = [
+        land.lot(0, 0, OWNER1="CÔTÉ, RENÉE", SITE_ADDR="50 SAMPLE50 ST #1", OWN_ZIP=1966),
+        land.lot(0, 0, OWNER1="Lucà", OWN_CO="SECOND OWNER"),
+        land.lot(0, 0, OWNER1="Lucà", OWN_CO="U.S.A."),
+        land.lot(0, 0, OWNER1="A TRUST", OWN_CO="C/O A BANK"),
+        land.lot(0, 0, OWNER1="ABROAD", OWN_CO="Austria", OWN_STATE=None, OWN_ZIP="1010"),
+        land.lot(1, 0, OWNER1=""),
+    ]
+    owners = (
+        *(Owner(name, MAIL) for name in ("CÔTÉ, RENÉE", "Lucà", "SECOND OWNER")),
+        Owner("A TRUST", f"C/O A BANK, {MAIL}"),
+        Owner("ABROAD", "PO BOX 5050, ROCKPORT, 1010, Austria"),
+    )
+    clutter = land.shapefile_parts("L3_SHP_M252/M252OthLeg", [land.lot(3, 3)])
+    clutter[f"__MACOSX/{TAXPAR}.shp"] = clutter["L3_SHP_M252/._M252Assess.dbf"] = b"junk"
+    shouted = {name.upper(): part for name, part in land.level_3_parts(features).items()}
+    for content in (
+        land.collection(features),
+        land.zipped(shouted),
+        land.zipped(land.level_3_parts(features, land.FEET, "cp1252") | clutter),
+        land.zipped(land.level_3_parts(features, encoding="cp850") | {f"{ASSESS}.cpg": b"OEM 850"}),
+    ):
+        done = import_parcels(town.installation, content, "a test")
+        assert done.warnings == ["1 of the 2 parcels have no owner in the file."]
+        assert (lot(town).owners, lot(town).site_address) == (owners, "50 SAMPLE50 ST")
+        assert lot(town, land.loc_id(1, 0)).owners == ()
+
+
+def test_projected_geojson_is_read_once_its_system_is_named(town):
+    named = {"type": "name", "properties": {"name": "urn:ogc:def:crs:EPSG::26986"}}
+    assert load(town, in_meters(crs=named)) == (1, 0, 0, 0)
+    assert load(town, in_meters(), crs="EPSG:26986") == (0, 0, 1, 0)
+    assert lot(town, "M_1").geometry.bounds[:2] == pytest.approx((-70.62, 42.66), abs=0.01)
+
+
+def test_a_ring_that_only_touches_itself_is_read_as_a_hole(town):
+    ring = [(0, 0), (0, 90), (45, 90), (30, 60), (60, 60), (45, 90), (90, 90), (90, 0)]
+    load(town, land.collection([land.feature(land.polygon(*ring), LOC_ID=land.MIDDLE)]))
+    assert len(lot(town).geometry.interiors) == 1
+
+
+def test_a_bad_file_is_refused_with_the_feature_and_the_cause_and_nothing_changes(town):
+    def spoiled(geometry):
+        return land.collection([land.lot(0, 0), land.feature(geometry, LOC_ID="F_BAD")])
+
+    def ringed(ring):
+        return spoiled({"type": "Polygon", "coordinates": [ring]})
+
+    def archive(**changes):
+        changed = parts | {f"{TAXPAR}.{end}": part for end, part in changes.items()}
+        return land.zipped({name: part for name, part in changed.items() if part})
+
+    load(town, land.parcels(1, OWNER1="FIRST"))
+    before = town.rows("SELECT * FROM parcels"), town.rows("SELECT * FROM land_sources")
+    parts = land.level_3_parts(land.grid(1))
+    in_feet = land.level_3_parts(land.grid(0), land.FEET)[f"{TAXPAR}.prj"]
+    bow_tie = land.polygon((0, 0), (90, 90), (90, 0), (0, 90))
+    [square] = land.rectangle(0, 0, 9, 9)["coordinates"]
+    bad = 'Feature 2 ("F_BAD")'
+    for content, *phrases in [
+        (spoiled(bow_tie), bad, "self-intersection at -70.6"),
+        (spoiled(None), bad, "no geometry"),
+        (spoiled({"type": "Point", "coordinates": square[0]}), bad, "a parcel is an area"),
+        (spoiled({"type": "Blob"}), bad, "cannot be read"),
+        (ringed(square[:-1]), bad, "does not end where it began"),
+        (ringed([square[0], [math.nan, 1], *square[2:]]), bad, "not a number"),
+        (ringed([corner[::-1] for corner in square]), bad, "swapped"),
+        (land.collection([land.lot(0, 0, LOC_ID=" ")]), "Feature 1", "no LOC_ID"),
+        (in_meters(), '"M_1"', "not degrees", "--crs"),
+        (in_meters(crs={"properties": {"name": "EPSG:999999"}}), "EPSG:999999", "unknown"),
+        (land.parcels(1)[:-30], "not valid JSON at line 1"),
+        (land.collection([]), "no features"),
+        (b"LOC_ID,OWNER1\n", "neither GeoJSON"),
+        (b"", "empty"),
+        (parts[f"{TAXPAR}.shp"], "Zip it"),
+        (archive()[:-40], "damaged"),
+        (archive(prj=None), "TaxPar", "no .prj"),
+        (archive(prj=b"Local grid"), "unknown"),
+        (archive(prj=in_feet), "Feature 1", "feet or meters", "Nothing was changed"),
+        (archive(dbf=None), "no .dbf"),
+        (archive(shp=parts[f"{TAXPAR}.shp"][:-136]), "cut short"),
+        (archive(dbf=parts[f"{TAXPAR}.dbf"][:-300]), "cut short"),
+        (land.zipped(land.level_3_parts([land.lot(0, 0) | {"geometry": bow_tie}])), "F_500_500"),
+        (land.zipped(parts | land.shapefile_parts("M107TaxPar", land.grid(0))), "--member"),
+        (land.zipped({"parcels.gdb/a.gdbtable": b"x"}), "no shapefile"),
+    ]:
+        with pytest.raises(Refusal) as refusal:
+            load(town, content)
+        assert_says(str(refusal.value), *phrases)
+    assert before == (town.rows("SELECT * FROM parcels"), town.rows("SELECT * FROM land_sources"))
+
+
+def test_each_limit_refuses_a_file_that_is_past_it(town, monkeypatch):
+    archive = land.zipped(land.level_3_parts(land.grid(1)))
+    for limit, content, phrase in [
+        ("MAP_BYTES", archive, "over the limit"),
+        ("MAP_EXPANDED_BYTES", archive, "expands past"),
+        ("ARCHIVE_FILES", archive, "over 4 files"),
+        ("MAP_FEATURES", archive, "9 rows"),
+        ("MAP_FEATURES", land.parcels(1), "9 features"),
+    ]:
+        with monkeypatch.context() as patch, pytest.raises(Refusal, match=phrase):
+            patch.setattr(limits, limit, 4)
+            load(town, content)
+
+
+def test_the_commands_say_what_they_took_a_file_for(town, tmp_path, monkeypatch):
+    monkeypatch.setattr(imports, "open_installation", lambda: town.installation)
+
+    def command(what, name, content, *flags):
+        (tmp_path / name).write_bytes(content)
+        arguments = [what, str(tmp_path / name), *flags]
+        return CliRunner().invoke(imports.import_, arguments, catch_exceptions=False).output
+
+    def layer(*arguments):
+        return command("layer", *arguments)
+
+    parcels = land.zipped(land.level_3_parts(land.grid(1)))
+    assert_says(command("parcels", "L3.zip", parcels), "Rockport: 9 added", "Massachusetts")
+    outline = land.collection([land.feature(land.rectangle(0, 0, 900, 900), TOWN="ROCKPORT")])
+    assert_says(layer("rockport_boundary.geojson", outline), '"rockport boundary" (town): 1 added')
+    assert_says(layer("wetland_boundary.geojson", outline), "(resource)", "--kind")
+    assert_says(layer("outfalls.json", land.drains()), "(drain)")
+    assert_says(layer("x.json", land.pond(), "--kind", "drain"), "(drain): 1 added")
+    assert_says(layer("X.json", land.pond(90)), "(drain): 1 added", "1 removed")
+
+    brook = land.feature(
+        {"type": "LineString", "coordinates": [land.degrees(0, n) for n in (0, 9)]}
+    )
+    brook["properties"]["ARC_CODE"] = "4"
+    both = land.shapefile_parts("POLY", json.loads(land.pond())["features"])
+    both = land.zipped(both | land.shapefile_parts("ARC", [brook]))
+    assert_says(layer("dep.zip", both, "--replace"), "2 added", "1 removed", "read as one layer")
+    assert_says(layer("dep.zip", both, "--member", "poly", "--name", "dep"), "1 unchanged")
+    with pytest.raises(Refusal, match="outline is an area"):
+        layer("line.json", land.collection([brook]), "--kind", "town")
+    with town.installation.reading() as tx:
+        names = {each.name for each in measuring.layers(tx)}
+    assert names == {"rockport boundary", "outfalls", "X", "dep"}

@@ -1,0 +1,1 @@
+"""§ 290-9: who is told of a release, by when, and what is then owed."""

@@ -1,0 +1,66 @@
+"""What a filing still needs from its applicant, and what else they may send."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from workflows.wetlands import events
+from workflows.wetlands.permits import YEARLY_NOTICE
+from workflows.wetlands.rules import FilingKind
+from workflows.wetlands.status import FilingStage, FilingStatus
+from workflows.wetlands.submissions import Sent, SentAs
+
+
+@dataclass(frozen=True)
+class Want:
+    what: SentAs
+    due_on: date | None
+    #: The day on which they sent it, while staff have yet to accept it.
+    sent_on: date | None
+
+
+def wanted_from_applicant(standing: FilingStatus, sent: Sequence[Sent]) -> list[Want]:
+    unchecked = {each.sent_as: each.entry.on for each in sent if each.awaits}
+    return [Want(what, due_on, unchecked.get(what)) for what, due_on in _wanted(standing)]
+
+
+def _wanted(standing: FilingStatus) -> Iterator[tuple[SentAs, date | None]]:
+    log, kind = standing.log, standing.application.kind
+    if standing.is_pending and kind is not FilingKind.CERTIFICATE:
+        if standing.stage is FilingStage.FILED and not log.first(events.DocumentsReceived):
+            yield SentAs.PLANS, None
+        if kind is FilingKind.PERMIT and not log.first(events.AbuttersCertified):
+            yield SentAs.CERTIFIED_LIST, None
+        if kind is FilingKind.PERMIT and not log.first(events.AffidavitFiled):
+            yield SentAs.AFFIDAVIT, None
+        if standing.application.has_other_owner and not log.first(events.OwnerServed):
+            yield SentAs.OWNER_SERVICE, None
+    if not standing.permit or standing.stage not in (
+        FilingStage.AWAITING_RECORDING,
+        FilingStage.IN_FORCE,
+    ):
+        return
+    if not standing.work_may_start:
+        yield SentAs.RECORDING, None
+    notices = (each for each in standing.duties if each.kind == YEARLY_NOTICE)
+    if owed := next((each for each in notices if not (each.met_at or each.waived_at)), None):
+        yield SentAs.YEARLY_NOTICE, owed.due_on
+    if not log.first(events.RenewalRequested, events.PermitRenewed):
+        yield SentAs.RENEWAL, standing.permit.first_expires_on
+
+
+def open_to(standing: FilingStatus) -> list[SentAs]:
+    is_heard = standing.is_pending and standing.application.kind is not FilingKind.CERTIFICATE
+    has_abutters = standing.application.kind is FilingKind.PERMIT and not standing.withdrawn_on
+    offered = {
+        SentAs.PLANS: standing.is_pending,
+        SentAs.CERTIFIED_LIST: has_abutters and not standing.log.first(events.AbuttersCertified),
+        SentAs.AFFIDAVIT: has_abutters and not standing.log.first(events.AffidavitFiled),
+        SentAs.OWNER_SERVICE: is_heard and standing.application.has_other_owner,
+        SentAs.EXTENSION: is_heard,
+        SentAs.RECORDING: standing.stage is FilingStage.AWAITING_RECORDING,
+        SentAs.RENEWAL: standing.permit,
+        SentAs.YEARLY_NOTICE: standing.permit,
+        SentAs.OTHER: True,
+    }
+    return [each for each, is_open in offered.items() if is_open]
