@@ -9,8 +9,9 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from service import limits
 from service.app.health import views as health
+from service.core.glossary import TEMPLATES
 from service.core.installation import Installation
-from service.core.rendering import LOADER, TEMPLATES, filters
+from service.core.rendering import LOADER, filters
 from service.core.settings import cookie_key
 from service.desk.board import calendar_views, feed_views, other_business
 from service.desk.board import views as desk

@@ -67,8 +67,6 @@ class Transaction:
     session: Session
     now: datetime
     wakes: set[threading.Event] = field(default_factory=set)
-    #: Ids of the records opened in it, which have no history to look up. `forget` empties it.
-    opened: set[int] = field(default_factory=set)
     _loaded: dict[object, Any] = field(default_factory=dict)
 
     @property
@@ -105,4 +103,3 @@ class Transaction:
         """After a change to anything that is loaded `once`."""
         self.session.flush()
         self._loaded.clear()
-        self.opened.clear()

@@ -1,24 +1,19 @@
 """Turns the templates of messages and documents into text, with or without a web request."""
 
 import re
-import tomllib
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date, datetime, time
 from functools import cache
-from importlib.resources import files
 from itertools import groupby
-from pathlib import Path
 from typing import Any, Protocol
 
 import jinja2
 
+from service.core.glossary import FILTERS, TEMPLATES, listed, phrases, show_day
 from service.core.settings import Settings
-from workflows.common.addresses import show_phone
 from workflows.conversation.news import how_much
-from workflows.money import dollars
 from workflows.town.profile import Town
 
-TEMPLATES = Path(str(files("templates")))
 #: Templates are grouped as `service/` is, and a name such as "pages/cases/show.html" is looked
 #: for in each group. Documents stay together, in templates/documents, for counsel to read.
 LOADER = jinja2.FileSystemLoader([TEMPLATES, *sorted(TEMPLATES.glob("*/"))])
@@ -48,13 +43,13 @@ class Renderer:
 
     def phrase(self, table: str, key: str, /, **context: Any) -> str:
         """Plain text from the glossary. A key that it lacks stands for itself."""
-        if (source := _glossary().get((table, key))) is None:
+        if (source := phrases().get((table, key))) is None:
             return key.replace("_", " ").capitalize()
         return self._phrases(source).render(context).strip()
 
     def told(self, line: "JournalItem") -> str:
         """A journal entry as a sentence. One whose payload was erased has only its kind."""
-        if line.actor and ("entries", line.kind) in _glossary():
+        if line.actor and ("entries", line.kind) in phrases():
             return self.phrase("entries", line.kind, d=line.details)
         return f"{line.kind.replace('_', ' ').capitalize()}."
 
@@ -68,19 +63,6 @@ class JournalItem(Protocol):
     def details(self) -> Mapping[str, Any]: ...
 
 
-@cache
-def _glossary() -> dict[tuple[str, str], str]:
-    """Each feature names its own things, in its group's glossary."""
-    phrases: dict[tuple[str, str], str] = {}
-    for path in sorted(TEMPLATES.glob("*/glossary/*.toml")):
-        for table, rows in tomllib.loads(path.read_text(encoding="utf-8")).items():
-            for key, source in rows.items():
-                if (table, key) in phrases:
-                    raise ValueError(f"{path.name} words {table}.{key} a second time.")
-                phrases[table, key] = " ".join(source.split())
-    return phrases
-
-
 def filters(town: Town) -> dict[str, Callable[..., str]]:
     """How pages, messages and documents all write dates, numbers and lists."""
 
@@ -90,15 +72,11 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
             value = date.fromisoformat(value)
         if isinstance(value, datetime):
             value = value.astimezone(town.zone).date()
-        return f"{value:%a %b} {value.day}, {value.year}"
+        return show_day(value)
 
     def clock_time(value: datetime | time) -> str:
         local = value.astimezone(town.zone) if isinstance(value, datetime) else value
         return f"{local.hour % 12 or 12}:{local:%M} {'AM' if local.hour < 12 else 'PM'}"
-
-    def listed(words: Iterable[str]) -> str:
-        *rest, last = list(words) or [""]
-        return f"{', '.join(rest)} and {last}" if rest else last
 
     def days(values: Iterable[date]) -> str:
         """A run of days is given by its ends."""
@@ -106,21 +84,14 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
         spans = ([day(value) for _, value in run] for _, run in runs)
         return listed(f"{span[0]} to {span[-1]}" if span[1:] else span[0] for span in spans)
 
-    def number(value: float) -> str:
-        return f"{value:.2g}" if value < 1 else f"{value:,.1f}".removesuffix(".0")
-
-    return {
+    return FILTERS | {
         "day": day,
         "clock_time": clock_time,
         "moment": lambda value: f"{day(value)}, {clock_time(value)}",
         "brief_moment": lambda value: f"{day(value)[4:-6]} {clock_time(value)}",
         "days": days,
-        "dollars": dollars,
-        "phone": show_phone,
-        "listed": listed,
         # Staff may read what was sent, but not borrow its recipient's private link.
         "without_links": lambda text: re.sub(r"\S+/[pr]/\w{20}\S*", "[private link]", text),
-        "number": number,
         "how_much": lambda spill: how_much(spill.amount, spill.gallons, spill.pounds),
         "body": town.body_name,
         "bodies": lambda bodies: listed(map(town.body_name, bodies)),

@@ -29,7 +29,7 @@ _WHAT_IS_KNOWN = sa.select(
 
 
 def place_of(tx: Transaction, record_id: int) -> Place | None:
-    return None if record_id in tx.opened else tx.session.get(Place, record_id)
+    return tx.session.get(Place, record_id)
 
 
 def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) -> Place | None:

@@ -46,7 +46,7 @@ def standings(tx: Transaction, release: Release) -> list[DeliveryStatus]:
     else:
         planned = notices.routine_times(tx, release)
         required, owed = terms.routine_notice.to, tuple(planned)
-    is_coming = release.held or release.id in tx.opened or not release.urgent_since
+    is_coming = release.held or not release.urgent_since
     found = []
     for body in owed:
         its = [message for message in messages if body in message.bodies]
@@ -71,6 +71,7 @@ def _by_messages(tx: Transaction, body: str, messages: list[Message]) -> Deliver
         return DeliveryStatus(body, DeliveryStage.SENT, min(sent))
     if unsent := [message for message in messages if message.status in UNSENT]:
         moving = any(not is_stuck(tx, message) for message in unsent)
+        moving = moving and not directory.is_cut_off(tx, body)
         return DeliveryStatus(body, DeliveryStage.SENDING if moving else DeliveryStage.STUCK)
     if any(message.status is Status.SENT for message in messages):
         return DeliveryStatus(body, DeliveryStage.SENDING)  # A call is ringing.

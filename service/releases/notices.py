@@ -86,8 +86,8 @@ def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
 
 
 def alert_of(tx: Transaction, release: Release) -> Alert | None:
-    """The alert that an earlier transaction opened for the release's present class."""
-    if not release.urgent_since or release.id in tx.opened:
+    """The alert that was opened for the release's present class."""
+    if not release.urgent_since:
         return None
     alert = tx.session.get(Alert, release.alert_id)
     is_current = alert and alert.opened_at >= release.urgent_since
@@ -150,8 +150,6 @@ def note_unreachable(tx: Transaction, release: Release, bodies: Iterable[str]) -
 
 def notices_of(tx: Transaction, release: Release) -> list[Message]:
     """The messages that tell of the present class, or of a higher one."""
-    if release.id in tx.opened:
-        return []  # Its first messages are being written, and none has any history.
     found = queue.messages_of(tx, release.id, NOTICE, sending.ALERT, FOR_THE_FILE)
     if release.alert_id != release.id:
         found += queue.messages_of(tx, release.alert_id, sending.ALERT)

@@ -1,9 +1,6 @@
 """Commands that run the service."""
 
-import ctypes
-import gc
 import logging
-import platform
 import signal
 import sys
 import threading
@@ -23,7 +20,6 @@ if TYPE_CHECKING:
     from service.core.worker import Worker
 
 log = logging.getLogger(__name__)
-_M_ARENA_MAX = -8
 
 _host = click.option("--host", default="127.0.0.1", show_default=True)
 _port = click.option("--port", default=8000, show_default=True, type=click.IntRange(1, 65535))
@@ -97,7 +93,6 @@ def demo(port: int, year: bool) -> None:
 
     if year:
         click.echo("Playing a year of invented records. This can take half a minute.")
-    _spare_the_collector()
     with open_demo(port, year=year) as sandbox:
         _listen(sandbox.app, "127.0.0.1", port, sandbox.worker, path="/demo")
 
@@ -126,7 +121,6 @@ def _listen(
     from service.toolkit.web.server import create_server
     from workflows.triage import triage
 
-    _share_one_heap()
     # The vocabulary and its index of typos take half a second to load. No report should wait.
     triage("deisle")
     try:
@@ -141,22 +135,9 @@ def _listen(
         server.run()
 
 
-def _share_one_heap() -> None:
-    """glibc keeps what each thread frees on a heap of its own, though these threads take turns."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
-
-
-def _spare_the_collector() -> None:
-    """What is loaded by now stays for good, so the collector need not keep walking it."""
-    gc.freeze()
-    gc.set_threshold(20_000)
-
-
 @contextmanager
 def _running(worker: "Worker | None") -> Iterator[None]:
     """Until Ctrl-C or SIGTERM, after which the worker finishes what it has in hand."""
-    _spare_the_collector()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if worker:
         worker.start()

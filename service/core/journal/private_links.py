@@ -28,8 +28,6 @@ def tokens_for(
 
 
 def _live_tokens(tx: Transaction, record_id: int, purpose: str) -> dict[str, str]:
-    if record_id in tx.opened:
-        return {}
     live = tx.session.connection().execute(_LIVE, {"record_id": record_id, "purpose": purpose})
     return {row.holder: row.token for row in live}
 

@@ -1,7 +1,6 @@
 """Opening records and finding them."""
 
 import sqlalchemy as sa
-from sqlalchemy.orm import make_transient_to_detached
 
 from service.core.installation import Row, Transaction
 from service.core.journal.models import Counter, Record
@@ -14,9 +13,7 @@ def open_record(tx: Transaction, kind: str, prefix: str) -> Record:
     """References count up per prefix and local year, and are never reused."""
     year = tx.today.year
     number = tx.session.connection().scalar(_NEXT_NUMBER, {"prefix": prefix, "year": year})
-    record = _add(tx, kind, f"{prefix}-{year}-{number:04d}")
-    tx.opened.add(record.id)
-    return record
+    return _add(tx, kind, f"{prefix}-{year}-{number:04d}")
 
 
 def town_record(tx: Transaction) -> Record:
@@ -35,20 +32,13 @@ def find_by_reference(tx: Transaction, model: type[Row], typed: str) -> Row | No
 
 
 def _add(tx: Transaction, kind: str, reference: str) -> Record:
-    """Inserted by hand, since a flush costs several times as much and every report waits for it."""
-    values = {
-        "kind": kind,
-        "reference": reference,
-        "created_at": tx.now,
-        "calendar": tx.town.stored_calendar,
-    }
-    record = Record(**tx.session.connection().execute(_INSERT, values).one()._mapping)
-    make_transient_to_detached(record)
+    calendar = tx.town.stored_calendar
+    record = Record(kind=kind, reference=reference, created_at=tx.now, calendar=calendar)
     tx.session.add(record)
+    tx.session.flush()
     return record
 
 
-_INSERT = Record.__table__.insert().returning(Record.__table__)
 _NEXT_NUMBER = sa.text(
     f"INSERT INTO {Counter.__tablename__} (prefix, year, last) VALUES (:prefix, :year, 1) "
     f"ON CONFLICT (prefix, year) DO UPDATE SET last = {Counter.__tablename__}.last + 1 "

@@ -10,6 +10,7 @@ from alembic.script import ScriptDirectory
 
 from service.core.db import Database
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.migrations import triggers
 
 
@@ -30,15 +31,13 @@ def is_current(database: Database) -> bool:
     with database.engine.connect() as connection:
         found = MigrationContext.configure(connection).get_current_revision()
     if found and found not in _revisions():
-        raise Refusal(
-            f"The database has schema {found}, from a newer Spillwire. Install that release."
-        )
+        raise Refusal(say("database.too_new", found=found))
     return found == _revisions()[0]
 
 
 def require_current(database: Database) -> None:
     if not is_current(database):
-        raise Refusal("The database is not up to date. Run `spillwire migrate`.")
+        raise Refusal(say("database.out_of_date"))
 
 
 def migrate(database: Database, config: Config | None = None) -> None:

@@ -36,8 +36,6 @@ def obligations_of(tx: Transaction, record_id: int) -> list[Obligation]:
 
 
 def _load(tx: Transaction, record_id: int) -> list[Obligation]:
-    if record_id in tx.opened:
-        return []
     return list(tx.session.scalars(_OF_RECORD, {"record_id": record_id}))
 
 

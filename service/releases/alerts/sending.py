@@ -25,7 +25,7 @@ LINK_PURPOSE = "page"
 
 def open_alert(tx: Transaction, record_id: int, briefing: Briefing, meets: str | None) -> Alert:
     """An alert that had ended begins again, and earlier acknowledgements no longer count."""
-    earlier = None if record_id in tx.opened else tx.session.get(Alert, record_id)
+    earlier = tx.session.get(Alert, record_id)
     if earlier:
         earlier.pages.clear()
         tx.session.flush()

@@ -9,7 +9,7 @@ from service.releases import responsible_party
 from service.releases.inbound_sms import confirmation, conversations, follow_ups
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.new_report import report
-from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, say
+from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell
 from workflows.conversation import cues
 from workflows.conversation.keywords import Command, Reply
@@ -30,7 +30,9 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
         answer = _MOVES_ON_A_REPORT[move](turn)
     is_warned = answer.parts[:1] == (tell(tx, "safety", is_danger=True),)
     if read(text.body).is_danger and not is_warned:
-        answer = replace(answer, parts=(say(tx, NO_REPORT, "danger"), *answer.parts), vital=True)
+        answer = replace(
+            answer, parts=(sms_part(tx, NO_REPORT, "danger"), *answer.parts), vital=True
+        )
     return answer
 
 
@@ -38,7 +40,7 @@ def _list(tx: Transaction, text: IncomingText, _reply: Reply, _turn: Turn | None
     last = conversations.last_texts(tx, text.sender, conversations.TALKING_FOR)[-1:]
     if cues.is_courtesy(text.body) and not text.has_media and any(t.listed_at for t in last):
         return Answer("thanks")
-    return Answer(NO_REPORT, (say(tx, NO_REPORT, "sms"),), is_listed=True)
+    return Answer(NO_REPORT, (sms_part(tx, NO_REPORT, "sms"),), is_listed=True)
 
 
 def _status(tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None) -> Answer:

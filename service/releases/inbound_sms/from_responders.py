@@ -11,7 +11,7 @@ from service.releases.alerts.briefing import Briefing
 from service.releases.alerts.models import Ending
 from service.releases.facts import spill_of
 from service.releases.inbound_sms.models import Conversation
-from service.releases.inbound_sms.replies import Answer, IncomingText, say
+from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
 from service.releases.models import Release
 from service.releases.responders import actions
 from service.releases.responders.actions import Paged
@@ -201,4 +201,4 @@ def _spill_in(briefing: Briefing) -> Spill:
 
 
 def _say(tx: Transaction, name: str, **context: Any) -> tuple[str]:
-    return (say(tx, "to_responder", name, **context),)
+    return (sms_part(tx, "to_responder", name, **context),)

@@ -10,7 +10,7 @@ from service.releases.inbound_sms import conversations, location_cards
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.models import InboundText
 from service.releases.inbound_sms.questions import ask_next, close_question
-from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, say
+from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell, understood
 from service.releases.intake import Report, report_release
 from service.toolkit.photos.intake import fetch_later
@@ -50,11 +50,11 @@ def report(tx: Transaction, text: IncomingText, reply: Reply, _turn: Turn | None
     state = state_of(tx, release, text.sender)
     is_danger = read(tx, text.body).is_danger
     first = tell(tx, "safety", is_danger=is_danger) if state["urgent"] else ""
-    before = first or (say(tx, NO_REPORT, "danger") if is_danger else "")
+    before = first or (sms_part(tx, NO_REPORT, "danger") if is_danger else "")
     parts = (
         first,
         understood(tx, "taken", before, **state),
-        *(say(tx, "receipt", name, **state) for name in ("told", "calls", "link")),
+        *(sms_part(tx, "receipt", name, **state) for name in ("told", "calls", "link")),
     )
     question = ask_next(tx, conversation, release)
     return Answer("report", parts, release.id, question, vital=not release.held)

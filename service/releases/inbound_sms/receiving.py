@@ -12,7 +12,7 @@ from service.materials.reading import read
 from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import answer_responder
 from service.releases.inbound_sms.models import InboundText
-from service.releases.inbound_sms.replies import Answer, IncomingText, say
+from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
 from service.releases.responders.failed_messages import mark_dead_end
 from service.town.contacts import directory
 from workflows.common.text import pack
@@ -74,7 +74,9 @@ def _answer_keyword(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     # Twilio answers the bare word. Whoever texts "Help!" may otherwise hear nothing.
     if command is Command.HELP and not (text.keyword or text.body.isalpha()):
         return Answer(
-            "help", (say(tx, "no_report", "danger"), say(tx, "no_report", "sms")), is_listed=True
+            "help",
+            (sms_part(tx, "no_report", "danger"), sms_part(tx, "no_report", "sms")),
+            is_listed=True,
         )
     return Answer(command.name.lower())
 

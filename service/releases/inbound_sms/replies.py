@@ -39,5 +39,5 @@ class Answer:
     is_listed: bool = False
 
 
-def say(tx: Transaction, folder: str, name: str, /, **context: Any) -> str:
+def sms_part(tx: Transaction, folder: str, name: str, /, **context: Any) -> str:
     return to_gsm(one_line(tx.render(f"messages/{folder}/{name}.txt", **context)))

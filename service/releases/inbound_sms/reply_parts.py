@@ -9,13 +9,13 @@ from service.releases import reporter_messages
 from service.releases.bystanders import for_party
 from service.releases.correction_history import corrections_of
 from service.releases.inbound_sms.conversations import holder_of
-from service.releases.inbound_sms.replies import say
+from service.releases.inbound_sms.replies import sms_part
 from service.releases.models import Release
 from workflows.common.text import TWO_SEGMENTS, fit, one_line, septets, shorten, to_gsm
 
 
 def tell(tx: Transaction, name: str, /, **context: Any) -> str:
-    return say(tx, "to_reporter", name, **context)
+    return sms_part(tx, "to_reporter", name, **context)
 
 
 def state_of(tx: Transaction, release: Release, sender: str) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from service.releases.facts import spill_of
 from service.releases.inbound_sms import location_cards
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.questions import close_question
-from service.releases.inbound_sms.replies import say
+from service.releases.inbound_sms.replies import sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell, understood
 from service.releases.updates import Details, add_details
 from service.toolkit.photos.intake import fetch_later
@@ -60,8 +60,8 @@ def take_in(turn: Turn) -> UpdateReply:
     parts = (
         first,
         added,
-        say(tx, "receipt", "told", **state) if is_alarm else "",
-        say(tx, "receipt", "calls", **state)
+        sms_part(tx, "receipt", "told", **state) if is_alarm else "",
+        sms_part(tx, "receipt", "calls", **state)
         if is_alarm or _says(advice[0]) != _says(advice[1])
         else "",
         tell(tx, "calls_off") if calls_off else tell(tx, "another") if may_be_another else "",

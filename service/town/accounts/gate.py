@@ -41,10 +41,8 @@ def install(app: Flask, installation: Installation) -> None:
     sessions = scoped_session(sessionmaker(engine))
     app.teardown_appcontext(lambda _error: sessions.remove())
     users = SQLAlchemySessionUserDatastore(sessions, User, None)  # type: ignore[arg-type]
-    # Its own views write outside the site's transactions, where nothing is counted or journalled.
-    security = Security(app, users, register_blueprint=False)
-    # `_check` does all the authorizing, so webhooks and the API need not look for a signed-in user.
-    security.principal.identity_loaders.clear()
+    # Its own views write outside our transactions, where nothing is counted or journalled.
+    Security(app, users, register_blueprint=False)
     # Made now, since its first use is inside a transaction.
     stored_key(installation, TOTP_KEY)
 

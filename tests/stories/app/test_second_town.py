@@ -6,7 +6,7 @@ import pyproj
 import pytest
 from bs4 import BeautifulSoup
 
-from service.core.rendering import TEMPLATES
+from service.core.glossary import TEMPLATES
 from service.places.parcels import import_parcels
 from service.toolkit.web.access import Role
 from tests.support import land
