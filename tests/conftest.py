@@ -1,6 +1,5 @@
 """Fixtures: fake providers on loopback, a real database, and a town to tell stories in."""
 
-import gc
 import os
 import shutil
 import socket
@@ -11,9 +10,8 @@ from hypothesis import settings
 
 from service.core import migrations
 from service.core.db import Database
-from service.core.settings import read_settings
+from service.core.settings import load_town, read_settings
 from service.toolkit.web.access import Role
-from tests.support import caches
 from tests.support.fakes import FakeSendGrid, FakeTwilio
 from tests.support.postgres import Postgres, find_postgres
 from tests.support.town import LADDER, Person, Town
@@ -84,7 +82,7 @@ def postgres():
 def migrated_sqlite(tmp_path_factory):
     folder = tmp_path_factory.mktemp("template")
     database = Database(read_settings({"SPILLWIRE_DATA_DIR": str(folder)}))
-    migrations.migrate(database)
+    migrations.migrate(database, load_town("rockport"))
     database.engine.dispose()
     return folder
 
@@ -135,18 +133,3 @@ def paged(make_town):
     town.admin = Person(town, "", town.staff(role=Role.ADMIN).email)
     town.people.append(town.admin)
     return town
-
-
-@pytest.fixture(scope="session", autouse=True)
-def compiled_once():
-    # The collector would otherwise walk every loaded module many times in each test.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    with pytest.MonkeyPatch.context() as patch:
-        caches.share_templates(patch)
-        caches.share_sqlite_statements(patch)
-        caches.skip_syncing(patch)
-        caches.hash_passwords_cheaply(patch)
-        caches.share_routes(patch)
-        caches.describe_the_api_on_demand(patch)
-        yield

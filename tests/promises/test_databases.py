@@ -17,7 +17,7 @@ from service.core.db import Database, Model
 from service.core.journal.entries import first_fault
 from service.core.journal.models import Record
 from service.core.migrations.search_triggers import is_modelled
-from service.core.settings import read_settings
+from service.core.settings import load_town, read_settings
 from tests.promises.snapshot import SCHEMAS, head_revision, sign_in
 from tests.support.town import assert_says
 
@@ -64,13 +64,18 @@ def keeps(new, old):
     return new == old
 
 
+def _as_it_was(column):
+    """The oldest releases gain a copy of the agencies beside the terms that they had."""
+    return "json_remove(terms, '$.agencies')" if column == "terms" else f"[{column}]"
+
+
 def test_the_head_revision_has_a_dump():
     assert (SCHEMAS / f"{head_revision()}.sql").exists(), REMEDY
 
 
 def test_an_old_database_migrates_to_todays_schema_with_every_value_in_place(dump, environ):
     database = Database(read_settings(environ))
-    migrations.migrate(database)
+    migrations.migrate(database, load_town("rockport"))
 
     with closing(load(dump, ":memory:")) as old, database.engine.connect() as new:
         context = MigrationContext.configure(new, opts={"include_name": is_modelled})
@@ -78,8 +83,9 @@ def test_an_old_database_migrates_to_todays_schema_with_every_value_in_place(dum
         assert new.exec_driver_sql("PRAGMA foreign_key_check").all() == []
         tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'"
         for (table,) in old.execute(f"{tables} AND name NOT GLOB 'search_*'").fetchall():
-            rows = old.execute(f"SELECT * FROM [{table}]")
-            columns = ", ".join(f"[{column[0]}]" for column in rows.description)
+            names = [column[0] for column in old.execute(f"SELECT * FROM [{table}]").description]
+            columns = ", ".join(_as_it_was(name) for name in names)
+            rows = old.execute(f"SELECT {columns} FROM [{table}]")
             kept = new.exec_driver_sql(f"SELECT {columns} FROM [{table}]")
             assert not Counter(rows) - Counter(map(tuple, kept)), f"{table} lost something."
     database.engine.dispose()

@@ -1,21 +1,17 @@
 """python -m tests.soak: plays a seeded year, prints the counts, and fails on any difference."""
 
 import argparse
-import gc
 import sys
 import tempfile
 import time
 from collections import Counter
 from datetime import date
 
-from pytest import MonkeyPatch
-
 from tests.soak.almanac import HOUR, day_of
 from tests.soak.comparing import compare
 from tests.soak.driver import play
 from tests.soak.oracle import predict
 from tests.soak.planner import MOST_REPORTS, make_plan
-from tests.support import caches
 
 _OUTCOMES = ("on time", "delayed", "repeated", "overtaken", "unchecked", "wrong")
 _MOST_SHOWN = 60
@@ -25,13 +21,7 @@ def main():
     options = _options()
     plan = make_plan(options.seed, options.reports, options.start, options.days)
     _show_plan(plan)
-    gc.freeze()
-    gc.set_threshold(50_000)
-    with tempfile.TemporaryDirectory(prefix="soak-") as folder, MonkeyPatch.context() as patch:
-        # A restart would otherwise spend seconds on compiling the same templates and queries.
-        caches.share_templates(patch)
-        caches.share_sqlite_statements(patch)
-        caches.skip_syncing(patch)
+    with tempfile.TemporaryDirectory(prefix="soak-") as folder:
         run = play(plan, {"SPILLWIRE_DATA_DIR": folder})
     verdict = compare(predict(plan), run.arrivals)
     print(f"Faults met: {_listed(run.faults)}\n")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from tests.soak.almanac import MINUTE, ZONE, day_of
-from tests.soak.installation import Installation
+from tests.soak.installation import Service
 from tests.soak.people import People, Refused
 from tests.soak.plan import PROVIDER_OF
 from tests.soak.providers import UnreliableSendGrid, UnreliableTwilio
@@ -38,7 +38,7 @@ def play(plan, environ):
     try:
         with UnreliableTwilio(clock) as twilio, UnreliableSendGrid(clock) as sendgrid:
             settings = environ | twilio.environ | sendgrid.environ
-            with closing(Installation(settings, clock)) as installation:
+            with closing(Service(settings, clock)) as installation:
                 _Driver(plan, run, installation, twilio, sendgrid).play()
     finally:
         logging.getLogger().removeHandler(errors)

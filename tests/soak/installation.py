@@ -4,10 +4,8 @@ import threading
 
 import sqlalchemy as sa
 
-from service.app.flask_app import create_app
 from service.app.wiring import BACKGROUND_JOBS, HANDLERS, create_worker
-from service.core import migrations
-from service.core.installation import Installation as Site
+from service.core.installation import Installation
 from service.core.obligations.models import Timer
 from service.core.obligations.timers import fire_timers, run_jobs
 from service.core.outbox.dispatcher import Dispatcher
@@ -19,6 +17,7 @@ from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_token, create_user
 from service.town.contacts.models import Contact
 from tests.soak.plan import ADMINISTRATOR, CONTACTS
+from tests.support import apps
 
 _NEXT_DUE = sa.select(
     sa.select(sa.func.min(Timer.fire_at)).scalar_subquery(),
@@ -31,11 +30,11 @@ _NEXT_DUE = sa.select(
 )
 
 
-class Installation:
+class Service:
     def __init__(self, environ, clock):
         self.settings, self.clock = read_settings(environ), clock
-        self.installation = Site(self.settings, clock)
-        migrations.migrate(self.installation.database)
+        self.installation = Installation(self.settings, clock)
+        self.parts = apps.borrow(self.installation)
         with self.installation.writing() as tx:
             self.token = create_token(tx, "soak", Role.ADMIN, "the soak")
             user = create_user(tx, ADMINISTRATOR, Role.ADMIN, "no password", "the soak")
@@ -46,10 +45,11 @@ class Installation:
         self.restart()
 
     def restart(self):
-        """Nothing survives but the data directory."""
-        self.installation.database.engine.dispose()
-        self.installation = Site(self.settings, self.clock)
-        self.app = create_app(self.installation)
+        """Nothing survives but the data directory, and compiled templates and queries."""
+        self.parts.give_back()
+        self.installation = Installation(self.settings, self.clock)
+        self.parts = apps.borrow(self.installation)
+        self.app = self.parts.app
         self.worker = create_worker(self.installation)
 
     def stop_worker(self):

@@ -14,9 +14,7 @@ import pytest
 import sqlalchemy as sa
 from bs4 import BeautifulSoup
 
-from service.app.flask_app import create_app
 from service.app.wiring import create_worker
-from service.core import migrations
 from service.core.clock import Clock
 from service.core.installation import Installation
 from service.core.obligations.models import Timer
@@ -26,6 +24,7 @@ from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_token, create_user
 from service.town.contacts.directory import announce_change
 from service.town.contacts.models import Contact
+from tests.support import apps
 
 on_both_databases = pytest.mark.parametrize("engine_name", ["sqlite", "postgresql"])
 
@@ -165,8 +164,8 @@ class Town:
         self.environ, self.twilio, self.sendgrid = environ, twilio, sendgrid
         self.clock = SetClock(datetime(2027, 3, 2, 15, tzinfo=UTC))
         self.installation = Installation(read_settings(environ), self.clock)
-        migrations.migrate(self.installation.database)
-        self.app = create_app(self.installation)
+        self.parts = apps.borrow(self.installation)
+        self.app = self.parts.app
         self.worker = create_worker(self.installation)
         self.worker_is_up = True
         self.client = self.app.test_client()
@@ -181,7 +180,7 @@ class Town:
     def close(self):
         if worker := vars(self).pop("worker", None):
             worker.stop()
-        self.installation.database.engine.dispose()
+            self.parts.give_back()
 
     def add_contact(self, key, body, digits, channels, step, email=None):
         person = Person(self, f"+1978555{digits}", email or f"{key}@example.org")

@@ -64,7 +64,7 @@ def _migrate_and_verify(folder: Path, settings: Settings) -> int:
         # This refuses a newer schema.
         migrations.is_current(installation.database)
         # Given a configuration, `migrate` installs any missing trigger on a current schema too.
-        migrations.migrate(installation.database, migrations.alembic_config())
+        migrations.migrate(installation.database, installation.town, migrations.alembic_config())
         with installation.reading() as tx:
             verify_records(tx)
             unsent = sa.select(sa.func.count()).where(Message.status.in_(UNSENT))

@@ -15,10 +15,8 @@ def open_installation(*, migrating: bool = True, port: int | None = None) -> "In
     from service.core.settings import DEFAULT_PORT, read_settings
 
     installation = Installation(read_settings(port=port or DEFAULT_PORT))
-    (migrations.migrate if migrating else migrations.require_current)(installation.database)
     if migrating:
-        from service.releases.upgrading import complete_old_records
-
-        with installation.writing() as tx:
-            complete_old_records(tx)
+        migrations.migrate(installation.database, installation.town)
+    else:
+        migrations.require_current(installation.database)
     return installation

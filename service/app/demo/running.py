@@ -45,7 +45,7 @@ def open_demo(port: int, real_clock: Clock | None = None, *, year: bool = False)
         installation = Installation(settings, clock, channels=Channel)
         stack.callback(installation.database.engine.dispose)
         sa.event.listen(installation.database.engine, "connect", _skip_syncing)
-        migrations.migrate(installation.database)
+        migrations.migrate(installation.database, installation.town)
         worker = DemoWorker(installation, clock)
         stack.callback(worker.stop)
 

@@ -12,6 +12,7 @@ from service.core.db import Database
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.migrations import triggers
+from workflows.town.profile import Town
 
 
 def alembic_config() -> Config:
@@ -40,7 +41,7 @@ def require_current(database: Database) -> None:
         raise Refusal(say("database.out_of_date"))
 
 
-def migrate(database: Database, config: Config | None = None) -> None:
+def migrate(database: Database, town: Town, config: Config | None = None) -> None:
     """All or nothing, under the writer's lock, so that processes may start together."""
     if config is None and is_current(database):
         return
@@ -53,7 +54,7 @@ def migrate(database: Database, config: Config | None = None) -> None:
                 # So would a trigger on another table that names the one being rebuilt.
                 connection.exec_driver_sql("PRAGMA legacy_alter_table=ON")
             database.take_writer_lock(connection)
-            config.attributes["connection"] = connection
+            config.attributes.update(connection=connection, town=town)
             command.upgrade(config, "head")
             # A rebuilt table has lost its triggers.
             triggers.install(connection)

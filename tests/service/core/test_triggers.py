@@ -105,20 +105,24 @@ def test_rows_and_guards_survive_a_migration_that_rebuilds_every_table(town, tmp
     before = contents(town)
     config = with_next_migration(tmp_path, REBUILD.format(tables=KEPT))
 
-    migrations.migrate(town.installation.database, config)
+    migrations.migrate(town.installation.database, town.installation.town, config)
 
     assert town.rows("SELECT version_num FROM alembic_version") == [("next",)]
     assert contents(town) == before
     assert_guarded(town)
     with pytest.raises(Refusal, match="newer Spillwire"):
-        migrations.migrate(town.installation.database)
+        migrations.migrate(town.installation.database, town.installation.town)
 
 
 @on_both_databases
 def test_a_migration_that_fails_halfway_changes_nothing(town, tmp_path):
     before = contents(town)
     with pytest.raises(RuntimeError, match="halfway"):
-        migrations.migrate(town.installation.database, with_next_migration(tmp_path, FAIL_HALFWAY))
+        migrations.migrate(
+            town.installation.database,
+            town.installation.town,
+            with_next_migration(tmp_path, FAIL_HALFWAY),
+        )
     assert migrations.is_current(town.installation.database)
     assert contents(town) == before
 

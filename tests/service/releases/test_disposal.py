@@ -212,7 +212,9 @@ def test_an_upgrade_replaces_the_triggers_that_allowed_no_disposal(town):
         "CREATE TRIGGER messages_no_delete BEFORE DELETE ON messages "
         "BEGIN SELECT RAISE(ABORT, 'retained record'); END",
     )
-    migrations.migrate(town.installation.database, migrations.alembic_config())
+    migrations.migrate(
+        town.installation.database, town.installation.town, migrations.alembic_config()
+    )
     morning(town, "2034-04-04")
     assert dispose(town, release_id) == 1
 

@@ -1,7 +1,8 @@
 """Texts that wait on the board, the weight of an addition, and advice that still stands."""
 
+import msgspec
 import sqlalchemy as sa
-from alembic import op
+from alembic import context, op
 
 revision = "0007"
 down_revision = "0006"
@@ -17,3 +18,17 @@ def upgrade() -> None:
     op.add_column("additions", sa.Column("weight", sa.String(length=32), nullable=True))
     op.add_column("releases", sa.Column("earlier_advice", sa.JSON(), nullable=True))
     op.add_column("releases", sa.Column("unusable_answers", sa.JSON(), nullable=True))
+    _give_old_records_their_rules()
+
+
+def _give_old_records_their_rules() -> None:
+    """Those from before 0006 kept no copy of the calendar or the agencies. They take today's."""
+    town, connection = context.config.attributes["town"], op.get_bind()
+    records = sa.table("records", sa.column("id"), sa.column("calendar"))
+    releases = sa.table("releases", sa.column("id"), sa.column("terms", sa.JSON()))
+    is_old, agencies = records.c.calendar.is_(None), msgspec.to_builtins(town.agencies)
+    old = releases.select().where(releases.c.id == records.c.id, is_old)
+    for release_id, terms in connection.execute(old).all():
+        its = releases.update().where(releases.c.id == release_id)
+        connection.execute(its.values(terms={"agencies": agencies} | terms))
+    connection.execute(records.update().where(is_old).values(calendar=town.stored_calendar))
