@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from enum import StrEnum
-from functools import cache
 from typing import Any, ClassVar, cast
 
 import sqlalchemy as sa
@@ -128,13 +127,8 @@ class Database:
 
     def insert_new(self, model: type[Model]) -> sa.Insert:
         """An INSERT that passes over rows which are already there."""
-        return _insert_new(model.__table__, self.is_sqlite)
-
-
-@cache
-def _insert_new(table: sa.Table, is_sqlite: bool) -> sa.Insert:
-    dialect = sqlite if is_sqlite else postgresql
-    return cast(sa.Insert, dialect.insert(table).on_conflict_do_nothing())
+        dialect = sqlite if self.is_sqlite else postgresql
+        return cast(sa.Insert, dialect.insert(model.__table__).on_conflict_do_nothing())
 
 
 def _sqlite(settings: Settings) -> sa.Engine:
@@ -149,10 +143,13 @@ def _sqlite(settings: Settings) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
-        # A burst rewrites the same index pages over and over, so checkpoints are better rare.
-        pragmas = ("journal_mode=WAL", "synchronous=FULL", "wal_autocheckpoint=8000")
         # Some builds of SQLite would leave what is disposed of readable in free pages.
-        for pragma in (*pragmas, "foreign_keys=ON", "secure_delete=ON"):
+        for pragma in (
+            "journal_mode=WAL",
+            "synchronous=FULL",
+            "foreign_keys=ON",
+            "secure_delete=ON",
+        ):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine

@@ -22,6 +22,7 @@ from service.app.demo.sandbox import Enclosure, SandboxMessage, latest_id
 from service.app.demo.scenes import JUMPS, SCENES
 from service.app.demo.visitor_moves import VisitorMoves
 from service.core.db import LARGEST_ID
+from service.core.glossary import say
 from service.core.providers.sending import Channel
 from service.releases.delivery_status import standings
 from service.releases.lookup import live_obligation
@@ -41,8 +42,8 @@ _ID = f"int(max={LARGEST_ID})"
 
 
 class TextForm(Form):
-    phone = PhoneInput(missing="Enter the number to text from, like 978-555-0142.")
-    body = ParagraphsInput(missing="Type a text to send.")
+    phone = PhoneInput(missing=say("demo.enter_number"))
+    body = ParagraphsInput(missing=say("demo.enter_text"))
 
 
 @blueprint.get("")

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import secrets
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -44,10 +44,9 @@ def append(tx: Transaction, record_id: int, kind: str, actor: str, /, **details:
 def append_all(tx: Transaction, events: Sequence[NewEntry]) -> None:
     if not events:
         return
-    records = _records(tx, {event.record_id for event in events})
     entries, payloads = [], []
     for event in events:
-        record = records[event.record_id]
+        record = tx.session.get_one(Record, event.record_id)
         salt = secrets.token_hex(16)
         content = json.dumps({"actor": event.actor, "details": event.details}, default=_plain)
         digest = _sha256(salt, content)
@@ -61,8 +60,8 @@ def append_all(tx: Transaction, events: Sequence[NewEntry]) -> None:
         )
         payloads.append(key | {"salt": salt, "content": content})
     connection = tx.session.connection()
-    connection.execute(_NEW_ENTRY, entries)
-    connection.execute(_NEW_PAYLOAD, payloads)
+    connection.execute(sa.insert(Entry), entries)
+    connection.execute(sa.insert(Payload), payloads)
 
 
 def read(tx: Transaction, record_id: int, *kinds: str) -> list[JournalLine]:
@@ -106,15 +105,6 @@ def _with_payloads(record_id: int) -> sa.Select[Entry, Payload]:
     )
 
 
-def _records(tx: Transaction, ids: Iterable[int]) -> dict[int, Record]:
-    match list(ids):
-        case [only]:
-            return {only: tx.session.get_one(Record, only)}
-        case several:
-            found = tx.session.scalars(sa.select(Record).where(Record.id.in_(several)))
-            return {record.id: record for record in found}
-
-
 def _link(before: str, reference: str, position: int, at: datetime, kind: str, digest: str) -> str:
     instant = at.astimezone(UTC).isoformat(timespec="microseconds")
     return _sha256(before, reference, str(position), instant, kind, digest)
@@ -126,6 +116,3 @@ def _sha256(*parts: str) -> str:
 
 def _plain(value: Any) -> str:
     return str(value.isoformat())
-
-
-_NEW_ENTRY, _NEW_PAYLOAD = Entry.__table__.insert(), Payload.__table__.insert()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import RequestKey
 
@@ -23,7 +24,7 @@ class Once:
         earlier = tx.session.get(RequestKey, self.key)
         if earlier and earlier.fingerprint != self.fingerprint:
             raise Refusal(
-                "This key was already used for a different request. Use a new key.",
+                say("journal.key_reused"),
                 field="Idempotency-Key",
             )
         return earlier.record_id if earlier else None

@@ -17,19 +17,12 @@ def tokens_for(
     tx: Transaction, record_id: int, purpose: str, holders: Iterable[str]
 ) -> dict[str, str]:
     """Each holder's live token, made now if there is none."""
-    tokens = tx.once(_live_tokens, record_id, purpose)
-    fresh = {holder: _new_token() for holder in holders if holder not in tokens}
-    if fresh:
-        common = {"record_id": record_id, "purpose": purpose, "created_at": tx.now}
-        rows = [common | {"holder": holder, "token": token} for holder, token in fresh.items()]
-        tx.session.connection().execute(_NEW_LINK, rows)
-        tokens |= fresh
+    tokens = {link.holder: link.token for link in live_links(tx, record_id, purpose)}
+    common = {"record_id": record_id, "purpose": purpose, "created_at": tx.now}
+    for holder in set(holders) - tokens.keys():
+        tokens[holder] = _new_token()
+        tx.session.add(Link(holder=holder, token=tokens[holder], **common))
     return tokens
-
-
-def _live_tokens(tx: Transaction, record_id: int, purpose: str) -> dict[str, str]:
-    live = tx.session.connection().execute(_LIVE, {"record_id": record_id, "purpose": purpose})
-    return {row.holder: row.token for row in live}
 
 
 def find_link(tx: Transaction, purpose: str, token: str) -> Link | None:
@@ -68,7 +61,6 @@ def revoke(tx: Transaction, record_id: int, purpose: str, holder: str) -> None:
         .filter_by(record_id=record_id, purpose=purpose, holder=holder, revoked_at=None)
         .values(revoked_at=tx.now)
     )
-    tx.forget()
 
 
 def replace_all(tx: Transaction, actor: str) -> dict[str, str]:
@@ -83,20 +75,9 @@ def replace_all(tx: Transaction, actor: str) -> dict[str, str]:
         same = {key: getattr(link, key) for key in ("record_id", "purpose", "holder", "created_at")}
         tx.session.add(Link(token=fresh[link.token], **same))
     entries.append(tx, town_record(tx).id, "links_rotated", actor, count=len(live))
-    tx.forget()
     return fresh
 
 
 def _new_token() -> str:
     """100 random bits, in letters and digits that no messaging app will cut off or restyle."""
     return base64.b32encode(secrets.token_bytes(15)).decode().lower()[:20]
-
-
-_LIVE = sa.select(Link.holder, Link.token).where(
-    Link.record_id == sa.bindparam("record_id"),
-    Link.purpose == sa.bindparam("purpose"),
-    Link.revoked_at.is_(None),
-)
-
-
-_NEW_LINK = Link.__table__.insert()

@@ -4,6 +4,7 @@ import hashlib
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.attachments import attach, attachments_of
 from service.core.journal.models import Attachment
@@ -21,11 +22,11 @@ def type_of(scan: bytes, field: str = "scan") -> tuple[str, str]:
     """Its extension and content type, by what is in it and not by its name."""
     if len(scan) > limits.SCAN_BYTES:
         megabytes = limits.SCAN_BYTES // limits.MEGABYTE
-        raise Refusal(f"The scan is over {megabytes} MB. Scan it at a lower quality.", field=field)
+        raise Refusal(say("journal.scan_too_large", megabytes=megabytes), field=field)
     for signature, kind in _TYPES.items():
         if scan.startswith(signature):
             return kind
-    raise Refusal("Attach the scan as a PDF, JPEG, PNG or TIFF file.", field=field)
+    raise Refusal(say("journal.scan_type"), field=field)
 
 
 def file_scan(

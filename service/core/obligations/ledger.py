@@ -23,12 +23,12 @@ def business_calendar(tx: Transaction) -> BusinessCalendar:
 
 def calendar_of(tx: Transaction, record: Record) -> BusinessCalendar:
     """For counting a record's deadlines, which a changed profile must not move. Closures do."""
-    present = business_calendar(tx)
-    return kept_calendar(record.calendar, present.closures) if record.calendar else present
+    assert record.calendar
+    return kept_calendar(record.calendar, business_calendar(tx).closures)
 
 
 def _load_calendar(tx: Transaction) -> BusinessCalendar:
-    return tx.town.calendar(tx.session.connection().scalars(_CLOSURES))
+    return tx.town.calendar(tx.session.connection().scalars(sa.select(Closure.day)))
 
 
 def obligations_of(tx: Transaction, record_id: int) -> list[Obligation]:
@@ -36,7 +36,8 @@ def obligations_of(tx: Transaction, record_id: int) -> list[Obligation]:
 
 
 def _load(tx: Transaction, record_id: int) -> list[Obligation]:
-    return list(tx.session.scalars(_OF_RECORD, {"record_id": record_id}))
+    query = sa.select(Obligation).filter_by(record_id=record_id).order_by(Obligation.position)
+    return list(tx.session.scalars(query.execution_options(populate_existing=True)))
 
 
 def reconcile(
@@ -110,10 +111,3 @@ _MEET = (
     )
     .values(met_at=sa.bindparam("at"))
 )
-_OF_RECORD = (
-    sa.select(Obligation)
-    .where(Obligation.record_id == sa.bindparam("record_id"))
-    .order_by(Obligation.position)
-    .execution_options(populate_existing=True)
-)
-_CLOSURES = sa.select(Closure.day)

@@ -115,8 +115,9 @@ def _name(installation: Installation, due: Due) -> str:
 
 def _due(installation: Installation, kinds: Collection[str]) -> list[Due]:
     with installation.reading() as tx:
-        rows = tx.session.connection().execute(_DUE, {"now": tx.now, "kinds": list(kinds)})
-        return [Due(*row) for row in rows]
+        query = sa.select(Timer.record_id, Timer.kind, Timer.key, Timer.fire_at, Timer.failures)
+        query = query.where(Timer.fire_at <= tx.now, Timer.kind.in_(kinds))
+        return [Due(*row) for row in tx.session.execute(query.order_by(Timer.fire_at).limit(100))]
 
 
 def _same(due: Due, fire_at: datetime) -> tuple[sa.ColumnElement[bool], ...]:
@@ -154,12 +155,3 @@ def _upsert(on_conflict: str) -> sa.TextClause:
 
 _KEEP = _upsert("NOTHING")
 _MOVE = _upsert("UPDATE SET fire_at = excluded.fire_at, failures = 0")
-_DUE = (
-    sa.select(Timer.record_id, Timer.kind, Timer.key, Timer.fire_at, Timer.failures)
-    .where(
-        Timer.fire_at <= sa.bindparam("now"),
-        Timer.kind.in_(sa.bindparam("kinds", expanding=True)),
-    )
-    .order_by(Timer.fire_at)
-    .limit(100)
-)

@@ -4,7 +4,6 @@ A number that texted STOP is not texted until it texts START. Any other dead end
 since it may have been mended, and stays on show until a message is delivered there.
 """
 
-from typing import Any
 
 import sqlalchemy as sa
 
@@ -14,8 +13,7 @@ from service.core.providers.sending import Channel, Fault
 
 
 def dead_ends(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
-    """Copies, for reading."""
-    return {key: DeadEnd(**row._asdict()) for key, row in tx.once(_load).items()}
+    return tx.once(_load)
 
 
 def has_stopped(tx: Transaction, channel: Channel, address: str) -> bool:
@@ -49,9 +47,5 @@ def clear(tx: Transaction, channel: Channel, address: str, fault: Fault) -> bool
     return True
 
 
-def _load(tx: Transaction) -> dict[tuple[Channel, str], sa.Row[*tuple[Any, ...]]]:
-    """Plain rows, since every report reads the whole table."""
-    return {(row.channel, row.address): row for row in tx.session.connection().execute(_ALL)}
-
-
-_ALL = sa.select(DeadEnd.__table__)
+def _load(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
+    return {(row.channel, row.address): row for row in tx.session.scalars(sa.select(DeadEnd))}

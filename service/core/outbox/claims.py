@@ -25,6 +25,7 @@ _LONGEST_WAIT_SECONDS = 300
 _LONGEST_URGENT_WAIT_SECONDS = 30
 
 Row = sa.Row[*tuple[Any, ...]]
+_messages = Message.__table__
 
 
 @dataclass(frozen=True)
@@ -36,20 +37,19 @@ class SendResult:
 
 
 def is_waiting(tx: Transaction, channels: Collection[Channel]) -> bool:
-    parameters = {"now": tx.now, "channels": list(channels)}
-    return tx.session.connection().scalar(_ANY_DUE, parameters) is not None
+    due = sa.select(Message.id).where(Message.channel.in_(channels), Message.due_at <= tx.now)
+    return tx.session.scalar(due.limit(1)) is not None
 
 
 def claim(tx: Transaction, channel: Channel, most: int, due_by: datetime) -> list[Row]:
     """Urgent rows first. A row whose lease has run out is taken again."""
-    connection = tx.session.connection()
-    rows = connection.execute(_DUE, {"channel": channel, "due_by": due_by, "most": most}).all()
-    for row in rows:
-        if row.withdrawn:
-            connection.execute(_CANCEL, {"message_id": row.id})
-    claimed = [row for row in rows if not row.withdrawn]
-    if claimed:
-        connection.execute(_CLAIM, {"ids": [row.id for row in claimed], "until": tx.now + LEASE})
+    due = _messages.select().where(Message.channel == channel, Message.due_at <= due_by)
+    rows = tx.session.execute(due.order_by(Message.urgent.desc(), Message.id).limit(most)).all()
+    if withdrawn := [row.id for row in rows if row.withdrawn]:
+        tx.session.execute(_update(withdrawn).values(status=Status.CANCELLED, due_at=None))
+    if claimed := [row for row in rows if not row.withdrawn]:
+        leased = _update([row.id for row in claimed]).values(due_at=tx.now + LEASE)
+        tx.session.execute(leased.values(status=Status.SENDING, attempts=Message.attempts + 1))
     return claimed
 
 
@@ -58,13 +58,18 @@ def is_withdrawn(tx: Transaction, message_id: int) -> bool:
 
 
 def renew(tx: Transaction, message_ids: Collection[int]) -> None:
-    tx.session.connection().execute(_RENEW, {"ids": list(message_ids), "until": tx.now + LEASE})
+    sending = _update(message_ids).where(Message.status == Status.SENDING)
+    tx.session.execute(sending.values(due_at=tx.now + LEASE))
+
+
+def _update(message_ids: Collection[int]) -> sa.Update:
+    return _messages.update().where(Message.id.in_(message_ids))
 
 
 def record(tx: Transaction, results: Sequence[SendResult]) -> None:
     connection = tx.session.connection()
-    found = connection.execute(_CURRENT, {"ids": [result.message_id for result in results]})
-    rows = {row.id: row for row in found}
+    found = _messages.select().where(Message.id.in_(result.message_id for result in results))
+    rows = {row.id: row for row in connection.execute(found)}
     changes, attempts, events, met = [], [], [], []
     for result in results:
         row, error = rows[result.message_id], result.error
@@ -92,9 +97,11 @@ def record(tx: Transaction, results: Sequence[SendResult]) -> None:
             met += [(row.record_id, row.meets, body, result.at) for body in row.bodies]
         if error and error.fault not in (Fault.TEMPORARY, row.fault):
             timers.set_timer(tx, row.record_id, DELIVERY_FAILED, tx.now, key=str(row.id))
-    connection.execute(_NEW_ATTEMPT, attempts)
+    connection.execute(sa.insert(Attempt), attempts)
     if changes:
-        connection.execute(_CHANGE, changes)
+        connection.execute(
+            _messages.update().where(Message.id == sa.bindparam("message_id")), changes
+        )
     ledger.meet(tx, met)
     entries.append_all(tx, events)
 
@@ -125,34 +132,3 @@ def _retry_at(row: Row, result: SendResult) -> datetime:
     asked = result.error.wait_seconds if result.error else 0
     longest = _LONGEST_URGENT_WAIT_SECONDS if row.urgent else _LONGEST_WAIT_SECONDS
     return result.at + timedelta(seconds=min(max(seconds, asked), longest))
-
-
-_m = Message.__table__.c
-_among = _m.id.in_(sa.bindparam("ids", expanding=True))
-_update = sa.update(Message.__table__)
-_ANY_DUE = (
-    sa.select(_m.id)
-    .where(
-        _m.channel.in_(sa.bindparam("channels", expanding=True)), _m.due_at <= sa.bindparam("now")
-    )
-    .limit(1)
-)
-_DUE = (
-    sa.select(
-        *_m["id", "channel", "address", "subject", "text", "urgent", "attachment_ids", "withdrawn"]
-    )
-    .where(_m.channel == sa.bindparam("channel"), _m.due_at <= sa.bindparam("due_by"))
-    .order_by(_m.urgent.desc(), _m.id)
-    .limit(sa.bindparam("most"))
-)
-_CURRENT = sa.select(
-    *_m["id", "record_id", "cause", "channel", "recipient", "bodies", "meets", "urgent"],
-    *_m["status", "attempts", "withdrawn", "fault"],
-).where(_among)
-_CLAIM = _update.where(_among).values(
-    status=Status.SENDING, due_at=sa.bindparam("until"), attempts=_m.attempts + 1
-)
-_RENEW = _update.where(_among, _m.status == Status.SENDING).values(due_at=sa.bindparam("until"))
-_CHANGE = _update.where(_m.id == sa.bindparam("message_id"))
-_CANCEL = _CHANGE.values(status=Status.CANCELLED, due_at=None)
-_NEW_ATTEMPT = Attempt.__table__.insert()

@@ -131,14 +131,6 @@ def hang_up(tx: Transaction, message_ids: Collection[int]) -> None:
 
 
 def messages_of(tx: Transaction, record_id: int, *causes: str) -> list[Message]:
-    query = _OF_CAUSES if causes else _OF_RECORD
-    return list(tx.session.scalars(query, {"record_id": record_id, "causes": causes}))
-
-
-_OF_RECORD = (
-    sa.select(Message)
-    .where(Message.record_id == sa.bindparam("record_id"))
-    .order_by(Message.id)
-    .execution_options(populate_existing=True)
-)
-_OF_CAUSES = _OF_RECORD.where(Message.cause.in_(sa.bindparam("causes", expanding=True)))
+    query = sa.select(Message).filter_by(record_id=record_id).order_by(Message.id)
+    query = query.where(Message.cause.in_(causes)) if causes else query
+    return list(tx.session.scalars(query.execution_options(populate_existing=True)))

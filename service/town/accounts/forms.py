@@ -5,11 +5,12 @@ from typing import Any
 import wtforms
 
 from service import limits
+from service.core.glossary import say
 from service.toolkit.web.access import Role
 from service.toolkit.web.forms import Choice, EmailInput, Form, LineInput, members
 
-_EMAIL = "Enter an e-mail address like pat@example.org."
-_CODE = "Enter the six digits that your app shows."
+_EMAIL = say("accounts.enter_email")
+_CODE = say("accounts.enter_code")
 
 
 class Password(LineInput):
@@ -22,7 +23,7 @@ class Password(LineInput):
 class NewPassword(Password):
     def pre_validate(self, form: Any) -> None:
         if len(self.data or "") < limits.SHORTEST_PASSWORD:
-            raise wtforms.ValidationError(f"Use at least {limits.SHORTEST_PASSWORD} characters.")
+            raise wtforms.ValidationError(say("accounts.too_short"))
         super().pre_validate(form)
 
 
@@ -31,7 +32,7 @@ class EmailForm(Form):
 
 
 class PasswordForm(Form):
-    password = Password(missing="Enter your password.")
+    password = Password(missing=say("accounts.enter_password"))
 
 
 class CodeForm(Form):
@@ -47,9 +48,9 @@ class SecondFactorForm(CodeForm, PasswordForm):
 
 
 class NewPasswordForm(Form):
-    new_password = NewPassword(missing="Enter a new password.")
+    new_password = NewPassword(missing=say("accounts.enter_new_password"))
     new_password_confirm = Password(
-        validators=[wtforms.validators.EqualTo("new_password", "Enter the same password twice.")]
+        validators=[wtforms.validators.EqualTo("new_password", say("accounts.enter_twice"))]
     )
 
 
@@ -58,7 +59,7 @@ class ChangePasswordForm(PasswordForm, NewPasswordForm):
 
 
 class RoleForm(Form):
-    role = Choice(members(*Role), missing="Choose a role.")
+    role = Choice(members(*Role), missing=say("accounts.choose_role"))
 
 
 class InvitationForm(EmailForm, RoleForm):
@@ -66,5 +67,5 @@ class InvitationForm(EmailForm, RoleForm):
 
 
 class TokenForm(Form):
-    name = LineInput(missing='Name the program that will use it, like "dispatch".')
-    token_role = Choice(members(*Role), missing="Choose a role.")
+    name = LineInput(missing=say("accounts.name_the_program"))
+    token_role = Choice(members(*Role), missing=say("accounts.choose_role"))

@@ -12,6 +12,7 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
 
 from service import limits
+from service.core.glossary import say
 from service.core.installation import Installation
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, Role, allow, callers_of
@@ -73,7 +74,7 @@ def _check() -> ResponseReturnValue | None:
         g.actor, g.role = current_user.email, current_user.role
         current_app.extensions["csrf"].protect()
     if g.role not in callers:
-        abort(403, f"The role {g.role} may not do this.")
+        abort(403, say("accounts.role_may_not", role=g.role))
     return None
 
 
@@ -91,7 +92,7 @@ def _check_token() -> None:
         token = find_token(tx, presented.strip()) if scheme.lower() == "bearer" else None
     if not token:
         raise Unauthorized(
-            "Send a valid token as `Authorization: Bearer TOKEN`.",
+            say("accounts.send_token"),
             www_authenticate=WWWAuthenticate("bearer"),
         )
     g.actor, g.role, g.token_id = f"API token {token.name}", token.role, token.id

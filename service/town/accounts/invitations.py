@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.records import town_record
 from service.core.outbox import queue
@@ -28,7 +29,7 @@ def invite(tx: Transaction, email: str, role: Role, actor: str) -> None:
 def send(tx: Transaction, user: User, actor: str) -> None:
     """An administrator's link replaces any earlier one."""
     if not user.active:
-        raise Refusal(f"{user.email} is deactivated. Reactivate the account first.")
+        raise Refusal(say("accounts.deactivated", email=user.email))
     tx.session.flush()
     actions.withdraw_links(tx, user)
     _send(tx, user, actor)

@@ -9,6 +9,7 @@ from flask_login import current_user
 from flask_security import login_user
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
@@ -37,7 +38,7 @@ def change_password() -> ResponseReturnValue:
             password_hash = passwords.hashed(form.data["new_password"])
             with _changing(form.data["password"]) as (tx, user):
                 actions.set_password(tx, user, password_hash, "password_changed")
-            return _done("Your password is changed.")
+            return _done(say("accounts.password_changed"))
     return show(form)
 
 
@@ -55,7 +56,7 @@ def add_second_factor() -> ResponseReturnValue:
             with _changing(form.data["password"]) as (tx, user):
                 second_factor.add(tx, user, secret, form.data["code"])
             del session[_OFFERED_SECRET]
-            return _done("Signing in will ask for a code.")
+            return _done(say("accounts.asks_for_code"))
     return render_template(
         "pages/sign_in/add_second_factor.html",
         form=form,
@@ -73,7 +74,7 @@ def remove_second_factor() -> ResponseReturnValue:
         with form.refusals():
             with _changing(form.data["password"]) as (tx, user):
                 second_factor.remove(tx, user, actor())
-            return _done("Signing in will ask for your password alone.")
+            return _done(say("accounts.asks_password_alone"))
     page = render_template("pages/sign_in/remove_second_factor.html", form=form)
     return page, 422 if form.errors else 200
 
@@ -84,13 +85,13 @@ def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
     installation = current_installation()
     tries = throttle.begin(installation, throttle.for_present_password(current_user.email))
     if not passwords.matches(present_password, current_user.password):
-        raise Refusal("That is not your present password.", field="password")
+        raise Refusal(say("accounts.not_present_password"), field="password")
     with installation.writing() as tx:
         throttle.refund(tx, tries)
     with installation.writing() as tx:
         user = tx.session.get_one(User, current_user.id)
         if user.fs_uniquifier != current_user.fs_uniquifier:
-            abort(403, "This session has ended. Sign in again.")
+            abort(403, say("accounts.session_ended"))
         yield tx, user
     # The change ended every session, and this one is to go on.
     login_user(user)
@@ -98,5 +99,5 @@ def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
 
 
 def _done(message: str) -> ResponseReturnValue:
-    flash(f"{message} Your other sessions have ended.")
+    flash(say("accounts.other_sessions_ended", message=message))
     return redirect(url_for(".show"), 303)

@@ -4,6 +4,7 @@ from flask import Blueprint, flash, redirect, render_template, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_security import logout_user
 
+from service.core.glossary import say
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.town.accounts import invitations, known_browsers, passwords, throttle
@@ -22,7 +23,7 @@ def forgot() -> ResponseReturnValue:
             )
             with current_installation().writing() as tx:
                 invitations.request_reset(tx, form.data["email"])
-            flash("If that address has an account, look in its inbox for a link.")
+            flash(say("accounts.look_in_inbox"))
             return redirect(url_for(".forgot"), 303)
     return render_template("pages/sign_in/forgot.html", form=form)
 
@@ -45,7 +46,7 @@ def choose_password(token: str) -> ResponseReturnValue:
     logout_user()
     session.clear()
     known_browsers.remember(user)
-    flash("Your password is set. Sign in with it.")
+    flash(say("accounts.password_set"))
     return redirect(url_for("security.login"), 303)
 
 

@@ -7,12 +7,13 @@ from flask_security import Totp
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.toolkit.web import current_installation
 from service.town.accounts import actions, throttle
 from service.town.accounts.models import User
 
-WRONG_CODE = "That code is wrong, or has been used. Enter the next one that your app shows."
+WRONG_CODE = say("accounts.wrong_code")
 
 
 class Authenticator(Totp):
@@ -44,7 +45,7 @@ def authenticator() -> Authenticator:
 
 def add(tx: Transaction, user: User, secret: str, code: str) -> None:
     if user.totp_secret:
-        raise Refusal("Your account already has a second factor.")
+        raise Refusal(say("accounts.has_second_factor"))
     if not authenticator().accepts(user, code, secret):
         raise Refusal(WRONG_CODE, field="code")
     user.totp_secret = secret
@@ -54,7 +55,7 @@ def add(tx: Transaction, user: User, secret: str, code: str) -> None:
 
 def remove(tx: Transaction, user: User, actor: str) -> None:
     if not user.totp_secret:
-        raise Refusal(f"{user.email} has no second factor.")
+        raise Refusal(say("accounts.no_second_factor", email=user.email))
     user.totp_secret = user.totp_counter = None
     # A lost phone may still be signed in.
     actions.end_sessions(user)

@@ -19,6 +19,7 @@ from flask_security import login_user, logout_user
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, Role, allow
@@ -72,7 +73,7 @@ def code() -> ResponseReturnValue:
     with current_installation().reading() as tx:
         user = _awaiting_code(tx)
     if not user:
-        flash("Enter your password again, and then the code.", "error")
+        flash(say("accounts.password_again"), "error")
         return redirect(url_for(".login", next=_wanted()), 303)
     if (form := CodeForm()).validate_on_submit():
         with form.refusals():
@@ -98,7 +99,7 @@ def _check_password(email: str, password: str) -> User:
     )
     is_right = passwords.matches(password, user.password if user else None)
     if not (user and user.active and is_right):
-        raise Refusal("The e-mail address or the password is wrong.")
+        raise Refusal(say("accounts.wrong_password"))
     with installation.writing() as tx:
         throttle.refund(tx, tries)
     return user

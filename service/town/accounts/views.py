@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.providers.sending import Channel
 from service.toolkit.web import current_installation
@@ -50,7 +51,7 @@ def invite() -> ResponseReturnValue:
         with form.refusals():
             with current_installation().writing() as tx:
                 invitations.invite(tx, actor=actor(), **form.data)
-            flash(f"{form.data['email']} is invited.")
+            flash(say("accounts.invited", email=form.data["email"]))
             return redirect(url_for(".index"), 303)
     return index(invitation=form)
 
@@ -59,7 +60,7 @@ def invite() -> ResponseReturnValue:
 @allow(Role.ADMIN)
 def change_role(id: int) -> ResponseReturnValue:
     if not (form := RoleForm()).validate():
-        raise Refusal("Choose one of the roles shown.")
+        raise Refusal(say("accounts.unknown_role"))
     role = form.data["role"]
     return _change(
         id, lambda tx, user, by: actions.change_role(tx, user, role, by), f"has the role {role}."
@@ -99,7 +100,7 @@ def create_token() -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 # Also keeps a reload of the answer from making a second token.
                 if actions.live_tokens(tx, name):
-                    raise Refusal("A token in use has that name. Choose another.", field="name")
+                    raise Refusal(say("accounts.token_name_taken"), field="name")
                 token = actions.create_token(tx, name, form.data["token_role"], actor())
             # Not a redirect: a flash would put the token in a cookie.
             return render_template("pages/accounts/token.html", name=name, token=token)
@@ -112,7 +113,7 @@ def revoke_token(id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         token = tx.session.get(ApiToken, id) or abort(404)
         actions.revoke_token(tx, token, actor())
-    flash(f"The token {token.name} is revoked.")
+    flash(say("accounts.token_revoked", name=token.name))
     return redirect(url_for(".index"), 303)
 
 
