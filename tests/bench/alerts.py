@@ -20,7 +20,7 @@ from tests.support.postgres import Postgres
 from tests.support.processes import Server, clean_environment, create_token, run
 
 PROVIDER_SECONDS, LATENCY_REPORTS, LATENCY_TARGET = 0.1, 100, 1.5
-BURST_REPORTS, BURSTS, CLIENTS, BURST_TARGET = 300, 5, 4, 0.35
+BURST_REPORTS, BURSTS, CLIENTS, BURST_TARGET = 300, 5, 4, 0.2
 BODIES = ("fire", "police", "dpw", "select_board")
 REPORT = json.dumps(
     {"description": "About 20 gal of diesel ran into the catch basin", "location": "12 Main St"}

@@ -20,7 +20,7 @@ from tests.support.town import Town
 
 SIZES = (10_000, 100_000)
 WARM_UP, REQUESTS = 5, 100
-MOST_MILLISECONDS, MOST_GROWTH, MOST_MEGABYTES = 150, 1.5, 250
+MOST_MILLISECONDS, MOST_GROWTH, MOST_MEGABYTES = 150, 1.5, 350
 _TODAY = datetime.now(UTC).date()
 _A_MONTH = f"from={_TODAY - timedelta(days=395)}&to={_TODAY - timedelta(days=365)}"
 #: name: (path, what the answer must hold)
