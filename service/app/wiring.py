@@ -45,8 +45,7 @@ MORNING_JOBS: dict[str, daily_jobs.Job] = {
 HANDLERS: dict[str, Handler] = {
     notices.NOTICE_DUE: timer_handlers.send_notice,
     updates.UPDATE_DUE: updates.pass_on_updates,
-    confirmation_reminders.REMINDER: confirmation_reminders.remind,
-    confirmation_reminders.OVERDUE: confirmation_reminders.announce_overdue,
+    **confirmation_reminders.HANDLERS,
     CONTACTS_CHANGED: timer_handlers.catch_up,
     LEAD_SILENT: timer_handlers.tell_reporter_to_phone,
     flood_control.SUMMARY_DUE: timer_handlers.page_summary,

@@ -6,19 +6,18 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
-from service.core.obligations import timers
+from service.core.obligations import reminders, timers
 from service.core.obligations.ledger import business_calendar
 from service.core.obligations.models import Obligation
-from service.core.obligations.timers import Due
+from service.core.obligations.reminders import Reminder
 from service.core.outbox import queue
 from service.core.outbox.models import Message
 from service.core.outbox.queue import Draft
 from service.core.providers.sending import Channel
 from service.releases import reporter_messages
-from service.releases.lookup import live_among, live_obligation
+from service.releases.lookup import live_obligation, outstanding_confirmation
 from service.releases.models import Correspondent, Release
 from service.town.contacts import directory
-from workflows.common.obligations import State
 from workflows.releases.duties import CONFIRMATION, RETENTION
 from workflows.releases.reminders import next_reminder_at
 
@@ -32,17 +31,26 @@ _BY_STAFF = "reminded_by_staff"
 _BETWEEN_PRESSES = timedelta(minutes=10)
 
 
-def arrange(tx: Transaction, release: Release, obligations: list[Obligation]) -> None:
-    """Set the chase's timers from the obligation, or call the chase off."""
-    owed = live_among(obligations, CONFIRMATION)
-    if not (owed and owed.is_unsettled):
-        timers.clear_timers(tx, release.id, REMINDER, OVERDUE)
+def arrange(tx: Transaction, release: Release) -> None:
+    """Set the reminders' timers from the obligation, or call the reminders off."""
+    reminders.arrange(tx, release.id, HANDLERS, _reminders_of(tx, release.id))
+    if not outstanding_confirmation(tx, release):
         queue.cancel(tx, release.id, Message.cause.in_((REMINDER, OVERDUE, HANDED_OVER)))
-        return
-    timers.set_timer(tx, release.id, OVERDUE, owed.due_at + timedelta(seconds=1))
-    if chased(release):
-        after = timers.counting_from(tx, release.id, REMINDER)
-        timers.set_timer(tx, release.id, REMINDER, _next_reminder(tx, release, owed, after))
+
+
+def _reminders_of(tx: Transaction, release_id: int) -> list[Reminder]:
+    release = tx.session.get_one(Release, release_id)
+    if not (owed := outstanding_confirmation(tx, release)):
+        return []
+    return [
+        reminders.when_overdue(tx, OVERDUE, owed, lambda: _tell_desk(tx, release, OVERDUE, owed)),
+        Reminder(
+            REMINDER,
+            lambda after: _next_reminder(tx, release, owed, after),
+            lambda: _remind(tx, release, owed),
+            may_start=bool(chased(release)),
+        ),
+    ]
 
 
 def _next_reminder(
@@ -81,26 +89,20 @@ def remindable(tx: Transaction, release: Release) -> list[Correspondent]:
     ]
 
 
-def remind(tx: Transaction, due: Due) -> None:
-    release = tx.session.get_one(Release, due.record_id)
-    owed = live_obligation(tx, release, CONFIRMATION)
-    if not (owed and owed.is_unsettled):
-        return
-    next_at = _next_reminder(tx, release, owed, tx.now)
+def _remind(tx: Transaction, release: Release, owed: Obligation) -> None:
     # One that was missed in downtime gives way to today's own, if that is still to come.
-    if business_calendar(tx).local_date(next_at) > tx.today:
-        if not (to := remindable(tx, release)):
-            hand_over(tx, release)
-            return
-        if not any(m.round == str(tx.today) for m in queue.messages_of(tx, release.id, REMINDER)):
-            ask(tx, release, REMINDER, to, round=str(tx.today))
-    timers.set_timer(tx, release.id, REMINDER, next_at)
+    if business_calendar(tx).local_date(_next_reminder(tx, release, owed, tx.now)) <= tx.today:
+        return
+    if not (to := remindable(tx, release)):
+        timers.clear_timers(tx, release.id, REMINDER)
+        hand_over(tx, release)
+    elif not any(m.round == str(tx.today) for m in queue.messages_of(tx, release.id, REMINDER)):
+        ask(tx, release, REMINDER, to, round=str(tx.today))
 
 
 def remind_now(tx: Transaction, release: Release, actor: str) -> list[Correspondent]:
     """Returns those to whom it was queued: nobody, if staff have only just sent one."""
-    owed = live_obligation(tx, release, CONFIRMATION)
-    if not (owed and owed.is_unsettled):
+    if not outstanding_confirmation(tx, release):
         raise Refusal("No confirmation is outstanding, so there is nothing to chase.")
     last = entries.read(tx, release.id, _BY_STAFF)[-1:]
     to = remindable(tx, release)
@@ -132,8 +134,7 @@ def ask(
         to,
         round=round,
         confirmation=owed,
-        overdue=owed.state(tx.now) is State.OVERDUE,
-        due_today=owed.due_on == tx.today,
+        **reminders.lateness(tx, owed),
         responsible=True if release.party_name else release.reporter_responsible,
         wants_prevention=not release.prevention and live_obligation(tx, release, RETENTION),
     )
@@ -142,16 +143,8 @@ def ask(
     return reached
 
 
-def announce_overdue(tx: Transaction, due: Due) -> None:
-    release = tx.session.get_one(Release, due.record_id)
-    owed = live_obligation(tx, release, CONFIRMATION)
-    if owed and owed.state(tx.now) is State.OVERDUE:
-        _tell_desk(tx, release, OVERDUE, owed)
-
-
 def hand_over(tx: Transaction, release: Release) -> None:
-    owed = live_obligation(tx, release, CONFIRMATION)
-    if owed and owed.is_unsettled:
+    if owed := outstanding_confirmation(tx, release):
         _tell_desk(tx, release, HANDED_OVER, owed)
 
 
@@ -169,3 +162,6 @@ def _tell_desk(tx: Transaction, release: Release, name: str, owed: Obligation) -
         for route in directory.letter_routes(tx, [tx.town.desk])
     )
     queue.enqueue(tx, release.id, name, drafts, round=str(owed.due_on))
+
+
+HANDLERS = dict.fromkeys((REMINDER, OVERDUE), reminders.handler(_reminders_of))

@@ -20,7 +20,7 @@ def sync_deadlines(
     given = live_obligation(tx, release, CONFIRMATION) if tell_if_moved else None
     was_due_on = given and given.due_on
     obligations = ledger.reconcile(tx, release.id, [] if release.no_release_at else owed)
-    confirmation_reminders.arrange(tx, release, obligations)
+    confirmation_reminders.arrange(tx, release)
     if given and given.is_unsettled and given.due_on != was_due_on:
         confirmation_reminders.tell_of_new_date(tx, release)
     return obligations

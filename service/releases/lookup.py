@@ -11,6 +11,7 @@ from service.core.journal.records import find_by_reference
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.releases.models import Release
+from workflows.releases.duties import CONFIRMATION
 
 
 def release_or_404(tx: Transaction, reference: str) -> Release:
@@ -31,6 +32,11 @@ def _is_writing(tx: Transaction) -> bool:
 
 def live_obligation(tx: Transaction, release: Release, kind: str) -> Obligation | None:
     return live_among(obligations_of(tx, release.id), kind)
+
+
+def outstanding_confirmation(tx: Transaction, release: Release) -> Obligation | None:
+    owed = live_obligation(tx, release, CONFIRMATION)
+    return owed if owed and owed.is_unsettled else None
 
 
 def live_among(obligations: list[Obligation], kind: str) -> Obligation | None:

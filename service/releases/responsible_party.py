@@ -7,9 +7,8 @@ from service.core.outbox import queue
 from service.core.outbox.models import Message
 from service.releases import confirmation_reminders, reporter_messages
 from service.releases.deadlines import sync_deadlines
-from service.releases.lookup import live_among, live_obligation
+from service.releases.lookup import outstanding_confirmation
 from service.releases.models import Correspondent, Release
-from workflows.releases.duties import CONFIRMATION
 
 
 def name_party(
@@ -41,8 +40,8 @@ def name_party(
     entries.append(
         tx, release.id, "party_named", actor, name=name, address=address, phone=phone, email=email
     )
-    owed = live_among(sync_deadlines(tx, release), CONFIRMATION)
-    if owed and owed.is_unsettled:
+    sync_deadlines(tx, release)
+    if outstanding_confirmation(tx, release):
         fresh = [row for row in named if row.address not in before]
         confirmation_reminders.ask(
             tx, release, "party_named", fresh, round=str(release.record.journal_length)
@@ -50,8 +49,7 @@ def name_party(
 
 
 def waive(tx: Transaction, release: Release, reason: str, actor: str) -> None:
-    owed = live_obligation(tx, release, CONFIRMATION)
-    if not (owed and owed.is_unsettled):
+    if not outstanding_confirmation(tx, release):
         raise Refusal("No confirmation is outstanding, so there is nothing to waive.")
     release.waived_at = tx.now
     entries.append(tx, release.id, "waived", actor, reason=reason)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,11 +10,11 @@ import msgspec
 from service.core.installation import Transaction
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
-from service.core.obligations.timers import Handler
 from service.enforcement.cases.bylaws import desk_for
 from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.event_log import reminders
+from service.enforcement.event_log.party_addresses import routes_to
 from service.enforcement.event_log.reminders import ONLY_WHEN_LAPSED, Chase, Schedule
 from service.enforcement.event_log.storage import entered_after
 from workflows.common.deadlines import TOWN
@@ -63,7 +64,9 @@ def _chases(
         if paper and reached and not _is_old_history(tx, file, paper):
             sides = ((Whom.VIOLATOR, file.violator), (Whom.OWNER, file.owner))
             parties = [party for whom, party in sides if party and reached & {whom, Whom.BOTH}]
-            yield Chase(row, parties, "case_deadline", schedule, context)
+            yield Chase(
+                row, partial(routes_to, parties=parties), "case_deadline", schedule, context
+            )
 
 
 def _paper_behind(
@@ -98,4 +101,4 @@ def _is_old_history(tx: Transaction, file: CaseFile, paper: LoggedEvent[Event]) 
     return not paper.signer and entered_after(tx, file.id, paper) > _LONG_PAST
 
 
-HANDLERS: dict[str, Handler] = {_TIMER: reminders.handler(_chases_of)}
+HANDLERS = reminders.handlers(_TIMER, _chases_of)

@@ -1,30 +1,23 @@
-"""Reminding people of a record's obligations. The feature says who is told, and on which days.
-
-Each `Chase` has one timer, keyed by its deadline. One that is met, moved or voided is simply no
-longer asked for, and its timer and unsent messages go.
-"""
+"""The reminders of a case or a permit. Each says who is told, on which days and in which words."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import Any
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.core.obligations import timers
+from service.core.obligations import reminders
 from service.core.obligations.ledger import business_calendar
-from service.core.obligations.models import Obligation, Timer
-from service.core.obligations.timers import Due, Handler
+from service.core.obligations.models import Obligation
+from service.core.obligations.reminders import SECOND, Reminder
+from service.core.obligations.timers import Handler
 from service.core.outbox import queue
 from service.core.outbox.models import Message
 from service.core.outbox.queue import Draft, Route
-from service.enforcement.event_log.party_addresses import routes_to
-from service.enforcement.parties.models import Party
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour
-from workflows.releases.reminders import reminder_days
 
 #: The cause of every message sent here, whichever folder words it.
 CAUSE = "deadline_reminder"
@@ -52,8 +45,8 @@ ONLY_WHEN_LAPSED = Schedule(last_days=False)
 @dataclass(frozen=True)
 class Chase:
     owed: Obligation
-    #: A body's key; or parties, or what finds their routes. An obligation can have a chase of each.
-    to: str | Sequence[Party] | Callable[[Transaction], list[Route]]
+    #: A body's key, or what finds the routes to outsiders. An obligation can have a chase of each.
+    to: str | Callable[[Transaction], list[Route]]
     #: A folder of templates/messages. It is given `owed`, `reference`, `overdue` and `due_today`.
     message: str
     schedule: Schedule = Schedule()
@@ -70,80 +63,68 @@ class Chase:
 def arrange(tx: Transaction, record_id: int, timer: str, chases: Sequence[Chase]) -> None:
     """Call this with all of the record's chases after any change to it. It is safe to repeat."""
     live = {each.key: each for each in chases if each.owed.is_unsettled}
-    its = (Timer.record_id == record_id, Timer.kind == timer)
-    running = set(tx.session.scalars(sa.select(Timer.key).where(*its)))
-    if ended := running - live.keys():
-        tx.session.connection().execute(
-            sa.delete(Timer.__table__).where(*its, Timer.key.in_(ended))
-        )
     _take_back(tx, record_id, live)
-    for key, chase in live.items():
-        if key in running:
-            continue
-        if chase.schedule.urgent:
-            if tx.now < chase.owed.due_at + _STILL_NEWS:
-                _send(tx, chase)
-                _set_next(tx, timer, chase)
+    reminders.arrange(tx, record_id, [timer], _reminders(tx, timer, chases))
+
+
+def handlers(
+    timer: str, chases_of: Callable[[Transaction, int], Sequence[Chase]]
+) -> dict[str, Handler]:
+    return {timer: reminders.handler(lambda tx, id: _reminders(tx, timer, chases_of(tx, id)))}
+
+
+def _reminders(tx: Transaction, timer: str, chases: Sequence[Chase]) -> list[Reminder]:
+    def reminder(chase: Chase) -> Reminder:
+        urgent = chase.schedule.urgent
         # What had lapsed before it was entered is on the board, and is news to nobody.
-        elif tx.now <= chase.owed.due_at:
-            _set_next(tx, timer, chase)
+        is_news = tx.now <= chase.owed.due_at + (_STILL_NEWS if urgent else timedelta())
+        return Reminder(
+            timer,
+            lambda after: next((at for at in _instants(tx, chase) if at > after), None),
+            lambda: _send(tx, chase),
+            chase.key,
+            may_start=is_news,
+            at_once=urgent,
+        )
 
-
-def handler(chases_of: Callable[[Transaction, int], Sequence[Chase]]) -> Handler:
-    """Worded by how things stand when it fires, so after downtime only the latest is sent."""
-
-    def remind(tx: Transaction, due: Due) -> None:
-        for chase in chases_of(tx, due.record_id):
-            if chase.key == due.key and chase.owed.is_unsettled:
-                has_lapsed = tx.now > chase.owed.due_at
-                passed = [at for at in _instants(tx, chase) if at <= tx.now]
-                if not has_lapsed or any(at > chase.owed.due_at for at in passed):
-                    _send(tx, chase)
-                _set_next(tx, due.kind, chase)
-
-    return remind
+    return [reminder(each) for each in chases if each.owed.is_unsettled]
 
 
 def _instants(tx: Transaction, chase: Chase) -> list[datetime]:
     owed, schedule = chase.owed, chase.schedule
     if schedule.urgent:
-        return [owed.due_at - _LAST_CALL, owed.due_at + timedelta(seconds=1)]
-    calendar, rule = business_calendar(tx), tx.town.confirmation
+        return [owed.due_at - _LAST_CALL, owed.due_at + SECOND]
+    calendar = business_calendar(tx)
     days = [owed.due_on - timedelta(days=ahead) for ahead in schedule.days_before]
     if schedule.last_days:
-        days += islice(reminder_days(owed.due_on, rule, calendar), 2)
+        days += [calendar.add(owed.due_on, -1), owed.due_on]
     days = [day if calendar.is_business_day(day) else calendar.add(day, -1) for day in days]
     if schedule.after:
         days.append(calendar.add(owed.due_on, 1))
-    return sorted(calendar.at(day, rule.remind_at) for day in days)
-
-
-def _set_next(tx: Transaction, timer: str, chase: Chase) -> None:
-    if at := next((at for at in _instants(tx, chase) if at > tx.now), None):
-        timers.set_timer(tx, chase.owed.record_id, timer, at, chase.key)
+    return sorted(calendar.at(day, tx.town.confirmation.remind_at) for day in days)
 
 
 def _routes(tx: Transaction, chase: Chase) -> list[Route]:
     if callable(chase.to):
         return chase.to(tx)
-    if not isinstance(chase.to, str):
-        return routes_to(tx, chase.to)
     find = directory.alert_routes if chase.schedule.urgent else directory.letter_routes
     return find(tx, [chase.to])
 
 
 def _send(tx: Transaction, chase: Chase) -> None:
     owed, urgent = chase.owed, chase.schedule.urgent
-    overdue = tx.now > owed.due_at
-    stage = "lapsed" if overdue else sum(at <= tx.now for at in _instants(tx, chase))
+    overdue = reminders.is_overdue(tx, owed)
+    passed = [at for at in _instants(tx, chase) if at <= tx.now]
+    if overdue and not any(at > owed.due_at for at in passed):
+        return  # A warning that downtime held up until after the deadline.
+    stage = "lapsed" if overdue else len(passed)
     round = f"{chase.key} {stage}"
     earlier = Message.round.startswith(f"{chase.key} ", autoescape=True) & (Message.round != round)
     queue.cancel(tx, owed.record_id, Message.cause == CAUSE, earlier)
     context = {
         "owed": owed,
         "reference": owed.record.reference,
-        "overdue": overdue,
-        "due_today": owed.due_on == tx.today,
+        **reminders.lateness(tx, owed),
         **chase.context,
     }
     drafts = []

@@ -1,13 +1,12 @@
 """An audit's obligation, and chasing it as a written confirmation is chased."""
 
-from datetime import timedelta
-
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
-from service.core.obligations import ledger, timers
+from service.core.obligations import ledger, reminders, timers
 from service.core.obligations.models import Obligation
+from service.core.obligations.reminders import Reminder
 from service.core.obligations.timers import Due
 from service.core.outbox import queue
 from service.core.outbox.models import Message
@@ -17,7 +16,6 @@ from service.releases.retention.models import Audit, AuditItem, Finding
 from service.releases.retention.record_keepers import keepers_of, still_kept
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour, send_letter
-from workflows.common.obligations import State
 from workflows.releases.reminders import next_reminder_at
 from workflows.releases.retention import attestation
 
@@ -74,16 +72,32 @@ def sync_deadlines(tx: Transaction, audit: Audit) -> Obligation | None:
     )
     stands = waiting or audit.attested_at or audit.waived_at
     (owed,) = ledger.reconcile(tx, audit.id, [duty] if stands else [])
-    if not owed.is_unsettled:
-        audit.unreachable = False
-        timers.clear_timers(tx, audit.id, REMINDER, OVERDUE)
-        _take_back(tx, audit, REQUEST, REMINDER, OVERDUE, UNREACHABLE)
-        return None
-    timers.set_timer(tx, audit.id, OVERDUE, owed.due_at + timedelta(seconds=1))
-    after = timers.counting_from(tx, audit.id, REMINDER)
-    at = next_reminder_at(after, owed.due_on, tx.town.confirmation, ledger.business_calendar(tx))
-    timers.set_timer(tx, audit.id, REMINDER, at)
-    return owed
+    reminders.arrange(tx, audit.id, HANDLERS, _reminders(tx, audit, owed))
+    if owed.is_unsettled:
+        return owed
+    audit.unreachable = False
+    _take_back(tx, audit, REQUEST, REMINDER, OVERDUE, UNREACHABLE)
+    return None
+
+
+def _reminders(tx: Transaction, audit: Audit, owed: Obligation | None) -> list[Reminder]:
+    if not (owed and owed.is_unsettled):
+        return []
+    rule, calendar = tx.town.confirmation, ledger.business_calendar(tx)
+    return [
+        reminders.when_overdue(tx, OVERDUE, owed, lambda: _announce_overdue(tx, audit, owed)),
+        Reminder(
+            REMINDER,
+            lambda after: next_reminder_at(after, owed.due_on, rule, calendar),
+            lambda: ask(tx, audit, owed, REMINDER),
+        ),
+    ]
+
+
+def _reminders_of(tx: Transaction, audit_id: int) -> list[Reminder]:
+    """Its records may have run out their time since anything was last done to it."""
+    audit = tx.session.get_one(Audit, audit_id)
+    return _reminders(tx, audit, sync_deadlines(tx, audit))
 
 
 def ask(tx: Transaction, audit: Audit, owed: Obligation, cause: str) -> int:
@@ -112,8 +126,7 @@ def ask(tx: Transaction, audit: Audit, owed: Obligation, cause: str) -> int:
             link=tx.url(f"/audit/r/{tokens[keeper.address]}"),
             owed=owed,
             again=cause == REMINDER,
-            overdue=owed.state(tx.now) is State.OVERDUE,
-            due_today=owed.due_on == tx.today,
+            **reminders.lateness(tx, owed),
         )
         draft = Draft(keeper.route, words, not_before=decent_hour(tx, keeper.channel))
         # An address that came from a report is filed with it, and so is erased with it.
@@ -128,19 +141,10 @@ def ask(tx: Transaction, audit: Audit, owed: Obligation, cause: str) -> int:
     return len(keepers)
 
 
-def remind(tx: Transaction, due: Due) -> None:
-    audit = tx.session.get_one(Audit, due.record_id)
-    if owed := sync_deadlines(tx, audit):
-        ask(tx, audit, owed, REMINDER)
-
-
-def announce_overdue(tx: Transaction, due: Due) -> None:
-    audit = tx.session.get_one(Audit, due.record_id)
-    owed = sync_deadlines(tx, audit)
-    if owed and owed.state(tx.now) is State.OVERDUE:
-        timers.clear_timers(tx, audit.id, OVERDUE)
-        references = [item.release.reference for item in awaited(tx, audit)]
-        tell_desk(tx, audit, OVERDUE, references, round=str(owed.due_on))
+def _announce_overdue(tx: Transaction, audit: Audit, owed: Obligation) -> None:
+    timers.clear_timers(tx, audit.id, OVERDUE)  # `_reminders_of` has just set it again.
+    references = [item.release.reference for item in awaited(tx, audit)]
+    tell_desk(tx, audit, OVERDUE, references, round=str(owed.due_on))
 
 
 def recount(tx: Transaction, due: Due) -> None:
@@ -166,3 +170,6 @@ def _take_back(tx: Transaction, audit: Audit, *causes: str, but_round: str = "")
     for message in messages_of(tx, audit):
         if message.due_at and message.cause in causes and message.round != but_round:
             queue.cancel(tx, message.record_id, Message.id == message.id)
+
+
+HANDLERS = dict.fromkeys((REMINDER, OVERDUE), reminders.handler(_reminders_of))

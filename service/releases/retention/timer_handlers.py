@@ -10,8 +10,7 @@ MORNING_JOBS: dict[str, Job] = {
     "yearly_audits": yearly_audits.start_round,
 }
 HANDLERS: dict[str, Handler] = {
-    audit_reminders.REMINDER: audit_reminders.remind,
-    audit_reminders.OVERDUE: audit_reminders.announce_overdue,
+    **audit_reminders.HANDLERS,
     recount_timer(audits.AUDIT): audit_reminders.recount,
     yearly_audits.FACILITY_DUE: yearly_audits.ask_facility,
     yearly_audits.RELEASE_DUE: yearly_audits.ask_about_release,

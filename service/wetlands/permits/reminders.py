@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from service.core.installation import Transaction
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
-from service.core.obligations.timers import Handler
 from service.enforcement.event_log import reminders
 from service.enforcement.event_log.reminders import Chase, Schedule
 from service.wetlands.permits import notifications, private_links
@@ -70,4 +69,4 @@ def _chases(
             yield to_holder(row, _YEARLY)
 
 
-HANDLERS: dict[str, Handler] = {_TIMER: reminders.handler(_chases_of)}
+HANDLERS = reminders.handlers(_TIMER, _chases_of)
