@@ -16,7 +16,7 @@ from service import limits
 from service.core.errors import Refusal
 from workflows.common.addresses import AddressError, parse_phone
 from workflows.town.profile import Town
-from workflows.town.toml_reader import ProfileError, decode
+from workflows.town.toml_reader import ProfileError, text_of
 from workflows.town.validation import doubts, parse_profile
 
 DEFAULT_PORT = 8000
@@ -133,7 +133,7 @@ def load_town(name_or_path: str) -> Town:
     shipped = _shipped_profiles()
     try:
         source = shipped.get(name_or_path) or Path(name_or_path)
-        return parse_profile(decode(source.read_bytes()))
+        return parse_profile(text_of(source.read_bytes()))
     except OSError as error:
         raise Refusal(
             f"SPILLWIRE_TOWN is {name_or_path!r}, which is neither a profile that comes with "

@@ -89,7 +89,7 @@ def as_workbook(rows):
 @st.composite
 def saved_by_an_office(draw, rows):
     """The same table, in any format, encoding and order of columns, with untidy cells."""
-    form = draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252", "xlsx"]))
+    form = draw(st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252", "xlsx"]))
     order = draw(st.permutations(range(len(rows[0]))))
     header, *body = ([row[at] for at in order] for row in rows)
     if form != "cp1252":

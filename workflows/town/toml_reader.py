@@ -1,6 +1,5 @@
 """Reading a profile as an editor saved it, and naming each mistake in its keys and values."""
 
-import codecs
 import re
 import tomllib
 import types
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec import inspect
 
+from workflows.common.decoding import decode
 from workflows.common.profile_section import Section
 
 S = TypeVar("S", bound=Section)
@@ -35,24 +35,12 @@ class ProfileError(ValueError):
         super().__init__(" ".join(f"{each.rstrip('.')}.".replace("?.", "?") for each in mistakes))
 
 
-def decode(content: bytes) -> str:
-    """Notepad's "Unicode" is UTF-16, and its "ANSI" is Windows-1252."""
+def text_of(content: bytes) -> str:
     if content.startswith((b"PK\x03\x04", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise ProfileError("It is a word processor's document. Save it as plain text, in UTF-8")
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in content[:2]:
-        encodings = ["utf-16-le" if content[0] else "utf-16-be"]
-    elif re.search(rb"\xc2\xa7|\xe2\x80|^\xef\xbb\xbf", content):
-        encodings = ["utf-8-sig"]  # Read any other way, every § would be printed as Â§.
-    else:
-        encodings = ["utf-8", "cp1252"]
-    for encoding in encodings:
-        try:
-            return content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    raise ProfileError("It is not all in one encoding that can be read. Save it again in UTF-8")
+    if (text := decode(content)) is None or "\0" in text:
+        raise ProfileError("It is not all in one encoding that can be read. Save it again in UTF-8")
+    return text
 
 
 def read(text: str, shape: type[S]) -> S:

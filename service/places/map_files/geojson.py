@@ -9,6 +9,7 @@ import shapely
 
 from service.core.errors import Refusal
 from service.places.map_files.features import Collection, Feature, check_count, fields_of
+from workflows.common.decoding import decode
 
 _ABSENT = msgspec.Raw(b"null")
 _CAUSES = {
@@ -53,7 +54,7 @@ def read_geojson(content: bytes, wanted: frozenset[str]) -> Collection:
 
 
 def _document(content: bytes) -> tuple[bytes, _Document]:
-    content = _as_utf8(content)
+    content = (decode(content) or "").encode()
     try:
         return content, msgspec.json.decode(content, type=_Document)
     except msgspec.ValidationError:
@@ -72,13 +73,6 @@ def _document(content: bytes) -> tuple[bytes, _Document]:
     except ValueError as error:
         raise _not_geojson() from error
     return content, msgspec.json.decode(content, type=_Document)
-
-
-def _as_utf8(content: bytes) -> bytes:
-    try:
-        return content.decode(json.detect_encoding(content)).encode()
-    except UnicodeError:
-        return content.decode("cp1252", errors="replace").encode()
 
 
 def _feature(number: int, raw: msgspec.Raw, wanted: frozenset[str]) -> Feature:

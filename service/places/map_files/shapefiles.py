@@ -1,8 +1,6 @@
 """Reading zipped shapefiles: a layer's, or the state's parcels with their assessors' table."""
 
-import codecs
 import io
-import re
 import struct
 import warnings
 from collections.abc import Iterator
@@ -16,6 +14,7 @@ from service.core.errors import Refusal
 from service.places.map_files.archives import Archive
 from service.places.map_files.features import Collection, Feature, Fields, check_count, fields_of
 from service.toolkit.spreadsheets.problems import quoted
+from workflows.common.decoding import decode
 
 _DAMAGE = (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError)
 _BAD_SHAPE = (
@@ -103,7 +102,9 @@ def _read(archive: Archive, path: PurePosixPath, wanted: frozenset[str]) -> Coll
         # Strict, because a file that is cut short must not pass for a smaller town.
         pairs = enumerate(zip(rows, reader.iterShapes(), strict=True), 1)
         features = [_feature(n, row, shape, path) for n, (row, shape) in pairs if row is not None]
-    return Collection(features, _text_beside(archive, path, ".prj") or None, path.name)
+    prj = archive.beside(path, ".prj")
+    system = decode(archive.read(prj)) if prj else None
+    return Collection(features, system and system.strip(), path.name)
 
 
 def _feature(number: int, fields: Fields, shape: shapefile.Shape, path: PurePosixPath) -> Feature:
@@ -118,7 +119,6 @@ def _feature(number: int, fields: Fields, shape: shapefile.Shape, path: PurePosi
 
 def _rows(archive: Archive, path: PurePosixPath, wanted: frozenset[str]) -> list[Fields | None]:
     """None for a deleted row, whose shape is still in the .shp."""
-    encodings = _encodings(_text_beside(archive, path, ".cpg"))
     content = io.BytesIO(archive.read(path))
     rows: list[Fields | None] = []
     with _reading(path), shapefile.DbfReader(content, encoding=_AS_BYTES) as table:
@@ -128,36 +128,20 @@ def _rows(archive: Archive, path: PurePosixPath, wanted: frozenset[str]) -> list
             if record is None:
                 rows.append(None)
                 continue
-            values = {name: _decoded(value, encodings) for name, value in record.as_dict().items()}
+            values = {name: _decoded(value) for name, value in record.as_dict().items()}
             rows.append(fields_of(values, wanted))
     return rows
 
 
-def _encodings(code_page: str) -> list[str]:
-    """A .cpg says UTF-8, 1252, ANSI 1252 or 88591, and is often missing or wrong."""
-    name = re.sub(r"^(ANSI|OEM)\s*", "", code_page.upper())
-    name = re.sub(r"^8859-?", "iso8859-", name)
-    try:
-        stated = [codecs.lookup(f"cp{name}" if name.isdecimal() else name).name]
-    except (LookupError, ValueError):
-        stated = []
-    # Text in any other encoding is almost never valid UTF-8 by chance.
-    return ["utf-8", *stated, "cp1252"]
-
-
-def _decoded(value: object, encodings: list[str]) -> object:
+def _decoded(value: object) -> object:
+    """The .cpg file that should name the encoding is often missing or wrong."""
     if isinstance(value, str) and not value.isascii():
-        for encoding in encodings:
-            try:
-                return value.encode(_AS_BYTES).decode(encoding)
-            except (UnicodeError, LookupError):
-                continue
+        if (text := decode(value.encode(_AS_BYTES))) is None:
+            raise Refusal(
+                "The table's text is in an encoding that cannot be read. Export it again, in UTF-8."
+            )
+        return text
     return value
-
-
-def _text_beside(archive: Archive, path: PurePosixPath, suffix: str) -> str:
-    found = archive.beside(path, suffix)
-    return archive.read(found).decode("utf-8-sig", errors="replace").strip() if found else ""
 
 
 @contextmanager

@@ -1,106 +1,54 @@
-"""An Excel workbook that is sent while it is written.
+"""A table as an Excel workbook. openpyxl keeps its rows in a temporary file, not in memory."""
 
-openpyxl makes the workbook, with its styles and heading row. The rows are spliced into it here,
-because its write-only mode yields no byte until the last row is in a temporary file.
-"""
-
-import io
 import re
-import zipfile
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime, timedelta, tzinfo
+import tempfile
+from collections.abc import Iterator
+from datetime import date, datetime, tzinfo
 from itertools import chain, islice
-from math import isfinite
-from xml.sax.saxutils import escape
+from typing import Any
 
 from service import limits
 from service.toolkit.spreadsheets.writing import PIECE_BYTES, Listing, Value
 from workflows.common.text import clean
 
-_SHEET = "xl/worksheets/sheet1.xml"
-_EPOCH, _DAY = datetime(1899, 12, 30), timedelta(days=1)  # noqa: DTZ001
 _ROWS_MEASURED = 100
+_ROWS_TO_A_PIECE = 500
 _NARROWEST, _WIDEST = 10, 50
 # Excel reads "_x0041_" as "A".
 _LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
-@dataclass(frozen=True)
-class _Styles:
-    text: int
-    day: int
-    moment: int
-
-
-class _Outlet(io.BytesIO):
-    """Cannot seek, so that zipfile never goes back to what has been sent."""
-
-    def tell(self) -> int:
-        raise io.UnsupportedOperation
-
-    def drain(self) -> bytes:
-        piece = self.getvalue()
-        self.seek(0)
-        self.truncate()
-        return piece
-
-    def is_full(self) -> bool:
-        return super().tell() >= PIECE_BYTES
-
-
 def xlsx_pieces(listing: Listing, zone: tzinfo) -> Iterator[bytes]:
-    rows = iter(listing.rows)
-    first = list(islice(rows, _ROWS_MEASURED))
-    parts, styles, letters = _empty_workbook(listing, first)
-    head, end, tail = parts.pop(_SHEET).partition(b"</sheetData>")
-    outlet = _Outlet()
-    with zipfile.ZipFile(outlet, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in parts.items():
-            archive.writestr(name, content)
-        with archive.open(_SHEET, "w") as sheet:
-            sheet.write(re.sub(rb"<dimension [^>]*>", b"", head))
-            for number, row in enumerate(chain(first, rows), 2):
-                cells = "".join(
-                    f'<c r="{letter}{number}"{_cell(value, styles, zone)}</c>'
-                    for letter, value in zip(letters, row, strict=True)
-                    if value is not None and value != ""
-                )
-                sheet.write(f'<row r="{number}">{cells}</row>'.encode())
-                if outlet.is_full():
-                    yield outlet.drain()
-            sheet.write(end + tail)
-    yield outlet.drain()
-
-
-def _empty_workbook(
-    listing: Listing, sample: list[Sequence[Value]]
-) -> tuple[dict[str, bytes], _Styles, list[str]]:
+    """No byte is ready before the last row. Empty pieces show meanwhile that it is a long one."""
     from openpyxl import Workbook
-    from openpyxl.cell import Cell
     from openpyxl.styles import Font
     from openpyxl.utils import get_column_letter
 
-    book = Workbook()
+    book = Workbook(write_only=True)
     book.properties.creator = "Spillwire"
-    sheet = book.worksheets[0]
-    sheet.title, sheet.freeze_panes = listing.title, "A2"
-    letters = [get_column_letter(at + 1) for at in range(len(listing.headings))]
-    for at, heading in enumerate(listing.headings):
-        sheet.cell(1, at + 1, heading).font = Font(name="Calibri", size=11, bold=True)
-        longest = max(map(_width, (heading, *(row[at] for row in sample))))
-        sheet.column_dimensions[letters[at]].width = min(max(longest + 3, _NARROWEST), _WIDEST)
-
-    def style(number_format: str, *, is_text: bool = False) -> int:
-        cell = Cell(sheet, row=1, column=1)
-        # The prefix keeps text from becoming a formula or a number when someone edits the cell.
-        cell.number_format, cell.quotePrefix = number_format, is_text
-        return cell.style_id
-
-    styles = _Styles(style("General", is_text=True), style("yyyy-mm-dd"), style("yyyy-mm-dd hh:mm"))
-    book.save(saved := io.BytesIO())
-    with zipfile.ZipFile(saved) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}, styles, letters
+    sheet = book.create_sheet(listing.title)
+    sheet.freeze_panes = "A2"
+    rows = iter(listing.rows)
+    first = list(islice(rows, _ROWS_MEASURED))
+    for at, column in enumerate(zip(listing.headings, *first, strict=True), 1):
+        width = max(map(_width, column)) + 3
+        sheet.column_dimensions[get_column_letter(at)].width = min(max(width, _NARROWEST), _WIDEST)
+    headings = [_cell(sheet, heading, zone) for heading in listing.headings]
+    for cell in headings:
+        cell.font = Font(name="Calibri", size=11, bold=True)
+    sheet.append(headings)
+    with tempfile.TemporaryFile() as saved:
+        try:
+            for number, row in enumerate(chain(first, rows), 1):
+                sheet.append([_cell(sheet, value, zone) for value in row])
+                if number % _ROWS_TO_A_PIECE == 0:
+                    yield b""
+        finally:
+            # Only saving removes openpyxl's temporary file, so an abandoned download is saved too.
+            book.save(saved)
+        saved.seek(0)
+        while piece := saved.read(PIECE_BYTES):
+            yield piece
 
 
 def _width(value: Value) -> int:
@@ -108,25 +56,24 @@ def _width(value: Value) -> int:
     return len("yyyy-mm-dd hh:mm") if value is None or isinstance(value, date) else len(str(value))
 
 
-def _cell(value: Value, styles: _Styles, zone: tzinfo) -> str:
+def _cell(sheet: Any, value: Value, zone: tzinfo) -> Any:
+    from openpyxl.cell import WriteOnlyCell
+
     if isinstance(value, datetime):
-        local = value.astimezone(zone).replace(tzinfo=None, microsecond=0)
-        return f' s="{styles.moment}"><v>{(local - _EPOCH) / _DAY}</v>'
-    if isinstance(value, date):
-        return f' s="{styles.day}"><v>{(value - _EPOCH.date()).days}</v>'
-    if isinstance(value, int | float) and isfinite(value):
-        return f"><v>{value}</v>"
-    text = escape(_LIKE_AN_ESCAPE.sub("_x005F_", _fitted(clean(str(value)))))
-    return f' s="{styles.text}" t="inlineStr"><is><t>{text}</t></is>'
+        cell = WriteOnlyCell(sheet, value.astimezone(zone).replace(tzinfo=None, microsecond=0))
+        cell.number_format = "yyyy-mm-dd hh:mm"
+        return cell
+    if isinstance(value, str) and value:
+        cell = WriteOnlyCell(sheet, _LIKE_AN_ESCAPE.sub("_x005F_", _fitted(clean(value))))
+        # openpyxl takes "=1+1" for a formula. The prefix keeps it text when the cell is edited.
+        cell.data_type, cell.quotePrefix = "s", True
+        return cell
+    return None if value == "" else value
 
 
 def _fitted(text: str) -> str:
-    if (
-        len(text) * 2 <= limits.WORKBOOK_CELL_CHARACTERS
-        or len(units := text.encode("utf-16-le")) <= limits.WORKBOOK_CELL_CHARACTERS * 2
-    ):
+    """Excel counts two-byte units, and an emoji is two of those."""
+    units, most_bytes = text.encode("utf-16-le"), 2 * limits.WORKBOOK_CELL_CHARACTERS
+    if len(units) <= most_bytes:
         return text
-    return (
-        units[: (limits.WORKBOOK_CELL_CHARACTERS - 1) * 2].decode("utf-16-le", errors="ignore")
-        + "…"
-    )
+    return units[: most_bytes - 2].decode("utf-16-le", errors="ignore") + "…"

@@ -48,11 +48,19 @@ def test_no_text_breaks_a_workbook():
     assert rows[1]["it"].value == "🛢" * 16_383 + "…"
 
 
-def test_a_file_begins_before_its_last_row_is_read():
-    for write in (csv_pieces, xlsx_pieces):
-        numbers = count()
-        assert next(write(Listing("Test", ["it"], ([n] for n in numbers)), ZONE))
-        assert next(numbers) < 50_000
+def test_a_csv_file_begins_before_its_last_row_is_read():
+    numbers = count()
+    assert next(csv_pieces(Listing("Test", ["it"], ([n] for n in numbers)), ZONE))
+    assert next(numbers) < 50_000
+
+
+def test_a_long_workbook_can_be_given_up_early_and_leaves_no_file(tmp_path, monkeypatch):
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    pieces = xlsx_pieces(Listing("Test", ["it"], ([n] for n in count())), ZONE)
+    next(pieces)
+    assert list(tmp_path.iterdir())
+    pieces.close()
+    assert not list(tmp_path.iterdir())
 
 
 @on_both_databases

@@ -14,7 +14,7 @@ from service.places.shapes.measuring import Owner
 from tests.support import land
 from tests.support.town import assert_says, on_both_databases
 
-TAXPAR, ASSESS = (f"L3_SHP_M252/M252{name}_CY26_FY27" for name in ("TaxPar", "Assess"))
+TAXPAR = "L3_SHP_M252/M252TaxPar_CY26_FY27"
 MAIL = "PO BOX 5050, ROCKPORT, MA 01966"
 
 
@@ -96,7 +96,6 @@ def test_every_owner_of_a_parcel_is_kept_from_stacked_outlines_or_the_assessors_
         land.collection(features),
         land.zipped(shouted),
         land.zipped(land.level_3_parts(features, land.FEET, "cp1252") | clutter),
-        land.zipped(land.level_3_parts(features, encoding="cp850") | {f"{ASSESS}.cpg": b"OEM 850"}),
     ):
         done = import_parcels(town.installation, content, "a test")
         assert done.warnings == ["1 of the 2 parcels have no owner in the file."]

@@ -39,7 +39,8 @@ def archive(content):
 
 
 SAVED_AS = {
-    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
+    **{name: CLEAN.encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")},
+    "big endian": f"\ufeff{CLEAN}".encode("utf-16-be"),
     "semicolons": CLEAN.replace(",", ";"),
     "tabs": CLEAN.replace(",", "\t"),
     "sep line": "sep=;\r\n" + CLEAN.replace(",", ";"),
@@ -68,6 +69,13 @@ def test_a_file_as_an_office_saves_it_reads_like_a_clean_one(form):
     assert [row.cells for row in read(SAVED_AS[form]).rows] == CELLS
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_one_accented_name_in_a_short_file_is_read_rightly(encoding):
+    for name in ("Zé", "Sá", "Ægir", "CONCEIÇÃO", "O’Brien", "Müller", "42°"):
+        (row,) = read_table(f"name\n{name}\n".encode(encoding), COLUMNS[:1]).rows
+        assert row.cells == {"name": name}
+
+
 def test_rows_are_numbered_as_a_spreadsheet_shows_them():
     table = read('Title\n\nname,phone,notes\n"Pat\nDoe",1,\n\nSam,2,\n')
     assert [(row.number, row.cells["name"]) for row in table.rows] == [(4, "Pat Doe"), (6, "Sam")]
@@ -83,8 +91,8 @@ REFUSED = {
     'Row 2: "1" is past the last column': "name,phone\nDoe, Pat,1\n",
     "Row 2: A quotation mark": 'name,phone\n"Pat,1\nSam,2\n',
     "Row 2: A cell is too long": "name,phone\n" + "x" * 200_000,
-    "Row 4: a character": CLEAN.encode() + "José,1".encode("cp1252"),
-    "cut short": CLEAN.encode("utf-16")[:-1],
+    "Save it as CSV UTF-8": CLEAN.encode("utf-16")[:-1],
+    "file is not a table": CLEAN.encode("utf-16-be"),
     "not a table": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
     "old Office file": b"\xd0\xcf\x11\xe0\xa1\xb1",
     "not an Excel workbook": archive("<a/>"),

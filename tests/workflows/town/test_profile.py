@@ -172,14 +172,13 @@ SAVED = {
     "with a BOM": WINDOWS.encode("utf-8-sig"),
     "Unicode": codecs.BOM_UTF16_LE + WINDOWS.encode("utf-16-le"),
     "Unicode big endian": codecs.BOM_UTF16_BE + WINDOWS.encode("utf-16-be"),
-    "UTF-16 without a BOM": WINDOWS.encode("utf-16-le"),
     "ANSI": WINDOWS.encode("cp1252"),
     "returns alone": ROCKPORT.replace("\n", "\r").encode(),
 }
 UNREADABLE = {
     "It is empty": b"",
     "a word processor's document": b"{\\rtf1\\ansi name = 1}",
-    "not all in one encoding": ROCKPORT.encode() + "# §".encode("cp1252"),
+    "not all in one encoding": WINDOWS.encode("utf-16-le"),
     "never closed": b'neighbors = ["Essex",',
 }
 
