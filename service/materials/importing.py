@@ -5,21 +5,16 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.core.journal import entries
-from service.core.journal.records import town_record
 from service.materials import reading
 from service.materials.file_reader import ListedMaterial, MaterialFile
 from service.materials.merging import Unused, unused
 from service.materials.models import StoredMaterial
+from service.toolkit.spreadsheets.import_plans import Imported, journal_import, tally
 from workflows.triage.lexicon import key
 
 
 @dataclass(frozen=True)
-class ImportedMaterials:
-    added: int
-    updated: int
-    unchanged: int
-    removed: int
+class ImportedMaterials(Imported):
     #: The file's names and aliases that reports are not searched for.
     unused: dict[Unused, list[str]]
 
@@ -33,29 +28,19 @@ def import_materials(
         each.key: each if replace or each.key not in before else each.over(before[each.key])
         for each in listing.materials
     }
-    after = wanted if replace else before | wanted
-    added = len(wanted.keys() - before.keys())
-    unchanged = sum(before.get(name) == each for name, each in wanted.items())
-    counts = {
-        "added": added,
-        "updated": len(wanted) - added - unchanged,
-        "unchanged": unchanged,
-        "removed": len(before.keys() - after.keys()),
-    }
-    if after != before:
+    counts = tally(before, wanted, replace=replace)
+    if (after := wanted if replace else before | wanted) != before:
         _store(tx, list(after.values()))
-        entries.append(tx, town_record(tx).id, "materials_imported", actor, **counts)
+        journal_import(tx, "materials", actor, **counts)
     return ImportedMaterials(**counts, unused=_unused(list(wanted.values())))
 
 
 def _store(tx: Transaction, materials: list[ListedMaterial]) -> None:
     """Every row takes the new edition, so that a removal raises it too."""
     edition = reading.edition(tx) + 1
-    connection = tx.session.connection()
-    connection.execute(sa.delete(StoredMaterial))
-    connection.execute(
-        sa.insert(StoredMaterial), [vars(each) | {"edition": edition} for each in materials]
-    )
+    tx.session.execute(sa.delete(StoredMaterial))
+    rows = [vars(each) | {"edition": edition} for each in materials]
+    tx.session.execute(StoredMaterial.__table__.insert(), rows)
     tx.forget()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 from service.materials.file_reader import ListedMaterial
 from workflows.triage.catalogue import Material, catalogue
@@ -24,7 +24,7 @@ _EVERYDAY = frozenset(
 _LONGEST_BUILT_IN = 5
 
 
-class Unused(Enum):
+class Unused(StrEnum):
     """Why a listed name is not looked for."""
 
     EVERYDAY = auto()

@@ -15,9 +15,6 @@ from workflows.conversation.news import Reader
 from workflows.triage import Reading, triage
 from workflows.triage.catalogue import Material
 
-_TABLE = StoredMaterial.__table__
-_EDITION = sa.select(sa.func.max(_TABLE.c.edition))
-_ALL = sa.select(*(_TABLE.c[field.name] for field in fields(ListedMaterial)))
 #: Merging is slow and every report needs it. Another process may import, so the edition is checked.
 _merged: WeakKeyDictionary[Installation, tuple[int, TownCatalogue]] = WeakKeyDictionary()
 
@@ -43,12 +40,13 @@ def materials_named(tx: Transaction, names: Iterable[str]) -> list[Material]:
 
 
 def edition(tx: Transaction) -> int:
-    return tx.session.connection().scalar(_EDITION) or 0
+    return tx.session.scalar(sa.select(sa.func.max(StoredMaterial.edition))) or 0
 
 
 def listed(tx: Transaction) -> list[ListedMaterial]:
     """In an order that is the same on both databases."""
-    rows = tx.session.connection().execute(_ALL)
+    columns = (getattr(StoredMaterial, field.name) for field in fields(ListedMaterial))
+    rows = tx.session.execute(sa.select(*columns))
     return sorted((ListedMaterial(*row) for row in rows), key=lambda each: each.key)
 
 

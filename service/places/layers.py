@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 
 import shapely
 import sqlalchemy as sa
@@ -12,6 +13,7 @@ from service.places.map_files.features import refuse_any, text_of
 from service.places.map_files.reading import Map, read_map
 from service.places.shapes.models import LayerFeature, LayerKind
 from service.places.shapes.storing import ImportedShapes, live_sources, row_of, store
+from service.toolkit.spreadsheets.import_plans import tally
 
 KINDS = (LayerKind.RESOURCE, LayerKind.DRAIN, LayerKind.TOWN)
 
@@ -52,16 +54,21 @@ def import_layer(
         chosen = chosen or _likely_kind(name, read, installation.town.name)
         replaced = [each for each in seen if each in same or (replace and each.kind is chosen)]
         of_those = LayerFeature.source_id.in_([each.id for each in replaced])
-        before = Counter(tx.session.scalars(sa.select(LayerFeature.digest).where(of_those)))
+        before = _numbered(tx.session.scalars(sa.select(LayerFeature.digest).where(of_those)))
     if chosen is LayerKind.TOWN:
         _require_areas(read)
-    kept = (before & Counter(row["digest"] for row in rows)).total()
-    added, removed = len(rows) - kept, before.total() - kept
-    done = ImportedShapes(
-        name, chosen, read.system, added, 0, kept, removed, read.collection.warnings
-    )
+    counts = tally(before, _numbered(row["digest"] for row in rows), replace=True)
+    warnings = read.collection.warnings
+    done = ImportedShapes(**counts, name=name, kind=chosen, system=read.system, warnings=warnings)
     store(installation, done, rows, actor, seen=seen, replaced=replaced)
     return done
+
+
+def _numbered(digests: Iterable[str]) -> dict[tuple[str, int], None]:
+    """A layer's features have no ids, and two may be alike."""
+    return dict.fromkeys(
+        (each, n) for each, times in Counter(digests).items() for n in range(times)
+    )
 
 
 def _likely_kind(name: str, read: Map, town: str) -> LayerKind:

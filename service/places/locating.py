@@ -1,16 +1,15 @@
 """Placing a record, from what was typed and from the phone's pin."""
 
-import sqlalchemy as sa
-
 from service import limits
 from service.core.installation import Transaction
 from service.core.obligations.timers import set_timer
 from service.places import town_line
-from service.places.addresses import cache
+from service.places.addresses.cache import current_gazetteer
 from service.places.addresses.gazetteer import Gazetteer, nearest
 from service.places.addresses.matching import AddressMatch, match
 from service.places.addresses.spelling import words_of
 from service.places.models import NEAR_METERS, Place, PlaceBasis
+from service.places.shapes.measuring import has_resources
 from workflows.common.places import Doubt, Pin, is_on_earth
 from workflows.town.profile import Town
 
@@ -19,14 +18,6 @@ __all__ = ["PLACED", "Place", "locate", "look_up", "place_of"]
 #: The timer by which a place is checked against the resource areas, once the alert is on its way.
 PLACED = "placed"
 
-# Asking `shapes.measuring` would cost every report a second query.
-_HAS_RESOURCES = "EXISTS (SELECT 1 FROM land_sources WHERE kind = 'resource' AND stage = 'live')"
-_WHAT_IS_KNOWN = sa.select(
-    cache.EDITION.scalar_subquery(),
-    sa.exists().where(Place.__table__.c.record_id == sa.bindparam("record_id")),
-    sa.literal_column(_HAS_RESOURCES, sa.Boolean),
-)
-
 
 def place_of(tx: Transaction, record_id: int) -> Place | None:
     return tx.session.get(Place, record_id)
@@ -34,13 +25,10 @@ def place_of(tx: Transaction, record_id: int) -> Place | None:
 
 def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) -> Place | None:
     """Call again when the words change. None where there is nothing to add to them."""
-    edition, is_placed, has_resources = (
-        tx.session.connection().execute(_WHAT_IS_KNOWN, {"record_id": record_id}).one()
-    )
-    earlier = place_of(tx, record_id) if is_placed else None
+    earlier = place_of(tx, record_id)
     if not (pin and is_on_earth(pin.latitude, pin.longitude)):
         pin = earlier.pin if earlier else None
-    place = _work_out(tx.town, cache.gazetteer_of(tx, edition), words.strip(), pin)
+    place = _work_out(tx.town, current_gazetteer(tx), words.strip(), pin)
     if not place and not earlier:
         return None
     if earlier:
@@ -50,14 +38,14 @@ def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) 
         place.record_id = record_id
         tx.session.add(place)
         tx.forget()
-    if has_resources and (earlier or (place and place.latitude is not None)):
+    if (earlier or (place and place.latitude is not None)) and has_resources(tx):
         set_timer(tx, record_id, PLACED, tx.now)
     return place
 
 
 def look_up(tx: Transaction, words: str) -> Place | None:
     """What `locate` would make of the words. Nothing is kept."""
-    return _work_out(tx.town, cache.current_gazetteer(tx), words.strip(), None)
+    return _work_out(tx.town, current_gazetteer(tx), words.strip(), None)
 
 
 def _work_out(town: Town, gazetteer: Gazetteer | None, typed: str, pin: Pin | None) -> Place | None:

@@ -17,6 +17,7 @@ from service.places.map_files.reading import Map, read_map
 from service.places.shapes.models import LayerKind, Parcel, Source
 from service.places.shapes.parcel_names import spelled, tidy_id
 from service.places.shapes.storing import ImportedShapes, Row, live_sources, row_of, store
+from service.toolkit.spreadsheets.import_plans import tally
 from workflows.town.profile import ParcelField
 
 FIELDS = frozenset(get_args(ParcelField))
@@ -63,11 +64,9 @@ def import_parcels(
         seen = live_sources(tx)
         replaced, before = _replaced(tx, seen, lots, (name, town_id), everything=replace)
     now = {row["loc_id"]: row["digest"] for row in rows if row["is_lot"]}
-    unchanged = sum(before.get(loc_id) == digest for loc_id, digest in now.items())
-    kept = len(now.keys() & before.keys())
-    added, updated, removed = len(now) - kept, kept - unchanged, len(before) - kept
+    counts = tally(before, now, replace=True)
     done = ImportedShapes(
-        name, LayerKind.PARCELS, read.system, added, updated, unchanged, removed, warnings
+        **counts, name=name, kind=LayerKind.PARCELS, system=read.system, warnings=warnings
     )
     store(installation, done, rows, actor, seen=seen, replaced=replaced, town_id=town_id)
     return done

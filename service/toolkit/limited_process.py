@@ -30,7 +30,7 @@ class TooCostly(Exception):
     """The file ran its decoder out of memory or time, or crashed it."""
 
 
-class Confined:
+class LimitedProcess:
     """One child, which is started when it is needed and takes one file at a time."""
 
     def __init__(self) -> None:

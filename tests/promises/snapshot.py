@@ -24,10 +24,10 @@ from service.materials.importing import import_materials
 from service.places.addresses.importing import import_addresses
 from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_user
-from service.town.facilities.importing import import_facilities
 from tests.promises import event_logs
 from tests.promises.surface import SURFACE, breaches, promised_surface, surface_of
 from tests.support.fakes import FakeSendGrid, FakeTwilio
+from tests.support.imports import import_facilities
 from tests.support.town import MUD, Town, link_in
 
 SCHEMAS = Path(__file__).with_name("schemas")

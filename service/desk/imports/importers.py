@@ -8,6 +8,7 @@ from typing import Any
 from service.core.installation import Transaction
 from service.releases.facility_pages.actions import pass_type_on
 from service.toolkit.spreadsheets.import_plans import Plan
+from service.toolkit.spreadsheets.reading import unread
 from service.town.contacts.importing import plan_contacts, read_contacts
 from service.town.facilities.file_reader import read_facilities
 from service.town.facilities.importing import plan_facilities
@@ -25,8 +26,6 @@ def read(kind: str, content: bytes, *, replace: bool) -> Callable[[Transaction],
 
     def make_plan(tx: Transaction) -> Plan:
         plan = compare(tx, parsed, replace=replace)
-        say = tx.installation.renderer.phrase
-        unread = [say("import_warnings", "unread", heading=each) for each in parsed.ignored]
-        return changed(plan, warnings=unread + plan.warnings)
+        return changed(plan, warnings=unread(parsed.ignored) + plan.warnings)
 
     return make_plan

@@ -6,21 +6,13 @@ from service.core.installation import Transaction
 from service.places.addresses.gazetteer import Gazetteer
 from service.places.models import AddressEdition, AddressPoint
 
-EDITION = sa.select(AddressEdition.__table__.c.digest)
-_ROWS = sa.select(
-    AddressPoint.number, AddressPoint.street, AddressPoint.latitude, AddressPoint.longitude
-)
 _cached: tuple[str, Gazetteer] | None = None
 
 
 def current_gazetteer(tx: Transaction) -> Gazetteer | None:
-    return gazetteer_of(tx, tx.session.connection().scalar(EDITION))
-
-
-def gazetteer_of(tx: Transaction, edition: str | None) -> Gazetteer | None:
     """An edition is a digest of the list, so a restored or rolled-back one is never mistaken."""
     global _cached
-    if edition is None:
+    if (edition := tx.session.scalar(sa.select(AddressEdition.digest))) is None:
         return None
     cached = _cached
     if cached is None or cached[0] != edition:
@@ -29,4 +21,6 @@ def gazetteer_of(tx: Transaction, edition: str | None) -> Gazetteer | None:
 
 
 def stored_addresses(tx: Transaction) -> list[tuple[str, str, float, float]]:
-    return sorted((a, b, c, d) for a, b, c, d in tx.session.connection().execute(_ROWS))
+    columns = AddressPoint.__table__.c["number", "street", "latitude", "longitude"]
+    rows = tx.session.execute(sa.select(columns))
+    return sorted((a, b, c, d) for a, b, c, d in rows)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from statistics import median
@@ -12,12 +12,11 @@ import sqlalchemy as sa
 from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.core.journal import entries
-from service.core.journal.records import town_record
 from service.places.addresses.cache import stored_addresses
 from service.places.addresses.coordinates import read_point
 from service.places.addresses.spelling import split_address, street_key, tidy_number, tidy_street
 from service.places.models import AddressEdition, AddressPoint
+from service.toolkit.spreadsheets.import_plans import Imported, journal_import, tally
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import Column, Table, read_table
 from workflows.common.places import meters_between
@@ -50,11 +49,7 @@ Listed = tuple[str, str, float, float]
 
 
 @dataclass(frozen=True)
-class ImportedAddresses:
-    added: int
-    updated: int
-    unchanged: int
-    removed: int
+class ImportedAddresses(Imported):
     ignored_columns: list[str]
 
 
@@ -63,21 +58,15 @@ def import_addresses(
 ) -> ImportedAddresses:
     """Adds or moves addresses, by number and street. Nothing is written until all is read."""
     table = read_table(content, COLUMNS)
-    wanted = _by_address(_read_rows(tx.town, table))
-    known = _by_address(stored_addresses(tx))
-    counts = Counter(added=0, updated=0, unchanged=0, removed=0)
-    for key, points in wanted.items():
-        if key in known and _are_the_same(known[key], points):
-            counts["unchanged"] += 1
-        else:
-            counts["updated" if key in known else "added"] += 1
-            known[key] = points
-    if replace:
-        counts["removed"] = len(known) - len(wanted)
-        known = {key: known[key] for key in wanted}
-    if counts.total() > counts["unchanged"]:
-        _store(tx, sorted(point for points in known.values() for point in points))
-        entries.append(tx, town_record(tx).id, "addresses_imported", actor, **counts)
+    before = _by_address(stored_addresses(tx))
+    wanted = {
+        key: before[key] if _are_the_same(before.get(key, []), points) else points
+        for key, points in _by_address(_read_rows(tx.town, table)).items()
+    }
+    counts = tally(before, wanted, replace=replace)
+    if (after := wanted if replace else before | wanted) != before:
+        _store(tx, sorted(point for points in after.values() for point in points))
+        journal_import(tx, "addresses", actor, **counts)
     return ImportedAddresses(**counts, ignored_columns=table.ignored)
 
 
@@ -144,12 +133,9 @@ def _are_the_same(ones: list[Listed], others: list[Listed]) -> bool:
 
 
 def _store(tx: Transaction, rows: list[Listed]) -> None:
-    connection = tx.session.connection()
-    connection.execute(sa.delete(AddressPoint))
-    connection.execute(sa.delete(AddressEdition))
+    tx.session.execute(sa.delete(AddressPoint))
+    tx.session.execute(sa.delete(AddressEdition))
     names = ("number", "street", "latitude", "longitude")
-    connection.execute(
-        sa.insert(AddressPoint), [dict(zip(names, row, strict=True)) for row in rows]
-    )
-    digest = hashlib.sha256(repr(rows).encode()).hexdigest()
-    connection.execute(sa.insert(AddressEdition), {"digest": digest})
+    points = [dict(zip(names, row, strict=True)) for row in rows]
+    tx.session.execute(sa.insert(AddressPoint), points)
+    tx.session.add(AddressEdition(digest=hashlib.sha256(repr(rows).encode()).hexdigest()))

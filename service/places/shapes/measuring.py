@@ -21,27 +21,7 @@ from service.places.shapes.spatial_index import is_live
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
-__all__ = [
-    "Check",
-    "Hit",
-    "Layer",
-    "Lot",
-    "Neighborhood",
-    "Owner",
-    "buffer_of",
-    "drains_near",
-    "find_lots",
-    "get_ready",
-    "has_parcels",
-    "has_resources",
-    "layers",
-    "lot_at",
-    "lots",
-    "lots_near",
-    "neighbors",
-    "point",
-    "resources_near",
-]
+__all__ = ["Hit", "Layer", "Lot", "Neighborhood", "Owner"]
 
 #: A layer's extent ends at its last wetland, which is short of where its survey ended.
 COVERED_FEET = 5_280
@@ -147,14 +127,14 @@ def neighbors(tx: Transaction, loc_ids: Iterable[str], feet: float) -> Neighborh
     from service.places.shapes import map_edge, nearby
     from service.places.shapes.projection import plane_of
 
-    installation = shapely.union_all([lot.geometry for lot in subjects.values()])
-    flat = plane_of(tx.town).to_feet(installation)
-    around = nearby.parcels_near(tx, installation, feet + map_edge.GAP_FEET)
+    site = shapely.union_all([lot.geometry for lot in subjects.values()])
+    flat = plane_of(tx.town).to_feet(site)
+    around = nearby.parcels_near(tx, site, feet + map_edge.GAP_FEET)
     inside = [each for each in around if each.feet <= feet]
     past_loaded = map_edge.runs_past_land(flat, feet, [each.flat for each in around])
     past_town_line: bool | None
     if outlines := _sources(tx, LayerKind.TOWN):
-        home = nearby.town_around(tx, outlines, installation, feet)
+        home = nearby.town_around(tx, outlines, site, feet)
         past_town_line = map_edge.runs_past_line(flat, feet, home)
     elif len({(each.row.town or tx.town.name).casefold() for each in inside}) > 1:
         past_town_line = True
@@ -165,7 +145,7 @@ def neighbors(tx: Transaction, loc_ids: Iterable[str], feet: float) -> Neighborh
         for each in inside
         if each.row.is_lot and each.row.loc_id not in subjects
     ]
-    circle = buffer_of(tx, installation, feet)
+    circle = buffer_of(tx, site, feet)
     return Neighborhood([*subjects.values()], unknown, others, circle, past_loaded, past_town_line)
 
 

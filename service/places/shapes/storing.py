@@ -7,8 +7,8 @@ can be seen, and the next one clears its rows away.
 
 import hashlib
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from time import sleep as pause
 from typing import Any, TypeVar
 
@@ -17,8 +17,6 @@ from shapely.geometry.base import BaseGeometry
 
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
-from service.core.journal import entries
-from service.core.journal.records import town_record
 from service.places.shapes.models import (
     ImportStage,
     LayerFeature,
@@ -28,6 +26,7 @@ from service.places.shapes.models import (
     StoredShape,
 )
 from service.places.shapes.spatial_index import cell_of
+from service.toolkit.spreadsheets.import_plans import Imported, journal_import
 
 T = TypeVar("T")
 Row = dict[str, Any]
@@ -39,20 +38,12 @@ _PAUSE_SECONDS = 0.11
 
 
 @dataclass(frozen=True)
-class ImportedShapes:
+class ImportedShapes(Imported):
     name: str
     kind: LayerKind
     #: The coordinate system that the file was read in.
     system: str
-    added: int
-    updated: int
-    unchanged: int
-    removed: int
-    warnings: list[str] = field(default_factory=list)
-
-    @property
-    def count(self) -> int:
-        return self.added + self.updated + self.unchanged
+    warnings: list[str]
 
 
 def row_of(geometry: BaseGeometry, **columns: Any) -> Row:
@@ -92,18 +83,8 @@ def store(
         source = _still_loading(tx, source_id, seen)
         source.stage, source.imported_at = ImportStage.LIVE, tx.now
         _retire(tx, Source.id.in_([each.id for each in replaced]))
-        entries.append(
-            tx,
-            town_record(tx).id,
-            "parcels_imported" if model is Parcel else "layer_imported",
-            actor,
-            name=done.name,
-            kind=done.kind,
-            added=done.added,
-            updated=done.updated,
-            unchanged=done.unchanged,
-            removed=done.removed,
-        )
+        things = "parcels" if model is Parcel else "layer"
+        journal_import(tx, things, actor, name=done.name, kind=done.kind, **done.counts)
     _sweep(installation)
 
 
@@ -118,9 +99,7 @@ def _is_repeat(
         return False
     model = _model(done.kind)
     with installation.reading() as tx:
-        stored = tx.session.scalars(
-            sa.select(model.digest).where(model.source_id == replaced[0].id)
-        )
+        stored = tx.session.scalars(sa.select(model.digest).filter_by(source_id=replaced[0].id))
         return sorted(stored) == sorted(row["digest"] for row in rows)
 
 
@@ -130,7 +109,7 @@ def _begin(installation: Installation, done: ImportedShapes, rows: list[Row], to
         name=done.name,
         town_id=town_id,
         stage=ImportStage.LOADING,
-        count=done.count,
+        count=done.added + done.updated + done.unchanged,
         west=min(row["west"] for row in rows),
         south=min(row["south"] for row in rows),
         east=max(row["east"] for row in rows),
@@ -160,15 +139,13 @@ def _retire(tx: Transaction, which: sa.ColumnElement[bool]) -> None:
 
 def _sweep(installation: Installation) -> None:
     with installation.reading() as tx:
-        retired = tx.session.scalars(
-            sa.select(Source).where(Source.stage == ImportStage.RETIRED)
-        ).all()
+        retired = tx.session.scalars(sa.select(Source).filter_by(stage=ImportStage.RETIRED)).all()
     for source in retired:
         model = _model(source.kind)
         its_own = model.source_id == source.id
         with installation.reading() as tx:
             ids = tx.session.scalars(sa.select(model.id).where(its_own).order_by(model.id)).all()
-        for start in _paced(iter(range(0, len(ids), BATCH_ROWS))):
+        for start in _paced(range(0, len(ids), BATCH_ROWS)):
             batch = ids[start : start + BATCH_ROWS]
             with installation.writing() as tx:
                 doomed = model.__table__.delete().where(model.id.between(batch[0], batch[-1]))
@@ -189,7 +166,7 @@ def _batches(rows: list[Row]) -> Iterator[list[Row]]:
     yield batch
 
 
-def _paced(turns: Iterator[T]) -> Iterator[T]:
+def _paced(turns: Iterable[T]) -> Iterator[T]:
     for number, turn in enumerate(turns):
         if number:
             pause(_PAUSE_SECONDS)

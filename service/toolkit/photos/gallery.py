@@ -18,16 +18,12 @@ class Shot:
     reason: str
 
     @property
-    def ready(self) -> bool:
-        return self.attachment_id is not None
-
-    @property
     def failed(self) -> bool:
         return bool(self.reason)
 
     @property
     def waiting(self) -> bool:
-        return not self.ready and not self.failed
+        return not (self.attachment_id or self.failed)
 
 
 def gallery(tx: Transaction, record_id: int) -> list[Shot]:

@@ -19,15 +19,7 @@ from service.toolkit.photos.pending import held_count, hold, take_held
 from service.toolkit.photos.reasons import Unusable
 from service.toolkit.photos.safe_copies import Copy, safe_copy
 
-__all__ = [
-    "BACKGROUND_JOBS",
-    "PHOTO",
-    "fetch_later",
-    "held_count",
-    "hold",
-    "keep_uploads",
-    "take_held",
-]
+__all__ = ["held_count", "hold", "take_held"]
 
 log = logging.getLogger(__name__)
 
@@ -150,7 +142,7 @@ def _keep_original(
 ) -> None:
     """One that finds no room is not remembered, so it can be sent again."""
     if not has_room(tx.installation, len(content)) or (
-        rationed and _is_past_ration(tx, len(content))
+        rationed and _is_past_limit(tx, len(content))
     ):
         _fail(tx, photo, reasons.NO_ROOM)
         return
@@ -158,7 +150,7 @@ def _keep_original(
     set_timer(tx, photo.record_id, COPY, tx.now, str(photo.id))
 
 
-def _is_past_ration(tx: Transaction, size_bytes: int) -> bool:
+def _is_past_limit(tx: Transaction, size_bytes: int) -> bool:
     kept = sa.select(sa.func.sum(sa.func.length(Photo.original) + _COPY_BYTES))
     for days, most in ((1, limits.PHOTO_BYTES_PER_DAY), (30, limits.PHOTO_BYTES_PER_30_DAYS)):
         spent = tx.session.scalar(kept.where(Photo.received_at > tx.now - timedelta(days=days)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from service import limits
-from service.toolkit.limited_process import Confined, TooCostly
+from service.toolkit.limited_process import LimitedProcess, TooCostly
 from service.toolkit.photos import reasons
 from service.toolkit.photos.reasons import Unusable
 
@@ -29,9 +29,9 @@ _HEIF_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b
 _OTHER_STILL_BRANDS = {b"avif", b"avis", b"crx "}
 _RECORDINGS = (b"\x1aE\xdf\xa3", b"#!AMR", b"ID3", b"OggS", b"RIFF")
 
-_DECODER = Confined()
+_DECODER = LimitedProcess()
 #: Apart, since a request waits for its answer and must not queue behind slow photos.
-_CHECKER = Confined()
+_CHECKER = LimitedProcess()
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,14 @@
-"""What an import would do. A preview shows the very plan that the import carries out."""
+"""What an import would do, and what it did. A preview shows the plan that is then carried out."""
 
 import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, fields
 from enum import StrEnum
+from typing import Any
+
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
 
 
 class RowOutcome(StrEnum):
@@ -56,3 +61,35 @@ class Plan:
 def differences(old: dict[str, str], new: dict[str, str]) -> tuple[Difference, ...]:
     both = (Difference(name, old.get(name, ""), new.get(name, "")) for name in old | new)
     return tuple(each for each in both if each.old != each.new)
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What an import that has no preview did."""
+
+    added: int
+    updated: int
+    unchanged: int
+    removed: int
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {each.name: getattr(self, each.name) for each in fields(Imported)}
+
+
+def tally(
+    before: Mapping[Any, object], wanted: Mapping[Any, object], *, replace: bool
+) -> dict[str, int]:
+    """The counts for `Imported`. With `replace`, all that is not wanted goes."""
+    kept = before.keys() & wanted.keys()
+    unchanged = sum(before[key] == wanted[key] for key in kept)
+    return {
+        "added": len(wanted) - len(kept),
+        "updated": len(kept) - unchanged,
+        "unchanged": unchanged,
+        "removed": len(before) - len(kept) if replace else 0,
+    }
+
+
+def journal_import(tx: Transaction, things: str, actor: str, /, **details: Any) -> None:
+    entries.append(tx, town_record(tx).id, f"{things}_imported", actor, **details)

@@ -8,6 +8,7 @@ from itertools import islice
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.spreadsheets import delimited, workbook
 from service.toolkit.spreadsheets.problems import Problems, quoted
 from service.toolkit.spreadsheets.sheets import Sheet, SheetRow
@@ -49,8 +50,8 @@ class Table:
     problems: Problems
 
     def refuse_over(self, most: int, things: str) -> None:
-        if len(self.rows) > most:
-            raise Refusal(f"The file has {len(self.rows):,} {things}. The limit is {most:,}.")
+        if (count := len(self.rows)) > most:
+            raise Refusal(say("tables.too_many", count=count, things=things, most=most))
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,10 @@ def read_table(content: bytes, columns: Sequence[Column]) -> Table:
             rows.append(_row(header, line))
     ignored = [text for at, text in enumerate(header.headings) if text and at not in header.names]
     return Table(rows, ignored, problems)
+
+
+def unread(headings: list[str]) -> list[str]:
+    return [say("import_warnings.unread", heading=heading) for heading in headings]
 
 
 def folded(label: str) -> str:

@@ -14,7 +14,7 @@ from typing import Any
 
 from service import limits
 from service.core.errors import Refusal
-from service.toolkit.limited_process import Confined, TooCostly
+from service.toolkit.limited_process import LimitedProcess, TooCostly
 from service.toolkit.spreadsheets.sheets import Sheet, SheetRow, too_large, within_limits
 
 _EXCEL_ROWS = 1_048_576
@@ -28,7 +28,7 @@ UNCALCULATED = "#UNCALCULATED!"
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 
 
-_READER = Confined()
+_READER = LimitedProcess()
 
 
 def visible_sheets(content: bytes) -> list[Sheet]:

@@ -7,16 +7,14 @@ from dataclasses import dataclass
 from service import limits
 from service.core.errors import Refusal
 from service.core.providers.sending import Channel
+from service.toolkit.spreadsheets.contact_cells import bad_phone, read_email, read_phone
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import folded
 from service.town.contacts.duty_hours import HoursError, parse_hours, show_hours
 from service.town.contacts.models import Contact
-from workflows.common.addresses import AddressError, parse_email, parse_phone
 from workflows.common.text import visible
 from workflows.town.profile import Town
 
-_NOTHING = {"", "na", "none", "null"}
-_PHONE_LABEL = re.compile(r"\b(cell|mobile|office|work|home|desk|tel|phone|[cmowh])\b[.:]?|\(\)")
 _EXTENSION = re.compile(r"\d\W*(x|ext|extension|#)\W*\d")
 _CHANNEL_WORDS = {
     **dict.fromkeys(("sms", "text", "texts", "txt"), Channel.SMS),
@@ -45,7 +43,7 @@ def read_details(
     if known:
         kept = {"phone": known.phone, "email": known.email, "hours": known.hours}
         typed = {**kept, "step": str(known.step), **typed}
-    phone, email = _phone(typed.get("phone", "")), _email(typed.get("email", ""))
+    phone, email = _phone(typed.get("phone", "")), read_email(typed.get("email", ""), "contacts")
     if not (phone or email):
         raise Refusal("Enter a phone number, an e-mail address or both.", field="phone")
     possible = _possible(phone, email)
@@ -87,47 +85,14 @@ def _name(typed: str) -> str:
 
 
 def _phone(typed: str) -> str:
-    if folded(typed) in _NOTHING:
-        return ""
-
-    def refusal(cause: str) -> Refusal:
-        return Refusal(f"The phone {quoted(typed)} {cause}", field="phone")
-
-    plain = _PHONE_LABEL.sub("", visible(typed).lower()).replace("()", "").strip()
-    if re.fullmatch(r"\d[.,]\d+e\+?\d+", plain):
-        raise refusal("was rounded by a spreadsheet. Format the column as text and type it again.")
-    # A spreadsheet that takes a phone for a number may give it decimals.
-    plain = re.sub(r"^(\d{10,11})[.,]0+$", r"\1", plain)
-    extension = refusal(
-        "has an extension, which can be neither texted nor called. Enter a direct number."
-    )
-    if _EXTENSION.search(plain):
-        raise extension
-    if sum(map(str.isdigit, plain)) >= 20:
-        raise refusal("is more than one number. Give each number a contact of its own.")
-    not_whole = refusal("is not a whole number. Enter it with its area code, like 978-555-0142.")
-    try:
-        phone = parse_phone(plain)
-    except AddressError as error:
-        raise not_whole from error
+    if _EXTENSION.search(visible(typed).lower()):
+        raise bad_phone(typed, "contacts.extension")
+    phone = read_phone(typed, "contacts")
     if " x" in phone:
-        raise extension
-    # Letters would be dialled as on a keypad, making a stranger's number of "555-0142 fax".
-    if any(map(str.isalpha, plain)) or phone.startswith(("+10", "+11")):
-        raise not_whole
+        raise bad_phone(typed, "contacts.extension")
+    if phone.startswith(("+10", "+11")):
+        raise bad_phone(typed, "contacts.phone_not_whole")
     return phone
-
-
-def _email(typed: str) -> str:
-    if "@" not in typed and folded(typed) in _NOTHING:
-        return ""
-    try:
-        return parse_email(re.sub("(?i)^mailto:", "", typed).strip(" ;,"))
-    except AddressError as error:
-        several = typed.count("@") > 1
-        cause = "is more than one address" if several else "is not an address"
-        advice = "Give each a contact of its own." if several else str(error)
-        raise Refusal(f"The e-mail {quoted(typed)} {cause}. {advice}", field="email") from error
 
 
 def _possible(phone: str, email: str) -> list[str]:

@@ -133,12 +133,6 @@ def routes_to(
     tx: Transaction, contact: Contact, body: str
 ) -> tuple[tuple[Route, ...], tuple[Route, ...]]:
     """The routes by which a contact is alerted for a body, and the spare ones."""
-    return tx.once(_routes_to, contact, body)
-
-
-def _routes_to(
-    tx: Transaction, contact: Contact, body: str
-) -> tuple[tuple[Route, ...], tuple[Route, ...]]:
     addresses = {
         Channel.SMS: contact.phone,
         Channel.EMAIL: contact.email,
@@ -158,15 +152,12 @@ def _routes_to(
 
 
 def _load(tx: Transaction) -> tuple[dict[int, Contact], dict[int, Member]]:
-    contacts = {contact.id: contact for contact in tx.session.scalars(_ACTIVE)}
+    in_use = sa.select(Contact).filter_by(retired_at=None).order_by(Contact.step, Contact.id)
+    contacts = {contact.id: contact for contact in tx.session.scalars(in_use)}
     away: dict[int, list[Away]] = {key: [] for key in contacts}
-    for row in tx.session.connection().execute(_NOT_OVER, {"today": tx.today}):
+    for row in tx.session.scalars(sa.select(Absence).where(Absence.last_on >= tx.today)):
         away.get(row.contact_id, []).append(Away(row.first_on, row.last_on, row.stand_in_id))
     return contacts, {
         key: Member(key, contact.body, contact.step, parse_hours(contact.hours), tuple(away[key]))
         for key, contact in contacts.items()
     }
-
-
-_ACTIVE = sa.select(Contact).where(Contact.retired_at.is_(None)).order_by(Contact.step, Contact.id)
-_NOT_OVER = sa.select(Absence).where(Absence.last_on >= sa.bindparam("today"))

@@ -1,15 +1,15 @@
 """Loading the contacts file."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import partial
 
 from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.core.journal import entries
-from service.core.journal.records import town_record
-from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, differences
+from service.toolkit.spreadsheets import import_plans
+from service.toolkit.spreadsheets.contact_cells import PHONE_HEADINGS
+from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import Column, Table, read_table
 from service.town.contacts import changes, directory
@@ -22,13 +22,7 @@ from workflows.town.profile import Town
 COLUMNS = (
     Column("name", ("contact", "contact name", "full name"), required=True),
     Column("body", ("department", "dept", "agency"), required=True),
-    Column(
-        "phone",
-        (
-            *("phone number", "phone no", "telephone", "telephone number", "tel"),
-            *("mobile", "mobile phone", "mobile number", "cell", "cell phone", "cell number"),
-        ),
-    ),
+    Column("phone", PHONE_HEADINGS),
     Column("email", ("email address", "mail")),
     Column("channels", ("channel", "notify by", "contact by")),
     Column("step", ("steps", "escalation step", "call order")),
@@ -36,28 +30,6 @@ COLUMNS = (
     # Read only to be refused: unread, it would leave a switchboard's number looking direct.
     Column("extension", ("ext", "phone extension")),
 )
-
-
-@dataclass(frozen=True)
-class ImportedContacts:
-    added: int
-    updated: int
-    unchanged: int
-    retired: int
-    #: The required bodies that have nobody who can be told.
-    nobody_for: list[str]
-    ignored_columns: list[str]
-
-
-def import_contacts(
-    tx: Transaction, content: bytes, actor: str, *, replace: bool = False
-) -> ImportedContacts:
-    """Nothing is written until every row has been read."""
-    table = read_contacts(content)
-    plan = plan_contacts(tx, table, replace=replace)
-    plan.carry_out(actor)
-    nobody_for = directory.unreachable(tx, tx.town.required_bodies)
-    return ImportedContacts(**plan.counts, nobody_for=nobody_for, ignored_columns=table.ignored)
 
 
 def read_contacts(content: bytes) -> Table:
@@ -83,7 +55,7 @@ def plan_contacts(tx: Transaction, table: Table, *, replace: bool = False) -> Pl
         for contact in leaving:
             changes.retire(tx, contact, actor)
         if plan.changes_anything:
-            entries.append(tx, town_record(tx).id, "contacts_imported", actor, **plan.counts)
+            import_plans.journal_import(tx, "contacts", actor, **plan.counts)
         directory.announce_change(tx)
 
     after = [*staying, *(Contact(**asdict(details)) for details in wanted.values())]
@@ -92,7 +64,7 @@ def plan_contacts(tx: Transaction, table: Table, *, replace: bool = False) -> Pl
 
 
 def _change(town: Town, contact: Contact | None, details: ContactDetails) -> Change:
-    found = differences(_shown(contact) if contact else {}, _shown(details))
+    found = import_plans.differences(_shown(contact) if contact else {}, _shown(details))
     if not contact:
         outcome, found = RowOutcome.ADDED, tuple(each for each in found if each.field != "name")
     else:

@@ -22,6 +22,11 @@ def note(tx: Transaction, facility: Facility, kind: str, actor: str, /, **detail
     entries.append(tx, facility_record(tx, facility).id, kind, actor, **details)
 
 
+def likeness(name: str, address: str) -> tuple[str, str]:
+    """Equal for two that are taken to be the same facility."""
+    return name_key(name), address_key(address) or name_key(address)
+
+
 def add_facility(
     tx: Transaction, actor: str, *, name: str, type: FacilityType | None, address: str
 ) -> Facility:
@@ -117,16 +122,12 @@ def _refuse_twin(tx: Transaction, name: str, address: str, but: Facility | None 
     fill_keys(tx)
     same_name: sa.Select[Facility] = live_facilities().filter_by(name_key=name_key(name))
     for other in tx.session.scalars(same_name):
-        if other is not but and _place(other.address) == _place(address):
+        if other is not but and likeness(other.name, other.address) == likeness(name, address):
             raise Refusal(
                 f"{other.name} is already in the register at this address"
                 f"{', among the retired' if other.retired_at else ''}.",
                 field="name",
             )
-
-
-def _place(address: str) -> str:
-    return address_key(address) or name_key(address)
 
 
 def _refuse_namesake(facility: Facility, name: str) -> None:

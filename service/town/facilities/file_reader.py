@@ -1,14 +1,17 @@
 """Reading the facilities file: one row for each person who reports for a facility."""
 
-import re
 from dataclasses import dataclass, field
 
 from service import limits
 from service.core.errors import Refusal
+from service.toolkit.spreadsheets.contact_cells import (
+    PHONE_HEADINGS,
+    is_blank,
+    read_email,
+    read_phone,
+)
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import Column, folded, read_table
-from workflows.common.addresses import AddressError, parse_email, parse_phone
-from workflows.common.text import visible
 from workflows.town.profile import FacilityType
 
 COLUMNS = (
@@ -16,18 +19,9 @@ COLUMNS = (
     Column("type", ("facility type", "kind")),
     Column("address", ("street address", "location", "site address")),
     Column("contact", ("contact name", "person", "operator", "responsible person")),
-    Column(
-        "phone",
-        (
-            *("phone number", "phone no", "telephone", "telephone number", "tel", "contact phone"),
-            *("mobile", "mobile phone", "mobile number", "cell", "cell phone", "cell number"),
-        ),
-    ),
+    Column("phone", (*PHONE_HEADINGS, "contact phone")),
     Column("email", ("email address", "contact email", "mail")),
 )
-
-_NOTHING = {"", "na", "none", "null"}
-_PHONE_LABEL = re.compile(r"\(?\b(cell|mobile|office|work|home|desk|tel|phone|[cmowh])\b[.:)]?")
 
 
 @dataclass(frozen=True)
@@ -72,16 +66,16 @@ def read_facilities(content: bytes) -> FacilityFile:
                 identity(name, address), ListedFacility(row.number, name, address)
             )
             _add_type(listed, cells["type"])
-            contact = "" if folded(cells["contact"]) in _NOTHING else cells["contact"]
-            _add_person(
-                listed, ListedPerson(contact, _phone(cells["phone"]), _email(cells["email"]))
-            )
+            contact = "" if is_blank(cells["contact"]) else cells["contact"]
+            phone = read_phone(cells["phone"], "facility_list")
+            email = read_email(cells["email"], "facility_list")
+            _add_person(listed, ListedPerson(contact, phone, email))
     table.problems.refuse_if_any()
     return FacilityFile(found, table.ignored)
 
 
 def _add_type(listed: ListedFacility, typed: str) -> None:
-    if folded(typed) in _NOTHING | {"unknown"}:
+    if is_blank(typed) or folded(typed) == "unknown":
         return
     if folded(typed) not in set(FacilityType):
         raise Refusal(f"The type {quoted(typed)} is not one of {', '.join(FacilityType)}.")
@@ -104,37 +98,3 @@ def _add_person(listed: ListedFacility, person: ListedPerson) -> None:
                 f"{quoted(listed.name)} has more than {limits.PEOPLE_PER_FACILITY} people."
             )
         listed.people.append(person)
-
-
-def _phone(typed: str) -> str:
-    if folded(typed) in _NOTHING:
-        return ""
-    plain = _PHONE_LABEL.sub("", visible(typed).lower()).strip()
-    if re.fullmatch(r"\d[.,]\d+e\+?\d+", plain):
-        raise Refusal(
-            f"The phone {quoted(typed)} was rounded by a spreadsheet. "
-            "Format the column as text and type it again."
-        )
-    if sum(map(str.isdigit, plain)) >= 20:
-        raise Refusal(f"The phone {quoted(typed)} is more than one number. Give each its own row.")
-    try:
-        # Letters would be dialled as on a keypad, making a stranger's number of "555-0142 fax".
-        if re.search("[a-z]", re.sub(r"(x|ext|extension)\W*\d+$", "", plain)):
-            raise AddressError("Enter only the number, with its area code, like 978-555-0142.")
-        # A spreadsheet that takes a phone for a number may give it decimals.
-        return parse_phone(re.sub(r"^(\d{10,11})[.,]0+$", r"\1", plain))
-    except AddressError as error:
-        raise Refusal(f"The phone {quoted(typed)} is not a whole number. {error}") from error
-
-
-def _email(typed: str) -> str:
-    if "@" not in typed and folded(typed) in _NOTHING:
-        return ""
-    if typed.count("@") > 1:
-        raise Refusal(
-            f"The e-mail {quoted(typed)} is more than one address. Give each its own row."
-        )
-    try:
-        return parse_email(re.sub("(?i)^mailto:", "", typed).strip(" ;,"))
-    except AddressError as error:
-        raise Refusal(f"The e-mail {quoted(typed)} is not an address. {error}") from error

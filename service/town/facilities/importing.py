@@ -1,6 +1,5 @@
 """Bringing the register into line with the facilities file."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
 from functools import partial
@@ -11,27 +10,13 @@ from sqlalchemy.orm import selectinload
 from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.core.journal import entries
-from service.core.journal.records import town_record
-from service.toolkit.spreadsheets.import_plans import (
-    Change,
-    Difference,
-    Plan,
-    RowOutcome,
-    differences,
-)
+from service.toolkit.spreadsheets import import_plans
+from service.toolkit.spreadsheets.import_plans import Change, Difference, Plan, RowOutcome
 from service.toolkit.spreadsheets.reading import folded
 from service.town.facilities import changes
-from service.town.facilities.file_reader import (
-    FacilityFile,
-    ListedFacility,
-    ListedPerson,
-    identity,
-    read_facilities,
-)
+from service.town.facilities.file_reader import FacilityFile, ListedFacility, ListedPerson, identity
 from service.town.facilities.models import Facility, FacilityPerson
 from workflows.common.addresses import show_phone
-from workflows.releases.facility_matching import address_key, name_key
 
 #: Told of each facility whose type changed. Releases are known only above this package.
 Retyped = Callable[[Transaction, Facility, str], None]
@@ -49,18 +34,8 @@ class _Step:
         return bool(self.facility and self.listed.type not in (None, self.facility.type))
 
 
-def import_facilities(
-    tx: Transaction, content: bytes, actor: str
-) -> tuple[Counter[str], list[str]]:
-    """Changes only the register. Returns the counts, and the columns not read."""
-    listing = read_facilities(content)
-    plan = plan_facilities(tx, listing)
-    plan.carry_out(actor)
-    return Counter(plan.counts), listing.ignored
-
-
 def plan_facilities(
-    tx: Transaction, listing: FacilityFile, *, replace: bool = False, retyped: Retyped | None = None
+    tx: Transaction, listing: FacilityFile, *, replace: bool, retyped: Retyped
 ) -> Plan:
     query = sa.select(Facility).options(selectinload(Facility.people)).order_by(Facility.id)
     known = {each.id: each for each in tx.session.scalars(query)}
@@ -79,7 +54,7 @@ def plan_facilities(
         if facility:
             named.add(facility.id)
             warnings += [say("brought_back", **about)] if facility.retired_at else []
-    if retyped and any(step.is_retyped for step in steps):
+    if any(step.is_retyped for step in steps):
         warnings.append(say("retyped"))
     in_use = (each for each in known.values() if not (each.retired_at or each.merged_into_id))
     leaving = [each for each in in_use if replace and each.id not in named]
@@ -90,7 +65,7 @@ def plan_facilities(
         for facility in leaving:
             changes.retire(tx, facility, actor)
         if plan.changes_anything:
-            entries.append(tx, town_record(tx).id, "facilities_imported", actor, **plan.counts)
+            import_plans.journal_import(tx, "facilities", actor, **plan.counts)
 
     retirements = (Change(RowOutcome.RETIRED, each.name, each.address) for each in leaving)
     plan = Plan([*map(_change, steps), *retirements], warnings, carry_out)
@@ -113,24 +88,19 @@ def _matched(
     known.sort(key=lambda each: (not each.merged_into_id, not each.retired_at))
     exact = {identity(each.name, each.address): each for each in known}
     alike: dict[tuple[str, str], Facility | ListedFacility] = {
-        _likeness(each): each for each in known
+        changes.likeness(each.name, each.address): each for each in known
     }
     taken = {exact[key] for key in listing.facilities if key in exact}
     for key, listed in listing.facilities.items():
         if key in exact:
             yield listed, exact[key], None
             continue
-        other = alike.setdefault(_likeness(listed), listed)
+        other = alike.setdefault(changes.likeness(listed.name, listed.address), listed)
         if isinstance(other, Facility) and other not in taken:
             taken.add(other)
             yield listed, other, other
         else:
             yield listed, None, None if other is listed else other
-
-
-def _likeness(one: Facility | ListedFacility) -> tuple[str, str]:
-    """What the register's own form takes for the same facility."""
-    return name_key(one.name), address_key(one.address) or name_key(one.address)
 
 
 def _people(
@@ -162,7 +132,7 @@ def _as_listed(stored: FacilityPerson) -> ListedPerson:
 def _change(step: _Step) -> Change:
     listed, facility = step.listed, step.facility
     old = {"type": (facility and facility.type) or ""}
-    found = [*differences(old, {"type": listed.type or old["type"]})]
+    found = [*import_plans.differences(old, {"type": listed.type or old["type"]})]
     found += [Difference("person", _shown(was), _shown(now)) for was, now in step.people]
     if not facility:
         return Change(RowOutcome.ADDED, listed.name, listed.address, tuple(found))
@@ -176,7 +146,7 @@ def _shown(one: FacilityPerson | ListedPerson | None) -> str:
     return ", ".join(filter(None, (one.name, show_phone(one.phone), one.email))) if one else ""
 
 
-def _take(tx: Transaction, step: _Step, actor: str, retyped: Retyped | None) -> None:
+def _take(tx: Transaction, step: _Step, actor: str, retyped: Retyped) -> None:
     listed, facility = step.listed, step.facility
     if not facility:
         # Its journal is opened on first need: thousands at once would keep reports waiting.
@@ -195,5 +165,4 @@ def _take(tx: Transaction, step: _Step, actor: str, retyped: Retyped | None) -> 
         changes.change_facility(
             tx, facility, actor, name=facility.name, type=listed.type, address=facility.address
         )
-        if retyped:
-            retyped(tx, facility, actor)
+        retyped(tx, facility, actor)

@@ -19,8 +19,6 @@ from service.places.parcels import import_parcels
 from service.toolkit.spreadsheets.reading import Column, read_table
 from service.toolkit.spreadsheets.writing import Listing, csv_pieces
 from service.toolkit.spreadsheets.xlsx import xlsx_pieces
-from service.town.contacts.importing import import_contacts
-from service.town.facilities.importing import import_facilities
 from tests.support import land
 from tests.support.fuzzing import (
     AWKWARD,
@@ -31,6 +29,7 @@ from tests.support.fuzzing import (
     jumbles,
     saved_by_an_office,
 )
+from tests.support.imports import import_contacts, import_facilities
 
 
 def load_materials(tx, content, actor):

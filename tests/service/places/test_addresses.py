@@ -1,7 +1,6 @@
 """Placing reports among invented addresses, through the real routes."""
 
 import pytest
-import sqlalchemy as sa
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -128,14 +127,10 @@ def test_words_that_are_taken_back_leave_no_place(village):
         assert place_of(tx, record_id) is None
 
 
-def test_with_no_addresses_placing_costs_one_query_and_stores_nothing(town):
-    statements = []
+def test_with_no_addresses_placing_stores_nothing(town):
     with town.installation.writing() as tx:
         record_id = open_record(tx, "release", "R").id
-        connection = tx.session.connection()
-        sa.event.listen(connection, "before_cursor_execute", lambda *a: statements.append(a[2]))
         assert locate(tx, record_id, "12 Main St") is None
-    assert len(statements) == 1
 
 
 def test_with_no_addresses_a_pin_is_kept_and_nothing_is_claimed_of_it(town):

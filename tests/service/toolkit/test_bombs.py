@@ -16,7 +16,7 @@ from service.app.cli import spillwire
 from service.core.errors import Refusal
 from service.core.settings import load_town
 from service.places.map_files.reading import read_map
-from service.toolkit.limited_process import Confined, TooCostly
+from service.toolkit.limited_process import LimitedProcess, TooCostly
 from service.toolkit.photos import reasons
 from service.toolkit.spreadsheets.reading import Column, read_table
 from tests.support import bombs
@@ -130,7 +130,7 @@ def test_a_server_refuses_every_bomb_in_little_memory_and_still_takes_a_report(t
 def test_a_decoder_that_runs_wild_costs_only_its_own_process(monkeypatch):
     monkeypatch.setenv("TWILIO_AUTH_TOKEN", "a secret")
     monkeypatch.setattr(limits, "DECODER_SECONDS", 0)
-    confined = Confined()
+    confined = LimitedProcess()
     try:
         for wild in [(bytearray, limits.DECODER_MEMORY_BYTES), (os.abort,), (sum, range(10**12))]:
             with pytest.raises(TooCostly):

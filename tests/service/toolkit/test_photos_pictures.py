@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageFile, ImageOps
 
 from service import limits
-from service.toolkit.limited_process import Confined
+from service.toolkit.limited_process import LimitedProcess
 from service.toolkit.photos import reasons
 from service.toolkit.photos.reasons import Unusable
 from service.toolkit.photos.safe_copies import safe_copy
@@ -116,7 +116,7 @@ def test_a_pixel_bomb_is_refused_without_being_decoded(size, monkeypatch):
     bomb = png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
     monkeypatch.setattr(ImageFile.ImageFile, "load", lambda _: pytest.fail("It was decoded."))
     # Run here, where the patch can see it.
-    monkeypatch.setattr(Confined, "run", lambda _, function, *arguments: function(*arguments))
+    monkeypatch.setattr(LimitedProcess, "run", lambda _, function, *arguments: function(*arguments))
     assert reason_for(bomb) == reasons.TOO_MANY_PIXELS
 
 

@@ -14,7 +14,7 @@ from werkzeug.datastructures import FileStorage
 
 from service import limits
 from service.enforcement.event_log import attachments
-from service.toolkit.limited_process import Confined, TooCostly
+from service.toolkit.limited_process import LimitedProcess, TooCostly
 from service.toolkit.photos import safe_copies
 from service.toolkit.web.server import create_server
 from tests.stories.releases.test_no_room import chosen, shown
@@ -73,12 +73,12 @@ def test_plans_that_are_slow_to_check_cannot_take_every_thread(monkeypatch):
 def test_a_decoder_that_is_stuck_without_working_is_ended(monkeypatch):
     monkeypatch.setattr(limits, "FILE_READING_WALL_SECONDS", 0.05)
     with pytest.raises(TooCostly):
-        Confined().run(time.sleep, 3)
+        LimitedProcess().run(time.sleep, 3)
 
 
 def test_a_photo_waits_out_a_decoder_that_cannot_start(town, monkeypatch):
     with monkeypatch.context() as broken:
-        broken.setattr(safe_copies, "_DECODER", Confined())
+        broken.setattr(safe_copies, "_DECODER", LimitedProcess())
         broken.setattr(sys, "executable", "/nowhere/python")
         reporter = town.fill_in_form(photos=chosen("red"))
         town.advance(minutes=1)

@@ -8,7 +8,7 @@ import pytest
 from service.core.errors import Refusal
 from service.core.journal import entries
 from service.core.journal.records import town_record
-from service.town.contacts.importing import import_contacts
+from tests.support.imports import import_contacts
 from tests.support.town import on_both_databases
 
 HEADER = "name,body,phone,email,channels,step"
@@ -39,10 +39,10 @@ def journal(town):
 
 @on_both_databases
 def test_an_import_is_journalled_and_repeating_it_changes_nothing(town):
-    assert load(town, FIRE, POLICE).added == 2
+    assert load(town, FIRE, POLICE).counts["added"] == 2
     before = journal(town)
     assert ("contacts_imported", "the clerk") in before
-    assert load(town, FIRE, POLICE, replace=True).unchanged == 2
+    assert load(town, FIRE, POLICE, replace=True).counts["unchanged"] == 2
     assert journal(town) == before
 
 
@@ -56,15 +56,15 @@ def test_a_contact_is_matched_by_body_and_name_in_any_case(town):
     done = load(
         town, "FIRE  Dispatch,Fire Dept.,978-555-0199,,Text,2", "Fire dispatch,dpw,9785550104"
     )
-    assert (done.updated, done.added) == (1, 1)
+    assert (done.counts["updated"], done.counts["added"]) == (1, 1)
     assert stored(town, "body, phone, step")[0] == ("fire", "+19785550199", 2)
 
 
 def test_only_replace_retires_and_a_later_import_brings_the_contact_back(town):
     load(town, FIRE, POLICE)
-    assert load(town, FIRE).retired == 0
-    assert "police" in load(town, FIRE, replace=True).nobody_for
-    assert load(town, POLICE).added == 1
+    assert load(town, FIRE).counts["retired"] == 0
+    assert "(police)" in " ".join(load(town, FIRE, replace=True).warnings)
+    assert load(town, POLICE).counts["added"] == 1
     assert stored(town, "id") == [(1,), (2,)]
 
 

@@ -18,7 +18,7 @@ from service.places.addresses.importing import import_addresses
 from service.toolkit.web.access import Role
 from service.town.contacts.changes import retire
 from service.town.contacts.models import Contact
-from service.town.facilities.importing import import_facilities
+from tests.support.imports import import_facilities
 from tests.support.town import DIESEL, LADDER, MUD, assert_says
 
 PAGE = "/staff/releases/R-2027-0001"

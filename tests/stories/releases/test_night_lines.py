@@ -2,7 +2,7 @@
 
 import pytest
 
-from service.town.contacts.importing import import_contacts
+from tests.support.imports import import_contacts
 from tests.support.town import CONTACTS, MUD, Person
 
 DPW = b"""name,body,phone,email,channels,step,hours

@@ -3,7 +3,7 @@
 import pytest
 
 from service.core.errors import Refusal
-from service.town.facilities.importing import import_facilities
+from tests.support.imports import import_facilities
 from tests.support.town import assert_says, link_in, on_both_databases
 
 PAGE = "/staff/releases/R-2027-0001"
@@ -171,9 +171,9 @@ def test_days_later_saw_still_ends_the_chase(town):
 
 def test_a_registered_number_fills_in_its_facility(town):
     with town.installation.writing() as tx:
-        assert import_facilities(tx, REGISTER, "a test")[0]["added"] == 1
+        assert import_facilities(tx, REGISTER, "a test").counts["added"] == 1
     with town.installation.writing() as tx:
-        assert import_facilities(tx, REGISTER, "a test")[0]["unchanged"] == 1
+        assert import_facilities(tx, REGISTER, "a test").counts["unchanged"] == 1
     assert "How much" in town.reporter.text("diesel leak")
     town.fire.expect_text("3 T Wharf")
     release = town.release()
