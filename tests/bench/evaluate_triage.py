@@ -39,7 +39,7 @@ class Measure:
     is_fault: bool = False
 
 
-def missed_hazards(target: float, title: str = "Hazardous or unknown, but cleared") -> Measure:
+def missed_hazards(target: float, title: str = "Hazardous or unknown, but missed") -> Measure:
     return Measure(
         title,
         target,
