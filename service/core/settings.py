@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from workflows.common.addresses import AddressError, parse_phone
 from workflows.town.profile import Town
 from workflows.town.toml_reader import ProfileError, text_of
@@ -65,17 +66,14 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         try:
             return parse_phone(get(name)) if get(name) else ""
         except AddressError as error:
-            raise Refusal(f"{name} is not a phone number. {error}") from error
+            raise Refusal(say("settings.bad_phone", name=name, error=error)) from error
 
     if get("DATABASE_URL") and not get("SPILLWIRE_SECRET_KEY"):
-        raise Refusal(
-            "SPILLWIRE_SECRET_KEY is required with DATABASE_URL, so that every process shares "
-            "one key. Set it to a long random string."
-        )
+        raise Refusal(say("settings.no_secret_key"))
     # Spillwire does not speak TLS, so an https address means that a proxy is in front.
     proxies = get("SPILLWIRE_PROXIES") or str(int(get("SPILLWIRE_PUBLIC_URL").startswith("https")))
     if not proxies.isdecimal():
-        raise Refusal("SPILLWIRE_PROXIES must be a whole number, usually 1.")
+        raise Refusal(say("settings.bad_proxies"))
     if heartbeat_url := get("SPILLWIRE_HEARTBEAT_URL"):
         _base_url("SPILLWIRE_HEARTBEAT_URL", heartbeat_url.partition("?")[0])
     return Settings(
@@ -111,11 +109,11 @@ def _base_url(name: str, value: str) -> str:
     try:
         parts = urlsplit(value)
     except ValueError as error:
-        raise Refusal(f"{name} is not a web address: {error}.") from error
+        raise Refusal(say("settings.not_a_url", name=name, error=error)) from error
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
-        raise Refusal(f"{name} must be an address like https://town.example/spills.")
+        raise Refusal(say("settings.bad_url", name=name))
     if parts.scheme == "http" and not is_loopback(value):
-        raise Refusal(f"{name} must begin with https://. Plain HTTP is allowed only on loopback.")
+        raise Refusal(say("settings.not_https", name=name))
     return value.rstrip("/")
 
 
@@ -135,12 +133,9 @@ def load_town(name_or_path: str) -> Town:
         source = shipped.get(name_or_path) or Path(name_or_path)
         return parse_profile(text_of(source.read_bytes()))
     except OSError as error:
-        raise Refusal(
-            f"SPILLWIRE_TOWN is {name_or_path!r}, which is neither a profile that comes with "
-            f"Spillwire ({', '.join(sorted(shipped))}) nor a readable file."
-        ) from error
+        raise Refusal(say("settings.no_profile", name=name_or_path, shipped=shipped)) from error
     except ProfileError as error:
-        raise Refusal(f"The town profile {name_or_path} has a mistake: {error}") from error
+        raise Refusal(say("settings.bad_profile", name=name_or_path, error=error)) from error
 
 
 def cookie_key(settings: Settings) -> str:

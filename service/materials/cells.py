@@ -3,6 +3,7 @@
 import re
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import folded
 from workflows.triage.reading import HazardClass
@@ -40,7 +41,7 @@ def hazard_class(typed: str) -> HazardClass | None:
     if is_blank(typed) or _TRANSPORT_CLASS.fullmatch(typed):
         return None
     if folded(typed) not in _CLASSES:
-        raise Refusal(f"The class {quoted(typed)} should be hazardous, nonhazardous or unknown.")
+        raise Refusal(say("materials.bad_class", typed=quoted(typed)))
     return _CLASSES[folded(typed)]
 
 
@@ -49,7 +50,7 @@ def un_number(typed: str) -> int | None:
     if is_blank(typed):
         return None
     if not (match := _UN_NUMBER.fullmatch(typed)):
-        raise Refusal(f"The UN number {quoted(typed)} should be four digits, like 1203.")
+        raise Refusal(say("materials.bad_un_number", typed=quoted(typed)))
     return int(re.sub(r"\D", "", match[1])) or None
 
 
@@ -58,7 +59,9 @@ def guide(typed: str) -> int | None:
         return None
     match = _GUIDE.fullmatch(typed)
     if not match or int(match[1]) not in _GUIDES:
-        raise Refusal(f"The guide {quoted(typed)} should be from {_GUIDES[0]} to {_GUIDES[-1]}.")
+        raise Refusal(
+            say("materials.bad_guide", typed=quoted(typed), first=_GUIDES[0], last=_GUIDES[-1])
+        )
     return int(match[1])
 
 
@@ -75,24 +78,16 @@ def density(typed: str) -> float | None:
         return None
     value = _number(_PER_GALLON.sub("", typed))
     if not value or not _LIGHTEST <= value <= _HEAVIEST:
-        raise Refusal(
-            f"The density {quoted(typed)} should be in pounds per gallon, from {_LIGHTEST} to "
-            f"{_HEAVIEST}. Multiply a specific gravity by 8.34."
-        )
+        raise Refusal(say("materials.density", typed=quoted(typed), low=_LIGHTEST, high=_HEAVIEST))
     return value
 
 
 def _quantity(typed: str, suffix: re.Pattern[str], unit: str) -> float:
     digits = suffix.sub("", typed, count=1)
     if _THOUSAND_OR_ONE.fullmatch(digits):
-        raise Refusal(
-            f"The reportable quantity {quoted(typed)} could be {float(digits):g} or "
-            f"{digits.replace('.', '')}. Write it in one of those ways."
-        )
+        raise Refusal(say("materials.thousand_or_one", typed=quoted(typed), digits=digits))
     if not (value := _number(digits)):
-        raise Refusal(
-            f"The reportable quantity {quoted(typed)} should be a number of {unit} above 0."
-        )
+        raise Refusal(say("materials.bad_quantity", typed=quoted(typed), unit=unit))
     return value
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.materials import cells
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import Column, read_table
@@ -116,11 +117,11 @@ def _listed(typed: dict[str, str]) -> ListedMaterial:
 def _name(typed: str) -> str:
     name = _FOOTNOTE.sub("", typed[: limits.SHORT_TEXT_CHARACTERS + 1]).strip()
     if not typed:
-        raise Refusal("Enter the material's name.")
-    if len(typed) > (most := limits.SHORT_TEXT_CHARACTERS):
-        raise Refusal(f"{quoted(typed)} is over {most} characters.")
+        raise Refusal(say("materials.no_name"))
+    if len(typed) > limits.SHORT_TEXT_CHARACTERS:
+        raise Refusal(say("materials.long_name", typed=quoted(typed)))
     if not any(map(str.isalpha, key(name))):
-        raise Refusal(f"{quoted(typed)} has no letters, so any such number would be taken for it.")
+        raise Refusal(say("materials.no_letters", typed=quoted(typed)))
     return name
 
 
@@ -128,18 +129,14 @@ def _aliases(typed: str) -> list[str]:
     parts = re.split("[;|]", typed) if re.search("[;|]", typed) else _LISTING_COMMA.split(typed)
     aliases = {_name(part.strip()) for part in parts if not cells.is_blank(part)}
     if len(aliases) > limits.ALIASES_PER_MATERIAL:
-        raise Refusal(
-            f"There are {len(aliases):,} aliases. The limit is {limits.ALIASES_PER_MATERIAL}."
-        )
+        raise Refusal(say("materials.many_aliases", count=len(aliases)))
     return sorted(aliases)
 
 
-def _repeated(first: ListedMaterial, first_row: int, again: ListedMaterial) -> ListedMaterial:
+def _repeated(first: ListedMaterial, row: int, again: ListedMaterial) -> ListedMaterial:
     """Published lists repeat a name for each of its numbers."""
     if first.hazard_class and again.hazard_class and first.hazard_class is not again.hazard_class:
-        raise Refusal(
-            f"{quoted(again.name)} is {first.hazard_class} in row {first_row} and "
-            f"{again.hazard_class} here. Remove one row, or give each its own name."
-        )
+        name = quoted(again.name)
+        raise Refusal(say("materials.two_classes", name=name, row=row, first=first, again=again))
     quantities = filter(None, (first.reportable_pounds, again.reportable_pounds))
     return replace(first.over(again), reportable_pounds=min(quantities, default=None))

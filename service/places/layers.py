@@ -8,6 +8,7 @@ import shapely
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Installation
 from service.places.map_files.features import refuse_any, text_of
 from service.places.map_files.reading import Map, read_map
@@ -42,9 +43,9 @@ def import_layer(
     With no `kind`, it keeps that layer's, or else is judged by its name and shapes.
     """
     if not (name := text_of(name)):
-        raise Refusal("The layer needs a name.", field="name")
+        raise Refusal(say("maps.no_name"), field="name")
     if kind is not None and kind not in KINDS:
-        raise Refusal(f"A layer's kind is one of: {', '.join(KINDS)}.", field="kind")
+        raise Refusal(say("maps.bad_kind", kinds=KINDS), field="kind")
     read = read_map(installation.town, content, crs=crs, member=member)
     rows = [row_of(geometry, name=feature.name) for feature, geometry in read.shapes]
     with installation.reading() as tx:
@@ -88,10 +89,9 @@ def _likely_kind(name: str, read: Map, town: str) -> LayerKind:
 
 
 def _require_areas(read: Map) -> None:
-    refuse_any(
-        [
-            feature.blamed(f"it is a {geometry.geom_type}, and a town's outline is an area")
-            for feature, geometry in read.shapes
-            if shapely.get_dimensions(geometry) != 2
-        ]
-    )
+    faults = [
+        feature.blamed(say("maps.outline_not_area", shape=geometry.geom_type))
+        for feature, geometry in read.shapes
+        if shapely.get_dimensions(geometry) != 2
+    ]
+    refuse_any(faults)

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from shapely.geometry.base import BaseGeometry
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.places import parcel_owners
 from service.places.map_files.features import Fields, refuse_any, text_of
@@ -58,7 +59,7 @@ def import_parcels(
     name = text_of(town).title() or _commonest(towns(lot) for lot in lots.values())
     rows = [_row(key, lot, name if town else towns(lot) or name) for key, lot in lots.items()]
     if ownerless := sum(not row["owners"] for row in rows):
-        warnings.append(f"{ownerless:,} of the {len(rows):,} parcels have no owner in the file.")
+        warnings.append(say("maps.ownerless", ownerless=ownerless, count=len(rows)))
     rows += [_row("", way, name if town else towns(way) or name) for way in ways]
     with installation.reading() as tx:
         seen = live_sources(tx)
@@ -86,17 +87,17 @@ def _gather(read: Map) -> tuple[dict[str, _Gathered], list[_Gathered]]:
         # A railroad or a private way that is on the tax list has an owner to notify.
         is_owned = loc_id and (loc_id in assessed or feature.fields.get("OWNER1"))
         if shapely.get_dimensions(geometry) != 2:
-            faults.append(feature.blamed(f"it is a {geometry.geom_type}, and a parcel is an area"))
+            faults.append(feature.blamed(say("maps.parcel_not_area", shape=geometry.geom_type)))
         elif feature.fields.get("POLY_TYPE", "").upper() in _NOT_LOTS and not is_owned:
             ways.append(_Gathered([geometry], [feature.fields]))
         elif loc_id:
             lots[loc_id].outlines.append(geometry)
             lots[loc_id].records.append(feature.fields)
         else:
-            faults.append(feature.blamed("it has no LOC_ID, nor a field that the profile names so"))
+            faults.append(feature.blamed(say("maps.no_loc_id")))
     refuse_any(faults)
     if not lots:
-        raise Refusal("The file has only rights of way and water, and no parcels.")
+        raise Refusal(say("maps.no_parcels"))
     return dict(lots), ways
 
 
@@ -108,9 +109,8 @@ def _join(lots: dict[str, _Gathered], assessed: list[Fields]) -> list[str]:
         else:
             unmapped += 1
     if assessed and unmapped == len(assessed):
-        raise Refusal("No LOC_ID in the assessors' table is a parcel's. Are they of the same town?")
-    said = f"{unmapped:,} of the assessors' records match no parcel, and will be on no list."
-    return [said] if unmapped else []
+        raise Refusal(say("maps.other_town"))
+    return [say("maps.unmapped", unmapped=unmapped)] if unmapped else []
 
 
 def _towns(lots: Iterable[_Gathered]) -> Callable[[_Gathered], str]:

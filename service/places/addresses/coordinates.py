@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.spreadsheets.problems import quoted
 from workflows.common.places import is_on_earth
 from workflows.common.text import visible
@@ -29,33 +30,29 @@ def read_point(town: Town, cells: Mapping[str, str]) -> tuple[float, float]:
     if abs(x) <= 180 and abs(y) <= 180:
         return _degrees(town, y, x)
     if not town.state_plane:
-        raise Refusal("x and y are not degrees, and the town's profile names no state_plane.")
+        raise Refusal(say("addresses.no_state_plane"))
     longitude, latitude = _to_degrees(town.state_plane).transform(x, y)
     if _is_in_region(town, latitude, longitude):
         return round(latitude, 6), round(longitude, 6)
     longitude, latitude = _to_degrees(town.state_plane).transform(y, x)
     if _is_in_region(town, latitude, longitude):
-        raise Refusal(f"x {x:.0f} and y {y:.0f} look swapped.")
-    raise Refusal(
-        f"x {x:.0f} and y {y:.0f} are outside the area of {town.state_plane}. Check the file's "
-        "coordinate system, and whether it is in feet or meters."
-    )
+        raise Refusal(say("addresses.xy_swapped", x=x, y=y))
+    raise Refusal(say("addresses.outside_plane", x=x, y=y, plane=town.state_plane))
 
 
 def _degrees(town: Town, latitude: float, longitude: float) -> tuple[float, float]:
     if _is_in_region(town, latitude, longitude):
         return round(latitude, 6), round(longitude, 6)
-    both = f"Latitude {latitude:.10g} and longitude {longitude:.10g}"
     if _is_in_region(town, longitude, latitude):
-        raise Refusal(f"{both} look swapped.")
-    if _is_in_region(town, latitude, -longitude):
-        raise Refusal(f"The longitude {longitude:.10g} has the wrong sign. West is negative.")
-    raise Refusal(f"{both} cannot be in {town.name}.")
+        fault = "degrees_swapped"
+    else:
+        fault = "wrong_sign" if _is_in_region(town, latitude, -longitude) else "not_in_town"
+    raise Refusal(say(f"addresses.{fault}", latitude=latitude, longitude=longitude, town=town))
 
 
 def _number(cells: Mapping[str, str], name: str) -> float:
     if not (cell := cells.get(name, "")):
-        raise Refusal(f"The {name} is missing.")
+        raise Refusal(say("addresses.missing", name=name))
     text = visible(cell).replace(" ", "").replace("'", "").removesuffix("°")
     # Degrees have no thousands, so there a comma can only be a decimal mark.
     if name in ("x", "y") and _GROUPED.fullmatch(text):
@@ -67,7 +64,7 @@ def _number(cells: Mapping[str, str], name: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise Refusal(f"The {name} {quoted(cell)} is not a decimal number.")
+        raise Refusal(say("addresses.not_a_number", name=name, cell=quoted(cell)))
     return value
 
 
@@ -96,6 +93,4 @@ def _to_degrees(state_plane: str) -> "Transformer":
     try:
         return pyproj.Transformer.from_crs(state_plane, "EPSG:4326", always_xy=True)
     except pyproj.exceptions.ProjError as error:
-        raise Refusal(
-            f"The town profile's state_plane, {quoted(state_plane)}, is not a coordinate system."
-        ) from error
+        raise Refusal(say("addresses.bad_state_plane", name=quoted(state_plane))) from error

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.places.addresses.cache import stored_addresses
 from service.places.addresses.coordinates import read_point
@@ -82,7 +83,7 @@ def _read_rows(town: Town, table: Table) -> list[Listed]:
         middle = median(each[2] for each in found.values()), median(e[3] for e in found.values())
         for number, listed in found.items():
             if (meters := meters_between(middle, listed[2:])) > _FARTHEST_METERS:
-                table.problems.add(number, f"This point is {meters / 1000:,.0f} km from the rest.")
+                table.problems.add(number, say("addresses.far", meters=meters))
     table.problems.refuse_if_any()
     streets = {street_key(each[1]) for each in found.values()}
     return [_with_its_letter(each, streets) for each in found.values()]
@@ -90,11 +91,9 @@ def _read_rows(town: Town, table: Table) -> list[Listed]:
 
 def _check_columns(names: set[str]) -> None:
     if not names & {"address", "street"}:
-        raise Refusal("Nothing was imported: there is no column for address, or for street.")
+        raise Refusal(say("addresses.no_street_column"))
     if not (names >= {"latitude", "longitude"} or names >= {"x", "y"}):
-        raise Refusal(
-            "Nothing was imported: there are no columns for latitude and longitude, or for x and y."
-        )
+        raise Refusal(say("addresses.no_point_columns"))
 
 
 def _read_address(cells: Mapping[str, str]) -> tuple[str, str]:
@@ -103,11 +102,11 @@ def _read_address(cells: Mapping[str, str]) -> tuple[str, str]:
         leading, street = split_address(cells.get("address") or street)
         number = number or leading
     if len(number) + len(street) > limits.SHORT_TEXT_CHARACTERS:
-        raise Refusal(f"The address is over {limits.SHORT_TEXT_CHARACTERS} characters long.")
+        raise Refusal(say("addresses.too_long"))
     if _DATE.fullmatch(number):
-        raise Refusal(f"A spreadsheet made a date of the number: {quoted(number)}. Retype it.")
+        raise Refusal(say("addresses.number_is_date", number=quoted(number)))
     if not re.search("[a-z]", street_key(street := tidy_street(street))):
-        raise Refusal("The street is missing.")
+        raise Refusal(say("addresses.no_street"))
     return tidy_number(number), street
 
 

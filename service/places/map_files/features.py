@@ -8,6 +8,7 @@ from shapely.geometry.base import BaseGeometry
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.spreadsheets.problems import quoted
 
 #: Where the state's layers and most towns' keep what a feature is called, best first.
@@ -28,8 +29,8 @@ class Feature:
     number: int
     fields: Fields
     geometry: BaseGeometry | None
-    #: Why it has no geometry.
-    fault: str = "it has no geometry"
+    #: Why its geometry could not be read.
+    fault: str = ""
     #: The shapefile that it is in.
     member: str = ""
 
@@ -39,9 +40,8 @@ class Feature:
 
     def blamed(self, cause: str) -> str:
         called = self.fields.get("LOC_ID") or self.name
-        which = f" ({quoted(called)})" if called else ""
-        where = f" of {quoted(self.member)}" if self.member else ""
-        return f"Feature {self.number}{which}{where}: {cause}."
+        names = {"called": called and quoted(called), "member": self.member and quoted(self.member)}
+        return say("maps.feature", number=self.number, cause=cause, **names)
 
 
 @dataclass
@@ -75,13 +75,11 @@ def text_of(value: object) -> str:
 
 def check_count(count: int, things: str = "features") -> None:
     if count > limits.MAP_FEATURES:
-        raise Refusal(
-            f"The file has {count:,} {things}. The limit is {limits.MAP_FEATURES:,}: "
-            "cut it down to the town and its surroundings."
-        )
+        raise Refusal(say("maps.too_many", count=count, things=things))
 
 
 def refuse_any(faults: list[str]) -> None:
     if faults:
-        more = [f"And {len(faults) - _FAULTS_SHOWN:,} more."] if faults[_FAULTS_SHOWN:] else []
-        raise Refusal("\n".join([*faults[:_FAULTS_SHOWN], *more, "Nothing was changed."]))
+        shown, rest = faults[:_FAULTS_SHOWN], faults[_FAULTS_SHOWN:]
+        more = [say("maps.more_faults", count=len(rest))] if rest else []
+        raise Refusal("\n".join([*shown, *more, say("maps.nothing_changed")]))

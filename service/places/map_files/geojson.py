@@ -8,15 +8,17 @@ import msgspec
 import shapely
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.places.map_files.features import Collection, Feature, check_count, fields_of
 from workflows.common.decoding import decode
 
 _ABSENT = msgspec.Raw(b"null")
+#: By what GEOS says, the sentence that says it plainly.
 _CAUSES = {
-    "closed linestring": "a ring does not end where it began",
-    "number of points": "a ring has too few points",
-    "point array": "a line or ring has too few points",
-    "must be number": "a coordinate is not a number",
+    "closed linestring": "maps.open_ring",
+    "number of points": "maps.short_ring",
+    "point array": "maps.short_line",
+    "must be number": "maps.not_a_number",
 }
 _LIBRARY_WORDS = re.compile(r"\w+Exception: |\[json[^]]*\] ")
 
@@ -39,7 +41,7 @@ def read_geojson(content: bytes, wanted: frozenset[str]) -> Collection:
     try:
         content, document = _document(content)
     except (msgspec.ValidationError, RecursionError) as error:
-        raise _not_geojson() from error
+        raise Refusal(say("maps.not_a_map")) from error
     if document.type == "FeatureCollection" and document.features is not None:
         items = document.features
     elif document.type == "Feature":
@@ -47,7 +49,7 @@ def read_geojson(content: bytes, wanted: frozenset[str]) -> Collection:
     elif document.type.endswith(("Point", "LineString", "Polygon", "GeometryCollection")):
         items = [msgspec.Raw(b'{"geometry": %b}' % content)]
     else:
-        raise _not_geojson()
+        raise Refusal(say("maps.not_a_map"))
     check_count(len(items))
     features = [_feature(number, item, wanted) for number, item in enumerate(items, 1)]
     return Collection(features, _system(document.crs))
@@ -61,17 +63,14 @@ def _document(content: bytes) -> tuple[bytes, _Document]:
         raise
     except msgspec.DecodeError:
         if not content.lstrip().startswith(b"{"):
-            raise _not_geojson() from None
+            raise Refusal(say("maps.not_a_map")) from None
     # The slower parser takes the NaN that some exporters write, and says where a fault is.
     try:
         content = msgspec.json.encode(json.loads(content))
     except json.JSONDecodeError as error:
-        raise Refusal(
-            f"The file is not valid JSON at line {error.lineno}, column {error.colno}: "
-            f"{error.msg}. Was it cut short, or edited by hand?"
-        ) from error
+        raise Refusal(say("maps.bad_json", error=error)) from error
     except ValueError as error:
-        raise _not_geojson() from error
+        raise Refusal(say("maps.not_a_map")) from error
     return content, msgspec.json.decode(content, type=_Document)
 
 
@@ -79,19 +78,19 @@ def _feature(number: int, raw: msgspec.Raw, wanted: frozenset[str]) -> Feature:
     try:
         item = msgspec.json.decode(raw, type=_Item)
     except (msgspec.DecodeError, RecursionError):
-        return Feature(number, {}, None, "it is not a GeoJSON feature")
+        return Feature(number, {}, None, say("maps.not_a_feature"))
     feature = Feature(number, fields_of(item.properties or {}, wanted), None)
     if (text := bytes(item.geometry)) == b"null":
         return feature
     if text.count(b"GeometryCollection") > 10:
-        feature.fault = "its geometry is nested too deeply"
+        feature.fault = say("maps.nested")
         return feature
     try:
         feature.geometry = shapely.from_geojson(text)
     except shapely.errors.GEOSException as error:
         said = _LIBRARY_WORDS.sub("", str(error)).strip()[:120]
         known = (cause for words, cause in _CAUSES.items() if words in said)
-        feature.fault = next(known, f"its geometry cannot be read ({said})")
+        feature.fault = say(next(known, "maps.unreadable"), said=said)
     return feature
 
 
@@ -105,10 +104,3 @@ def _system(crs: Any) -> str | None:
         case {"properties": {"code": code}}:
             return f"EPSG:{code}"
     return json.dumps(crs)
-
-
-def _not_geojson() -> Refusal:
-    return Refusal(
-        "The file is neither GeoJSON (a FeatureCollection) nor a zipped shapefile. "
-        "Export it as one of those."
-    )

@@ -11,6 +11,7 @@ from shapely.geometry.base import BaseGeometry
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.places.map_files import shapefiles
 from service.places.map_files.archives import Archive
 from service.places.map_files.features import NAME_FIELDS, Collection, Feature, refuse_any
@@ -23,7 +24,6 @@ from workflows.town.profile import Town
 _DEGREES = "EPSG:4326"
 _SHAPEFILE_MARK = b"\x00\x00\x27\x0a"
 _REASON = re.compile(r"(.*?)(?:\[(\S+) (\S+).*\])?")
-_HOW_TO_NAME = "Name the right one with --crs, such as --crs EPSG:26986."
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,10 @@ def read_map(
     region = plane_of(town).region
     collection = _collection(content, member, parcel_fields)
     if not (features := collection.features):
-        raise Refusal("The file has no features.")
+        raise Refusal(say("maps.no_features"))
     stated = crs or collection.system
     if collection.member and not stated:
-        raise Refusal(
-            f"The coordinate system of {quoted(collection.member)} is unknown: it has no .prj "
-            "file. Add that to the archive, or name the system with --crs, such as EPSG:26986."
-        )
+        raise Refusal(say("maps.no_prj", name=quoted(collection.member)))
     system, to_degrees = _system(stated or _DEGREES)
     faults, shapes = [], []
     for feature in features:
@@ -73,11 +70,11 @@ def read_map(
 
 def _collection(content: bytes, member: str | None, parcel_fields: frozenset[str]) -> Collection:
     if len(content) > limits.MAP_BYTES:
-        raise Refusal(f"The file is over the limit of {limits.MAP_BYTES // limits.MEGABYTE} MB.")
+        raise Refusal(say("maps.too_many_bytes"))
     if not content or content.isspace():
-        raise Refusal("The file is empty.")
+        raise Refusal(say("maps.empty"))
     if content.startswith(_SHAPEFILE_MARK):
-        raise Refusal("This is one part of a shapefile. Zip it with its .dbf, .shx and .prj files.")
+        raise Refusal(say("maps.one_part"))
     wanted = parcel_fields or frozenset(NAME_FIELDS)
     if not content.startswith(b"PK"):
         return read_geojson(content, wanted)
@@ -89,7 +86,7 @@ def _collection(content: bytes, member: str | None, parcel_fields: frozenset[str
 
 
 def _system(stated: str) -> tuple[pyproj.CRS, Any]:
-    unknown = Refusal(f"The coordinate system {quoted(stated)} is unknown. {_HOW_TO_NAME}")
+    unknown = Refusal(say("maps.unknown_system", name=quoted(stated)))
     try:
         try:
             system = pyproj.CRS(stated)
@@ -105,7 +102,7 @@ def _system(stated: str) -> tuple[pyproj.CRS, Any]:
 
 def _sound(feature: Feature) -> BaseGeometry:
     if feature.geometry is None or feature.geometry.is_empty:
-        raise Refusal(feature.fault)
+        raise Refusal(feature.fault or say("maps.no_geometry"))
     geometry = shapely.force_2d(feature.geometry)
     if geometry.is_valid:
         return geometry
@@ -117,8 +114,8 @@ def _sound(feature: Feature) -> BaseGeometry:
         mended = _mended(geometry)
         if mended.area and math.isclose(mended.area, geometry.area, rel_tol=1e-6):
             return mended
-    where = f" at {float(x):.10g}, {float(y):.10g}" if x else ""
-    raise Refusal(f"its geometry is broken: {reason.lower()}{where}")
+    where = f"{float(x):.10g}, {float(y):.10g}" if x else ""
+    raise Refusal(say("maps.broken", reason=reason.lower(), where=where))
 
 
 def _mended(geometry: BaseGeometry) -> BaseGeometry:
@@ -132,17 +129,11 @@ def _holds(region: Box, box: Box) -> bool:
 
 def _misplaced(town: Town, drawn: BaseGeometry, system: pyproj.CRS, region: Box) -> str:
     west, south, east, north = drawn.bounds
-    numbers = f"its coordinates ({west:.10g}, {south:.10g} to {east:.10g}, {north:.10g})"
     if not system.is_geographic:
-        return (
-            f"{numbers} are far from {town.name} in {system.name}. "
-            "Check the coordinate system, and whether it is in feet or meters"
-        )
-    if not _holds((-180, -180, 180, 180), drawn.bounds):
-        return (
-            f"{numbers} are not degrees, so the coordinate system is unknown. "
-            "Name it with --crs, such as --crs EPSG:26986"
-        )
-    if _holds(region, (south, west, north, east)):
-        return f"{numbers} look swapped: longitude comes first"
-    return f"{numbers} are far from {town.name}"
+        fault = "far_in_system"
+    elif not _holds((-180, -180, 180, 180), drawn.bounds):
+        fault = "not_degrees"
+    else:
+        fault = "swapped" if _holds(region, (south, west, north, east)) else "far"
+    corners = f"{west:.10g}, {south:.10g}", f"{east:.10g}, {north:.10g}"
+    return say(f"maps.{fault}", corners=corners, town=town, system=system.name)

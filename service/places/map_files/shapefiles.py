@@ -11,6 +11,7 @@ import shapefile
 import shapely
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.places.map_files.archives import Archive
 from service.places.map_files.features import Collection, Feature, Fields, check_count, fields_of
 from service.toolkit.spreadsheets.problems import quoted
@@ -35,11 +36,11 @@ def read_layer(archive: Archive, member: str | None, wanted: frozenset[str]) -> 
     for path in others:
         other = _read(archive, path, wanted)
         if other.system != collection.system:
-            raise Refusal(f"The shapefiles' .prj files differ. {_choose(paths)}")
+            raise Refusal(say("shapefiles.systems_differ", choose=_choose(paths)))
         collection.features += other.features
         check_count(len(collection.features))
     if others:
-        collection.warnings.append(f"Several shapefiles were read as one layer. {_choose(paths)}")
+        collection.warnings.append(say("shapefiles.joined", choose=_choose(paths)))
     return collection
 
 
@@ -47,27 +48,24 @@ def read_parcels(archive: Archive, member: str | None, wanted: frozenset[str]) -
     paths = _shapefiles(archive, member)
     paths = _named(paths, "taxpar") or _named(paths, "parcel") or paths
     if len(paths) > 1:
-        raise Refusal(f"Several shapefiles could be the parcels. {_choose(paths)}")
+        raise Refusal(say("shapefiles.which_parcels", choose=_choose(paths)))
     collection = _read(archive, paths[0], wanted)
     if table := _assessors_table(archive, paths[0]):
         collection.assessed = [row for row in _rows(archive, table, wanted) if row]
     elif not any("OWNER1" in feature.fields for feature in collection.features):
-        collection.warnings.append("The archive has no assessors' table (*Assess*.dbf).")
+        collection.warnings.append(say("shapefiles.no_assessors"))
     return collection
 
 
 def _shapefiles(archive: Archive, member: str | None) -> list[PurePosixPath]:
     if not (paths := archive.ending(".shp")):
-        raise Refusal(
-            "The archive holds no shapefile (.shp). A file geodatabase, or an archive inside "
-            "another, cannot be read."
-        )
+        raise Refusal(say("shapefiles.none"))
     if member is None:
         return paths
     exact = [path for path in paths if member.lower() in (path.stem.lower(), path.name.lower())]
     if chosen := exact or [path for path in paths if member.lower() in str(path).lower()]:
         return chosen
-    raise Refusal(f"The archive has no shapefile called {quoted(member)}. {_choose(paths)}")
+    raise Refusal(say("shapefiles.not_found", name=quoted(member), choose=_choose(paths)))
 
 
 def _named(paths: list[PurePosixPath], word: str) -> list[PurePosixPath]:
@@ -75,7 +73,7 @@ def _named(paths: list[PurePosixPath], word: str) -> list[PurePosixPath]:
 
 
 def _choose(paths: list[PurePosixPath]) -> str:
-    return f"To read one, name it with --member: {', '.join(quoted(p.stem) for p in paths[:10])}."
+    return say("shapefiles.choose", names=[quoted(path.stem) for path in paths[:10]])
 
 
 def _assessors_table(archive: Archive, parcels: PurePosixPath) -> PurePosixPath | None:
@@ -86,14 +84,14 @@ def _assessors_table(archive: Archive, parcels: PurePosixPath) -> PurePosixPath 
     tables = [table for table in tables if table.parent == parcels.parent] or tables
     if len(tables) > 1:
         names = ", ".join(quoted(table.name) for table in tables[:10])
-        raise Refusal(f"The archive has several assessors' tables: {names}. Keep only one.")
+        raise Refusal(say("shapefiles.several_tables", names=names))
     return tables[0] if tables else None
 
 
 def _read(archive: Archive, path: PurePosixPath, wanted: frozenset[str]) -> Collection:
     table, index = archive.beside(path, ".dbf"), archive.beside(path, ".shx")
     if not table:
-        raise Refusal(f"{quoted(path.name)} has no .dbf file beside it. Zip all of its files.")
+        raise Refusal(say("shapefiles.no_dbf", name=quoted(path.name)))
     rows = _rows(archive, table, wanted)
     files = {"shp": io.BytesIO(archive.read(path))}
     if index:
@@ -113,7 +111,7 @@ def _feature(number: int, fields: Fields, shape: shapefile.Shape, path: PurePosi
         try:
             feature.geometry = shapely.geometry.shape(shape.__geo_interface__)
         except _BAD_SHAPE as error:
-            feature.fault = f"its geometry cannot be read ({str(error).strip()[:120]})"
+            feature.fault = say("maps.unreadable", said=str(error).strip()[:120])
     return feature
 
 
@@ -137,9 +135,7 @@ def _decoded(value: object) -> object:
     """The .cpg file that should name the encoding is often missing or wrong."""
     if isinstance(value, str) and not value.isascii():
         if (text := decode(value.encode(_AS_BYTES))) is None:
-            raise Refusal(
-                "The table's text is in an encoding that cannot be read. Export it again, in UTF-8."
-            )
+            raise Refusal(say("shapefiles.encoding"))
         return text
     return value
 
@@ -150,7 +146,4 @@ def _reading(path: PurePosixPath) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except _DAMAGE as error:
-        raise Refusal(
-            f"{quoted(path.name)} is damaged, cut short, or does not match the files beside it. "
-            "Export or download it again."
-        ) from error
+        raise Refusal(say("shapefiles.damaged", name=quoted(path.name))) from error

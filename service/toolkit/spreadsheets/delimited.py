@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.spreadsheets.sheets import Sheet, SheetRow, within_limits
 from workflows.common.decoding import decode
 
@@ -18,9 +19,7 @@ def readings(content: bytes) -> list[Sheet]:
     # Old DOS programs end a file with Ctrl-Z.
     text = (decode(content) or "").lstrip("\ufeff").rstrip("\x1a\0")
     if not text or "\0" in text:
-        raise Refusal(
-            "This file is not a table. Save it as CSV UTF-8 or as an Excel workbook (.xlsx)."
-        )
+        raise Refusal(say("tables.not_a_table"))
     if declared := _SEPARATOR_LINE.match(text):
         return [Sheet("", within_limits(_lines(text, declared[1])))]
     return [Sheet("", within_limits(_lines(text, separator))) for separator in _SEPARATORS]
@@ -45,6 +44,5 @@ def _lines(text: str, separator: str) -> Iterator[SheetRow]:
         except StopIteration:
             return
         except csv.Error as error:
-            too_long = "field limit" in str(error)
-            fault = "A cell is too long, or a" if too_long else "A"
-            yield SheetRow(number, [], f"{fault} quotation mark is unclosed or out of place.")
+            fault = "cell_too_long" if "field limit" in str(error) else "stray_quote"
+            yield SheetRow(number, [], say(f"tables.{fault}"))

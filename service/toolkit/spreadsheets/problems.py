@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 
 ROWS_SHOWN = 20
 
@@ -27,10 +28,10 @@ class Problems:
         if not self._causes:
             return
         rows = sorted(self._causes)
-        lines = [f"Row {row}: {self._causes[row]}" for row in rows[:ROWS_SHOWN]]
+        lines = [say("tables.row", row=row, cause=self._causes[row]) for row in rows[:ROWS_SHOWN]]
         if more := rows[ROWS_SHOWN:]:
-            lines.append(f"And {len(more):,} more, from row {more[0]} on.")
-        raise Refusal("\n".join(["Nothing was imported.", *lines]))
+            lines.append(say("tables.more_rows", rows=more))
+        raise Refusal("\n".join([say("tables.nothing_imported"), *lines]))
 
 
 def quoted(value: str) -> str:

@@ -69,7 +69,7 @@ def read_table(content: bytes, columns: Sequence[Column]) -> Table:
     problems = Problems()
     lines = [line for line in _below(header) if line.fault or any(line.cells)]
     if not lines:
-        raise Refusal(f"Nothing was imported: there are no rows below row {header.number}.")
+        raise Refusal(say("tables.no_rows", row=header.number))
     rows = []
     for line in lines:
         with problems.in_row(line.number):
@@ -89,15 +89,13 @@ def folded(label: str) -> str:
 
 def _sheets(content: bytes) -> list[Sheet]:
     if len(content) > limits.IMPORT_BYTES:
-        raise Refusal(f"The file is over the limit of {limits.IMPORT_BYTES // limits.MEGABYTE} MB.")
+        raise Refusal(say("tables.too_many_bytes"))
     if not content.strip():
-        raise Refusal("Nothing was imported: the file is empty.")
+        raise Refusal(say("tables.empty"))
     if content.startswith(_OLD_EXCEL):
-        raise Refusal(
-            "This is an old Office file (.xls), or has a password. Save it as .xlsx or as CSV."
-        )
+        raise Refusal(say("tables.old_office_file"))
     if content.startswith(_PDF):
-        raise Refusal("This is a PDF. Save the table as .xlsx or as CSV.")
+        raise Refusal(say("tables.pdf"))
     if content.startswith(_ZIP):
         return workbook.visible_sheets(content)
     return delimited.readings(content)
@@ -119,15 +117,13 @@ def _find_header(sheets: list[Sheet], columns: Sequence[Column]) -> _Header:
     if not whole:
         raise Refusal(_no_header(partial, columns))
     if len(titles := [quoted(each.sheet.name) for each in whole if each.sheet.name]) > 1:
-        raise Refusal(f"The sheets {' and '.join(titles)} each hold such a table. Keep only one.")
+        raise Refusal(say("tables.several_sheets", sheets=" and ".join(titles)))
     header = max(whole, key=lambda each: len(each.names))
     first: dict[str, int] = {}
     for at, name in header.names.items():
         if first.setdefault(name, at) != at:
-            raise Refusal(
-                f"Row {header.number}: the columns {quoted(header.headings[first[name]])} and "
-                f"{quoted(header.headings[at])} could each be the {name}. Remove or rename one."
-            )
+            both = [quoted(header.headings[each]) for each in (first[name], at)]
+            raise Refusal(say("tables.two_columns", row=header.number, both=both, name=name))
     return header
 
 
@@ -137,14 +133,12 @@ def _name(heading: str, known: dict[str, str]) -> str | None:
 
 
 def _no_header(partial: list[_Header], columns: Sequence[Column]) -> str:
-    advice = f"The header should name the columns: {', '.join(each.name for each in columns)}."
+    names = [each.name for each in columns]
     if not partial:
-        return f"No header was found in the first {_TITLE_ROWS} rows. {advice}"
+        return say("tables.no_header", rows=_TITLE_ROWS, names=names)
     best = max(partial, key=lambda each: len(each.names))
-    lacks = [
-        each.name for each in columns if each.required and each.name not in best.names.values()
-    ]
-    return f"Row {best.number}: there is no column for {' or '.join(lacks)}. {advice}"
+    lacks = [one.name for one in columns if one.required and one.name not in best.names.values()]
+    return say("tables.no_column", row=best.number, lacks=lacks, names=names)
 
 
 def _below(header: _Header) -> Iterator[SheetRow]:
@@ -161,16 +155,13 @@ def _row(header: _Header, line: SheetRow) -> Row:
     width = max(at for at, text in enumerate(header.headings) if text) + 1
     # In a workbook a cell cannot slip sideways, so one past the table's edge is only a note.
     if not header.sheet.name and (extra := next(filter(None, line.cells[width:]), "")):
-        raise Refusal(
-            f"{quoted(extra)} is past the last column. If a cell holds a comma or other "
-            "separator, put quotation marks around it."
-        )
+        raise Refusal(say("tables.past_last_column", cell=quoted(extra)))
     cells = {name: "".join(line.cells[at : at + 1]) for at, name in header.names.items()}
     for name, text in cells.items():
         if text == workbook.UNCALCULATED:
-            raise Refusal(f"The {name} is a formula with no result. Open the file and save it.")
+            raise Refusal(say("tables.no_result", name=name))
         if _FORMULA_FAULT.fullmatch(text):
-            raise Refusal(f"The {name} is the spreadsheet error {text}.")
+            raise Refusal(say("tables.spreadsheet_error", name=name, text=text))
     return Row(line.number, cells)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 
 
 @dataclass(frozen=True)
@@ -34,4 +35,4 @@ def within_limits(lines: Iterable[SheetRow]) -> Iterator[SheetRow]:
 
 
 def too_large(things: str, most: int) -> Refusal:
-    return Refusal(f"The file has over {most:,} {things}, the limit. Keep only what is needed.")
+    return Refusal(say("tables.too_large", most=most, things=things))

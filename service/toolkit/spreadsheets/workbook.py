@@ -14,6 +14,7 @@ from typing import Any
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.limited_process import LimitedProcess, TooCostly
 from service.toolkit.spreadsheets.sheets import Sheet, SheetRow, too_large, within_limits
 
@@ -21,8 +22,6 @@ _EXCEL_ROWS = 1_048_576
 _PIECE_BYTES = 256 * 1024
 #: A cell and its value, each opened and closed.
 _TAGS_PER_CELL = 4
-_AS_CSV = "Save only the sheet that is needed, as CSV."
-_DAMAGED = "This file is damaged, or is not an Excel workbook. Save it as .xlsx or as CSV."
 #: Stands for a formula that a program wrote and no spreadsheet has worked out.
 UNCALCULATED = "#UNCALCULATED!"
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
@@ -37,7 +36,7 @@ def visible_sheets(content: bytes) -> list[Sheet]:
     try:
         return _READER.run(_sheets, content)
     except TooCostly:
-        raise Refusal(f"This workbook takes too much memory or time to read. {_AS_CSV}") from None
+        raise Refusal(say("workbooks.too_costly")) from None
 
 
 @contextmanager
@@ -48,26 +47,25 @@ def _reading() -> Iterator[None]:
         raise
     # openpyxl lets through whatever its ZIP and XML readers raise.
     except Exception as error:
-        raise Refusal(_DAMAGED) from error
+        raise Refusal(say("workbooks.damaged")) from error
 
 
 def _check_archive(content: bytes) -> None:
     # Counted before the directory is parsed, which for very many entries would be slow.
     if content.count(b"PK\x01\x02") > limits.ARCHIVE_FILES:
-        raise Refusal(f"This workbook has over {limits.ARCHIVE_FILES:,} parts. {_AS_CSV}")
+        raise Refusal(say("workbooks.too_many_parts"))
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
         if sum(member.file_size for member in members) > limits.WORKBOOK_EXPANDED_BYTES:
-            most = limits.WORKBOOK_EXPANDED_BYTES // limits.MEGABYTE
-            raise Refusal(f"This workbook expands to more than {most} MB. {_AS_CSV}")
+            raise Refusal(say("workbooks.expands"))
         tags = 0
         for member in members:
             # Only these two are expanded no further than the size that a member declares.
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise Refusal(_DAMAGED)
+                raise Refusal(say("workbooks.damaged"))
             with archive.open(member) as opened:
                 if _declares_entities(start := opened.read(_PIECE_BYTES)):
-                    raise Refusal(f"This workbook defines XML entities, as none should. {_AS_CSV}")
+                    raise Refusal(say("workbooks.entities"))
                 pieces = chain([start], iter(partial(opened.read, _PIECE_BYTES), b""))
                 tags += sum(piece.count(b"<") for piece in pieces)
         if tags > _TAGS_PER_CELL * limits.TABLE_CELLS:

@@ -6,6 +6,7 @@ from datetime import date
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.town.contacts.changes import journal
 from service.town.contacts.directory import announce_change
@@ -26,12 +27,12 @@ def add_absence(
     actor: str,
 ) -> None:
     if last_on < first_on:
-        raise Refusal("Enter a last day that is not before the first.", field="last_on")
+        raise Refusal(say("contacts.ends_before_start"), field="last_on")
     if last_on < tx.today:
-        raise Refusal("These days are over. Enter a last day from today on.", field="last_on")
+        raise Refusal(say("contacts.days_over"), field="last_on")
     stand_in = tx.session.get(Contact, stand_in_id) if stand_in_id else None
     if stand_in_id and (not stand_in or stand_in.retired_at or stand_in is contact):
-        raise Refusal("Choose another contact who is in use.", field="stand_in")
+        raise Refusal(say("contacts.bad_stand_in"), field="stand_in")
     for other in absences_not_over(tx):
         if other.contact_id != contact.id or other.last_on < first_on or last_on < other.first_on:
             continue
@@ -39,8 +40,7 @@ def add_absence(
         if (other.first_on, other.last_on, other.stand_in_id) == (first_on, last_on, stand_in_id):
             return
         raise Refusal(
-            f"{contact.name} is already away on some of these days. Cancel that absence first, "
-            "or enter other days.",
+            say("contacts.already_away", name=contact.name),
             field="first_on",
         )
     days = {"first_on": first_on, "last_on": last_on}

@@ -6,6 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
@@ -35,11 +36,8 @@ def save_contact(
     """Add one, if `contact` is None. Adding one that was retired brings it back."""
     namesake = by_identity(tx).get(identity(details.body, details.name))
     if namesake and namesake is not contact and not namesake.retired_at:
-        raise Refusal(
-            f"{tx.town.body_name(details.body)} already has a contact named {namesake.name}. "
-            "Edit that one, or enter another name.",
-            field="name",
-        )
+        body = tx.town.body_name(details.body)
+        raise Refusal(say("contacts.namesake", body=body, name=namesake.name), field="name")
     if store(tx, contact or namesake, details, actor):
         announce_change(tx)
 

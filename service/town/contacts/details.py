@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.providers.sending import Channel
 from service.toolkit.spreadsheets.contact_cells import bad_phone, read_email, read_phone
 from service.toolkit.spreadsheets.problems import quoted
@@ -45,7 +46,7 @@ def read_details(
         typed = {**kept, "step": str(known.step), **typed}
     phone, email = _phone(typed.get("phone", "")), read_email(typed.get("email", ""), "contacts")
     if not (phone or email):
-        raise Refusal("Enter a phone number, an e-mail address or both.", field="phone")
+        raise Refusal(say("contacts.no_address"), field="phone")
     possible = _possible(phone, email)
     if known and "channels" not in typed:
         declined = set(_possible(known.phone, known.email)) - set(known.channels)
@@ -69,18 +70,16 @@ def read_body(town: Town, typed: str) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        raise Refusal(f"{quoted(typed)} could be {' or '.join(found)}. Enter one.", field="body")
-    cause = f"{quoted(typed)} is not one of {town.name}'s bodies" if typed else "The body is blank"
-    raise Refusal(f"{cause}. Enter one of: {', '.join(town.bodies)}.", field="body")
+        raise Refusal(say("contacts.which_body", typed=quoted(typed), found=found), field="body")
+    sentence = "contacts.unknown_body" if typed else "contacts.blank_body"
+    raise Refusal(say(sentence, typed=quoted(typed), town=town), field="body")
 
 
 def _name(typed: str) -> str:
     if not folded(typed):
-        raise Refusal("Enter a name, like Fire dispatch.", field="name")
+        raise Refusal(say("contacts.no_name"), field="name")
     if len(typed) > limits.SHORT_TEXT_CHARACTERS:
-        raise Refusal(
-            f"Shorten the name to {limits.SHORT_TEXT_CHARACTERS} characters.", field="name"
-        )
+        raise Refusal(say("contacts.long_name"), field="name")
     return typed
 
 
@@ -108,16 +107,12 @@ def _channels(typed: str, possible: list[str]) -> list[str]:
     for word in words:
         if word not in _CHANNEL_WORDS:
             raise Refusal(
-                f"{quoted(word)} is not a channel. Enter any of: sms, voice, email.",
+                say("contacts.not_a_channel", word=quoted(word)),
                 field="channels",
             )
         if _CHANNEL_WORDS[word] not in possible:
-            address = "e-mail address" if _CHANNEL_WORDS[word] is Channel.EMAIL else "phone number"
-            raise Refusal(
-                f"The channels include {word}, but there is no {address}. "
-                "Add one, or leave that channel out.",
-                field="channels",
-            )
+            lacking = "email" if _CHANNEL_WORDS[word] is Channel.EMAIL else "phone"
+            raise Refusal(say(f"contacts.channel_lacks_{lacking}", word=word), field="channels")
     asked = {_CHANNEL_WORDS[word] for word in words}
     return [channel for channel in possible if channel in asked]
 
@@ -126,7 +121,7 @@ def _step(typed: str) -> int:
     match = _STEP.fullmatch(visible(typed).casefold() or "1")
     if not match or not 1 <= int(match[1]) <= limits.LAST_STEP:
         raise Refusal(
-            f"The step {quoted(typed)} is not a whole number from 1 to {limits.LAST_STEP}.",
+            say("contacts.bad_step", typed=quoted(typed)),
             field="step",
         )
     return int(match[1])
@@ -136,7 +131,8 @@ def _hours(typed: str) -> str:
     try:
         hours = show_hours(parse_hours(typed))
     except HoursError as error:
-        raise Refusal(f"The hours {quoted(typed)} are unclear. {error}", field="hours") from error
+        unclear = say("contacts.unclear_hours", typed=quoted(typed), error=error)
+        raise Refusal(unclear, field="hours") from error
     if len(hours) > limits.SHORT_TEXT_CHARACTERS:
-        raise Refusal("The hours have too many parts. Join some of them.", field="hours")
+        raise Refusal(say("contacts.long_hours"), field="hours")
     return hours

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import groupby
 
 from service import limits
+from service.core.glossary import say
 from workflows.common.text import visible
 from workflows.town.rota import ALWAYS, DAY_MINUTES, Hours, Shift
 
@@ -30,7 +31,6 @@ _PART = re.compile(
     r"|(?P<first>[a-z]+)(?:-(?P<last>[a-z]+))?|(?P<end_of_group>;)|(?P<other>[^ ,&/])",
     re.ASCII,
 )
-_EXAMPLE = 'Write them like "Mon-Fri 08:00-16:00; Sat 8am-noon".'
 
 
 class HoursError(ValueError):
@@ -41,7 +41,7 @@ class HoursError(ValueError):
 def parse_hours(typed: str) -> Hours:
     """Days, then their times. Days alone mean all day, and times alone mean every day."""
     if len(typed) > limits.SHORT_TEXT_CHARACTERS:
-        raise HoursError(f"They are too long. {_EXAMPLE}")
+        raise HoursError(say("duty_hours.too_long"))
     text = " ".join(visible(typed).casefold().split())
     if text in _ALWAYS:
         return ALWAYS
@@ -50,7 +50,7 @@ def parse_hours(typed: str) -> Hours:
     groups = _groups(text)
     # "8am-4pm Mon-Fri" must not become every day's 8 to 4 and all of each weekday.
     if not groups or (len(groups) > 1 and not all(days for days, _ in groups)):
-        raise HoursError(f"Put the days before their times. {_EXAMPLE}")
+        raise HoursError(say("duty_hours.days_first"))
     return frozenset(
         Shift(day, start, end)
         for days, times in groups
@@ -84,7 +84,7 @@ def _groups(text: str) -> list[tuple[list[int], list[tuple[int, int]]]]:
     closed = True
     for part in _PART.finditer(text):
         if part["other"]:
-            raise HoursError(_EXAMPLE)
+            raise HoursError(say("duty_hours.example"))
         if part["end_of_group"]:
             closed = True
             continue
@@ -108,7 +108,7 @@ def _days(first: str, last: str | None) -> list[int]:
         return list(_GROUPS[first])
     for word in (first, last or first):
         if word not in _DAY:
-            raise HoursError(f'"{word}" is not a day. {_EXAMPLE}')
+            raise HoursError(say("duty_hours.not_a_day", word=word))
     length = (_DAY[last or first] - _DAY[first]) % 7 + 1
     return [(_DAY[first] + offset) % 7 for offset in range(length)]
 
@@ -125,9 +125,7 @@ def _times(start: str, end: str) -> tuple[int, int]:
     elif len(bare) == 2 and len(start) == len(end) == 5:
         doubtful = []
     if doubtful:
-        raise HoursError(
-            f'"{start}-{end}" could be morning or evening. Write it like 8am-4pm or 08:00-16:00.'
-        )
+        raise HoursError(say("duty_hours.morning_or_evening", start=start, end=end))
     begins %= DAY_MINUTES
     return begins, ends if ends > begins else ends + DAY_MINUTES
 
@@ -138,7 +136,7 @@ def _minute(text: str) -> int:
     digits, half = re.sub(r"\D", "", text), re.sub("[^ap]", "", text)
     hour, minute = (int(digits[:-2]), int(digits[-2:])) if len(digits) > 2 else (int(digits), 0)
     if minute > 59 or hour * 60 + minute > DAY_MINUTES or (half and not 1 <= hour <= 12):
-        raise HoursError(f'"{text}" is not a time of day.')
+        raise HoursError(say("duty_hours.not_a_time", text=text))
     return (hour % 12 + 12 * (half == "p") if half else hour) * 60 + minute
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.web.forms import Day, Form, LineInput, Ticks
 from service.town.contacts.details import ContactDetails, read_details
 from workflows.town.profile import Town
@@ -17,8 +18,8 @@ class Option(LineInput):
 
 
 class ContactForm(Form):
-    name = LineInput("Enter a name, like Fire dispatch.")
-    body = Option("Choose the body that this contact is told for.")
+    name = LineInput(say("contacts.no_name"))
+    body = Option(say("contacts.no_body"))
     phone = LineInput()
     email = LineInput()
     channels = Ticks()
@@ -39,5 +40,5 @@ class AbsenceForm(Form):
     def stand_in_id(self) -> int | None:
         typed = self.stand_in.data
         if typed and not (typed.isdecimal() and 0 < int(typed) <= LARGEST_ID):
-            raise Refusal("Choose one of the contacts shown.", field="stand_in")
+            raise Refusal(say("contacts.unknown_stand_in"), field="stand_in")
         return int(typed) if typed else None

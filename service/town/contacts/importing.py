@@ -6,6 +6,7 @@ from functools import partial
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.spreadsheets import import_plans
 from service.toolkit.spreadsheets.contact_cells import PHONE_HEADINGS
@@ -84,14 +85,14 @@ def _shown(contact: Contact | ContactDetails) -> dict[str, str]:
 
 
 def _warnings(tx: Transaction, after: list[Contact], leaving: list[Contact]) -> Iterator[str]:
-    say = partial(tx.installation.renderer.phrase, "import_warnings")
+    warn = partial(tx.installation.renderer.phrase, "import_warnings")
     reached = {each.body for each in after if directory.routes_to(tx, each, each.body)[0]}
     for body in dict.fromkeys((*tx.town.required_bodies, *(each.body for each in leaving))):
         if body not in reached:
-            yield say("nobody", body=body)
+            yield warn("nobody", body=body)
     gone = {each.id for each in leaving}
     standing_in = {a.stand_in_id for a in absences_not_over(tx) if a.contact_id not in gone}
-    yield from (say("stand_in", name=each.name) for each in leaving if each.id in standing_in)
+    yield from (warn("stand_in", name=each.name) for each in leaving if each.id in standing_in)
 
 
 def _read_rows(
@@ -107,11 +108,8 @@ def _read_rows(
             if any(map(str.isdigit, typed.get("extension", ""))):
                 typed["phone"] = f"{typed.get('phone', '')} x{typed['extension']}"
             details = read_details(town, typed, in_use)
-            first_row, first = found.setdefault(key, (row.number, details))
+            number, first = found.setdefault(key, (row.number, details))
             if replace(details, name=first.name) != first:
-                raise Refusal(
-                    f"{quoted(details.name)} is also in row {first_row}, for the same body, with "
-                    "other details. Remove one row, or give each its own name."
-                )
+                raise Refusal(say("contacts.repeated", name=quoted(details.name), row=number))
     table.problems.refuse_if_any()
     return {key: details for key, (_, details) in found.items()}

@@ -4,6 +4,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from service.core.db import LARGEST_ID
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record
@@ -59,7 +60,7 @@ def add() -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 details = form.details(tx.town)
                 changes.save_contact(tx, None, details, actor())
-            return _back_to_list(f"{details.name} is added.")
+            return _back_to_list(say("contacts.added", name=details.name))
     return render_template("pages/contacts/add.html", form=form), 422 if form.errors else 200
 
 
@@ -91,7 +92,7 @@ def save(contact_id: int) -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 contact = _contact_or_404(tx, contact_id)
                 changes.save_contact(tx, contact, form.details(tx.town), actor())
-            return _back_to_list(f"{contact.name} is saved.")
+            return _back_to_list(say("contacts.saved", name=contact.name))
     return edit(contact_id, form=form)
 
 
@@ -101,7 +102,7 @@ def retire(contact_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         contact = tx.session.get(Contact, contact_id) or abort(404)
         changes.retire_contact(tx, contact, actor())
-    return _back_to_list(f"{contact.name} is retired, and will be told of no new release.")
+    return _back_to_list(say("contacts.retired", name=contact.name))
 
 
 @blueprint.post(f"{_CONTACT}/absences")
@@ -115,7 +116,7 @@ def add_absence(contact_id: int) -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 contact = _contact_or_404(tx, contact_id)
                 absences.add_absence(tx, contact, first_on, last_on, form.stand_in_id, actor())
-            flash("The absence is saved.")
+            flash(say("contacts.absence_saved"))
             return redirect(url_for(".edit", contact_id=contact_id), 303)
     return edit(contact_id, absence_form=form)
 
@@ -125,14 +126,14 @@ def add_absence(contact_id: int) -> ResponseReturnValue:
 def cancel_absence(contact_id: int, absence_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         absences.cancel_absence(tx, _contact_or_404(tx, contact_id), absence_id, actor())
-    flash("The absence is cancelled.")
+    flash(say("contacts.absence_cancelled"))
     return redirect(url_for(".edit", contact_id=contact_id), 303)
 
 
 def _contact_or_404(tx: Transaction, contact_id: int) -> Contact:
     contact = tx.session.get(Contact, contact_id)
     if not contact or contact.retired_at:
-        abort(404, "There is no such contact, or it has been retired.")
+        abort(404, say("contacts.not_found"))
     return contact
 
 

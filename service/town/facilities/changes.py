@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.outbox import queue
@@ -118,18 +119,14 @@ def _assign(row: Facility | FacilityPerson, **wanted: Any) -> dict[str, list[Any
 
 def _refuse_twin(tx: Transaction, name: str, address: str, but: Facility | None = None) -> None:
     if not name_key(name):
-        raise Refusal("Enter the facility's name, with at least one letter or digit.", field="name")
+        raise Refusal(say("facility_list.enter_name"), field="name")
     fill_keys(tx)
     same_name: sa.Select[Facility] = live_facilities().filter_by(name_key=name_key(name))
     for other in tx.session.scalars(same_name):
         if other is not but and likeness(other.name, other.address) == likeness(name, address):
-            raise Refusal(
-                f"{other.name} is already in the register at this address"
-                f"{', among the retired' if other.retired_at else ''}.",
-                field="name",
-            )
+            raise Refusal(say("facility_list.already_registered", other=other), field="name")
 
 
 def _refuse_namesake(facility: Facility, name: str) -> None:
     if any(each.name.casefold() == name.casefold() for each in facility.people):
-        raise Refusal(f"{name} is already listed here. Edit that person instead.", field="name")
+        raise Refusal(say("facility_list.already_listed", name=name), field="name")

@@ -9,6 +9,7 @@ from sqlalchemy.orm import selectinload
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.spreadsheets import import_plans
 from service.toolkit.spreadsheets.import_plans import Change, Difference, Plan, RowOutcome
@@ -39,23 +40,23 @@ def plan_facilities(
 ) -> Plan:
     query = sa.select(Facility).options(selectinload(Facility.people)).order_by(Facility.id)
     known = {each.id: each for each in tx.session.scalars(query)}
-    say = partial(tx.installation.renderer.phrase, "import_warnings")
+    warn = partial(tx.installation.renderer.phrase, "import_warnings")
     steps, warnings, named = [], [], set()
     for listed, facility, doubt in _matched(listing, list(known.values())):
         about = {"row": listed.row, "name": listed.name}
         if facility and facility.merged_into_id:
             # An old list's row for the duplicate must not overwrite what staff kept.
-            warnings.append(say("merged", **about, survivor=known[facility.merged_into_id].name))
+            warnings.append(warn("merged", **about, survivor=known[facility.merged_into_id].name))
             named.add(facility.merged_into_id)
             continue
         if doubt:
-            warnings.append(say("read_as" if facility else "look_alike", **about, other=doubt))
+            warnings.append(warn("read_as" if facility else "look_alike", **about, other=doubt))
         steps.append(_Step(listed, facility, list(_people(listed, facility))))
         if facility:
             named.add(facility.id)
-            warnings += [say("brought_back", **about)] if facility.retired_at else []
+            warnings += [warn("brought_back", **about)] if facility.retired_at else []
     if any(step.is_retyped for step in steps):
-        warnings.append(say("retyped"))
+        warnings.append(warn("retyped"))
     in_use = (each for each in known.values() if not (each.retired_at or each.merged_into_id))
     leaving = [each for each in in_use if replace and each.id not in named]
 
@@ -69,14 +70,9 @@ def plan_facilities(
 
     retirements = (Change(RowOutcome.RETIRED, each.name, each.address) for each in leaving)
     plan = Plan([*map(_change, steps), *retirements], warnings, carry_out)
-    journalled = len(leaving) + sum(
-        len(each.differences) for each in plan.those(RowOutcome.UPDATED)
-    )
-    if journalled > limits.FACILITY_CHANGES:
-        raise Refusal(
-            f"The file makes {journalled:,} changes to registered facilities. "
-            f"The limit is {limits.FACILITY_CHANGES:,} at once. Import it in parts."
-        )
+    count = len(leaving) + sum(len(each.differences) for each in plan.those(RowOutcome.UPDATED))
+    if count > limits.FACILITY_CHANGES:
+        raise Refusal(say("facility_list.many_changes", count=count))
     return plan
 
 
