@@ -19,59 +19,65 @@ from service.drawings.shapes import (
     Shape,
     Spot,
 )
-from service.toolkit.pdf.painting import paint_line
-from service.toolkit.pdf.rows import MARGIN, WIDTH, PageRow
-from service.toolkit.pdf.typesetting import Style, typeset
+from service.toolkit.pdf.blocks import MARGIN, WIDTH, Block, TextStyle
 
 if TYPE_CHECKING:
-    from fpdf import FPDF
+    from service.toolkit.pdf.pages import Pages
 
 _TALLEST_DRAWING, _TALLEST_PICTURE = 440, 290
 #: A drawing's lettering is sized for a phone. Paper can be read at less.
 _LETTERING = 0.72
-_KEY = Style(9, 13)
+_KEY = TextStyle(9, 13)
 _SWATCH_SCALE = 0.75
 #: Enough for print, at the size of a picture on the page.
 _MOST_PIXELS = 1600
 
 
-def drawing_rows(drawing: Drawing, width: float | None) -> list[PageRow]:
-    """A row for each stretch between the drawing's breaks. Given a width, it is centered."""
+def drawing_blocks(pdf: "Pages", drawing: Drawing, width: float | None) -> list[Block]:
+    """A block for each stretch between the drawing's breaks. Given a width, it is centered."""
     bands = list(pairwise((0, *drawing.breaks, drawing.height)))
     tallest = max(bottom - top for top, bottom in bands)
     room = WIDTH if width else _TALLEST_DRAWING
     scale = min(min(width or WIDTH, WIDTH) / drawing.width, room / tallest)
     left = MARGIN + ((WIDTH - drawing.width * scale) / 2 if width else 0)
 
-    def paint_band(start: float, end: float, pdf: "FPDF", top: float) -> None:
+    def draw(start: float, end: float) -> None:
+        top, height = pdf.y, (end - start) * scale
         shapes = [each for each in drawing.shapes if not drawing.breaks or start <= each.y < end]
-        with pdf.rect_clip(left, top, drawing.width * scale, (end - start) * scale):
+        with pdf.rect_clip(left, top, drawing.width * scale, height):
             _paint_shapes(shapes, left, scale, pdf, top - start * scale)
+        pdf.set_y(top + height)
 
-    return [
-        PageRow((end - start) * scale, art=partial(paint_band, start, end)) for start, end in bands
-    ]
+    return [Block((end - start) * scale, partial(draw, start, end)) for start, end in bands]
 
 
-def legend_rows(legend: Sequence[LegendKey], label_of: Callable[[LegendKey], str]) -> list[PageRow]:
-    rows: list[PageRow] = []
-    swatches: list[list[tuple[float, LegendKey]]] = []
+def legend_blocks(
+    pdf: "Pages", legend: Sequence[LegendKey], label_of: Callable[[LegendKey], str]
+) -> list[Block]:
+    """A block for each line of keys."""
+    lines: list[list[tuple[float, float, LegendKey]]] = []
     x = float(WIDTH)
     for key in legend:
         indent = SWATCH_WIDTH * _SWATCH_SCALE + 4 if key.swatch else 0
-        for index, line in enumerate(typeset(label_of(key), _KEY, WIDTH - indent)):
-            if index or x + indent + line.width > WIDTH:
-                x = 0
-                swatches.append([])
-                rows.append(PageRow(_KEY.leading, art=partial(_paint_swatches, swatches[-1])))
-            if not index:
-                swatches[-1].append((x, key))
-            rows[-1].lines.append((x + indent, line))
-            x += indent + line.width + 14
-    return rows
+        width = indent + pdf.width_of(label_of(key), _KEY)
+        if x + width > WIDTH:
+            x = 0
+            lines.append([])
+        lines[-1].append((x, x + indent, key))
+        x += width + 14
+
+    def draw(keys: list[tuple[float, float, LegendKey]]) -> None:
+        top = pdf.y
+        swatch_top = top + (_KEY.leading - SWATCH_HEIGHT * _SWATCH_SCALE) / 2
+        for swatch_x, label_x, key in keys:
+            _paint_shapes(key.swatch, MARGIN + swatch_x, _SWATCH_SCALE, pdf, swatch_top)
+            pdf.set_y(top)
+            pdf.put(label_of(key), _KEY, MARGIN + label_x, WIDTH - label_x)
+
+    return [Block(_KEY.leading, partial(draw, keys)) for keys in lines]
 
 
-def picture_row(content: bytes) -> PageRow | None:
+def picture_block(pdf: "Pages", content: bytes) -> Block | None:
     """None if it is no JPEG or PNG that can be read."""
     from PIL import Image, ImageOps
 
@@ -87,21 +93,11 @@ def picture_row(content: bytes) -> PageRow | None:
     flat.save(encoded, opened.format if opened.format == "PNG" else "JPEG", quality=85)
     scale = min(WIDTH / flat.width, _TALLEST_PICTURE / flat.height, 1)
     width, height = flat.width * scale, flat.height * scale
-
-    def paint_picture(pdf: "FPDF", top: float) -> None:
-        pdf.image(BytesIO(encoded.getvalue()), MARGIN + (WIDTH - width) / 2, top, width, height)
-
-    return PageRow(height, art=paint_picture)
-
-
-def _paint_swatches(keys: list[tuple[float, LegendKey]], pdf: "FPDF", top: float) -> None:
-    top += (_KEY.leading - SWATCH_HEIGHT * _SWATCH_SCALE) / 2
-    for x, key in keys:
-        _paint_shapes(key.swatch, MARGIN + x, _SWATCH_SCALE, pdf, top)
+    return Block(height, partial(pdf.image, encoded, "C", w=width, h=height))
 
 
 def _paint_shapes(
-    shapes: Iterable[Shape], left: float, scale: float, pdf: "FPDF", top: float
+    shapes: Iterable[Shape], left: float, scale: float, pdf: "Pages", top: float
 ) -> None:
     def at(x: float, y: float) -> Spot:
         return left + x * scale, top + y * scale
@@ -122,7 +118,7 @@ def _paint_shapes(
 
 
 def _paint_outline(
-    pdf: "FPDF", shape: Rect | Circle | Path, at: Callable[[float, float], Spot], scale: float
+    pdf: "Pages", shape: Rect | Circle | Path, at: Callable[[float, float], Spot], scale: float
 ) -> None:
     from fpdf.enums import IntersectionRule, StrokeJoinStyle
 
@@ -152,14 +148,16 @@ def _paint_outline(
                     path.close()
 
 
-def _paint_text(pdf: "FPDF", text: Caption, spot: Spot, scale: float) -> None:
+def _paint_text(pdf: "Pages", text: Caption, spot: Spot, scale: float) -> None:
     paint, (x, y) = text.paint, spot
     size = paint.font_size * scale
     gray = int((paint.fill or "#000000")[3:5], 16)
-    line = typeset(text.text, Style(size, size, paint.bold, gray), float("inf"))[0]
-    start = x - line.width * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]
+    style = TextStyle(size, size, paint.bold, gray)
+    width = pdf.width_of(text.text, style)
+    start = x - width * {"start": 0, "middle": 0.5, "end": 1}[text.anchor]
     with pdf.rotation(-text.angle, x, y):
         if paint.halo:
             with pdf.local_context(fill_color="#ffffff", fill_opacity=0.75):
-                pdf.rect(start - 1, y - size / 2, line.width + 2, size, style="F")
-        paint_line(pdf, line, start, baseline=y + 0.33 * size)
+                pdf.rect(start - 1, y - size / 2, width + 2, size, style="F")
+        pdf.set_y(y - size / 2)
+        pdf.put(text.text, style, start, WIDTH, align="L")

@@ -2,14 +2,13 @@
 
 import logging
 import os
+import unicodedata
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from fpdf import FPDF
+import uharfbuzz  # type: ignore[import-untyped]
 
 # fontTools narrates each subset, and warns of every table that a PDF has no use for.
 logging.getLogger("fontTools").setLevel(logging.ERROR)
@@ -18,6 +17,10 @@ _BUNDLED = Path(str(files("weblate_fonts"))) / "static" / "weblate_fonts"
 _KURINTO = ("Sans", "SansSC", "SansTC", "SansJP", "SansKR")
 _COLOR_TABLES = {"CBDT", "COLR", "sbix", "SVG "}
 _STYLES = ("bold", "italic", "oblique", "light", "thin", "black", "condensed", "narrow", "mono")
+#: Controls, surrogates, and private use, where each font draws something different.
+_MEANINGLESS = ("Cc", "Cs", "Co")
+#: fpdf2 refuses a character that is wider than its column.
+_WIDEST_EMS = 3
 
 
 class Face:
@@ -25,70 +28,51 @@ class Face:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        harfbuzz = _harfbuzz()
-        face = harfbuzz.Face(harfbuzz.Blob.from_file_path(str(path)))
-        self.is_color = not _COLOR_TABLES.isdisjoint(face.table_tags)
-        self._font = harfbuzz.Font(face)
-        self._em: int = face.upem
+        self.family = f"face{id(self)}"
+        self._face = uharfbuzz.Face(uharfbuzz.Blob.from_file_path(str(path)))
+        self._font = uharfbuzz.Font(self._face)
+        self.is_color = not _COLOR_TABLES.isdisjoint(self._face.table_tags)
 
     def has(self, character: str) -> bool:
         glyph = self._font.get_nominal_glyph(ord(character))
         if not glyph:
             return False
-        if character.isspace() or self.is_color:
+        if self.is_color or character.isspace():
             return True
         # Some fonts claim a character and draw nothing for it.
         extents = self._font.get_glyph_extents(glyph)
-        return bool(extents and extents.width)
+        return bool(extents and 0 < abs(extents.width) <= _WIDEST_EMS * self._face.upem)
 
-    def width(self, text: str, *, shaped: bool) -> float:
-        """In ems."""
-        font = self._font
-        if not shaped:
-            advances = [font.get_glyph_h_advance(font.get_nominal_glyph(ord(c))) for c in text]
-        else:
-            buffer = _harfbuzz().Buffer()
-            buffer.add_str(text)
-            buffer.guess_segment_properties()
-            _harfbuzz().shape(font, buffer)
-            advances = [position.x_advance for position in buffer.glyph_positions]
-        return float(sum(advances) / self._em)
+    @cached_property
+    def embeds(self) -> bool:
+        """Tried once on a scrap page, so that a damaged system font cannot spoil a record."""
+        from fpdf import FPDF
 
-    def select(self, pdf: "FPDF", size: float) -> None:
-        """Make this the PDF's current font, embedding it at first use."""
-        family = f"face{id(self)}"
-        if family not in pdf.fonts:
-            pdf.add_font(family, fname=self.path)
-            _drop_layout_tables(pdf.fonts[family])
-        pdf.set_font(family, size=size)
+        try:
+            scrap = FPDF()
+            scrap.add_page()
+            scrap.add_font(self.family, fname=self.path)
+            scrap.set_font(self.family)
+            scrap.set_text_shaping(True)
+            scrap.cell(text=chr(max(self._face.unicodes)))
+            scrap.output()
+        except Exception:  # fontTools raises whatever the damage happens to cause.
+            return False
+        return True
 
 
-def _drop_layout_tables(font: Any) -> None:
-    """A PDF holds none, yet fontTools would spend a third of its making on reading them.
-
-    Shaping does not miss them, since HarfBuzz reads the file for itself.
-    """
-    for tag in ("GDEF", "GPOS", "GSUB"):
-        if tag in font.ttfont:
-            del font.ttfont[tag]
-
-
-@cache
-def base_face(*, bold: bool) -> Face:
-    weight = "Semibold" if bold else "Regular"
-    return Face(_BUNDLED / "source-sans" / "ttf" / f"SourceSans3-{weight}.ttf")
+REGULAR = Face(_BUNDLED / "source-sans" / "ttf" / "SourceSans3-Regular.ttf")
+BOLD = Face(_BUNDLED / "source-sans" / "ttf" / "SourceSans3-Semibold.ttf")
 
 
 @lru_cache(maxsize=32_768)
-def fallback_face(characters: str) -> Face | None:
-    """The first font with all of these, which are a letter and its accents."""
-    for face in _kurinto_faces():
-        if all(map(face.has, characters)):
+def face_for(character: str) -> Face | None:
+    if unicodedata.category(character) in _MEANINGLESS:
+        return None
+    for face in (REGULAR, *_kurinto_faces()):
+        if face.has(character):
             return face
-    for face in system_faces():
-        if all(map(face.has, characters)) and _embeds(face, characters[0]):
-            return face
-    return None
+    return next((face for face in system_faces() if face.has(character) and face.embeds), None)
 
 
 @cache
@@ -135,31 +119,3 @@ def _open_system_faces() -> Iterator[Face]:
                         yield Face(Path(folder, name))
                     except Exception:  # An unreadable file is only a font that is not there.
                         continue
-
-
-_embeddable: dict[Face, bool] = {}
-
-
-def _embeds(face: Face, character: str) -> bool:
-    """Try each system font once on a scrap page, so that a damaged one cannot spoil a record."""
-    from fpdf import FPDF
-
-    if face not in _embeddable:
-        try:
-            scrap = FPDF()
-            scrap.add_page()
-            face.select(scrap, 10)
-            scrap.set_text_shaping(True)
-            scrap.cell(text=character)
-            scrap.output()
-        except Exception:  # fontTools raises whatever the damage happens to cause.
-            _embeddable[face] = False
-        else:
-            _embeddable[face] = True
-    return _embeddable[face]
-
-
-def _harfbuzz() -> Any:
-    import uharfbuzz  # type: ignore[import-untyped]
-
-    return uharfbuzz

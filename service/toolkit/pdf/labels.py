@@ -1,9 +1,12 @@
 """Sheets of mailing labels: Avery 5160, three across and ten down."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from service.toolkit.pdf.rows import MARGIN, Page, PageRow, words
-from service.toolkit.pdf.typesetting import Style, TextLine, typeset
+from service.toolkit.pdf.blocks import TextStyle
+
+if TYPE_CHECKING:
+    from service.toolkit.pdf.pages import Pages
 
 _ACROSS, _DOWN = 3, 10
 _LEFT, _TOP = 13.5, 36
@@ -15,30 +18,23 @@ _SIZES = (10.5, 10, 9.5, 9, 8.5, 8, 7.5, 7, 6.5, 6, 5.5, 5)
 _SMALLEST_UNBROKEN = 8
 
 
-def label_sheets(labels: Iterable[object]) -> list[Page]:
-    sheets: list[Page] = []
+def draw_labels(pdf: "Pages", labels: Iterable[str]) -> None:
     for number, label in enumerate(labels):
         down, across = divmod(number % (_ACROSS * _DOWN), _ACROSS)
-        if not down and not across:
-            sheets.append([])
-        lines = _fitted(words(label))
-        leading = lines[0].style.leading
-        x = _LEFT + across * _PITCH + _SIDE - MARGIN
-        top = _TOP + down * _HEIGHT + (_HEIGHT - leading * len(lines)) / 2
-        sheets[-1] += [
-            (top + index * leading, PageRow(leading, [(x, line)]))
-            for index, line in enumerate(lines)
-        ]
-    return sheets
+        if number and not down and not across:
+            pdf.add_page()
+        lines, style = _fitted(pdf, label)
+        pdf.set_y(_TOP + down * _HEIGHT + (_HEIGHT - style.leading * len(lines)) / 2)
+        pdf.put("\n".join(lines), style, _LEFT + across * _PITCH + _SIDE, _WIDTH - _SIDE)
 
 
-def _fitted(label: str) -> list[TextLine]:
+def _fitted(pdf: "Pages", label: str) -> tuple[list[str], TextStyle]:
     given = [line for line in label.splitlines() if line.strip()]
     for size in _SIZES:
-        style = Style(size, size * 1.15)
-        lines = typeset("\n".join(given), style, _WIDTH - 2 * _SIDE)
+        style = TextStyle(size, size * 1.15)
+        lines = pdf.wrap("\n".join(given), style, _WIDTH - 2 * _SIDE)
         most = int((_HEIGHT - 2 * _EDGE) / style.leading)
         if len(lines) <= most and (len(lines) <= max(len(given), 1) or size <= _SMALLEST_UNBROKEN):
-            return lines
+            return lines, style
     # The end is what gets a letter there, so the cut is made, and shown, above it.
-    return [*lines[: most - 4], *typeset("…", style, _WIDTH), *lines[-3:]]
+    return [*lines[: most - 4], "…", *lines[-3:]], style

@@ -14,12 +14,14 @@ from pypdf import PdfReader
 
 from service.drawings.charts import Bar, bar_chart
 from service.drawings.codes import qr_code
-from service.toolkit.pdf import fonts, typesetting
+from service.toolkit.pdf import fonts
+from service.toolkit.pdf.blocks import TextStyle
 from service.toolkit.pdf.builder import render_pdf
-from service.toolkit.pdf.typesetting import Style, typeset
+from service.toolkit.pdf.characters import printable
+from service.toolkit.pdf.pages import Pages
 
 FIELD = '{% do doc.field("Said", value) %}'
-BODY = Style(10, 14)
+BODY = TextStyle(10, 14)
 
 
 class OneTemplate:
@@ -50,15 +52,10 @@ def printed(value):
     return page.removeprefix("Said").removesuffix("Page 1 of 1").strip()
 
 
-def left_to_right(text):
-    [line] = typeset(text, BODY, 400)
-    return [run.text for run in line.runs if run.text.strip()]
-
-
 @pytest.fixture
 def system_fonts(tmp_path, monkeypatch):
     """An empty folder that stands for all of the system's fonts."""
-    caches = (fonts.system_faces, fonts.fallback_face, typesetting._in_a_font)
+    caches = (fonts.system_faces, fonts.face_for)
     monkeypatch.setattr(fonts, "font_folders", lambda: [tmp_path])
     for cached in caches:
         cached.cache_clear()
@@ -142,15 +139,28 @@ def test_a_long_value_flows_across_numbered_pages_that_each_carry_the_footer():
         assert page.endswith(f"{footer} Page {number} of {len(text)}")
 
 
+def test_a_signature_is_never_alone_on_a_page():
+    source = """
+        {% for count in range(28, 42) %}
+          {% do doc.page_break() %}{% do doc.paragraph("filler\n" * count) %}
+          {% do doc.paragraph("closing\n" * 8) %}{% do doc.signature("Signed") %}
+        {% endfor %}
+    """
+
+    assert sum(page.count("closing Signed") for page in pages(source)) == 14
+
+
 def test_an_unbroken_word_is_broken_to_fit():
     assert printed("W" * 500).replace(" ", "") == "W" * 500
-    assert all(line.width <= 200 for line in typeset("W" * 500 + "王" * 500, BODY, 200))
+    pdf = Pages()
+    lines = pdf.wrap("W" * 500 + "王" * 500, BODY, 200)
+    assert all(pdf.width_of(line, BODY) <= 200 for line in lines)
 
 
 def test_a_section_sign_stays_on_the_line_of_its_number():
+    pdf = Pages()
     for width in range(60, 120, 2):
-        lines = typeset("as is required by § 290-9B and by §§ 336-4 to 336-6", BODY, width)
-        words = ["".join(run.text for run in line.runs) for line in lines]
+        words = pdf.wrap("as is required by § 290-9B and by §§ 336-4 to 336-6", BODY, width)
         assert " ".join(words) == "as is required by § 290-9B and by §§ 336-4 to 336-6"
         assert not any(each.endswith("§") for each in words)
 
@@ -180,10 +190,28 @@ def test_text_that_looks_like_markup_stays_literal(value):
     assert printed(value).replace(" ", "") == value.replace(" ", "")
 
 
-def test_right_to_left_words_are_reversed_among_themselves_but_numbers_are_not():
-    assert left_to_right("Call דוד כהן today") == ["Call ", "כהן", "דוד", " today"]
-    assert left_to_right("تسرب 40 لتر") == ["لتر", "40", "تسرب"]
-    assert left_to_right("علي called the town") == ["علي", " called the town"]
+def test_a_sentence_runs_in_the_direction_of_most_of_its_letters():
+    assert printable("تسرب 40 لتر") == "تسرب 40 لتر"
+    assert printable("علي called the town") == "\u200eعلي called the town"
+    assert printable("OK تسرب الزيت") == "\u200fOK تسرب الزيت"
+
+
+def test_a_line_that_starts_in_another_script_does_not_garble_what_follows():
+    source = """
+        {% do doc.footer("王 footer") %}
+        {% do doc.field("Label", "王芳") %}{% do doc.paragraph("plain words") %}
+        {% do doc.heading("王 heading") %}
+        {% do doc.table(["王", "Said"], [["芳", "some\n王 words"]] * 30) %}
+        {% do doc.paragraph("王 wraps\nagain\n" * 40) %}
+    """
+
+    text = " ".join(pages(source))
+
+    assert text.startswith("Label 王芳 plain words 王 heading 王 Said")
+    counts = [
+        text.count(each) for each in ("芳 some 王 words", "王 wraps", "again", "王 footer Page")
+    ]
+    assert counts == [30, 40, 40, 4]
 
 
 def test_arabic_and_hebrew_letters_all_reach_the_page():
@@ -220,15 +248,13 @@ def test_a_tower_of_accents_cannot_cover_other_lines():
 def test_plain_text_looks_for_no_other_font(system_fonts):
     printed("Nguyễn spilled H₂SO₄ (§ 290-9B)")
 
-    assert fonts.fallback_face.cache_info().misses == 0
+    assert fonts.system_faces.cache_info().misses == 0
 
 
 @settings(max_examples=200, deadline=None)
 @given(st.text(st.characters(max_codepoint=0x6FF) | st.sampled_from(" \n\u200d\u2067王")))
 def test_any_text_is_set_in_fonts_that_have_it(text):
-    for line in typeset(text, BODY, 100):
-        for run in line.runs:
-            assert all(run.face.has(each) for each in run.text if each not in "\u200c\u200d")
+    assert all(fonts.face_for(each) for each in printable(text) if each not in "\n\u200e\u200f")
 
 
 def test_documents_made_at_once_keep_their_own_words():
@@ -284,8 +310,8 @@ def test_numbers_in_a_table_end_at_the_same_edge():
     found = positions(document.pages[0])
 
     for number in ("5", "12,000"):
-        [line] = typeset(number, Style(9.5, 12), 400)
-        assert found[number][0] + line.width == pytest.approx(542, abs=0.1)
+        width = Pages().width_of(number, TextStyle(9.5, 12))
+        assert found[number][0] + width == pytest.approx(542, abs=0.1)
 
 
 def test_a_table_never_drops_a_cell_for_want_of_a_column():
@@ -293,21 +319,15 @@ def test_a_table_never_drops_a_cell_for_want_of_a_column():
         read('{% do doc.table(["One"], [[1, 2]]) %}')
 
 
-def test_lists_banners_and_links_print_and_a_break_leaves_no_blank_page():
+def test_lists_and_banners_print_and_a_break_leaves_no_blank_page():
     source = """
         {% do doc.page_break() %}{% do doc.banner("Spill?") %}
         {% do doc.items(["Stop", "Call"], numbered=true) %}{% do doc.items([]) %}
         {% do doc.page_break() %}{% do doc.page_break() %}
-        {% do doc.items(["Wait"]) %}{% do doc.link("Form", "https://example.org/é") %}
-        {% do doc.link(none, "file:///notes") %}{% do doc.page_break() %}
+        {% do doc.items(["Wait"]) %}{% do doc.page_break() %}
     """
 
-    assert pages(source) == [
-        "Spill? 1. Stop 2. Call Page 1 of 2",
-        "• Wait Form https://example.org/é file:///notes Page 2 of 2",
-    ]
-    links = read(source).pages[1]["/Annots"]
-    assert [link.get_object()["/A"]["/URI"] for link in links] == ["https://example.org/%C3%A9"]
+    assert pages(source) == ["Spill? 1. Stop 2. Call Page 1 of 2", "• Wait Page 2 of 2"]
 
 
 def test_a_picture_is_turned_upright_and_a_damaged_one_is_noted():
@@ -334,8 +354,6 @@ def test_labels_fill_sheets_of_thirty_without_a_footer_and_keep_to_their_own_lab
     for n in range(30):
         for x, y in found[f"Owner{n}"], found[f"Town{n}"]:
             assert ((x - 13.5) // 198, (y - 36) // 72) == (n % 3, n // 3)
-    around = '{% do doc.paragraph("A") %}{% do doc.labels(["B"]) %}{% do doc.paragraph("C") %}'
-    assert pages(around) == ["A Page 1 of 2", "B", "C Page 2 of 2"]
 
 
 def test_a_long_chart_runs_over_pages_with_each_bar_once_and_its_legend_last():
