@@ -7,10 +7,8 @@ from service.places.addresses.cache import current_gazetteer
 from service.places.addresses.suggestions import suggest
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
-from workflows.common.places import map_url
 
 blueprint = Blueprint("places", __name__)
-blueprint.add_app_template_global(map_url)
 
 
 @blueprint.get("/places/suggestions")

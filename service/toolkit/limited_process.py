@@ -47,10 +47,10 @@ class LimitedProcess:
             if not self._child or self._child.poll() is not None:
                 self.close()
                 self._child = _start()
-            requests, answers = _pipes(self._child)
+            assert self._child.stdin and self._child.stdout
             try:
-                _send(requests, (caps, function, arguments, options))
-                value, error = pickle.load(answers)
+                _send(self._child.stdin, (caps, function, arguments, options))
+                value, error = pickle.load(self._child.stdout)
             except (OSError, EOFError, pickle.UnpicklingError):
                 self.close()
                 raise TooCostly from None
@@ -85,15 +85,10 @@ def _start() -> "subprocess.Popen[bytes]":
         stderr=subprocess.DEVNULL,
     )
     # A child that cannot start is our fault, and must not be blamed on the file.
-    if not _pipes(child)[1].read(1):
+    if not (child.stdout and child.stdout.read(1)):
         child.communicate()
         raise OSError(f"The process that opens files ended at once, with {child.returncode}.")
     return child
-
-
-def _pipes(child: "subprocess.Popen[bytes]") -> tuple[IO[bytes], IO[bytes]]:
-    assert child.stdin and child.stdout
-    return child.stdin, child.stdout
 
 
 def _send(pipe: IO[bytes], message: object) -> None:

@@ -10,6 +10,7 @@ import msgspec
 
 from workflows.common.calendar import BusinessCalendar, calendar_to_keep
 from workflows.common.holidays import HolidayRule
+from workflows.common.places import map_url
 from workflows.common.profile_section import Bodies as Bodies
 from workflows.common.profile_section import Count, Section, SomeBodies
 from workflows.enforcement.exemptions import ExemptionRules
@@ -166,7 +167,7 @@ class ReleaseRules(Section, frozen=True):
 class Terms(ReleaseRules, frozen=True):
     """The rules that bind one release. It keeps a copy, so a changed profile moves no deadline."""
 
-    #: None in a release from before schema 0006, until `complete_old_records` has run.
+    #: None only in a release from before schema 0006, until the migration completes it.
     agencies: dict[str, Agency] | None = None
 
 
@@ -223,6 +224,12 @@ class Town(ReleaseRules, frozen=True):
 
     def calendar(self, closures: Iterable[date] = ()) -> BusinessCalendar:
         return BusinessCalendar(self.zone, self.state, frozenset(closures), self.holidays)
+
+    def map_url(
+        self, words: str, latitude: float | None, longitude: float | None, *, in_town: bool
+    ) -> str:
+        name = self.name if in_town else ""
+        return map_url(self.map_search_url, name, self.state, words, latitude, longitude)
 
     def body_name(self, body: str) -> str:
         """An old record may name a body that the profile has since dropped."""

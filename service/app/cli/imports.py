@@ -67,10 +67,10 @@ def materials(file: Path, replace: bool) -> None:
     listing = read_listing(_read(file))
     with open_installation().writing() as tx:
         done = import_materials(tx, listing, ACTOR, replace=replace)
-    doubtful = {"several_guides": listing.several_guides, **done.unused}
+    doubtful = [("several_guides", listing.several_guides), *done.unused.items()]
     warnings = [
         say("materials.warning", trouble=say(f"materials.{trouble}"), names=names)
-        for trouble, names in doubtful.items()
+        for trouble, names in doubtful
         if names
     ]
     _report("Materials", done.counts, unread(listing.ignored_columns) + warnings)

@@ -1,17 +1,19 @@
 """Uploading a table, previewing its import and carrying it out."""
 
 import wtforms
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.desk.imports import pending_files
 from service.desk.imports.importers import IMPORTERS, read
 from service.desk.imports.models import Upload
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.answers import done
 from service.toolkit.web.files import takes_uploads
 from service.toolkit.web.forms import Choice, Form, members
 
@@ -40,7 +42,7 @@ def upload() -> ResponseReturnValue:
     kind, replace = form.kind.data, bool(form.replace.data)
     try:
         if not kind or not file:
-            raise Refusal(installation.renderer.phrase("imports", "no_file" if kind else "no_kind"))
+            raise Refusal(say("imports.no_file" if kind else "imports.no_kind"))
         # One byte over the limit is enough for the reader to refuse.
         content = file.read(limits.IMPORT_BYTES + 1)
         make_plan = read(kind, content, replace=replace)
@@ -107,5 +109,4 @@ def _upload_or_404(tx: Transaction, token: str) -> Upload:
 
 
 def _done(upload: Upload) -> ResponseReturnValue:
-    flash(current_installation().renderer.phrase("imports", "done", upload=upload))
-    return redirect(url_for(".index", kind=upload.kind), 303)
+    return done(say("imports.done", upload=upload), ".index", kind=upload.kind)

@@ -22,5 +22,5 @@ def current_gazetteer(tx: Transaction) -> Gazetteer | None:
 
 def stored_addresses(tx: Transaction) -> list[tuple[str, str, float, float]]:
     columns = AddressPoint.__table__.c["number", "street", "latitude", "longitude"]
-    rows = tx.session.execute(sa.select(columns))
+    rows = tx.session.execute(sa.select(*columns))
     return sorted((a, b, c, d) for a, b, c, d in rows)

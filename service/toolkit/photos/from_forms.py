@@ -1,4 +1,4 @@
-"""A public form's photos, which must neither delay its report or complaint nor sink it."""
+"""A public form's photos, which must never delay its report or complaint, or make it fail."""
 
 from collections.abc import Iterable
 

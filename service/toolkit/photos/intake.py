@@ -28,14 +28,14 @@ PHOTO = "photo"
 FETCH, COPY = "fetch_photo", "copy_photo"
 KEEP_TRYING_FOR = timedelta(days=1)
 
-#: Counted for each photo's copy, which can be far larger than a cunning original.
+#: Counted for each photo's copy, which can be far larger than a small original.
 _COPY_BYTES = limits.MEGABYTE
 
 
 def keep_uploads(
     tx: Transaction, record_id: int, uploads: Sequence[bytes], actor: str, *, rationed: bool = True
 ) -> None:
-    """Refuses nothing aloud: the report goes through, and its gallery says what was left out."""
+    """Raises no refusal: the report goes through, and its gallery says what was left out."""
     # A file field that was left alone still posts one empty file.
     if not any(uploads):
         return

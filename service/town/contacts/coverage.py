@@ -14,7 +14,7 @@ def gaps(tx: Transaction) -> dict[str, list[tuple[datetime, datetime]]]:
 
 
 def gaps_of(tx: Transaction, body: str) -> list[tuple[datetime, datetime]]:
-    """A body with no contacts has none: that is a greater trouble, and is told apart."""
+    """A body with no contacts has none: that has a warning of its own."""
     rota = roster(tx, body).rota
     if not any(member.body == body for member in rota.members.values()):
         return []

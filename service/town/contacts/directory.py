@@ -63,9 +63,8 @@ def first_step(tx: Transaction, body: str) -> list[OnDuty]:
 
 def alert_routes(tx: Transaction, bodies: Iterable[str]) -> list[Route]:
     """Every channel of every first-step contact."""
-    return merged(
-        route for body in bodies for person in first_step(tx, body) for route in person.routes
-    )
+    people = (person for body in bodies for person in first_step(tx, body))
+    return merged(route for person in people for route in person.routes)
 
 
 def letter_routes(tx: Transaction, bodies: Iterable[str]) -> list[Route]:

@@ -10,16 +10,9 @@ from service.town.contacts.details import ContactDetails, read_details
 from workflows.town.profile import Town
 
 
-class Option(LineInput):
-    """One of a list that the page draws from the profile or the database. The action checks it."""
-
-    def is_chosen(self, key: str) -> bool:
-        return key == self.data
-
-
 class ContactForm(Form):
     name = LineInput(say("contacts.no_name"))
-    body = Option(say("contacts.no_body"))
+    body = LineInput(say("contacts.no_body"))
     phone = LineInput()
     email = LineInput()
     channels = Ticks()
@@ -34,7 +27,7 @@ class ContactForm(Form):
 class AbsenceForm(Form):
     first_on = Day()
     last_on = Day()
-    stand_in = Option()
+    stand_in = LineInput()
 
     @property
     def stand_in_id(self) -> int | None:

@@ -1,4 +1,4 @@
-"""Whose address this is."""
+"""Finding the contacts who have a phone number or an e-mail address."""
 
 import sqlalchemy as sa
 

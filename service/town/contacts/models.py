@@ -18,7 +18,7 @@ class Contact(Model):
     channels: Mapped[list[str]]
     #: Step 1 is told first.
     step: Mapped[int]
-    #: Weekly hours, as `hours.show_hours` writes them. Empty means always.
+    #: Weekly hours, as `duty_hours.show_hours` writes them. Empty means always.
     hours: Mapped[str] = mapped_column(default="", server_default="")
     #: Contacts are retired, never deleted.
     retired_at: Mapped[datetime | None]

@@ -1,4 +1,4 @@
-"""Messages about paperwork, which wake nobody."""
+"""Texts and calls about paperwork wait for office hours. E-mail goes at once."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -12,7 +12,7 @@ from service.core.providers.sending import Channel
 
 
 def decent_hour(tx: Transaction, channel: Channel) -> datetime:
-    """Nobody is texted about paperwork while the offices are shut."""
+    """The earliest time at which paperwork may be sent by this channel."""
     if channel is Channel.EMAIL:
         return tx.now
     calendar = business_calendar(tx)
@@ -32,7 +32,7 @@ def send_letter(
     round: str = "",
     cause: str = "",
 ) -> None:
-    """As `queue.send`, at a decent hour. The cause is the message's name unless it is given."""
+    """As `queue.send`, held for office hours. The cause is the name unless it is given."""
     drafts = (
         Draft(
             route,

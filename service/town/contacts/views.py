@@ -1,15 +1,15 @@
 """The staff's contacts pages."""
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
-from service.core.db import LARGEST_ID
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.answers import done, form_page
 from service.town.contacts import absences, changes, coverage, directory
 from service.town.contacts.forms import AbsenceForm, ContactForm
 from service.town.contacts.models import Contact
@@ -18,8 +18,6 @@ from workflows.common.addresses import show_phone
 
 blueprint = Blueprint("contacts", __name__, url_prefix="/staff/contacts")
 
-#: PostgreSQL refuses to compare a larger number with an id.
-_CONTACT = f"/<int(max={LARGEST_ID}):contact_id>"
 _CHANGES_SHOWN = 30
 
 
@@ -55,16 +53,12 @@ def on_duty() -> ResponseReturnValue:
 @allow(*DESK)
 def add() -> ResponseReturnValue:
     form = ContactForm(body=request.args.get("body"), step="1")
-    if request.method == "POST" and form.validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                details = form.details(tx.town)
-                changes.save_contact(tx, None, details, actor())
-            return _back_to_list(say("contacts.added", name=details.name))
-    return render_template("pages/contacts/add.html", form=form), 422 if form.errors else 200
+    if form.saves(lambda tx: changes.save_contact(tx, None, form.details(tx.town), actor())):
+        return done(say("contacts.added", name=form.name.data), ".index")
+    return form_page("pages/contacts/add.html", form)
 
 
-@blueprint.get(_CONTACT)
+@blueprint.get("/<int:contact_id>")
 @allow(*DESK)
 def edit(
     contact_id: int, form: ContactForm | None = None, absence_form: AbsenceForm | None = None
@@ -83,60 +77,52 @@ def edit(
         ), 422 if form or absence_form else 200
 
 
-@blueprint.post(_CONTACT)
+@blueprint.post("/<int:contact_id>")
 @allow(*DESK)
 def save(contact_id: int) -> ResponseReturnValue:
     form = ContactForm()
-    if form.validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                contact = _contact_or_404(tx, contact_id)
-                changes.save_contact(tx, contact, form.details(tx.town), actor())
-            return _back_to_list(say("contacts.saved", name=contact.name))
+
+    def change(tx: Transaction) -> None:
+        changes.save_contact(tx, _contact_or_404(tx, contact_id), form.details(tx.town), actor())
+
+    if form.saves(change):
+        return done(say("contacts.saved", name=form.name.data), ".index")
     return edit(contact_id, form=form)
 
 
-@blueprint.post(f"{_CONTACT}/retire")
+@blueprint.post("/<int:contact_id>/retire")
 @allow(*DESK)
 def retire(contact_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        contact = tx.session.get(Contact, contact_id) or abort(404)
+        contact = tx.find(Contact, contact_id) or abort(404)
         changes.retire_contact(tx, contact, actor())
-    return _back_to_list(say("contacts.retired", name=contact.name))
+    return done(say("contacts.retired", name=contact.name), ".index")
 
 
-@blueprint.post(f"{_CONTACT}/absences")
+@blueprint.post("/<int:contact_id>/absences")
 @allow(*DESK)
 def add_absence(contact_id: int) -> ResponseReturnValue:
     form = AbsenceForm()
-    if form.validate():
-        first_on, last_on = form.first_on.data, form.last_on.data
-        assert first_on and last_on
-        with form.refusals():
-            with current_installation().writing() as tx:
-                contact = _contact_or_404(tx, contact_id)
-                absences.add_absence(tx, contact, first_on, last_on, form.stand_in_id, actor())
-            flash(say("contacts.absence_saved"))
-            return redirect(url_for(".edit", contact_id=contact_id), 303)
+
+    def enter(tx: Transaction) -> None:
+        days = form.data["first_on"], form.data["last_on"]
+        absences.add_absence(tx, _contact_or_404(tx, contact_id), *days, form.stand_in_id, actor())
+
+    if form.saves(enter):
+        return done(say("contacts.absence_saved"), ".edit", contact_id=contact_id)
     return edit(contact_id, absence_form=form)
 
 
-@blueprint.post(f"{_CONTACT}/absences/<int:absence_id>/cancel")
+@blueprint.post("/<int:contact_id>/absences/<int:absence_id>/cancel")
 @allow(*DESK)
 def cancel_absence(contact_id: int, absence_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         absences.cancel_absence(tx, _contact_or_404(tx, contact_id), absence_id, actor())
-    flash(say("contacts.absence_cancelled"))
-    return redirect(url_for(".edit", contact_id=contact_id), 303)
+    return done(say("contacts.absence_cancelled"), ".edit", contact_id=contact_id)
 
 
 def _contact_or_404(tx: Transaction, contact_id: int) -> Contact:
-    contact = tx.session.get(Contact, contact_id)
+    contact = tx.find(Contact, contact_id)
     if not contact or contact.retired_at:
         abort(404, say("contacts.not_found"))
     return contact
-
-
-def _back_to_list(done: str) -> ResponseReturnValue:
-    flash(done)
-    return redirect(url_for(".index"), 303)
