@@ -10,9 +10,9 @@ from service.core.providers.sending import Senders
 from service.core.worker import Worker
 from service.desk.board import digest
 from service.enforcement.cases import deadlines as case_clocks
-from service.enforcement.cases import issuing as case_papers
 from service.enforcement.cases import reminders as case_reminders
 from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
+from service.enforcement.event_log import papers as case_papers
 from service.releases import (
     confirmation_reminders,
     confirmations,

@@ -127,7 +127,9 @@ class Log:
         return type(self)(entry for entry in self.entries if entry.on >= day)
 
     def plus(self, entry: LoggedEvent[Event]) -> Self:
-        return type(self)([*self.entries, entry])
+        """With that entry, unless it has one of that number already."""
+        is_new = all(each.number != entry.number for each in self.entries)
+        return type(self)([*self.entries, entry]) if is_new else self
 
     def all(self, *types: type[Wanted]) -> list[LoggedEvent[Wanted]]:
         return [entry for entry in self.entries if isinstance(entry.event, types)]  # type: ignore[misc]

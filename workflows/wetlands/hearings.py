@@ -10,8 +10,7 @@ from workflows.common.event_log import Log, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.wetlands import events
 from workflows.wetlands.application import Application
-from workflows.wetlands.notices import announced_on
-from workflows.wetlands.notices import publish_by as publish_by
+from workflows.wetlands.notices import announced_on, publish_by
 from workflows.wetlands.rules import FilingKind
 
 HEARING = "hearing"

@@ -19,7 +19,7 @@ from service.enforcement.cases.models import CaseFile
 from service.enforcement.complaints.lookup import COMPLAINT
 from service.enforcement.complaints.models import Complaint
 from service.enforcement.event_log.display import described
-from service.enforcement.event_log.storage import EventToStore, EventTypes, items_of
+from service.enforcement.event_log.storage import EventToStore, items_of
 from service.places.models import Place
 from service.releases.duplicate_reports.groups import group_of
 from service.releases.lookup import releases_under
@@ -27,8 +27,6 @@ from service.releases.models import Release
 from service.town.facilities.models import Facility
 from service.wetlands.permits import lookup as permits
 from service.wetlands.permits.models import PermitFile
-from workflows.enforcement.events import EVENTS
-from workflows.wetlands.events import EVENTS as PERMIT_EVENTS
 
 
 @dataclass(frozen=True)
@@ -89,7 +87,7 @@ def _case(tx: Transaction, record: Record) -> ExportFacts:
         "source": file.source and file.source.reference,
         "standing": (standing := standing_of(tx, file)),
         "balance": standing.account.balance,
-        "events": _events(tx, record, EVENTS),
+        "events": _events(tx, file),
     }
     return ExportFacts("case", context, personal)
 
@@ -102,15 +100,15 @@ def _permit(tx: Transaction, record: Record) -> ExportFacts:
     context = {
         "file": file,
         "standing": permits.standing_of(tx, file),
-        "events": _events(tx, record, PERMIT_EVENTS),
+        "events": _events(tx, file),
     }
     return ExportFacts("permit", context, personal)
 
 
 def _events(
-    tx: Transaction, record: Record, types: EventTypes
+    tx: Transaction, file: CaseFile | PermitFile
 ) -> list[tuple[EventToStore, list[tuple[str, str]]]]:
-    items = items_of(tx, record.id, types)
+    items = items_of(tx, file)
     return [(item, described(tx.installation.renderer, item.entry.event)) for item in items]
 
 

@@ -1,31 +1,34 @@
 """Opening a case, entering and voiding its events, and correcting who and where it is about."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
 from service.core.journal.models import Record
 from service.core.journal.records import open_record
-from service.core.obligations.ledger import calendar_of
 from service.enforcement.cases import issuing
 from service.enforcement.cases.bylaws import RECORD_KINDS, rules_by_chapter
 from service.enforcement.cases.deadlines import sync_all_deadlines, sync_deadlines
-from service.enforcement.cases.lookup import case_and_others, cases_against
+from service.enforcement.cases.lookup import (
+    case_or_404,
+    case_to_change,
+    cases_against,
+    check_against_file,
+    penalty_in,
+)
 from service.enforcement.cases.models import CaseFile, Origin
-from service.enforcement.event_log import storage
-from service.enforcement.event_log.storage import Paper
+from service.enforcement.cases.roles import CASEWORKERS
+from service.enforcement.event_log.record_kind import RecordKind
+from service.enforcement.event_log.storage import log_of
 from service.enforcement.exemptions.findings import check_finding
 from service.enforcement.parties.matching import Named, as_one_line, party_for
 from service.places.locating import locate
-from workflows.common.calendar import BusinessCalendar
 from workflows.common.event_log import Event, LoggedEvent
-from workflows.enforcement.case import Case
-from workflows.enforcement.checks import check_entry
 from workflows.enforcement.events import (
     ApprovalFound,
     Charge,
@@ -35,7 +38,6 @@ from workflows.enforcement.events import (
     ViolationObserved,
 )
 from workflows.enforcement.rules import EnforcementRules, Violation
-from workflows.enforcement.status import CaseStatus
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,10 +51,7 @@ class CaseParticulars:
 def rules_for(tx: Transaction, violation: Violation) -> EnforcementRules:
     rules = rules_by_chapter(tx.town).get(violation.chapter)
     if not rules or violation not in rules.violations:
-        raise Refusal(
-            f"The town's profile gives no section for the violation “{violation}”.",
-            field="violation",
-        )
+        raise Refusal(say("case_refusals.no_section", violation=violation), field="violation")
     return rules
 
 
@@ -92,13 +91,16 @@ def open_case(
 
 def correct_case(tx: Transaction, file: CaseFile, particulars: CaseParticulars, actor: str) -> None:
     was, former_id = _as_journalled(file), file.violator_id
-    signed = [each for each in case_and_others(tx, file)[0].log.entries if each.signer]
+    signed = [each for each in log_of(tx, file).entries if each.signer]
     now = _fill_in(tx, file, particulars)
     if former_id and former_id != file.violator_id:
         if signed:
             raise Refusal(
-                f"Event {signed[0].number} was signed against {was['violator']}. Void it first, "
-                "or open another case.",
+                say(
+                    "case_refusals.signed_against",
+                    number=signed[0].number,
+                    violator=was["violator"],
+                ),
                 field="violator",
             )
         sync_all_deadlines(tx, cases_against(tx, former_id))
@@ -127,70 +129,33 @@ def _as_journalled(file: CaseFile) -> dict[str, str]:
     }
 
 
-def enter_event(
-    tx: Transaction,
-    file: CaseFile,
-    event: Event,
-    actor: str,
-    *,
-    signer: str = "",
-    papers: Sequence[Paper] = (),
-    once: Once | None = None,
-) -> None:
-    """The caller has established the `signer`'s authority. Without one, a paper is history."""
-    if once and once.earlier_record_id(tx):
-        return
-    storage.check_dates(tx, event)
-    if signer and not file.violator and isinstance(event, Charge):
-        what = "ticket" if isinstance(event, TicketIssued) else "fine"
-        raise Refusal(f"Name the violator first: a {what} is against a person.")
+def _checked(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> LoggedEvent[Event]:
+    event = entry.event
+    if entry.signer and not file.violator and isinstance(event, Charge):
+        raise Refusal(say("case_refusals.no_violator", is_ticket=isinstance(event, TicketIssued)))
     if isinstance(event, PaymentReceived) and not file.rules.costs:
-        event = msgspec.structs.replace(event, toward="fines")
-    case, others = case_and_others(tx, file)
+        entry = replace(entry, event=msgspec.structs.replace(event, toward="fines"))
     # An approval excuses only what came after it, whenever the finding is made.
-    began_on = min(event.on, case.log.first_on(ViolationObserved) or event.on)
+    began_on = min(event.on, log_of(tx, file).first_on(ViolationObserved) or event.on)
     if isinstance(event, ExemptionFound) and event.exempts:
         check_finding(tx, event.letter, event.rests_on, began_on)
     elif isinstance(event, ApprovalFound):
         check_finding(tx, None, event.rests_on, began_on)
-    entry = LoggedEvent(storage.next_number(tx, file.id), event, signer)
-    calendar = calendar_of(tx, file.record)
-    with storage.refusing():
-        check_entry(case, others, entry, calendar)
-    if signer:
-        entry = _as_signed(case, others, entry, calendar)
-    storage.file_entry(tx, file.id, entry, actor, papers)
-    sync_deadlines(tx, file)
-    issuing.on_entered(tx, file, entry)
-    if once:
-        once.remember(tx, file.id)
-
-
-def _as_signed(
-    case: Case, others: list[Case], entry: LoggedEvent[Event], calendar: BusinessCalendar
-) -> LoggedEvent[Event]:
-    """A signed ticket or fine names its days and its sum for good."""
-    signed = replace(case, log=case.log.plus(entry))
-    for ticket in CaseStatus(signed, others, calendar, entry.on).penalties:
-        if ticket.entry.number == entry.number:
-            event = msgspec.structs.replace(ticket.entry.event, days=tuple(ticket.days))
-            return replace(entry, event=event, stated=ticket.face)
+    check_against_file(tx, file, entry)
+    # A signed ticket or fine names its days and its sum for good.
+    if entry.signer and (penalty := penalty_in(tx, file, entry)):
+        named = msgspec.structs.replace(event, days=tuple(penalty.days))
+        return replace(entry, event=named, stated=penalty.face)
     return entry
 
 
-def void_event(
-    tx: Transaction,
-    file: CaseFile,
-    number: int,
-    reason: str,
-    actor: str,
-    *,
-    once: Once | None = None,
-) -> None:
-    if once and once.earlier_record_id(tx):
-        return
-    if storage.void_entry(tx, file.id, number, reason, actor):
-        sync_deadlines(tx, file)
-        issuing.on_voided(tx, file, number)
-    if once:
-        once.remember(tx, file.id)
+CASES = RecordKind(
+    workers=CASEWORKERS,
+    find=case_or_404,
+    find_to_change=case_to_change,
+    checked=_checked,
+    sync_deadlines=sync_deadlines,
+    on_entered=issuing.on_entered,
+    on_voided=issuing.on_voided,
+)
+enter_event, void_event = CASES.enter_event, CASES.void_event

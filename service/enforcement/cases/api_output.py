@@ -9,13 +9,12 @@ from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.event_log.schemas import describe_history
-from service.enforcement.event_log.storage import items_of
+from service.enforcement.event_log.schemas import describe_history, describe_record
 from service.enforcement.parties.schemas import describe_party
-from service.toolkit.web.schemas import Json, describe_obligations
+from service.toolkit.web.schemas import Json
 from workflows.enforcement.balance import CaseAccount, Part
 from workflows.enforcement.costs import Bill
-from workflows.enforcement.events import EVENTS, FineServed, TicketDelivered
+from workflows.enforcement.events import FineServed, TicketDelivered
 from workflows.enforcement.fines import DailyFine
 from workflows.enforcement.status import CaseStatus
 from workflows.money import NOTHING, total
@@ -23,8 +22,7 @@ from workflows.money import NOTHING, total
 
 def describe(tx: Transaction, file: CaseFile, obligations: Iterable[Obligation]) -> Json:
     return {
-        "reference": file.reference,
-        "opened_at": file.record.created_at,
+        **describe_record(tx, file, obligations),
         "violation": file.violation,
         "bylaw": file.violation.chapter,
         "citation": file.citation,
@@ -35,8 +33,6 @@ def describe(tx: Transaction, file: CaseFile, obligations: Iterable[Obligation])
         "source": file.source.reference if file.source else None,
         "origin": file.origin,
         "closed_on": file.closed_on,
-        "needs_action": file.needs_action,
-        "obligations": describe_obligations(tx, obligations),
     }
 
 
@@ -46,7 +42,7 @@ def describe_in_full(tx: Transaction, file: CaseFile, as_of: date | None = None)
     account, balance = standing.account, standing.account.balance
     return {
         **describe(tx, file, obligations_of(tx, file.id)),
-        **describe_history(tx, items_of(tx, file.id, EVENTS), standing.flags),
+        **describe_history(tx, file, standing.flags),
         "as_of": standing.as_of,
         "balance": vars(balance) | {"total": balance.owed - balance.credit},
         "statement": list(_statement(account)),

@@ -8,6 +8,7 @@ from typing import Any
 import wtforms
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
 from service.enforcement.cases.actions import CaseParticulars
@@ -58,9 +59,9 @@ class CaseForm(Form):
         self.violator.validate()
         self.owner.validate()
         if self.owner_is_violator.data and self.owner.named() not in (None, self.violator.named()):
-            self.owner_is_violator.errors = ["Another owner is named. Remove them, or this tick."]
+            self.owner_is_violator.errors = [say("case_refusals.other_owner")]
         elif self.owner_is_violator.data and not self.violator.named():
-            self.owner_is_violator.errors = ["Name the violator, or remove this tick."]
+            self.owner_is_violator.errors = [say("case_refusals.owner_unnamed")]
         return not any(part.errors for part in self.parts)
 
     @contextmanager
@@ -87,8 +88,8 @@ class CaseForm(Form):
 
 
 class NewCaseForm(CaseForm):
-    violation = Choice(members(*Violation), "Choose the violation.")
-    location = LineInput("Say where it is.")
+    violation = Choice(members(*Violation), say("case_refusals.violation"))
+    location = LineInput(say("case_refusals.location"))
 
 
 class OpeningForm(NewCaseForm):
@@ -99,7 +100,7 @@ class OpeningForm(NewCaseForm):
 
     def validate_through(self, through: Typed) -> None:
         if through.data and not self.on.data:
-            raise wtforms.ValidationError("Enter the first day too.")
+            raise wtforms.ValidationError(say("case_refusals.first_day"))
 
     def observed(self) -> ViolationObserved | None:
         first, last = self.on.value, self.through.value

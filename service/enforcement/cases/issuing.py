@@ -1,16 +1,13 @@
 """The papers that an event gives rise to."""
 
 from service.core.installation import Transaction
-from service.core.obligations.timers import BackgroundJob
 from service.enforcement.cases import papers, suspensions
-from service.enforcement.cases.lookup import standing_of
+from service.enforcement.cases.lookup import standing_at, standing_of
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.event_log import papers as signed_papers
 from service.enforcement.event_log.models import Filed
+from service.enforcement.event_log.papers import freeze
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement import events
-
-BACKGROUND_JOBS: dict[str, BackgroundJob] = signed_papers.BACKGROUND_JOBS
 
 _OF_COSTS = (events.CostNoticeSent, events.LienCertified, events.LienReleased)
 #: Beside what is signed, these leave the Town's hands and so must never change.
@@ -21,12 +18,12 @@ def on_entered(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> No
     event = entry.event
     if type(event) not in papers.PAPERS or not (entry.signer or isinstance(event, _SENT)):
         return
-    standing = papers.standing_at(tx, file, entry)
+    standing = standing_at(tx, file, entry)
     # History can come in any order. Without its earlier steps there is no paper to keep.
     lacks_step = any(flag.number == entry.number for flag in standing.log.missing_steps())
     lacks_work = isinstance(event, _OF_COSTS) and not any(each.work for each in standing.bills)
     if not (lacks_step or lacks_work):
-        signed_papers.freeze(tx, file.id, entry.number, papers.paper_for(tx, file, entry, standing))
+        freeze(tx, file.id, entry.number, papers.paper_for(tx, file, entry))
     if isinstance(event, events.AccessSuspended):
         suspension = standing_of(tx, file).suspension
         if suspension and suspension.number == entry.number:
@@ -36,7 +33,6 @@ def on_entered(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> No
 
 
 def on_voided(tx: Transaction, file: CaseFile, number: int) -> None:
-    """The kept copy stays, since it may have been served. It is printed marked void."""
     voided = tx.session.get_one(Filed, (file.id, number)).type
     if voided in (events.AccessSuspended.name(), events.SuspensionLifted.name()):
         suspensions.follow_up(tx, file, standing_of(tx, file).suspension, is_voided=True)

@@ -2,25 +2,37 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
 import sqlalchemy as sa
 from flask import abort
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.records import find_by_reference
 from service.core.obligations.ledger import calendar_of
 from service.core.obligations.models import Obligation
 from service.enforcement.cases.models import CaseFile
+from service.enforcement.cases.roles import require_worker
 from service.enforcement.event_log import storage
+from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement.case import VIOLATOR, Case, Given
+from workflows.enforcement.checks import check_entry
 from workflows.enforcement.events import EVENTS
+from workflows.enforcement.fines import DailyFine
 from workflows.enforcement.status import CaseStatus
 
 
 def case_or_404(tx: Transaction, reference: str) -> CaseFile:
     found = find_by_reference(tx, CaseFile, reference)
-    return found or abort(404, "No case has that reference.")
+    return found or abort(404, say("case_refusals.not_found"))
+
+
+def case_to_change(tx: Transaction, reference: str) -> CaseFile:
+    file = case_or_404(tx, reference)
+    require_worker(file.violation)
+    return file
 
 
 def cases_against(tx: Transaction, party_id: int) -> list[CaseFile]:
@@ -69,6 +81,24 @@ def case_and_others(tx: Transaction, file: CaseFile) -> tuple[Case, list[Case]]:
 
 def standing_of(tx: Transaction, file: CaseFile, as_of: date | None = None) -> CaseStatus:
     return CaseStatus(*case_and_others(tx, file), calendar_of(tx, file.record), as_of or tx.today)
+
+
+def standing_at(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> CaseStatus:
+    """On the entry's own day, and with it even if it is voided or not yet entered."""
+    case, others = case_and_others(tx, file)
+    with_it = replace(case, log=case.log.plus(entry))
+    return CaseStatus(with_it, others, calendar_of(tx, file.record), entry.on)
+
+
+def penalty_in(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> DailyFine | None:
+    """What it charges, if it is a ticket or a fine."""
+    penalties = standing_at(tx, file, entry).penalties
+    return next((each for each in penalties if each.entry.number == entry.number), None)
+
+
+def check_against_file(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> None:
+    with storage.refusing():
+        check_entry(*case_and_others(tx, file), entry, calendar_of(tx, file.record))
 
 
 def on_one_ladder(tx: Transaction, files: Sequence[CaseFile]) -> list[tuple[CaseFile, CaseStatus]]:

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from flask import abort, flash, redirect, request, url_for
+from flask import abort, request, url_for
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.journal.models import Record
 from service.enforcement.cases import actions, search
 from service.enforcement.cases.forms import (
@@ -15,25 +16,20 @@ from service.enforcement.cases.forms import (
     OpeningForm,
     violations_on_offer,
 )
-from service.enforcement.cases.lookup import case_or_404
+from service.enforcement.cases.lookup import case_or_404, case_to_change
 from service.enforcement.cases.models import Origin
 from service.enforcement.cases.roles import CASEWORKERS, require_worker
 from service.enforcement.cases.signers import authority_for, signer_of
 from service.enforcement.event_log.attachments import papers_of
 from service.enforcement.event_log.display import EventWords
 from service.enforcement.event_log.forms import EventForm, event_form
-from service.enforcement.event_log.pages import answered
+from service.enforcement.event_log.pages import answered, to_record
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
 from service.toolkit.web.files import takes_uploads
 from workflows.common.event_log import Log
 from workflows.enforcement.events import AccessSuspended
 from workflows.enforcement.rules import Chapter, Violation
-
-
-def to_case(reference: str, said: str, **context: object) -> ResponseReturnValue:
-    flash(current_installation().renderer.phrase("case_gists", said, **context))
-    return redirect(url_for("cases.show", reference=reference), 303)
 
 
 @dataclass(frozen=True)
@@ -53,7 +49,7 @@ def new() -> ResponseReturnValue:
     with current_installation().reading() as tx:
         like = case_or_404(tx, earlier)
         if not like.violation.is_wetlands:
-            abort(404, "Open this from the order, on its case's page.")
+            abort(404, say("case_refusals.from_the_order"))
         require_worker(like.violation)
         known = Known(like.location, like.violator_id, like.owner_id)
         start = Start(like.record, known, Chapter.WETLANDS, Violation.WETLANDS_ORDER_VIOLATED)
@@ -82,8 +78,7 @@ def offer_opening(action: str, start: Start | None = None) -> ResponseReturnValu
                 )
                 if observed := form.observed():
                     actions.enter_event(tx, file, observed, actor(), once=form.once("observe"))
-                reference = file.reference
-            return to_case(reference, "opened")
+            return to_record("cases.show", file.reference, say("case_gists.opened"))
     return answered(
         "pages/cases/new.html",
         form=form,
@@ -100,14 +95,14 @@ def suspend() -> ResponseReturnValue:
     installation, chosen = current_installation(), request.values.get("case", "")
     rules = installation.town.enforcement
     if not (rules and rules.suspension_citation):
-        abort(404, "The town's profile gives no power to suspend access to the drains.")
+        abort(404, say("case_refusals.cannot_suspend"))
     with installation.reading() as tx:
         form = NewCaseForm(tx, violation=Violation.DISCHARGE)
         words = EventWords(installation.renderer, AccessSuspended.name(), {"rules": rules})
         order = event_form(AccessSuspended, words, Log(), tx.today)
     if order.is_entering and all([order.validate(), chosen or form.validate()]):
         with form.refusals(order):
-            return to_case(_suspend(chosen, form, order), "suspended")
+            return to_record(".show", _suspend(chosen, form, order), say("case_gists.suspended"))
     with installation.reading() as tx:
         return answered(
             "pages/cases/suspend.html",
@@ -135,7 +130,7 @@ def _suspend(chosen: str, form: NewCaseForm, order: EventForm) -> str:
                 tx, form.violation.data, form.particulars(), actor(), once=once
             )
         require_worker(file.violation)
-        signer = signer_of(tx, file.rules.bylaw, event)
+        signer = signer_of(tx, file, event)
         actions.enter_event(
             tx, file, event, actor(), signer=signer, papers=papers, once=order.once(file.id)
         )
@@ -146,12 +141,11 @@ def _suspend(chosen: str, form: NewCaseForm, order: EventForm) -> str:
 def correct(reference: str) -> ResponseReturnValue:
     installation = current_installation()
     with installation.reading() as tx:
-        file = case_or_404(tx, reference)
-        require_worker(file.violation)
-        form, reference, violation = CaseForm(tx, file), file.reference, file.violation
+        file = case_to_change(tx, reference)
+        form = CaseForm(tx, file)
     if form.validate_on_submit():
         with form.refusals():
             with installation.writing() as tx:
                 actions.correct_case(tx, case_or_404(tx, reference), form.particulars(), actor())
-            return to_case(reference, "corrected")
-    return answered("pages/cases/correct.html", form=form, reference=reference, violation=violation)
+            return to_record(".show", reference, say("event_log.corrected"))
+    return answered("pages/cases/correct.html", form=form, file=file)

@@ -3,16 +3,13 @@
 from typing import Any
 
 from service.core.installation import Transaction
-from service.core.journal import entries
-from service.core.obligations.ledger import obligations_of
-from service.core.outbox.queue import messages_of
 from service.drawings.maps import Mark
 from service.enforcement.cases import search
 from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
+from service.enforcement.cases.papers import papers_of
 from service.enforcement.cases.roles import may_work
 from service.enforcement.cases.signers import may_issue
-from service.enforcement.event_log.pages import docket_of
 from service.enforcement.parties.matching import namesakes
 from service.enforcement.parties.models import Party
 from service.places.locating import place_of
@@ -27,19 +24,13 @@ def page_context(tx: Transaction, file: CaseFile) -> dict[str, Any]:
     standing, bylaw = standing_of(tx, file), file.rules.bylaw
     parties = {party.id: party for party in (file.violator, file.owner) if party}
     return {
-        "file": file,
-        "record": file.record,
         "standing": standing,
-        "now": tx.now,
         "is_worker": may_work(file.violation),
         "steps": next_steps(standing),
         "groups": grouped_steps(standing),
-        "unsignable": [each for each in EVENTS.values() if not may_issue(tx, bylaw, each)],
-        "obligations": obligations_of(tx, file.id),
+        "unsignable": [name for name, each in EVENTS.items() if not may_issue(tx, bylaw, each)],
         "histories": [_history(tx, file, party) for party in parties.values()],
-        "lines": entries.read(tx, file.id),
-        "messages": messages_of(tx, file.id),
-        **docket_of(tx, file.id, EVENTS),
+        "papers": papers_of(tx, file),
         **_whereabouts(tx, file),
     }
 

@@ -2,6 +2,7 @@
 
 from flask import abort, g
 
+from service.core.glossary import say
 from service.toolkit.web.access import COMMISSION, DESK, Role
 from workflows.enforcement.rules import Violation
 
@@ -20,4 +21,4 @@ def may_work(violation: Violation) -> bool:
 
 def require_worker(violation: Violation) -> None:
     if not may_work(violation):
-        abort(403, "Another office works this kind of case.")
+        abort(403, say("case_refusals.other_office"))

@@ -4,7 +4,7 @@ from marshmallow import Schema, fields, validate
 
 from service.core.db import LARGEST_ID
 from service.enforcement.cases.models import Origin
-from service.enforcement.event_log.schemas import DocketSchema, HistorySchema
+from service.enforcement.event_log.schemas import HistorySchema, RecordSchema
 from service.enforcement.parties.schemas import PartySchema
 from service.toolkit.web.schemas import LineField, Money, PagingSchema, ParagraphsField, about
 from workflows.enforcement.events import OrderKind
@@ -35,14 +35,13 @@ class CaseListingSchema(PagingSchema):
     source = LineField()
 
 
-class CaseSchema(DocketSchema, NewCaseSchema):
+class CaseSchema(RecordSchema, NewCaseSchema):
     party = fields.Nested(
         PartySchema, allow_none=True, metadata=about("The violator. Null until one is named.")
     )
     bylaw = fields.Enum(Chapter, by_value=True)
     citation = fields.String()
     closed_on = fields.Date(allow_none=True)
-    needs_action = fields.Boolean()
 
 
 class BalanceSchema(Schema):

@@ -38,13 +38,9 @@ def search(
             )
         )
     if party_id:
-        query = query.where(naming(party_id))
+        query = query.where((CaseFile.violator_id == party_id) | (CaseFile.owner_id == party_id))
     if chapter:
         query = query.where(CaseFile.violation.in_(chapter.violations))
     if violation:
         query = query.where(CaseFile.violation == violation)
     return query.where(STATES[state]) if state else query
-
-
-def naming(party_id: int) -> sa.ColumnElement[bool]:
-    return (CaseFile.violator_id == party_id) | (CaseFile.owner_id == party_id)

@@ -4,13 +4,15 @@ from flask_login import current_user
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
+from service.enforcement.cases.models import CaseFile
 from service.enforcement.signers import signing
 from workflows.common.event_log import Event
 
 
-def signer_of(tx: Transaction, bylaw: str, event: Event) -> str:
+def signer_of(tx: Transaction, file: CaseFile, event: Event) -> str:
     if not event.is_signed:
         return ""
+    bylaw = file.rules.bylaw
     return signing.signer_for(tx, current_user.id, bylaw=bylaw, power=event.name(), on=event.on)
 
 

@@ -9,6 +9,7 @@ from werkzeug.utils import secure_filename
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.journal.scans import type_of
 from service.enforcement.event_log.storage import Paper
 from service.toolkit.photos import reasons
@@ -19,25 +20,22 @@ FIELD = "papers"
 _KEPT_WHOLE = (b"%PDF-", b"II*\x00", b"MM\x00*")
 _LONGEST_NAME = 80
 _SIGNATURE_BYTES = 16
-_TOO_MANY = f"One event takes {limits.PAPERS_PER_EVENT} files. Attach the rest to a note."
 _WAITING = threading.BoundedSemaphore(limits.PICTURES_WAITING)
-_BUSY = "We are busy with other people's files. Send this again in a minute."
 
 
 def papers_of(uploads: Iterable[FileStorage]) -> list[Paper]:
     """A photo is redrawn small, without what its camera noted."""
-    return _checked(uploads, _as_evidence, _TOO_MANY)
+    return _checked(uploads, _as_evidence, say("event_files.too_many"))
 
 
 def plans_of(uploads: Iterable[FileStorage]) -> list[Paper]:
     """Each is kept byte for byte, since the lettering on a plan is lost if it is made smaller."""
-    too_many = f"Send up to {limits.PAPERS_PER_EVENT} files at a time. The rest can follow."
-    return _checked(uploads, _as_plan, too_many)
+    return _checked(uploads, _as_plan, say("event_files.too_many_plans"))
 
 
 def plans_and_photos_of(uploads: Iterable[FileStorage]) -> list[Paper]:
     """Whatever could be a plan is kept whole. Any other picture, like a HEIC, is redrawn."""
-    return _checked(uploads, _as_plan_or_photo, _TOO_MANY)
+    return _checked(uploads, _as_plan_or_photo, say("event_files.too_many"))
 
 
 def _checked(
@@ -49,7 +47,7 @@ def _checked(
     if not chosen:
         return []
     if not _WAITING.acquire(blocking=False):
-        raise Refusal(_BUSY, field=FIELD)
+        raise Refusal(say("event_files.busy"), field=FIELD)
     try:
         return [_paper(each.filename or "", each.read(), keep) for each in chosen]
     finally:
@@ -62,8 +60,8 @@ def _paper(filename: str, content: bytes, keep: Callable[[bytes], bytes]) -> Pap
         kept = keep(content)
     except (Refusal, reasons.Unusable) as error:
         is_unknown = str(error) == reasons.NOT_A_PHOTO
-        why = "It is neither a PDF nor a picture." if is_unknown else error
-        raise Refusal(f"{name or 'A file'} cannot be kept. {why}", field=FIELD) from error
+        why = say("event_files.unknown_type") if is_unknown else error
+        raise Refusal(say("event_files.not_kept", name=name, why=why), field=FIELD) from error
     extension, content_type = type_of(kept[:_SIGNATURE_BYTES])
     return Paper(f"{PurePosixPath(name).stem or 'paper'}.{extension}", content_type, kept)
 
@@ -76,13 +74,13 @@ def _as_evidence(content: bytes) -> bytes:
 
 def _as_plan(content: bytes) -> bytes:
     if len(content) > limits.PLAN_BYTES:
-        raise Refusal(f"It is over {limits.PLAN_BYTES // limits.MEGABYTE} MB. Send it in parts.")
+        raise Refusal(say("event_files.too_large"))
     try:
         _, content_type = type_of(content[:_SIGNATURE_BYTES])
     except Refusal as error:
-        raise Refusal("It is not a PDF, JPEG, PNG or TIFF. Save it as one of those.") from error
+        raise Refusal(say("event_files.not_a_plan")) from error
     if not (b"%%EOF" in content if content_type == "application/pdf" else is_readable(content)):
-        raise Refusal("It is damaged or cut short. Save it again, as a PDF if you can.")
+        raise Refusal(say("event_files.damaged"))
     return content
 
 

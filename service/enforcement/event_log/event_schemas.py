@@ -9,8 +9,9 @@ from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from service import limits
 from service.core.db import LARGEST_ID
+from service.core.glossary import say
 from service.enforcement.event_log.fields import Field, FieldShape, fields_of
-from service.enforcement.event_log.storage import EventTypes
+from service.enforcement.event_log.models import EventTypes
 from service.toolkit.web.schemas import Json, LineField, Money, ParagraphsField, Several
 from workflows.common.event_log import MOST_DAYS, Event
 
@@ -25,7 +26,7 @@ class LocalTimeField(fields.Time):
     def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> time:
         at = super()._deserialize(value, attr, data, **options)
         if at.tzinfo:
-            raise ValidationError("Give the town's local time, like 14:30, with no offset.")
+            raise ValidationError(say("event_log.local_time"))
         return at
 
 
@@ -49,12 +50,12 @@ class EventSchema(Schema):
 
     def load(self, data: Any, **options: Any) -> Event:
         if not isinstance(data, Mapping):
-            raise ValidationError({"_schema": ["Send one event, as a JSON object."]})
+            raise ValidationError({"_schema": [say("event_log.one_event")]})
         if not isinstance(name := data.get("type"), str) or name not in self.schemas:
-            raise ValidationError({"type": [f"Must be one of: {', '.join(self.schemas)}."]})
+            raise ValidationError({"type": [say("event_log.unknown_type", types=self.schemas)]})
         schema = self.schemas[name]()
         if signatures := [e for e in _SIGNATURES if e in data and e not in schema.fields]:
-            reason = "A token signs for nobody. Papers are signed on the record's page."
+            reason = say("event_log.token_signs")
             raise ValidationError({each: [reason] for each in signatures})
         event: Event = schema.load(data, **options)
         return event

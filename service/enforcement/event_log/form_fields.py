@@ -7,6 +7,7 @@ from typing import Any
 
 import wtforms
 
+from service.core.glossary import say
 from service.enforcement.event_log.fields import FieldShape
 from service.toolkit.web.forms import LineInput, Ticks
 from workflows.money import parse_money
@@ -18,25 +19,25 @@ def read_day(typed: str) -> date:
     except ValueError:
         day = date.min
     if not 1900 < day.year < 3000:
-        raise ValueError("Enter a date that is on the calendar, like 2027-05-03.")
+        raise ValueError(say("event_form.day"))
     return day
 
 
 def _read_time(typed: str) -> time:
     if not (match := re.fullmatch(r"([01]?[0-9]|2[0-3]):([0-5][0-9])(:00)?", typed)):
-        raise ValueError("Enter a time, like 14:30.")
+        raise ValueError(say("event_form.time"))
     return time(int(match[1]), int(match[2]))
 
 
 def _read_whole(typed: str) -> int:
     if not re.fullmatch(r"[0-9]{1,9}", digits := typed.replace(",", "")):
-        raise ValueError("Enter a whole number of up to nine digits, like 12.")
+        raise ValueError(say("event_form.whole"))
     return int(digits)
 
 
 def _read_number(typed: str) -> float:
     if not re.fullmatch(r"[0-9]{1,3}(,?[0-9]{3}){0,2}(\.[0-9]*)?|\.[0-9]+", typed):
-        raise ValueError("Enter a number from 0 to 999,999,999, like 250 or 2.5.")
+        raise ValueError(say("event_form.number"))
     return float(typed.replace(",", ""))
 
 
@@ -80,4 +81,4 @@ class TypedTicks(Ticks):
         try:
             self.value = sorted({self._read(each) for each in self.data or ()})
         except ValueError as error:
-            raise wtforms.ValidationError("Tick only the boxes shown.") from error
+            raise wtforms.ValidationError(say("event_form.ticks")) from error

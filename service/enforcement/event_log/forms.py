@@ -1,4 +1,4 @@
-"""The form for any event, built from its class."""
+"""The form for any event, built from its class, and the forms that search and void."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,10 +11,13 @@ from flask import request
 from werkzeug.datastructures import MultiDict
 
 from service import limits
+from service.core.glossary import say
+from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
 from service.enforcement.event_log.display import EventWords, named
 from service.enforcement.event_log.fields import Field, FieldShape, fields_of
 from service.enforcement.event_log.form_fields import READERS, Typed, TypedTicks
+from service.enforcement.parties.forms import known_parties
 from service.toolkit.web.forms import (
     Choice,
     Form,
@@ -68,7 +71,7 @@ class EventForm(Form):
                 for cell in row if self._is_used(row) else ():
                     is_tick, typed = cell.of.shape is FieldShape.YES_OR_NO, self[cell.name]
                     if cell.of.is_required and not (is_tick or typed.data or typed.errors):
-                        typed.errors = [f"Fill in “{cell.label}” in row {count}, or empty the row."]
+                        typed.errors = [say("event_form.empty_cell", cell=cell, row=count)]
         return not self.errors
 
     def event(self) -> Event:
@@ -124,8 +127,7 @@ def event_form(
             cells = (cell for row in question.rows for cell in row)
             inputs |= {cell.name: _input(cell, missing="") for cell in cells}
         else:
-            verb = "Choose an answer for" if question.options else "Fill in"
-            missing = f"{verb} “{question.label}”." if question.is_needed else ""
+            missing = say("event_form.missing", question=question) if question.is_needed else ""
             inputs[question.name] = _input(question, missing)
     given = request.form if request.method == "POST" else _fresh(questions, today, suggested or {})
     form: EventForm = type("EventForm", (EventForm,), inputs)(given)
@@ -142,9 +144,8 @@ def _question(
     if of.shape is FieldShape.CHOICE:
         question.options = {str(each): words.choice(of.name, str(each)) for each in of.choices}
     elif of.shape is FieldShape.YES_OR_NO:
-        say = words.renderer.phrase
         question.options = {
-            k: say("field_values", of.shape, value=v) for k, v in _YES_OR_NO.items()
+            k: say("field_values.yes_or_no", value=v) for k, v in _YES_OR_NO.items()
         }
     elif of.shape is FieldShape.REFERENCE:
         wanted = (each for each in log.entries if each.event.name() == of.refers_to)
@@ -193,5 +194,20 @@ def _fresh(
     return given
 
 
+class SearchForm(Form):
+    """The list of cases and the list of filings each add their own filters."""
+
+    q = LineInput()
+    party = Choice({})
+
+    def __init__(self, tx: Transaction) -> None:
+        self.parties = {str(party_id): line for party_id, line in known_parties(tx).items()}
+        super().__init__(request.args)
+
+    def process(self, *args: Any, **kwargs: Any) -> None:
+        self.party.values = {key: int(key) for key in self.parties}
+        super().process(*args, **kwargs)
+
+
 class VoidForm(Form):
-    reason = LineInput("Say why it is voided.")
+    reason = LineInput(say("event_log.why_voided"))

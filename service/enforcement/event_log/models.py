@@ -1,10 +1,44 @@
+from collections.abc import Mapping
 from datetime import date, datetime
-from typing import Any
+from typing import Any, ClassVar, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, declared_attr, mapped_column, relationship
 
 from service.core.db import Model
+from service.core.journal.models import Record
+from workflows.common.event_log import Event
+
+EventTypes = Mapping[str, type[Event]]
+
+
+class EventFile(Model):
+    """What a case and a wetlands filing have in common."""
+
+    __abstract__ = True
+
+    #: "case" or "filing". It also begins the names of its tables in the glossary.
+    noun: ClassVar[str]
+    event_types: ClassVar[EventTypes]
+
+    id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), primary_key=True)
+    location: Mapped[str]
+    description: Mapped[str]
+    #: The rules in force when it was opened.
+    stored_rules: Mapped[dict[str, Any]] = mapped_column("rules")
+    #: Kept by `sync_deadlines`, so that lists need not work every record out.
+    needs_action: Mapped[bool] = mapped_column(default=False, index=True)
+
+    @declared_attr
+    def record(cls) -> Mapped[Record]:
+        return relationship(foreign_keys=lambda: cls.__table__.c.id, lazy="joined", innerjoin=True)
+
+    @property
+    def reference(self) -> str:
+        return self.record.reference
+
+
+File = TypeVar("File", bound=EventFile)
 
 
 class Filed(Model):

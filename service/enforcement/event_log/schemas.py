@@ -1,4 +1,4 @@
-"""The shapes that the API gives back for any docket: its events, flags and obligations."""
+"""The shapes that the API gives back for any record: its events, flags and obligations."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -6,8 +6,15 @@ from typing import Any
 from marshmallow import INCLUDE, Schema, fields, post_dump
 
 from service.core.installation import Transaction
-from service.enforcement.event_log.storage import EventToStore
-from service.toolkit.web.schemas import Json, ObligationSchema, ParagraphsField
+from service.core.obligations.models import Obligation
+from service.enforcement.event_log.models import EventFile
+from service.enforcement.event_log.storage import EventToStore, items_of
+from service.toolkit.web.schemas import (
+    Json,
+    ObligationSchema,
+    ParagraphsField,
+    describe_obligations,
+)
 from workflows.common.event_log import Flag
 
 
@@ -27,18 +34,19 @@ class FiledEventSchema(Schema):
     class Meta:
         unknown = INCLUDE
 
-    number = fields.Integer()
-    type = fields.String()
-    on = fields.Date()
-    signer = fields.String(allow_none=True)
-    entered_at = fields.DateTime()
-    entered_by = fields.String()
+    number = fields.Integer(attribute="filed.number")
+    type = fields.String(attribute="filed.type")
+    on = fields.Date(attribute="filed.happened_on")
+    signer = fields.String(allow_none=True, attribute="filed.signer")
+    entered_at = fields.DateTime(attribute="filed.entered_at")
+    entered_by = fields.String(attribute="filed.entered_by")
     voided = fields.Boolean()
     voiding = fields.Nested(VoidingSchema, allow_none=True)
 
     @post_dump(pass_original=True)
-    def add_own_fields(self, dumped: Json, described: Json, **_: Any) -> Json:
-        return {**described["own"], **dumped}
+    def add_own_fields(self, dumped: Json, item: EventToStore, **_: Any) -> Json:
+        derived = {"signer": item.filed.signer or None, "voided": bool(item.voiding)}
+        return item.filed.fields | dumped | derived
 
 
 class FlagSchema(Schema):
@@ -48,9 +56,10 @@ class FlagSchema(Schema):
     needs_action = fields.Boolean()
 
 
-class DocketSchema(Schema):
+class RecordSchema(Schema):
     reference = fields.String()
     opened_at = fields.DateTime()
+    needs_action = fields.Boolean()
     obligations = fields.List(fields.Nested(ObligationSchema))
 
 
@@ -59,22 +68,18 @@ class HistorySchema(Schema):
     flags = fields.List(fields.Nested(FlagSchema))
 
 
-def describe_history(tx: Transaction, items: Iterable[EventToStore], flags: Iterable[Flag]) -> Json:
+def describe_record(tx: Transaction, file: EventFile, obligations: Iterable[Obligation]) -> Json:
     return {
-        "events": [
-            {
-                "own": item.filed.fields,
-                "number": item.filed.number,
-                "type": item.filed.type,
-                "on": item.filed.happened_on,
-                "signer": item.filed.signer or None,
-                "entered_at": item.filed.entered_at,
-                "entered_by": item.filed.entered_by,
-                "voided": bool(item.voiding),
-                "voiding": item.voiding,
-            }
-            for item in items
-        ],
+        "reference": file.reference,
+        "opened_at": file.record.created_at,
+        "needs_action": file.needs_action,
+        "obligations": describe_obligations(tx, obligations),
+    }
+
+
+def describe_history(tx: Transaction, file: EventFile, flags: Iterable[Flag]) -> Json:
+    return {
+        "events": items_of(tx, file),
         "flags": [
             {
                 "code": flag.code,

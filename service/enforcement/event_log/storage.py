@@ -1,6 +1,6 @@
 """Storing events and reading them back. The feature checks them, and works out what follows."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date, time, timedelta
@@ -12,15 +12,15 @@ import sqlalchemy as sa
 from service import limits
 from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attach
 from service.core.obligations.ledger import business_calendar
-from service.enforcement.event_log.models import Filed, Voiding
+from service.enforcement.event_log.models import EventFile, EventTypes, Filed, Voiding
 from workflows.common.calendar import add_years
 from workflows.common.event_log import Event, Impossible, Log, LoggedEvent, Trait, traits_of
 
-EventTypes = Mapping[str, type[Event]]
 #: The kind of an attachment that came with an event.
 PAPER = "paper"
 
@@ -43,10 +43,18 @@ class EventToStore:
     voiding: Voiding | None
 
 
-def items_of(tx: Transaction, record_id: int, types: EventTypes) -> list[EventToStore]:
-    query = sa.select(Filed, Voiding).outerjoin(Voiding).where(Filed.record_id == record_id)
+def items_of(tx: Transaction, file: EventFile) -> list[EventToStore]:
+    query = sa.select(Filed, Voiding).outerjoin(Voiding).where(Filed.record_id == file.id)
     rows = tx.session.execute(query.order_by(Filed.happened_on, Filed.number))
-    return [EventToStore(_entry(filed, types), filed, voiding) for filed, voiding in rows]
+    return [EventToStore(_entry(row, file.event_types), row, voiding) for row, voiding in rows]
+
+
+def item_of(tx: Transaction, file: EventFile, number: int) -> EventToStore | None:
+    return next((each for each in items_of(tx, file) if each.entry.number == number), None)
+
+
+def log_of(tx: Transaction, file: EventFile) -> Log:
+    return logs_of(tx, [file.id], file.event_types)[file.id]
 
 
 def logs_of(tx: Transaction, record_ids: Collection[int], types: EventTypes) -> dict[int, Log]:
@@ -66,7 +74,7 @@ def entered_after(tx: Transaction, record_id: int, entry: LoggedEvent[Event]) ->
 def next_number(tx: Transaction, record_id: int) -> int:
     last = tx.session.scalar(sa.select(sa.func.max(Filed.number)).filter_by(record_id=record_id))
     if last and last >= limits.EVENTS_PER_RECORD:
-        raise Refusal(f"A record can hold {limits.EVENTS_PER_RECORD:,} events.", field="type")
+        raise Refusal(say("event_log.full"), field="type")
     return (last or 0) + 1
 
 
@@ -75,7 +83,7 @@ def check_dates(tx: Transaction, event: Event) -> None:
         value, is_ahead = getattr(event, field.name), Trait.AHEAD in traits_of(field.type)
         is_past_time = isinstance(value, time) and not is_ahead
         if is_past_time and business_calendar(tx).at(event.on, value) > tx.now:
-            raise Refusal("That time has not come yet.", field=field.name)
+            raise Refusal(say("event_log.time_ahead"), field=field.name)
         for day in value if isinstance(value, tuple) else (value,):
             if isinstance(day, date):
                 check_day(tx, day, field.name, may_be_ahead=is_ahead)
@@ -84,9 +92,9 @@ def check_dates(tx: Transaction, event: Event) -> None:
 def check_day(tx: Transaction, day: date, field: str, *, may_be_ahead: bool = False) -> None:
     now, years = tx.today, limits.EVENT_YEARS
     if day > now and not may_be_ahead:
-        raise Refusal(f"{day} is in the future. Enter the day that it happened.", field=field)
+        raise Refusal(say("event_log.day_ahead", day=day), field=field)
     if not add_years(now, -years) <= day <= add_years(now, years):
-        raise Refusal(f"{day} is more than {years} years from today. Check the year.", field=field)
+        raise Refusal(say("event_log.day_far_off", day=day), field=field)
 
 
 @contextmanager
@@ -138,9 +146,9 @@ def void_entry(tx: Transaction, record_id: int, number: int, reason: str, actor:
     """False if it was void already."""
     filed = tx.session.get(Filed, (record_id, number)) if 0 < number <= LARGEST_ID else None
     if not filed:
-        raise Refusal(f"There is no event {number} here.", field="number")
+        raise Refusal(say("event_log.none_to_void", number=number), field="number")
     if not reason:
-        raise Refusal("Say why it is voided.", field="reason")
+        raise Refusal(say("event_log.why_voided"), field="reason")
     if tx.session.get(Voiding, (record_id, number)):
         return False
     tx.session.add(Voiding(record_id=record_id, number=number, at=tx.now, by=actor, reason=reason))

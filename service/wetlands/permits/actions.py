@@ -8,22 +8,29 @@ import msgspec
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
 from service.core.journal.records import open_record
-from service.core.obligations.ledger import calendar_of
 from service.enforcement.event_log import storage
+from service.enforcement.event_log.record_kind import RecordKind
 from service.enforcement.event_log.storage import Paper
 from service.enforcement.parties.matching import Named, as_one_line, keys_of, party_for
 from service.enforcement.parties.models import Party
-from service.wetlands.permits import issuing
+from service.toolkit.web.access import COMMISSION
+from service.wetlands.permits import issuing, notifications
 from service.wetlands.permits.abutters import drawing_up
 from service.wetlands.permits.deadlines import sync_deadlines
-from service.wetlands.permits.lookup import PERMIT, facts_of, find_permit, wetlands_rules
+from service.wetlands.permits.lookup import (
+    PERMIT,
+    checked_against_file,
+    find_permit,
+    permit_or_404,
+    wetlands_rules,
+)
 from service.wetlands.permits.models import PermitFile
-from workflows.common.event_log import Event, LoggedEvent
-from workflows.wetlands.checks import check_entry
+from workflows.common.event_log import LoggedEvent
 from workflows.wetlands.events import DocumentsReceived
 from workflows.wetlands.rules import Fee, FilingKind
 
@@ -99,7 +106,7 @@ def _fee_for(tx: Transaction, kind: FilingKind, key: str) -> Fee | None:
     """Where the schedule has several lines for the kind, and none is chosen, staff set the fee."""
     lines = {name: fee for name, fee in wetlands_rules(tx).fees.items() if fee.kind is kind}
     if key and key not in lines:
-        raise Refusal(f"The schedule has no fee “{key}” for a {kind}.", field="fee")
+        raise Refusal(say("filing_refusals.no_such_fee", key=key, kind=kind), field="fee")
     return lines[key] if key else next(iter(lines.values())) if len(lines) == 1 else None
 
 
@@ -111,10 +118,10 @@ def _fill_in(tx: Transaction, file: PermitFile, particulars: FilingParticulars) 
     received_on = particulars.received_on or tx.today
     storage.check_day(tx, received_on, "received_on")
     if particulars.concerns and file.kind is not FilingKind.CERTIFICATE:
-        raise Refusal("Only a request for a certificate concerns a permit.", field="concerns")
+        raise Refusal(say("filing_refusals.not_a_certificate"), field="concerns")
     concerned = find_permit(tx, particulars.concerns) if particulars.concerns else None
     if concerned and concerned.kind is not FilingKind.PERMIT:
-        raise Refusal(f"{concerned.reference} is not a permit.", field="concerns")
+        raise Refusal(say("filing_refusals.not_a_permit", file=concerned), field="concerns")
     applicant, owner = particulars.applicant, particulars.owner
     party = _party(tx, particulars, applicant, "applicant")
     other = _party(tx, particulars, owner, "owner") if owner else None
@@ -150,41 +157,13 @@ def _as_journalled(file: PermitFile) -> dict[str, str]:
     }
 
 
-def enter_event(
-    tx: Transaction,
-    file: PermitFile,
-    event: Event,
-    actor: str,
-    *,
-    papers: Sequence[Paper] = (),
-    once: Once | None = None,
-) -> None:
-    if once and once.earlier_record_id(tx):
-        return
-    storage.check_dates(tx, event)
-    entry = LoggedEvent(storage.next_number(tx, file.id), event)
-    with storage.refusing():
-        check_entry(facts_of(tx, file), entry, calendar_of(tx, file.record))
-    storage.file_entry(tx, file.id, entry, actor, papers)
-    sync_deadlines(tx, file)
-    issuing.on_entered(tx, file, entry)
-    if once:
-        once.remember(tx, file.id)
-
-
-def void_event(
-    tx: Transaction,
-    file: PermitFile,
-    number: int,
-    reason: str,
-    actor: str,
-    *,
-    once: Once | None = None,
-) -> None:
-    if once and once.earlier_record_id(tx):
-        return
-    if storage.void_entry(tx, file.id, number, reason, actor):
-        sync_deadlines(tx, file)
-        issuing.on_voided(tx, file, number)
-    if once:
-        once.remember(tx, file.id)
+FILINGS = RecordKind(
+    workers=COMMISSION,
+    find=permit_or_404,
+    find_to_change=permit_or_404,
+    checked=checked_against_file,
+    sync_deadlines=sync_deadlines,
+    on_entered=issuing.on_entered,
+    on_voided=notifications.correct,
+)
+enter_event, void_event = FILINGS.enter_event, FILINGS.void_event

@@ -3,20 +3,15 @@
 import sqlalchemy as sa
 from flask import url_for
 
-from service.enforcement.event_log.api_lists import Listing, page_of
+from service.enforcement.event_log.api import Listing, add_event_routes, page_of
 from service.enforcement.event_log.event_schemas import EventSchema
-from service.enforcement.event_log.schemas import AsOfSchema, VoidingSchema
+from service.enforcement.event_log.schemas import AsOfSchema
 from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.openapi import LOCATION, NEXT_PAGE, ApiBlueprint
 from service.toolkit.web.schemas import API_PREFIX, IdempotencySchema, Json, once_for
-from service.wetlands.permits.actions import (
-    FilingParticulars,
-    enter_event,
-    file_application,
-    void_event,
-)
+from service.wetlands.permits.actions import FILINGS, FilingParticulars, file_application
 from service.wetlands.permits.api_output import describe, describe_in_full
 from service.wetlands.permits.lookup import PERMIT, permit_or_404
 from service.wetlands.permits.models import PermitFile
@@ -27,7 +22,6 @@ from service.wetlands.permits.schemas import (
     PermitSchema,
 )
 from service.wetlands.permits.search import naming, on_parcel
-from workflows.common.event_log import Event
 from workflows.wetlands.events import EVENTS
 
 blueprint = ApiBlueprint(
@@ -36,7 +30,6 @@ blueprint = ApiBlueprint(
     url_prefix=f"{API_PREFIX}/permits",
     description="Wetlands permits, determinations and certificates of compliance",
 )
-_EVENT = EventSchema(PERMIT, EVENTS)
 
 
 @blueprint.post("")
@@ -91,28 +84,6 @@ def get_permit(asked: Json, reference: str) -> Json:
         return describe_in_full(tx, permit_or_404(tx, reference), asked.get("as_of"))
 
 
-@blueprint.post("/<reference>/events")
-@allow(*COMMISSION)
-@blueprint.doc(requestBody=_EVENT.request_body)
-@blueprint.arguments(_EVENT)
-@blueprint.arguments(IdempotencySchema, location="headers")
-@blueprint.response(201, PermitInFullSchema)
-def create_event(event: Event, headers: Json, reference: str) -> Json:
-    """Enter an event"""
-    with current_installation().writing() as tx:
-        file = permit_or_404(tx, reference)
-        enter_event(tx, file, event, actor(), once=once_for(headers))
-        return describe_in_full(tx, file)
-
-
-@blueprint.post("/<reference>/events/<int:number>/void")
-@allow(*COMMISSION)
-@blueprint.arguments(VoidingSchema)
-@blueprint.arguments(IdempotencySchema, location="headers")
-@blueprint.response(201, PermitInFullSchema)
-def create_voiding(given: Json, headers: Json, reference: str, number: int) -> Json:
-    """Void an event, and recompute all that followed from it"""
-    with current_installation().writing() as tx:
-        file = permit_or_404(tx, reference)
-        void_event(tx, file, number, given["reason"], actor(), once=once_for(headers))
-        return describe_in_full(tx, file)
+add_event_routes(
+    blueprint, FILINGS, EventSchema(PERMIT, EVENTS), PermitInFullSchema, describe_in_full
+)

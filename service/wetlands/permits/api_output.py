@@ -6,21 +6,18 @@ from datetime import date
 from service.core.installation import Transaction
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
-from service.enforcement.event_log.schemas import describe_history
-from service.enforcement.event_log.storage import items_of
+from service.enforcement.event_log.schemas import describe_history, describe_record
 from service.enforcement.parties.models import Party
 from service.enforcement.parties.schemas import describe_party
-from service.toolkit.web.schemas import Json, describe_obligations
-from service.wetlands.permits.abutters.drawing_up import abutters_of, warnings_of
+from service.toolkit.web.schemas import Json
+from service.wetlands.permits.abutters.status import abutters_of, warnings_of
 from service.wetlands.permits.lookup import standing_of
 from service.wetlands.permits.models import PermitFile
-from workflows.wetlands.events import EVENTS
 
 
 def describe(tx: Transaction, file: PermitFile, obligations: Iterable[Obligation]) -> Json:
     return {
-        "reference": file.reference,
-        "opened_at": file.record.created_at,
+        **describe_record(tx, file, obligations),
         "kind": file.kind,
         "description": file.description,
         "parcels": file.parcels,
@@ -32,8 +29,6 @@ def describe(tx: Transaction, file: PermitFile, obligations: Iterable[Obligation
         "received_on": file.received_on,
         "stage": file.stage,
         "next_sitting_on": file.next_sitting_on,
-        "needs_action": file.needs_action,
-        "obligations": describe_obligations(tx, obligations),
     }
 
 
@@ -44,7 +39,7 @@ def describe_in_full(tx: Transaction, file: PermitFile, as_of: date | None = Non
     listed = abutters_of(tx, file)
     return {
         **describe(tx, file, obligations_of(tx, file.id)),
-        **describe_history(tx, items_of(tx, file.id, EVENTS), standing.flags),
+        **describe_history(tx, file, standing.flags),
         "as_of": standing.as_of,
         "stage": standing.stage,
         "next_sitting_on": sitting and sitting.event.date,

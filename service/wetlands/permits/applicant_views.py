@@ -3,20 +3,23 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.attachments import attachments_of
 from service.core.journal.models import Attachment
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.attachments import FIELD, plans_of
+from service.enforcement.event_log.papers import printable
 from service.enforcement.event_log.storage import PAPER
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
-from service.toolkit.web.files import attachment_response, file_response, takes_uploads
+from service.toolkit.web.files import attachment_response, takes_uploads
 from service.wetlands.permits import issuing, private_links, public_limits, submissions
 from service.wetlands.permits.abutters import papers as abutter_papers
 from service.wetlands.permits.lookup import standing_of
 from service.wetlands.permits.models import PermitFile
+from service.wetlands.permits.papers import paper_for
 from service.wetlands.permits.public_forms import SendingForm
 from workflows.wetlands import events
 from workflows.wetlands.rules import FilingKind
@@ -75,8 +78,10 @@ def own_paper(token: str, file_id: int) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def issued_paper(token: str, number: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        paper = issuing.paper_for_applicant(tx, _behind(tx, token)[0], number) or abort(404)
-    return file_response(paper.to_pdf(current_installation()), paper.filename)
+        file, _ = _behind(tx, token)
+        theirs = {each.number: each for each in issuing.papers_for_applicant(tx, file)}
+        paper = printable(tx, file, theirs.get(number) or abort(404), paper_for)
+    return paper.response()
 
 
 @blueprint.get("/abutters/<name>")
@@ -90,11 +95,8 @@ def abutter_paper(token: str, name: str) -> ResponseReturnValue:
 
 
 def _behind(tx: Transaction, token: str) -> tuple[PermitFile, private_links.Holder]:
-    return (private_links.behind(tx, token) if tx.town.wetlands else None) or abort(
-        404,
-        "This link leads to no filing. Check that all of it was copied, or ask the Town "
-        "for a fresh one.",
-    )
+    found = private_links.behind(tx, token) if tx.town.wetlands else None
+    return found or abort(404, say("apply_refusals.dead_link"))
 
 
 def _send(token: str, form: SendingForm) -> None:
@@ -150,7 +152,7 @@ def _their_own(
     first = tx.phrase("parts", "first_papers")
     return [
         (item, [kept[each] for each in item.filed.attachment_ids if each in kept])
-        for item in storage.items_of(tx, file.id, events.EVENTS)
+        for item in storage.items_of(tx, file)
         if not item.voiding
         and (
             item.filed.entered_by in (private_links.APPLICANT, private_links.OWNER)

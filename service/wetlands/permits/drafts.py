@@ -8,15 +8,13 @@ from datetime import datetime
 
 from service.core.installation import Transaction
 from service.core.journal import entries
-from service.core.obligations.ledger import calendar_of
 from service.enforcement.event_log import storage
-from service.enforcement.event_log.papers import Script
+from service.enforcement.event_log.papers import Printable
 from service.wetlands.permits import papers
-from service.wetlands.permits.lookup import facts_of
+from service.wetlands.permits.lookup import checked_against_file
 from service.wetlands.permits.models import PermitFile
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.wetlands import events
-from workflows.wetlands.checks import check_entry
 
 _DRAFTED = "paper_drafted"
 
@@ -32,12 +30,10 @@ class Drafted:
 
 def draft(
     tx: Transaction, file: PermitFile, event: Event, typed: list[list[str]], actor: str
-) -> Script:
+) -> Printable:
     """Refused as the event itself would be, except that its day may be still to come."""
     storage.check_day(tx, event.on, "on", may_be_ahead=True)
-    entry = LoggedEvent(storage.next_number(tx, file.id), event)
-    with storage.refusing():
-        check_entry(facts_of(tx, file), entry, calendar_of(tx, file.record))
+    entry = checked_against_file(tx, file, LoggedEvent(storage.next_number(tx, file.id), event))
     if all((each.type, each.typed) != (event.name(), typed) for each in waiting(tx, file)):
         title = papers.title_of(tx, file, event)
         entries.append(tx, file.id, _DRAFTED, actor, type=event.name(), title=title, typed=typed)

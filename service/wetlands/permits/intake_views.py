@@ -3,8 +3,9 @@
 from flask import abort, request
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.enforcement.event_log.attachments import plans_and_photos_of
-from service.enforcement.event_log.pages import answered
+from service.enforcement.event_log.pages import answered, to_record
 from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, actor, allow
@@ -47,19 +48,18 @@ def correct(reference: str) -> ResponseReturnValue:
     _require_wetlands()
     installation = current_installation()
     with installation.reading() as tx:
-        form = FilingParticularsForm(tx, permit_or_404(tx, reference))
+        file = permit_or_404(tx, reference)
+        form = FilingParticularsForm(tx, file)
     if form.validate_on_submit():
         with form.refusals():
             get_ready(installation)
             with installation.writing() as tx:
-                file = permit_or_404(tx, reference)
-                actions.correct_application(tx, file, form.particulars(tx), actor())
-            return to_filing(reference, "corrected")
-    with installation.reading() as tx:
-        file = permit_or_404(tx, reference)
-        return answered("pages/permits/correct.html", form=form, file=file)
+                said = form.particulars(tx)
+                actions.correct_application(tx, permit_or_404(tx, reference), said, actor())
+            return to_record(".show", reference, say("event_log.corrected"))
+    return answered("pages/permits/correct.html", form=form, file=file)
 
 
 def _require_wetlands() -> None:
     if not current_installation().town.wetlands:
-        abort(404, "The town's profile has no [wetlands] table.")
+        abort(404, say("filing_refusals.no_wetlands"))

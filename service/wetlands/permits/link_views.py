@@ -1,7 +1,6 @@
-"""The staff's panel of who holds a private link, and of what has come through one."""
+"""The buttons by which staff revoke a private link, or send a fresh one."""
 
 from collections.abc import Callable
-from typing import Any
 
 from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -14,20 +13,8 @@ from service.toolkit.web.access import COMMISSION, actor, allow
 from service.wetlands.permits import private_links
 from service.wetlands.permits.lookup import permit_or_404
 from service.wetlands.permits.models import PermitFile
-from workflows.wetlands.status import FilingStatus
-from workflows.wetlands.submissions import sent_in
 
 blueprint = Blueprint("links", __name__, url_prefix="/staff/permits/<reference>/links")
-
-
-@blueprint.app_template_global()
-def applicant_links(file: PermitFile, standing: FilingStatus) -> dict[str, Any]:
-    with current_installation().reading() as tx:
-        holders = private_links.holders_of(tx, file)
-        return {
-            "holders": [(each, handle_of(each.link) if each.link else "") for each in holders],
-            "unchecked": [s for s in sent_in(standing.application) if s.awaits],
-        }
 
 
 @blueprint.post("/revoke")

@@ -1,5 +1,6 @@
 """Finding filings, and working out how they stand."""
 
+from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
@@ -7,13 +8,16 @@ import sqlalchemy as sa
 from flask import abort
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import find_by_reference
 from service.core.obligations.ledger import calendar_of
 from service.enforcement.event_log import storage
 from service.wetlands.permits.models import PermitFile
+from workflows.common.event_log import Event, LoggedEvent
 from workflows.wetlands.application import Application
+from workflows.wetlands.checks import check_entry
 from workflows.wetlands.events import EVENTS, CertificateIssued, PermitIssued
 from workflows.wetlands.rules import WetlandsRules
 from workflows.wetlands.status import FilingStatus
@@ -24,7 +28,7 @@ SENT = "applicant_sent"
 
 def wetlands_rules(tx: Transaction) -> WetlandsRules:
     if not tx.town.wetlands:
-        raise Refusal("The town's profile has no [wetlands] table.")
+        raise Refusal(say("filing_refusals.no_wetlands"))
     return tx.town.wetlands
 
 
@@ -33,7 +37,7 @@ def find_permit(tx: Transaction, reference: str) -> PermitFile | None:
 
 
 def permit_or_404(tx: Transaction, reference: str) -> PermitFile:
-    return find_permit(tx, reference) or abort(404, "No filing has that reference.")
+    return find_permit(tx, reference) or abort(404, say("filing_refusals.not_found"))
 
 
 def requests_for_certificate(tx: Transaction, file: PermitFile) -> list[PermitFile]:
@@ -59,7 +63,7 @@ def facts_of(tx: Transaction, file: PermitFile) -> Application:
             for other in logs.values()
             for issued in other.all(CertificateIssued)
         ),
-        concerns_unissued=bool(permit and not _is_issued(tx, permit)),
+        concerns_unissued=bool(permit and not storage.log_of(tx, permit).first(PermitIssued)),
         is_by_another=bool(
             permit and file.applicant_id not in (permit.applicant_id, permit.owner_id)
         ),
@@ -67,9 +71,20 @@ def facts_of(tx: Transaction, file: PermitFile) -> Application:
     )
 
 
-def _is_issued(tx: Transaction, file: PermitFile) -> bool:
-    return bool(storage.logs_of(tx, [file.id], EVENTS)[file.id].first(PermitIssued))
-
-
 def standing_of(tx: Transaction, file: PermitFile, as_of: date | None = None) -> FilingStatus:
     return FilingStatus(facts_of(tx, file), calendar_of(tx, file.record), as_of or tx.today)
+
+
+def standing_at(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> FilingStatus:
+    """On the entry's own day, and with it even if it is voided or only a draft."""
+    facts = facts_of(tx, file)
+    with_it = replace(facts, log=facts.log.plus(entry))
+    return FilingStatus(with_it, calendar_of(tx, file.record), entry.on)
+
+
+def checked_against_file(
+    tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]
+) -> LoggedEvent[Event]:
+    with storage.refusing():
+        check_entry(facts_of(tx, file), entry, calendar_of(tx, file.record))
+    return entry

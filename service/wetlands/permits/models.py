@@ -6,21 +6,21 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from service.core.db import Model
-from service.core.journal.models import Record
+from service.enforcement.event_log.models import EventFile
 from service.enforcement.parties.models import Party
+from workflows.wetlands.events import EVENTS
 from workflows.wetlands.rules import FilingKind, Procedure
 from workflows.wetlands.status import FilingStage
 
 
-class PermitFile(Model):
+class PermitFile(EventFile):
     """An application for a permit, or a request for a determination or a certificate."""
 
     __tablename__ = "permits"
+    noun = "filing"
+    event_types = EVENTS
 
-    id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), primary_key=True)
     kind: Mapped[FilingKind]
-    description: Mapped[str]
-    location: Mapped[str]
     #: The state's `LOC_ID` of each parcel on which the work is proposed.
     parcels: Mapped[list[str]]
     applicant_id: Mapped[int] = mapped_column(sa.ForeignKey("parties.id"), index=True)
@@ -37,21 +37,13 @@ class PermitFile(Model):
     #: For a certificate: the permit's number as it was given, and the permit if it is kept here.
     concerns: Mapped[str]
     concerns_id: Mapped[int | None] = mapped_column(sa.ForeignKey("permits.id"), index=True)
-    #: The rules in force when it was filed.
-    stored_rules: Mapped[dict[str, Any]] = mapped_column("rules")
 
     #: Kept by `sync_deadlines`, so that lists need not work every filing out.
     stage: Mapped[FilingStage] = mapped_column(default=FilingStage.FILED, index=True)
     next_sitting_on: Mapped[date | None] = mapped_column(index=True)
-    needs_action: Mapped[bool] = mapped_column(default=False, index=True)
 
-    record: Mapped[Record] = relationship(lazy="joined", innerjoin=True)
     applicant: Mapped[Party] = relationship(foreign_keys=[applicant_id], lazy="joined")
     owner: Mapped[Party | None] = relationship(foreign_keys=[owner_id], lazy="joined")
-
-    @property
-    def reference(self) -> str:
-        return self.record.reference
 
     @property
     def rules(self) -> Procedure:

@@ -10,11 +10,10 @@ from service.core.outbox.queue import Draft, Route
 from service.core.providers.sending import Channel
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.models import Filed
-from service.enforcement.event_log.storage import EventToStore
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour, send_letter
 from service.wetlands.permits import papers, private_links
-from service.wetlands.permits.lookup import standing_of, wetlands_rules
+from service.wetlands.permits.lookup import standing_at, standing_of, wetlands_rules
 from service.wetlands.permits.models import PermitFile
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.wetlands import events
@@ -62,9 +61,9 @@ def _is_news(
 
 
 def tell_of_decision(tx: Transaction, file: PermitFile, number: int, copy: Attachment) -> None:
-    entry = _item(tx, file, number).entry
+    entry = next(each for each in storage.log_of(tx, file).entries if each.number == number)
     if not papers.is_history(tx, file, entry):
-        standing = papers.standing_at(tx, file, entry)
+        standing = standing_at(tx, file, entry)
         _tell_parties(
             tx,
             file,
@@ -93,7 +92,11 @@ def correct(tx: Transaction, file: PermitFile, number: int) -> None:
     ]
     if not (told and tx.town.wetlands):
         return
-    context = {"file": file, "item": _item(tx, file, number), "standing": standing_of(tx, file)}
+    context = {
+        "file": file,
+        "item": storage.item_of(tx, file, number),
+        "standing": standing_of(tx, file),
+    }
     send_letter(tx, file.id, _VOIDED, told, context, round=round)
 
 
@@ -119,8 +122,3 @@ def _tell_parties(
         at = decent_hour(tx, route.channel)
         drafts.append(Draft(route, words, attachment_ids=attached, not_before=at))
     queue.enqueue(tx, file.id, name, drafts, round=str(entry.number))
-
-
-def _item(tx: Transaction, file: PermitFile, number: int) -> EventToStore:
-    items = storage.items_of(tx, file.id, events.EVENTS)
-    return next(each for each in items if each.entry.number == number)

@@ -1,75 +1,56 @@
 """A filing's PDFs. Each is drawn up inside a transaction and printed outside it."""
 
-from typing import Any
+from dataclasses import replace
 
-from flask import Blueprint, Response, abort, render_template, request
+from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
-from service.core.installation import Transaction
+from service.core.glossary import say
 from service.enforcement.event_log.display import EventWords
 from service.enforcement.event_log.forms import EventForm, event_form
+from service.enforcement.event_log.pages import answered
+from service.enforcement.event_log.papers import paper_or_404, printable
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
-from service.toolkit.web.files import file_response, takes_uploads
+from service.toolkit.web.files import takes_uploads
 from service.wetlands.permits import drafts, papers
 from service.wetlands.permits.lookup import permit_or_404, standing_of
-from service.wetlands.permits.models import PermitFile
-from workflows.common.event_log import Event
 from workflows.wetlands.checks import events_open_to
-from workflows.wetlands.status import FilingStatus
 
 blueprint = Blueprint("permit_papers", __name__, url_prefix="/staff/permits/<reference>")
-
-
-@blueprint.app_template_global()
-def papers_of_permit(file: PermitFile, standing: FilingStatus) -> dict[str, Any]:
-    with current_installation().reading() as tx:
-        sitting = standing.hearing.next_sitting
-        return {
-            "listed": papers.papers_of(tx, file),
-            "drafts": drafts.waiting(tx, file),
-            "advertisement": sitting and papers.advertisement(tx, file, standing, sitting),
-        }
-
-
-@blueprint.app_template_global()
-def is_signed_first(event_type: type[Event]) -> bool:
-    return event_type in papers.DECIDED
 
 
 @blueprint.get("/papers/<int:number>.pdf")
 @allow(*STAFF)
 def paper(reference: str, number: int) -> Response:
-    installation = current_installation()
-    with installation.reading() as tx:
+    with current_installation().reading() as tx:
         file = permit_or_404(tx, reference)
-        printable = papers.printable(tx, file, _listed_or_404(tx, file, number))
-    return file_response(printable.to_pdf(installation), printable.filename)
+        listed = paper_or_404(papers.papers_of(tx, file), number)
+        drawn = printable(tx, file, listed, papers.paper_for)
+    return drawn.response()
 
 
 @blueprint.get("/papers/<int:number>/newspaper.pdf")
 @allow(*STAFF)
 def newspaper(reference: str, number: int) -> Response:
-    installation = current_installation()
-    with installation.reading() as tx:
+    with current_installation().reading() as tx:
         file = permit_or_404(tx, reference)
-        item = _listed_or_404(tx, file, number).item
-        script = papers.for_newspaper(tx, file, item.entry)
-        if not script:
-            abort(404, "That event has no notice for the newspaper.")
-    return file_response(script.to_pdf(installation, item.voiding), script.filename)
+        item = paper_or_404(papers.papers_of(tx, file), number).item
+        drawn = papers.for_newspaper(tx, file, item.entry)
+        if not drawn:
+            abort(404, say("filing_refusals.no_newspaper"))
+    return replace(drawn, voiding=item.voiding).response()
 
 
 @blueprint.get("/extension.pdf")
 @allow(*STAFF)
 def extension(reference: str) -> Response:
-    installation = current_installation()
-    with installation.reading() as tx:
+    with current_installation().reading() as tx:
         file = permit_or_404(tx, reference)
         if "extension_authorized" not in events_open_to(file.kind):
-            abort(404, "A filing of this kind has no time to extend.")
-        script = papers.extension_form(tx, file)
-    return file_response(script.to_pdf(installation), script.filename)
+            abort(404, say("filing_refusals.no_extension"))
+        drawn = papers.extension_form(tx, file)
+    return drawn.response()
 
 
 @blueprint.post("/drafts/<type>.pdf")
@@ -82,7 +63,7 @@ def draft(reference: str, type: str) -> ResponseReturnValue:
         file = permit_or_404(tx, reference)
         event_type = events_open_to(file.kind).get(type)
         if event_type not in papers.DECIDED or not event_type:
-            abort(404, "A filing of this kind has no such paper to sign.")
+            abort(404, say("filing_refusals.no_such_draft"))
         standing = standing_of(tx, file)
         words = EventWords(installation.renderer, type, {"rules": file.rules})
         form = event_form(event_type, words, standing.log, standing.as_of)
@@ -90,19 +71,10 @@ def draft(reference: str, type: str) -> ResponseReturnValue:
     if form.validate():
         with form.refusals():
             with installation.writing() as tx:
-                script = drafts.draft(
-                    tx, permit_or_404(tx, reference), form.event(), typed, actor()
-                )
-            return file_response(script.to_pdf(installation), script.filename)
-    page = render_template(
-        "pages/permits/draft_refused.html", reference=reference, type=type, form=form, typed=typed
-    )
-    return page, 422
-
-
-def _listed_or_404(tx: Transaction, file: PermitFile, number: int) -> papers.Listed:
-    listed = next((each for each in papers.papers_of(tx, file) if each.number == number), None)
-    return listed or abort(404, "No event with that number has a paper.")
+                drawn = drafts.draft(tx, permit_or_404(tx, reference), form.event(), typed, actor())
+            return drawn.response()
+    shown = {"reference": reference, "type": type, "form": form, "typed": typed}
+    return answered("pages/permits/draft_refused.html", **shown)
 
 
 def _typed_into(form: EventForm) -> list[list[str]]:

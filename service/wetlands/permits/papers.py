@@ -1,25 +1,17 @@
 """Which paper each event has, and the facts from which it is drawn up."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
 from service.core.installation import Transaction
-from service.core.obligations.ledger import calendar_of
 from service.enforcement.event_log import storage
-from service.enforcement.event_log.papers import (
-    Printable,
-    Script,
-    draw_up,
-    frozen_scripts,
-    kept_copies,
-)
-from service.enforcement.event_log.storage import EventToStore
-from service.wetlands.permits.lookup import facts_of, standing_of, wetlands_rules
+from service.enforcement.event_log.papers import ListedPaper, Printable, draw_up, list_papers
+from service.wetlands.permits.lookup import standing_at, standing_of, wetlands_rules
 from service.wetlands.permits.models import AbutterList, PermitFile
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.wetlands import appeals, events
-from workflows.wetlands.hearings import publish_by
+from workflows.wetlands.notices import publish_by
 from workflows.wetlands.status import FilingStatus
 
 #: Each names a template in templates/documents/permits. These are signed, and so are frozen.
@@ -49,21 +41,6 @@ STILL_NEWS = timedelta(days=14)
 
 
 @dataclass(frozen=True)
-class Listed:
-    item: EventToStore
-    title: str
-    is_frozen: bool
-
-    @property
-    def number(self) -> int:
-        return self.item.entry.number
-
-    @property
-    def on(self) -> date:
-        return self.item.entry.on
-
-
-@dataclass(frozen=True)
 class Advertisement:
     """The legal notice, as the newspaper is to set it."""
 
@@ -73,32 +50,12 @@ class Advertisement:
     published_on: date | None
 
 
-def papers_of(tx: Transaction, file: PermitFile) -> list[Listed]:
-    frozen = frozen_scripts(tx, file.id)
-    return [
-        Listed(item, title_of(tx, file, item.entry.event), item.entry.number in frozen)
-        for item in storage.items_of(tx, file.id, events.EVENTS)
-        if type(item.entry.event) in PAPERS
-    ]
+def papers_of(tx: Transaction, file: PermitFile) -> list[ListedPaper]:
+    return list_papers(tx, file, PAPERS, "permit_papers")
 
 
 def title_of(tx: Transaction, file: PermitFile, event: Event) -> str:
     return tx.phrase("permit_papers", PAPERS[type(event)], event=event, file=file)
-
-
-def printable(tx: Transaction, file: PermitFile, listed: Listed) -> Printable:
-    entry, voiding = listed.item.entry, listed.item.voiding
-    script = frozen_scripts(tx, file.id).get(entry.number) or paper_for(tx, file, entry)
-    kept = None if voiding else kept_copies(tx, file.id).get(script.filename)
-    return Printable(script, voiding, kept.content if kept else None)
-
-
-def standing_at(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> FilingStatus:
-    """On the entry's own day, and with it even if it is voided or only a draft."""
-    facts = facts_of(tx, file)
-    if all(each.number != entry.number for each in facts.log.entries):
-        facts = replace(facts, log=facts.log.plus(entry))
-    return FilingStatus(facts, calendar_of(tx, file.record), entry.on)
 
 
 def is_history(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> bool:
@@ -116,7 +73,7 @@ def appeal_days(standing: FilingStatus, entry: LoggedEvent[Event]) -> dict[str, 
 
 def paper_for(
     tx: Transaction, file: PermitFile, entry: LoggedEvent[Event], *, is_draft: bool = False
-) -> Script:
+) -> Printable:
     standing, event = standing_at(tx, file, entry), entry.event
     # A request for a certificate is a filing of its own, about another's permit.
     concerned = tx.session.get_one(PermitFile, file.concerns_id) if file.concerns_id else None
@@ -155,7 +112,7 @@ def advertisement(
     return Advertisement(entry, text, last_day, standing.hearing.published_on(entry))
 
 
-def for_newspaper(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> Script | None:
+def for_newspaper(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> Printable | None:
     standing = standing_of(tx, file)
     if not (notice := advertisement(tx, file, standing, entry)):
         return None
@@ -164,21 +121,15 @@ def for_newspaper(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) 
     )
 
 
-def extension_form(tx: Transaction, file: PermitFile) -> Script:
+def extension_form(tx: Transaction, file: PermitFile) -> Printable:
     return _draw_up(tx, file, "extension", "form", standing_of(tx, file), entry=None)
 
 
 def _draw_up(
-    tx: Transaction,
-    file: PermitFile,
-    name: str,
-    which: object,
-    standing: FilingStatus,
-    **context: Any,
-) -> Script:
-    filename = f"{file.reference}-{name.replace('_', '-')}-{which}.pdf"
-    usual = {"is_draft": False, "is_history": False, "granted": standing}
-    return draw_up(tx, f"permits/{name}", filename, **_facts(tx, file, standing), **usual | context)
+    tx: Transaction, file: PermitFile, name: str, which: object, status: FilingStatus, **more: Any
+) -> Printable:
+    usual = {"is_draft": False, "is_history": False, "granted": status}
+    return draw_up(tx, file, f"permits/{name}", which, **_facts(tx, file, status) | usual | more)
 
 
 def _facts(tx: Transaction, file: PermitFile, standing: FilingStatus) -> dict[str, Any]:

@@ -4,12 +4,12 @@ import re
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.places.shapes.measuring import Lot, find_lots, has_parcels, lots
 from service.places.shapes.parcel_names import spelled
 
 FIELD = "parcels"
-_MOST_CANDIDATES = 6
 _LONGEST_NAME = 100
 _BETWEEN = re.compile(r"[,;\n]| (?=[FM]_[0-9]+_[0-9])", re.IGNORECASE)
 _COULD_BE_LOC_ID = re.compile(r"[A-Za-z][\w.-]*", re.ASCII)
@@ -19,18 +19,14 @@ def resolve_parcels(tx: Transaction, typed: str) -> tuple[str, ...]:
     """The `LOC_ID` of each, from that, its map-parcel number or its street address."""
     names = _names_in(tx, typed)
     if len(names) > limits.PARCELS_PER_FILING:
-        raise Refusal(f"One filing covers up to {limits.PARCELS_PER_FILING} parcels.", field=FIELD)
+        raise Refusal(say("filing_parcels.too_many"), field=FIELD)
     if any(len(name) > _LONGEST_NAME for name in names):
-        raise Refusal("Put each parcel on a line of its own.", field=FIELD)
+        raise Refusal(say("filing_parcels.one_to_a_line"), field=FIELD)
     if has_parcels(tx):
         known = lots(tx, names)
         return tuple(dict.fromkeys((known.get(name) or _one(tx, name)).loc_id for name in names))
     if other := next((name for name in names if not _COULD_BE_LOC_ID.fullmatch(name)), None):
-        raise Refusal(
-            f"No parcel map is loaded, so “{other}” cannot be looked up. Only a LOC_ID can be "
-            "given, like F_758032_2970696.",
-            field=FIELD,
-        )
+        raise Refusal(say("filing_parcels.no_map", name=other), field=FIELD)
     return tuple(names)
 
 
@@ -53,20 +49,6 @@ def _one(tx: Transaction, name: str) -> Lot:
     if len(exact) == 1:
         return exact[0]
     if not found:
-        raise Refusal(
-            f"No parcel is known as “{name}”. Enter its street address, or the map and lot "
-            "from the tax bill.",
-            field=FIELD,
-        )
-    candidates = exact or found
-    shown = "; ".join(map(_described, candidates[:_MOST_CANDIDATES]))
-    more = "; and others" if len(candidates) > _MOST_CANDIDATES else ""
-    fault = "is more than one parcel" if exact else "is not exactly any parcel"
-    raise Refusal(
-        f"“{name}” {fault}. Enter the number of the one meant: {shown}{more}.", field=FIELD
-    )
-
-
-def _described(lot: Lot) -> str:
-    known_as = ", ".join(filter(None, (lot.site_address, lot.map_par_id)))
-    return f"{lot.loc_id} ({known_as})" if known_as else lot.loc_id
+        raise Refusal(say("filing_parcels.unknown", name=name), field=FIELD)
+    words = say("filing_parcels.which", name=name, lots=exact or found, is_exact=bool(exact))
+    raise Refusal(words, field=FIELD)

@@ -8,6 +8,7 @@ something is sent through its link. What is known of an address is read from the
 from dataclasses import dataclass, replace
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.journal.models import Link
@@ -20,7 +21,7 @@ from service.enforcement.parties.models import Party
 from service.releases.send_limits import may_write
 from service.town.contacts.office_hours import decent_hour
 from service.wetlands.permits.models import PermitFile
-from workflows.wetlands.events import EVENTS, ApplicationComplete
+from workflows.wetlands.events import ApplicationComplete
 
 LINK_PURPOSE = "applicant"
 #: How the journal names those who act through the public form or a private link.
@@ -39,6 +40,11 @@ class Holder:
     is_unproven: bool
     is_muted: bool
     is_revoked: bool
+
+    @property
+    def handle(self) -> str:
+        """Names the link on a staff page without giving it away."""
+        return private_links.handle_of(self.link) if self.link else ""
 
 
 def routes_for(tx: Transaction, file: PermitFile) -> list[Route]:
@@ -84,7 +90,7 @@ def holders_of(tx: Transaction, file: PermitFile) -> list[Holder]:
         elif line.kind == _RENEWED:
             muted.discard(address)
             revoked.discard(address)
-    if typed and storage.logs_of(tx, [file.id], EVENTS)[file.id].first(ApplicationComplete):
+    if typed and storage.log_of(tx, file).first(ApplicationComplete):
         typed = set()
     roles = dict.fromkeys(filter(None, (file.applicant_email, file.applicant_phone)), APPLICANT)
     if file.owner_email:
@@ -131,7 +137,7 @@ def revoke(tx: Transaction, file: PermitFile, handle: str, actor: str) -> None:
     """Its address hears no more, or the next message would bring it a new link."""
     link = private_links.by_handle(tx, [file.id], handle)
     if not link or link.purpose != LINK_PURPOSE:
-        raise Refusal("That link is not one of this filing's.")
+        raise Refusal(say("filing_refusals.other_link"))
     if not link.revoked_at:
         _take_back_unsent(tx, file, link.holder)
         private_links.revoke(tx, file.id, LINK_PURPOSE, link.holder)
@@ -142,10 +148,7 @@ def send_fresh(tx: Transaction, file: PermitFile, address: str, actor: str) -> N
     """The old link stops working. Unrationed, since only staff can cause it."""
     routes = [r for r in routes_to(tx, _people(file), every_way=True) if r.address == address]
     if not routes:
-        raise Refusal(
-            "Nothing can be sent there: it is not this filing's address, takes no texts, "
-            "or has refused our messages. Correct the filing, or write by mail."
-        )
+        raise Refusal(say("filing_refusals.unreachable"))
     _take_back_unsent(tx, file, address)
     private_links.revoke(tx, file.id, LINK_PURPOSE, address)
     entries.append(tx, file.id, _RENEWED, actor, address=address)

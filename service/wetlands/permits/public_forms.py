@@ -6,6 +6,7 @@ from typing import Any
 
 import wtforms
 
+from service.core.glossary import say
 from service.core.journal.idempotency import Once
 from service.enforcement.event_log.storage import Paper
 from service.enforcement.parties.matching import Named
@@ -41,13 +42,13 @@ class ApplicationForm(PapersForm):
     concerns = LineInput()
     location = LineInput()
     parcels = ParagraphsInput()
-    description = ParagraphsInput(missing="Describe the work in a few sentences.")
+    description = ParagraphsInput(missing=say("apply_refusals.description"))
     plans_follow = Ticks()
-    name = LineInput(missing="Enter the applicant's name.")
-    address = LineInput(missing="Enter the applicant's mailing address.")
+    name = LineInput(missing=say("apply_refusals.name"))
+    address = LineInput(missing=say("apply_refusals.address"))
     email = EmailInput()
     phone = PhoneInput()
-    owns = Choice({"yes": True, "no": False}, "Say whether the applicant owns the land.")
+    owns = Choice({"yes": True, "no": False}, say("apply_refusals.owns_unanswered"))
     owner_name = LineInput()
     owner_address = LineInput()
     owner_email = EmailInput()
@@ -69,23 +70,17 @@ class ApplicationForm(PapersForm):
         has_plans = any(self.papers.data or ()) or will_follow or is_certificate
         owner_is_given = self.owner_name.data or self.owner_address.data or self.owner_email.data
         faults = {
-            "concerns": is_certificate and not self.concerns.data and "Enter the permit's number.",
-            "location": not (self.location.data or self.parcels.data)
-            and "Enter the street address of the land, or its parcels.",
-            "papers": not has_plans and "Choose your plans, or tick that they will follow.",
-            "email": not (self.email.data or self.phone.data)
-            and "Enter an e-mail or a phone, so that the Town can reach you.",
-            "owns": self.owns.data
-            and owner_is_given
-            and "You have named another owner. Answer No, or clear the owner's details.",
-            "owner_name": has_owner and not self.owner_name.data and "Enter the owner's name.",
-            "owner_address": has_owner
-            and not self.owner_address.data
-            and "Enter the owner's mailing address.",
+            "concerns": is_certificate and not self.concerns.data,
+            "location": not (self.location.data or self.parcels.data),
+            "papers": not has_plans,
+            "email": not (self.email.data or self.phone.data),
+            "owns": self.owns.data and owner_is_given,
+            "owner_name": has_owner and not self.owner_name.data,
+            "owner_address": has_owner and not self.owner_address.data,
         }
-        for name, fault in faults.items():
-            if fault:
-                self[name].errors = [fault]
+        for name, is_wrong in faults.items():
+            if is_wrong:
+                self[name].errors = [say(f"apply_refusals.{name}")]
         return not self.errors
 
     def particulars(self, parcels: tuple[str, ...]) -> FilingParticulars:
@@ -104,5 +99,5 @@ class ApplicationForm(PapersForm):
 
 
 class SendingForm(PapersForm):
-    sent_as = Choice(members(*SentAs), "Choose what you are sending.")
+    sent_as = Choice(members(*SentAs), say("apply_refusals.sent_as"))
     words = ParagraphsInput()

@@ -4,7 +4,7 @@ from marshmallow import Schema, fields, validate
 
 from service import limits
 from service.core.db import LARGEST_ID
-from service.enforcement.event_log.schemas import DocketSchema, HistorySchema
+from service.enforcement.event_log.schemas import HistorySchema, RecordSchema
 from service.enforcement.parties.schemas import PartySchema
 from service.toolkit.web.schemas import (
     LineField,
@@ -52,13 +52,12 @@ class PermitListingSchema(PagingSchema):
     )
 
 
-class PermitSchema(DocketSchema, NewPermitSchema):
+class PermitSchema(RecordSchema, NewPermitSchema):
     fee = LineField(
         metadata=about("The key of its line in the schedule, if that line is still there.")
     )
     stage = fields.Enum(FilingStage, by_value=True)
     next_sitting_on = fields.Date(allow_none=True)
-    needs_action = fields.Boolean()
 
 
 class AbutterSchema(Schema):

@@ -29,29 +29,24 @@ STATES: dict[str, sa.ColumnElement[bool]] = {
 
 
 def search(
-    tx: Transaction,
-    *,
-    words: str = "",
-    parcel: str = "",
-    party_id: int | None = None,
-    kind: str = "",
-    state: str = "",
+    tx: Transaction, *, q: str | None, parcel: str | None, party: int | None, kind: str, stage: str
 ) -> sa.Select[PermitFile]:
+    """The arguments are the fields of the search form."""
     is_overdue = sa.exists().where(
         Obligation.record_id == PermitFile.id, Obligation.due_at < tx.now, UNSETTLED
     )
     urgency = sa.case((is_overdue, 0), (STATES["needs_action"], 1), (_IS_PENDING, 2), else_=3)
     query = sa.select(PermitFile).join(Record, Record.id == PermitFile.id)
-    query = query.where(*map(_mentions, words.split()[:_MOST_WORDS]))
+    query = query.where(*map(_mentions, (q or "").split()[:_MOST_WORDS]))
     if parcel:
         loc_ids = {parcel.upper(), *(lot.loc_id for lot in find_lots(tx, parcel, _MOST_LOTS))}
         query = query.where(sa.or_(*map(on_parcel, loc_ids)))
-    if party_id:
-        query = query.where(naming(party_id))
+    if party:
+        query = query.where(naming(party))
     if kind:
         query = query.where(PermitFile.kind == kind)
-    if state:
-        query = query.where(STATES[state])
+    if stage:
+        query = query.where(STATES[stage])
     return query.order_by(urgency, PermitFile.id.desc())
 
 

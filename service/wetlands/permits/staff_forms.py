@@ -6,6 +6,7 @@ from typing import Any
 import wtforms
 from flask import request
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
 from service.enforcement.event_log.fields import FieldShape
@@ -33,8 +34,8 @@ class FilerForm(PartyForm):
 
 
 class FilingParticularsForm(Form):
-    received_on = Typed(FieldShape.DAY, "Enter the day that it came in.")
-    description = ParagraphsInput("Describe the work, or what is asked.")
+    received_on = Typed(FieldShape.DAY, say("filing_refusals.received_on"))
+    description = ParagraphsInput(say("filing_refusals.description"))
     location = LineInput()
     parcels = ParagraphsInput()
     concerns = LineInput()
@@ -66,11 +67,11 @@ class FilingParticularsForm(Form):
     def validate(self, extra_validators: Any = None) -> bool:
         super().validate(extra_validators)
         if not (self.location.data or self.parcels.data):
-            self.location.errors = ["Say where it is, or name its parcels."]
+            self.location.errors = [say("filing_refusals.location")]
         if self.applicant.validate() and not self.applicant.named():
-            self.applicant.name.errors = ["Name the applicant."]
+            self.applicant.name.errors = [say("filing_refusals.applicant")]
         if self.owner.validate() and self.owner.email.data and not self.owner.named():
-            self.owner.name.errors = ["Name the owner, or remove their e-mail."]
+            self.owner.name.errors = [say("filing_refusals.owner")]
         return not any(part.errors for part in self.parts)
 
     def particulars(self, tx: Transaction) -> FilingParticulars:
@@ -91,7 +92,7 @@ class FilingParticularsForm(Form):
 
 
 class PaperFilingForm(FilingParticularsForm):
-    kind = Choice(members(*FilingKind), "Choose what is asked for.")
+    kind = Choice(members(*FilingKind), say("filing_refusals.kind"))
     papers = wtforms.MultipleFileField()
     nonce = LineInput(default=new_nonce)
 

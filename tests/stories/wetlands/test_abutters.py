@@ -12,8 +12,9 @@ from service.places.parcels import import_parcels
 from service.places.shapes import projection
 from service.toolkit.web.access import Role
 from service.wetlands.permits import actions, private_links
-from service.wetlands.permits.abutters import drawing_up, edits
+from service.wetlands.permits.abutters import edits
 from service.wetlands.permits.abutters.papers import for_envelope
+from service.wetlands.permits.abutters.status import abutters_of, warnings_of
 from service.wetlands.permits.lookup import find_permit
 from tests.support import land
 from tests.support.town import assert_says, on_both_databases
@@ -51,8 +52,8 @@ def load(town, *changed):
 def listed(town, reference=REFERENCE):
     with town.installation.reading() as tx:
         found = find_permit(tx, reference)
-        rows = [(row.loc_id, row.owner, row.address) for row in drawing_up.abutters_of(tx, found)]
-        return rows, " ".join(drawing_up.warnings_of(tx, found))
+        rows = [(row.loc_id, row.owner, row.address) for row in abutters_of(tx, found)]
+        return rows, " ".join(warnings_of(tx, found, abutters_of(tx, found)))
 
 
 def pages_of(clerk, name):
@@ -169,7 +170,7 @@ def test_only_the_staffs_copy_of_the_sheet_gives_their_reasons(town):
     file(town, land.MIDDLE)
     with town.installation.writing() as tx:
         found = find_permit(tx, REFERENCE)
-        first, second, *_ = drawing_up.abutters_of(tx, found)
+        first, second, *_ = abutters_of(tx, found)
         edits.strike(tx, found, first, "PRIVATE", "a test")
         said = {"owner": "New Owner", "address": "9 New Rd", "reason": "PRIVATE"}
         edits.correct(tx, found, second, **said, actor="a test")

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.enforcement.event_log import storage
@@ -14,16 +14,8 @@ from service.places.shapes import measuring
 from service.places.shapes.measuring import Lot, Neighborhood
 from service.toolkit.spreadsheets.problems import quoted
 from service.wetlands.permits.abutters.edits import kept_list, note_change
-from service.wetlands.permits.abutters.status import (
-    abutters_of,
-    list_of,
-    needs_list,
-    rows_of,
-    warnings_of,
-)
+from service.wetlands.permits.abutters.status import abutters_of, list_of, needs_list, rows_of
 from service.wetlands.permits.models import Abutter, AbutterList, PermitFile
-
-__all__ = ["Changes", "abutters_of", "draw_up", "is_out_of_date", "redraw", "warnings_of"]
 
 REDRAWN = "abutters_redrawn"
 #: A parcel's `LOC_ID`, with an owner's name and address.
@@ -68,9 +60,9 @@ def draw_up(tx: Transaction, file: PermitFile, actor: str) -> Changes:
 
 def redraw(tx: Transaction, file: PermitFile, actor: str) -> Changes:
     if not file.parcels:
-        raise Refusal("The filing names no parcel. Correct it to name one.")
+        raise Refusal(say("abutter_refusals.no_parcel"))
     if not measuring.has_parcels(tx):
-        raise Refusal("No parcels are loaded. Ask the administrator to import them.")
+        raise Refusal(say("abutter_refusals.not_loaded"))
     return draw_up(tx, file, actor)
 
 
@@ -121,7 +113,6 @@ def _keep_owners(tx: Transaction, file: PermitFile, owners: dict[Key, tuple[Lot,
     edited = {_recorded(row)[:2]: row for row in left if row.is_struck or row.is_corrected}
     for row in left:
         row.is_dropped = True
-    new: list[dict[str, Any]] = []
     for key, (lot, feet) in owners.items():
         loc_id, owner, address = key
         now = {
@@ -139,10 +130,8 @@ def _keep_owners(tx: Transaction, file: PermitFile, owners: dict[Key, tuple[Lot,
                 setattr(same, name, value)
         else:
             who = {"owner": owner, "recorded_owner": owner, "address": address}
-            new.append({"permit_id": file.id, "loc_id": loc_id, **who, **now})
+            tx.session.add(Abutter(permit_id=file.id, loc_id=loc_id, **who, **now))
     tx.session.flush()
-    if new:
-        tx.session.connection().execute(Abutter.__table__.insert(), new)
 
 
 def _recorded(row: Abutter) -> Key:

@@ -6,6 +6,7 @@ from typing import Any
 
 from flask import Response, abort
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.drawings.maps import Area
 from service.drawings.shapes import Drawing
@@ -17,6 +18,8 @@ from service.toolkit.web.files import file_response
 from service.wetlands.permits.abutters import status as listing
 from service.wetlands.permits.lookup import standing_of
 from service.wetlands.permits.models import AbutterList, PermitFile
+from workflows.common.event_log import Event
+from workflows.wetlands.events import AbuttersCertified, AffidavitFiled, OwnerServed
 
 #: Each paper's content type. The glossary's [abutter_papers] names them.
 PAPERS = {
@@ -46,7 +49,7 @@ def paper_of(tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = 
     stem, format = name.split(".")
     if format == "pdf":
         drawing = map_of(tx, file) if stem == "sheet" else None
-        said = facts(tx, file) | {"drawing": drawing, "for_staff": for_staff}
+        said = summary(tx, file) | {"drawing": drawing, "for_staff": for_staff}
         return render_pdf(tx.installation.renderer, f"abutters/{stem}", **said)
     phrase = tx.installation.renderer.phrase
     table = Listing(
@@ -63,18 +66,24 @@ def paper_response(
 ) -> Response:
     """Only the staff's copy gives their reasons for changing the list."""
     if name not in papers_for(tx, file):
-        abort(404, "This filing has no such paper.")
+        abort(404, say("abutter_refusals.no_paper"))
     filename = f"{file.reference}-abutters-{name}"
     return file_response(paper_of(tx, file, name, for_staff=for_staff), filename, PAPERS[name])
 
 
-def facts(tx: Transaction, file: PermitFile) -> dict[str, Any]:
+def summary(tx: Transaction, file: PermitFile) -> dict[str, Any]:
     """What the papers and the staff's pages all say."""
     kept, rows = listing.list_of(tx, file), listing.rows_of(tx, file)
     listed = [row for row in rows if not row.is_struck]
+    standing = standing_of(tx, file)
+    steps: list[type[Event]] = [AbuttersCertified, AffidavitFiled]
+    steps += [OwnerServed] if standing.application.has_other_owner else []
     return {
         "file": file,
-        "standing": standing_of(tx, file),
+        "standing": standing,
+        "steps": {step.name(): standing.log.last(step) for step in steps},
+        "papers": papers_for(tx, file),
+        "has_changed": listing.has_changed_since_certified(tx, file),
         "now": tx.now,
         "drawn_at": kept.drawn_at if kept else None,
         "subjects": [lot for lot in kept.lots if lot["is_subject"]] if kept else [],

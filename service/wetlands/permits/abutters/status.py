@@ -8,7 +8,7 @@ from service.core.installation import Transaction
 from service.enforcement.event_log import storage
 from service.wetlands.permits.models import Abutter, AbutterList, PermitFile
 from workflows.common.event_log import Flag
-from workflows.wetlands.events import EVENTS, AbuttersCertified
+from workflows.wetlands.events import AbuttersCertified
 from workflows.wetlands.rules import FilingKind
 
 
@@ -45,11 +45,8 @@ def plain(words: str) -> str:
     return " ".join(words.casefold().replace(".", "").replace(",", " ").split())
 
 
-def warnings_of(
-    tx: Transaction, file: PermitFile, listed: list[Abutter] | None = None
-) -> list[str]:
-    """Give `listed` if `abutters_of` has just been read."""
-    flags = _flags(tx, file, abutters_of(tx, file) if listed is None else listed)
+def warnings_of(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> list[str]:
+    flags = _flags(tx, file, listed)
     return [tx.phrase("abutter_warnings", flag.code, d=flag.details) for flag in flags]
 
 
@@ -57,7 +54,7 @@ def has_changed_since_certified(tx: Transaction, file: PermitFile) -> bool:
     kept = list_of(tx, file)
     if not kept or not kept.changed_at:
         return False
-    certified = storage.logs_of(tx, [file.id], EVENTS)[file.id].last(AbuttersCertified)
+    certified = storage.log_of(tx, file).last(AbuttersCertified)
     changed_on = kept.changed_at.astimezone(tx.town.zone).date()
     # A certification is often entered days after it was given.
     return bool(

@@ -1,11 +1,10 @@
 """The staff's page of a filing's abutters."""
 
-from typing import Any
-
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.places.shapes.measuring import get_ready
@@ -13,15 +12,9 @@ from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.forms import Form, LineInput
 from service.wetlands.permits.abutters import drawing_up, edits, papers
-from service.wetlands.permits.abutters.status import (
-    has_changed_since_certified,
-    needs_list,
-    rows_of,
-)
+from service.wetlands.permits.abutters.status import needs_list, rows_of
 from service.wetlands.permits.lookup import permit_or_404
 from service.wetlands.permits.models import Abutter, PermitFile
-from workflows.common.event_log import Event
-from workflows.wetlands.events import AbuttersCertified, AffidavitFiled, OwnerServed
 
 blueprint = Blueprint("abutters", __name__, url_prefix="/staff/permits/<reference>/abutters")
 
@@ -29,9 +22,9 @@ _EDITS = ("abutter_added", "abutter_corrected", "abutter_struck", "abutter_resto
 
 
 class AbutterCorrectionForm(Form):
-    owner = LineInput("Enter the owner's name.")
-    address = LineInput("Enter the mailing address.")
-    reason = LineInput("Give the reason, for the record.")
+    owner = LineInput(say("abutter_refusals.owner"))
+    address = LineInput(say("abutter_refusals.address"))
+    reason = LineInput(say("abutter_refusals.reason"))
 
 
 class AdditionForm(AbutterCorrectionForm):
@@ -40,13 +33,7 @@ class AdditionForm(AbutterCorrectionForm):
 
 
 class StrikeForm(Form):
-    why_struck = LineInput("Give the reason, for the record.")
-
-
-@blueprint.app_template_global()
-def abutters_panel(file: PermitFile) -> dict[str, Any] | None:
-    with current_installation().reading() as tx:
-        return _summary(tx, file) if needs_list(file) else None
+    why_struck = LineInput(say("abutter_refusals.reason"))
 
 
 @blueprint.get("")
@@ -121,27 +108,12 @@ def restore(reference: str, abutter_id: int) -> ResponseReturnValue:
     return _back(reference, "restored")
 
 
-def _summary(tx: Transaction, file: PermitFile) -> dict[str, Any]:
-    facts = papers.facts(tx, file)
-    standing = facts["standing"]
-    steps: list[type[Event]] = [AbuttersCertified, AffidavitFiled, OwnerServed]
-    return facts | {
-        "papers": papers.papers_for(tx, file),
-        "has_changed": has_changed_since_certified(tx, file),
-        "steps": {
-            step.name(): standing.log.last(step)
-            for step in steps
-            if step is not OwnerServed or standing.application.has_other_owner
-        },
-    }
-
-
 def _page(reference: str, form: AdditionForm) -> str:
     with current_installation().reading() as tx:
         file = _file(tx, reference)
         return render_template(
             "pages/permits/abutters.html",
-            **_summary(tx, file),
+            **papers.summary(tx, file),
             form=form,
             drawing=papers.map_of(tx, file),
             is_out_of_date=drawing_up.is_out_of_date(tx, file),
@@ -170,16 +142,14 @@ def _row_page(
 def _file(tx: Transaction, reference: str) -> PermitFile:
     file = permit_or_404(tx, reference)
     if not needs_list(file) or not tx.town.wetlands:
-        abort(404, "This filing has no list of abutters.")
+        abort(404, say("abutter_refusals.no_list"))
     return file
 
 
 def _row(tx: Transaction, reference: str, abutter_id: int) -> tuple[PermitFile, Abutter]:
     file = _file(tx, reference)
     row = next((row for row in rows_of(tx, file) if row.id == abutter_id), None)
-    return file, row or abort(
-        404, "That owner is not on the list. It may have been drawn up again."
-    )
+    return file, row or abort(404, say("abutter_refusals.not_listed"))
 
 
 def _back(

@@ -1,0 +1,79 @@
+"""What the API does alike for cases and for filings."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import sqlalchemy as sa
+from flask import abort, g, request, url_for
+from marshmallow import Schema
+
+from service.core.glossary import say
+from service.core.installation import Transaction
+from service.core.obligations.models import Obligation
+from service.enforcement.event_log.event_schemas import EventSchema
+from service.enforcement.event_log.models import File
+from service.enforcement.event_log.record_kind import RecordKind
+from service.enforcement.event_log.schemas import VoidingSchema
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import Role, actor, allow
+from service.toolkit.web.openapi import ApiBlueprint
+from service.toolkit.web.schemas import IdempotencySchema, Json, once_for
+from workflows.common.event_log import Event
+
+Listing = tuple[list[Json], int, dict[str, str]]
+
+
+def page_of(
+    tx: Transaction,
+    query: sa.Select[Any],
+    asked: Json,
+    describe: Callable[[Transaction, Any, list[Obligation]], Json],
+) -> Listing:
+    """The query's rows have their record's `id`. While there are more, `Link` gives the next."""
+    page, size = asked["page"], asked["page_size"]
+    files = tx.session.scalars(query.offset((page - 1) * size).limit(size + 1)).all()
+    owed = sa.select(Obligation).where(Obligation.record_id.in_([each.id for each in files]))
+    obligations = defaultdict(list)
+    for row in tx.session.scalars(owed.order_by(Obligation.position)):
+        obligations[row.record_id].append(row)
+    answer = [describe(tx, file, obligations[file.id]) for file in files[:size]]
+    onward: dict[str, Any] = {name: request.args.get(name) for name in asked} | {"page": page + 1}
+    following = url_for(str(request.endpoint), **onward)
+    return answer, 200, {"Link": f'<{following}>; rel="next"'} if len(files) > size else {}
+
+
+def add_event_routes(
+    blueprint: ApiBlueprint,
+    kind: RecordKind[File],
+    events: EventSchema,
+    in_full: type[Schema],
+    describe_in_full: Callable[[Transaction, File], Json],
+    **about_entering: str,
+) -> None:
+    @blueprint.post("/<reference>/events")
+    @allow(*kind.workers)
+    @blueprint.doc(requestBody=events.request_body, **about_entering)
+    @blueprint.arguments(events)
+    @blueprint.arguments(IdempotencySchema, location="headers")
+    @blueprint.response(201, in_full)
+    def create_event(event: Event, headers: Json, reference: str) -> Json:
+        """Enter an event"""
+        if event.is_signed and g.role != Role.ADMIN:
+            abort(403, say("event_log.token_cannot_sign", type=event.name()))
+        with current_installation().writing() as tx:
+            file = kind.find_to_change(tx, reference)
+            kind.enter_event(tx, file, event, actor(), once=once_for(headers))
+            return describe_in_full(tx, file)
+
+    @blueprint.post("/<reference>/events/<int:number>/void")
+    @allow(*kind.workers)
+    @blueprint.arguments(VoidingSchema)
+    @blueprint.arguments(IdempotencySchema, location="headers")
+    @blueprint.response(201, in_full)
+    def create_voiding(given: Json, headers: Json, reference: str, number: int) -> Json:
+        """Void an event, and recompute all that followed from it"""
+        with current_installation().writing() as tx:
+            file = kind.find_to_change(tx, reference)
+            kind.void_event(tx, file, number, given["reason"], actor(), once=once_for(headers))
+            return describe_in_full(tx, file)

@@ -1,0 +1,91 @@
+"""The staff's pages for one case or filing: showing it, and entering and voiding its events."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import FileStorage
+
+from service.core.glossary import say
+from service.core.installation import Transaction
+from service.enforcement.event_log import storage
+from service.enforcement.event_log.forms import EventForm, VoidForm
+from service.enforcement.event_log.models import File
+from service.enforcement.event_log.pages import answered, record_context, to_record
+from service.enforcement.event_log.record_kind import RecordKind
+from service.toolkit.web import current_installation
+from service.toolkit.web.access import STAFF, actor, allow
+from service.toolkit.web.files import attachment_response, takes_uploads
+from workflows.common.event_log import Event
+
+
+def add_record_pages(
+    blueprint: Blueprint,
+    kind: RecordKind[File],
+    *,
+    page_context: Callable[[Transaction, File], dict[str, Any]],
+    form_for: Callable[[Transaction, File, str], EventForm],
+    form_context: Callable[[Transaction, File, EventForm], dict[str, Any]],
+    check_uploads: Callable[[Iterable[FileStorage]], list[storage.Paper]],
+    signer_of: Callable[[Transaction, File, Event], str] = lambda tx, file, event: "",
+) -> None:
+    """Their templates are in the folder of pages that has the blueprint's name."""
+    folder = f"pages/{blueprint.name}"
+
+    @blueprint.get("/<reference>")
+    @allow(*STAFF)
+    def show(reference: str) -> ResponseReturnValue:
+        with current_installation().reading() as tx:
+            file = kind.find(tx, reference)
+            shown = record_context(tx, file) | page_context(tx, file)
+            return render_template(f"{folder}/show.html", **shown)
+
+    @blueprint.get("/<reference>/files/<int:file_id>")
+    @allow(*STAFF)
+    def attachment(reference: str, file_id: int) -> ResponseReturnValue:
+        with current_installation().reading() as tx:
+            return attachment_response(tx, kind.find(tx, reference).id, file_id, storage.PAPER)
+
+    @blueprint.route("/<reference>/enter/<type>", methods=["GET", "POST"])
+    @allow(*kind.workers)
+    @takes_uploads
+    def enter(reference: str, type: str) -> ResponseReturnValue:
+        with current_installation().reading() as tx:
+            form = form_for(tx, kind.find_to_change(tx, reference), type)
+        if form.is_entering and form.validate():
+            with form.refusals():
+                return _enter(reference, form)
+        with current_installation().reading() as tx:
+            file = kind.find_to_change(tx, reference)
+            shown = {"file": file, "form": form, **form_context(tx, file, form)}
+            page = render_template(f"{folder}/enter.html", **shown)
+        return page, 422 if form.errors else 200
+
+    def _enter(reference: str, form: EventForm) -> ResponseReturnValue:
+        event, papers = form.event(), check_uploads(request.files.getlist("papers"))
+        with current_installation().writing() as tx:
+            file = kind.find_to_change(tx, reference)
+            signer, once = signer_of(tx, file, event), form.once(file.id)
+            kind.enter_event(tx, file, event, actor(), signer=signer, papers=papers, once=once)
+            # A repeated post enters nothing, and is answered as the first was.
+            entries = (each.entry for each in storage.items_of(tx, file))
+            alike = [e for e in entries if (type(e.event), e.on) == (type(event), event.on)]
+            words = tx.phrase("event_log", "entered", entry=alike[-1])
+        return to_record(".show", file.reference, words)
+
+    @blueprint.route("/<reference>/events/<int:number>/void", methods=["GET", "POST"])
+    @allow(*kind.workers)
+    def void(reference: str, number: int) -> ResponseReturnValue:
+        form = VoidForm()
+        if form.validate_on_submit():
+            with form.refusals():
+                with current_installation().writing() as tx:
+                    file = kind.find_to_change(tx, reference)
+                    kind.void_event(tx, file, number, form.data["reason"], actor())
+                words = say("event_log.voided", number=number, noun=file.noun)
+                return to_record(".show", reference, words)
+        with current_installation().reading() as tx:
+            file = kind.find_to_change(tx, reference)
+            item = storage.item_of(tx, file, number) or abort(404, say("event_log.no_event"))
+            return answered(f"{folder}/void.html", form=form, item=item, **record_context(tx, file))
