@@ -1,4 +1,4 @@
-"""§ 290-7: the exempt flows, what each needs on file, and which filings bear on a report."""
+"""§ 290-7: the exempt flows, what each needs on file, and what on file bears on a report."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from workflows.common.places import meters_between
 from workflows.common.profile_section import Count, Section, require_amounts
 from workflows.enforcement.events import Letter
 
-#: A filing is shown from this long before its first day: people start early.
+#: What is on file is shown from this long before its first day: people start early.
 DAYS_BEFORE = 1
 #: And for this long after its last: dye and pool water are seen, and reported, afterwards.
 DAYS_AFTER = 2
@@ -32,7 +32,7 @@ REQUESTS = (ExemptionKind.DISCHARGE, ExemptionKind.OBSTRUCTION)
 FROM_THE_PUBLIC = (ExemptionKind.POOL, ExemptionKind.DYE, *REQUESTS)
 
 
-class Exemption(Section, frozen=True):
+class ExemptFlow(Section, frozen=True):
     name: str
     conditions: tuple[str, ...] = ()
     needs: ExemptionKind | None = None
@@ -44,7 +44,7 @@ class ExemptionRules(Section, frozen=True):
     obstruction_citation: str
     #: Who gives written approval.
     approver: str
-    letters: dict[Letter, Exemption]
+    letters: dict[Letter, ExemptFlow]
     pool_chlorine_under_ppm: Decimal
     pool_stand_days: Count
 

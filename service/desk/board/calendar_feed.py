@@ -56,15 +56,12 @@ def deadlines_as_ical(tx: Transaction) -> bytes:
     """It is copied to other companies' servers, so it holds nothing that a reporter typed."""
     import icalendar
 
-    say, host = (
-        tx.installation.renderer.phrase,
-        urlsplit(tx.installation.settings.public_url).hostname,
-    )
+    host = urlsplit(tx.installation.settings.public_url).hostname
     calendar = icalendar.Calendar()
     calendar.add("version", "2.0")
     calendar.add("prodid", "-//Spillwire//Deadlines//EN")
     for name in ("name", "x-wr-calname"):
-        calendar.add(name, say("feed", "name"))
+        calendar.add(name, tx.phrase("feed", "name"))
     for name in ("refresh-interval", "x-published-ttl"):
         calendar.add(name, icalendar.vDuration(_REFRESH), parameters={"VALUE": "DURATION"})
 
@@ -82,16 +79,18 @@ def deadlines_as_ical(tx: Transaction) -> bytes:
 
     for key, owed in _events(tx):
         start = owed.due_on if owed.all_day else owed.due_at
-        summary, description = (say("feed", part, owed=owed) for part in ("summary", "description"))
-        add(key, start, summary, description, link_to(tx, owed.record))
+        summary, details = (
+            tx.phrase("feed", part, owed=owed) for part in ("summary", "description")
+        )
+        add(key, start, summary, details, link_to(tx, owed.record))
     due_on = next_report_due(tx.today, tx.town.reporting)
-    report = say("desk", "yearly_report"), say("feed", "report"), tx.url("/staff/reports")
-    add(f"yearly-report/{due_on.year}", due_on, *report)
+    report = tx.phrase("desk", "yearly_report"), tx.phrase("feed", "report")
+    add(f"yearly-report/{due_on.year}", due_on, *report, tx.url("/staff/reports"))
     return bytes(calendar.to_ical())
 
 
 def _events(tx: Transaction) -> Iterator[tuple[str, OpenDeadline]]:
-    """Each with a key that outlasts a move of its date, and the meeting of its neighbors."""
+    """Each with a key that stays the same when its date moves, or when a duty beside it is met."""
     for owed in open_deadlines(tx, None, None).rows:
         key = f"{owed.record.reference}/{owed.kind}"
         if all(each in tx.town.bodies or not each for each in owed.occurrences):

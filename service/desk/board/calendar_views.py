@@ -3,16 +3,18 @@
 from datetime import timedelta
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, url_for
+from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
+from service.core.glossary import say
 from service.core.obligations.models import Closure
 from service.desk.board import calendar_feed, record_kinds
 from service.desk.board.open_deadlines import When, open_deadlines
 from service.releases import office_closures
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.forms import Day, Form, LineInput
 from service.town.accounts.models import User
 from workflows.releases.statistics import next_report_due
@@ -27,7 +29,7 @@ class DayForm(Form):
 
 
 class ClosureForm(DayForm):
-    reason = LineInput(missing='Give the reason, like "snow".')
+    reason = LineInput(missing=say("desk.ask_closure_reason"))
 
 
 @blueprint.get("")
@@ -39,8 +41,9 @@ def show(posted: ClosureForm | None = None) -> ResponseReturnValue:
         ahead = tx.today + timedelta(days=365)
         upcoming = open_deadlines(tx, None, _NEXT, When.TODAY, When.SOON, When.LATER)
         user = tx.session.get_one(User, current_user.id)
-        return render_template(
+        return form_page(
             "pages/board/calendar.html",
+            posted or ClosureForm(None, day=tx.today),
             upcoming=upcoming,
             gists=record_kinds.gists(tx, (owed.record for owed in upcoming.rows)),
             report_due=next_report_due(tx.today, tx.town.reporting),
@@ -48,19 +51,15 @@ def show(posted: ClosureForm | None = None) -> ResponseReturnValue:
             feed_edition=calendar_feed.edition(user),
             holidays=sorted(each for each in holidays.items() if tx.today <= each[0] <= ahead),
             closures=tx.session.scalars(sa.select(Closure).order_by(Closure.day.desc())).all(),
-            form=posted or ClosureForm(None, day=tx.today),
-        ), 422 if posted else 200
+        )
 
 
 @blueprint.post("")
 @allow(*DESK)
 def add() -> ResponseReturnValue:
-    if (form := ClosureForm()).validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                office_closures.add_closure(tx, actor=actor(), **form.data)
-            flash("The closure is entered, and open deadlines are recounted.")
-            return redirect(url_for(".show"), 303)
+    form = ClosureForm()
+    if form.saves(lambda tx: office_closures.add_closure(tx, actor=actor(), **form.data)):
+        return done(say("desk.closure_added"), ".show")
     return show(form)
 
 
@@ -70,5 +69,5 @@ def remove() -> ResponseReturnValue:
     if (form := DayForm()).validate():
         with current_installation().writing() as tx:
             office_closures.remove_closure(tx, form.data["day"], actor())
-        flash("The closure is removed. Deadlines that were already given stay as they are.")
+        flash(say("desk.closure_removed"))
     return redirect(url_for(".show"), 303)

@@ -1,7 +1,6 @@
 """The morning digest: one e-mail on a business day, to each person who has something to do."""
 
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import replace
 from functools import partial
 
 import sqlalchemy as sa
@@ -12,32 +11,16 @@ from service.core.obligations.ledger import business_calendar
 from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message
 from service.core.providers.sending import Channel
-from service.desk.board import overview
 from service.desk.board.open_deadlines import OpenDeadline, When, open_deadlines
-from service.desk.board.overview import DIGEST, DecisionRow
-from service.desk.board.record_kinds import Kinds, link_to, subject_of, work_of
+from service.desk.board.overview import DIGEST, Board, build_board
+from service.desk.board.record_kinds import Kinds, link_to, record_kind, work_of
 from service.desk.board.sections import BoardSection
-from service.releases.alerts.models import Alert
 from service.toolkit.web.access import Role
 from service.town.accounts import actions
 from service.town.accounts.models import User
-from workflows.releases.statistics import next_report_due
 
-__all__ = ["DIGEST", "choose", "gets_digest", "kinds_for", "last_digest", "send_digests"]
-
-REPORT_WARNING = timedelta(days=45)
 _TOP = slice(0, 10)
 _BY_DEFAULT = (Role.ADMIN, Role.DPW, Role.CONSERVATION)
-
-
-@dataclass(frozen=True)
-class Digest:
-    unanswered: BoardSection[Alert]
-    overdue: BoardSection[OpenDeadline]
-    due_today: BoardSection[OpenDeadline]
-    due_soon: BoardSection[OpenDeadline]
-    undelivered: BoardSection[Message]
-    decisions: BoardSection[DecisionRow]
 
 
 def send_digests(tx: Transaction) -> None:
@@ -45,7 +28,6 @@ def send_digests(tx: Transaction) -> None:
     queue.cancel(tx, town_id, Message.cause == DIGEST, Message.round != tx.today.isoformat())
     if not calendar.is_business_day(tx.today):
         return
-    report_due = next_report_due(tx.today, tx.town.reporting)
     # An invitation that was never accepted may have gone to a mistyped address.
     users = tx.session.scalars(sa.select(User).where(User.active, User.password.is_not(None)))
     for user in filter(gets_digest, users.all()):
@@ -58,7 +40,6 @@ def send_digests(tx: Transaction) -> None:
                 round=tx.today.isoformat(),
                 digest=digest,
                 today=tx.today,
-                report_due=report_due if report_due - tx.today <= REPORT_WARNING else None,
                 link_to=partial(link_to, tx),
             )
 
@@ -85,16 +66,13 @@ def last_digest(tx: Transaction, user: User) -> Message | None:
     return tx.session.scalar(query.order_by(Message.created_at.desc()).limit(1))
 
 
-def _gather(tx: Transaction, role: Role) -> Digest | None:
+def _gather(tx: Transaction, role: Role) -> Board | None:
     kinds = kinds_for(role)
     today, soon = (_for_people(tx, kinds, when) for when in (When.TODAY, When.SOON))
-    digest = Digest(
-        unanswered=overview.unanswered(tx, kinds, _TOP),
-        overdue=open_deadlines(tx, kinds, _TOP, When.OVERDUE),
+    digest = replace(
+        build_board(tx, kinds, _TOP),
         due_today=BoardSection(today[_TOP], len(today)),
         due_soon=BoardSection(soon[_TOP], len(soon)),
-        undelivered=overview.undelivered(tx, kinds, _TOP),
-        decisions=overview.decisions(tx, kinds, _TOP),
     )
     pressing = digest.unanswered, digest.overdue, digest.undelivered, digest.decisions
     # What others owe in a few days is no reason to write: they are being reminded.
@@ -104,4 +82,4 @@ def _gather(tx: Transaction, role: Role) -> Digest | None:
 
 def _for_people(tx: Transaction, kinds: Kinds, when: When) -> list[OpenDeadline]:
     found = open_deadlines(tx, kinds, None, when).rows
-    return [owed for owed in found if owed.kind not in subject_of(owed.record.kind).automatic]
+    return [owed for owed in found if owed.kind not in record_kind(owed.record.kind).automatic]

@@ -5,7 +5,7 @@ Each list is found through an index of what is open or recent, so none slows as 
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,16 +16,18 @@ from service.core.journal.models import Record
 from service.core.outbox.models import UNSENT, Message, Status
 from service.core.providers.sending import Channel, Fault
 from service.desk.board.open_deadlines import OpenDeadline, When, open_deadlines
-from service.desk.board.record_kinds import SUBJECTS, Kinds, is_among
+from service.desk.board.record_kinds import RECORD_KINDS, Kinds, is_among
 from service.desk.board.sections import BoardSection, section_of
 from service.releases.alerts.models import Alert, Page
 from service.releases.inbound_sms.models import InboundText
 from service.releases.models import Release
+from workflows.releases.statistics import next_report_due
 
 #: The cause of the morning digest's messages, which are no notices: nobody chases a lost one.
 DIGEST = "digest"
 RECENT = timedelta(days=7)
 MOST_ROWS = 20
+_REPORT_WARNING = timedelta(days=45)
 
 
 @dataclass(frozen=True)
@@ -44,32 +46,24 @@ class Board:
     decisions: BoardSection[DecisionRow]
     new: BoardSection[Release]
     other_texts: BoardSection[InboundText]
+    #: The yearly report's last day, once it is near.
+    report_due: date | None
 
     @property
     def is_calm(self) -> bool:
-        pressing = (
-            self.unanswered,
-            self.overdue,
-            self.due_today,
-            self.undelivered,
-            self.decisions,
-            self.other_texts,
-        )
-        return not any(section.total for section in pressing)
+        late = self.unanswered, self.overdue, self.undelivered
+        waiting = self.due_today, self.decisions, self.other_texts
+        return not any(section.total for section in (*late, *waiting))
 
     @property
     def records(self) -> list[Record]:
         """Those whose gist is shown."""
-        owed = self.overdue.rows + self.due_today.rows + self.due_soon.rows
-        return [
-            *(alert.record for alert in self.unanswered.rows),
-            *(each.record for each in owed),
-            *(each.record for each in self.decisions.rows),
-        ]
+        sections = self.unanswered, self.overdue, self.due_today, self.due_soon, self.decisions
+        return [row.record for section in sections for row in section.rows]
 
 
-def build_board(tx: Transaction, kinds: Kinds = None) -> Board:
-    top = slice(0, MOST_ROWS)
+def build_board(tx: Transaction, kinds: Kinds = None, top: slice | None = None) -> Board:
+    top, report_due = top or slice(0, MOST_ROWS), next_report_due(tx.today, tx.town.reporting)
     return Board(
         overdue=open_deadlines(tx, kinds, top, When.OVERDUE),
         due_today=open_deadlines(tx, kinds, top, When.TODAY),
@@ -79,6 +73,7 @@ def build_board(tx: Transaction, kinds: Kinds = None) -> Board:
         decisions=decisions(tx, kinds, top),
         new=new(tx, kinds, top),
         other_texts=other_texts(tx, kinds, top),
+        report_due=report_due if report_due - tx.today <= _REPORT_WARNING else None,
     )
 
 
@@ -117,9 +112,9 @@ def undelivered(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Mess
 def decisions(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[DecisionRow]:
     flags = [
         flag
-        for kind, subject in SUBJECTS.items()
+        for kind, each in RECORD_KINDS.items()
         if kinds is None or kind in kinds
-        for flag in subject.flags(tx)
+        for flag in each.flags(tx)
     ]
     query = sa.select(Record).where(Record.reference.in_([flag.reference for flag in flags[part]]))
     records = {record.reference: record for record in tx.session.scalars(query)}

@@ -1,6 +1,6 @@
 """The kinds of record, as the board, the digest and the calendar feed know them.
 
-A new kind is one line in `SUBJECTS`. One that has no line still shows, by its reference.
+A new kind is one line in `RECORD_KINDS`. One that has no line still shows, by its reference.
 """
 
 from collections import defaultdict
@@ -36,7 +36,7 @@ Kinds = Collection[str] | None
 
 
 @dataclass(frozen=True)
-class Subject:
+class RecordKind:
     #: The endpoint of a record's page, which takes its `reference`.
     page: str | None = None
     #: Whose work it is, beside the administrators'.
@@ -46,62 +46,62 @@ class Subject:
     flags: Callable[[Transaction], Iterable[PendingDecision]] = lambda tx: ()
     #: Kinds of obligation that Spillwire meets by itself, and that need nobody until they are late.
     automatic: tuple[str, ...] = ()
-    #: The kind with which it is listed, if it is not a kind that people choose.
+    #: The kind with which it is listed, if the board's filter does not offer it.
     listed_with: str | None = None
 
 
-SUBJECTS = {
-    "release": Subject(
+RECORD_KINDS = {
+    "release": RecordKind(
         "release.show",
         (Role.DPW,),
         board_rows.describe,
         board_rows.flags,
         automatic=(IMMEDIATE_NOTICE, ROUTINE_NOTICE),
     ),
-    AUDIT: Subject(
+    AUDIT: RecordKind(
         "retention.show_audit", (Role.DPW,), audits.describe, partial(audits.flags, most=1000)
     ),
-    CASE: Subject("cases.show", (Role.DPW,), cases.describe, cases.flags),
-    WETLANDS_CASE: Subject(
+    CASE: RecordKind("cases.show", (Role.DPW,), cases.describe, cases.flags),
+    WETLANDS_CASE: RecordKind(
         "cases.show", (Role.CONSERVATION,), cases.describe, cases.wetlands_flags
     ),
-    COMPLAINT: Subject(
+    COMPLAINT: RecordKind(
         "complaints.show", (Role.DPW,), complaints.describe, complaints.flags, listed_with=CASE
     ),
-    EXEMPTION: Subject(
+    EXEMPTION: RecordKind(
         "exemptions.show", (Role.DPW,), exemptions.describe, exemptions.flags, listed_with=CASE
     ),
-    PERMIT: Subject(
+    PERMIT: RecordKind(
         "permits.show",
         (Role.CONSERVATION,),
         permits.describe,
         lambda tx: [*permits.flags(tx), *agenda.flags(tx)],
         automatic=(APPEAL, STATE_APPEAL),
     ),
-    "facility": Subject("register.by_reference", (Role.DPW,), listed_with=AUDIT),
-    SUMMARY: Subject("alerts.show", (Role.DPW,), listed_with="release"),
-    DRILL: Subject("alerts.show", (Role.DPW,), listed_with="release"),
+    "facility": RecordKind("register.by_reference", (Role.DPW,), listed_with=AUDIT),
+    SUMMARY: RecordKind("alerts.show", (Role.DPW,), listed_with="release"),
+    DRILL: RecordKind("alerts.show", (Role.DPW,), listed_with="release"),
 }
 
 
-def subject_of(kind: str) -> Subject:
-    return SUBJECTS.get(kind) or Subject()
+def record_kind(kind: str) -> RecordKind:
+    return RECORD_KINDS.get(kind) or RecordKind()
 
 
 def choices() -> list[str]:
-    return [kind for kind, subject in SUBJECTS.items() if not subject.listed_with]
+    return [kind for kind, each in RECORD_KINDS.items() if not each.listed_with]
 
 
 def narrowed_to(chosen: str | None) -> Kinds:
     if not chosen:
         return None
-    return {kind for kind, subject in SUBJECTS.items() if chosen in (kind, subject.listed_with)}
+    return {kind for kind, each in RECORD_KINDS.items() if chosen in (kind, each.listed_with)}
 
 
 def work_of(role: Role) -> Kinds:
     if role is Role.ADMIN:
         return None
-    return frozenset(kind for kind, subject in SUBJECTS.items() if role in subject.roles)
+    return frozenset(kind for kind, each in RECORD_KINDS.items() if role in each.roles)
 
 
 def is_among(record_id: sa.SQLColumnExpression[int], kinds: Kinds) -> sa.ColumnElement[bool]:
@@ -119,7 +119,7 @@ def gists(tx: Transaction, records: Iterable[Record]) -> dict[int, str]:
     return {
         record_id: gist
         for kind, of_kind in ids.items()
-        for record_id, gist in subject_of(kind).describe(tx, of_kind).items()
+        for record_id, gist in record_kind(kind).describe(tx, of_kind).items()
     }
 
 

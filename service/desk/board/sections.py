@@ -1,4 +1,4 @@
-"""A part of a list, which knows how long the whole is."""
+"""The rows that a section of the board shows, and how many there are in all."""
 
 from dataclasses import dataclass
 from typing import Generic, TypeVar

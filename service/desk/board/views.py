@@ -5,24 +5,14 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from flask import (
-    Blueprint,
-    abort,
-    current_app,
-    flash,
-    g,
-    redirect,
-    render_template,
-    request,
-    url_for,
-)
+from flask import Blueprint, abort, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
 from service.desk.board import record_kinds
-from service.desk.board.digest import REPORT_WARNING
 from service.desk.board.open_deadlines import When, open_deadlines
 from service.desk.board.overview import LISTS, build_board
 from service.desk.board.sections import BoardSection
@@ -32,14 +22,13 @@ from service.releases.reporter_pages.report_form import once_for
 from service.releases.staff_pages.forms import LogForm
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import RESPONDERS, STAFF, actor, allow, callers_of
+from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.forms import new_nonce
+from service.toolkit.web.lists import PAGE_SIZE
 from workflows.common.text import one_line
-from workflows.releases.statistics import next_report_due
 from workflows.town.profile import Via
 
 blueprint = Blueprint("desk", __name__, url_prefix="/staff")
-
-PAGE_SIZE = 50
 
 
 @blueprint.get("")
@@ -48,7 +37,6 @@ def board() -> ResponseReturnValue:
     kind = _chosen("kind", record_kinds.choices())
     with current_installation().reading() as tx:
         found = build_board(tx, record_kinds.narrowed_to(kind))
-        report_due = next_report_due(tx.today, tx.town.reporting)
         return render_template(
             "pages/board/board.html",
             board=found,
@@ -56,7 +44,6 @@ def board() -> ResponseReturnValue:
             kind=kind,
             kinds=record_kinds.choices(),
             gists=record_kinds.gists(tx, found.records),
-            report_due=report_due if report_due - tx.today <= REPORT_WARNING else None,
         )
 
 
@@ -90,7 +77,7 @@ def go(reference: str) -> ResponseReturnValue:
 @blueprint.app_template_global()
 def page_of(record: Record) -> str | None:
     """None if it has no page that this person may open."""
-    endpoint = record_kinds.subject_of(record.kind).page or ""
+    endpoint = record_kinds.record_kind(record.kind).page or ""
     view = current_app.view_functions.get(endpoint)
     if view and g.role in callers_of(view):
         return url_for(endpoint, reference=record.reference)
@@ -99,14 +86,14 @@ def page_of(record: Record) -> str | None:
 
 def _chosen(name: str, choices: Sequence[str]) -> str | None:
     if (value := request.args.get(name)) and value not in choices:
-        abort(422, f"The {name} must be one of: {', '.join(choices)}.")
+        abort(422, say("desk.bad_choice", name=name, choices=choices))
     return value or None
 
 
 def _page_number() -> int:
     typed = request.args.get("page", "1")
     if not re.fullmatch("[1-9][0-9]{0,5}", typed):
-        abort(422, "The page must be a number from 1 to 999999.")
+        abort(422, say("desk.bad_page"))
     return int(typed)
 
 
@@ -151,8 +138,7 @@ def log_report() -> ResponseReturnValue:
         )
         with form.refusals():
             with installation.writing() as tx:
-                release = report_release(tx, report, actor(), once_for(form, report))
-            flash(f"Logged as {release.reference}.")
-            return redirect(url_for("release.show", reference=release.reference), 303)
+                reference = report_release(tx, report, actor(), once_for(form, report)).reference
+            return done(say("desk.logged", record=reference), "release.show", reference=reference)
     form.nonce.data = form.nonce.data or new_nonce()
-    return render_template("pages/staff/log.html", form=form), 422 if form.errors else 200
+    return form_page("pages/staff/log.html", form)

@@ -3,27 +3,25 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
-from service.desk.party_pages import case_history, history
-from service.enforcement.cases.lookup import case_or_404
-from service.enforcement.cases.roles import CASEWORKERS, may_work
+from service.desk.party_pages import history, merging
+from service.enforcement.cases.roles import CASEWORKERS
 from service.enforcement.parties import changes, matching, search
 from service.enforcement.parties.forms import MailingAddress
 from service.enforcement.parties.models import Party
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
+from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.forms import EmailInput, Form, LineInput, PhoneInput
 from service.toolkit.web.lists import PAGE_SIZE, asked, page_of
 from workflows.common.addresses import show_phone
 
 blueprint = Blueprint("parties", __name__, url_prefix="/staff/parties")
 
-_PARTY = "/<int:party_id>"
-
 
 class CorrectPartyForm(Form):
-    name = LineInput("Enter the name of the person or company.")
+    name = LineInput(say("parties.ask_name"))
     address = MailingAddress()
     phone = PhoneInput()
     email = EmailInput()
@@ -40,13 +38,13 @@ def index() -> ResponseReturnValue:
             "pages/parties/index.html",
             words=words,
             page=page,
-            tallies=case_history.tallies(tx, page.rows),
+            tallies=history.tallies(tx, page.rows),
             shared_names=search.shared_names(tx, page.rows),
             same_as=_live_or_404(tx, same_as) if same_as else None,
         )
 
 
-@blueprint.get(_PARTY)
+@blueprint.get("/<int:party_id>")
 @allow(*STAFF)
 def show(party_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
@@ -56,7 +54,7 @@ def show(party_id: int) -> ResponseReturnValue:
         return _page(tx, party, CorrectPartyForm(obj=party, formdata=None))
 
 
-@blueprint.post(_PARTY)
+@blueprint.post("/<int:party_id>")
 @allow(*CASEWORKERS)
 def correct(party_id: int) -> ResponseReturnValue:
     installation, form = current_installation(), CorrectPartyForm()
@@ -65,75 +63,59 @@ def correct(party_id: int) -> ResponseReturnValue:
             with installation.writing() as tx:
                 party = _party_or_404(tx, party_id)
                 if party.merged_into_id:
-                    return _done("merged_meanwhile", party_id, "error")
+                    flash(say("party_saved.merged_meanwhile"), "error")
+                    return redirect(url_for(".show", party_id=party_id), 303)
                 changes.correct_party(tx, party, matching.Named(**form.data), actor())
-            return _done("corrected", party_id)
+            return done(say("party_saved.corrected"), ".show", party_id=party_id)
     with installation.reading() as tx:
-        return _page(tx, _live_or_404(tx, party_id), form), 422
+        return _page(tx, _live_or_404(tx, party_id), form)
 
 
-@blueprint.route(f"{_PARTY}/merge/<int:duplicate_id>", methods=["GET", "POST"])
+@blueprint.route("/<int:party_id>/merge/<int:duplicate_id>", methods=["GET", "POST"])
 @allow(*CASEWORKERS)
 def merge(party_id: int, duplicate_id: int) -> ResponseReturnValue:
-    installation, form = current_installation(), Form()
-    if request.method == "POST":
-        with form.refusals():
-            with installation.writing() as tx:
-                kept, duplicate = _party_or_404(tx, party_id), _party_or_404(tx, duplicate_id)
-                fines = case_history.fines_changed_by_merging(tx, duplicate, kept)
-                if obstacle := _obstacle(tx, fines):
-                    raise Refusal(obstacle)
-                history.merge(tx, duplicate, kept, request.form.get("previewed", ""), actor())
-            return _done("merged", party_id)
-    with installation.reading() as tx:
+    def merge_them(tx: Transaction) -> None:
+        kept, duplicate = _party_or_404(tx, party_id), _party_or_404(tx, duplicate_id)
+        merging.merge(tx, duplicate, kept, request.form.get("previewed", ""), actor())
+
+    if (form := Form()).saves(merge_them):
+        return done(say("party_saved.merged"), ".show", party_id=party_id)
+    with current_installation().reading() as tx:
         kept, duplicate = _live_or_404(tx, party_id), _live_or_404(tx, duplicate_id)
         if kept is duplicate:
-            return _done("one_already", kept.id)
-        fines = case_history.fines_changed_by_merging(tx, duplicate, kept)
-        if not form.errors and (obstacle := _obstacle(tx, fines)):
+            return done(say("party_saved.one_already"), ".show", party_id=kept.id)
+        fines = merging.fines_changed_by_merging(tx, duplicate, kept)
+        if not form.errors and (obstacle := merging.obstacle_to(tx, fines)):
             flash(obstacle, "error")
-        page = render_template(
+        return form_page(
             "pages/parties/merge.html",
-            form=form,
+            form,
             kept=kept,
             duplicate=duplicate,
-            tallies=case_history.tallies(tx, [kept, duplicate]),
+            tallies=history.tallies(tx, [kept, duplicate]),
             fines=fines,
-            previewed=history.in_brief(fines),
+            previewed=merging.in_brief(fines),
         )
-    return page, 422 if form.errors else 200
 
 
-def _obstacle(tx: Transaction, fines: list[case_history.FineChange]) -> str:
-    """Why Conservation may not make a merge, if it would change a fine of the DPW's."""
-    cases = [case_or_404(tx, each.reference) for each in fines]
-    others = {c.reference for c in cases if not (c.violation.is_wetlands or may_work(c.violation))}
-    return tx.phrase("party_saved", "not_yours", cases=sorted(others)) if others else ""
-
-
-def _page(tx: Transaction, party: Party, form: CorrectPartyForm) -> str:
+def _page(tx: Transaction, party: Party, form: CorrectPartyForm) -> ResponseReturnValue:
     if not form.errors:
         form.phone.data = show_phone(party.phone)
-    return render_template(
+    return form_page(
         "pages/parties/show.html",
+        form,
         party=party,
-        form=form,
         spellings=matching.spellings_of(tx, party),
         namesakes=matching.namesakes(tx, party),
-        histories=history.history_of(tx, party),
+        history=history.cases_of(tx, party),
+        permits=history.filings_of(tx, party),
         changes=changes.changes_to(tx, party),
     )
 
 
 def _party_or_404(tx: Transaction, party_id: int) -> Party:
-    party = tx.find(Party, party_id)
-    return party or abort(404, "No party has that number.")
+    return tx.find(Party, party_id) or abort(404)
 
 
 def _live_or_404(tx: Transaction, party_id: int) -> Party:
     return matching.surviving(tx, _party_or_404(tx, party_id))
-
-
-def _done(what: str, party_id: int, category: str = "message") -> ResponseReturnValue:
-    flash(current_installation().renderer.phrase("party_saved", what), category)
-    return redirect(url_for(".show", party_id=party_id), 303)

@@ -1,4 +1,4 @@
-"""What a record offers towards a case. Each function refuses, with why, if it gives no ground."""
+"""A lead: what a record fills in of a new case. A record that gives no ground is refused."""
 
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.ledger import business_calendar
@@ -64,13 +65,12 @@ def from_complaint(tx: Transaction, complaint: Complaint) -> Lead:
     """A complaint is hearsay: it fills in no day, no violator and none of its own words."""
     require_waiting(complaint)
     release = tx.session.get(Release, complaint.release_id) if complaint.release_id else None
+    description = tx.phrase("lead_descriptions", "complaint", complaint=complaint)
     return Lead(
         origin=Origin.COMPLAINT,
         source=complaint.record,
         violations=tuple(sorted(PROHIBITIONS, key=lambda each: each != complaint.about)),
-        particulars=CaseParticulars(
-            location=complaint.location, description=_words(tx, "complaint", complaint=complaint)
-        ),
+        particulars=CaseParticulars(location=complaint.location, description=description),
         cases=cases_from(tx, [complaint.id, *(_same_spill(tx, release) if release else ())]),
         informant=Named(name=complaint.name, phone=complaint.phone, email=complaint.email),
         sewage_at=complaint.received_at if release and _is_sewage(tx, release) else None,
@@ -80,22 +80,21 @@ def from_complaint(tx: Transaction, complaint: Complaint) -> Lead:
 
 def from_release(tx: Transaction, release: Release) -> Lead:
     if release.disposed_at:
-        raise Refusal(f"{release.reference} was disposed of, so no case can be opened from it.")
+        raise Refusal(say("leads.disposed_of", release=release))
     if release.no_release_at:
-        raise Refusal(f"A responder found that nothing was released in {release.reference}.")
-    violator, reporter = _responsible(tx, release), _reporter(release)
+        raise Refusal(say("leads.no_release", release=release))
     return Lead(
         origin=Origin.RELEASE,
         source=release.record,
         violations=(Violation.DISCHARGE, Violation.FAILURE_TO_CONTAIN, Violation.FAILURE_TO_NOTIFY),
         particulars=CaseParticulars(
             location=release.location,
-            description=_words(tx, "release", release=release),
-            violator=violator,
+            description=tx.phrase("lead_descriptions", "release", release=release),
+            violator=_responsible(tx, release),
         ),
         first_day=release.released_on or business_calendar(tx).local_date(release.notified_at),
         cases=cases_from(tx, _same_spill(tx, release)),
-        informant=None if release.reporter_responsible else reporter,
+        informant=None if release.reporter_responsible else _reporter(release),
         sewage_at=release.notified_at if _is_sewage(tx, release) else None,
         caution="not_reached" if release.reached_water is False else "",
         complaint=complaint_behind(tx, release.id),
@@ -106,23 +105,18 @@ def from_confirmation(tx: Transaction, release: Release) -> Lead:
     """§ 290-9B. The day on which it came counts, since part of a day is an offense."""
     lead = from_release(tx, release)
     if not (owed := live_obligation(tx, release, CONFIRMATION)):
-        raise Refusal(f"Nobody has been asked to confirm {release.reference}.")
+        raise Refusal(say("leads.not_asked", release=release))
     if not owed.required:
-        raise Refusal(
-            f"The confirmation of {release.reference} was requested, not required, under "
-            f"{owed.citation}. Missing it is no violation."
-        )
+        raise Refusal(say("leads.only_requested", release=release, owed=owed))
     if (state := owed.state(tx.now)) not in (State.OVERDUE, State.MET_LATE):
-        why = {State.OPEN: f"is not due until {owed.due_on}", State.WAIVED: "was waived"}
-        raise Refusal(f"The confirmation of {release.reference} {why.get(state, 'came on time')}.")
+        raise Refusal(say("leads.not_missed", release=release, state=state, due_on=owed.due_on))
     first, last = owed.due_on + _DAY, business_calendar(tx).local_date(owed.met_at or tx.now)
+    description = tx.phrase("lead_descriptions", "confirmation", release=release, owed=owed)
     return replace(
         _over(lead, first, max(first, last)),
         origin=Origin.MISSED_CONFIRMATION,
         violations=(Violation.FAILURE_TO_CONFIRM,),
-        particulars=replace(
-            lead.particulars, description=_words(tx, "confirmation", release=release, owed=owed)
-        ),
+        particulars=replace(lead.particulars, description=description),
         cases=cases_from(tx, [release.id]),
         sewage_at=None,
         caution="bystander" if release.reporter_responsible is False else "",
@@ -133,9 +127,9 @@ def from_confirmation(tx: Transaction, release: Release) -> Lead:
 def from_finding(tx: Transaction, finding: Finding) -> Lead:
     if finding.referred_to:
         case = tx.session.get_one(Record, finding.referred_to)
-        raise Refusal(f"That missing record is already part of {case.reference}.")
+        raise Refusal(say("leads.already_referred", case=case))
     if not finding.is_open:
-        raise Refusal("That record is not flagged as missing.")
+        raise Refusal(say("leads.not_missing"))
     release, facility = finding.release, finding.audit.facility
     # § 290-9B puts this duty on the facility, whoever caused the release.
     keeper = Named(name=facility.name, address=facility.address) if facility else None
@@ -145,7 +139,7 @@ def from_finding(tx: Transaction, finding: Finding) -> Lead:
         violations=(Violation.FAILURE_TO_RETAIN,),
         particulars=CaseParticulars(
             location=(facility and facility.address) or release.location,
-            description=_words(tx, "finding", finding=finding),
+            description=tx.phrase("lead_descriptions", "finding", finding=finding),
             violator=keeper or _responsible(tx, release),
         ),
         first_day=finding.inspected_on,
@@ -159,10 +153,10 @@ def from_finding(tx: Transaction, finding: Finding) -> Lead:
 def from_order(tx: Transaction, file: CaseFile, number: int | None) -> Lead:
     """Without a number, the case's latest order. One with no deadline can be broken on any day."""
     if file.violation.is_wetlands:
-        raise Refusal(f"{file.reference} is a wetlands case, which another office works.")
+        raise Refusal(say("leads.wetlands_case", file=file))
     orders = [each for each in standing_of(tx, file).orders if number in (None, each.entry.number)]
     if not orders:
-        raise Refusal(f"{file.reference} has no such order.")
+        raise Refusal(say("leads.no_such_order", file=file))
     order = orders[-1]
     lead = Lead(
         origin=Origin.OTHER,
@@ -170,7 +164,7 @@ def from_order(tx: Transaction, file: CaseFile, number: int | None) -> Lead:
         violations=(Violation.ORDER_VIOLATED,),
         particulars=CaseParticulars(
             location=file.location,
-            description=_words(tx, "order", order=order, case=file),
+            description=tx.phrase("lead_descriptions", "order", order=order, case=file),
             violator=_named(file.violator),
             owner=_named(file.owner),
         ),
@@ -185,8 +179,8 @@ def from_order(tx: Transaction, file: CaseFile, number: int | None) -> Lead:
     if last > order.deadline:
         return _over(lead, order.deadline + _DAY, last)
     if order.is_open:
-        raise Refusal(f"That order has until the end of {order.deadline}.")
-    raise Refusal("That order was complied with, or withdrawn, by its deadline.")
+        raise Refusal(say("leads.order_not_due", order=order))
+    raise Refusal(say("leads.order_met"))
 
 
 def _over(lead: Lead, first: date, last: date) -> Lead:
@@ -230,7 +224,3 @@ def _is_sewage(tx: Transaction, release: Release) -> bool:
     rules = tx.town.enforcement
     materials = materials_named(tx, release.materials)
     return bool(rules and rules.stormwater_permit) and any(each.is_sewage for each in materials)
-
-
-def _words(tx: Transaction, key: str, **context: object) -> str:
-    return tx.phrase("lead_descriptions", key, **context)

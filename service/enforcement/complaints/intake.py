@@ -20,7 +20,7 @@ from workflows.town.profile import Via
 
 
 @dataclass(frozen=True, kw_only=True)
-class Grievance:
+class ComplaintParticulars:
     via: Via
     description: str
     about: Violation | None = None
@@ -33,14 +33,14 @@ class Grievance:
     email: str = ""
 
 
-def alerts_because(tx: Transaction, said: Grievance) -> str | None:
+def alerts_because(tx: Transaction, said: ComplaintParticulars) -> str | None:
     hazard_class = read(tx, said.description).hazard_class
     return why_alert(hazard_class, said.timing, f"{said.description}\n{said.seen_when}")
 
 
 def take_complaint(
     tx: Transaction,
-    said: Grievance,
+    said: ComplaintParticulars,
     actor: str,
     once: Once,
     *,

@@ -8,18 +8,15 @@ from flask import abort
 from service.core.installation import Transaction
 from service.core.journal.records import find_by_reference
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.cases.search import search
 from service.enforcement.complaints.models import Complaint
 from service.releases.retention.models import Finding
-from workflows.enforcement.rules import Chapter
 
 COMPLAINT = "complaint"
 WAITING = sa.and_(Complaint.case_id.is_(None), Complaint.dismissed_at.is_(None))
 
 
 def complaint_or_404(tx: Transaction, reference: str) -> Complaint:
-    found = find_by_reference(tx, Complaint, reference)
-    return found or abort(404, "No complaint has that reference.")
+    return find_by_reference(tx, Complaint, reference) or abort(404)
 
 
 def complaint_behind(tx: Transaction, release_id: int) -> Complaint | None:
@@ -35,8 +32,3 @@ def cases_from(tx: Transaction, record_ids: Collection[int]) -> list[CaseFile]:
     opened = sa.select(CaseFile.id).where(CaseFile.source_id.in_(record_ids))
     theirs = CaseFile.id.in_(sa.union(opened, complained, referred))
     return list(tx.session.scalars(sa.select(CaseFile).where(theirs).order_by(CaseFile.id)))
-
-
-def open_cases(tx: Transaction, most: int) -> list[CaseFile]:
-    ours = search(state="open", chapter=Chapter.STORMWATER)
-    return list(tx.session.scalars(ours.limit(most)))

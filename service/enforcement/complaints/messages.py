@@ -1,10 +1,7 @@
 """Word of a complaint to the desk, and a receipt to whoever made it."""
 
-from datetime import timedelta
-
 import sqlalchemy as sa
 
-from service import limits
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.journal.records import town_record
@@ -14,6 +11,7 @@ from service.core.outbox.models import Audience
 from service.core.outbox.queue import Route
 from service.core.providers.sending import Channel
 from service.enforcement.complaints.models import Complaint
+from service.releases.flood_control import FLOOD
 from service.releases.send_limits import may_write
 from service.town.contacts.directory import letter_routes
 from workflows.common.addresses import is_textable
@@ -22,9 +20,8 @@ LINK_PURPOSE = "complainant"
 
 
 def private_path(tx: Transaction, complaint: Complaint, holder: str = "") -> str:
-    return (
-        f"/complain/r/{private_links.tokens_for(tx, complaint.id, LINK_PURPOSE, [holder])[holder]}"
-    )
+    tokens = private_links.tokens_for(tx, complaint.id, LINK_PURPOSE, [holder])
+    return f"/complain/r/{tokens[holder]}"
 
 
 def tell_desk(tx: Transaction, complaint: Complaint) -> None:
@@ -44,19 +41,13 @@ def _is_flood(tx: Transaction, complaint: Complaint) -> bool:
     """Only those told singly count, so a noisy sender silences nobody else."""
     if not complaint.sender:
         return False
-    since = tx.now - timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
-    told = tx.session.scalars(
-        sa.select(Complaint.sender)
-        .where(Complaint.received_at > since, Complaint.id != complaint.id)
-        .where(Complaint.sender != "", ~Complaint.in_flood)
-    ).all()
-    return (
-        len(told) >= limits.FLOOD_OVERALL or told.count(complaint.sender) >= limits.FLOOD_PER_SENDER
-    )
+    others = sa.select(Complaint.sender).where(Complaint.id != complaint.id)
+    told = others.where(Complaint.sender != "", ~Complaint.in_flood)
+    return FLOOD.is_used_up(tx, complaint.sender, told, Complaint.received_at)
 
 
 def send_receipt(tx: Transaction, complaint: Complaint) -> None:
-    """One message of fixed wording, out of the ration that the spill form draws on too."""
+    """One message of fixed wording. It counts towards the same send limit as the spill form's."""
     if complaint.email:
         channel, address = Channel.EMAIL, complaint.email
     elif complaint.phone and is_textable(complaint.phone):

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -21,7 +22,7 @@ from workflows.enforcement.rules import Violation
 
 
 @dataclass(frozen=True, kw_only=True)
-class Confirmed:
+class CaseToOpen:
     violation: Violation
     particulars: CaseParticulars
     first_day: date | None
@@ -32,16 +33,12 @@ class Confirmed:
     is_another: bool = False
 
 
-def open_from(tx: Transaction, lead: Lead, said: Confirmed, actor: str, once: Once) -> CaseFile:
+def open_from(tx: Transaction, lead: Lead, said: CaseToOpen, actor: str, once: Once) -> CaseFile:
     twins = [each.reference for each in lead.cases if each.violation is said.violation]
     if twins and not said.is_another:
-        raise Refusal(
-            f"{twins[-1]} was already opened for this. Add to that case, or tick the box to "
-            "open a separate one.",
-            field="another",
-        )
+        raise Refusal(say("leads.already_opened", twins=twins), field="another")
     if lead.informant:
-        _keep_out(lead.informant, said.particulars)
+        _refuse_if_informant_is_named(lead.informant, said.particulars)
     observed = _observed(tx, lead, said)
     file = open_case(
         tx,
@@ -65,7 +62,7 @@ def add_finding(tx: Transaction, lead: Lead, reference: str, actor: str) -> Case
     """Another missing record of the same audit, or the same one missing on another day."""
     file = next((each for each in cases_to_join(lead) if each.reference == reference), None)
     if not (file and lead.finding):
-        raise Refusal("Choose an open case about this facility's records.")
+        raise Refusal(say("leads.ask_case"))
     seen = ViolationObserved(on=lead.finding.inspected_on, note=lead.particulars.description)
     enter_event(tx, file, seen, actor)
     _refer(tx, lead.finding, file, actor)
@@ -84,20 +81,20 @@ def _refer(tx: Transaction, finding: Finding, file: CaseFile, actor: str) -> Non
         entries.append(tx, record_id, "finding_referred", actor, **both)
 
 
-def _observed(tx: Transaction, lead: Lead, said: Confirmed) -> list[ViolationObserved]:
+def _observed(tx: Transaction, lead: Lead, said: CaseToOpen) -> list[ViolationObserved]:
     first, last = said.first_day, said.last_day or said.first_day
     if not (first and last):
         if last or lead.last_day or lead.finding:
-            raise Refusal("Enter the first day of the violation.", field="first_day")
+            raise Refusal(say("leads.ask_first_day"), field="first_day")
         return []
     for day, field in ((first, "first_day"), (last, "last_day")):
         check_day(tx, day, field)
         if lead.not_before and day < lead.not_before:
-            raise Refusal(f"There was no violation before {lead.not_before}.", field=field)
+            raise Refusal(say("leads.too_early", lead=lead), field=field)
         if lead.not_after and day > lead.not_after:
-            raise Refusal(f"There was no violation after {lead.not_after}.", field=field)
+            raise Refusal(say("leads.too_late", lead=lead), field=field)
     if last < first:
-        raise Refusal("The last day cannot come before the first.", field="last_day")
+        raise Refusal(say("web.days_reversed"), field="last_day")
     runs = []
     for skipped in range(0, (last - first).days + 1, MOST_DAYS):
         start = first + timedelta(days=skipped)
@@ -106,7 +103,7 @@ def _observed(tx: Transaction, lead: Lead, said: Confirmed) -> list[ViolationObs
     return runs
 
 
-def _keep_out(informant: Named, particulars: CaseParticulars) -> None:
+def _refuse_if_informant_is_named(informant: Named, particulars: CaseParticulars) -> None:
     """The case's words go into papers that the violator is handed."""
     name = informant.name.casefold()
     if name and particulars.violator and name in particulars.violator.name.casefold():
@@ -119,8 +116,4 @@ def _keep_out(informant: Named, particulars: CaseParticulars) -> None:
     by_field = {"description": marks + named, "location": marks + (named if " " in name else [])}
     for field, patterns in by_field.items():
         if any(re.search(each, getattr(particulars, field), re.IGNORECASE) for each in patterns):
-            raise Refusal(
-                "This identifies the person who told the Town, and the violator may read it. "
-                "Take out their name, phone and e-mail.",
-                field=field,
-            )
+            raise Refusal(say("leads.names_informant"), field=field)

@@ -6,18 +6,19 @@ import wtforms
 from flask import request
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.cases.actions import CaseParticulars
 from service.enforcement.cases.models import Origin
 from service.enforcement.complaints.case_grounds import Lead
-from service.enforcement.complaints.forms import OnceOnly
-from service.enforcement.complaints.open_case import Confirmed
+from service.enforcement.complaints.open_case import CaseToOpen
 from service.enforcement.event_log.storage import check_day
 from service.enforcement.parties.forms import MailingAddress, known_parties
 from service.enforcement.parties.matching import Named
 from service.toolkit.web.forms import (
     Choice,
     Day,
+    FormWithNonce,
     LineInput,
     LocalTimeInput,
     ParagraphsInput,
@@ -28,9 +29,9 @@ from workflows.enforcement.events import Ground, Inspected, SewerOverflow
 from workflows.enforcement.rules import Violation
 
 
-class CaseFromRecordForm(OnceOnly):
-    violation = Choice(members(*Violation), missing="Choose the violation.")
-    location = LineInput(missing="Say where it is.")
+class CaseFromRecordForm(FormWithNonce):
+    violation = Choice(members(*Violation), missing=say("leads.ask_violation"))
+    location = LineInput(missing=say("leads.ask_location"))
     description = ParagraphsInput()
     known_violator = Choice({})
     violator = LineInput()
@@ -46,10 +47,10 @@ class CaseFromRecordForm(OnceOnly):
     learned_at = LocalTimeInput()
 
     inspected_on = Day()
-    inspector = LineInput(missing="Say who inspected.")
-    ground = Choice(members(*Ground), missing="Choose the ground for entry.")
+    inspector = LineInput(missing=say("leads.ask_inspector"))
+    ground = Choice(members(*Ground), missing=say("leads.ask_ground"))
     ground_detail = LineInput()
-    findings = ParagraphsInput(missing="Say what was found.")
+    findings = ParagraphsInput(missing=say("leads.ask_findings"))
     seen = wtforms.BooleanField()
 
     #: A line about each party on file, by its id.
@@ -57,7 +58,7 @@ class CaseFromRecordForm(OnceOnly):
 
     def validate_violation(self, field: Choice) -> None:
         if field.data and field.data not in field.values:
-            raise wtforms.ValidationError("Choose one of the violations shown.")
+            raise wtforms.ValidationError(say("leads.bad_violation"))
 
     @classmethod
     def about(cls, tx: Transaction, lead: Lead, actor: str) -> Self:
@@ -65,7 +66,7 @@ class CaseFromRecordForm(OnceOnly):
         rules, known = tx.town.enforcement, lead.particulars
         violations = [each for each in lead.violations if rules and each in rules.violations]
         if not violations:
-            raise Refusal("The town's profile gives no section for a violation of this kind.")
+            raise Refusal(say("leads.no_section"))
         data: dict[str, Any] = {
             "violation": violations[0],
             "location": known.location,
@@ -96,7 +97,7 @@ class CaseFromRecordForm(OnceOnly):
             del form[name]
         return form
 
-    def confirmed(self, tx: Transaction, lead: Lead) -> Confirmed:
+    def confirmed(self, tx: Transaction, lead: Lead) -> CaseToOpen:
         typed, events = self.data, list[Event]()
         first_day = typed.get("first_day")
         if on := typed.get("inspected_on"):
@@ -109,7 +110,7 @@ class CaseFromRecordForm(OnceOnly):
             check_day(tx, at.date(), "learned_at")
             events.append(SewerOverflow(on=at.date(), at=at.time()))
         violator = self._violator(lead.particulars.violator)
-        return Confirmed(
+        return CaseToOpen(
             violation=typed["violation"],
             particulars=CaseParticulars(
                 location=typed["location"],
@@ -129,7 +130,7 @@ class CaseFromRecordForm(OnceOnly):
         if not (party_id := self.known_violator.data):
             return typed
         if typed not in (None, offered):
-            raise Refusal("Choose a known violator or type a new one, not both.", field="violator")
+            raise Refusal(say("leads.two_violators"), field="violator")
         return Named(id=party_id, name=self.parties[str(party_id)])
 
     def _owner(self, violator: Named | None, offered: Named | None) -> Named | None:
@@ -137,11 +138,9 @@ class CaseFromRecordForm(OnceOnly):
         if not self.owner_is_violator.data:
             return typed
         if not violator:
-            raise Refusal("Name the violator, or remove this tick.", field="owner_is_violator")
+            raise Refusal(say("leads.no_violator"), field="owner_is_violator")
         if typed not in (None, violator):
-            raise Refusal(
-                "Another owner is named. Remove them, or this tick.", field="owner_is_violator"
-            )
+            raise Refusal(say("leads.two_owners"), field="owner_is_violator")
         return violator
 
     def _party(self, role: str, offered: Named | None) -> Named | None:

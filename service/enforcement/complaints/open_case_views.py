@@ -5,15 +5,15 @@ from contextlib import suppress
 from typing import Any
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
 from service.core.journal.models import Record
 from service.enforcement.cases.lookup import case_or_404
-from service.enforcement.cases.models import CaseFile
 from service.enforcement.complaints import case_grounds, open_case
 from service.enforcement.complaints.case_grounds import Lead
 from service.enforcement.complaints.lookup import cases_from, complaint_behind, complaint_or_404
@@ -25,6 +25,7 @@ from service.releases.retention.findings import open_findings
 from service.releases.retention.models import Finding
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.answers import done, form_page
 from workflows.enforcement.rules import Violation
 
 blueprint = Blueprint("complaints", __name__, url_prefix="/staff")
@@ -88,14 +89,11 @@ def add_finding(finding_id: int) -> ResponseReturnValue:
         with current_installation().writing() as tx:
             finding = _finding_or_404(tx, finding_id)
             if not once.earlier_record_id(tx):
-                file = open_case.add_finding(
-                    tx, case_grounds.from_finding(tx, finding), reference, actor()
-                )
-                once.remember(tx, file.id)
+                lead = case_grounds.from_finding(tx, finding)
+                once.remember(tx, open_case.add_finding(tx, lead, reference, actor()).id)
     except Refusal as refusal:
         return _no_ground(refusal)
-    flash(f"The missing record is now part of {reference}.")
-    return redirect(url_for("cases.show", reference=reference), 303)
+    return done(say("leads.joined", reference=reference), "cases.show", reference=reference)
 
 
 @blueprint.route("/complaints/<reference>/case", methods=_FORM)
@@ -122,38 +120,31 @@ def _offer(find: Callable[[Transaction], Lead]) -> ResponseReturnValue:
     # Known by what was posted, since the first post may have used the lead up.
     posted = {name: value for name, value in request.form.items() if name != "csrf_token"}
     once = Once.of(request.path, posted)
+
+    def open_once(tx: Transaction) -> None:
+        if not once.earlier_record_id(tx):
+            lead = find(tx)
+            open_case.open_from(tx, lead, form.confirmed(tx, lead), actor(), once)
+
     try:
         with installation.reading() as tx:
-            if earlier := once.earlier_record_id(tx):
-                return _opened(tx.session.get_one(CaseFile, earlier))
+            if case_id := once.earlier_record_id(tx):
+                return _opened(tx, case_id)
             form = CaseFromRecordForm.about(tx, find(tx), actor())
-        if form.validate_on_submit():
-            with form.refusals():
-                with installation.writing() as tx:
-                    if earlier := once.earlier_record_id(tx):
-                        file = tx.session.get_one(CaseFile, earlier)
-                    else:
-                        lead = find(tx)
-                        file = open_case.open_from(
-                            tx, lead, form.confirmed(tx, lead), actor(), once
-                        )
-                return _opened(file)
+        form.saves(open_once)
         with installation.reading() as tx:
-            lead = find(tx)
-            page = render_template(
-                "pages/complaints/open_case.html",
-                form=form.with_nonce(),
-                lead=lead,
-                to_join=open_case.cases_to_join(lead),
-            )
-        return page, 422 if form.errors else 200
+            if case_id := once.earlier_record_id(tx):
+                return _opened(tx, case_id)
+            lead, page = find(tx), "pages/complaints/open_case.html"
+            to_join = open_case.cases_to_join(lead)
+            return form_page(page, form, lead=lead, to_join=to_join)
     except Refusal as refusal:
         return _no_ground(refusal)
 
 
-def _opened(file: CaseFile) -> ResponseReturnValue:
-    flash(f"Opened {file.reference}.")
-    return redirect(url_for("cases.show", reference=file.reference), 303)
+def _opened(tx: Transaction, case_id: int) -> ResponseReturnValue:
+    reference = tx.session.get_one(Record, case_id).reference
+    return done(say("leads.opened", reference=reference), "cases.show", reference=reference)
 
 
 def _no_ground(refusal: Refusal) -> ResponseReturnValue:
@@ -161,5 +152,4 @@ def _no_ground(refusal: Refusal) -> ResponseReturnValue:
 
 
 def _finding_or_404(tx: Transaction, finding_id: int) -> Finding:
-    found = tx.find(Finding, finding_id)
-    return found or abort(404, "No finding has that number.")
+    return tx.find(Finding, finding_id) or abort(404)

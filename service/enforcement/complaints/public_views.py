@@ -4,11 +4,11 @@ from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.core.journal.private_links import find_link
-from service.enforcement.complaints.forms import ComplaintForm
+from service.enforcement.complaints.forms import ComplaintForm, recent_sender
 from service.enforcement.complaints.intake import take_complaint
 from service.enforcement.complaints.messages import LINK_PURPOSE, private_path
 from service.enforcement.complaints.models import Complaint
-from service.releases.delivery_status import standings
+from service.releases.delivery_status import delivery_statuses
 from service.releases.forms import uploaded_photos
 from service.releases.models import Release
 from service.toolkit.photos import from_forms
@@ -35,15 +35,12 @@ def form() -> ResponseReturnValue:
         try:
             if fields.is_fit_to_send():
                 return redirect(request.script_root + _take(fields, uploads), 303)
-            status, held = 422, from_forms.hold(fields.with_nonce().data["nonce"], uploads)
+            status, held = 422, from_forms.hold(fields.data["nonce"], uploads)
         except STORAGE_ERRORS:
             log_fault()
             status = 422 if fields.errors else 503
     page = render_template(
-        "pages/complaints/complain.html",
-        form=fields.with_nonce(),
-        held=held,
-        not_saved=status == 503,
+        "pages/complaints/complain.html", form=fields, held=held, not_saved=status == 503
     )
     return page, status
 
@@ -52,9 +49,9 @@ def _take(fields: ComplaintForm, uploads: list[bytes]) -> str:
     with current_installation().writing() as tx:
         complaint = take_complaint(
             tx,
-            fields.grievance(),
+            fields.particulars(),
             _COMPLAINANT,
-            fields.once(),
+            fields.once(recent_sender()),
             sender=network_of(request.remote_addr or "unknown"),
             pin=parse_pin(request.form.get("pin", "")),
             unusable=fields.unusable,
@@ -71,14 +68,13 @@ def _take(fields: ComplaintForm, uploads: list[bytes]) -> str:
 def status(token: str) -> ResponseReturnValue:
     """It shows nothing that was typed, since a receipt can reach a stranger."""
     with current_installation().reading() as tx:
-        if not (link := find_link(tx, LINK_PURPOSE, token)):
-            abort(404, "This link leads to no complaint. Check that all of it was copied.")
+        link = find_link(tx, LINK_PURPOSE, token) or abort(404)
         complaint = tx.session.get_one(Complaint, link.record_id)
         release = tx.session.get(Release, complaint.release_id) if complaint.release_id else None
         is_live = release and not (release.closed_at or release.no_release_at)
         return render_template(
             "pages/complaints/status.html",
             complaint=complaint,
-            standings=standings(tx, release) if release and is_live else [],
+            standings=delivery_statuses(tx, release) if release and is_live else [],
             shots=gallery(tx, complaint.id),
         )

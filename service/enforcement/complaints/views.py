@@ -5,17 +5,19 @@ from collections.abc import Callable
 import sqlalchemy as sa
 from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from werkzeug.exceptions import NotFound
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.journal.records import find_by_reference
 from service.core.outbox.queue import messages_of
-from service.enforcement.cases.lookup import case_or_404
+from service.enforcement.cases.models import CaseFile
+from service.enforcement.cases.search import search
 from service.enforcement.complaints import decisions
-from service.enforcement.complaints.forms import AttachForm, DismissForm, LoggedForm
+from service.enforcement.complaints.forms import AttachForm, DismissForm, LoggedForm, recent_sender
 from service.enforcement.complaints.intake import take_complaint
-from service.enforcement.complaints.lookup import WAITING, cases_from, complaint_or_404, open_cases
+from service.enforcement.complaints.lookup import WAITING, cases_from, complaint_or_404
 from service.enforcement.complaints.models import Complaint
 from service.enforcement.complaints.open_case_views import blueprint
 from service.places.locating import place_of
@@ -25,9 +27,11 @@ from service.toolkit.photos.gallery import gallery
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.files import attachment_response, takes_uploads
 from service.toolkit.web.forms import Form
 from service.toolkit.web.lists import newest_first
+from workflows.enforcement.rules import Chapter
 
 __all__ = ["blueprint"]
 
@@ -48,10 +52,7 @@ def index() -> ResponseReturnValue:
     with current_installation().reading() as tx:
         found, older = newest_first(tx, query, Complaint.id)
         return render_template(
-            "pages/complaints/index.html",
-            complaints=found,
-            older=older,
-            shown=shown,
+            "pages/complaints/index.html", complaints=found, older=older, shown=shown
         )
 
 
@@ -62,17 +63,16 @@ def log() -> ResponseReturnValue:
     form, uploads = LoggedForm(via="phone"), uploaded_photos()
     if form.is_submitted() and form.is_fit_to_send():
         with current_installation().writing() as tx:
-            said, once = form.grievance(), form.once()
+            said, once = form.particulars(), form.once(recent_sender())
             complaint = take_complaint(tx, said, actor(), once, unusable=form.unusable)
-        flash(f"Logged as {complaint.reference}.")
+        flash(say("complaints.logged", complaint=complaint))
         if not from_forms.keep(
             (complaint.id, complaint.release_id), form.nonce.data, uploads, actor()
         ):
-            flash("The photos could not be stored.", "error")
+            flash(say("complaints.photos_lost"), "error")
         return redirect(url_for(".show", reference=complaint.reference), 303)
-    held = from_forms.hold(form.with_nonce().data["nonce"], uploads)
-    page = render_template("pages/complaints/log.html", form=form, held=held)
-    return page, 422 if form.errors else 200
+    held = from_forms.hold(form.data["nonce"], uploads)
+    return form_page("pages/complaints/log.html", form, held=held)
 
 
 @blueprint.get("/complaints/<reference>")
@@ -80,19 +80,20 @@ def log() -> ResponseReturnValue:
 def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         complaint = complaint_or_404(tx, reference)
-        return render_template(
+        open_cases = search(state="open", chapter=Chapter.STORMWATER).limit(200)
+        return form_page(
             "pages/complaints/show.html",
+            posted,
             complaint=complaint,
             place=place_of(tx, complaint.id),
             shots=gallery(tx, complaint.id),
             related=cases_from(tx, list(filter(None, (complaint.id, complaint.release_id)))),
-            open_cases=open_cases(tx, 200) if complaint.is_waiting else [],
+            open_cases=tx.session.scalars(open_cases).all() if complaint.is_waiting else [],
             lines=entries.read(tx, complaint.id),
             messages=messages_of(tx, complaint.id),
-            posted=posted,
             dismissal=posted if isinstance(posted, DismissForm) else DismissForm(None),
             attachment=posted if isinstance(posted, AttachForm) else AttachForm(None),
-        ), 422 if posted else 200
+        )
 
 
 @blueprint.get("/complaints/<reference>/photos/<int:file_id>")
@@ -105,45 +106,33 @@ def photo(reference: str, file_id: int) -> ResponseReturnValue:
 @blueprint.post("/complaints/<reference>/dismiss")
 @allow(*DESK)
 def dismiss(reference: str) -> ResponseReturnValue:
-    form = DismissForm()
-
-    def action(tx: Transaction, complaint: Complaint) -> None:
-        decisions.dismiss(tx, complaint, form.data["reason"], actor())
-
-    return _act(reference, form, action, "The complaint is dismissed.")
+    return _decide(reference, DismissForm(), decisions.dismiss, say("complaints.dismissed"))
 
 
 @blueprint.post("/complaints/<reference>/attach")
 @allow(*DESK)
 def attach(reference: str) -> ResponseReturnValue:
-    form = AttachForm()
-
-    def action(tx: Transaction, complaint: Complaint) -> None:
-        try:
-            file = case_or_404(tx, form.data["case"])
-        except NotFound as error:
-            raise Refusal("No case has that reference.", field="case") from error
-        decisions.attach(tx, complaint, file, actor())
-
-    return _act(reference, form, action, "The complaint is now part of that case.")
+    return _decide(reference, AttachForm(), _attach, say("complaints.attached"))
 
 
 @blueprint.post("/complaints/<reference>/restore")
 @allow(*DESK)
 def restore(reference: str) -> ResponseReturnValue:
-    def action(tx: Transaction, complaint: Complaint) -> None:
-        decisions.restore(tx, complaint, actor())
-
-    return _act(reference, Form(), action, "The complaint is back on the board.")
+    return _decide(reference, Form(), decisions.restore, say("complaints.restored"))
 
 
-def _act(
-    reference: str, form: Form, action: Callable[[Transaction, Complaint], None], done: str
+def _attach(tx: Transaction, complaint: Complaint, case: str, actor: str) -> None:
+    if not (file := find_by_reference(tx, CaseFile, case)):
+        raise Refusal(say("complaints.no_such_case"), field="case")
+    decisions.attach(tx, complaint, file, actor)
+
+
+def _decide(
+    reference: str, form: Form, decide: Callable[..., None], sentence: str
 ) -> ResponseReturnValue:
-    if form.validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                action(tx, complaint_or_404(tx, reference))
-            flash(done)
-            return redirect(url_for(".show", reference=reference), 303)
+    """`decide` is given the form's fields by name."""
+    if form.saves(
+        lambda tx: decide(tx, complaint_or_404(tx, reference), actor=actor(), **form.data)
+    ):
+        return done(sentence, ".show", reference=reference)
     return show(reference, form)

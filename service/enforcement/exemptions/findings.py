@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from datetime import date
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
-from service.enforcement.exemptions.lookup import PREFIX, find_filing
-from service.enforcement.exemptions.models import Filing
+from service.enforcement.exemptions.lookup import PREFIX, find_exemption
+from service.enforcement.exemptions.models import Exemption
 from service.releases.models import Release
 from workflows.enforcement.events import Letter
 from workflows.enforcement.exemptions import ExemptionRules
@@ -18,32 +19,32 @@ _REFERENCE = re.compile(rf"\b{PREFIX}-\d{{4}}-\d+\b", re.IGNORECASE)
 
 
 def check_finding(tx: Transaction, letter: str | None, rests_on: str, on: date) -> None:
-    """For a finding that excuses. It has no letter if it is of an approval to obstruct.
+    """For a finding that excuses. It has no letter if it is of an approval to obstruct."""
+    if objection := objection_to(tx, letter, rests_on, on):
+        raise Refusal(objection, field="rests_on")
 
-    Words that name no record of ours stand as they are: not every paper is in Spillwire.
-    """
+
+def objection_to(tx: Transaction, letter: str | None, rests_on: str, on: date) -> str:
+    """Words that name no record of ours stand as they are: not every paper is in Spillwire."""
     letters = tx.town.exemptions.letters.items() if tx.town.exemptions else ()
     if not rests_on and any(each.needs for name, each in letters if name == letter):
-        raise Refusal(
-            "This exemption needs something on file. Give its reference, or say where it is.",
-            field="rests_on",
-        )
+        return say("exemptions.ask_rests_on")
     for reference in _REFERENCE.findall(rests_on):
-        filing = find_filing(tx, reference)
-        if fault := _fault(filing, letter or "", on):
-            context = {"reference": reference.upper(), "filing": filing, "letter": letter}
-            words = tx.phrase("cannot_rest_on", fault, **context)
-            raise Refusal(words, field="rests_on")
+        exemption = find_exemption(tx, reference)
+        if fault := _fault(exemption, letter or "", on):
+            context = {"reference": reference.upper(), "exemption": exemption, "letter": letter}
+            return tx.phrase("cannot_rest_on", fault, **context)
+    return ""
 
 
-def _fault(filing: Filing | None, letter: str, on: date) -> str | None:
-    if not filing:
+def _fault(exemption: Exemption | None, letter: str, on: date) -> str | None:
+    if not exemption:
         return "unknown"
-    if filing.letter != letter:
+    if exemption.letter != letter:
         return "other_letter"
-    if not filing.can_support:
-        return filing.state
-    return "not_begun" if on < filing.first_on else None
+    if not exemption.can_support:
+        return exemption.state
+    return "not_begun" if on < exemption.first_on else None
 
 
 def finding_on(tx: Transaction, release_id: int) -> entries.JournalLine | None:
@@ -79,7 +80,7 @@ def record_finding(
     if standing := finding_on(tx, release.id):
         if standing.details == details:
             return
-        raise Refusal(f"{release.reference} already has a finding. Withdraw that one first.")
+        raise Refusal(say("exemptions.has_finding", release=release))
     if exempts:
         check_finding(tx, letter, rests_on, tx.today)
     entries.append(tx, release.id, _FOUND, actor, **details)
@@ -89,12 +90,3 @@ def withdraw_finding(tx: Transaction, release: Release, reason: str, actor: str)
     if standing := finding_on(tx, release.id):
         citation = standing.details["citation"]
         entries.append(tx, release.id, _WITHDRAWN, actor, citation=citation, reason=reason)
-
-
-def doubt_about(tx: Transaction, letter: str | None, rests_on: str) -> str:
-    """Why a finding could no longer be made as it was, as when its approval has been withdrawn."""
-    try:
-        check_finding(tx, letter, rests_on, tx.today)
-    except Refusal as refusal:
-        return str(refusal)
-    return ""

@@ -1,14 +1,13 @@
 """The forms of notices, requests, permits, emergencies, decisions and findings."""
 
 import re
-from dataclasses import asdict
 from decimal import Decimal
 from typing import Any, Self, cast
 
 import wtforms
 
 from service import limits
-from service.core.journal.idempotency import Once
+from service.core.glossary import say
 from service.enforcement.exemptions.intake import ExemptionParticulars
 from service.enforcement.exemptions.models import Instrument
 from service.toolkit.web.forms import (
@@ -16,12 +15,12 @@ from service.toolkit.web.forms import (
     Day,
     EmailInput,
     Form,
+    FormWithNonce,
     LineInput,
     OptionalDay,
     ParagraphsInput,
     PhoneInput,
     members,
-    new_nonce,
 )
 from workflows.enforcement.exemptions import FROM_THE_PUBLIC, REQUESTS, ExemptionKind, Pool
 from workflows.town.profile import Via
@@ -34,15 +33,12 @@ class Ppm(LineInput):
     def parse(self, typed: str) -> str:
         found = _PPM.fullmatch(typed)
         if not found or (ppm := Decimal(found[1].replace(",", "."))) > limits.CHLORINE_PPM:
-            raise wtforms.ValidationError(
-                f"Enter the reading as a number from 0 to {limits.CHLORINE_PPM:,}, like 0.5."
-            )
+            raise wtforms.ValidationError(say("exemptions.bad_reading"))
         return str(ppm)
 
 
-class FilingForm(Form):
+class ExemptionForm(FormWithNonce):
     kind: ExemptionKind
-    nonce = wtforms.HiddenField(default=new_nonce)
 
     @classmethod
     def of(cls, kind: ExemptionKind, *, by_staff: bool, **values: Any) -> Self:
@@ -53,47 +49,42 @@ class FilingForm(Form):
         is_valid = bool(super().validate(extra_validators))
         must_be_answered = self.kind in REQUESTS and "via" not in self
         if must_be_answered and not (self["phone"].data or self["email"].data):
-            self["email"].errors = ["Enter an e-mail or a phone, so that we can answer you."]
+            self["email"].errors = [say("exemptions.ask_contact")]
             return False
         return is_valid
 
     def particulars(self, **more: Any) -> ExemptionParticulars:
-        typed = {name: value for name, value in self.data.items() if name not in ("nonce", "scan")}
+        typed = self.entered
         if self.kind is ExemptionKind.POOL:
             ppm = Decimal(typed.pop("chlorine_ppm"))
             typed["pool"] = Pool(ppm, typed.pop("standing_since"), typed.pop("avoids_nuisance"))
         return ExemptionParticulars(kind=self.kind, **(typed | more))
 
-    def once(self, sender: object) -> Once:
-        """The words are part of the key: someone who goes back and corrects them files anew."""
-        nonce = self.nonce.data if self.nonce.raw_data else None
-        return Once.of("exemption", nonce or sender, asdict(self.particulars()))
-
 
 def _fields(kind: ExemptionKind, *, by_staff: bool) -> dict[str, Any]:
     fields: dict[str, Any] = {}
     if kind is not ExemptionKind.EMERGENCY:
-        fields["location"] = LineInput(missing="Enter the street address, like 12 Main St.")
+        fields["location"] = LineInput(missing=say("exemptions.ask_location"))
     is_optional = kind in (ExemptionKind.POOL, ExemptionKind.PERMIT)
     fields["description"] = ParagraphsInput(
-        missing="" if is_optional else "Describe it in a few words."
+        missing="" if is_optional else say("exemptions.ask_description")
     )
     if kind in REQUESTS:
-        fields["need"] = ParagraphsInput(missing="Say why it is necessary.")
+        fields["need"] = ParagraphsInput(missing=say("exemptions.ask_need"))
     fields |= {"first_on": Day(), "last_on": Day() if kind in REQUESTS else OptionalDay()}
     if kind is ExemptionKind.POOL:
-        fields["chlorine_ppm"] = Ppm(missing="Enter the chlorine reading, like 0.5.")
+        fields["chlorine_ppm"] = Ppm(missing=say("exemptions.ask_reading"))
         fields["standing_since"] = Day()
-        fields["avoids_nuisance"] = Choice(_YES_OR_NO, "Say whether it will avoid a nuisance.")
+        fields["avoids_nuisance"] = Choice(_YES_OR_NO, say("exemptions.ask_nuisance"))
     if kind is ExemptionKind.PERMIT:
-        fields["instrument"] = Choice(members(*Instrument), "Choose what is held.")
-        fields["number"] = LineInput(missing="Enter its number.")
-    fields["name"] = LineInput(missing="Enter a name.")
+        fields["instrument"] = Choice(members(*Instrument), say("exemptions.ask_instrument"))
+        fields["number"] = LineInput(missing=say("exemptions.ask_number"))
+    fields["name"] = LineInput(missing=say("exemptions.ask_name"))
     if kind in FROM_THE_PUBLIC:
         fields |= {"phone": PhoneInput(), "email": EmailInput()}
         if by_staff:
             ways = members(Via.PHONE, Via.IN_PERSON, Via.FAX)
-            fields |= {"via": Choice(ways, "Choose how it came."), "received_on": Day()}
+            fields |= {"via": Choice(ways, say("exemptions.ask_via")), "received_on": Day()}
     if by_staff:
         fields["scan"] = wtforms.FileField()
     return fields
@@ -106,12 +97,12 @@ class GrantForm(Form):
 
 
 class ExemptionReasonForm(Form):
-    reason = LineInput(missing="Give the reason.")
+    reason = LineInput(missing=say("exemptions.ask_reason"))
 
 
-class PoolCallForm(Form):
+class VerbalNoticeForm(Form):
     spoken_on = Day()
-    spoken_to = LineInput(missing="Say who took the call.")
+    spoken_to = LineInput(missing=say("exemptions.ask_spoken_to"))
 
 
 class EndExemptionForm(Form):
@@ -123,18 +114,21 @@ class ScanForm(Form):
 
 
 class FindingForm(Form):
-    significant_contributor = Choice(_YES_OR_NO, "Say whether it is a significant contributor.")
+    significant_contributor = Choice(_YES_OR_NO, say("exemptions.ask_contributor"))
     rests_on = LineInput()
     note = ParagraphsInput()
 
     @classmethod
     def with_conditions(cls, count: int, **values: Any) -> Self:
         fields = {
-            f"condition_{number}": Choice(_YES_OR_NO, f"Say whether condition {number} is met.")
+            f"condition_{number}": Choice(
+                _YES_OR_NO, say("exemptions.ask_condition", number=number)
+            )
             for number in range(1, count + 1)
         }
         return cast(Self, type(cls.__name__, (cls,), fields)(**values))
 
-    @property
-    def met(self) -> list[bool]:
-        return [field.data for field in self if field.name.startswith("condition_")]
+    def finding(self) -> dict[str, Any]:
+        typed = self.data
+        met = [typed.pop(name) for name in self.data if name.startswith("condition_")]
+        return {"met": met, **typed}

@@ -5,6 +5,7 @@ from datetime import date, timedelta
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -12,7 +13,7 @@ from service.core.journal.records import open_record
 from service.core.journal.scans import file_scan
 from service.enforcement.exemptions import messages
 from service.enforcement.exemptions.lookup import EXEMPTION, PREFIX
-from service.enforcement.exemptions.models import Filing, Instrument
+from service.enforcement.exemptions.models import Exemption, Instrument
 from service.places.locating import locate
 from workflows.enforcement.exemptions import (
     ExemptionKind,
@@ -46,22 +47,22 @@ class ExemptionParticulars:
     number: str = ""
 
 
-def take_filing(
+def take_exemption(
     tx: Transaction,
     rules: ExemptionRules,
     given: ExemptionParticulars,
     actor: str,
     once: Once,
     scan: bytes = b"",
-) -> Filing:
+) -> Exemption:
     """A notice that fails a condition is filed all the same: the desk needs to know of it most."""
     if earlier := once.earlier_record_id(tx):
-        return tx.session.get_one(Filing, earlier)
+        return tx.session.get_one(Exemption, earlier)
     received_on = given.received_on or tx.today
     _check(tx, given, received_on)
     record = open_record(tx, EXEMPTION, PREFIX)
     is_spoken = given.kind is ExemptionKind.DYE and given.via in (Via.PHONE, Via.IN_PERSON)
-    filing = Filing(
+    exemption = Exemption(
         **{name: value for name, value in vars(given).items() if name != "pool"},
         record=record,
         letter=rules.letter_for(given.kind),
@@ -69,51 +70,52 @@ def take_filing(
         failures=[*_failures(rules, given, received_on)],
         spoken_on=received_on if is_spoken else None,
     )
-    filing.received_on = received_on
+    exemption.received_on = received_on
     if given.kind in (ExemptionKind.POOL, ExemptionKind.DYE):
-        filing.last_on = given.last_on or given.first_on
+        exemption.last_on = given.last_on or given.first_on
     if pool := given.pool:
-        filing.chlorine_ppm, filing.standing_since = str(pool.chlorine_ppm), pool.standing_since
-        filing.stood_on = pool.stood_on(rules)
-    tx.session.add(filing)
+        exemption.chlorine_ppm, exemption.standing_since = (
+            str(pool.chlorine_ppm),
+            pool.standing_since,
+        )
+        exemption.stood_on = pool.stood_on(rules)
+    tx.session.add(exemption)
     tx.session.flush()
-    once.remember(tx, filing.id)
+    once.remember(tx, exemption.id)
     details = asdict(given)
     if pool:
-        details["pool"]["chlorine_ppm"] = filing.chlorine_ppm
-    entries.append(tx, filing.id, "filing_taken", actor, failures=filing.failures, **details)
-    locate(tx, filing.id, filing.location)
+        details["pool"]["chlorine_ppm"] = exemption.chlorine_ppm
+    entries.append(tx, exemption.id, "filing_taken", actor, failures=exemption.failures, **details)
+    locate(tx, exemption.id, exemption.location)
     if scan:
-        add_scan(tx, filing, scan, actor)
-    if filing.via:
-        messages.send_receipt(tx, filing)
-        messages.tell_desk(tx, filing)
-    return filing
+        add_scan(tx, exemption, scan, actor)
+    if exemption.via:
+        messages.send_receipt(tx, exemption)
+        messages.tell_desk(tx, exemption)
+    return exemption
 
 
-def add_scan(tx: Transaction, filing: Filing, scan: bytes, actor: str) -> None:
-    file_scan(tx, filing.id, SCAN, filing.reference, scan, actor)
+def add_scan(tx: Transaction, exemption: Exemption, scan: bytes, actor: str) -> None:
+    file_scan(tx, exemption.id, SCAN, exemption.reference, scan, actor)
 
 
 def check_span(first_on: date, last_on: date | None) -> None:
     if last_on and last_on < first_on:
-        raise Refusal("The last day cannot come before the first.", field="last_on")
+        raise Refusal(say("web.days_reversed"), field="last_on")
     if last_on and last_on - first_on > _LONGEST:
-        years = limits.EXEMPTION_YEARS
-        raise Refusal(f"That is over {years} years. Check the year.", field="last_on")
+        raise Refusal(say("exemptions.too_long"), field="last_on")
 
 
 def check_past(tx: Transaction, day: date, field: str) -> None:
     if day > tx.today:
-        raise Refusal("That day has not come yet. Enter today or an earlier day.", field=field)
+        raise Refusal(say("exemptions.in_future"), field=field)
     if tx.today - day > _LONGEST:
-        years = limits.EXEMPTION_YEARS
-        raise Refusal(f"That is over {years} years ago. Check the year.", field=field)
+        raise Refusal(say("exemptions.too_long_ago"), field=field)
 
 
 def check_start(tx: Transaction, first_on: date) -> None:
     if (first_on - tx.today).days > limits.EXEMPTION_DAYS_AHEAD:
-        raise Refusal("That is more than a year away. Check the year.", field="first_on")
+        raise Refusal(say("exemptions.too_far_ahead"), field="first_on")
 
 
 def _check(tx: Transaction, given: ExemptionParticulars, received_on: date) -> None:
@@ -122,18 +124,11 @@ def _check(tx: Transaction, given: ExemptionParticulars, received_on: date) -> N
     if given.first_on < tx.today or given.kind is ExemptionKind.EMERGENCY:
         check_past(tx, given.first_on, "first_on")
     if given.via is Via.WEB and given.first_on < received_on:
-        raise Refusal(
-            "That day has passed. Enter today or a later day. If it has already happened, "
-            "report it as a spill.",
-            field="first_on",
-        )
+        raise Refusal(say("exemptions.has_passed"), field="first_on")
     check_span(given.first_on, given.last_on)
     days = ((given.last_on or given.first_on) - given.first_on).days + 1
     if given.kind in (ExemptionKind.POOL, ExemptionKind.DYE) and days > limits.POOL_OR_DYE_DAYS:
-        raise Refusal(
-            f"One notice covers up to {limits.POOL_OR_DYE_DAYS} days. Send another for the rest.",
-            field="last_on",
-        )
+        raise Refusal(say("exemptions.too_many_days"), field="last_on")
     if given.pool:
         check_past(tx, given.pool.standing_since, "standing_since")
 

@@ -1,4 +1,4 @@
-"""The filings at a report's place and time. Worked out for each page, and never at intake."""
+"""What is on file at a report's place and time. Worked out for each page, and never at intake."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from datetime import date, timedelta
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.enforcement.exemptions.models import Filing
+from service.enforcement.exemptions.models import Exemption
 from service.places.addresses.cache import current_gazetteer
 from service.places.addresses.matching import match
 from service.places.addresses.spelling import (
@@ -28,7 +28,7 @@ _CHARACTERS_READ = 300
 
 @dataclass(frozen=True)
 class ExemptionMatch:
-    filing: Filing
+    exemption: Exemption
     nearness: ExemptionNearness
     #: How many of the days asked about fall within its own.
     days_covered: int
@@ -40,23 +40,23 @@ def matches_for(
     """The strongest first. Denied and failed ones are among them: they show what was known."""
     earliest = min(days) - timedelta(days=exemptions.DAYS_AFTER)
     query = (
-        sa.select(Filing, Place)
-        .outerjoin(Place, Place.record_id == Filing.id)
-        .where(Filing.first_on <= max(days) + timedelta(days=exemptions.DAYS_BEFORE))
-        .where(sa.or_(Filing.last_on.is_(None), Filing.last_on >= earliest))
-        .order_by(Filing.id)
+        sa.select(Exemption, Place)
+        .outerjoin(Place, Place.record_id == Exemption.id)
+        .where(Exemption.first_on <= max(days) + timedelta(days=exemptions.DAYS_BEFORE))
+        .where(sa.or_(Exemption.last_on.is_(None), Exemption.last_on >= earliest))
+        .order_by(Exemption.id)
     )
     if not (candidates := tx.session.execute(query).all()):
         return []
     here, found = _spot(tx, place_of(tx, record_id), words), []
-    for filing, place in candidates:
-        if filing.kind is ExemptionKind.EMERGENCY:
-            near = None if filing.withdrawn_at else ExemptionNearness.TOWN_WIDE
+    for exemption, place in candidates:
+        if exemption.kind is ExemptionKind.EMERGENCY:
+            near = None if exemption.withdrawn_at else ExemptionNearness.TOWN_WIDE
         else:
-            near = exemptions.nearness(here, _spot(tx, place, filing.location))
-        if near and exemptions.is_about_then(filing.first_on, filing.last_on, days):
-            covered = exemptions.days_covered(filing.first_on, filing.last_on, days)
-            found.append(ExemptionMatch(filing, near, len(covered)))
+            near = exemptions.nearness(here, _spot(tx, place, exemption.location))
+        if near and exemptions.is_about_then(exemption.first_on, exemption.last_on, days):
+            covered = exemptions.days_covered(exemption.first_on, exemption.last_on, days)
+            found.append(ExemptionMatch(exemption, near, len(covered)))
     return sorted(
         found, key=lambda each: (list(ExemptionNearness).index(each.nearness), -each.days_covered)
     )

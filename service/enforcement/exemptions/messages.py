@@ -1,7 +1,7 @@
-"""Writing to whoever filed, and to the desk.
+"""Writing to whoever sent a notice or request, and to the desk.
 
-Anyone can type any address into a public form. So a message to a filer holds nothing that was
-typed, and a receipt comes out of the same ration as a spill reporter's.
+Anyone can type any address into a public form. So a message to a sender holds nothing that was
+typed, and a receipt counts towards the same send limit as a spill reporter's.
 """
 
 from datetime import timedelta
@@ -16,7 +16,7 @@ from service.core.outbox.blocked_addresses import has_stopped
 from service.core.outbox.models import Audience, Message
 from service.core.outbox.queue import Draft, Route
 from service.core.providers.sending import Channel
-from service.enforcement.exemptions.models import Filing
+from service.enforcement.exemptions.models import Exemption
 from service.releases.send_limits import may_write
 from service.town.contacts.directory import letter_routes
 from service.town.contacts.office_hours import decent_hour, send_letter
@@ -24,66 +24,72 @@ from workflows.common.addresses import is_textable
 from workflows.town.profile import Via
 
 LINK_PURPOSE = "exemption"
-FILER = "the sender"
+SENDER = "the sender"
 _RECEIPT = "exemption_receipt"
 
 
-def private_path(tx: Transaction, filing: Filing, holder: str = "") -> str:
-    return (
-        f"/exemptions/r/{private_links.tokens_for(tx, filing.id, LINK_PURPOSE, [holder])[holder]}"
+def private_path(tx: Transaction, exemption: Exemption, holder: str = "") -> str:
+    tokens = private_links.tokens_for(tx, exemption.id, LINK_PURPOSE, [holder])
+    return f"/exemptions/r/{tokens[holder]}"
+
+
+def send_receipt(tx: Transaction, exemption: Exemption) -> None:
+    is_typed = exemption.via is Via.WEB
+    for channel, address in _addresses(tx, exemption):
+        if is_typed and not _is_within_limits(tx, address):
+            entries.append(tx, exemption.id, "receipt_withheld", entries.SYSTEM, channel=channel)
+            continue
+        route = Route(channel, address, SENDER, Audience.TYPED if is_typed else Audience.REPORTER)
+        queue.enqueue(tx, exemption.id, _RECEIPT, [Draft(route, _words(tx, exemption, route))])
+
+
+def send_outcome(tx: Transaction, exemption: Exemption) -> None:
+    """No send limit applies, since only staff can cause it."""
+    for channel, address in _addresses(tx, exemption):
+        route = Route(channel, address, SENDER, Audience.REPORTER)
+        draft = Draft(route, _words(tx, exemption, route), not_before=decent_hour(tx, channel))
+        queue.enqueue(tx, exemption.id, "exemption_outcome", [draft], round=exemption.state)
+
+
+def tell_desk(tx: Transaction, exemption: Exemption) -> None:
+    routes = letter_routes(tx, [tx.town.desk])
+    send_letter(
+        tx,
+        exemption.id,
+        "exemption_for_desk",
+        routes,
+        {"exemption": exemption},
+        round=exemption.state,
     )
 
 
-def send_receipt(tx: Transaction, filing: Filing) -> None:
-    is_typed = filing.via is Via.WEB
-    for channel, address in _addresses(tx, filing):
-        if is_typed and not _is_within_ration(tx, address):
-            entries.append(tx, filing.id, "receipt_withheld", entries.SYSTEM, channel=channel)
-            continue
-        route = Route(channel, address, FILER, Audience.TYPED if is_typed else Audience.REPORTER)
-        queue.enqueue(tx, filing.id, _RECEIPT, [Draft(route, _words(tx, filing, route))])
-
-
-def send_outcome(tx: Transaction, filing: Filing) -> None:
-    """Unrationed, since only staff can cause it."""
-    for channel, address in _addresses(tx, filing):
-        route = Route(channel, address, FILER, Audience.REPORTER)
-        draft = Draft(route, _words(tx, filing, route), not_before=decent_hour(tx, channel))
-        queue.enqueue(tx, filing.id, "exemption_outcome", [draft], round=filing.state)
-
-
-def tell_desk(tx: Transaction, filing: Filing) -> None:
-    routes = letter_routes(tx, [tx.town.desk])
-    send_letter(tx, filing.id, "exemption_for_desk", routes, {"filing": filing}, round=filing.state)
-
-
-def take_back_unsent(tx: Transaction, filing: Filing) -> None:
+def take_back_unsent(tx: Transaction, exemption: Exemption) -> None:
     """A text that waits for the morning must not bring news that no longer holds."""
-    queue.cancel(tx, filing.id, Message.audience != Audience.OFFICE)
+    queue.cancel(tx, exemption.id, Message.audience != Audience.OFFICE)
 
 
-def mute(tx: Transaction, filing: Filing) -> None:
-    if not filing.muted:
-        filing.muted = True
-        take_back_unsent(tx, filing)
-        entries.append(tx, filing.id, "filing_muted", FILER)
+def mute(tx: Transaction, exemption: Exemption) -> None:
+    if not exemption.muted:
+        exemption.muted = True
+        take_back_unsent(tx, exemption)
+        entries.append(tx, exemption.id, "filing_muted", SENDER)
 
 
-def _words(tx: Transaction, filing: Filing, route: Route) -> queue.Words:
-    link = tx.url(private_path(tx, filing, route.address))
-    return queue.compose(tx, "exemption_status", route.channel, filing=filing, link=link)
+def _words(tx: Transaction, exemption: Exemption, route: Route) -> queue.Words:
+    link = tx.url(private_path(tx, exemption, route.address))
+    return queue.compose(tx, "exemption_status", route.channel, exemption=exemption, link=link)
 
 
-def _addresses(tx: Transaction, filing: Filing) -> list[tuple[Channel, str]]:
-    phone = filing.phone if filing.phone and is_textable(filing.phone) else ""
+def _addresses(tx: Transaction, exemption: Exemption) -> list[tuple[Channel, str]]:
+    phone = exemption.phone if exemption.phone and is_textable(exemption.phone) else ""
     return [
         (channel, address)
-        for channel, address in ((Channel.SMS, phone), (Channel.EMAIL, filing.email))
-        if address and not filing.muted and not has_stopped(tx, channel, address)
+        for channel, address in ((Channel.SMS, phone), (Channel.EMAIL, exemption.email))
+        if address and not exemption.muted and not has_stopped(tx, channel, address)
     ]
 
 
-def _is_within_ration(tx: Transaction, address: str) -> bool:
+def _is_within_limits(tx: Transaction, address: str) -> bool:
     today = sa.select(sa.func.count()).where(
         Message.audience == Audience.TYPED,
         Message.created_at > tx.now - timedelta(days=1),

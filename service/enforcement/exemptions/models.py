@@ -28,7 +28,7 @@ class ExemptionState(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
-class Filing(Model):
+class Exemption(Model):
     """A notice, a request for approval, a permit held or a declared emergency."""
 
     __tablename__ = "exemption_filings"
@@ -90,17 +90,13 @@ class Filing(Model):
             return ExemptionState.WITHDRAWN
         if self.failures:
             return ExemptionState.FAILED
+        if self.is_request and self.granted is None:
+            return ExemptionState.WAITING
         if self.is_request:
-            return {
-                None: ExemptionState.WAITING,
-                True: ExemptionState.GRANTED,
-                False: ExemptionState.DENIED,
-            }[self.granted]
-        return (
-            ExemptionState.UNSPOKEN
-            if self.kind is ExemptionKind.DYE and not self.spoken_on
-            else ExemptionState.ON_FILE
-        )
+            return ExemptionState.GRANTED if self.granted else ExemptionState.DENIED
+        if self.kind is ExemptionKind.DYE and not self.spoken_on:
+            return ExemptionState.UNSPOKEN
+        return ExemptionState.ON_FILE
 
     @property
     def can_support(self) -> bool:

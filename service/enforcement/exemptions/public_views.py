@@ -10,10 +10,10 @@ from service.core.installation import Transaction
 from service.core.journal.private_links import find_link
 from service.enforcement.exemptions import decisions, messages
 from service.enforcement.exemptions.approval_letter import approval_letter
-from service.enforcement.exemptions.forms import FilingForm
-from service.enforcement.exemptions.intake import take_filing
+from service.enforcement.exemptions.forms import ExemptionForm
+from service.enforcement.exemptions.intake import take_exemption
 from service.enforcement.exemptions.lookup import kind_or_404, rules_or_404
-from service.enforcement.exemptions.models import Filing
+from service.enforcement.exemptions.models import Exemption
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
@@ -35,7 +35,7 @@ def index() -> ResponseReturnValue:
 def file(kind: str) -> ResponseReturnValue:
     if (chosen := kind_or_404(kind)) not in FROM_THE_PUBLIC:
         abort(404)
-    form, status = FilingForm.of(chosen, by_staff=False), 200
+    form, status = ExemptionForm.of(chosen, by_staff=False), 200
     if request.method == "POST":
         status = 422
         try:
@@ -51,7 +51,7 @@ def file(kind: str) -> ResponseReturnValue:
     return page, status
 
 
-def _take(form: FilingForm) -> str:
+def _take(form: ExemptionForm) -> str:
     """Returns the path of the sender's private page. Only what is filed counts as a try."""
     installation, address = current_installation(), request.remote_addr or "unknown"
     with installation.reading() as tx:
@@ -59,8 +59,8 @@ def _take(form: FilingForm) -> str:
         is_repeat = once.earlier_record_id(tx)
     given, allowances = form.particulars(via=Via.WEB), [] if is_repeat else _allowances(address)
     with throttle.unless_refused(installation, allowances), installation.writing() as tx:
-        filing = take_filing(tx, rules_or_404(), given, messages.FILER, once)
-        return messages.private_path(tx, filing)
+        exemption = take_exemption(tx, rules_or_404(), given, messages.SENDER, once)
+        return messages.private_path(tx, exemption)
 
 
 def _allowances(address: str) -> list[throttle.Allowance]:
@@ -75,13 +75,13 @@ def _allowances(address: str) -> list[throttle.Allowance]:
 @allow(Caller.LINK)
 def status(token: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        filing = _behind(tx, token)
+        exemption = _behind(tx, token)
         return render_template(
             "pages/exemptions/status.html",
-            filing=filing,
+            exemption=exemption,
             token=token,
             rules=rules_or_404(),
-            may_take_back=decisions.may_take_back(tx, filing),
+            may_take_back=decisions.may_take_back(tx, exemption),
         )
 
 
@@ -109,7 +109,7 @@ def stop(token: str) -> ResponseReturnValue:
     return redirect(url_for(".status", token=token), 303)
 
 
-def _behind(tx: Transaction, token: str) -> Filing:
+def _behind(tx: Transaction, token: str) -> Exemption:
     rules_or_404()
     link = find_link(tx, messages.LINK_PURPOSE, token) or abort(404)
-    return tx.session.get_one(Filing, link.record_id)
+    return tx.session.get_one(Exemption, link.record_id)

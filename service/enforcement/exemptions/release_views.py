@@ -1,14 +1,17 @@
 """The staff's finding on a release."""
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
+from service.core.installation import Transaction
 from service.enforcement.exemptions import findings, panels
 from service.enforcement.exemptions.forms import ExemptionReasonForm, FindingForm
 from service.enforcement.exemptions.lookup import rules_or_404
 from service.releases.lookup import release_or_404
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.answers import done, form_page
 
 blueprint = Blueprint("release", __name__, url_prefix="/releases/<reference>")
 
@@ -16,39 +19,22 @@ blueprint = Blueprint("release", __name__, url_prefix="/releases/<reference>")
 @blueprint.route("/finding", methods=["GET", "POST"])
 @allow(*DESK)
 def find(reference: str) -> ResponseReturnValue:
-    rules, installation = rules_or_404(), current_installation()
-    letter = next((each for each in rules.letters if each == request.args.get("letter")), None)
-    if not letter:
-        abort(404, "No exemption has that letter.")
+    rules = rules_or_404()
+    asked = (each for each in rules.letters if each == request.args.get("letter"))
+    letter = next(asked, None) or abort(404)
     count = len(rules.conditions_of(letter))
     form = FindingForm.with_conditions(count, rests_on=request.args.get("rests_on", ""))
-    if request.method == "POST" and form.validate():
-        with form.refusals():
-            with installation.writing() as tx:
-                findings.record_finding(
-                    tx,
-                    rules,
-                    release_or_404(tx, reference),
-                    actor(),
-                    letter=letter,
-                    met=form.met,
-                    significant_contributor=form.data["significant_contributor"],
-                    rests_on=form.data["rests_on"] or "",
-                    note=form.data["note"] or "",
-                )
-            flash("The finding is recorded. The class, notices and deadlines are unchanged.")
-            return _to_release(reference)
-    with installation.reading() as tx:
+
+    def record(tx: Transaction) -> None:
         release = release_or_404(tx, reference)
-    page = render_template(
-        "pages/exemptions/finding.html",
-        form=form,
-        rules=rules,
-        letter=letter,
-        release=release,
-        panel=panels.exemptions_of_release(release),
-    )
-    return page, 422 if form.errors else 200
+        findings.record_finding(tx, rules, release, actor(), letter=letter, **form.finding())
+
+    if form.saves(record):
+        return done(say("exemption_saved.finding"), "release.show", reference=reference)
+    with current_installation().reading() as tx:
+        release = release_or_404(tx, reference)
+    panel, page = panels.exemptions_of_release(release), "pages/exemptions/finding.html"
+    return form_page(page, form, rules=rules, letter=letter, release=release, panel=panel)
 
 
 @blueprint.post("/finding/withdraw")
@@ -58,14 +44,9 @@ def withdraw(reference: str) -> ResponseReturnValue:
     form = ExemptionReasonForm(prefix="exemption-")
     if form.validate():
         with current_installation().writing() as tx:
-            findings.withdraw_finding(
-                tx, release_or_404(tx, reference), form.data["reason"], actor()
-            )
-        flash("The finding is withdrawn.")
+            release = release_or_404(tx, reference)
+            findings.withdraw_finding(tx, release, form.data["reason"], actor())
+        flash(say("exemption_saved.finding_withdrawn"))
     else:
-        flash(f"The finding was not withdrawn. {form['reason'].errors[0]}", "error")
-    return _to_release(reference)
-
-
-def _to_release(reference: str) -> ResponseReturnValue:
+        flash(say("exemption_saved.finding_kept", why=form.reason.errors[0]), "error")
     return redirect(url_for("release.show", reference=reference), 303)

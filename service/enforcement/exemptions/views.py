@@ -1,13 +1,15 @@
 """The staff's pages for notices, requests, permits and emergencies."""
 
 from collections.abc import Callable
+from typing import Any
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, make_response, redirect, render_template, request, url_for
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
@@ -16,17 +18,18 @@ from service.enforcement.exemptions import board_rows, decisions, intake, panels
 from service.enforcement.exemptions.approval_letter import approval_letter
 from service.enforcement.exemptions.forms import (
     EndExemptionForm,
+    ExemptionForm,
     ExemptionReasonForm,
-    FilingForm,
     GrantForm,
-    PoolCallForm,
     ScanForm,
+    VerbalNoticeForm,
 )
-from service.enforcement.exemptions.lookup import filing_or_404, kind_or_404, rules_or_404
-from service.enforcement.exemptions.models import ExemptionState, Filing
+from service.enforcement.exemptions.lookup import exemption_or_404, kind_or_404, rules_or_404
+from service.enforcement.exemptions.models import Exemption, ExemptionState
 from service.places.locating import place_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
 from service.toolkit.web.forms import Form
 from service.toolkit.web.lists import newest_first
@@ -37,21 +40,35 @@ blueprint.add_app_template_global(panels.exemptions_of_release)
 blueprint.add_app_template_global(panels.exemptions_of_case)
 
 
+def _grant(tx: Transaction, exemption: Exemption, **terms: Any) -> None:
+    decisions.grant(tx, exemption, current_user.id, **terms)
+
+
+#: Each step's form, and the action that is given the form's fields by name.
+_STEPS: dict[str, tuple[type[Form], Callable[..., None]]] = {
+    "grant": (GrantForm, _grant),
+    "deny": (ExemptionReasonForm, decisions.deny),
+    "withdraw": (ExemptionReasonForm, decisions.withdraw),
+    "call": (VerbalNoticeForm, decisions.log_call),
+    "end": (EndExemptionForm, decisions.set_end),
+}
+
+
 @blueprint.get("")
 @allow(*STAFF)
 def index() -> ResponseReturnValue:
     rules = rules_or_404()
-    query = sa.select(Filing)
+    query = sa.select(Exemption)
     if kind := request.args.get("kind"):
-        query = query.where(Filing.kind == kind_or_404(kind))
+        query = query.where(Exemption.kind == kind_or_404(kind))
     with current_installation().reading() as tx:
-        found, older = newest_first(tx, query, Filing.id)
+        found, older = newest_first(tx, query, Exemption.id)
         return render_template(
             "pages/exemptions/index.html",
             rules=rules,
             kind=kind,
             waiting=board_rows.flags(tx),
-            filings=found,
+            exemptions=found,
             older=older,
         )
 
@@ -62,85 +79,54 @@ def index() -> ResponseReturnValue:
 def enter(kind: str) -> ResponseReturnValue:
     installation, rules = current_installation(), rules_or_404()
     day = installation.clock.now().astimezone(installation.town.zone).date()
-    form = FilingForm.of(kind_or_404(kind), by_staff=True, received_on=day)
-    if request.method == "POST" and form.validate():
+    form = ExemptionForm.of(kind_or_404(kind), by_staff=True, received_on=day)
+    if form.validate_on_submit():
         given, once, scan = form.particulars(), form.once(actor()), uploaded_scan()
         with form.refusals():
             with installation.writing() as tx:
-                reference = intake.take_filing(tx, rules, given, actor(), once, scan).reference
-            flash(f"Filed as {reference}.")
-            return redirect(url_for(".show", reference=reference), 303)
-    page = render_template("pages/exemptions/enter.html", form=form, rules=rules)
-    return page, 422 if form.errors else 200
+                reference = intake.take_exemption(tx, rules, given, actor(), once, scan).reference
+            return done(
+                say("exemption_saved.entered", reference=reference), ".show", reference=reference
+            )
+    return form_page("pages/exemptions/enter.html", form, rules=rules)
 
 
 @blueprint.get("/<reference>")
 @allow(*STAFF)
 def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        filing, day = filing_or_404(tx, reference), tx.today
+        exemption, day = exemption_or_404(tx, reference), tx.today
+        first_on, last_on = max(exemption.first_on, day), exemption.last_on
         blank = [
-            GrantForm(
-                None, prefix="grant-", first_on=max(filing.first_on, day), last_on=filing.last_on
-            ),
+            GrantForm(None, prefix="grant-", first_on=first_on, last_on=last_on),
             ExemptionReasonForm(None, prefix="deny-"),
             ExemptionReasonForm(None, prefix="withdraw-"),
-            PoolCallForm(None, prefix="call-", spoken_on=day),
-            EndExemptionForm(None, prefix="end-", last_on=filing.last_on),
+            VerbalNoticeForm(None, prefix="call-", spoken_on=day),
+            EndExemptionForm(None, prefix="end-", last_on=last_on),
             ScanForm(None, prefix="add-"),
         ]
-        return render_template(
+        return form_page(
             "pages/exemptions/show.html",
-            filing=filing,
+            posted,
+            exemption=exemption,
             rules=rules_or_404(),
-            posted=posted,
             forms={form._prefix: form for form in (*blank, posted) if form is not None},
-            cannot_sign=_why_cannot_sign(tx) if filing.state is ExemptionState.WAITING else "",
-            place=place_of(tx, filing.id),
-            files=attachments_of(tx, filing.id),
-            lines=entries.read(tx, filing.id),
-            messages=messages_of(tx, filing.id),
+            cannot_sign=_why_cannot_sign(tx) if exemption.state is ExemptionState.WAITING else "",
+            place=place_of(tx, exemption.id),
+            files=attachments_of(tx, exemption.id),
+            lines=entries.read(tx, exemption.id),
+            messages=messages_of(tx, exemption.id),
         )
 
 
-@blueprint.post("/<reference>/grant")
+@blueprint.post("/<reference>/<step>")
 @allow(*DESK)
-def grant(reference: str) -> ResponseReturnValue:
-    form = GrantForm(prefix="grant-")
-
-    def act(tx: Transaction, filing: Filing) -> None:
-        terms = form.data | {"conditions": form.data["conditions"] or ""}
-        decisions.grant(tx, filing, current_user.id, actor(), **terms)
-
-    return _act(reference, form, act, "The approval is granted, and its letter is ready.")
-
-
-@blueprint.post("/<reference>/deny")
-@allow(*DESK)
-def deny(reference: str) -> ResponseReturnValue:
-    form = ExemptionReasonForm(prefix="deny-")
-    return _act(reference, form, _with(decisions.deny, form), "The request is denied.")
-
-
-@blueprint.post("/<reference>/withdraw")
-@allow(*DESK)
-def withdraw(reference: str) -> ResponseReturnValue:
-    form = ExemptionReasonForm(prefix="withdraw-")
-    return _act(reference, form, _with(decisions.withdraw, form), "It is withdrawn.")
-
-
-@blueprint.post("/<reference>/call")
-@allow(*DESK)
-def log_call(reference: str) -> ResponseReturnValue:
-    form = PoolCallForm(prefix="call-")
-    return _act(reference, form, _with(decisions.log_call, form), "The verbal notice is logged.")
-
-
-@blueprint.post("/<reference>/end")
-@allow(*DESK)
-def set_end(reference: str) -> ResponseReturnValue:
-    form = EndExemptionForm(prefix="end-")
-    return _act(reference, form, _with(decisions.set_end, form), "Its last day is set.")
+def decide(reference: str, step: str) -> ResponseReturnValue:
+    form_class, act = _STEPS.get(step) or abort(404)
+    form = form_class(prefix=f"{step}-")
+    if form.saves(lambda tx: act(tx, exemption_or_404(tx, reference), actor=actor(), **form.data)):
+        return done(say(f"exemption_saved.{step}"), ".show", reference=reference)
+    return show(reference, form)
 
 
 @blueprint.post("/<reference>/files")
@@ -148,40 +134,24 @@ def set_end(reference: str) -> ResponseReturnValue:
 @takes_uploads
 def add_scan(reference: str) -> ResponseReturnValue:
     form, scan = ScanForm(prefix="add-"), uploaded_scan("add-scan")
-    return _act(
-        reference, form, lambda tx, it: intake.add_scan(tx, it, scan, actor()), "The scan is filed."
-    )
+    if form.saves(lambda tx: intake.add_scan(tx, exemption_or_404(tx, reference), scan, actor())):
+        return done(say("exemption_saved.scan"), ".show", reference=reference)
+    return show(reference, form)
 
 
 @blueprint.get("/<reference>/files/<int:file_id>")
 @allow(*STAFF)
 def file(reference: str, file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        return attachment_response(tx, filing_or_404(tx, reference).id, file_id)
+        return attachment_response(tx, exemption_or_404(tx, reference).id, file_id)
 
 
 @blueprint.get("/<reference>/approval.pdf")
 @allow(*STAFF)
 def letter(reference: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        document = approval_letter(tx, filing_or_404(tx, reference))
+        document = approval_letter(tx, exemption_or_404(tx, reference))
     return document.response(current_installation())
-
-
-def _with(action: Callable[..., None], form: Form) -> Callable[[Transaction, Filing], None]:
-    return lambda tx, filing: action(tx, filing, actor=actor(), **form.data)
-
-
-def _act(
-    reference: str, form: Form, act: Callable[[Transaction, Filing], None], done: str
-) -> ResponseReturnValue:
-    if form.validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                act(tx, filing_or_404(tx, reference))
-            flash(done)
-            return redirect(url_for(".show", reference=reference), 303)
-    return make_response(show(reference, form), 422)
 
 
 def _why_cannot_sign(tx: Transaction) -> str:

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from service.core.db import Model
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
@@ -18,8 +19,6 @@ _FIELDS = ("name", "address", "phone", "email")
 
 
 def correct_party(tx: Transaction, party: Party, named: Named, actor: str) -> None:
-    if not named.name:
-        raise Refusal("Enter the name of the person or company.", field="name")
     pairs = {field: [getattr(party, field), getattr(named, field)] for field in _FIELDS}
     if not (changes := {field: pair for field, pair in pairs.items() if pair[0] != pair[1]}):
         return
@@ -37,11 +36,7 @@ def _respell(tx: Transaction, party: Party, named: Named) -> None:
     """The old spelling stays as a row of its own, or it would start a new ladder of fines."""
     keys, old = keys_of(named.name, named.address), keys_of(party.name, party.address)
     if (other := known_as(tx, keys)) and other is not party:
-        raise Refusal(
-            f"Another party, {as_one_line(other)}, is known by that name and address. "
-            "If they are the same, merge them.",
-            field="name",
-        )
+        raise Refusal(say("parties.name_taken", other=as_one_line(other)), field="name")
     if keys != old:
         _keep_spelling(tx, party)
     party.name, party.address = named.name, named.address
@@ -58,9 +53,9 @@ def _keep_spelling(tx: Transaction, party: Party) -> None:
 
 
 def merge_parties(tx: Transaction, duplicate: Party, kept: Party, actor: str) -> None:
-    """The caller then settles whatever follows from who a record names."""
+    """The caller must then bring the deadlines of the kept party's records up to date."""
     if duplicate is kept or duplicate.merged_into_id or kept.merged_into_id:
-        raise Refusal("Choose two different parties, neither of them merged already.")
+        raise Refusal(say("parties.not_two"))
     names = {"duplicate": as_one_line(duplicate), "kept": as_one_line(kept)}
     touched = _records_naming(tx, duplicate) | _records_naming(tx, kept)
     for column in _references():

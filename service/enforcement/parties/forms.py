@@ -5,6 +5,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from service import limits
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.parties.matching import Named, as_one_line
 from service.enforcement.parties.models import Party
@@ -47,9 +48,9 @@ class PartyForm(Form):
     def validate(self, extra_validators: Any = None) -> bool:
         super().validate(extra_validators)
         if self.is_typed and self.known.data:
-            self.known.errors = ["Choose someone from the list or type someone new, but not both."]
+            self.known.errors = [say("parties.known_and_new")]
         elif self.is_typed and not self.name.data:
-            self.name.errors = ["Enter the name of the person or company."]
+            self.name.errors = [say("parties.ask_name")]
         return not self.errors
 
     def named(self) -> Named | None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.parties.models import Party
 from workflows.releases.facility_matching import address_key, name_key
@@ -25,9 +26,9 @@ def party_for(tx: Transaction, named: Named, field: str) -> Party:
     """The same name at another address is another party, until staff merge the two."""
     if named.id is not None:
         if not (party := tx.find(Party, named.id)):
-            raise Refusal(f"No party has the id {named.id}.", field=field)
+            raise Refusal(say("parties.no_such_id", named=named), field=field)
     elif not named.name:
-        raise Refusal("Enter the name of the person or company.", field=field)
+        raise Refusal(say("parties.ask_name"), field=field)
     else:
         keys = keys_of(named.name, named.address)
         if not (party := known_as(tx, keys)):

@@ -6,6 +6,7 @@ from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from service import limits
 from service.core.db import LARGEST_ID
+from service.core.glossary import say
 from service.enforcement.parties.matching import Named
 from service.enforcement.parties.models import Party
 from service.toolkit.web.schemas import EmailField, LineField, ParagraphsField, PhoneField
@@ -30,7 +31,7 @@ class PartySchema(Schema):
     @post_load
     def to_named(self, given: dict[str, Any], **_: Any) -> Named:
         if not (given.get("id") or given.get("name")):
-            raise ValidationError("Give the name of the person or company, or its id.", "name")
+            raise ValidationError(say("parties.ask_name_or_id"), "name")
         return Named(**{name: value for name, value in given.items() if value})
 
 

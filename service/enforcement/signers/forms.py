@@ -5,6 +5,7 @@ from typing import Any
 
 import wtforms
 
+from service.core.glossary import say
 from service.toolkit.web.forms import Day, Form, LineInput, OptionalDay, Ticks
 
 
@@ -15,24 +16,24 @@ class AccountChoice(LineInput):
         if not re.fullmatch(r"[0-9]{1,9}", self.data or ""):
             raise wtforms.ValidationError(self.missing)
 
-    def is_chosen(self, key: str) -> bool:
-        return key == self.data
-
 
 class TermForm(Form):
-    user_id = AccountChoice("Choose their account.")
-    name = LineInput("Enter the name to print under their signature.")
-    title = LineInput("Enter the title to print under their signature.")
+    user_id = AccountChoice(say("signers.ask_account"))
+    name = LineInput(say("signers.ask_name"))
+    title = LineInput(say("signers.ask_title"))
     from_on = Day()
     until_on = OptionalDay()
+
+    def terms(self) -> dict[str, Any]:
+        return self.entered | {"user_id": int(self.data["user_id"])}
 
 
 class DelegationForm(TermForm):
     powers = Ticks()
-    signed_by = LineInput("Enter who signed the delegation.")
+    signed_by = LineInput(say("signers.ask_signed_by"))
     signed_on = Day()
     scan = wtforms.FileField()
 
 
 class EndMandateForm(Form):
-    reason = LineInput("Say why it ends.")
+    reason = LineInput(say("signers.ask_reason"))

@@ -1,19 +1,18 @@
 """Recording who holds office and to whom powers are delegated, and ending either."""
 
-from collections.abc import Collection
 from datetime import date
 
-from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
 from service.core.journal.scans import file_scan
+from service.enforcement.event_log.storage import check_day
 from service.enforcement.signers.bylaws import Bylaw, bylaw_named
 from service.enforcement.signers.models import Mandate, MandateBasis
 from service.enforcement.signers.signing import mandates_under
 from service.town.accounts.models import User
-from workflows.common.calendar import add_years
 
 SCAN = "delegation"
 #: What makes two mandates the same one, posted twice.
@@ -52,52 +51,21 @@ def appoint_commissioner(
         )
         last_shared = min(until_on or date.max, other.until_on or date.max)
         if is_theirs and max(from_on, other.from_on) <= last_shared:
-            raise Refusal(
-                f"{other.name} already holds the office on some of those days. "
-                "End that term first, or begin this one after it.",
-                field="from_on",
-            )
+            raise Refusal(say("signers.overlap", name=other.name), field="from_on")
     return _record(tx, term, "signer_appointed", actor)
 
 
-def record_delegation(
-    tx: Transaction,
-    user_id: int,
-    *,
-    bylaw: str,
-    name: str,
-    title: str,
-    powers: Collection[str],
-    signed_by: str,
-    signed_on: date,
-    from_on: date,
-    until_on: date | None,
-    scan: bytes,
-    actor: str,
-) -> Mandate:
-    rules = bylaw_named(tx.town, bylaw)
-    if not powers or not set(powers) <= set(rules.powers):
-        raise Refusal("Tick each power that the delegation gives.", field="powers")
-    if not signed_by:
-        raise Refusal("Enter who signed the delegation.", field="signed_by")
-    if signed_on > tx.today:
-        raise Refusal("That is in the future. Enter the day that it was signed.", field="signed_on")
-    if from_on < signed_on:
-        raise Refusal("A delegation cannot begin before it was signed.", field="from_on")
+def record_delegation(tx: Transaction, delegation: Mandate, scan: bytes, actor: str) -> Mandate:
+    rules, signed_on = bylaw_named(tx.town, delegation.bylaw), delegation.signed_on
+    if not delegation.powers or not set(delegation.powers) <= set(rules.powers):
+        raise Refusal(say("signers.ask_powers"), field="powers")
+    if not signed_on or signed_on > tx.today:
+        raise Refusal(say("signers.signed_in_future"), field="signed_on")
+    if delegation.from_on < signed_on:
+        raise Refusal(say("signers.before_signing"), field="from_on")
     if not scan:
-        raise Refusal("Attach the signed delegation. It counts only in writing.", field="scan")
-    delegation = Mandate(
-        user_id=user_id,
-        bylaw=bylaw,
-        basis=MandateBasis.DELEGATION,
-        name=name,
-        title=title,
-        from_on=from_on,
-        until_on=until_on,
-        powers=[power for power in rules.powers if power in powers],
-        signed_by=signed_by,
-        signed_on=signed_on,
-    )
+        raise Refusal(say("signers.ask_scan"), field="scan")
+    delegation.powers = [power for power in rules.powers if power in delegation.powers]
     _check(tx, rules, delegation)
     filename = f"delegation-{signed_on}"
     delegation.scan_id = file_scan(tx, town_record(tx).id, SCAN, filename, scan, actor).id
@@ -106,8 +74,6 @@ def record_delegation(
 
 def end_mandate(tx: Transaction, mandate: Mandate, reason: str, actor: str) -> None:
     """It takes effect at once. Papers that were signed under it stand."""
-    if not reason:
-        raise Refusal("Say why it ends.", field="reason")
     if mandate.ended_at:
         return
     mandate.ended_at, mandate.ended_by, mandate.end_reason = tx.now, actor, reason
@@ -118,23 +84,14 @@ def end_mandate(tx: Transaction, mandate: Mandate, reason: str, actor: str) -> N
 def _check(tx: Transaction, bylaw: Bylaw, mandate: Mandate) -> None:
     user = tx.find(User, mandate.user_id)
     if not user or not user.active:
-        raise Refusal("Choose an account that is open.", field="user_id")
+        raise Refusal(say("signers.account_closed"), field="user_id")
     if user.role not in bylaw.roles:
-        raise Refusal(
-            f"The role of {user.email} cannot issue papers under {bylaw.name}. Change it first.",
-            field="user_id",
-        )
-    for field, value in (("name", mandate.name), ("title", mandate.title)):
-        if not value:
-            raise Refusal(f"Enter the {field} to print under their signature.", field=field)
-    today, years = tx.today, limits.EVENT_YEARS
+        raise Refusal(say("signers.wrong_role", user=user, bylaw=bylaw), field="user_id")
     for field in ("signed_on", "from_on", "until_on"):
-        day = getattr(mandate, field)
-        if day and not add_years(today, -years) <= day <= add_years(today, years):
-            message = f"{day} is more than {years} years from today. Check the year."
-            raise Refusal(message, field=field)
+        if day := getattr(mandate, field):
+            check_day(tx, day, field, may_be_ahead=True)
     if mandate.until_on and mandate.until_on < mandate.from_on:
-        raise Refusal("The last day cannot come before the first.", field="until_on")
+        raise Refusal(say("web.days_reversed"), field="until_on")
 
 
 def _already_recorded(tx: Transaction, new: Mandate) -> Mandate | None:

@@ -15,28 +15,26 @@ def signer_for(tx: Transaction, user_id: int | None, *, bylaw: str, power: str, 
 
     The mandate must hold today too, or someone whose power had ended could backdate a paper.
     """
-    say, today = tx.installation.renderer.phrase, tx.today
-    held = _held(tx, user_id, bylaw)
+    phrase, today = tx.phrase, tx.today
+    held = [each for each in mandates_under(tx, bylaw) if each.user_id == user_id]
     covering = [each for each in held if each.covers(power)]
     in_force = [each for each in covering if each.state(today) is MandateState.IN_FORCE]
     for mandate in sorted(in_force, key=lambda each: each.signed_on is not None):
         if mandate.from_on <= on <= (mandate.until_on or date.max):
-            return say("signing", mandate.basis, mandate=mandate)
+            return phrase("signing", mandate.basis, mandate=mandate)
     if in_force:
-        raise Refusal(say("signing", "wrong_date", mandate=in_force[0], on=on), field="on")
+        raise Refusal(phrase("signing", "wrong_date", mandate=in_force[0], on=on), field="on")
     if not held:
-        raise Refusal(say("signing", "no_mandate", bylaw=bylaw_named(tx.town, bylaw), power=power))
+        rules = bylaw_named(tx.town, bylaw)
+        raise Refusal(phrase("signing", "no_mandate", bylaw=rules, power=power))
     # Of several that do not hold, the one that comes nearest tells most.
     nearest = min(covering or held, key=lambda each: list(MandateState).index(each.state(today)))
     reason = nearest.state(today) if covering else "not_delegated"
-    raise Refusal(say("signing", reason, mandate=nearest, power=power))
+    raise Refusal(phrase("signing", reason, mandate=nearest, power=power))
 
 
 def may_sign(tx: Transaction, user_id: int | None, bylaw: str, power: str) -> bool:
-    return any(
-        each.covers(power) and each.state(tx.today) is MandateState.IN_FORCE
-        for each in _held(tx, user_id, bylaw)
-    )
+    return any(each.user_id == user_id for each in who_may_sign(tx, bylaw, power))
 
 
 def who_may_sign(tx: Transaction, bylaw: str, power: str) -> list[Mandate]:
@@ -53,8 +51,3 @@ def mandates_under(tx: Transaction, bylaw: str) -> list[Mandate]:
     """The newest first."""
     query = sa.select(Mandate).filter_by(bylaw=bylaw).order_by(Mandate.id.desc())
     return list(tx.session.scalars(query))
-
-
-def _held(tx: Transaction, user_id: int | None, bylaw: str) -> list[Mandate]:
-    query = sa.select(Mandate).filter_by(user_id=user_id, bylaw=bylaw)
-    return list(tx.session.scalars(query.order_by(Mandate.id.desc())))

@@ -11,6 +11,7 @@ from flask_login import AnonymousUserMixin
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.web.large_requests import why_too_large
 from service.toolkit.web.schemas import API_PREFIX
 
@@ -43,7 +44,7 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
     errors = getattr(error, "data", {}).get("messages")
     headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
     body = _body(
-        error.code or 500, error.name, "Some fields are wrong." if errors else message, errors
+        error.code or 500, error.name, say("web.fields_wrong") if errors else message, errors
     )
     return body, error.code or 500, headers
 
@@ -54,7 +55,7 @@ def _refusal(refusal: Refusal) -> ResponseReturnValue:
 
 
 def _too_deep(_error: RecursionError) -> ResponseReturnValue:
-    return _body(400, "Bad Request", "The JSON is nested too deeply."), 400
+    return _body(400, "Bad Request", say("web.too_deep")), 400
 
 
 def _fault(error: Exception) -> ResponseReturnValue:

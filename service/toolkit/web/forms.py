@@ -1,5 +1,6 @@
 """Fields that clean what is typed, and say what to enter when it will not do."""
 
+import re
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -7,10 +8,14 @@ from datetime import UTC, datetime
 from typing import Any
 
 import wtforms
+from flask import request
 from flask_wtf import FlaskForm
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
+from service.core.installation import Transaction
+from service.core.journal.idempotency import Once
 from service.toolkit.web import current_installation
 from workflows.common.addresses import AddressError, parse_email, parse_phone
 from workflows.common.text import clean, one_line
@@ -22,6 +27,11 @@ class Form(FlaskForm):  # type: ignore[misc]
         # behind them to ride on, and nothing can then expire under someone's thumb.
         csrf = False
 
+    @property
+    def entered(self) -> dict[str, Any]:
+        """The fields' values, without the nonce or a scan."""
+        return {name: value for name, value in self.data.items() if name not in ("nonce", "scan")}
+
     @contextmanager
     def refusals(self) -> Iterator[None]:
         """Show an action's refusal beside its field."""
@@ -32,6 +42,13 @@ class Form(FlaskForm):  # type: ignore[misc]
                 self[refusal.field].errors = [str(refusal)]
             else:
                 self.form_errors.append(str(refusal))
+
+    def saves(self, action: Callable[[Transaction], object]) -> bool:
+        """If it was posted and is valid, runs `action` in a transaction. False if it is refused."""
+        if self.validate_on_submit():
+            with self.refusals(), current_installation().writing() as tx:
+                action(tx)
+        return self.is_submitted() and not self.errors
 
     def set_aside(self, *names: str) -> dict[str, str]:
         """If nothing but these fields is wrong, empties them and returns what was typed in them."""
@@ -64,7 +81,7 @@ class LineInput(wtforms.StringField):
                 raise wtforms.ValidationError(self.missing)
         elif len(self.data) > self.limit:
             raise wtforms.ValidationError(
-                f"Shorten this to {self.limit:,} characters. It has {len(self.data):,}."
+                say("web.too_long", most=self.limit, length=len(self.data))
             )
         else:
             try:
@@ -74,6 +91,10 @@ class LineInput(wtforms.StringField):
 
     def parse(self, typed: str) -> str:
         return typed
+
+    def is_chosen(self, key: str) -> bool:
+        """For one that a page shows as a list to choose from."""
+        return key == self.data
 
 
 class ParagraphsInput(LineInput):
@@ -107,7 +128,7 @@ class Choice(wtforms.Field):
         key = valuelist[0] if valuelist else ""
         self.data = self.values.get(key)
         if key and key not in self.values:
-            raise ValueError("Choose one of the answers shown.")
+            raise ValueError(say("web.bad_choice"))
 
     def pre_validate(self, form: Any) -> None:
         if self.data is None and self.missing and not self.errors:
@@ -134,7 +155,7 @@ class LocalTimeInput(wtforms.DateTimeLocalField):
 
     def pre_validate(self, form: Any) -> None:
         if self.data is None or not 1900 < self.data.year < 3000:
-            self.errors = ["Enter a date and a time."]
+            self.errors = [say("web.ask_day_and_time")]
 
     @property
     def instant(self) -> datetime:
@@ -145,7 +166,7 @@ class LocalTimeInput(wtforms.DateTimeLocalField):
 class Day(wtforms.DateField):
     def pre_validate(self, form: Any) -> None:
         if self.data is None or not 1900 < self.data.year < 3000:
-            self.errors = ["Enter a date."]
+            self.errors = [say("web.ask_day")]
 
 
 class OptionalDay(Day):
@@ -183,3 +204,19 @@ def members(*choices: str) -> dict[str, Any]:
 def new_nonce() -> str:
     """Made when a form is shown, so that sending it twice does its work once."""
     return secrets.token_urlsafe(16)
+
+
+def _tidy_nonce(sent: object) -> str:
+    return re.sub(r"[^\w-]", "", str(sent or ""))[:64] or new_nonce()
+
+
+class FormWithNonce(Form):
+    nonce = wtforms.HiddenField(filters=[_tidy_nonce])
+
+    def once(self, sender: object = None) -> Once:
+        """What was entered is part of the key, so a form that is corrected and sent again is new.
+
+        `sender` stands for the nonce if none was sent.
+        """
+        key = sender if sender and not any(self.nonce.raw_data or ()) else self.nonce.data
+        return Once.of(request.path, key, self.entered)

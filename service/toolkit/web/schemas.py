@@ -8,6 +8,7 @@ from flask import g, request
 from marshmallow import Schema, ValidationError, fields, validate
 
 from service import limits
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
 from service.core.obligations.models import Obligation
@@ -27,9 +28,9 @@ class LineField(fields.String):
     tidy: Callable[[str], str] = staticmethod(one_line)
 
     def __init__(self, *, required: bool = False, **options: Any) -> None:
-        checks = [validate.Length(max=self.limit, error="Longer than {max} characters.")]
+        checks = [validate.Length(max=self.limit, error=say("web.api_too_long"))]
         if required:
-            checks.append(validate.Length(min=1, error="Must not be empty."))
+            checks.append(validate.Length(min=1, error=say("web.api_empty")))
         super().__init__(required=required, allow_none=not required, validate=checks, **options)
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> str:
@@ -90,7 +91,7 @@ class Several(fields.List[Any]):
     """Counts its items before it reads any."""
 
     def __init__(self, inner: fields.Field[Any], most: int, **options: Any) -> None:
-        self.length = validate.Length(max=most, error="More than {max} items.")
+        self.length = validate.Length(max=most, error=say("web.api_too_many"))
         super().__init__(inner, validate=self.length, **options)
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> list[Any]:

@@ -6,6 +6,7 @@ from flask import Response, abort, request
 from twilio.request_validator import RequestValidator
 from twilio.twiml import TwiML
 
+from service.core.glossary import say
 from service.toolkit.web import current_installation
 from workflows.common.text import clean
 
@@ -27,7 +28,7 @@ def signed_form() -> dict[str, str]:
         if signature:
             # To the sender of a text this is silence, so the cause must be on record.
             log.warning("A Twilio webhook to %s was refused. %s", request.url_rule, _likely_cause())
-        abort(403, "The Twilio signature is missing or wrong.")
+        abort(403, say("web.bad_signature"))
     return {name: clean(value) for name, value in request.form.items()}
 
 

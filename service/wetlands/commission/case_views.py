@@ -25,9 +25,8 @@ def cases_of_filing(file: PermitFile) -> list[CaseFile]:
     sources = [file.id]
     with current_installation().reading() as tx:
         while sources:
-            more = list(
-                tx.session.scalars(sa.select(CaseFile).where(CaseFile.source_id.in_(sources)))
-            )
+            query = sa.select(CaseFile).where(CaseFile.source_id.in_(sources))
+            more = tx.session.scalars(query).all()
             found += more
             sources = [each.id for each in more]
     return sorted(found, key=lambda each: each.id)
@@ -38,7 +37,7 @@ def cases_of_filing(file: PermitFile) -> list[CaseFile]:
 def open_case(reference: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         if Chapter.WETLANDS not in rules_by_chapter(tx.town):
-            abort(404, "The town's profile has no [wetlands.enforcement] table.")
+            abort(404)
         file = permit_or_404(tx, reference)
         known = Known(file.location, file.applicant_id, file.owner_id or file.applicant_id)
         likely = Violation.PERMIT_VIOLATED if file.kind is FilingKind.PERMIT else None

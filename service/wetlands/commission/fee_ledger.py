@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.enforcement.event_log.models import Filed, Voiding
 from service.toolkit.spreadsheets.writing import Listing, Value
-from service.wetlands.commission.models import Posted, Posting, PostingVoiding
+from service.wetlands.commission.models import Posting, PostingKind, PostingVoiding
 from service.wetlands.permits.models import PermitFile
 from workflows.money import total
 from workflows.wetlands.events import FeePaid, FeeRefunded
@@ -62,7 +62,7 @@ def voided_postings(tx: Transaction) -> list[tuple[Posting, PostingVoiding]]:
 
 
 def listing_of(tx: Transaction, statement: FeeStatement) -> Listing:
-    phrase = tx.installation.renderer.phrase
+    phrase = tx.phrase
     rows: list[list[Value]] = []
     if statement.since:
         label, held = phrase("fee_ledger", "brought_forward"), float(statement.brought_forward)
@@ -106,7 +106,7 @@ def _fees(tx: Transaction) -> Iterator[LedgerLine]:
 def _postings(tx: Transaction) -> Iterator[LedgerLine]:
     live = sa.select(Posting).outerjoin(PostingVoiding).where(PostingVoiding.posting_id.is_(None))
     for posting in tx.session.scalars(live.order_by(Posting.id)):
-        amount, is_opening = Decimal(posting.amount), posting.kind is Posted.OPENING
+        amount, is_opening = Decimal(posting.amount), posting.kind is PostingKind.OPENING
         yield LedgerLine(
             on=posting.posted_on,
             amount=amount if is_opening else -amount,

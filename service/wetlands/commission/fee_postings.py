@@ -5,6 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -12,12 +13,13 @@ from service.core.journal.records import town_record
 from service.core.journal.scans import file_scan
 from service.enforcement.event_log.storage import check_day
 from service.wetlands.commission.fee_ledger import account_of
-from service.wetlands.commission.models import Posted, Posting, PostingVoiding
+from service.wetlands.commission.models import Posting, PostingKind, PostingVoiding
 from service.wetlands.permits.lookup import wetlands_rules
-from workflows.money import NOTHING, dollars
+from workflows.money import NOTHING
 
 #: The kind of the attachment.
 APPROVAL = "fee_approval"
+_JOURNALLED = ("amount", "purpose", "approved_by", "approved_on")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,8 +38,8 @@ def open_account(
         return
     check_day(tx, on, "on")
     if opened_on := account_of(tx).opened_on:
-        raise Refusal(f"An opening balance is on file, dated {opened_on}. Void it first.")
-    posting = Posting(kind=Posted.OPENING, posted_on=on, amount=str(amount), purpose=source)
+        raise Refusal(say("fees.already_open", opened_on=opened_on))
+    posting = Posting(kind=PostingKind.OPENING, posted_on=on, amount=str(amount), purpose=source)
     posting.approved_by = ""
     _post(tx, posting, "fee_account_opened", actor, once)
 
@@ -48,7 +50,7 @@ def withdraw(tx: Transaction, asked: Withdrawal, actor: str, once: Once, scan: b
     approver = tx.town.body_name(wetlands_rules(tx).withdrawals_approved_by)
     _check(tx, asked, approver)
     posting = Posting(
-        kind=Posted.WITHDRAWAL,
+        kind=PostingKind.WITHDRAWAL,
         posted_on=asked.on,
         amount=str(asked.amount),
         purpose=asked.purpose,
@@ -63,9 +65,7 @@ def withdraw(tx: Transaction, asked: Withdrawal, actor: str, once: Once, scan: b
 
 def void_posting(tx: Transaction, posting_id: int, reason: str, actor: str) -> None:
     if not (posting := tx.find(Posting, posting_id)):
-        raise Refusal("The account has no such entry.", field="posting")
-    if not reason:
-        raise Refusal("Say why it is voided.", field="reason")
+        raise Refusal(say("fees.no_such_entry"), field="posting")
     if not tx.session.get(PostingVoiding, posting_id):
         tx.session.add(PostingVoiding(posting_id=posting_id, at=tx.now, by=actor, reason=reason))
         _journal(tx, posting, "fee_account_voided", actor, reason=reason)
@@ -75,27 +75,19 @@ def _check(tx: Transaction, asked: Withdrawal, approver: str) -> None:
     check_day(tx, asked.on, "on")
     check_day(tx, asked.approved_on, "approved_on")
     if not asked.amount:
-        raise Refusal("The amount must be more than nothing.", field="amount")
+        raise Refusal(say("fees.no_amount"), field="amount")
     if not asked.is_for_wetlands:
-        raise Refusal(
-            f"The account is only for wetlands protection ({wetlands_rules(tx).fee_citation}). "
-            "Tick the box if this is.",
-            field="is_for_wetlands",
-        )
+        citation = wetlands_rules(tx).fee_citation
+        raise Refusal(say("fees.other_use", citation=citation), field="is_for_wetlands")
     if asked.approved_on > asked.on:
-        raise Refusal(f"The {approver} must approve it before it is made.", field="approved_on")
+        raise Refusal(say("fees.approved_late", approver=approver), field="approved_on")
     account = account_of(tx)
     if account.opened_on and asked.on < account.opened_on:
-        raise Refusal(
-            f"The opening balance of {account.opened_on} already stands for that day.", field="on"
-        )
+        raise Refusal(say("fees.before_opening", day=account.opened_on), field="on")
     held, day = account.lowest_from(asked.on)
     if asked.amount > held:
-        raise Refusal(
-            f"The account held {dollars(held)} on {day}, so at most "
-            f"{dollars(max(held, NOTHING))} can be withdrawn on {asked.on}.",
-            field="amount",
-        )
+        sums = {"held": held, "most": max(held, NOTHING)}
+        raise Refusal(say("fees.too_much", day=day, on=asked.on, **sums), field="amount")
 
 
 def _post(tx: Transaction, posting: Posting, entry: str, actor: str, once: Once) -> None:
@@ -107,16 +99,6 @@ def _post(tx: Transaction, posting: Posting, entry: str, actor: str, once: Once)
 
 
 def _journal(tx: Transaction, posting: Posting, entry: str, actor: str, **more: str) -> None:
-    entries.append(
-        tx,
-        town_record(tx).id,
-        entry,
-        actor,
-        posting=posting.id,
-        on=posting.posted_on,
-        amount=posting.amount,
-        purpose=posting.purpose,
-        approved_by=posting.approved_by,
-        approved_on=posting.approved_on,
-        **more,
-    )
+    details = {name: getattr(posting, name) for name in _JOURNALLED} | more
+    town_id = town_record(tx).id
+    entries.append(tx, town_id, entry, actor, posting=posting.id, on=posting.posted_on, **details)

@@ -1,22 +1,26 @@
 """The page of the dedicated account, its forms and its downloads."""
 
-from collections.abc import Callable
-
 import wtforms
-from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
-from service.core.journal.idempotency import Once
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.enforcement.event_log.fields import FieldShape
 from service.enforcement.event_log.form_fields import Typed
 from service.toolkit.spreadsheets.formats import FORMATS
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
-from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
-from service.toolkit.web.forms import Form, LineInput, Ticks, new_nonce
+from service.toolkit.web.answers import done
+from service.toolkit.web.files import (
+    attachment_response,
+    file_response,
+    takes_uploads,
+    uploaded_scan,
+)
+from service.toolkit.web.forms import Form, FormWithNonce, LineInput, Ticks
 from service.wetlands.commission import fee_ledger, fee_postings
 
 blueprint = Blueprint("fees", __name__, url_prefix="/staff/wetlands/fees")
@@ -30,33 +34,29 @@ class LedgerPeriodForm(Form):
         if not super().validate(extra_validators):
             return False
         if self.since.value and self.until.value and self.until.value < self.since.value:
-            self.until.errors = ["The last day cannot come before the first."]
+            self.until.errors = [say("web.days_reversed")]
         return not self.until.errors
 
 
-class PostingForm(Form):
-    nonce = wtforms.HiddenField(default=new_nonce)
-    on = Typed(FieldShape.DAY, "Enter the date.")
-    amount = Typed(FieldShape.MONEY, "Enter the amount, like 1250.00.")
-
-    def once(self) -> Once:
-        return Once.of("fees", {name: each for name, each in self.data.items() if name != "scan"})
+class PostingForm(FormWithNonce):
+    on = Typed(FieldShape.DAY, say("fees.ask_day"))
+    amount = Typed(FieldShape.MONEY, say("fees.ask_amount"))
 
 
 class OpeningBalanceForm(PostingForm):
-    source = LineInput(missing="Say where the figure comes from, like the Accountant's statement.")
+    source = LineInput(missing=say("fees.ask_source"))
 
 
 class WithdrawalForm(PostingForm):
-    purpose = LineInput(missing="Say what it is for.")
+    purpose = LineInput(missing=say("fees.ask_purpose"))
     is_for_wetlands = Ticks()
-    approved_on = Typed(FieldShape.DAY, "Enter the day of the vote that approved it.")
+    approved_on = Typed(FieldShape.DAY, say("fees.ask_approved_on"))
     scan = wtforms.FileField()
 
 
 class VoidingForm(Form):
-    posting = Typed(FieldShape.WHOLE, "Choose the entry.")
-    reason = LineInput(missing="Say why it is voided.")
+    posting = Typed(FieldShape.WHOLE, say("fees.ask_entry"))
+    reason = LineInput(missing=say("fees.ask_reason"))
 
 
 @blueprint.before_request
@@ -67,90 +67,7 @@ def _needs_the_bylaw() -> None:
 
 @blueprint.get("")
 @allow(*STAFF)
-def index() -> ResponseReturnValue:
-    return _page()
-
-
-@blueprint.get("/ledger.<format>")
-@allow(*STAFF)
-def download(format: str) -> ResponseReturnValue:
-    write, content_type = FORMATS.get(format) or abort(404)
-    if not (period := LedgerPeriodForm(request.args)).validate():
-        return _page()
-    with current_installation().reading() as tx:
-        account = fee_ledger.account_of(tx)
-        statement = fee_ledger.statement_of(account, period.since.value, period.until.value)
-        listing = fee_ledger.listing_of(tx, statement)
-    content = b"".join(write(listing, current_installation().town.zone))
-    response = Response(content, content_type=content_type)
-    response.headers.set("Content-Disposition", "attachment", filename=f"wetlands-fees.{format}")
-    return response
-
-
-@blueprint.get("/approvals/<int:attachment_id>")
-@allow(*STAFF)
-def approval(attachment_id: int) -> ResponseReturnValue:
-    with current_installation().reading() as tx:
-        record = find_record(tx, TOWN_REFERENCE) or abort(404)
-        return attachment_response(tx, record.id, attachment_id, fee_postings.APPROVAL)
-
-
-@blueprint.post("/opening")
-@allow(*COMMISSION)
-def open_account() -> ResponseReturnValue:
-    form = OpeningBalanceForm(prefix="opening")
-
-    def act(tx: Transaction) -> None:
-        figures = form.on.value, form.amount.value, form.data["source"]
-        fee_postings.open_account(tx, *figures, actor(), form.once())
-
-    return _done(form, act, "The opening balance is entered.") or _page(opening=form)
-
-
-@blueprint.post("/withdrawals")
-@allow(*COMMISSION)
-@takes_uploads
-def withdraw() -> ResponseReturnValue:
-    form = WithdrawalForm(prefix="withdrawal")
-    scan = uploaded_scan(form.scan.name)
-
-    def act(tx: Transaction) -> None:
-        if form.scan.data and not scan:
-            raise Refusal("That file is empty. Attach the scan again.", field="scan")
-        asked = fee_postings.Withdrawal(
-            on=form.on.value,
-            amount=form.amount.value,
-            purpose=form.data["purpose"],
-            is_for_wetlands="yes" in (form.is_for_wetlands.data or ()),
-            approved_on=form.approved_on.value,
-        )
-        fee_postings.withdraw(tx, asked, actor(), form.once(), scan)
-
-    return _done(form, act, "The withdrawal is entered.") or _page(withdrawal=form)
-
-
-@blueprint.post("/void")
-@allow(*COMMISSION)
-def void() -> ResponseReturnValue:
-    form = VoidingForm(prefix="void")
-
-    def act(tx: Transaction) -> None:
-        fee_postings.void_posting(tx, form.posting.value, form.data["reason"], actor())
-
-    return _done(form, act, "The entry is voided.") or _page(voiding=form)
-
-
-def _done(form: Form, act: Callable[[Transaction], None], said: str) -> ResponseReturnValue | None:
-    if form.validate():
-        with form.refusals(), current_installation().writing() as tx:
-            act(tx)
-    if form.errors:
-        return None
-    flash(said)
-    return redirect(url_for(".index"), 303)
-
-
-def _page(**refused: Form) -> ResponseReturnValue:
+def index(**refused: Form) -> ResponseReturnValue:
     period = LedgerPeriodForm(request.args)
     is_sound = period.validate()
     days = (period.since.value, period.until.value) if is_sound else (None, None)
@@ -171,3 +88,70 @@ def _page(**refused: Form) -> ResponseReturnValue:
             **(forms | refused),
         )
     return page, 200 if is_sound and not refused else 422
+
+
+@blueprint.get("/ledger.<format>")
+@allow(*STAFF)
+def download(format: str) -> ResponseReturnValue:
+    write, content_type = FORMATS.get(format) or abort(404)
+    if not (period := LedgerPeriodForm(request.args)).validate():
+        return index()
+    with current_installation().reading() as tx:
+        account = fee_ledger.account_of(tx)
+        statement = fee_ledger.statement_of(account, period.since.value, period.until.value)
+        listing = fee_ledger.listing_of(tx, statement)
+    content = b"".join(write(listing, current_installation().town.zone))
+    return file_response(content, f"wetlands-fees.{format}", content_type)
+
+
+@blueprint.get("/approvals/<int:attachment_id>")
+@allow(*STAFF)
+def approval(attachment_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        record = find_record(tx, TOWN_REFERENCE) or abort(404)
+        return attachment_response(tx, record.id, attachment_id, fee_postings.APPROVAL)
+
+
+@blueprint.post("/opening")
+@allow(*COMMISSION)
+def open_account() -> ResponseReturnValue:
+    form = OpeningBalanceForm(prefix="opening")
+
+    def act(tx: Transaction) -> None:
+        figures = form.on.value, form.amount.value, form.data["source"]
+        fee_postings.open_account(tx, *figures, actor(), form.once())
+
+    return done(say("fees.opened"), ".index") if form.saves(act) else index(opening=form)
+
+
+@blueprint.post("/withdrawals")
+@allow(*COMMISSION)
+@takes_uploads
+def withdraw() -> ResponseReturnValue:
+    form = WithdrawalForm(prefix="withdrawal")
+    scan = uploaded_scan(form.scan.name)
+
+    def act(tx: Transaction) -> None:
+        if form.scan.data and not scan:
+            raise Refusal(say("fees.empty_scan"), field="scan")
+        asked = fee_postings.Withdrawal(
+            on=form.on.value,
+            amount=form.amount.value,
+            purpose=form.data["purpose"],
+            is_for_wetlands="yes" in (form.is_for_wetlands.data or ()),
+            approved_on=form.approved_on.value,
+        )
+        fee_postings.withdraw(tx, asked, actor(), form.once(), scan)
+
+    return done(say("fees.withdrawn"), ".index") if form.saves(act) else index(withdrawal=form)
+
+
+@blueprint.post("/void")
+@allow(*COMMISSION)
+def void() -> ResponseReturnValue:
+    form = VoidingForm(prefix="void")
+
+    def act(tx: Transaction) -> None:
+        fee_postings.void_posting(tx, form.posting.value, form.data["reason"], actor())
+
+    return done(say("fees.voided"), ".index") if form.saves(act) else index(voiding=form)

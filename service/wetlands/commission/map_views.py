@@ -3,18 +3,20 @@
 import logging
 from typing import Any
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.places.locating import place_of
 from service.releases.models import Release
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, allow
+from service.toolkit.web.answers import form_page
 from service.toolkit.web.forms import Form, LineInput
 from service.town.contacts import directory
 from service.wetlands.commission import resource_checks, spills_near_wetlands
-from service.wetlands.commission.resource_maps import Shown, shown
+from service.wetlands.commission.resource_maps import MappedSurvey, mapped
 from service.wetlands.permits.lookup import wetlands_rules
 from service.wetlands.permits.models import PermitFile
 
@@ -23,7 +25,7 @@ blueprint = Blueprint("wetland_maps", __name__)
 
 
 class PlaceForm(Form):
-    place = LineInput("Enter an address, a parcel or coordinates.")
+    place = LineInput(say("place_check.ask_place"))
 
 
 @blueprint.get("/staff/wetlands/check")
@@ -31,22 +33,19 @@ class PlaceForm(Form):
 def check() -> ResponseReturnValue:
     installation, form = current_installation(), PlaceForm(request.args)
     if not installation.town.wetlands:
-        abort(404, "The town's profile has no [wetlands] table.")
+        abort(404)
     found: dict[str, Any] = {"found": None, "lots": []}
     if "place" in request.args and form.validate():
         with form.refusals(), installation.reading() as tx:
             survey, lots = resource_checks.survey_words(tx, form.place.data or "")
-            found = {"found": survey and shown(tx, survey), "lots": lots}
-    page = render_template(
-        "pages/commission/check.html", form=form, name_of=resource_checks.name_of, **found
-    )
-    return page, 422 if form.errors else 200
+            found = {"found": survey and mapped(tx, survey), "lots": lots}
+    return form_page("pages/commission/check.html", form, name_of=resource_checks.name_of, **found)
 
 
 @blueprint.app_template_global()
-def wetlands_near_filing(file: PermitFile) -> Shown:
+def wetlands_near_filing(file: PermitFile) -> MappedSurvey:
     with current_installation().reading() as tx:
-        return shown(tx, resource_checks.survey_filing(tx, file))
+        return mapped(tx, resource_checks.survey_filing(tx, file))
 
 
 @blueprint.app_template_global()
@@ -63,12 +62,12 @@ def wetlands_near_release(release: Release) -> dict[str, Any]:
         }
 
 
-def _near_release(tx: Transaction, release: Release) -> Shown:
+def _near_release(tx: Transaction, release: Release) -> MappedSurvey:
     try:
         survey = resource_checks.survey_place(tx, place_of(tx, release.id))
-        return Shown(survey, None, [], []) if survey.unchecked else shown(tx, survey)
+        return MappedSurvey(survey, None, [], []) if survey.unchecked else mapped(tx, survey)
     except Exception:
         # Responders work from this page, so no fault in a map may take it down.
         log.exception("%s could not be checked for resource areas.", release.reference)
         feet, why = wetlands_rules(tx).buffer_feet, resource_checks.Unchecked.UNREADABLE
-        return Shown(resource_checks.Survey(feet, None, "", (), unchecked=why), None, [], [])
+        return MappedSurvey(resource_checks.Survey(feet, None, "", (), unchecked=why), None, [], [])

@@ -1,18 +1,19 @@
 """The Commission's meetings: the staff's calendar, a filing's hearing, and the public agenda."""
 
-from datetime import date, timedelta
+from datetime import date, time, timedelta
 from typing import Any
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.event_log.fields import FieldShape
 from service.enforcement.event_log.form_fields import Typed, read_day
-from service.enforcement.event_log.pages import answered
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, Caller, actor, allow
+from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.forms import Form, LineInput
 from service.wetlands.commission import agenda, meetings
 from service.wetlands.commission.models import Meeting
@@ -29,9 +30,9 @@ _MOST_CHANGES = 20
 
 
 class MeetingForm(Form):
-    day = Typed(FieldShape.DAY, "Enter the day of the meeting.")
-    at = Typed(FieldShape.TIME, "Enter the time that it begins.")
-    place = LineInput("Say where it is held.")
+    day = Typed(FieldShape.DAY, say("meetings.ask_day"))
+    at = Typed(FieldShape.TIME, say("meetings.ask_time"))
+    place = LineInput(say("meetings.ask_place"))
 
     @classmethod
     def like(cls, meeting: Meeting | None, day: date | None = None) -> "MeetingForm":
@@ -39,11 +40,15 @@ class MeetingForm(Form):
             return cls()
         return cls(day=str(day or ""), at=f"{meeting.at:%H:%M}", place=meeting.place)
 
+    @property
+    def held(self) -> tuple[date, time, str]:
+        return self.day.value, self.at.value, self.data["place"]
+
 
 @blueprint.before_request
 def require_wetlands() -> None:
     if not current_installation().town.wetlands:
-        abort(404, "The town's profile has no [wetlands] table.")
+        abort(404)
 
 
 @blueprint.get(_STAFF)
@@ -56,11 +61,8 @@ def index() -> ResponseReturnValue:
 @allow(*COMMISSION)
 def add() -> ResponseReturnValue:
     form = MeetingForm()
-    if form.validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                meetings.add_meeting(tx, form.day.value, form.at.value, form.data["place"], actor())
-            return _to_calendar("meeting_added")
+    if form.saves(lambda tx: meetings.add_meeting(tx, *form.held, actor())):
+        return done(say("filing_gists.meeting_added"), ".index")
     return _calendar_page(form)
 
 
@@ -75,17 +77,15 @@ def change(day: str) -> ResponseReturnValue:
         with form.refusals():
             with installation.writing() as tx:
                 meetings.cancel_meeting(tx, _meeting_or_404(tx, day), actor())
-            return _to_calendar("meeting_cancelled")
-    elif form.validate_on_submit():
-        with form.refusals():
-            with installation.writing() as tx:
-                now = (form.day.value, form.at.value, form.data["place"])
-                meetings.change_meeting(tx, _meeting_or_404(tx, day), *now, actor())
-            return _to_calendar("meeting_changed")
+            return done(say("filing_gists.meeting_cancelled"), ".index")
+    elif form.saves(
+        lambda tx: meetings.change_meeting(tx, _meeting_or_404(tx, day), *form.held, actor())
+    ):
+        return done(say("filing_gists.meeting_changed"), ".index")
     with installation.reading() as tx:
         meeting = _meeting_or_404(tx, day)
         items = agenda.items_on(tx, meeting.day)
-        return answered("pages/commission/meeting.html", meeting=meeting, form=form, items=items)
+        return form_page("pages/commission/meeting.html", form, meeting=meeting, items=items)
 
 
 @blueprint.app_template_global()
@@ -130,7 +130,7 @@ def agenda_of(day: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         meeting, items = meetings.meeting_on(tx, held_on), agenda.items_on(tx, held_on)
         if not (meeting or items):
-            abort(404, "There is no meeting on that day.")
+            abort(404)
         return render_template(
             "pages/commission/agenda.html", day=held_on, meeting=meeting, items=items, now=tx.now
         )
@@ -140,9 +140,9 @@ def _calendar_page(refused: MeetingForm | None = None) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         days = agenda.calendar_since(tx, tx.today - _RECENT)
         latest = next((each for each in reversed(days.values()) if each), None)
-        return answered(
+        return form_page(
             "pages/commission/meetings.html",
-            form=refused or MeetingForm.like(latest),
+            refused or MeetingForm.like(latest),
             days=[(day, meeting, agenda.items_on(tx, day)) for day, meeting in days.items()],
             trouble_with=agenda.trouble_with,
             today=tx.today,
@@ -150,17 +150,12 @@ def _calendar_page(refused: MeetingForm | None = None) -> ResponseReturnValue:
         )
 
 
-def _to_calendar(said: str) -> ResponseReturnValue:
-    flash(current_installation().renderer.phrase("filing_gists", said))
-    return redirect(url_for(".index"), 303)
-
-
 def _day_or_404(typed: str) -> date:
     try:
         return read_day(typed)
     except ValueError:
-        abort(404, "There is no meeting on that day.")
+        abort(404)
 
 
 def _meeting_or_404(tx: Transaction, day: str) -> Meeting:
-    return meetings.meeting_on(tx, _day_or_404(day)) or abort(404, "No meeting is on that day.")
+    return meetings.meeting_on(tx, _day_or_404(day)) or abort(404)

@@ -5,6 +5,7 @@ from datetime import date, time
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record, town_record
@@ -13,7 +14,7 @@ from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.actions import enter_event
 from service.wetlands.permits.lookup import standing_of
 from service.wetlands.permits.models import PermitFile
-from workflows.wetlands.events import ApplicationWithdrawn, HearingScheduled, Sitting
+from workflows.wetlands.events import ApplicationWithdrawn, HearingScheduled
 from workflows.wetlands.hearings import Offer
 
 ADDED, CHANGED, CANCELLED = "meeting_added", "meeting_changed", "meeting_cancelled"
@@ -44,7 +45,7 @@ def change_meeting(
         return
     _require_ahead(tx, meeting)
     if meeting.is_cancelled:
-        raise Refusal("This meeting was cancelled or moved. Add a new one instead.")
+        raise Refusal(say("meetings.called_off"))
     was = _as_journalled(tx, meeting)
     if day != meeting.day:
         moved = _book(tx, day, at, place)
@@ -72,32 +73,29 @@ def schedule_hearing(tx: Transaction, file: PermitFile, day: date, actor: str) -
     hearing, meeting = standing_of(tx, file).hearing, meeting_on(tx, day)
     offers = hearing.offers([day], tx.today)
     if not (meeting and offers) or meeting.is_cancelled:
-        raise Refusal(f"No meeting is ahead on {day}. Choose another.")
+        raise Refusal(say("meetings.none_ahead", day=day))
     if hearing.opened_on or not hearing.complete_on or hearing.log.first(ApplicationWithdrawn):
-        raise Refusal("Only a complete filing whose hearing has not opened can be set for one.")
+        raise Refusal(say("meetings.not_ready"))
     (offer,) = offers
-    if hearing.scheduled and is_noticed_for(hearing.scheduled.event, meeting):
+    noticed = hearing.scheduled.event if hearing.scheduled else None
+    if noticed and (noticed.date, noticed.at, noticed.place) == (day, meeting.at, meeting.place):
         return offer
     if offer.is_too_soon:
-        raise Refusal(f"The newspaper's notice had to run by {offer.publish_by}. Choose another.")
+        raise Refusal(say("meetings.too_soon", offer=offer))
     if offer.is_too_late:
-        raise Refusal("That meeting is too late without the applicant's written extension.")
+        raise Refusal(say("meetings.too_late"))
     event = HearingScheduled(on=tx.today, date=day, at=meeting.at, place=meeting.place)
     enter_event(tx, file, event, actor)
     return offer
 
 
-def is_noticed_for(sitting: Sitting, meeting: Meeting) -> bool:
-    return (sitting.date, sitting.at, sitting.place) == (meeting.day, meeting.at, meeting.place)
-
-
 def _book(tx: Transaction, day: date, at: time, place: str) -> Meeting:
     check_day(tx, day, "day", may_be_ahead=True)
     if day < tx.today:
-        raise Refusal(f"{day} has passed. Enter a meeting that is still to come.", field="day")
+        raise Refusal(say("meetings.day_passed", day=day), field="day")
     meeting = meeting_on(tx, day)
     if meeting and not meeting.is_cancelled:
-        raise Refusal(f"There is already a meeting on {day}. Change that one.", field="day")
+        raise Refusal(say("meetings.day_taken", day=day), field="day")
     meeting = meeting or Meeting(day=day)
     meeting.at, meeting.place, meeting.is_cancelled, meeting.moved_to = at, place, False, None
     tx.session.add(meeting)
@@ -106,7 +104,7 @@ def _book(tx: Transaction, day: date, at: time, place: str) -> Meeting:
 
 def _require_ahead(tx: Transaction, meeting: Meeting) -> None:
     if meeting.day < tx.today:
-        raise Refusal("This meeting's day has passed, so it can no longer be changed.")
+        raise Refusal(say("meetings.is_over"))
 
 
 def _as_journalled(tx: Transaction, meeting: Meeting) -> dict[str, str]:

@@ -20,7 +20,7 @@ class Meeting(Model):
     moved_to: Mapped[date | None]
 
 
-class Posted(StrEnum):
+class PostingKind(StrEnum):
     OPENING = "opening"
     WITHDRAWAL = "withdrawal"
 
@@ -31,7 +31,7 @@ class Posting(Model):
     __tablename__ = "fee_postings"
 
     id: Mapped[int] = mapped_column(primary_key=True)
-    kind: Mapped[Posted]
+    kind: Mapped[PostingKind]
     posted_on: Mapped[date]
     #: A decimal string, never negative.
     amount: Mapped[str]

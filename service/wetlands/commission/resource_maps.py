@@ -19,7 +19,7 @@ _CORNER = 2.2
 
 
 @dataclass(frozen=True)
-class Shown:
+class MappedSurvey:
     survey: Survey
     drawing: Drawing | None
     drains: list[Hit]
@@ -27,10 +27,10 @@ class Shown:
     layers: list[Layer]
 
 
-def shown(tx: Transaction, survey: Survey) -> Shown:
+def mapped(tx: Transaction, survey: Survey) -> MappedSurvey:
     layers = [layer for layer in measuring.layers(tx) if layer.kind == LayerKind.RESOURCE]
     if survey.geometry is None:
-        return Shown(survey, None, [], layers)
+        return MappedSurvey(survey, None, [], layers)
     west, south, east, north = survey.geometry.bounds
     middle = (south + north) / 2, (west + east) / 2
     radius = meters_between(middle, (north, east)) * FEET_PER_METER + survey.feet * _MARGIN
@@ -44,18 +44,17 @@ def shown(tx: Transaction, survey: Survey) -> Shown:
     drains = measuring.drains_near(tx, survey.geometry, survey.feet)
     # A bare circle on a map would be read as "nothing here".
     if not areas and survey.unchecked:
-        return Shown(survey, None, drains, layers)
+        return MappedSurvey(survey, None, drains, layers)
     areas += [Area(lot.geometry, "subject", lot.map_par_id) for lot in survey.lots]
     areas.append(Area(measuring.buffer_of(tx, survey.geometry, survey.feet), "radius"))
-    phrase = tx.installation.renderer.phrase
     drawing = town_map(
         tx,
         [],
-        phrase("wetland_maps", "map", subject=survey.label, feet=survey.feet),
+        tx.phrase("wetland_maps", "map", subject=survey.label, feet=survey.feet),
         areas=areas,
         around=Mark(*middle, "focus"),
         radius_feet=radius,
-        legend={"radius": phrase("wetland_maps", "radius", feet=survey.feet)},
+        legend={"radius": tx.phrase("wetland_maps", "radius", feet=survey.feet)},
         marks_center=not survey.lots,
     )
-    return Shown(survey, drawing, drains, layers)
+    return MappedSurvey(survey, drawing, drains, layers)

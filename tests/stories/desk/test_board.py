@@ -143,8 +143,8 @@ def test_no_query_of_the_board_reads_through_the_history(town):
 
 @on_both_databases
 def test_the_digest_goes_once_on_a_business_day_to_those_whose_work_it_is(town, monkeypatch):
-    permits = record_kinds.Subject(roles=(Role.CONSERVATION,))
-    monkeypatch.setitem(record_kinds.SUBJECTS, "permit", permits)
+    permits = record_kinds.RecordKind(roles=(Role.CONSERVATION,))
+    monkeypatch.setitem(record_kinds.RECORD_KINDS, "permit", permits)
     desks = {role: town.staff(role=role) for role in Role}
     mail = {role: inbox(town, desk) for role, desk in desks.items()}
     town.report(MUD, reporter={"name": "Pat Doe", "phone": town.reporter.phone})

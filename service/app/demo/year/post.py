@@ -8,9 +8,9 @@ from service.app.demo.invented import INVENTED
 from service.app.demo.timeline import Timeline
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
-from service.enforcement.complaints.intake import Grievance, take_complaint
-from service.enforcement.exemptions.intake import ExemptionParticulars, take_filing
-from service.enforcement.exemptions.messages import FILER
+from service.enforcement.complaints.intake import ComplaintParticulars, take_complaint
+from service.enforcement.exemptions.intake import ExemptionParticulars, take_exemption
+from service.enforcement.exemptions.messages import SENDER
 from workflows.enforcement.complaints import Timing
 from workflows.enforcement.exemptions import ExemptionKind, Pool
 from workflows.enforcement.rules import Violation
@@ -25,7 +25,7 @@ def set_down(timeline: Timeline, random: Random) -> None:
 
 def _complain(tx: Transaction) -> None:
     neighbor = INVENTED.passers_by[0]
-    said = Grievance(
+    said = ComplaintParticulars(
         via=Via.WEB,
         description="A crew rakes leaves and grass clippings into the catch basin.",
         about=Violation.OBSTRUCTION,
@@ -78,4 +78,4 @@ def _file(
         pool=pool,
     )
     assert tx.town.exemptions
-    take_filing(tx, tx.town.exemptions, given, FILER, Once.of("demo", kind))
+    take_exemption(tx, tx.town.exemptions, given, SENDER, Once.of("demo", kind))
