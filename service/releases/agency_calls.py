@@ -25,9 +25,7 @@ class Call:
 
 def agencies_of(tx: Transaction, release: Release) -> dict[str, Agency]:
     """With the limits that held when it was reported, and the number that answers today."""
-    kept, present = release.terms.agencies, tx.town.agencies
-    if kept is None:
-        return present
+    kept, present = release.terms.agencies or {}, tx.town.agencies
     return {
         key: msgspec.structs.replace(agency, phone=present.get(key, agency).phone)
         for key, agency in kept.items()

@@ -79,7 +79,7 @@ def _in_full(tx: Transaction, release: Release) -> Json:
     context = receipt_context(tx, release, obligations)
     advice = " ".join(tx.render("messages/receipt/advice.txt", **context).split())
     described = describe(tx, release, obligations, place_of(tx, release.id))
-    return described | {"notices": context["standings"], "advice": advice}
+    return described | {"notices": context["delivery_statuses"], "advice": advice}
 
 
 def describe(

@@ -3,22 +3,21 @@
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
 
 from service.core.installation import Transaction
 from service.core.journal.entries import JournalLine
+from service.releases.correction_history import corrections_of
+from service.releases.models import Confirmation, Release
+from service.releases.pdfs import ReleasePaper, site_record
 from service.town.facilities.models import Facility
 from workflows.releases.facility_matching import address_key
 
-if TYPE_CHECKING:
-    from service.releases.models import Confirmation, Release
-    from service.releases.pdfs import ReleasePaper
-
 #: All else is withheld, so that what the record gains later is not disclosed by oversight.
-_NOT_THE_REPORTERS = ("standings", "confirmation", "retention", "now")
+_NOT_THE_REPORTERS = ("delivery_statuses", "confirmation", "retention", "now")
 
 
-def is_bystanders(tx: Transaction, release: "Release") -> bool:
+def is_bystanders(tx: Transaction, release: Release) -> bool:
     """Someone who has not said is taken for one, unless the record is nobody else's to keep."""
     if release.reporter_responsible is not None:
         return not release.reporter_responsible
@@ -28,8 +27,9 @@ def is_bystanders(tx: Transaction, release: "Release") -> bool:
     return not (theirs - {""}) & {release.reporter_phone, release.reporter_email}
 
 
-def for_operator(tx: Transaction, release: "Release", record: "ReleasePaper") -> "ReleasePaper":
+def operators_copy(tx: Transaction, release: Release) -> ReleasePaper:
     """A site record without a bystander's details, or the words by which they could be known."""
+    record = site_record(tx, release)
     if not is_bystanders(tx, release):
         return record
     words, withheld = (tx.phrase("operators_copy", k) for k in ("words", "withheld"))
@@ -42,7 +42,7 @@ def for_operator(tx: Transaction, release: "Release", record: "ReleasePaper") ->
     said = {record.context["first_words"], *(getattr(t, field) for t in told for field in instead)}
     findings = record.context["findings"]
 
-    def signed(row: "Confirmation") -> _Censored:
+    def signed(row: Confirmation) -> _Censored:
         # Its form began with the report's words. A signer who may be the reporter keeps their name.
         copied = {field: instead[field] for field in instead if getattr(row, field) in said}
         is_anothers = release.reporter_responsible is False or release.party_name
@@ -60,20 +60,20 @@ def for_operator(tx: Transaction, release: "Release", record: "ReleasePaper") ->
     return replace(record, context=context)
 
 
-def for_party(tx: Transaction, release: "Release", corrections: list[JournalLine]) -> "Release":
+def for_party(tx: Transaction, release: Release) -> Release:
     """For the pages of someone who must read the report to confirm it, but not who made it."""
     if not is_bystanders(tx, release):
         return release
-    personal = _personal(release, corrections)
+    personal = _personal(release, corrections_of(tx, release))
     additions = [_Censored(each, personal) for each in release.additions]
-    return cast("Release", _Censored(release, personal, additions=additions))
+    return cast(Release, _Censored(release, personal, additions=additions))
 
 
-def _facility_of(tx: Transaction, release: "Release") -> Facility | None:
+def _facility_of(tx: Transaction, release: Release) -> Facility | None:
     return tx.session.get(Facility, release.facility_id) if release.facility_id else None
 
 
-def _personal(release: "Release", corrections: list[JournalLine]) -> list[str]:
+def _personal(release: Release, corrections: list[JournalLine]) -> list[str]:
     """Patterns for their name, e-mail and phone, past or present, however it is punctuated."""
 
     def ever(fact: str) -> Iterable[str]:

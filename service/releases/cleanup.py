@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import closing
@@ -70,13 +71,10 @@ def withdraw(tx: Transaction, release: Release, work: Work, actor: str) -> None:
 
 def _check_time(tx: Transaction, release: Release, work: Work, at: datetime) -> None:
     if at > tx.now + _CLOCK_SKEW:
-        raise Refusal("That is in the future. Record it once it is done.", field="at")
+        raise Refusal(say("release_refusals.work_in_future"), field="at")
     if at < release.notified_at - timedelta(days=_DAYS_BEFORE_NOTICE):
-        raise Refusal(
-            f"That is more than {_DAYS_BEFORE_NOTICE} days before the notice. Check the date.",
-            field="at",
-        )
+        raise Refusal(say("release_refusals.work_too_early", days=_DAYS_BEFORE_NOTICE), field="at")
     if work is Work.CLEANUP and release.contained_at and at < release.contained_at:
-        raise Refusal("That is before it was contained. Check both times.", field="at")
+        raise Refusal(say("release_refusals.before_containment"), field="at")
     if work is Work.CONTAINMENT and release.cleaned_up_at and at > release.cleaned_up_at:
-        raise Refusal("That is after it was cleaned up. Check both times.", field="at")
+        raise Refusal(say("release_refusals.after_cleanup"), field="at")

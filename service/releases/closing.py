@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from enum import StrEnum
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations.ledger import obligations_of
@@ -48,13 +49,9 @@ def close(tx: Transaction, release: Release, reason: str, actor: str) -> None:
     if release.closed_at:
         return
     if steps := steps_left(tx, release):
-        to_do = " ".join(tx.phrase("steps_to_close", step) for step in steps)
-        raise Refusal(f"It cannot be closed yet. {to_do}")
+        raise Refusal(tx.phrase("release_refusals", "cannot_close", steps=steps))
     if not (release.cleaned_up_at or release.no_release_at or reason):
-        raise Refusal(
-            "No cleanup is recorded. Record it, or say why this is closed without one.",
-            field="reason",
-        )
+        raise Refusal(say("release_refusals.no_cleanup"), field="reason")
     release.closed_at = tx.now
     entries.append(tx, release.id, "release_closed", actor, reason=reason)
 

@@ -4,6 +4,7 @@ from datetime import datetime, timedelta
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations import reminders, timers
@@ -65,7 +66,7 @@ def _next_reminder(
 
 
 def tell_of_new_date(tx: Transaction, release: Release) -> None:
-    """Nobody is held to a date other than the last that they were given."""
+    """The deadline has moved, so those who owe the confirmation are told the new date."""
     ask(tx, release, REMINDER, remindable(tx, release), f"moved/{release.record.journal_length}")
 
 
@@ -103,7 +104,7 @@ def _remind(tx: Transaction, release: Release, owed: Obligation) -> None:
 def remind_now(tx: Transaction, release: Release, actor: str) -> list[Correspondent]:
     """Returns those to whom it was queued: nobody, if staff have only just sent one."""
     if not outstanding_confirmation(tx, release):
-        raise Refusal("No confirmation is outstanding, so there is nothing to chase.")
+        raise Refusal(say("release_refusals.nothing_to_chase"))
     last = entries.read(tx, release.id, _BY_STAFF)[-1:]
     to = remindable(tx, release)
     if last and tx.now - last[0].at < _BETWEEN_PRESSES:
@@ -111,11 +112,7 @@ def remind_now(tx: Transaction, release: Release, actor: str) -> list[Correspond
         if had_it & {row.address for row in chased(release)}:
             return []
     if not (reached := ask(tx, release, REMINDER, to, f"staff/{release.record.journal_length}")):
-        raise Refusal(
-            "Nobody can be reached, so nothing was sent: there is no mobile number or e-mail, its "
-            "owner asked us to stop, or a typed address has had all the messages that it may. "
-            "Phone them, print a chasing letter, or name the responsible party."
-        )
+        raise Refusal(say("release_refusals.nobody_to_remind"))
     entries.append(tx, release.id, _BY_STAFF, actor, addresses=[row.address for row in reached])
     return reached
 

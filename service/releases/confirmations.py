@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attach
@@ -22,7 +23,6 @@ from service.materials.reading import read
 from service.releases import notices, pdfs, updates
 from service.releases.alerts import sending
 from service.releases.bystanders import for_party
-from service.releases.correction_history import corrections_of
 from service.releases.deadlines import sync_deadlines
 from service.releases.lookup import live_obligation
 from service.releases.models import Confirmation, Release
@@ -70,7 +70,7 @@ def confirm(
     """A late one is accepted and stays late. A second one is an amendment."""
     said, amount = asdict(statement), release.amount
     # A party whom staff named can download it, and must not learn from it who reported them.
-    seen = for_party(tx, release, corrections_of(tx, release)) if release.party_name else release
+    seen = for_party(tx, release) if release.party_name else release
     facts = facts_to_sign(seen)
     edits = {name: said[name] for name in facts if said[name] not in ("", facts[name])}
     said |= facts | edits
@@ -78,7 +78,7 @@ def confirm(
     if latest and not scan_id and all(getattr(latest, name) == said[name] for name in said):
         return
     if len(release.confirmations) >= limits.CONFIRMATIONS_PER_RELEASE:
-        raise Refusal("This has been amended too many times. Send any more changes on paper.")
+        raise Refusal(say("release_refusals.amended_too_often"))
     details = updates.Details(
         account=edits.get("description", ""),
         location=edits.get("location", ""),
@@ -108,16 +108,23 @@ def confirm_on_paper(
     scan: bytes,
     actor: str,
 ) -> None:
-    calendar = ledger.business_calendar(tx)
-    if received_on > tx.today:
-        raise Refusal("That is in the future. Enter the day that it came in.", field="received_on")
-    if received_on < calendar.local_date(release.notified_at):
-        raise Refusal("That is before the release was reported.", field="received_on")
+    at = arrival_of_paper(
+        tx, received_on, release.notified_at, say("release_refusals.paper_too_early")
+    )
     attachment = file_scan(tx, release.id, SCAN, f"{release.reference}-scan", scan, actor)
     if any(each.scan_id == attachment.id for each in release.confirmations):
         return
-    at = min(calendar.end_of(received_on), tx.now)
     confirm(tx, release, statement, "paper", actor, received_at=at, scan_id=attachment.id)
+
+
+def arrival_of_paper(tx: Transaction, day: date, earliest: datetime, too_early: str) -> datetime:
+    """A paper counts from the end of the day on which it came in."""
+    calendar = ledger.business_calendar(tx)
+    if day > tx.today:
+        raise Refusal(say("release_refusals.paper_in_future"), field="received_on")
+    if day < calendar.local_date(earliest):
+        raise Refusal(too_early, field="received_on")
+    return min(calendar.end_of(day), tx.now)
 
 
 def make_pdf(installation: Installation, due: Due) -> Callable[[Transaction], None]:

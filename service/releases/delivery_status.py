@@ -36,7 +36,7 @@ class DeliveryStatus:
         return self.stage in (DeliveryStage.STUCK, DeliveryStage.FAILED, DeliveryStage.NOBODY)
 
 
-def standings(tx: Transaction, release: Release) -> list[DeliveryStatus]:
+def delivery_statuses(tx: Transaction, release: Release) -> list[DeliveryStatus]:
     messages = notices.notices_of(tx, release)
     terms, alert = release.terms, notices.alert_of(tx, release)
     planned: dict[str, datetime] = {}
@@ -54,8 +54,8 @@ def standings(tx: Transaction, release: Release) -> list[DeliveryStatus]:
             found.append(DeliveryStatus(body, DeliveryStage.KNEW, release.notified_at))
         elif alert and (page := alert.page_of(body)) and page.acknowledged_at:
             found.append(DeliveryStatus(body, DeliveryStage.ACKNOWLEDGED, page.acknowledged_at))
-        elif standing := _by_messages(tx, body, its):
-            found.append(standing)
+        elif status := _by_messages(tx, body, its):
+            found.append(status)
         elif not release.no_release_at and (
             body in required or (is_coming and directory.on_duty(tx, body))
         ):

@@ -1,17 +1,17 @@
-"""Tying a report to its facility. Whoever calls these settles the release's clocks afterwards.
+"""Tying a report to its facility. The caller runs `sync_deadlines` afterwards.
 
 Anyone can claim to be at a facility, so a match copies nothing to the report but a type.
 """
 
 import logging
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.migrations import triggers
+from service.releases.models import Release
 from service.town.facilities.models import Facility, FacilityPerson, NoFacility
 from workflows.releases.facility_matching import (
     Candidate,
@@ -23,9 +23,6 @@ from workflows.releases.facility_matching import (
 )
 from workflows.town.profile import FacilityType
 
-if TYPE_CHECKING:
-    from service.releases.models import Release
-
 log = logging.getLogger(__name__)
 
 MATCHED, UNMATCHED = "facility_matched", "facility_unmatched"
@@ -34,12 +31,12 @@ _FACILITY_IS_HELD = sa.text(
 )
 
 
-def match_new(tx: Transaction, release: "Release", poster: str) -> None:
+def match_new(tx: Transaction, release: Release, poster: str) -> None:
     if match := _find_match(tx, release, poster):
         _take(tx, release, match)
 
 
-def match_again(tx: Transaction, release: "Release") -> bool:
+def match_again(tx: Transaction, release: Release) -> bool:
     """After its name or place has changed. True if its facility did. Staff's word stands."""
     last = last_match(tx, release)
     if release.facility_id and not (last and last.actor == entries.SYSTEM):
@@ -58,7 +55,7 @@ def match_again(tx: Transaction, release: "Release") -> bool:
     return True
 
 
-def _find_match(tx: Transaction, release: "Release", poster: str = "") -> FacilityMatch | None:
+def _find_match(tx: Transaction, release: Release, poster: str = "") -> FacilityMatch | None:
     """One indexed query at most. If it fails, the report goes on unmatched."""
     try:
         return _look_up(tx, release, poster)
@@ -67,7 +64,7 @@ def _find_match(tx: Transaction, release: "Release", poster: str = "") -> Facili
         return None
 
 
-def _look_up(tx: Transaction, release: "Release", poster: str) -> FacilityMatch | None:
+def _look_up(tx: Transaction, release: Release, poster: str) -> FacilityMatch | None:
     clues = {
         "name": name_key(release.facility_name),
         "address": address_key(release.location),
@@ -97,7 +94,7 @@ def _look_up(tx: Transaction, release: "Release", poster: str) -> FacilityMatch 
     return clear_match(clues_of(release), candidates) if candidates else None
 
 
-def clues_of(release: "Release") -> Clues:
+def clues_of(release: Release) -> Clues:
     return Clues(
         name=release.facility_name,
         location=release.location,
@@ -106,7 +103,7 @@ def clues_of(release: "Release") -> Clues:
     )
 
 
-def tie(tx: Transaction, release: "Release", facility: Facility, actor: str, *grounds: str) -> None:
+def tie(tx: Transaction, release: Release, facility: Facility, actor: str, *grounds: str) -> None:
     """With no grounds it is staff's choice, and the register's type overrules the reporter's."""
     stated = release.facility_type
     release.facility_id = facility.id
@@ -116,7 +113,7 @@ def tie(tx: Transaction, release: "Release", facility: Facility, actor: str, *gr
     )
 
 
-def untie(tx: Transaction, release: "Release", actor: str) -> None:
+def untie(tx: Transaction, release: Release, actor: str) -> None:
     """A type that came with the match goes with it."""
     if not release.facility_id:
         return
@@ -128,12 +125,12 @@ def untie(tx: Transaction, release: "Release", actor: str) -> None:
     entries.append(tx, release.id, UNMATCHED, actor, facility=facility.name)
 
 
-def last_match(tx: Transaction, release: "Release") -> entries.JournalLine | None:
+def last_match(tx: Transaction, release: Release) -> entries.JournalLine | None:
     lines = entries.read(tx, release.id, MATCHED) if release.facility_id else []
     return lines[-1] if lines else None
 
 
-def _take(tx: Transaction, release: "Release", match: FacilityMatch) -> None:
+def _take(tx: Transaction, release: Release, match: FacilityMatch) -> None:
     with tx.session.no_autoflush:
         facility = tx.session.get_one(Facility, match.facility_id)
     tie(tx, release, facility, entries.SYSTEM, *match.grounds)

@@ -27,7 +27,7 @@ def spill_of(release: Release) -> Spill:
 def set_facts(
     tx: Transaction, release: Release, new: Mapping[str, Any], pin: Pin | None = None
 ) -> None:
-    """The caller journals the change, tells those who must know, and settles the clocks."""
+    """The caller journals the change, tells those who must know, and syncs the deadlines."""
     if advised := {call.key: call.advice.certainty for call in calls_for(tx, release)}:
         release.earlier_advice = advised
     for name, value in new.items():

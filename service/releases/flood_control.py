@@ -15,24 +15,20 @@ from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import town_record
 from service.core.obligations import timers
+from service.core.outbox.quotas import Quota
 from service.releases.alerts.briefing import Briefing
 from service.releases.models import Release
 
 SUMMARY = "summary"
 SUMMARY_DUE = "summary_due"
+WINDOW = timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
+FLOOD = Quota(WINDOW, limits.FLOOD_OVERALL, limits.FLOOD_PER_SENDER)
 
 
 def hold_if_flooded(tx: Transaction, release: Release) -> bool:
-    if not release.sender:
-        return False
-    since = tx.now - timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
-    paged = tx.session.scalars(
-        sa.select(Release.sender)
-        .join(Record)
-        .where(Release.urgent_since > since, Release.id != release.id, Release.sender != "")
-        .where(~Release.held, Record.bundled_in.is_(None))
-    ).all()
-    if len(paged) < limits.FLOOD_OVERALL and paged.count(release.sender) < limits.FLOOD_PER_SENDER:
+    paged = sa.select(Release.sender).join(Record).where(Release.id != release.id)
+    singly = paged.where(Release.sender != "", ~Release.held, Record.bundled_in.is_(None))
+    if not (release.sender and FLOOD.is_used_up(tx, release.sender, singly, Release.urgent_since)):
         return False
     release.held = True
     entries.append(tx, release.id, "held", entries.SYSTEM)

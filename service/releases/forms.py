@@ -1,12 +1,14 @@
 """The forms about a release. The templates hold their labels."""
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 import wtforms
-from flask import request
+from flask import flash, request
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.releases.confirmations import Statement
 from service.releases.intake import Report, check_released_on, would_alert
@@ -40,9 +42,7 @@ class ReportFields(Form):
         filters=[lambda value: re.sub(r"[^\w-]", "", str(value or ""))[:64]]
     )
     poster = wtforms.HiddenField(filters=[poster_code])
-    description = ParagraphsInput(
-        missing='Tell us what happened. A few words are enough, like "diesel in the drain".'
-    )
+    description = ParagraphsInput(missing=say("release_forms.tell_us"))
     location = LineInput()
     amount = LineInput()
     released_on = DayIfKnown()
@@ -96,12 +96,12 @@ class CallBackForm(Form):
 
 
 class ConfirmationForm(EditForm):
-    description = ParagraphsInput(missing="Say what happened.")
+    description = ParagraphsInput(missing=say("release_forms.what_happened"))
     location = LineInput()
     amount = LineInput()
-    actions_taken = ParagraphsInput(missing="Say what was done to contain it and clean it up.")
+    actions_taken = ParagraphsInput(missing=say("release_forms.actions_taken"))
     prevention = ParagraphsInput()
-    signed_by = LineInput(missing="Type your full name to sign.")
+    signed_by = LineInput(missing=say("release_forms.signature"))
 
     def statement(self) -> Statement:
         return Statement(**{name: value for name, value in self.data.items() if name != "shown"})
@@ -113,13 +113,15 @@ class ConfirmationForm(EditForm):
             field = self[name]
             if field.data != facts[name] and is_as_shown(shown, name, field.data):
                 field.data = facts[name]
-                field.errors = [
-                    "This was changed after you opened the page. Check it, and sign again."
-                ]
+                field.errors = [say("release_forms.changed_meanwhile")]
+
+
+class NoteForm(Form):
+    note = ParagraphsInput(missing=say("release_forms.note"))
 
 
 class CallForm(Form):
-    agency = LineInput(missing="Choose the office that was called.")
+    agency = LineInput(missing=say("release_forms.agency"))
     at = LocalTimeInput()
     remark = LineInput()
 
@@ -129,9 +131,19 @@ class CallForm(Form):
         record_call(tx, release, actor, agency=self.data["agency"], at=at, note=self.data["remark"])
 
 
+def run_and_flash(action: Callable[[Transaction], str]) -> None:
+    """For a button with no form to show a refusal in. Flashes that, or what `action` returns."""
+    try:
+        with current_installation().writing() as tx:
+            done = action(tx)
+        flash(done)
+    except Refusal as refusal:
+        flash(str(refusal), "error")
+
+
 def uploaded_photos() -> list[bytes]:
     return [content for file in request.files.getlist("photos") if (content := file.read())]
 
 
 class PreventionForm(Form):
-    prevention = ParagraphsInput(missing="Say what was done so that it does not happen again.")
+    prevention = ParagraphsInput(missing=say("release_forms.prevention"))

@@ -8,6 +8,7 @@ import msgspec
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -88,30 +89,23 @@ def _check(tx: Transaction, report: Report) -> None:
     for body in report.already_told:
         if body not in tx.town.bodies:
             raise Refusal(
-                f"{body!r} is not one of {', '.join(tx.town.bodies)}.", field="already_told"
+                say("release_refusals.unknown_body", typed=repr(body), bodies=tx.town.bodies),
+                field="already_told",
             )
 
 
 def check_past(tx: Transaction, instant: datetime, field: str) -> None:
     if instant > tx.now + _CLOCK_SKEW:
-        raise Refusal("That is in the future. Enter when it really happened.", field=field)
+        raise Refusal(say("release_refusals.notice_in_future"), field=field)
     if instant.year < tx.now.year - limits.BACKDATING_YEARS:
-        raise Refusal(
-            f"That is more than {limits.BACKDATING_YEARS} years ago. Check the year.", field=field
-        )
+        raise Refusal(say("release_refusals.too_long_ago"), field=field)
 
 
 def check_released_on(day: date, notified_at: datetime, zone: tzinfo) -> None:
     if day > notified_at.astimezone(zone).date():
-        raise Refusal(
-            "That is after the Town was told. Enter the day that it spilled, or leave it empty.",
-            field="released_on",
-        )
+        raise Refusal(say("release_refusals.day_after_notice"), field="released_on")
     if day.year < notified_at.year - limits.BACKDATING_YEARS:
-        raise Refusal(
-            f"That is more than {limits.BACKDATING_YEARS} years ago. Check the year.",
-            field="released_on",
-        )
+        raise Refusal(say("release_refusals.too_long_ago"), field="released_on")
 
 
 def would_alert(tx: Transaction, report: Report) -> bool:

@@ -7,6 +7,7 @@ from enum import StrEnum
 from flask import abort, make_response, render_template
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.journal.models import Link, Record
@@ -40,7 +41,7 @@ class Holding:
     handle: str
     kind: HolderKind
     made_at: datetime
-    address: str = ""
+    address: str
     #: How it reached a responder.
     route: Route | None = None
 
@@ -59,13 +60,7 @@ def holdings(tx: Transaction, release: Release) -> list[Holding]:
             if each.audience in (Audience.OFFICE, Audience.STAFF)
         }
         found += [
-            Holding(
-                private_links.handle_of(link),
-                HolderKind.RESPONDER,
-                link.created_at,
-                link.holder,
-                route,
-            )
+            _holding(link, HolderKind.RESPONDER, route)
             for link in private_links.live_links(tx, record_id, sending.LINK_PURPOSE)
             if (route := written.get(link.holder))
         ]
@@ -73,15 +68,15 @@ def holdings(tx: Transaction, release: Release) -> list[Holding]:
 
 
 def _of_correspondent(release: Release, link: Link) -> Holding:
-    handle = private_links.handle_of(link)
     if link.holder in ("", LETTER):
-        return Holding(
-            handle, HolderKind.LETTER if link.holder else HolderKind.BROWSER, link.created_at
-        )
+        return _holding(link, HolderKind.LETTER if link.holder else HolderKind.BROWSER)
     of_party = any(row.of_party for row in release.correspondents if row.address == link.holder)
-    return Holding(
-        handle, HolderKind.PARTY if of_party else HolderKind.REPORTER, link.created_at, link.holder
-    )
+    return _holding(link, HolderKind.PARTY if of_party else HolderKind.REPORTER)
+
+
+def _holding(link: Link, kind: HolderKind, route: Route | None = None) -> Holding:
+    address = "" if link.holder == LETTER else link.holder
+    return Holding(private_links.handle_of(link), kind, link.created_at, address, route)
 
 
 def revoke(
@@ -96,7 +91,7 @@ def revoke(
         return None
     holding = next((each for each in holdings(tx, release) if each.handle == handle), None)
     if not (link and holding):
-        raise Refusal("Choose one of the links shown.")
+        raise Refusal(say("release_refusals.unknown_link"))
     private_links.revoke(tx, link.record_id, link.purpose, link.holder)
     _mend_unsent(tx, link)
     is_sent = send_fresh and _send_fresh(tx, release, link, holding)
@@ -117,10 +112,8 @@ def _mend_unsent(tx: Transaction, dead: Link) -> None:
     """An alert that is still waiting must go all the same, so it gets the holder's next link."""
     for message in queue.messages_of(tx, dead.record_id):
         if message.status in UNSENT and dead.token in message.text:
-            fresh = private_links.tokens_for(tx, dead.record_id, dead.purpose, [dead.holder])[
-                dead.holder
-            ]
-            message.text = message.text.replace(dead.token, fresh)
+            tokens = private_links.tokens_for(tx, dead.record_id, dead.purpose, [dead.holder])
+            message.text = message.text.replace(dead.token, tokens[dead.holder])
 
 
 def _send_fresh(tx: Transaction, release: Release, dead: Link, holding: Holding) -> bool:

@@ -5,6 +5,7 @@ from flask import abort
 from sqlalchemy.orm import SessionTransactionOrigin
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import find_by_reference
@@ -17,10 +18,10 @@ from workflows.releases.duties import CONFIRMATION
 def release_or_404(tx: Transaction, reference: str) -> Release:
     """The stub of a disposed release can be read, but no writer is given it."""
     release = find_by_reference(tx, Release, reference) or abort(
-        404, "No release has that reference."
+        404, say("release_refusals.not_found")
     )
     if release.disposed_at and _is_writing(tx):
-        raise Refusal(f"{release.reference} was disposed of, so nothing more can be done to it.")
+        raise Refusal(say("release_refusals.disposed_of", reference=release.reference))
     return release
 
 

@@ -19,7 +19,7 @@ class PageContext:
     calls: list[Call]
 
 
-def scene_of(tx: Transaction, release: Release) -> PageContext:
+def page_context_of(tx: Transaction, release: Release) -> PageContext:
     return PageContext(
         place_of(tx, release.id),
         gallery(tx, release.id),

@@ -6,11 +6,12 @@ from typing import Any
 from flask import Response
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.obligations.ledger import obligations_of
 from service.releases.cleanup import findings_of
 from service.releases.correction_history import corrections_of, former
-from service.releases.delivery_status import standings
+from service.releases.delivery_status import delivery_statuses
 from service.releases.lookup import live_among
 from service.releases.models import Confirmation, Release
 from service.toolkit.web.files import file_response
@@ -45,7 +46,7 @@ def confirmation_filename(release: Release, row: Confirmation) -> str:
 
 def site_record(tx: Transaction, release: Release) -> ReleasePaper:
     if release.disposed_at:
-        raise Refusal(f"{release.reference} was disposed of, so there is no record to print.")
+        raise Refusal(say("release_refusals.nothing_to_print", reference=release.reference))
     corrections = corrections_of(tx, release)
     context = _context(tx, release) | {
         "findings": findings_of(tx, release),
@@ -58,7 +59,7 @@ def site_record(tx: Transaction, release: Release) -> ReleasePaper:
 def chasing_letter(tx: Transaction, release: Release, link: str) -> ReleasePaper:
     context = _context(tx, release)
     if not (context["confirmation"] and context["confirmation"].is_unsettled):
-        raise Refusal("No confirmation is outstanding, so there is nothing to chase.")
+        raise Refusal(say("release_refusals.nothing_to_chase"))
     return ReleasePaper(
         "chasing_letter", f"{release.reference}-letter.pdf", context | {"link": link}
     )
@@ -70,7 +71,7 @@ def _context(tx: Transaction, release: Release) -> dict[str, Any]:
         "release": release,
         "additions": list(release.additions),
         "confirmations": list(release.confirmations),
-        "standings": standings(tx, release),
+        "delivery_statuses": delivery_statuses(tx, release),
         "confirmation": live_among(obligations, CONFIRMATION),
         "retention": live_among(obligations, RETENTION),
         "now": tx.now,

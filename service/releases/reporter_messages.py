@@ -1,7 +1,7 @@
 """Writing to the reporter and the person responsible, without pestering a stranger.
 
 Anyone can type any address into the public form. So every message to a reporter is fixed wording
-that holds nothing they typed, and a typed address is rationed until its owner is heard from.
+that holds nothing they typed, and a typed address gets few until its owner is heard from.
 """
 
 from collections.abc import Iterable
@@ -16,7 +16,7 @@ from service.core.outbox.models import Audience, Message
 from service.core.outbox.queue import Draft, Route
 from service.core.providers.sending import Channel
 from service.releases.agency_calls import calls_for
-from service.releases.delivery_status import standings
+from service.releases.delivery_status import delivery_statuses
 from service.releases.lookup import live_among
 from service.releases.models import Correspondent, Release
 from service.releases.send_limits import may_write
@@ -82,7 +82,7 @@ def receipt_context(
     confirmation = live_among(obligations, CONFIRMATION)
     return {
         "urgent": bool(release.urgent_since),
-        "standings": standings(tx, release),
+        "delivery_statuses": delivery_statuses(tx, release),
         "calls": calls_for(tx, release),
         "confirmation": confirmation,
         "overdue": bool(confirmation and confirmation.state(tx.now) is State.OVERDUE),

@@ -1,6 +1,7 @@
 """Who is chased for a release: naming them, letting them off, and hearing from them."""
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.outbox import queue
@@ -50,14 +51,14 @@ def name_party(
 
 def waive(tx: Transaction, release: Release, reason: str, actor: str) -> None:
     if not outstanding_confirmation(tx, release):
-        raise Refusal("No confirmation is outstanding, so there is nothing to waive.")
+        raise Refusal(say("release_refusals.nothing_to_waive"))
     release.waived_at = tx.now
     entries.append(tx, release.id, "waived", actor, reason=reason)
     sync_deadlines(tx, release)
 
 
 def heard_from(tx: Transaction, release: Release, row: Correspondent) -> None:
-    """The owner of a typed address has answered or used its link, so the rationing ends."""
+    """The owner of a typed address has answered or used its link, so its send limit ends."""
     if row.unproven and not row.disowned_at:
         row.unproven = row.muted = False
         entries.append(tx, release.id, "address_proven", "the reporter", channel=row.channel)

@@ -1,4 +1,4 @@
-"""The ration of messages to addresses that were typed into any public form."""
+"""How often Spillwire writes to an address that was typed into any public form."""
 
 from datetime import timedelta
 
@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from service import limits
 from service.core.installation import Transaction
 from service.core.outbox.models import Audience, Message
+from service.core.outbox.quotas import Quota
 from service.releases.models import Correspondent
 
 
@@ -15,17 +16,11 @@ def may_write(tx: Transaction, address: str) -> bool:
         Correspondent.address == address,
         Correspondent.disowned_at > tx.now - timedelta(days=limits.DISOWNED_DAYS),
     )
-    today = tx.session.scalars(
-        sa.select(Message.address).where(
-            Message.audience == Audience.TYPED, Message.created_at > tx.now - timedelta(days=1)
-        )
-    ).all()
-    to_this_one = sum(_mailbox(each) == _mailbox(address) for each in today)
-    return (
-        len(today) < limits.TYPED_MESSAGES_PER_DAY
-        and to_this_one < limits.TYPED_MESSAGES_PER_ADDRESS_PER_DAY
-        and not tx.session.scalar(disowned.limit(1))
-    )
+    in_all, for_each = limits.TYPED_MESSAGES_PER_DAY, limits.TYPED_MESSAGES_PER_ADDRESS_PER_DAY
+    quota = Quota(timedelta(days=1), in_all, for_each, _mailbox)
+    typed = sa.select(Message.address).filter_by(audience=Audience.TYPED)
+    is_used_up = quota.is_used_up(tx, address, typed, Message.created_at)
+    return not is_used_up and not tx.session.scalar(disowned.limit(1))
 
 
 def _mailbox(address: str) -> str:

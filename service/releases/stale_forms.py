@@ -7,6 +7,7 @@ from typing import Any, Self
 import wtforms
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.toolkit.web.forms import Form
 
 
@@ -38,11 +39,7 @@ class EditForm(Form):
             if not is_as_shown(shown, name, current[name]):
                 others = (each for each in shown.split() if not each.startswith(f"{name}:"))
                 self.shown.data = " ".join((*others, fingerprint({name: current[name]})))
-                raise Refusal(
-                    "Someone changed this after you opened the form. "
-                    "Read what the record says now, and save again to replace it.",
-                    field=name,
-                )
+                raise Refusal(say("release_forms.edited_meanwhile"), field=name)
         return edited
 
 

@@ -6,12 +6,13 @@ from typing import Any
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations import timers
 from service.core.obligations.timers import Due
 from service.materials.reading import reader
-from service.releases import closing, notices, reporter_messages
+from service.releases import closing, flood_control, notices, reporter_messages
 from service.releases.agency_calls import agencies_of
 from service.releases.correction_history import corrections_of, former
 from service.releases.deadlines import sync_deadlines
@@ -107,7 +108,7 @@ def _is_repeat(tx: Transaction, release: Release, text: str) -> bool:
     last = release.additions[-1] if release.additions else None
     at, words = (last.at, last.text) if last else (release.received_at, release.description)
     alert = notices.alert_of(tx, release)
-    is_recent = tx.now - at < timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
+    is_recent = tx.now - at < flood_control.WINDOW
     return text == words and is_recent and not (alert and alert.ended_at and alert.ended_at >= at)
 
 
@@ -178,9 +179,9 @@ def record_call(
     """With no time, it records that the call is not needed."""
     agencies = tx.town.agencies | agencies_of(tx, release)
     if agency not in agencies:
-        raise Refusal("Choose the office that was called.", field="agency")
+        raise Refusal(say("release_forms.agency"), field="agency")
     if at and not release.notified_at - timedelta(days=7) <= at <= tx.now + timedelta(minutes=5):
-        raise Refusal("Enter when the call was really made.", field="at")
+        raise Refusal(say("release_refusals.call_time"), field="at")
     row = AgencyCall(
         agency=agency, was_made=bool(at), at=min(at or tx.now, tx.now), recorded_by=actor, note=note
     )

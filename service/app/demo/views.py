@@ -24,7 +24,7 @@ from service.app.demo.visitor_moves import VisitorMoves
 from service.core.db import LARGEST_ID
 from service.core.glossary import say
 from service.core.providers.sending import Channel
-from service.releases.delivery_status import standings
+from service.releases.delivery_status import delivery_statuses
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
 from service.toolkit.web import current_installation
@@ -58,7 +58,7 @@ def sandbox(posted: TextForm | None = None) -> ResponseReturnValue:
             story=story,
             has_year=_stage().has_year,
             release=release,
-            standings=standings(tx, release) if release else [],
+            standings=delivery_statuses(tx, release) if release else [],
             confirmation=release and live_obligation(tx, release, CONFIRMATION),
             people=phones.people(tx, story),
             latest_id=latest_id(tx),

@@ -55,17 +55,9 @@ def announce_end(
     routes = sending.routes_of(tx, sending.messages_of(tx, alert))
     end(tx, alert, ending, by)
     entries.append(tx, alert.id, CALLED_OFF, by, ending=ending)
-    sending.send_briefing(
-        tx,
-        alert.id,
-        CALLED_OFF,
-        routes,
-        alert.briefing,
-        round=str(alert.record.journal_length),
-        urgent=True,
-        ending=ending,
-        by=by,
-        is_undoing=is_undoing,
+    round = str(alert.record.journal_length)
+    sending.send_about(
+        tx, alert, CALLED_OFF, routes, round, ending=ending, by=by, is_undoing=is_undoing
     )
 
 

@@ -65,7 +65,7 @@ def climb(tx: Transaction, alert: Alert, pages: list[Page]) -> None:
 
 
 def hurry(tx: Transaction, alert: Alert, page: Page) -> None:
-    """Nothing that could wake this step is on its way, so there is no point in waiting for it."""
+    """Every text and call to this step has failed, so go on to the next without waiting."""
     if not page.escalate_at or page.repeats:
         return
     rung = _next_rung(tx, page)
@@ -99,17 +99,7 @@ def _announce(
     answered = set(tx.town.with_copies(row.body for row in alert.pages if row.acknowledged_at))
     theirs = (each for each in sending.messages_of(tx, alert) if answered & set(each.bodies))
     routes = directory.merged([*sending.routes_of(tx, theirs), *administrator_routes(tx)])
-    sending.send_briefing(
-        tx,
-        alert.id,
-        UNANSWERED,
-        routes,
-        alert.briefing,
-        round=round,
-        urgent=True,
-        silent=silent,
-        gave_up=gave_up,
-    )
+    sending.send_about(tx, alert, UNANSWERED, routes, round, silent=silent, gave_up=gave_up)
 
 
 def _wait(tx: Transaction) -> timedelta:

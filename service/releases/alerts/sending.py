@@ -59,17 +59,14 @@ def page(tx: Transaction, alert: Alert, bodies: Collection[str]) -> None:
 def send_alert(
     tx: Transaction, alert: Alert, routes: list[Route], round: str, *, again: bool = False
 ) -> None:
-    send_briefing(
-        tx,
-        alert.id,
-        ALERT,
-        routes,
-        alert.briefing,
-        round=round,
-        urgent=True,
-        meets=alert.meets,
-        again=again,
-    )
+    send_about(tx, alert, ALERT, routes, round, meets=alert.meets, again=again)
+
+
+def send_about(
+    tx: Transaction, alert: Alert, name: str, routes: list[Route], round: str, **context: Any
+) -> None:
+    """Every message about an alert is urgent."""
+    send_briefing(tx, alert.id, name, routes, alert.briefing, round=round, urgent=True, **context)
 
 
 def arm(tx: Transaction, alert: Alert) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases.duplicate_reports.models import Dismissal, GroupMember
@@ -31,20 +32,25 @@ def link(tx: Transaction, release: Release, other: Release, actor: str) -> None:
 def unlink(tx: Transaction, release: Release, other: Release, actor: str) -> None:
     """`other` leaves the group. The rest stay linked, and it is not offered to them again."""
     _check_differ(release, other)
-    group = group_of(tx, release)
-    if other in group:
-        group.remove(other)
-        _regroup(tx, group)
-        _regroup(tx, [other])
-        _keep_apart(tx, group, [other])
-        _journal(tx, "unlinked", other, group, actor)
+    if other in group_of(tx, release):
+        rest = leave(tx, other)
+        _keep_apart(tx, rest, [other])
+        _journal(tx, "unlinked", other, rest, actor)
+
+
+def leave(tx: Transaction, release: Release) -> list[Release]:
+    """Returns the rest of its group, which stay linked under the earliest that is left."""
+    rest = [each for each in group_of(tx, release) if each is not release]
+    _regroup(tx, rest)
+    _regroup(tx, [release])
+    return rest
 
 
 def dismiss(tx: Transaction, release: Release, other: Release, actor: str) -> None:
     _check_differ(release, other)
     group = group_of(tx, release)
     if other in group:
-        raise Refusal(f"{other.reference} is linked to this report. Unlink it instead.")
+        raise Refusal(say("duplicate_reports.already_linked", reference=other.reference))
     if not tx.session.get(Dismissal, (release.id, other.id)):
         _journal(tx, "link_dismissed", release, [other], actor)
     _keep_apart(tx, group, group_of(tx, other))
@@ -57,7 +63,7 @@ def redate(tx: Transaction, release: Release) -> None:
 
 def _check_differ(release: Release, other: Release) -> None:
     if release.id == other.id:
-        raise Refusal("That is this report. Enter the reference of another.")
+        raise Refusal(say("duplicate_reports.same_report"))
 
 
 def _regroup(tx: Transaction, group: Sequence[Release]) -> None:

@@ -4,6 +4,7 @@ import sqlalchemy as sa
 
 from service.core.db import Model
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import facility_matching
@@ -72,9 +73,9 @@ def merge(tx: Transaction, gone: Facility, kept: Facility, actor: str) -> None:
     if gone.merged_into_id == kept.id:
         return
     if gone is kept or gone.merged_into_id or kept.merged_into_id:
-        raise Refusal("Choose two different facilities, neither of them already merged.")
+        raise Refusal(say("facility_pages.cannot_merge"))
     if kept.retired_at and not gone.retired_at:
-        raise Refusal(f"{kept.name} is retired. Reinstate it first, or merge the other way.")
+        raise Refusal(say("facility_pages.kept_is_retired", name=kept.name))
     moved = _releases_of(tx, gone)
     for facility, kind, other in ((gone, "facility_merged", kept), (kept, "facility_took", gone)):
         reference = facility_record(tx, other).reference
@@ -140,4 +141,4 @@ def _take_away(tx: Transaction, release: Release, actor: str) -> None:
 
 def _refuse_disposed(release: Release) -> None:
     if release.disposed_at:
-        raise Refusal(f"{release.reference} has been disposed of, and cannot be changed.")
+        raise Refusal(say("facility_pages.disposed_of", reference=release.reference))

@@ -1,20 +1,21 @@
 """The register's forms. The templates hold their labels."""
 
+from service.core.glossary import say
 from service.toolkit.web.forms import Choice, EmailInput, Form, LineInput, PhoneInput, members
 from workflows.town.profile import FacilityType
 
 
 class FacilityFields(Form):
-    name = LineInput(missing="Enter the facility's name.")
+    name = LineInput(missing=say("facility_pages.enter_name"))
     type = Choice(members(*FacilityType))
     address = LineInput()
 
 
 class PersonFields(Form):
-    name = LineInput(missing="Enter the person's name.")
+    name = LineInput(missing=say("facility_pages.enter_person"))
     phone = PhoneInput()
     email = EmailInput()
 
 
 class AskForLink(Form):
-    email = EmailInput(missing="Enter the e-mail address that the Town has for you.")
+    email = EmailInput(missing=say("facility_pages.enter_email"))

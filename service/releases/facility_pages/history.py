@@ -1,4 +1,4 @@
-"""How a facility has done: its releases, and how promptly it confirmed them."""
+"""A facility's releases: how promptly it confirmed them, and which records it must still keep."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -11,6 +11,8 @@ from service.core.installation import Transaction
 from service.core.obligations.models import Obligation
 from service.releases.duplicate_reports.models import GroupMember
 from service.releases.models import Release
+from service.releases.retention.record_keepers import ITS_PERIOD
+from service.town.facilities.models import Facility
 from workflows.common.obligations import State, state_of
 from workflows.releases.duties import CONFIRMATION
 from workflows.releases.facility_matching import standing_of_spill
@@ -23,6 +25,13 @@ class Tally:
     releases: int = 0
     required: Counter[State] = field(default_factory=Counter)
     requested: Counter[State] = field(default_factory=Counter)
+
+
+@dataclass(frozen=True)
+class KeptRecord:
+    release: Release
+    retention: Obligation
+    confirmation: Obligation | None
 
 
 def tallies(tx: Transaction, facility_ids: Iterable[int]) -> dict[int, Tally]:
@@ -59,6 +68,18 @@ def obligations_by_release(
     ids = [release.id for release in releases]
     query = sa.select(Obligation).where(_live(kind), Obligation.record_id.in_(ids))
     return {row.record_id: row for row in tx.session.scalars(query)}
+
+
+def still_kept(tx: Transaction, facility: Facility) -> list[KeptRecord]:
+    rows = tx.session.execute(
+        sa.select(Release, Obligation)
+        .join(Obligation, ITS_PERIOD)
+        .where(Release.facility_id == facility.id, Release.disposed_at.is_(None))
+        .where(Obligation.due_at >= tx.now.replace(microsecond=0))
+        .order_by(Release.notified_at.desc(), Release.id.desc())
+    ).all()
+    owed = obligations_by_release(tx, CONFIRMATION, (release for release, _ in rows))
+    return [KeptRecord(release, retention, owed.get(release.id)) for release, retention in rows]
 
 
 def linked_among(tx: Transaction, releases: Iterable[Release]) -> set[int]:

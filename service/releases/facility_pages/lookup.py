@@ -5,6 +5,7 @@ import re
 import sqlalchemy as sa
 from flask import abort
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.town.facilities.lookup import live_facilities, surviving
 from service.town.facilities.models import Facility, FacilityPerson
@@ -37,7 +38,7 @@ def search(words: str) -> sa.Select[Facility]:
 
 def stored_or_404(tx: Transaction, facility_id: int | None) -> Facility:
     found = tx.find(Facility, facility_id)
-    return found or abort(404, "No facility has that number.")
+    return found or abort(404, say("facility_pages.not_found"))
 
 
 def facility_or_404(tx: Transaction, facility_id: int | None) -> Facility:

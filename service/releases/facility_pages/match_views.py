@@ -1,49 +1,27 @@
-"""A release's place in the register: its panel, and staff's corrections."""
+"""Staff matching a release to a facility in the register."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
-from service.core.journal.entries import JournalLine
-from service.releases.facility_matching import last_match
 from service.releases.facility_pages import actions
 from service.releases.facility_pages.forms import FacilityFields
 from service.releases.facility_pages.lookup import facility_or_404, search
-from service.releases.facility_pages.suggestions import FacilityIndex, FacilitySuggestion
+from service.releases.facility_pages.suggestions import FacilityIndex
+from service.releases.forms import run_and_flash
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
 from service.toolkit.web.lists import asked, page_of
 from service.town.facilities.changes import add_facility
-from service.town.facilities.models import Facility, NoFacility
+from service.town.facilities.models import Facility
 from workflows.releases.facility_matching import name_key
 
 blueprint = Blueprint("matches", __name__, url_prefix="/staff/releases/<reference>")
-
-
-@dataclass(frozen=True)
-class MatchStatus:
-    facility: Facility | None
-    how: JournalLine | None = None
-    is_ruled_out: bool = False
-    offers: tuple[FacilitySuggestion, ...] = ()
-
-
-@blueprint.app_template_global()
-def in_register(release: Release) -> MatchStatus:
-    with current_installation().reading() as tx:
-        if release.facility_id:
-            return MatchStatus(
-                tx.session.get(Facility, release.facility_id), last_match(tx, release)
-            )
-        if tx.session.get(NoFacility, release.id):
-            return MatchStatus(None, is_ruled_out=True)
-        return MatchStatus(None, offers=tuple(FacilityIndex(tx).offers_for(release)))
 
 
 @blueprint.get("/match")
@@ -72,7 +50,7 @@ def match(reference: str) -> ResponseReturnValue:
     def save(tx: Transaction, release: Release) -> str:
         facility = facility_or_404(tx, request.form.get("facility_id", type=int))
         actions.match(tx, release, facility, actor())
-        return f"{release.reference} is matched to {facility.name}."
+        return say("facility_pages.matched", reference=release.reference, name=facility.name)
 
     return _act(reference, save)
 
@@ -82,7 +60,7 @@ def match(reference: str) -> ResponseReturnValue:
 def clear(reference: str) -> ResponseReturnValue:
     def save(tx: Transaction, release: Release) -> str:
         actions.clear_match(tx, release, actor())
-        return f"{release.reference} is marked as being at no registered facility."
+        return say("facility_pages.ruled_out", reference=release.reference)
 
     return _act(reference, save)
 
@@ -99,7 +77,13 @@ def register_new(reference: str) -> ResponseReturnValue:
                     tx, actor(), **form.data
                 )
                 actions.match(tx, release, facility, actor())
-            flash(f"{facility.name} is registered, and {release.reference} is matched to it.")
+            flash(
+                say(
+                    "facility_pages.registered_and_matched",
+                    name=facility.name,
+                    reference=release.reference,
+                )
+            )
             return redirect(url_for("register.show", facility_id=facility.id), 303)
     return choose(reference, form)
 
@@ -112,12 +96,7 @@ def _already_made(tx: Transaction, release: Release, form: FacilityFields) -> Fa
 
 
 def _act(reference: str, action: Callable[[Transaction, Release], str]) -> ResponseReturnValue:
-    try:
-        with current_installation().writing() as tx:
-            done = action(tx, release_or_404(tx, reference))
-        flash(done)
-    except Refusal as refusal:
-        flash(str(refusal), "error")
+    run_and_flash(lambda tx: action(tx, release_or_404(tx, reference)))
     if page := request.form.get("unmatched_page", type=int):
         return redirect(url_for("register.list_unmatched", page=page), 303)
     return redirect(url_for("release.show", reference=reference), 303)

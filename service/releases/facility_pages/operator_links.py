@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.journal import private_links
 from service.core.journal.models import Link
@@ -34,7 +35,7 @@ def facilities_of(tx: Transaction, email: str) -> list[Facility]:
 
 
 def ask(tx: Transaction, email: str) -> None:
-    """Anyone can type any address, so this is rationed, and says nothing of what it did."""
+    """Anyone can type any address, so this is limited, and says nothing of what it did."""
     today = tx.session.execute(
         sa.select(Message.record_id, Message.address).where(
             Message.audience == Audience.REPORTER,
@@ -51,7 +52,7 @@ def ask(tx: Transaction, email: str) -> None:
 
 def send(tx: Transaction, person: FacilityPerson, actor: str) -> None:
     if not person.email:
-        raise Refusal("This person has no e-mail address. Add one first.")
+        raise Refusal(say("facility_pages.no_email"))
     _send(tx, person.facility, person.email, actor, _SENT_BY_STAFF)
 
 

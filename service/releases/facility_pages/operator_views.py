@@ -9,10 +9,10 @@ from flask.typing import ResponseReturnValue
 
 from service import limits
 from service.core.installation import Transaction
-from service.releases.bystanders import is_bystanders
+from service.releases.bystanders import is_bystanders, operators_copy
 from service.releases.facility_pages import operator_links
 from service.releases.facility_pages.forms import AskForLink
-from service.releases.facility_pages.kept_records import operators_copy, still_kept
+from service.releases.facility_pages.history import still_kept
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import file_response

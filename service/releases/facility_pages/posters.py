@@ -1,6 +1,7 @@
 """The sheet that hangs where a spill would happen."""
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Installation
 from service.drawings.codes import qr_code
 from service.releases.facility_pages.lookup import facility_or_404
@@ -12,7 +13,7 @@ def poster(installation: Installation, facility_id: int) -> ReleasePaper:
     with installation.reading() as tx:
         facility = facility_or_404(tx, facility_id)
     if facility.retired_at:
-        raise Refusal(f"{facility.name} is retired, so it has no poster. Reinstate it first.")
+        raise Refusal(say("facility_pages.no_poster", name=facility.name))
     if not facility.poster_code:
         with installation.writing() as tx:
             fill_keys(tx)

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.releases.facility_matching import clues_of
+from service.core.journal.entries import JournalLine
+from service.releases.facility_matching import clues_of, last_match
 from service.releases.models import Release
-from service.town.facilities.models import Facility, FacilityPerson
+from service.town.facilities.models import Facility, FacilityPerson, NoFacility
 from workflows.releases import facility_matching as rules
 from workflows.releases.facility_matching import Candidate, Clues, FacilityMatch, MatchReason
 
@@ -18,6 +19,14 @@ _MOST_OFFERS = 5
 class FacilitySuggestion:
     facility: Facility
     grounds: tuple[MatchReason, ...]
+
+
+@dataclass(frozen=True)
+class MatchStatus:
+    facility: Facility | None
+    how: JournalLine | None = None
+    is_ruled_out: bool = False
+    offers: tuple[FacilitySuggestion, ...] = ()
 
 
 class FacilityIndex:
@@ -72,6 +81,14 @@ class FacilityIndex:
             FacilitySuggestion(self._tx.session.get_one(Facility, each.facility_id), each.grounds)
             for each in near[:_MOST_OFFERS]
         ]
+
+
+def match_status(tx: Transaction, release: Release) -> MatchStatus:
+    if release.facility_id:
+        return MatchStatus(tx.session.get(Facility, release.facility_id), last_match(tx, release))
+    if tx.session.get(NoFacility, release.id):
+        return MatchStatus(None, is_ruled_out=True)
+    return MatchStatus(None, offers=tuple(FacilityIndex(tx).offers_for(release)))
 
 
 def _marked(candidates: list[Candidate], theirs: set[int]) -> list[Candidate]:

@@ -5,6 +5,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
@@ -15,6 +16,7 @@ from service.releases.facility_pages.lookup import facility_or_404, search, stor
 from service.releases.facility_pages.posters import poster
 from service.releases.facility_pages.suggestions import FacilityIndex
 from service.releases.facility_pages.unmatched import match_all_clear, unmatched
+from service.releases.retention import panels
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
 from service.toolkit.web.lists import asked, page_of
@@ -79,6 +81,7 @@ def show(facility_id: int) -> ResponseReturnValue:
             linked=history.linked_among(tx, page.rows),
             links=operator_links.live_links(tx, facility),
             journals={each.id: _journal(tx, each) for each in (facility, *former)},
+            kept=panels.of_facility(tx, facility),
             now=tx.now,
         )
 
@@ -91,7 +94,7 @@ def add() -> ResponseReturnValue:
         with form.refusals():
             with current_installation().writing() as tx:
                 facility = changes.add_facility(tx, actor(), **form.data)
-            return _back(facility, f"{facility.name} is registered.")
+            return _back(facility, say("facility_pages.registered", name=facility.name))
     return render_template("pages/facilities/edit.html", form=form), 422 if form.errors else 200
 
 
@@ -104,9 +107,9 @@ def edit(facility_id: int) -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 facility = stored_or_404(tx, facility_id)
                 if facility.merged_into_id:
-                    raise Refusal("Someone has just merged this facility into another.")
+                    raise Refusal(say("facility_pages.just_merged"))
                 actions.edit_facility(tx, facility, actor(), **form.data)
-            return _back(facility, f"{facility.name} is saved.")
+            return _back(facility, say("facility_pages.saved", name=facility.name))
     with current_installation().reading() as tx:
         facility = facility_or_404(tx, facility_id)
         shown = form if form.errors else FacilityFields(None, obj=facility)
@@ -119,7 +122,7 @@ def edit(facility_id: int) -> ResponseReturnValue:
 def retire(facility_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         changes.retire(tx, facility := stored_or_404(tx, facility_id), actor())
-    return _back(facility, f"{facility.name} is retired. Its records are still kept.")
+    return _back(facility, say("facility_pages.retired", name=facility.name))
 
 
 @blueprint.post("/<int:facility_id>/reinstate")
@@ -127,7 +130,7 @@ def retire(facility_id: int) -> ResponseReturnValue:
 def reinstate(facility_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         changes.reinstate(tx, facility := stored_or_404(tx, facility_id), actor())
-    return _back(facility, f"{facility.name} is in use again.")
+    return _back(facility, say("facility_pages.reinstated", name=facility.name))
 
 
 @blueprint.get("/<int:facility_id>/merge")
@@ -153,7 +156,7 @@ def merge(facility_id: int) -> ResponseReturnValue:
         gone = stored_or_404(tx, facility_id)
         kept = stored_or_404(tx, request.form.get("into", type=int))
         actions.merge(tx, gone, kept, actor())
-        done = f"{gone.name} is merged into {kept.name}."
+        done = say("facility_pages.merged", gone=gone.name, name=kept.name)
     return _back(kept, done)
 
 
@@ -176,7 +179,7 @@ def list_unmatched() -> ResponseReturnValue:
 @allow(*DESK)
 def match_clear() -> ResponseReturnValue:
     count = match_all_clear(current_installation())
-    flash(f"Reports matched: {count:,}." if count else "No report has a clear match.")
+    flash(say("facility_pages.matched_all", count=count))
     return redirect(url_for(".list_unmatched"), 303)
 
 

@@ -5,10 +5,10 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from service import limits
 from service.core.installation import Transaction
 from service.core.outbox.models import Audience, Message
 from service.materials.reading import reader
+from service.releases import flood_control
 from service.releases.facts import spill_of
 from service.releases.inbound_sms.models import Conversation, InboundText
 from service.releases.inbound_sms.replies import IncomingText
@@ -137,7 +137,7 @@ def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
     phase = _phase(tx, text, release, row, heard_at[release.id])
     written_at = max(release.received_at, row.last_at if row else release.received_at)
     age = tx.now - (release.urgent_since or release.received_at)
-    window = timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
+    window = flood_control.WINDOW
     own = [each for each in last_texts(tx, text.sender, window) if each.record_id == release.id]
     alert = alert_of(tx, release)
     situation = Situation(

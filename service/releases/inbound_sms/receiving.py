@@ -1,14 +1,14 @@
 """Deciding what a text is, acting on it, and answering."""
 
-from datetime import timedelta
-
 import sqlalchemy as sa
 
 from service import limits
 from service.core.installation import Transaction
 from service.core.outbox import blocked_addresses
+from service.core.outbox.quotas import Quota
 from service.core.providers.sending import Channel, Fault
 from service.materials.reading import read
+from service.releases import flood_control
 from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import answer_responder
 from service.releases.inbound_sms.models import InboundText
@@ -24,6 +24,7 @@ __all__ = ["IncomingText", "receive_text"]
 _KEYWORDS = {"STOP": Command.STOP, "START": Command.START, "HELP": Command.HELP}
 #: On these, only START and UNSTOP lift a block.
 _TOLL_FREE = tuple(f"+18{digit}{digit}" for digit in "0345678")
+_REPLIES = Quota(flood_control.WINDOW, limits.REPLIES_PER_SENDER, limits.REPLIES_TO_SAME_TEXT)
 
 
 def receive_text(tx: Transaction, text: IncomingText) -> list[str]:
@@ -96,14 +97,6 @@ def _ignore_machine(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
 
 def _is_looping(tx: Transaction, text: IncomingText) -> bool:
     """A phone that answers every text would otherwise keep us talking for ever."""
-    answered = tx.session.scalars(
-        sa.select(InboundText.body).where(
-            InboundText.sender == text.sender,
-            InboundText.at > tx.now - timedelta(minutes=limits.FLOOD_WINDOW_MINUTES),
-            InboundText.reply != "",
-        )
-    ).all()
-    return (
-        answered.count(text.body) >= limits.REPLIES_TO_SAME_TEXT
-        or len(answered) >= limits.REPLIES_PER_SENDER
-    )
+    theirs = sa.select(InboundText.body).filter_by(sender=text.sender)
+    answered = theirs.where(InboundText.reply != "")
+    return _REPLIES.is_used_up(tx, text.body, answered, InboundText.at)

@@ -7,7 +7,6 @@ from service.core.obligations.ledger import obligations_of
 from service.places.locating import place_of
 from service.releases import reporter_messages
 from service.releases.bystanders import for_party
-from service.releases.correction_history import corrections_of
 from service.releases.inbound_sms.conversations import holder_of
 from service.releases.inbound_sms.replies import sms_part
 from service.releases.models import Release
@@ -35,7 +34,7 @@ def facts_for(tx: Transaction, release: Release, sender: str) -> str:
     if holder and holder.unproven:
         return ""
     is_party = release.reporter_phone != sender
-    seen = for_party(tx, release, corrections_of(tx, release)) if is_party else release
+    seen = for_party(tx, release) if is_party else release
     place = place_of(tx, release.id)
     return tell(tx, "facts", release=seen, place=place, cut=_cut)
 

@@ -5,7 +5,8 @@ from twilio.twiml.messaging_response import MessagingResponse
 
 from service import limits
 from service.core.providers.twilio_limits import cut
-from service.releases.inbound_sms.receiving import IncomingText, receive_text
+from service.releases.inbound_sms.receiving import receive_text
+from service.releases.inbound_sms.replies import IncomingText
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import log_fault

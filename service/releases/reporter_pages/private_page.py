@@ -5,13 +5,14 @@ from typing import Any
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.attachments import attachments_of
 from service.core.obligations.ledger import obligations_of
 from service.core.outbox.queue import messages_of
 from service.releases import confirmations, pdfs, responsible_party, updates
-from service.releases.bystanders import for_operator
-from service.releases.delivery_status import lead_is_silent, standings
+from service.releases.bystanders import operators_copy
+from service.releases.delivery_status import delivery_statuses, lead_is_silent
 from service.releases.forms import (
     CallBackForm,
     CallForm,
@@ -22,7 +23,7 @@ from service.releases.forms import (
 )
 from service.releases.lookup import live_among
 from service.releases.notices import alert_of
-from service.releases.page_context import blank_call_form, scene_of
+from service.releases.page_context import blank_call_form, page_context_of
 from service.releases.reporter_pages.visits import Visit, as_seen, open_link, use_link
 from service.releases.stale_forms import fingerprint, is_as_shown
 from service.toolkit.photos import intake as photos
@@ -67,13 +68,13 @@ def status(token: str, form: CallForm | None = None) -> ResponseReturnValue:
             tx,
             visit,
             "status",
-            standings=standings(tx, release),
+            delivery_statuses=delivery_statuses(tx, release),
             alert=alert_of(tx, release),
             lead_is_silent=lead_is_silent(tx, release),
             files=attachments_of(tx, release.id, confirmations.PDF),
             passed_on=messages_of(tx, release.id, confirmations.CONFIRMED),
             done=request.args.get("done"),
-            scene=scene_of(tx, release),
+            page_context=page_context_of(tx, release),
             form=form or blank_call_form(tx),
         )
 
@@ -197,7 +198,7 @@ def prevention(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def record_call(token: str) -> ResponseReturnValue:
     if "not_needed" in request.form:
-        abort(403, "Only the Town can record that a call is not needed.")
+        abort(403, say("release_refusals.only_the_town"))
     if (form := CallForm()).validate():
         with form.refusals():
             with current_installation().writing() as tx:
@@ -214,9 +215,8 @@ def site_record(token: str) -> ResponseReturnValue:
         visit = open_link(tx, token)
         if not visit.is_responsible:
             abort(404)
-        document = pdfs.site_record(tx, visit.release)
-        if visit.is_party:
-            document = for_operator(tx, visit.release, document)
+        gather = operators_copy if visit.is_party else pdfs.site_record
+        document = gather(tx, visit.release)
     return document.response(current_installation())
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from flask import abort, redirect, url_for
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.releases import reporter_messages, responsible_party
 from service.releases.bystanders import for_party
-from service.releases.correction_history import corrections_of
 from service.releases.link_holders import LETTER, link_or_404
 from service.releases.models import Correspondent, Release
 
@@ -44,7 +44,7 @@ def use_link(tx: Transaction, token: str, *, as_responsible: bool = False) -> Vi
     """For a POST, which shows that a person holds the address."""
     visit = open_link(tx, token)
     if as_responsible and not visit.is_responsible:
-        abort(403, "This is for the person responsible to fill in.")
+        abort(403, say("release_refusals.only_the_responsible"))
     if visit.holder:
         responsible_party.heard_from(tx, visit.release, visit.holder)
     return visit
@@ -52,5 +52,4 @@ def use_link(tx: Transaction, token: str, *, as_responsible: bool = False) -> Vi
 
 def as_seen(tx: Transaction, visit: Visit) -> Release:
     """Only for showing: a party whom staff named does not learn who reported them."""
-    release = visit.release
-    return for_party(tx, release, corrections_of(tx, release)) if visit.is_party else release
+    return for_party(tx, visit.release) if visit.is_party else visit.release

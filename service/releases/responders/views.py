@@ -3,6 +3,7 @@
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
@@ -10,25 +11,22 @@ from service.core.journal.models import Record
 from service.releases.alerts.models import Alert, Ending
 from service.releases.alerts.sending import LINK_PURPOSE
 from service.releases.confirmations import FILES
-from service.releases.delivery_status import standings
-from service.releases.forms import CallForm
+from service.releases.delivery_status import delivery_statuses
+from service.releases.forms import CallForm, NoteForm
 from service.releases.link_holders import link_or_404
 from service.releases.lookup import releases_under
 from service.releases.models import Release
-from service.releases.page_context import blank_call_form, scene_of
+from service.releases.notes import NOTE
+from service.releases.page_context import blank_call_form, page_context_of
 from service.releases.responders import actions
 from service.releases.responders.actions import Paged
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import attachment_response
-from service.toolkit.web.forms import Form, ParagraphsInput
+from service.toolkit.web.forms import Form
 
 blueprint = Blueprint("responders", __name__, url_prefix="/p/<token>")
-
-
-class ResponderNoteForm(Form):
-    note = ParagraphsInput(missing="Type the note.")
 
 
 def _open(tx: Transaction, token: str) -> tuple[Record, Paged | None]:
@@ -39,7 +37,7 @@ def _open(tx: Transaction, token: str) -> tuple[Record, Paged | None]:
 
 
 def _paged(tx: Transaction, token: str) -> Paged:
-    return _open(tx, token)[1] or abort(403, "This link did not come with an alert.")
+    return _open(tx, token)[1] or abort(403, say("alert_actions.no_alert"))
 
 
 def _back(token: str) -> ResponseReturnValue:
@@ -63,13 +61,11 @@ def page(token: str, form: Form | None = None) -> ResponseReturnValue:
             leads=paged and paged.leads(tx),
             dispatches=paged and paged.is_of(tx, tx.town.escalation.dispatchers),
             releases=releases,
-            standings=standings(tx, releases[0]) if releases else [],
+            delivery_statuses=delivery_statuses(tx, releases[0]) if releases else [],
             files={release.id: attachments_of(tx, release.id, *FILES) for release in releases},
-            scenes={release.id: scene_of(tx, release) for release in releases},
-            notes=entries.read(tx, alert.id, actions.NOTE) if alert else [],
-            forms={
-                type(f).__name__: f for f in (ResponderNoteForm(None), blank_call_form(tx), form)
-            },
+            page_contexts={release.id: page_context_of(tx, release) for release in releases},
+            notes=entries.read(tx, alert.id, NOTE) if alert else [],
+            forms={type(f).__name__: f for f in (NoteForm(None), blank_call_form(tx), form)},
         ), 422 if form else 200
 
 
@@ -88,7 +84,7 @@ def by_radio(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         paged = _paged(tx, token)
         if not paged.is_of(tx, tx.town.escalation.dispatchers):
-            abort(403, "Only dispatch can acknowledge for another body.")
+            abort(403, say("alert_actions.only_dispatch"))
         actions.acknowledge_by_radio(tx, paged.alert, request.form.get("body", ""), paged.name)
     return _back(token)
 
@@ -109,8 +105,9 @@ def ask_no_release(token: str) -> ResponseReturnValue:
         release = tx.session.get(Release, paged.alert.id)
         if not (release and paged.leads(tx)) or release.no_release_at:
             return _back(token)
+        back_url = url_for(".page", token=token)
         return render_template(
-            "pages/responder/no_release.html", release=release, alert=paged.alert, token=token
+            "pages/no_release.html", release=release, alert=paged.alert, back_url=back_url
         )
 
 
@@ -119,14 +116,14 @@ def ask_no_release(token: str) -> ResponseReturnValue:
 def undo_no_release(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         actions.undo_no_release_as(tx, _paged(tx, token))
-    flash("“No release” is taken back. Those who were paged are being told.")
+    flash(say("alert_actions.undone"))
     return _back(token)
 
 
 @blueprint.post("/note")
 @allow(Caller.LINK)
 def note(token: str) -> ResponseReturnValue:
-    if not (form := ResponderNoteForm()).validate():
+    if not (form := NoteForm()).validate():
         return page(token, form)
     with current_installation().writing() as tx:
         paged = _paged(tx, token)
@@ -137,14 +134,12 @@ def note(token: str) -> ResponseReturnValue:
 @blueprint.post("/call")
 @allow(Caller.LINK)
 def record_call(token: str) -> ResponseReturnValue:
-    if (form := CallForm()).validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                record, _ = _open(tx, token)
-                release = tx.session.get(Release, record.id) or abort(404)
-                form.record(tx, release, _paged(tx, token).name)
-            return _back(token)
-    return page(token, form)
+    def save(tx: Transaction) -> None:
+        release = tx.session.get(Release, _open(tx, token)[0].id) or abort(404)
+        form.record(tx, release, _paged(tx, token).name)
+
+    form = CallForm()
+    return _back(token) if form.saves(save) else page(token, form)
 
 
 @blueprint.get("/files/<int:release_id>/<int:file_id>")

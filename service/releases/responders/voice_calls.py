@@ -34,11 +34,8 @@ def press_key(tx: Transaction, message_id: int, digits: str) -> str:
 @blueprint.post("/key/<int:message_id>")
 @allow(Caller.PROVIDER)
 def key(message_id: int) -> Response:
-    digits, installation, twiml = (
-        signed_form().get("Digits", ""),
-        current_installation(),
-        VoiceResponse(),
-    )
+    digits = signed_form().get("Digits", "")
+    installation, twiml = current_installation(), VoiceResponse()
     try:
         with installation.writing() as tx:
             said = press_key(tx, message_id, digits)

@@ -7,8 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
 from service.core.journal.private_links import find_link
-from service.releases import pdfs
-from service.releases.bystanders import for_operator
+from service.releases.bystanders import operators_copy
 from service.releases.retention import audit_reminders, audits
 from service.releases.retention.forms import AttestationForm
 from service.releases.retention.models import Audit, AuditItem
@@ -60,8 +59,7 @@ def attest(token: str) -> ResponseReturnValue:
 def site_record(token: str, reference: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         theirs = {item.release.reference: item.release for item in _open_link(tx, token)[1]}
-        release = theirs.get(reference) or abort(404)
-        document = for_operator(tx, release, pdfs.site_record(tx, release))
+        document = operators_copy(tx, theirs.get(reference) or abort(404))
     return document.response(current_installation())
 
 

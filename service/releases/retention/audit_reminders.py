@@ -1,4 +1,4 @@
-"""An audit's obligation, and chasing it as a written confirmation is chased."""
+"""An audit's deadline, and who is reminded of it, on the same days as for a confirmation."""
 
 import sqlalchemy as sa
 
@@ -10,12 +10,11 @@ from service.core.obligations.reminders import Reminder
 from service.core.obligations.timers import Due
 from service.core.outbox import queue
 from service.core.outbox.models import Message
-from service.core.outbox.queue import Draft
 from service.releases.models import Release
 from service.releases.retention.models import Audit, AuditItem, Finding
 from service.releases.retention.record_keepers import keepers_of, still_kept
 from service.town.contacts import directory
-from service.town.contacts.office_hours import decent_hour, send_letter
+from service.town.contacts.office_hours import send_letter
 from workflows.releases.reminders import next_reminder_at
 from workflows.releases.retention import attestation
 
@@ -117,21 +116,17 @@ def ask(tx: Transaction, audit: Audit, owed: Obligation, cause: str) -> int:
     for keeper in keepers:
         if keeper.address in asked_today:
             continue
-        words = queue.compose(
-            tx,
-            REQUEST,
-            keeper.channel,
-            reference=audit.reference,
-            references=[release.reference for release in keeper.releases],
-            link=tx.url(f"/audit/r/{tokens[keeper.address]}"),
-            owed=owed,
-            again=cause == REMINDER,
+        context = {
+            "reference": audit.reference,
+            "references": [release.reference for release in keeper.releases],
+            "link": tx.url(f"/audit/r/{tokens[keeper.address]}"),
+            "owed": owed,
+            "again": cause == REMINDER,
             **reminders.lateness(tx, owed),
-        )
-        draft = Draft(keeper.route, words, not_before=decent_hour(tx, keeper.channel))
+        }
         # An address that came from a report is filed with it, and so is erased with it.
         filed_with = audit.id if keeper.registered else keeper.releases[-1].id
-        queue.enqueue(tx, filed_with, cause, [draft], round=round)
+        send_letter(tx, filed_with, REQUEST, [keeper.route], context, round=round, cause=cause)
     reached = {release.id for keeper in keepers for release in keeper.releases}
     unreached = [release.reference for release in releases if release.id not in reached]
     if unreached and not audit.unreachable:

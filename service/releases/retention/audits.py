@@ -6,10 +6,11 @@ from datetime import date, datetime
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links, scans
 from service.core.journal.records import open_record
-from service.core.obligations.ledger import business_calendar
+from service.releases.confirmations import arrival_of_paper
 from service.releases.models import Release
 from service.releases.retention import audit_reminders
 from service.releases.retention.models import Audit, AuditItem
@@ -51,7 +52,7 @@ def outstanding(tx: Transaction, subject: Subject) -> Audit | None:
 
 def open_audit(tx: Transaction, subject: Subject, actor: str) -> Audit:
     if not (releases := kept_by(tx, subject)):
-        raise Refusal("There is no record that must still be kept on site, so nothing to audit.")
+        raise Refusal(say("audit_pages.nothing_to_audit"))
     audit = Audit(
         record=open_record(tx, AUDIT, "A"),
         facility=subject if isinstance(subject, Facility) else None,
@@ -113,12 +114,12 @@ def combine_requests(tx: Transaction, facility: Facility, actor: str) -> None:
 
 def ask_again(tx: Transaction, audit: Audit, actor: str) -> None:
     if not (owed := audit_reminders.sync_deadlines(tx, audit)):
-        raise Refusal("No attestation is outstanding, so there is nothing to chase.")
+        raise Refusal(say("audit_pages.nothing_to_chase"))
     before = len(audit_reminders.messages_of(tx, audit))
     if not audit_reminders.ask(tx, audit, owed, audit_reminders.REMINDER):
-        raise Refusal("There is nobody to send it to. Add a person to the facility, or visit.")
+        raise Refusal(say("audit_pages.nobody_to_ask"))
     if len(audit_reminders.messages_of(tx, audit)) == before:
-        raise Refusal("Everyone has already been asked today.")
+        raise Refusal(say("audit_pages.asked_today"))
     entries.append(tx, audit.id, "audit_chased", actor)
 
 
@@ -165,24 +166,19 @@ def attest_on_paper(
     scan: bytes,
     actor: str,
 ) -> None:
-    calendar = business_calendar(tx)
     if not audit.requested_at:
-        raise Refusal("The operator was not asked to attest in this audit.")
+        raise Refusal(say("audit_pages.not_requested"))
     if not on_site:
-        raise Refusal("Choose what the paper says of at least one record.")
-    if received_on > tx.today:
-        raise Refusal("That is in the future. Enter the day that it came in.", field="received_on")
-    if received_on < calendar.local_date(audit.requested_at):
-        raise Refusal("That is before it was asked for.", field="received_on")
+        raise Refusal(say("audit_pages.no_answers"))
+    at = arrival_of_paper(tx, received_on, audit.requested_at, say("audit_pages.paper_too_early"))
     if scan:
         scans.file_scan(tx, audit.id, SCAN, f"{audit.reference}-attestation", scan, actor)
-    at = min(calendar.end_of(received_on), tx.now)
     attest(tx, audit, on_site, signed_by, actor, on_paper_at=at)
 
 
 def waive(tx: Transaction, audit: Audit, reason: str, actor: str) -> None:
     if not audit_reminders.is_outstanding(tx, audit):
-        raise Refusal("No attestation is outstanding, so there is nothing to waive.")
+        raise Refusal(say("audit_pages.nothing_to_waive"))
     audit.waived_at = tx.now
     entries.append(tx, audit.id, "audit_waived", actor, reason=reason)
     audit_reminders.sync_deadlines(tx, audit)

@@ -8,10 +8,12 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, scans
 from service.core.journal.models import Record
 from service.core.journal.records import town_record
+from service.releases.duplicate_reports import groups
 from service.releases.models import Release
 from service.releases.retention import erase_copies, erasure
 from service.releases.retention.eligibility import PART_ERASED, companions_of, standing_of
@@ -35,7 +37,7 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
     Afterwards call `erasure.empty_log`, outside the transaction.
     """
     if not 0 < len(releases) <= limits.DISPOSALS_AT_ONCE:
-        raise Refusal(f"Choose from 1 to {limits.DISPOSALS_AT_ONCE} records.")
+        raise Refusal(say("disposal_pages.how_many"))
     if not (releases := [each for each in dict.fromkeys(releases) if not each.disposed_at]):
         return 0
     _check(tx, releases, approval)
@@ -64,6 +66,7 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
         companions = companions_of(tx, release)
         addresses = erase_copies.addresses_of(release)
         erase_copies.erase_from_others(tx, release)
+        groups.leave(tx, release)
         erase(release.record)
         erasure.blank(tx, release)
         index.forget(tx, release.id)
@@ -80,17 +83,16 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
 
 def _check(tx: Transaction, releases: Sequence[Release], approval: Approval) -> None:
     if not approval.reference:
-        raise Refusal("Enter the approval's reference.", field="approval")
+        raise Refusal(say("disposal_pages.no_approval"), field="approval")
     if approval.given_on > tx.today:
-        raise Refusal("That is in the future. Enter the approval's date.", field="approved_on")
+        raise Refusal(say("disposal_pages.approval_in_future"), field="approved_on")
     for release in releases:
         standing = standing_of(tx, release)
         if standing.bars:
-            why = tx.phrase("disposal_bars", standing.bars[0], standing=standing)
-            raise Refusal(f"{release.reference} cannot be disposed of. {why}")
+            raise Refusal(tx.phrase("disposal_pages", "barred", standing=standing))
         if approval.given_on < standing.last_active_on:
             raise Refusal(
-                f"That is before the last entry in {release.reference}, so it cannot cover it.",
+                say("disposal_pages.approval_too_early", reference=release.reference),
                 field="approved_on",
             )
 

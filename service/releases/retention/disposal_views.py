@@ -5,6 +5,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from service import limits
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.releases.lookup import release_or_404
@@ -31,7 +32,7 @@ def list_eligible() -> ResponseReturnValue:
         found = eligibility.old_enough(tx, id_in_query("after"), most + 1)
         return render_template(
             "pages/retention/eligible.html",
-            standings=[eligibility.standing_of(tx, release) for release in found[:most]],
+            statuses=[eligibility.standing_of(tx, release) for release in found[:most]],
             later=found[most - 1].id if found[most:] else None,
             disposals=tx.session.scalars(recent).all(),
         )
@@ -43,7 +44,7 @@ def list_eligible() -> ResponseReturnValue:
 def dispose() -> ResponseReturnValue:
     installation, form = current_installation(), DisposalForm()
     if not 0 < len(request.values.getlist("release")) <= limits.DISPOSALS_AT_ONCE:
-        flash(f"Tick from 1 to {limits.DISPOSALS_AT_ONCE} records.", "error")
+        flash(say("disposal_pages.tick_some"), "error")
         return redirect(url_for(".list_eligible"), 303)
     if request.method == "POST" and form.validate():
         scan = uploaded_scan()
@@ -52,13 +53,12 @@ def dispose() -> ResponseReturnValue:
             with installation.writing() as tx:
                 count = disposal.dispose(tx, _chosen(tx), approval, actor())
             erasure.empty_log(installation)
-            done = f"Records disposed of: {count}. Older backups still hold them."
-            flash(done if count else "They had already been disposed of.")
+            flash(say("disposal_pages.disposed", count=count))
             return redirect(url_for(".list_eligible"), 303)
     with installation.reading() as tx:
         return render_template(
             "pages/retention/dispose.html",
-            standings=[eligibility.standing_of(tx, release) for release in _chosen(tx)],
+            statuses=[eligibility.standing_of(tx, release) for release in _chosen(tx)],
             form=form,
             word=CONFIRMING_WORD,
         ), 422 if form.errors else 200

@@ -5,7 +5,6 @@ import sqlalchemy as sa
 from service.core.db import Model
 from service.core.installation import Installation, Transaction
 from service.core.outbox.models import Attempt, Message
-from service.releases.duplicate_reports.models import GroupMember
 from service.releases.models import Release
 from service.releases.retention.models import SitePeriod
 
@@ -64,7 +63,6 @@ STUB = ("id", "via", "received_at", "notified_at", "terms", "hazard_class", "las
 
 def erase_rows(tx: Transaction, record_id: int) -> None:
     connection = tx.session.connection()
-    _leave_group(connection, record_id)
     its_messages = sa.select(Message.id).filter_by(record_id=record_id)
     connection.execute(sa.delete(Attempt).where(Attempt.message_id.in_(its_messages)))
     for name, columns in ERASED.items():
@@ -99,19 +97,3 @@ def _blank(column: sa.Column[object]) -> object:
     if column.nullable:
         return None
     return [] if isinstance(column.type, sa.JSON) else column.type.python_type()
-
-
-def _leave_group(connection: sa.Connection, release_id: int) -> None:
-    """The other reports of the same spill stay linked, under the earliest that is left."""
-    its = sa.select(GroupMember.earliest_id).filter_by(release_id=release_id)
-    rest = connection.scalars(
-        sa.select(Release.id)
-        .join(GroupMember, GroupMember.release_id == Release.id)
-        .where(GroupMember.earliest_id == connection.scalar(its), Release.id != release_id)
-        .order_by(Release.notified_at, Release.id)
-    ).all()
-    theirs = GroupMember.release_id.in_(rest)
-    if rest[1:]:
-        connection.execute(sa.update(GroupMember).where(theirs).values(earliest_id=rest[0]))
-    elif rest:
-        connection.execute(sa.delete(GroupMember).where(theirs))

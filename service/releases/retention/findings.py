@@ -7,6 +7,7 @@ from datetime import date, timedelta
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations.ledger import business_calendar
@@ -50,12 +51,15 @@ def record_inspection(
     calendar = business_calendar(tx)
     releases = [release for release in audits.kept_by(tx, subject) if release.id in results]
     if not releases:
-        raise Refusal("Choose “Seen” or “Missing” for at least one record.")
+        raise Refusal(say("audit_pages.no_results"))
     if inspected_on > tx.today:
-        raise Refusal("That is in the future. Enter the day of the visit.", field="inspected_on")
+        raise Refusal(say("audit_pages.visit_in_future"), field="inspected_on")
     for release in releases:
         if inspected_on < calendar.local_date(release.notified_at):
-            raise Refusal(f"That is before {release.reference} was reported.", field="inspected_on")
+            raise Refusal(
+                say("audit_pages.visit_too_early", reference=release.reference),
+                field="inspected_on",
+            )
     audit = _audit_for(tx, subject, actor)
     for release in releases:
         if not any(item.release_id == release.id for item in audit.items):
@@ -68,7 +72,7 @@ def record_inspection(
 
 def clear(tx: Transaction, finding: Finding, reason: str, actor: str) -> None:
     if not finding.is_open:
-        raise Refusal("That record is no longer flagged as missing.")
+        raise Refusal(say("audit_pages.not_flagged"))
     finding.resolved_at, finding.cleared_because = tx.now, reason
     reference = finding.release.reference
     entries.append(tx, finding.audit_id, "finding_cleared", actor, release=reference)

@@ -5,6 +5,7 @@ from typing import Any, Self, cast
 
 import wtforms
 
+from service.core.glossary import say
 from service.releases.models import Release
 from service.releases.retention.findings import InspectionResult
 from service.toolkit.web.forms import Choice, Day, Form, LineInput
@@ -38,16 +39,16 @@ class PerRecord(Form):
 
 
 class AttestationForm(PerRecord):
-    signed_by = LineInput(missing="Type your name to sign.")
+    signed_by = LineInput(missing=say("retention_forms.signature"))
 
     @classmethod
     def fields_for_each(cls) -> dict[str, Any]:
-        missing = "Say whether this record is on site."
+        missing = say("retention_forms.on_site")
         return {"answer": Choice({"yes": True, "no": False}, missing=missing)}
 
 
 class PaperAttestationForm(PerRecord):
-    signed_by = LineInput(missing="Enter the name of the person who signed it.")
+    signed_by = LineInput(missing=say("retention_forms.signer"))
     received_on = Day()
     scan = wtforms.FileField()
 
@@ -64,7 +65,7 @@ class InspectionForm(PerRecord):
         for release in self.releases:
             answer = self[f"answer_{release.id}"]
             if self[f"note_{release.id}"].data and answer.data is None:
-                answer.errors = ["Choose “Seen” or “Missing”, or remove the note."]
+                answer.errors = [say("retention_forms.note_alone")]
         return not self.errors
 
     @property
@@ -76,20 +77,20 @@ class InspectionForm(PerRecord):
 
 
 class ReasonForm(Form):
-    reason = LineInput(missing="Give the reason.")
+    reason = LineInput(missing=say("retention_forms.reason"))
 
 
 class HoldForm(Form):
     reference = LineInput()
-    reason = LineInput(missing="Give the reason, such as the name of the lawsuit or request.")
+    reason = LineInput(missing=say("retention_forms.hold_reason"))
 
 
 class DisposalForm(Form):
-    approval = LineInput(missing="Enter the reference of the written approval.")
+    approval = LineInput(missing=say("retention_forms.approval"))
     approved_on = Day()
     scan = wtforms.FileField()
-    confirm = LineInput(missing=f"Type {CONFIRMING_WORD} to confirm.")
+    confirm = LineInput(missing=say("retention_forms.confirm", word=CONFIRMING_WORD))
 
     def validate_confirm(self, field: LineInput) -> None:
         if field.data and field.data.upper() != CONFIRMING_WORD:
-            raise wtforms.ValidationError(f"Type {CONFIRMING_WORD} to confirm.")
+            raise wtforms.ValidationError(say("retention_forms.confirm", word=CONFIRMING_WORD))

@@ -5,6 +5,7 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
@@ -49,7 +50,7 @@ def place_hold() -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 on = lookup.named_facility(tx) or _record(tx, form.data["reference"] or "")
                 holds.place_hold(tx, on, form.data["reason"], actor())
-            flash("The hold is placed. Spillwire does not tell the operator: write to them.")
+            flash(say("hold_pages.placed"))
             return redirect(url_for(".list_holds"), 303)
     return list_holds(form)
 
@@ -62,7 +63,7 @@ def lift_hold(hold_id: int) -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 hold = lookup.row_or_404(tx, Hold, hold_id)
                 holds.lift_hold(tx, hold, form.data["reason"], actor())
-            flash("The hold is lifted.")
+            flash(say("hold_pages.lifted"))
             return redirect(url_for(".list_holds"), 303)
     return list_holds(form)
 
@@ -70,4 +71,4 @@ def lift_hold(hold_id: int) -> ResponseReturnValue:
 def _record(tx: Transaction, reference: str) -> Record:
     if record := find_record(tx, visible(reference).upper()):
         return record
-    raise Refusal("Enter the reference of a record, like R-2027-0001.", field="reference")
+    raise Refusal(say("hold_pages.no_such_record"), field="reference")

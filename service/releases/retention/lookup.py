@@ -1,19 +1,15 @@
 """Finding what an address or a form names."""
 
-from typing import TypeVar
-
 from flask import abort, request
 
-from service.core.db import Model
-from service.core.installation import Transaction
+from service.core.glossary import say
+from service.core.installation import Row, Transaction
 from service.core.journal.records import find_by_reference
 from service.releases.lookup import release_or_404
 from service.releases.retention.audits import Subject, subject_of
 from service.releases.retention.models import Audit
 from service.town.facilities.lookup import surviving
 from service.town.facilities.models import Facility
-
-Row = TypeVar("Row", bound=Model)
 
 
 def row_or_404(tx: Transaction, model: type[Row], key: int) -> Row:
@@ -22,7 +18,7 @@ def row_or_404(tx: Transaction, model: type[Row], key: int) -> Row:
 
 def audit_or_404(tx: Transaction, reference: str) -> Audit:
     found = find_by_reference(tx, Audit, reference)
-    return found or abort(404, "No audit has that reference.")
+    return found or abort(404, say("audit_pages.not_found"))
 
 
 def named_facility(tx: Transaction) -> Facility | None:

@@ -11,14 +11,12 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations.models import Obligation
-from service.core.outbox import queue
-from service.core.outbox.queue import Draft
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
 from service.releases.retention.holds import PERIOD_ENDED, holds_over
 from service.releases.retention.models import SitePeriod
 from service.releases.retention.record_keepers import ITS_PERIOD, Keeper, keepers_of
-from service.town.contacts.office_hours import decent_hour
+from service.town.contacts.office_hours import send_letter
 from service.town.facilities.lookup import facility_record
 from service.town.facilities.models import Facility
 from workflows.releases.duties import RETENTION
@@ -29,7 +27,7 @@ _A_YEAR = timedelta(days=364)
 
 
 def tell_operators(tx: Transaction) -> None:
-    _watch_new_releases(tx, tx.today)
+    _watch_new_releases(tx)
     due = (
         sa.select(SitePeriod)
         .where(SitePeriod.look_after < tx.today)
@@ -52,7 +50,7 @@ def tell_operators(tx: Transaction) -> None:
             ended[release] = owed.due_on
     keepers = keepers_of(tx, ended)
     for keeper in keepers:
-        _tell(tx, keeper, ended, tx.today)
+        _tell(tx, keeper, ended)
     told = {release for keeper in keepers for release in keeper.releases}
     events = [
         entries.NewEntry(each.id, PERIOD_ENDED, entries.SYSTEM, {"on": day, "told": each in told})
@@ -61,27 +59,20 @@ def tell_operators(tx: Transaction) -> None:
     entries.append_all(tx, events)
 
 
-def _watch_new_releases(tx: Transaction, today: date) -> None:
+def _watch_new_releases(tx: Transaction) -> None:
     last = tx.session.scalar(sa.select(sa.func.max(SitePeriod.release_id))) or 0
-    look_after = sa.func.coalesce(Obligation.due_on, today + _A_YEAR)
+    look_after = sa.func.coalesce(Obligation.due_on, tx.today + _A_YEAR)
     new = sa.select(Release.id, look_after).outerjoin(Obligation, ITS_PERIOD)
     columns = ["release_id", "look_after"]
     tx.session.execute(sa.insert(SitePeriod).from_select(columns, new.where(Release.id > last)))
 
 
-def _tell(tx: Transaction, keeper: Keeper, ended: dict[Release, date], today: date) -> None:
-    words = queue.compose(
-        tx,
-        PERIOD_ENDED,
-        keeper.channel,
-        releases=keeper.releases,
-        ended=ended,
-        citation=keeper.releases[0].terms.retention.citation,
-    )
+def _tell(tx: Transaction, keeper: Keeper, ended: dict[Release, date]) -> None:
     first = keeper.releases[0]
     filed_with = first.id
     if keeper.registered:
         filed_with = facility_record(tx, tx.session.get_one(Facility, first.facility_id)).id
-    draft = Draft(keeper.route, words, not_before=decent_hour(tx, keeper.channel))
-    round = " ".join(map(str, [today, *(release.id for release in keeper.releases)]))
-    queue.enqueue(tx, filed_with, PERIOD_ENDED, [draft], round=round)
+    citation = first.terms.retention.citation
+    context = {"releases": keeper.releases, "ended": ended, "citation": citation}
+    round = " ".join(map(str, [tx.today, *(release.id for release in keeper.releases)]))
+    send_letter(tx, filed_with, PERIOD_ENDED, [keeper.route], context, round=round)

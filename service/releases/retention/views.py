@@ -8,10 +8,12 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
 from service.core.obligations.timers import timer_at
+from service.releases.forms import run_and_flash
 from service.releases.retention import audit_reminders, audits, board_rows, findings, lookup, panels
 from service.releases.retention.forms import InspectionForm, PaperAttestationForm, ReasonForm
 from service.releases.retention.holds import holds_over
@@ -24,8 +26,6 @@ from service.toolkit.web.lists import newest_first
 from service.town.facilities.models import Facility
 
 blueprint = Blueprint("retention", __name__, url_prefix="/staff")
-blueprint.add_app_template_global(panels.retention_of_release)
-blueprint.add_app_template_global(panels.retention_of_facility)
 
 
 @blueprint.get("/audits")
@@ -53,9 +53,9 @@ def request_attestation() -> ResponseReturnValue:
         audit = audits.request_attestation(tx, lookup.named_subject(tx), actor())
         is_new = audit.requested_at == tx.now
     if not is_new:
-        flash("This request is still outstanding, so no second one was sent.")
+        flash(say("audit_pages.still_outstanding"))
     elif not audit.unreachable:
-        flash("The request is queued for the operator.")
+        flash(say("audit_pages.requested"))
     return _to(audit.reference)
 
 
@@ -72,7 +72,7 @@ def inspect() -> ResponseReturnValue:
                 audit = findings.record_inspection(
                     tx, lookup.named_subject(tx), form.results, form.data["inspected_on"], actor()
                 )
-            flash("The inspection is recorded.")
+            flash(say("audit_pages.inspected"))
             return _to(audit.reference)
     facility = subject if isinstance(subject, Facility) else None
     page = render_template(
@@ -114,12 +114,11 @@ def show_audit(reference: str, posted: Form | None = None) -> ResponseReturnValu
 @blueprint.post("/audits/<reference>/remind")
 @allow(*DESK)
 def remind(reference: str) -> ResponseReturnValue:
-    try:
-        with current_installation().writing() as tx:
-            audits.ask_again(tx, lookup.audit_or_404(tx, reference), actor())
-        flash("A reminder is queued.")
-    except Refusal as refusal:
-        flash(str(refusal), "error")
+    def send(tx: Transaction) -> str:
+        audits.ask_again(tx, lookup.audit_or_404(tx, reference), actor())
+        return say("audit_pages.reminded")
+
+    run_and_flash(send)
     return _to(reference)
 
 
@@ -136,7 +135,7 @@ def record_paper(reference: str) -> ResponseReturnValue:
         signed_by, received_on = form.data["signed_by"], form.data["received_on"]
         audits.attest_on_paper(tx, audit, form.answers, signed_by, received_on, scan, actor())
 
-    return _act(reference, form, save, "The paper attestation is recorded.")
+    return _act(reference, form, save, say("audit_pages.paper_recorded"))
 
 
 @blueprint.post("/audits/<reference>/waiver")
@@ -147,7 +146,7 @@ def waive(reference: str) -> ResponseReturnValue:
         reference,
         form,
         lambda tx, audit: audits.waive(tx, audit, form.data["reason"], actor()),
-        "The attestation is waived, and the reminders have stopped.",
+        say("audit_pages.waived"),
     )
 
 
@@ -159,10 +158,10 @@ def clear_finding(reference: str, finding_id: int) -> ResponseReturnValue:
     def clear(tx: Transaction, audit: Audit) -> None:
         finding = lookup.row_or_404(tx, Finding, finding_id)
         if finding.audit_id != audit.id:
-            raise Refusal("That finding is another audit's.")
+            raise Refusal(say("audit_pages.other_audit"))
         findings.clear(tx, finding, form.data["reason"], actor())
 
-    return _act(reference, form, clear, "The flag is cleared.")
+    return _act(reference, form, clear, say("audit_pages.flag_cleared"))
 
 
 @blueprint.get("/audits/<reference>/files/<int:file_id>")
@@ -175,13 +174,10 @@ def file(reference: str, file_id: int) -> ResponseReturnValue:
 def _act(
     reference: str, form: Form, action: Callable[[Transaction, Audit], None], done: str
 ) -> ResponseReturnValue:
-    if form.validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                action(tx, lookup.audit_or_404(tx, reference))
-            flash(done)
-            return _to(reference)
-    return show_audit(reference, form)
+    if not form.saves(lambda tx: action(tx, lookup.audit_or_404(tx, reference))):
+        return show_audit(reference, form)
+    flash(done)
+    return _to(reference)
 
 
 def _to(reference: str) -> ResponseReturnValue:

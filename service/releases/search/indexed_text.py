@@ -7,7 +7,6 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -33,7 +32,6 @@ _FACTS = (
 )
 
 
-@lru_cache(maxsize=1024)
 def tag(argument: str, value: str) -> str:
     """No typed word can hold the mark. A tag only narrows a query, so two may collide."""
     return "§" + hashlib.sha256(f"{argument}={value}".encode()).hexdigest()[:6]

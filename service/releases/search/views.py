@@ -1,6 +1,7 @@
 """The page that lists and searches releases."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 import sqlalchemy as sa
@@ -12,6 +13,8 @@ from service import limits
 from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
 from service.core.installation import Transaction
+from service.releases.duplicate_reports.suggestions import with_offers
+from service.releases.models import Release
 from service.releases.search import jobs, references
 from service.releases.search.filters import Filters, following_merges
 from service.releases.search.results import Results
@@ -40,11 +43,12 @@ def releases() -> ResponseReturnValue:
 
 
 @blueprint.app_template_global()
-def facility_names(ids: list[int | None]) -> dict[int, str]:
-    if not (wanted := set(filter(None, ids))):
-        return {}
+def about_rows(releases: Sequence[Release]) -> tuple[set[int], dict[int, str]]:
+    """For any list of releases: those that look like another, and their facilities' names."""
+    open_ids = {each.id for each in releases if not (each.closed_at or each.disposed_at)}
+    theirs = Facility.id.in_({each.facility_id for each in releases if each.facility_id})
     with current_installation().reading() as tx:
-        return _names(tx, Facility.id.in_(wanted))
+        return with_offers(tx, open_ids), _names(tx, theirs)
 
 
 def _render(tx: Transaction, args: dict[str, str], **context: Any) -> str:

@@ -6,6 +6,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
 from service.core.journal.models import Record
@@ -58,7 +59,7 @@ def by_radio(reference: str) -> ResponseReturnValue:
         actions.acknowledge_by_radio(
             tx, _alert(tx, reference), request.form.get("body", ""), actor()
         )
-    flash("The acknowledgement is recorded.")
+    flash(say("alert_actions.acknowledged"))
     return redirect(url_for(".show", reference=reference), 303)
 
 
@@ -67,7 +68,7 @@ def by_radio(reference: str) -> ResponseReturnValue:
 def call_off(reference: str, ending: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         actions.call_off(tx, _alert(tx, reference), Ending(ending), actor())
-    flash("The paging has stopped. Those who were paged are being told.")
+    flash(say("alert_actions.called_off"))
     return redirect(url_for(".show", reference=reference), 303)
 
 
@@ -79,7 +80,10 @@ def ask_no_release(reference: str) -> ResponseReturnValue:
         release = tx.session.get(Release, alert.id)
         if not release or release.no_release_at:
             return redirect(url_for(".show", reference=reference))
-        return render_template("pages/staff/no_release.html", release=release, alert=alert)
+        back_url = url_for("release.show", reference=release.reference)
+        return render_template(
+            "pages/no_release.html", release=release, alert=alert, back_url=back_url, for_staff=True
+        )
 
 
 @blueprint.post("/alerts/<reference>/no-release/undo")
@@ -87,7 +91,7 @@ def ask_no_release(reference: str) -> ResponseReturnValue:
 def undo_no_release(reference: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         actions.undo_no_release(tx, _alert(tx, reference), actor())
-    flash("“No release” is taken back. Those who were paged are being told.")
+    flash(say("alert_actions.undone"))
     return redirect(url_for(".show", reference=reference), 303)
 
 
@@ -113,7 +117,7 @@ def start_drill() -> ResponseReturnValue:
     nonce = request.form.get("nonce")
     with current_installation().writing() as tx:
         drills.start_drill(tx, actor(), Once.of("drill", nonce) if nonce else None)
-    flash("The drill is on its way.")
+    flash(say("alert_actions.drill_started"))
     return redirect(url_for(".list_drills"), 303)
 
 
@@ -123,9 +127,9 @@ def schedule_drills() -> ResponseReturnValue:
     form = ScheduleForm()
     day, at = form.day_of_month.data, form.at.data
     if day and at is None:
-        form.at.errors = ["Enter the time of day for the drill."]
+        form.at.errors = [say("alert_actions.drill_time")]
         return list_drills(form)
     with current_installation().writing() as tx:
         drills.set_schedule(tx, (day, at) if day and at else None, actor())
-    flash("The schedule is saved.")
+    flash(say("alert_actions.drill_scheduled"))
     return redirect(url_for(".list_drills"), 303)

@@ -7,7 +7,8 @@ from typing import Any
 
 import wtforms
 
-from service.releases.cleanup import CleanupFinding, Work
+from service.core.glossary import say
+from service.releases.cleanup import CleanupFinding
 from service.releases.corrections import FACTS
 from service.releases.forms import ReportFields
 from service.releases.models import Release
@@ -32,7 +33,7 @@ from workflows.triage.reading import HazardClass
 
 
 class LogForm(ReportFields):
-    via = Choice(members(Via.PHONE, Via.FAX, Via.IN_PERSON), missing="Choose how it came in.")
+    via = Choice(members(Via.PHONE, Via.FAX, Via.IN_PERSON), missing=say("release_forms.via"))
     notified_at = LocalTimeInput()
     already_told = Ticks()
 
@@ -40,13 +41,13 @@ class LogForm(ReportFields):
 class ClassForm(Form):
     hazard_class = Choice(
         members(HazardClass.HAZARDOUS, HazardClass.UNKNOWN, HazardClass.NONHAZARDOUS),
-        missing="Choose a class.",
+        missing=say("release_forms.hazard_class"),
     )
     reason = LineInput()
 
 
 class ResponsiblePartyForm(Form):
-    name = LineInput(missing="Enter the name of the person or company responsible.")
+    name = LineInput(missing=say("release_forms.party"))
     address = ParagraphsInput()
     phone = PhoneInput()
     email = EmailInput()
@@ -54,23 +55,19 @@ class ResponsiblePartyForm(Form):
 
 class FacilityForm(Form):
     facility_name = LineInput()
-    facility_type = Choice(members(*FacilityType), missing="Choose the facility's type.")
+    facility_type = Choice(members(*FacilityType), missing=say("release_forms.facility_type"))
 
 
 class WaiverForm(Form):
-    why = LineInput(missing="Say why the confirmation is waived.")
+    why = LineInput(missing=say("release_forms.why_waived"))
 
 
 class PaperForm(Form):
-    signed_by = LineInput(missing="Enter the name of the person who signed it.")
+    signed_by = LineInput(missing=say("release_forms.signer"))
     received_on = Day()
     scan = wtforms.FileField()
     actions_taken = ParagraphsInput()
     prevention = ParagraphsInput()
-
-
-class NoteForm(Form):
-    note = ParagraphsInput(missing="Type the note.")
 
 
 class PhotosForm(Form):
@@ -82,15 +79,15 @@ class CloseForm(Form):
 
 
 class ReopenForm(Form):
-    reason = LineInput(missing="Say why it is being reopened.")
+    reason = LineInput(missing=say("release_forms.why_reopened"))
 
 
 class WorkForm(EditForm):
     """Containment or cleanup. Both are on one page, so each has the work's name as its prefix."""
 
     at = LocalTimeInput()
-    done_by = LineInput(missing="Say who did it.")
-    what = ParagraphsInput(missing="Say what was done.")
+    done_by = LineInput(missing=say("release_forms.done_by"))
+    what = ParagraphsInput(missing=say("release_forms.what_was_done"))
 
     @staticmethod
     def values_of(finding: CleanupFinding | None, zone: tzinfo) -> dict[str, Any]:
@@ -106,25 +103,11 @@ class WorkForm(EditForm):
         return CleanupFinding(typed["at"], typed["done_by"], typed["what"])
 
 
-class ContainmentForm(WorkForm):
-    pass
-
-
-class CleanupForm(WorkForm):
-    pass
-
-
-WORK_FORMS: dict[Work, type[WorkForm]] = {
-    Work.CONTAINMENT: ContainmentForm,
-    Work.CLEANUP: CleanupForm,
-}
-
-
 class Gallons(LineInput):
     def parse(self, typed: str) -> str:
         is_number = re.fullmatch(r"([0-9]{1,9}|[0-9]{1,3}(,[0-9]{3}){1,2})?(\.[0-9]{1,6})?", typed)
         if not (is_number and float(typed.replace(",", ""))):
-            raise wtforms.ValidationError("Enter a number above zero, like 20, or leave it empty.")
+            raise wtforms.ValidationError(say("release_forms.gallons"))
         return typed.replace(",", "")
 
 
@@ -145,10 +128,10 @@ class CorrectionForm(EditForm):
     reporter_phone = PhoneInput()
     reporter_email = EmailInput()
     reporter_responsible = Choice(YES_OR_NO)
-    via = Choice(members(*Via), missing="Choose how it came in.")
+    via = Choice(members(*Via), missing=say("release_forms.via"))
     notified_at = LocalTimeInput()
     released_on = DayIfKnown()
-    reason = LineInput(missing="Say why it is being corrected.")
+    reason = LineInput(missing=say("release_forms.why_corrected"))
 
     @staticmethod
     def values_of(release: Release, zone: tzinfo) -> dict[str, Any]:

@@ -1,10 +1,13 @@
 """One release's page, and the actions on it."""
 
 from collections.abc import Callable
+from functools import wraps
+from typing import Any
 
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import closing, confirmations, hazard_class, pdfs, responsible_party, updates
@@ -20,7 +23,7 @@ from service.releases.staff_pages.forms import (
     ResponsiblePartyForm,
     WaiverForm,
 )
-from service.releases.staff_pages.release_page import page_context
+from service.releases.staff_pages.release_page import everything_shown
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
@@ -29,6 +32,9 @@ from service.toolkit.web.forms import Form
 
 blueprint = Blueprint("release", __name__, url_prefix="/staff/releases/<reference>")
 
+Action = Callable[[Transaction, Release, Any], str]
+View = Callable[[str], ResponseReturnValue]
+
 
 @blueprint.get("")
 @allow(*STAFF)
@@ -36,110 +42,100 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         release = release_or_404(tx, reference)
         page = f"pages/staff/{'release_stub' if release.disposed_at else 'release'}.html"
-        return render_template(page, **page_context(tx, release, posted)), 422 if posted else 200
+        html = render_template(page, **everything_shown(tx, release, posted))
+    return html, 422 if posted else 200
 
 
 def act(
-    reference: str, form: Form, action: Callable[[Transaction, Release], str | None], done: str = ""
+    reference: str, form: Form, action: Callable[[Transaction, Release], str]
 ) -> ResponseReturnValue:
-    """Do it and go back to the page, or show the page with what was typed and what is wrong.
-
-    An action that returns words says those in place of `done`.
-    """
+    """Do it and flash what it returns, or show the page with what was typed and what is wrong."""
     if form.validate():
         with form.refusals():
             with current_installation().writing() as tx:
                 release = release_or_404(tx, reference)
                 with closing.kept_true(tx, release):
-                    said = action(tx, release)
-            if said or done:
-                flash(said or done)
+                    done = action(tx, release)
+            flash(done)
             return redirect(url_for("release.show", reference=reference), 303)
     return show(reference, form)
 
 
+def with_form(form_class: type[Form], prefix: str = "") -> Callable[[Action], View]:
+    """Makes a view that calls `act` out of a function of the transaction, release and form."""
+
+    def decorate(action: Action) -> View:
+        @wraps(action)
+        def view(reference: str) -> ResponseReturnValue:
+            form = form_class(prefix=prefix)
+            return act(reference, form, lambda tx, release: action(tx, release, form))
+
+        return view
+
+    return decorate
+
+
 @blueprint.post("/class")
 @allow(*RESPONDERS)
-def reclassify(reference: str) -> ResponseReturnValue:
-    form = ClassForm()
-    return act(
-        reference,
-        form,
-        lambda tx, release: hazard_class.reclassify(tx, release, actor=actor(), **form.data),
-        "The class is saved.",
-    )
+@with_form(ClassForm)
+def reclassify(tx: Transaction, release: Release, form: Form) -> str:
+    hazard_class.reclassify(tx, release, actor=actor(), **form.data)
+    return say("release_done.reclassified")
 
 
 @blueprint.post("/send-now")
 @allow(*DESK)
-def send_now(reference: str) -> ResponseReturnValue:
-    return act(
-        reference,
-        Form(),
-        lambda tx, release: updates.send_now(tx, release, actor()),
-        "The notices are queued.",
-    )
+@with_form(Form)
+def send_now(tx: Transaction, release: Release, _form: Form) -> str:
+    updates.send_now(tx, release, actor())
+    return say("release_done.notices_queued")
 
 
 @blueprint.post("/party")
 @allow(*DESK)
-def name_party(reference: str) -> ResponseReturnValue:
-    form = ResponsiblePartyForm()
-    return act(
-        reference,
-        form,
-        lambda tx, release: responsible_party.name_party(tx, release, actor(), **form.data),
-        "The responsible party is named.",
-    )
+@with_form(ResponsiblePartyForm)
+def name_party(tx: Transaction, release: Release, form: Form) -> str:
+    responsible_party.name_party(tx, release, actor(), **form.data)
+    return say("release_done.party_named")
 
 
 @blueprint.post("/facility")
 @allow(*DESK)
-def set_facility(reference: str) -> ResponseReturnValue:
-    form = FacilityForm()
-
-    def save(tx: Transaction, release: Release) -> None:
-        updates.add_details(tx, release, updates.Details(**form.data), actor())
-
-    return act(reference, form, save, "The facility is saved.")
+@with_form(FacilityForm)
+def set_facility(tx: Transaction, release: Release, form: Form) -> str:
+    updates.add_details(tx, release, updates.Details(**form.data), actor())
+    return say("release_done.facility_saved")
 
 
 @blueprint.post("/call")
 @allow(*RESPONDERS)
-def record_call(reference: str) -> ResponseReturnValue:
-    form = CallForm()
-    return act(
-        reference, form, lambda tx, release: form.record(tx, release, actor()), "It is recorded."
-    )
+@with_form(CallForm)
+def record_call(tx: Transaction, release: Release, form: CallForm) -> str:
+    form.record(tx, release, actor())
+    return say("release_done.call_recorded")
 
 
 @blueprint.post("/waiver")
 @allow(*DESK)
-def waive(reference: str) -> ResponseReturnValue:
-    form = WaiverForm()
-    return act(
-        reference,
-        form,
-        lambda tx, release: responsible_party.waive(tx, release, form.data["why"], actor()),
-        "The confirmation is waived, and the reminders have stopped.",
-    )
+@with_form(WaiverForm)
+def waive(tx: Transaction, release: Release, form: Form) -> str:
+    responsible_party.waive(tx, release, form.data["why"], actor())
+    return say("release_done.waived")
 
 
 @blueprint.post("/paper")
 @allow(*DESK)
 @takes_uploads
 def record_paper(reference: str) -> ResponseReturnValue:
-    form = PaperForm()
-    scan = uploaded_scan()
+    form, scan = PaperForm(), uploaded_scan()
 
-    def save(tx: Transaction, release: Release) -> None:
+    def save(tx: Transaction, release: Release) -> str:
         said = {name: form.data[name] for name in ("signed_by", "actions_taken", "prevention")}
-        statement = confirmations.Statement(**said)
-        confirmations.confirm_on_paper(
-            tx, release, statement, form.data["received_on"], scan, actor()
-        )
+        statement, received_on = confirmations.Statement(**said), form.data["received_on"]
+        confirmations.confirm_on_paper(tx, release, statement, received_on, scan, actor())
+        return say("release_done.paper_recorded")
 
-    return act(reference, form, save, "The paper confirmation is recorded.")
+    return act(reference, form, save)
 
 
 @blueprint.post("/letter.pdf")

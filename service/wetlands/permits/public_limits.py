@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from service import limits
 from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Installation
 from service.core.journal.disk_space import has_room
 from service.enforcement.event_log.attachments import FIELD
@@ -58,8 +59,4 @@ def _spend_room(installation: Installation, address: str, papers: Sequence[Paper
     try:
         return throttle.begin(installation, room * megabytes)
     except throttle.Throttled as error:
-        raise Refusal(
-            "We cannot take more files today. Send this without them, and add them tomorrow "
-            "or bring them to the Commission.",
-            field=FIELD,
-        ) from error
+        raise Refusal(say("throttle.no_more_files"), field=FIELD) from error
