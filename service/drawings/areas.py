@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from service.drawings.frames import Frame
-from service.drawings.label_placement import Signs
+from service.drawings.label_placement import LabelPlacer
 from service.drawings.shapes import WIDTH, Circle, Path, Rect, Shape, Spot
 from service.drawings.text_width import shortened, width_of
 
@@ -77,16 +77,16 @@ def area_shapes(areas: Sequence[Area]) -> Iterator[Shape]:
                 yield Circle(piece.x, piece.y, _POINT_RADIUS, style=style, title=title)
 
 
-def name_areas(areas: Sequence[Area], signs: Signs) -> None:
+def name_areas(areas: Sequence[Area], labels: LabelPlacer) -> None:
     """A parcel's label is drawn only within its width, lest it be taken for a neighbor's."""
     for area in [area for area in reversed(areas) if area.label][:_MOST_TITLES]:
         text = shortened(area.label, "name", WIDTH / 2)
         inside = area.geometry.representative_point()
         west, _, east, _ = area.geometry.bounds
         if not area.geometry.area:
-            signs.place_beside(text, "name", (inside.x, inside.y), _POINT_RADIUS + 7)
+            labels.place_beside(text, "name", (inside.x, inside.y), _POINT_RADIUS + 7)
         elif area.style != "radius" and width_of(text, "name") <= (east - west) * 1.2:
-            signs.place(text, "name", (inside.x, inside.y))
+            labels.place(text, "name", (inside.x, inside.y))
 
 
 def swatch(style: str, areas: Iterable[Area]) -> tuple[Shape, ...]:

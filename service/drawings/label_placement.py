@@ -10,8 +10,8 @@ from service.drawings.text_width import width_of
 _CELL = 4
 
 
-class Signs:
-    """First come, first served."""
+class LabelPlacer:
+    """Places each label where no earlier one lies, or leaves it off."""
 
     def __init__(self, frame: Frame) -> None:
         self.placed: list[Caption] = []

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from service.drawings.areas import MOST_PARCELS, Area, area_shapes, in_frame, name_areas, swatch
 from service.drawings.frames import FOOT, Bounds, Frame
-from service.drawings.label_placement import Signs
+from service.drawings.label_placement import LabelPlacer
 from service.drawings.marks import RADIUS, MapPin, Mark, pins_of, symbol
 from service.drawings.shapes import WIDTH, Caption, Dots, Drawing, LegendKey, Rect, Shape
 from service.drawings.streets import AddressPoint, Streets
@@ -45,17 +45,17 @@ def draw_map(
     if beyond := len(marks) - sum(len(pin.marks) for pin in pins):
         notes.append(LegendKey("beyond", count=beyond))
 
-    signs = Signs(frame)
-    counts = list(_name_pins(pins, signs))
-    name_areas(seen, signs)
+    labels = LabelPlacer(frame)
+    counts = list(_name_pins(pins, labels))
+    name_areas(seen, labels)
     # A house number would be misread as an abutter's number on the list.
-    streets.name(signs, with_numbers=all(area.style != "abutter" for area in seen))
+    streets.name(labels, with_numbers=all(area.style != "abutter" for area in seen))
     dots = streets.dots()
     shapes: tuple[Shape, ...] = (
         Rect(0, 0, WIDTH, frame.height, style="ground"),
         *area_shapes(seen),
         *dots,
-        *signs.placed,
+        *labels.placed,
         *(shape for pin in reversed(pins) for shape in pin.shapes()),
         *counts,
         *frame.surround(),
@@ -69,20 +69,20 @@ def draw_map(
     return Drawing(WIDTH, frame.height + FOOT, shapes, description, (*keys, *notes))
 
 
-def _name_pins(pins: Sequence[MapPin], signs: Signs) -> Iterator[Caption]:
+def _name_pins(pins: Sequence[MapPin], labels: LabelPlacer) -> Iterator[Caption]:
     """Yields the counts, which are never left off for want of room."""
     for pin in pins:
-        signs.reserve(pin.spot, RADIUS)
+        labels.reserve(pin.spot, RADIUS)
     for pin in pins:
         x, y = pin.spot
         if len(pin.marks) > 1:
             count = f"{len(pin.marks):,}"
-            if not signs.place_beside(count, "count", pin.spot, RADIUS + 6):
+            if not labels.place_beside(count, "count", pin.spot, RADIUS + 6):
                 yield Caption(
                     min(max(x, 16), WIDTH - 16), abs(y - 12), count, "middle", style="count"
                 )
         elif (label := pin.marks[0].label) and len(pins) <= _MOST_LABELLED:
-            signs.place_beside(shortened(label, "name", 150), "name", pin.spot, RADIUS + 6)
+            labels.place_beside(shortened(label, "name", 150), "name", pin.spot, RADIUS + 6)
 
 
 def _extent(marks: list[Mark], areas: list[Area], background: Sequence[AddressPoint]) -> Bounds:

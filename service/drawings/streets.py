@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from service.drawings.frames import Frame
-from service.drawings.label_placement import Signs
+from service.drawings.label_placement import LabelPlacer
 from service.drawings.shapes import WIDTH, Dots, Spot
 from service.drawings.text_width import shortened, width_of
 
@@ -50,7 +50,7 @@ class Streets:
             cell *= 1.5
         return [Dots(tuple(spots), style="house" if self._is_close else "address")] if spots else []
 
-    def name(self, signs: Signs, *, with_numbers: bool) -> None:
+    def name(self, labels: LabelPlacer, *, with_numbers: bool) -> None:
         """Close up, the nearest come first. From afar, the streets with most addresses do."""
         houses = self._houses
         if self._is_close:
@@ -62,14 +62,14 @@ class Streets:
         wanted = _MOST_STREETS if self._is_close else _MOST_STREETS_FROM_AFAR
         offsets = (0,) if self._is_close else _ALONGSIDE
         for name in names[: 2 * wanted]:
-            if wanted and name and _name_street(name, streets[name], offsets, signs):
+            if wanted and name and _name_street(name, streets[name], offsets, labels):
                 wanted -= 1
         if self._is_close and with_numbers:
             numbered = {(point.number, point.street): spot for spot, point in houses}
             for (number, _), (x, y) in list(numbered.items())[:_MOST_NUMBERS]:
                 text = shortened(number, "number", 44)
-                if text and not signs.place(text, "number", (x, y - 8)):
-                    signs.place(text, "number", (x, y + 8))
+                if text and not labels.place(text, "number", (x, y - 8)):
+                    labels.place(text, "number", (x, y + 8))
 
 
 def _thinned(spots: Iterable[Spot], cell: float) -> list[Spot]:
@@ -77,7 +77,7 @@ def _thinned(spots: Iterable[Spot], cell: float) -> list[Spot]:
 
 
 def _name_street(
-    name: str, houses: Sequence[complex], offsets: Sequence[int], signs: Signs
+    name: str, houses: Sequence[complex], offsets: Sequence[int], labels: LabelPlacer
 ) -> bool:
     """Along the line that best fits a stretch of its houses, which runs between its two sides."""
     text = shortened(name, "street", WIDTH / 3)
@@ -92,6 +92,6 @@ def _name_street(
         angle = math.degrees(cmath.phase(trend)) / 2 if len(stretch) > 2 else 0
         for offset in offsets:
             at = center + cmath.rect(offset, math.radians(angle + 90))
-            if signs.place(text, "street", (at.real, at.imag), round(angle)):
+            if labels.place(text, "street", (at.real, at.imag), round(angle)):
                 return True
     return False

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 from enum import StrEnum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from workflows.common.obligations import is_past
 from workflows.town.profile import ReportingRule
@@ -90,15 +90,15 @@ class DeadlineOutcome(StrEnum):
     WAIVED = "waived"
 
 
-class DeadlineTiming(Protocol):
-    @property
-    def required(self) -> bool: ...
-    @property
-    def due_at(self) -> datetime: ...
-    @property
-    def met_at(self) -> datetime | None: ...
-    @property
-    def waived_at(self) -> datetime | None: ...
+#: A share on time is of these.
+JUDGED = (DeadlineOutcome.ON_TIME, DeadlineOutcome.LATE, DeadlineOutcome.MISSING)
+
+
+class Owed(NamedTuple):
+    due_at: datetime
+    met_at: datetime | None = None
+    waived_at: datetime | None = None
+    required: bool = True
 
 
 class Verdict(NamedTuple):
@@ -107,23 +107,19 @@ class Verdict(NamedTuple):
     met_at: datetime | None = None
 
 
-def judge(owed: Sequence[DeadlineTiming], now: datetime) -> Verdict:
+def judge(owed: Sequence[Owed], now: datetime) -> Verdict:
     """One duty, as each report of one spill owes it. Any of them meets it for all.
 
     A second report buys no more time, and waiving a duplicate's duty lets off no other.
     """
-    if len(owed) == 1 and not (only := owed[0]).waived_at:
-        return Verdict(_timing(only.due_at, only.met_at, now), only.required, only.met_at)
     live = [each for each in owed if each.met_at or not each.waived_at]
     if not live:
         return Verdict(DeadlineOutcome.WAIVED, any(each.required for each in owed))
     required = [each for each in live if each.required]
     due_at = min([each.due_at for each in required or live])
     met_at = min([each.met_at for each in live if each.met_at], default=None)
-    return Verdict(_timing(due_at, met_at, now), bool(required), met_at)
-
-
-def _timing(due_at: datetime, met_at: datetime | None, now: datetime) -> DeadlineOutcome:
     if met_at:
-        return DeadlineOutcome.LATE if is_past(due_at, met_at) else DeadlineOutcome.ON_TIME
-    return DeadlineOutcome.MISSING if is_past(due_at, now) else DeadlineOutcome.NOT_DUE
+        outcome = DeadlineOutcome.LATE if is_past(due_at, met_at) else DeadlineOutcome.ON_TIME
+    else:
+        outcome = DeadlineOutcome.MISSING if is_past(due_at, now) else DeadlineOutcome.NOT_DUE
+    return Verdict(outcome, bool(required), met_at)

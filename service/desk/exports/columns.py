@@ -1,6 +1,5 @@
 """What each spreadsheet holds. docs/reference/exports.md describes the columns."""
 
-from array import array
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
@@ -75,14 +74,9 @@ _YES_OR_NO = {True: "yes", False: "no", None: ""}
 
 def releases(tx: Transaction, chosen: sa.Select[Release]) -> Listing:
     newest_first = chosen.order_by(Release.notified_at.desc(), Release.id.desc())
-    ids = _ids(tx, newest_first.with_only_columns(Release.id))
+    ids = tx.session.scalars(newest_first.with_only_columns(Release.id)).all()
     rows = in_batches(tx.installation, ids, _release_rows)
     return Listing("Releases", (*_RELEASE_COLUMNS, *_RELEASE_CLOCKS, "released_on"), rows)
-
-
-def _ids(tx: Transaction, query: sa.Select[int]) -> Sequence[int]:
-    """Packed, since they are all of an export that stays in memory."""
-    return array("q", tx.session.scalars(query.execution_options(yield_per=1000)))
 
 
 def _release_rows(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Value]]:
@@ -119,7 +113,7 @@ def _release_rows(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Valu
 
 def deadlines(tx: Transaction) -> Listing:
     """Of every kind of record, the newest record first."""
-    ids = _ids(tx, sa.select(Record.id).order_by(Record.id.desc()))
+    ids = tx.session.scalars(sa.select(Record.id).order_by(Record.id.desc())).all()
     renderer = tx.installation.renderer
 
     @cache
@@ -144,7 +138,7 @@ def deadlines(tx: Transaction) -> Listing:
 
 
 def cases(tx: Transaction) -> Listing:
-    ids = _ids(tx, sa.select(CaseFile.id).order_by(CaseFile.id.desc()))
+    ids = tx.session.scalars(sa.select(CaseFile.id).order_by(CaseFile.id.desc())).all()
     return Listing("Cases", _CASE_HEADINGS, in_batches(tx.installation, ids, _case_rows))
 
 

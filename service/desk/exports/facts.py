@@ -19,7 +19,7 @@ from service.enforcement.cases.models import CaseFile
 from service.enforcement.complaints.lookup import COMPLAINT
 from service.enforcement.complaints.models import Complaint
 from service.enforcement.event_log.display import described
-from service.enforcement.event_log.storage import EventToStore, items_of
+from service.enforcement.event_log.storage import ListedEvent, items_of
 from service.places.models import Place
 from service.releases.duplicate_reports.groups import group_of
 from service.releases.lookup import releases_under
@@ -107,7 +107,7 @@ def _permit(tx: Transaction, record: Record) -> ExportFacts:
 
 def _events(
     tx: Transaction, file: CaseFile | PermitFile
-) -> list[tuple[EventToStore, list[tuple[str, str]]]]:
+) -> list[tuple[ListedEvent, list[tuple[str, str]]]]:
     items = items_of(tx, file)
     return [(item, described(tx.installation.renderer, item.entry.event)) for item in items]
 

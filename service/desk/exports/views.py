@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from flask import Blueprint, Response, abort, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record
@@ -97,10 +98,8 @@ def public_copy(reference: str) -> ResponseReturnValue:
     with installation.reading() as tx:
         dossier = _dossier_or_404(tx, reference)
         staff = set(tx.session.scalars(sa.select(User.email)))
-    pdf, name = (
-        render_public_copy(installation, dossier, staff),
-        f"{dossier.record.reference}-public.pdf",
-    )
+    pdf = render_public_copy(installation, dossier, staff)
+    name = f"{dossier.record.reference}-public.pdf"
     _journal(dossier, "public_copy_made")
     response = file_response(pdf, name)
     # A browser's viewer cannot always save the answer to a POST.
@@ -119,7 +118,7 @@ def _dossier_or_404(tx: Transaction, reference: str) -> Dossier:
     record = find_record(tx, one_line(reference).upper())
     # The town's own record holds the accounts' history, which is for administrators.
     if not record or record.reference == TOWN_REFERENCE:
-        abort(404, "No record has that reference.")
+        abort(404, say("exports.no_record"))
     return gather(tx, record)
 
 

@@ -1,12 +1,16 @@
 """What a report is made of. A figure holds the records that it counts, so its list must agree."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from decimal import Decimal
 from statistics import median
-from typing import Any, Literal
+from typing import Any
 
+from service.core.installation import Transaction
+from service.drawings.charts import Bar
+from service.drawings.maps import Mark
+from service.drawings.shapes import Drawing
 from workflows.money import NOTHING
 from workflows.releases.statistics import percentile, whole_percent
 
@@ -17,16 +21,11 @@ class Counted:
 
     reference: str
     at: datetime
-    #: The page that shows it, and the values of that page's URL if they are not the reference.
+    #: The page that shows it, given its reference.
     endpoint: str
-    address: Mapping[str, Any] | None = None
     #: References of other records that it stands for too.
     linked: Sequence[str] = ()
     gist: str = ""
-
-    @property
-    def url_values(self) -> Mapping[str, Any]:
-        return self.address or {"reference": self.reference}
 
 
 @dataclass(frozen=True)
@@ -62,14 +61,14 @@ def money(amounts: Mapping[Counted, Decimal]) -> Figure:
     return Figure(sum(parts.values(), NOTHING), list(parts), "dollars", parts)
 
 
-def spread(seconds: Mapping[Counted, float]) -> dict[str, Figure]:
-    times, records = list(seconds.values()), list(seconds)
+def spread(took: Mapping[Counted, float], unit: str = "seconds") -> dict[str, Figure]:
+    times, records = list(took.values()), list(took)
     values = {
         "median": median(times) if times else None,
         "ninetieth": percentile(times, 90),
         "slowest": max(times, default=None),
     }
-    return {key: Figure(value, records, "seconds", seconds) for key, value in values.items()}
+    return {key: Figure(value, records, unit, took) for key, value in values.items()}
 
 
 @dataclass(frozen=True)
@@ -78,21 +77,6 @@ class FigureRow:
     label: str
     #: By column. The glossary's [report_columns] names each.
     cells: Mapping[str, Figure]
-
-
-@dataclass(frozen=True)
-class Chart:
-    shape: Literal["bars", "columns"]
-    #: The columns of its table that it stacks.
-    series: Sequence[str]
-
-
-@dataclass(frozen=True)
-class ChartPoint:
-    latitude: float
-    longitude: float
-    style: str
-    record: Counted
 
 
 TOTAL = "total"
@@ -104,8 +88,11 @@ class FigureTable:
 
     key: str
     rows: Sequence[FigureRow]
-    chart: Chart | None = None
-    points: Sequence[ChartPoint] = ()
+    chart: Callable[[list[Bar], str], Drawing] | None = None
+    #: The columns that the chart stacks.
+    series: Sequence[str] = ()
+    #: For a map, in place of a chart.
+    marks: Sequence[Mark] = ()
 
     @property
     def columns(self) -> list[str]:
@@ -123,18 +110,38 @@ class FigureTable:
         return f"{self.key}.{column}.{row.key}"
 
 
+def table(
+    tx: Transaction,
+    key: str,
+    cells: Mapping[str, Mapping[str, Figure]],
+    labels: Mapping[str, str] | None = None,
+    **drawing: Any,
+) -> FigureTable:
+    """`cells` are by row and column. [report_rows] words each row that is not in `labels`.
+
+    A table's only row may be called "all", and is then worded under the table's key.
+    """
+
+    def label(row: str) -> str:
+        return (labels or {}).get(row) or tx.phrase("report_rows", key if row == "all" else row)
+
+    rows = [FigureRow(row, label(row), its) for row, its in cells.items()]
+    return FigureTable(key, rows, **drawing)
+
+
 @dataclass(frozen=True)
 class ReportSection:
     """The glossary words it as `KEY`, `KEY_summary`, `KEY_empty` and `KEY_defined`."""
 
-    key: str
     #: They go at the top of the page, and the summary's sentences are written from them.
     headlines: Mapping[str, Figure]
     tables: Sequence[FigureTable]
     #: What else those sentences need.
     facts: Mapping[str, object] = field(default_factory=dict)
-    #: It has a `KEY_note` too, to be read before its tables.
-    has_note: bool = False
+    #: To be read before its tables.
+    note: str = ""
+    #: The report fills this in, from `SECTIONS`.
+    key: str = ""
 
     @property
     def shown_tables(self) -> list[FigureTable]:

@@ -1,6 +1,6 @@
 """A period's whole report, as the page and the PDF both show it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from decimal import Decimal
 from typing import Any
@@ -11,9 +11,8 @@ from service.core.installation import Transaction
 from service.core.rendering import Renderer
 from service.desk.statistics.figures import TOTAL, Figure, FigureTable, ReportSection
 from service.desk.statistics.periods import arguments
-from service.desk.statistics.sections import builders
-from service.drawings.charts import Bar, bar_chart, column_chart
-from service.drawings.maps import Mark
+from service.desk.statistics.sections import SECTIONS
+from service.drawings.charts import Bar
 from service.places.mapping import town_map
 from workflows.releases.statistics import Period, permit_year
 
@@ -41,7 +40,7 @@ class PeriodReport:
         return self.amount(figure.value, figure.unit)
 
     def words(self, section: ReportSection, part: str) -> list[str]:
-        """The lines of a section's `summary`, its `note`, or how it is `defined`."""
+        """The lines of a section's `summary`, or of how it is `defined`."""
         context = {"shown": self.shown, "figures": section.headlines, **section.facts}
         text = self.renderer.phrase("report_sections", f"{section.key}_{part}", **context)
         return [" ".join(line.split()) for line in text.split("¶") if line.strip()]
@@ -49,7 +48,11 @@ class PeriodReport:
 
 def build_report(tx: Transaction, period: Period, only: str | None = None) -> PeriodReport:
     """With `only`, it has that one section, or none if there is no such."""
-    sections = [build(tx, period) for key, build in builders().items() if only in (None, key)]
+    sections = [
+        replace(build(tx, period), key=key)
+        for key, build in SECTIONS.items()
+        if only in (None, key)
+    ]
     is_year = period == permit_year(period.first, tx.town.reporting)
     return PeriodReport(period, is_year, tx.now, tx.today, sections, tx.installation.renderer)
 
@@ -60,38 +63,18 @@ def draw(tx: Transaction, report: PeriodReport) -> dict[str, Any]:
     for section in report.sections:
         for table in section.shown_tables:
             description = report.renderer.phrase("report_tables", table.key)
-            if table.chart:
-                chart = bar_chart if table.chart.shape == "bars" else column_chart
-                if bars := _bars(report, table):
-                    drawings[table.key] = chart(bars, description)
-            elif table.points:
-                drawings[table.key] = town_map(tx, _marks(table), description)
+            if table.chart and (bars := _bars(report, table)):
+                drawings[table.key] = table.chart(bars, description)
+            elif table.marks:
+                drawings[table.key] = town_map(tx, table.marks, description)
     return drawings
 
 
 def _bars(report: PeriodReport, table: FigureTable) -> list[Bar]:
-    assert table.chart
-    names = {key: report.renderer.phrase("report_columns", key) for key in table.chart.series}
+    names = {key: report.renderer.phrase("report_columns", key) for key in table.series}
     bars = [
-        Bar(row.label, {name: _height(row.cells[key]) for key, name in names.items()})
+        Bar(row.label, {name: len(row.cells[key].records) for key, name in names.items()})
         for row in table.rows
         if row.key != TOTAL
     ]
     return bars if any(any(bar.values.values()) for bar in bars) else []
-
-
-def _height(figure: Figure) -> float:
-    return float(figure.value) if isinstance(figure.value, Decimal) else figure.value or 0
-
-
-def _marks(table: FigureTable) -> list[Mark]:
-    return [
-        Mark(
-            point.latitude,
-            point.longitude,
-            style=point.style,
-            label=point.record.reference,
-            href=url_for(point.record.endpoint, **point.record.url_values),
-        )
-        for point in table.points
-    ]

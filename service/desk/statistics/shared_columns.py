@@ -1,10 +1,18 @@
 """Sets of columns that several tables share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from service.desk.statistics.figures import Figure, count, total
 from service.desk.statistics.spills import CLASSES, CountedSpill
 from workflows.triage import HazardClass
+
+
+def commonest(
+    groups: Mapping[str, list[CountedSpill]], most: int
+) -> tuple[list[str], list[CountedSpill]]:
+    """The names of the largest groups, and the spills of all the others."""
+    names = sorted(groups, key=lambda name: (-len(groups[name]), name))
+    return names[:most], [spill for name in names[most:] for spill in groups[name]]
 
 
 def of_class(spills: Sequence[CountedSpill], hazard_class: HazardClass) -> list[CountedSpill]:

@@ -77,7 +77,7 @@ def spills_in(tx: Transaction, period: Period) -> Spills:
 def _load(tx: Transaction, period: Period) -> Spills:
     start, end = period.instants(tx.town.zone)
     spills, groups = Spills(), defaultdict(list)
-    for report in map(CountedReport._make, tx.session.connection().execute(_reports(start, end))):
+    for report in map(CountedReport._make, tx.session.execute(_reports(start, end))):
         if not report.no_release_at:
             groups[report.group or report.id].append(report)
         elif start <= report.notified_at < end:

@@ -93,7 +93,9 @@ def picture_block(pdf: "Pages", content: bytes) -> Block | None:
     flat.save(encoded, opened.format if opened.format == "PNG" else "JPEG", quality=85)
     scale = min(WIDTH / flat.width, _TALLEST_PICTURE / flat.height, 1)
     width, height = flat.width * scale, flat.height * scale
-    return Block(height, partial(pdf.image, encoded, "C", w=width, h=height))
+    return Block(
+        height, partial(pdf.image, encoded, MARGIN + (WIDTH - width) / 2, w=width, h=height)
+    )
 
 
 def _paint_shapes(

@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from fpdf import FPDF
 
+from service.core.glossary import say
 from service.toolkit.pdf import fonts
 from service.toolkit.pdf.blocks import (
     MARGIN,
@@ -122,7 +123,7 @@ class Pages(FPDF):
         self.rule_block(0.5, 0.5, gray=170).draw()
         self.set_y(top)
         self.put("\n".join(self.small_print), _SMALL, MARGIN, WIDTH, new_y="TOP")
-        number = self.prepare(f"Page {self.page} of", _SMALL)
+        number = self.prepare(say("pdf.page_of", number=self.page), _SMALL)
         self.set_x(MARGIN)
         self.cell(WIDTH, _SMALL.leading, f"{number} {_PAGE_COUNT}", align="R")
 

@@ -76,6 +76,7 @@ def table_block(
 def _add_row(table: "Table", row: _Row, style: TextStyle) -> None:
     """fpdf2 cannot split a row between pages, so a tall one is given to it line by line."""
     from fpdf import FontFace
+    from fpdf.enums import CellBordersLayout
 
     count = _line_count(row)
     step = count if count <= _SHORT_ROW else 1
@@ -86,7 +87,7 @@ def _add_row(table: "Table", row: _Row, style: TextStyle) -> None:
             part.cell(
                 printable("\n".join(lines[start : start + step])) or " ",
                 padding=(0 if start else _SPACE, _PADDING, _SPACE if is_last else 0, _PADDING),
-                border="BOTTOM" if is_last else "NONE",
+                border=CellBordersLayout.BOTTOM if is_last else CellBordersLayout.NONE,
             )
 
 

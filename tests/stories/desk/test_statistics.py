@@ -5,6 +5,7 @@ from datetime import date
 
 from service.core.journal.records import find_record
 from service.desk.statistics import sections, views
+from service.desk.statistics.figures import Counted, ReportSection, count, table
 from service.places.addresses.importing import import_addresses
 from service.releases.alerts.models import Alert, Ending
 from service.releases.duplicate_reports.groups import link
@@ -298,19 +299,12 @@ def test_a_registered_facility_is_counted_under_its_own_name_with_its_audits(tow
     assert audit in staff.follow(audit).text
 
 
-def test_one_new_module_adds_a_section_to_the_page_the_pdf_and_the_lists(
-    town, tmp_path, monkeypatch
-):
-    (tmp_path / "fines.py").write_text(
-        "from service.desk.statistics.figures import *\n"
-        "POSITION = 80\n"
-        "def build(tx, period):\n"
-        "    case = Counted(reference='C-2027-0001', at=tx.now, endpoint='cases.show')\n"
-        "    rows = [FigureRow('all', 'Tickets', {'issued': count([case])})]\n"
-        "    return ReportSection('fines', {}, [FigureTable('tickets_issued', rows)])\n"
-    )
-    monkeypatch.setattr(sections, "__path__", [*sections.__path__, str(tmp_path)])
-    monkeypatch.setattr("service.desk.statistics.report.builders", sections.builders.__wrapped__)
+def test_one_new_function_adds_a_section_to_the_page_the_pdf_and_the_lists(town, monkeypatch):
+    def build(tx, period):
+        case = Counted(reference="C-2027-0001", at=tx.now, endpoint="cases.show")
+        return ReportSection({}, [table(tx, "tickets_issued", {"all": {"issued": count([case])}})])
+
+    monkeypatch.setitem(sections.SECTIONS, "fines", build)
     staff = town.staff("/staff/reports")
     behind = staff.page.select_one("#fines td a")["href"]
     assert "Tickets issued" in words_of(staff.follow("Report as PDF").response.data)

@@ -1,20 +1,33 @@
-"""The parts of the report. Each module here is one, with a `POSITION` and a `build`."""
+"""The parts of the report. Each module here is one, with a `build`."""
 
-import importlib
-import pkgutil
-from collections.abc import Callable
-from functools import cache
+from service.desk.statistics.sections import (
+    acknowledgements,
+    apart,
+    audits,
+    confirmations,
+    debts,
+    facilities,
+    notices,
+    orders,
+    overflows,
+    places,
+    releases,
+    removals,
+)
 
-from service.core.installation import Transaction
-from service.desk.statistics.figures import ReportSection
-from workflows.releases.statistics import Period
-
-
-@cache
-def builders() -> dict[str, Callable[[Transaction, Period], ReportSection]]:
-    """By the module's name, which is also its section's key."""
-    modules = {
-        found.name: importlib.import_module(f"{__name__}.{found.name}")
-        for found in pkgutil.iter_modules(__path__)
-    }
-    return {key: modules[key].build for key in sorted(modules, key=lambda k: modules[k].POSITION)}
+#: In the order of the report, by the key that the glossary and the links know each by.
+SECTIONS = {
+    "releases": releases.build,
+    "places": places.build,
+    "notices": notices.build,
+    "acknowledgements": acknowledgements.build,
+    "confirmations": confirmations.build,
+    "facilities": facilities.build,
+    "audits": audits.build,
+    "removals": removals.build,
+    "overflows": overflows.build,
+    "orders": orders.build,
+    "tickets": debts.build_fines,
+    "costs": debts.build_costs,
+    "apart": apart.build,
+}

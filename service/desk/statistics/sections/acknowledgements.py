@@ -1,36 +1,19 @@
 """How long each body took to answer its page, and how often it never did."""
 
 from collections import defaultdict
-from datetime import datetime, timedelta
-from typing import NamedTuple
+from datetime import timedelta
+from typing import Any
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.journal.models import Record
-from service.desk.statistics.figures import (
-    Counted,
-    FigureRow,
-    FigureTable,
-    ReportSection,
-    count,
-    spread,
-)
+from service.desk.statistics.figures import Counted, ReportSection, count, spread, table
 from service.desk.statistics.spills import CountedReport, Spills, spills_in
 from service.releases.alerts.models import Alert, Page
 from workflows.releases.statistics import Period
 
-POSITION = 40
 _OUTCOMES = ("acknowledged", "never", "stood_down", "knew", "waiting")
-
-
-class _Paged(NamedTuple):
-    release_id: int
-    body: str
-    opened_at: datetime
-    ended_at: datetime | None
-    escalate_at: datetime | None
-    acknowledged_at: datetime | None
 
 
 def build(tx: Transaction, period: Period) -> ReportSection:
@@ -57,21 +40,15 @@ def build(tx: Transaction, period: Period) -> ReportSection:
         counts[body] = {outcome: count(outcomes[outcome]) for outcome in _OUTCOMES}
         times[body] = spread(seconds)
     unanswered = dict.fromkeys(each for row in counts.values() for each in row["never"].records)
-    name = tx.town.body_name
+    names = {body: tx.town.body_name(body) for body in bodies}
     return ReportSection(
-        "acknowledgements",
         {"time_to_acknowledge": times.get(rule.lead, spread({}))["median"]},
-        [
-            FigureTable("answers", [FigureRow(body, name(body), counts[body]) for body in bodies]),
-            FigureTable(
-                "answer_times", [FigureRow(body, name(body), times[body]) for body in bodies]
-            ),
-        ],
+        [table(tx, "answers", counts, names), table(tx, "answer_times", times, names)],
         {"times": times, "unanswered": len(unanswered), "urgent": len(urgent)},
     )
 
 
-def _pages(tx: Transaction, spills: Spills) -> dict[tuple[int, str], _Paged]:
+def _pages(tx: Transaction, spills: Spills) -> dict[tuple[int, str], sa.Row[Any]]:
     """By release and body. In a flood, a release's page is its summary's."""
     query = (
         sa.select(
@@ -86,12 +63,11 @@ def _pages(tx: Transaction, spills: Spills) -> dict[tuple[int, str], _Paged]:
         .join(Page, Page.alert_id == Alert.id)
         .where(spills.among(Record.id), Page.must_acknowledge)
     )
-    pages = map(_Paged._make, tx.session.connection().execute(query).all())
-    return {(page.release_id, page.body): page for page in pages}
+    return {(page.id, page.body): page for page in tx.session.execute(query)}
 
 
 def _outcome(
-    body: str, reports: list[CountedReport], pages: list[_Paged], patience: timedelta
+    body: str, reports: list[CountedReport], pages: list[sa.Row[Any]], patience: timedelta
 ) -> str | None:
     if body in reports[0].already_told:
         return "knew"

@@ -8,40 +8,28 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.models import Obligation
-from service.desk.statistics.figures import (
-    Counted,
-    Figure,
-    FigureRow,
-    FigureTable,
-    ReportSection,
-    count,
-)
-from service.desk.statistics.obligations import CountedDeadline
+from service.desk.statistics.figures import Counted, Figure, ReportSection, count, table
+from service.desk.statistics.obligations import OWED
 from service.releases.duplicate_reports.models import GroupMember
 from service.releases.models import Release
 from service.releases.retention.models import Audit, Finding
 from workflows.releases.retention import ATTESTATION
-from workflows.releases.statistics import DeadlineOutcome, Period, judge
+from workflows.releases.statistics import DeadlineOutcome, Owed, Period, judge
 
-POSITION = 70
 #: An inspection, or the end of the time on site, left nothing to attest to.
 _OVERTAKEN = "overtaken"
 
 
 def build(tx: Transaction, period: Period) -> ReportSection:
     asked, inspected = _attestations(tx, period), _findings(tx, period)
-    tables = [
-        FigureTable(key, [FigureRow("all", tx.phrase("report_rows", key), cells)])
-        for key, cells in (("attestations", asked), ("findings", inspected))
-    ]
-    return ReportSection("audits", {}, tables, {"asked": asked, "inspected": inspected})
+    tables = [table(tx, "attestations", {"all": asked}), table(tx, "findings", {"all": inspected})]
+    return ReportSection({}, tables, {"asked": asked, "inspected": inspected})
 
 
 def _attestations(tx: Transaction, period: Period) -> dict[str, Figure]:
     start, end = period.instants(tx.town.zone)
-    clock = (getattr(Obligation, name) for name in CountedDeadline._fields)
     query = (
-        sa.select(Record.reference, Audit.requested_at, Obligation.cancelled_at, *clock)
+        sa.select(Record.reference, Audit.requested_at, Obligation.cancelled_at, *OWED)
         .select_from(Audit)
         .join(Record, Record.id == Audit.id)
         .join(Obligation, Obligation.record_id == Audit.id)
@@ -49,10 +37,8 @@ def _attestations(tx: Transaction, period: Period) -> dict[str, Figure]:
         .where(Obligation.kind == ATTESTATION)
     )
     found: dict[str, list[Counted]] = {key: [] for key in (*DeadlineOutcome, _OVERTAKEN)}
-    for reference, at, cancelled_at, *owed in tx.session.connection().execute(query):
-        outcome = (
-            _OVERTAKEN if cancelled_at else judge([CountedDeadline._make(owed)], tx.now).outcome
-        )
+    for reference, at, cancelled_at, *owed in tx.session.execute(query):
+        outcome = _OVERTAKEN if cancelled_at else judge([Owed._make(owed)], tx.now).outcome
         found[outcome].append(Counted(reference=reference, at=at, endpoint="retention.show_audit"))
     asked = count(audit for its in found.values() for audit in its)
     return {"asked": asked} | {str(outcome): count(its) for outcome, its in found.items()}
@@ -76,7 +62,7 @@ def _findings(tx: Transaction, period: Period) -> dict[str, Figure]:
         .order_by(Finding.inspected_on, Finding.id)
     )
     visits = defaultdict(list)
-    for row in tx.session.connection().execute(query):
+    for row in tx.session.execute(query):
         visits[row.spill].append(row)
     found: dict[str, list[Counted]] = {"seen": [], "still_missing": [], "put_right": []}
     for rows in visits.values():

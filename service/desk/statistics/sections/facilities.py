@@ -5,7 +5,7 @@ from collections import defaultdict
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.desk.statistics.figures import FigureRow, FigureTable, ReportSection, count
+from service.desk.statistics.figures import Figure, ReportSection, count, table
 from service.desk.statistics.shared_columns import by_amount
 from service.desk.statistics.spills import CountedSpill, spills_in
 from service.town.facilities.models import Facility
@@ -13,16 +13,14 @@ from workflows.releases.facility_matching import name_key
 from workflows.releases.statistics import Period
 from workflows.town.profile import FacilityType
 
-POSITION = 60
 _MOST_FACILITIES = 50
 
 
 def build(tx: Transaction, period: Period) -> ReportSection:
     query = sa.select(Facility.id, Facility.name, Facility.type, Facility.merged_into_id)
-    register = {row.id: row for row in tx.session.connection().execute(query)}
+    register = {row.id: row for row in tx.session.execute(query)}
     found: dict[str, list[CountedSpill]] = defaultdict(list)
     names: dict[str, str] = {}
-    homes = set()
     for spill in spills_in(tx, period).counted:
         matched = [each.facility_id for each in spill.reports if each.facility_id]
         typed = next((each for each in spill.reports if each.facility_name), None)
@@ -38,23 +36,15 @@ def build(tx: Transaction, period: Period) -> ReportSection:
         found[key].append(spill)
         names.setdefault(key, name)
         if kind is FacilityType.RESIDENTIAL:
-            homes.add(key)
-
-    def word(key: str) -> str:
-        return tx.phrase("report_rows", key)
-
+            # A home's name is a person's, and the report is a public document.
+            names[key] = tx.phrase("report_rows", "home")
     repeats = sorted((key for key in found if found[key][1:]), key=lambda key: -len(found[key]))
-    # A home's name is a person's, and the report is a public document.
-    rows = [
-        _row(key, word("home") if key in homes else names[key], found[key])
-        for key in repeats[:_MOST_FACILITIES]
-    ]
+    rows = {key: _cells(found[key]) for key in repeats[:_MOST_FACILITIES]}
     if others := [spill for key in repeats[_MOST_FACILITIES:] for spill in found[key]]:
-        rows.append(_row("others", word("other_facilities"), others))
+        rows["others"] = _cells(others)
     facts = {"facilities": len(repeats), "releases": sum(len(found[key]) for key in repeats)}
-    return ReportSection("facilities", {}, [FigureTable("repeats", rows)], facts)
+    return ReportSection({}, [table(tx, "repeats", rows, names)], facts)
 
 
-def _row(key: str, label: str, spills: list[CountedSpill]) -> FigureRow:
-    reached = count(each for each in spills if each.reached_water)
-    return FigureRow(key, label, by_amount(spills) | {"reached": reached})
+def _cells(spills: list[CountedSpill]) -> dict[str, Figure]:
+    return by_amount(spills) | {"reached": count(each for each in spills if each.reached_water)}

@@ -9,19 +9,17 @@ from service.desk.statistics.figures import (
     TOTAL,
     Counted,
     Figure,
-    FigureRow,
-    FigureTable,
     ReportSection,
     count,
     share,
     spread,
+    table,
 )
-from service.desk.statistics.obligations import clocks_of
+from service.desk.statistics.obligations import deadlines_of
 from service.desk.statistics.spills import CountedSpill, Spills, spills_in
 from workflows.releases.duties import IMMEDIATE_NOTICE, ROUTINE_NOTICE
-from workflows.releases.statistics import DeadlineOutcome, Period, judge
+from workflows.releases.statistics import JUDGED, DeadlineOutcome, Period, judge
 
-POSITION = 30
 _KNEW = "knew"
 #: A release is as late as its latest notice.
 _WORST_FIRST = (
@@ -45,10 +43,7 @@ class _Tally:
 
     def counts(self) -> dict[str, Figure]:
         found = self.outcomes
-        judged = sum(
-            len(found[each])
-            for each in (DeadlineOutcome.ON_TIME, DeadlineOutcome.LATE, DeadlineOutcome.MISSING)
-        )
+        judged = sum(len(found[each]) for each in JUDGED)
         return {
             "on_time": count(found[DeadlineOutcome.ON_TIME]),
             "late": count(found[DeadlineOutcome.LATE]),
@@ -64,22 +59,16 @@ def build(tx: Transaction, period: Period) -> ReportSection:
     tables, overall = [], {}
     for kind in (IMMEDIATE_NOTICE, ROUTINE_NOTICE):
         by_body, overall[kind] = _tally(tx, spills, kind)
-        rows = [(body, tx.town.body_name(body), tally) for body, tally in by_body.items()]
-        rows.append((TOTAL, tx.phrase("report_rows", "every_body"), overall[kind]))
-        tables += [
-            FigureTable(
-                kind, [FigureRow(key, label, tally.counts()) for key, label, tally in rows]
-            ),
-            FigureTable(
-                f"{kind}_times", [FigureRow(k, label, spread(t.seconds)) for k, label, t in rows]
-            ),
-        ]
+        tallies = by_body | {TOTAL: overall[kind]}
+        names = {body: tx.town.body_name(body) for body in by_body}
+        names[TOTAL] = tx.phrase("report_rows", "every_body")
+        counts = {key: tally.counts() for key, tally in tallies.items()}
+        times = {key: spread(tally.seconds) for key, tally in tallies.items()}
+        tables += [table(tx, kind, counts, names), table(tx, f"{kind}_times", times, names)]
     urgent, routine = overall[IMMEDIATE_NOTICE], overall[ROUTINE_NOTICE]
     delayed = _delayed(tx, spills)
-    label = tx.phrase("report_rows", "delayed")
-    tables.append(FigureTable("delayed", [FigureRow("all", label, delayed)]))
+    tables.append(table(tx, "delayed", {"all": delayed}))
     return ReportSection(
-        "notices",
         {
             "told_at_once": urgent.counts()["share_on_time"],
             "time_to_notify": spread(urgent.seconds)["median"],
@@ -93,13 +82,13 @@ def _tally(tx: Transaction, spills: Spills, kind: str) -> tuple[dict[str, _Tally
     """For each body, and for all of them together."""
     by_body: dict[str, _Tally] = defaultdict(_Tally)
     overall = _Tally()
-    for spill, owed in clocks_of(tx, spills, kind).items():
+    for spill, owed in deadlines_of(tx, spills, kind).items():
         if spill.hazard_class.is_urgent != (kind == IMMEDIATE_NOTICE):
             continue
         start, outcomes, times = _start(spill), set(), []
         knew = {body for report in spill.reports for body in report.already_told}
-        for body, clocks in owed.items():
-            verdict = judge(clocks, tx.now)
+        for body, deadlines in owed.items():
+            verdict = judge(deadlines, tx.now)
             outcome: str = verdict.outcome
             seconds = None
             if verdict.met_at:

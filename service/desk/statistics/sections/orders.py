@@ -3,23 +3,14 @@
 from collections import defaultdict
 
 from service.core.installation import Transaction
-from service.desk.statistics.cases import CountedCase, is_within, matters, rows
-from service.desk.statistics.figures import (
-    TOTAL,
-    Counted,
-    Figure,
-    FigureRow,
-    FigureTable,
-    ReportSection,
-    count,
-)
+from service.desk.statistics.cases import CountedCase, counted_cases, is_within
+from service.desk.statistics.figures import TOTAL, Counted, Figure, ReportSection, count, table
 from workflows.enforcement import events
 from workflows.enforcement.orders import Order
 from workflows.enforcement.rules import Chapter
 from workflows.enforcement.status import CaseStatus
 from workflows.releases.statistics import Period
 
-POSITION = 120
 _OUTCOMES = (
     *("order_met", "order_met_late", "order_overtaken", "order_withdrawn"),
     *("order_overdue", "order_running", "order_case_closed", TOTAL),
@@ -36,34 +27,33 @@ def build(tx: Transaction, period: Period) -> ReportSection:
     steps = {
         f"step_{step.name()}": {
             "times": count(
-                matter.line(entry.on)
-                for matter in _stormwater(tx)
-                for entry in matter.standing.log.all(step)
+                case.line(entry.on)
+                for case in _stormwater(tx)
+                for entry in case.standing.log.all(step)
                 if is_within(entry.on, period)
             )
         }
         for step in _STEPS
     }
-    label = tx.phrase("report_rows", "suspensions")
     tables = [
-        FigureTable("orders", rows(tx, orders)),
-        FigureTable("suspensions", [FigureRow("all", label, suspensions)]),
-        FigureTable("steps", rows(tx, steps)),
+        table(tx, "orders", orders),
+        table(tx, "suspensions", {"all": suspensions}),
+        table(tx, "steps", steps),
     ]
     issued = {outcome: cells["all_orders"] for outcome, cells in orders.items()}
-    return ReportSection("orders", {}, tables, {"orders": issued, "suspensions": suspensions})
+    return ReportSection({}, tables, {"orders": issued, "suspensions": suspensions})
 
 
 def _stormwater(tx: Transaction) -> list[CountedCase]:
-    return [each for each in matters(tx) if each.file.violation.chapter is Chapter.STORMWATER]
+    return [each for each in counted_cases(tx) if each.file.violation.chapter is Chapter.STORMWATER]
 
 
 def _orders(tx: Transaction, period: Period) -> dict[str, dict[str, Figure]]:
     found: dict[tuple[str, str], list[Counted]] = defaultdict(list)
-    for matter in _stormwater(tx):
-        for order in (each for each in matter.standing.orders if is_within(each.entry.on, period)):
-            line = matter.line(order.entry.on)
-            for outcome in (_outcome(order, matter.standing), TOTAL):
+    for case in _stormwater(tx):
+        for order in (each for each in case.standing.orders if is_within(each.entry.on, period)):
+            line = case.line(order.entry.on)
+            for outcome in (_outcome(order, case.standing), TOTAL):
                 found[outcome, order.entry.event.kind].append(line)
                 found[outcome, "all_orders"].append(line)
     kinds = (*(str(each) for each in _KINDS), "all_orders")
@@ -87,10 +77,10 @@ def _outcome(order: Order, standing: CaseStatus) -> str:
 
 def _suspensions(tx: Transaction, period: Period) -> dict[str, Figure]:
     found: dict[str, list[Counted]] = defaultdict(list)
-    for matter in _stormwater(tx):
-        log = matter.standing.log
+    for case in _stormwater(tx):
+        log = case.standing.log
         for entry in (e for e in log.all(events.AccessSuspended) if is_within(e.on, period)):
-            line = matter.line(entry.on)
+            line = case.line(entry.on)
             later = [type(each.event) for each in log.entries[log.entries.index(entry) :]]
             is_lifted = events.SuspensionLifted in later
             during = later[: later.index(events.SuspensionLifted)] if is_lifted else later

@@ -3,36 +3,27 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cache
-from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.obligations.ledger import business_calendar
-from service.desk.statistics.cases import is_within, matters, rows
-from service.desk.statistics.figures import TOTAL, Counted, FigureTable, ReportSection, count, total
+from service.desk.statistics.cases import counted_cases, is_within
+from service.desk.statistics.figures import TOTAL, Counted, ReportSection, count, table, total
 from service.desk.statistics.spills import spills_in
 from service.enforcement.cases.models import CaseFile
 from service.materials.reading import materials_named
 from service.releases.duplicate_reports.models import GroupMember
 from service.releases.models import AgencyCall
 from workflows.enforcement import events, stormwater_permit
-from workflows.releases.statistics import DeadlineOutcome, Period, judge
+from workflows.releases.statistics import DeadlineOutcome, Owed, Period, judge
 
-POSITION = 110
 _ORAL, _WRITTEN = stormwater_permit.OVERFLOW_ORAL_NOTICE, stormwater_permit.OVERFLOW_WRITTEN_NOTICE
 _SOURCES = ("overflow_in_case", "overflow_reached", "overflow_unsure")
 #: Spillwire cannot know that a report was never made, only that none is on file.
 _COLUMNS = {DeadlineOutcome.MISSING: "unrecorded", DeadlineOutcome.WAIVED: "not_needed"}
-
-
-class _Owed(NamedTuple):
-    due_at: datetime
-    met_at: datetime | None = None
-    waived_at: datetime | None = None
-    required: bool = True
 
 
 @dataclass
@@ -40,7 +31,7 @@ class _Overflow:
     line: Counted
     source: str
     gallons: float | None
-    clocks: dict[str, list[_Owed]] = field(default_factory=lambda: defaultdict(list))
+    owed: dict[str, list[Owed]] = field(default_factory=lambda: defaultdict(list))
 
 
 def build(tx: Transaction, period: Period) -> ReportSection:
@@ -58,17 +49,17 @@ def build(tx: Transaction, period: Period) -> ReportSection:
     }
     reports = {}
     for kind in (_ORAL, _WRITTEN):
-        judged = {o.line: judge(o.clocks[kind], tx.now).outcome for o in found if o.clocks[kind]}
+        judged = {o.line: judge(o.owed[kind], tx.now).outcome for o in found if o.owed[kind]}
         reports[kind] = {
             _COLUMNS.get(outcome, str(outcome)): count(o for o in judged if judged[o] is outcome)
             for outcome in DeadlineOutcome
         }
     tables = [
-        FigureTable("overflows", rows(tx, sources)),
-        FigureTable("overflow_reports", rows(tx, reports)),
+        table(tx, "overflows", sources),
+        table(tx, "overflow_reports", reports),
     ]
     facts = {"all": sources[TOTAL], "oral": reports[_ORAL], "written": reports[_WRITTEN]}
-    return ReportSection("overflows", {}, tables, facts)
+    return ReportSection({}, tables, facts)
 
 
 def _calls(tx: Transaction) -> dict[int, list[AgencyCall]]:
@@ -98,8 +89,8 @@ def _from_cases(
     group_of = {row.id: row.earliest_id for row in tx.session.execute(linked)}
     found: dict[object, _Overflow] = {}
     covered = set()
-    for matter in matters(tx):
-        file, standing = matter.file, matter.standing
+    for case in counted_cases(tx):
+        file, standing = case.file, case.standing
         if not (overflows := standing.log.all(events.SewerOverflow)):
             continue
         covered.add(spill := group_of.get(file.id) or file.source_id or file.id)
@@ -111,13 +102,13 @@ def _from_cases(
             # Two cases that were opened from one spill tell of the same overflow.
             overflow = found.setdefault(
                 (spill, entry.on, that_day[entry.on]),
-                _Overflow(matter.line(entry.on), "overflow_in_case", entry.event.gallons),
+                _Overflow(case.line(entry.on), "overflow_in_case", entry.event.gallons),
             )
             for duty in (each for each in duties if each.occurrence == str(entry.number)):
-                overflow.clocks[duty.kind].append(_Owed(duty.due_at, duty.met_at))
+                overflow.owed[duty.kind].append(Owed(duty.due_at, duty.met_at))
                 if duty.kind == _ORAL and entry is overflows[0]:
                     made = (call.at for call in calls.get(spill, ()) if call.was_made)
-                    overflow.clocks[_ORAL] += [_Owed(duty.due_at, at) for at in made]
+                    overflow.owed[_ORAL] += [Owed(duty.due_at, at) for at in made]
     return list(found.values()), covered
 
 
@@ -144,10 +135,10 @@ def _from_releases(
         called_at = min((call.at for call in said if call.was_made), default=None)
         excused_at = None if called_at else min((call.at for call in said), default=None)
         due_at = spill.at + timedelta(hours=agency.within_hours)
-        overflow.clocks[_ORAL].append(_Owed(due_at, called_at, excused_at))
+        overflow.owed[_ORAL].append(Owed(due_at, called_at, excused_at))
         if days := agency.written_within_days:
             calendar = business_calendar(tx)
             due_at = calendar.end_of(calendar.local_date(spill.at) + timedelta(days=days))
             # A release has no place to record the written report.
-            overflow.clocks[_WRITTEN].append(_Owed(due_at, None, excused_at))
+            overflow.owed[_WRITTEN].append(Owed(due_at, None, excused_at))
         yield overflow

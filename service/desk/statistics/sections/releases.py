@@ -7,19 +7,18 @@ from datetime import date
 from service.core.installation import Transaction
 from service.desk.statistics.figures import (
     TOTAL,
-    Chart,
     Figure,
-    FigureRow,
     FigureTable,
     ReportSection,
     count,
     share,
+    table,
 )
-from service.desk.statistics.shared_columns import by_amount, by_class, of_class
+from service.desk.statistics.shared_columns import by_amount, by_class, commonest, of_class
 from service.desk.statistics.spills import CLASSES, CountedSpill, spills_in
+from service.drawings.charts import bar_chart, column_chart
 from workflows.releases.statistics import Period
 
-POSITION = 10
 _MOST_MONTHS = 24
 _MOST_MATERIALS = 12
 
@@ -28,9 +27,7 @@ def build(tx: Transaction, period: Period) -> ReportSection:
     spills = spills_in(tx, period).counted
     amounts, water = by_amount(spills), _water(spills)
     classes = [(str(each), of_class(spills, each)) for each in CLASSES] + [(TOTAL, spills)]
-    materials = _by_material(tx, spills)
     return ReportSection(
-        "releases",
         {
             "releases": count(spills),
             "gallons": amounts["gallons"],
@@ -38,19 +35,13 @@ def build(tx: Transaction, period: Period) -> ReportSection:
             "reached_water": water["share_reached"],
         },
         [
-            FigureTable(
-                "amounts", [FigureRow(k, _word(tx, k), by_amount(its)) for k, its in classes]
-            ),
-            FigureTable("water", [FigureRow(k, _word(tx, k), _water(its)) for k, its in classes]),
+            table(tx, "amounts", {key: by_amount(its) for key, its in classes}),
+            table(tx, "water", {key: _water(its) for key, its in classes}),
             _by_time(tx, period, spills),
-            FigureTable("materials", materials, Chart("bars", ["releases"])),
+            _by_material(tx, spills),
         ],
         facts={"classes": by_class(spills), "amounts": amounts, "water": water},
     )
-
-
-def _word(tx: Transaction, key: str, **values: object) -> str:
-    return tx.phrase("report_rows", key, **values)
 
 
 def _water(spills: Sequence[CountedSpill]) -> dict[str, Figure]:
@@ -75,26 +66,20 @@ def _by_time(tx: Transaction, period: Period, spills: Sequence[CountedSpill]) ->
     found: dict[date, list[CountedSpill]] = {start_of(month): [] for month in months}
     for spill in spills:
         found.setdefault(start_of(spill.at.astimezone(zone)), []).append(spill)
-    rows = [
-        FigureRow(f"{start:%Y-%m}", _word(tx, step, start=start), by_class(its))
-        for start, its in found.items()
-    ]
-    rows.append(FigureRow(TOTAL, _word(tx, TOTAL), by_class(spills)))
-    return FigureTable(f"{step}s", rows, Chart("columns", CLASSES))
+    labels = {f"{start:%Y-%m}": tx.phrase("report_rows", step, start=start) for start in found}
+    cells = {f"{start:%Y-%m}": by_class(its) for start, its in found.items()}
+    cells[TOTAL] = by_class(spills)
+    return table(tx, f"{step}s", cells, labels, chart=column_chart, series=CLASSES)
 
 
-def _by_material(tx: Transaction, spills: Sequence[CountedSpill]) -> list[FigureRow]:
+def _by_material(tx: Transaction, spills: Sequence[CountedSpill]) -> FigureTable:
     found = defaultdict(list)
     for spill in spills:
         found[spill.material].append(spill)
     unnamed = found.pop("", [])
-    names = sorted(found, key=lambda name: (-len(found[name]), name))
-    others = [spill for name in names[_MOST_MATERIALS:] for spill in found[name]]
-    rows = [
-        FigureRow(f"of-{name}", name[:1].upper() + name[1:], by_amount(found[name]))
-        for name in names[:_MOST_MATERIALS]
-    ]
-    rest = {"other_materials": others, "no_material": unnamed, TOTAL: spills}
-    return rows + [
-        FigureRow(key, _word(tx, key), by_amount(its)) for key, its in rest.items() if its
-    ]
+    names, others = commonest(found, _MOST_MATERIALS)
+    labels = {f"of-{name}": name[:1].upper() + name[1:] for name in names}
+    groups = {f"of-{name}": found[name] for name in names}
+    groups |= {"other_materials": others, "no_material": unnamed, TOTAL: list(spills)}
+    cells = {key: by_amount(its) for key, its in groups.items() if its}
+    return table(tx, "materials", cells, labels, chart=bar_chart, series=["releases"])

@@ -3,22 +3,21 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
-from statistics import median
 
 from service.core.installation import Transaction
-from service.desk.statistics.cases import CountedCase, is_within, last_day, matters, rows
+from service.desk.statistics.cases import CountedCase, counted_cases, is_within, last_day
 from service.desk.statistics.figures import (
     TOTAL,
     Counted,
     Figure,
-    FigureTable,
     ReportSection,
     count,
+    spread,
+    table,
 )
 from workflows.enforcement.rules import Violation
 from workflows.releases.statistics import Period
 
-POSITION = 100
 _KINDS = (Violation.DISCHARGE, Violation.CONNECTION)
 _TABLES = {
     "found_and_removed": ("found", "removed", "closed_unremoved", "still_open"),
@@ -28,7 +27,9 @@ _TABLES = {
 
 def build(tx: Transaction, period: Period) -> ReportSection:
     end = last_day(tx, period)
-    cases = [each for each in matters(tx) if each.file.violation in _KINDS and period.first <= end]
+    cases = [
+        each for each in counted_cases(tx) if each.file.violation in _KINDS and period.first <= end
+    ]
     groups = {str(kind): [c for c in cases if c.file.violation is kind] for kind in _KINDS}
     cells = {key: _figures(its, period, end) for key, its in (groups | {TOTAL: cases}).items()}
     has_limit = bool(tx.town.enforcement and tx.town.enforcement.stormwater_permit)
@@ -36,9 +37,9 @@ def build(tx: Transaction, period: Period) -> ReportSection:
     for key, names in _TABLES.items():
         shown = [n for n in names if has_limit or n not in ("removed_late", "open_too_long")]
         picked = {row: {name: its[name] for name in shown} for row, its in cells.items()}
-        tables.append(FigureTable(key, rows(tx, picked)))
+        tables.append(table(tx, key, picked))
     headlines = {"illicit_found": cells[TOTAL]["found"], "illicit_removed": cells[TOTAL]["removed"]}
-    return ReportSection("removals", headlines if tx.town.enforcement else {}, tables, cells)
+    return ReportSection(headlines if tx.town.enforcement else {}, tables, cells)
 
 
 def _figures(cases: Sequence[CountedCase], period: Period, end: date) -> dict[str, Figure]:
@@ -63,8 +64,8 @@ def _figures(cases: Sequence[CountedCase], period: Period, end: date) -> dict[st
             lines["still_open"].append(line)
             lines["open_too_long"] += [line] if is_over else []
     counted = ("found", "removed_late", "closed_unremoved", "still_open", "open_too_long")
-    return {key: count(lines[key]) for key in counted} | {
-        "removed": count(took),
-        "median": Figure(median(took.values()) if took else None, list(took), "days", took),
-        "slowest": Figure(max(took.values(), default=None), list(took), "days", took),
-    }
+    return (
+        {key: count(lines[key]) for key in counted}
+        | {"removed": count(took)}
+        | spread(took, "days")
+    )
