@@ -70,7 +70,7 @@ class Desk:
     def download(self, path):
         """Seconds to the first byte and to the last, and the size."""
         began = time.perf_counter()
-        with self.staff.get(path, stream=True, allow_redirects=False) as answer:
+        with self.staff.get(path, stream=True, allow_redirects=False, timeout=1800) as answer:
             assert answer.status_code == 200, f"{path} answered {answer.status_code}."
             size = len(answer.raw.read(1))
             first = time.perf_counter() - began
