@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from service.app.flask_app import create_app
 from service.core import migrations
 from service.core.settings import cookie_key
-from service.town.accounts.actions import TOTP_KEY, stored_key
+from service.town.accounts.actions import PASSWORD_KEY, TOTP_KEY, stored_key
 
 _idle = defaultdict(list)
 
@@ -37,6 +37,7 @@ class Parts:
             hashing.update(argon2__memory_cost=64, argon2__rounds=1)
         self.app.extensions["spillwire"] = installation
         self.app.secret_key = cookie_key(installation.settings)
+        stored_key(installation, PASSWORD_KEY)
         stored_key(installation, TOTP_KEY)
         self.shape = _shape(self.app)
 

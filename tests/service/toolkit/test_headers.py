@@ -2,7 +2,6 @@
 
 import pytest
 from flask import Blueprint
-from passlib.hash import argon2
 from werkzeug.routing import IntegerConverter
 
 from service.app.flask_app import create_app
@@ -72,9 +71,7 @@ def test_every_route_and_every_error_carries_a_strict_policy(town):
     assert {each.mimetype for each in answers} >= kinds
 
 
-def test_every_cookie_is_secure_hidden_from_scripts_and_kept_to_the_site(town, monkeypatch):
-    monkeypatch.setattr(argon2, "default_rounds", 1)
-    monkeypatch.setattr(argon2, "memory_cost", 64)
+def test_every_cookie_is_secure_hidden_from_scripts_and_kept_to_the_site(town):
     with town.app.app_context(), town.installation.writing() as tx:
         hashed = passwords.hashed("correct horse battery")
         actions.create_user(tx, "sam@example.org", Role.DPW, hashed, "a test")
