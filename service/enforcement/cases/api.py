@@ -1,5 +1,9 @@
 """The cases API."""
 
+from collections.abc import Iterable, Iterator
+from datetime import date
+from typing import get_args
+
 from flask import url_for
 from sqlalchemy.orm import selectinload
 
@@ -8,10 +12,11 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import TOWN_REFERENCE, find_record
+from service.core.obligations.ledger import obligations_of
+from service.core.obligations.models import Obligation
 from service.enforcement.cases.actions import CASES, CaseParticulars, open_case
-from service.enforcement.cases.api_output import describe, describe_in_full
 from service.enforcement.cases.bylaws import CASE
-from service.enforcement.cases.lookup import case_or_404
+from service.enforcement.cases.lookup import case_or_404, standing_of
 from service.enforcement.cases.models import CaseFile, Origin
 from service.enforcement.cases.roles import CASEWORKERS, require_worker
 from service.enforcement.cases.schemas import (
@@ -23,12 +28,18 @@ from service.enforcement.cases.schemas import (
 from service.enforcement.cases.search import search
 from service.enforcement.event_log.api import Listing, add_event_routes, page_of
 from service.enforcement.event_log.event_schemas import EventSchema
-from service.enforcement.event_log.schemas import AsOfSchema
+from service.enforcement.event_log.schemas import AsOfSchema, describe_history, describe_record
+from service.enforcement.parties.schemas import describe_party
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.openapi import LOCATION, NEXT_PAGE, ApiBlueprint
 from service.toolkit.web.schemas import API_PREFIX, IdempotencySchema, Json, once_for
-from workflows.enforcement.events import EVENTS
+from workflows.enforcement.balance import CaseAccount, Part
+from workflows.enforcement.costs import Bill
+from workflows.enforcement.events import EVENTS, FineServed, TicketDelivered
+from workflows.enforcement.fines import DailyFine
+from workflows.enforcement.status import CaseStatus
+from workflows.money import NOTHING, total
 
 blueprint = ApiBlueprint(
     "cases_api",
@@ -115,6 +126,76 @@ def get_case(asked: Json, reference: str) -> Json:
     """Read one case, with what is owed on a day"""
     with current_installation().reading() as tx:
         return describe_in_full(tx, case_or_404(tx, reference), asked.get("as_of"))
+
+
+def describe(tx: Transaction, file: CaseFile, obligations: Iterable[Obligation]) -> Json:
+    return {
+        **describe_record(tx, file, obligations),
+        "violation": file.violation,
+        "bylaw": file.violation.chapter,
+        "citation": file.citation,
+        "location": file.location,
+        "description": file.description or None,
+        "party": describe_party(file.violator),
+        "owner": describe_party(file.owner),
+        "source": file.source.reference if file.source else None,
+        "origin": file.origin,
+        "closed_on": file.closed_on,
+    }
+
+
+def describe_in_full(tx: Transaction, file: CaseFile, as_of: date | None = None) -> Json:
+    """The events and obligations are as they are now. The rest is as it stands on that day."""
+    standing = standing_of(tx, file, as_of)
+    account, balance = standing.account, standing.account.balance
+    return {
+        **describe(tx, file, obligations_of(tx, file.id)),
+        **describe_history(tx, file, standing.flags),
+        "as_of": standing.as_of,
+        "balance": vars(balance) | {"total": balance.owed - balance.credit},
+        "statement": list(_statement(account)),
+        "tickets": [_charge(each, standing) for each in standing.tickets],
+        "fines": [_charge(each, standing) for each in standing.charges if each.is_fine],
+        "criminal_referrals": [
+            _charge(each, standing) for each in standing.charges if each.is_referral
+        ],
+        "orders": standing.orders,
+        "bills": [_bill(each, account) for each in standing.bills],
+        "suspended_since": standing.suspension.on if standing.suspension else None,
+        "lien_since": standing.lien.on if standing.lien else None,
+    }
+
+
+def _statement(account: CaseAccount) -> Iterator[Json]:
+    so_far = NOTHING
+    for line in account.lines:
+        so_far += line.amount
+        applied = None
+        if line.kind == "payment":
+            applied = {part: line.applied.get(part, NOTHING) for part in get_args(Part)}
+            applied["credit"] = -line.amount - total(line.applied.values())
+        yield vars(line) | {"total": so_far, "applied": applied}
+
+
+def _charge(charge: DailyFine, standing: CaseStatus) -> Json:
+    return {
+        "charge": charge,
+        "offenses": [
+            {name: value for name, value in vars(each).items() if value is not None}
+            for each in charge.offenses
+        ],
+        "answer_by": charge.answer_by(standing.calendar),
+        "delivered_on": charge.log.first_on(TicketDelivered, FineServed),
+        "paid_on": standing.account.paid_on.get(charge.entry.number),
+    }
+
+
+def _bill(bill: Bill, account: CaseAccount) -> Json:
+    return {
+        "events": [work.number for work in bill.works],
+        "bill": bill,
+        "unpaid": account.unpaid[bill.number] if bill.number else NOTHING,
+    }
 
 
 add_event_routes(

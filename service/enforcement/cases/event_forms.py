@@ -39,11 +39,9 @@ def form_for(tx: Transaction, file: CaseFile, type: str) -> EventForm:
 
 
 def form_context(tx: Transaction, file: CaseFile, form: EventForm) -> dict[str, Any]:
-    standing = standing_of(tx, file)
+    standing, is_charge = standing_of(tx, file), issubclass(form.event_type, Charge)
     return {
         "standing": standing,
         "authority": authority_for(tx, file.rules.bylaw, form.event_type),
-        "fine": offer_days(tx, file, form, standing)
-        if issubclass(form.event_type, Charge)
-        else None,
+        "fine": offer_days(tx, file, form, standing) if is_charge else None,
     }

@@ -22,8 +22,6 @@ from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, 
 from workflows.enforcement.events import ViolationObserved
 from workflows.enforcement.rules import Chapter, Violation
 
-ORIGINS = (Origin.INSPECTION, Origin.COMPLAINT, Origin.OTHER)
-
 
 @dataclass(frozen=True)
 class Known:
@@ -93,7 +91,7 @@ class NewCaseForm(CaseForm):
 
 
 class OpeningForm(NewCaseForm):
-    origin = Choice(members(*ORIGINS))
+    origin = Choice(members(Origin.INSPECTION, Origin.COMPLAINT, Origin.OTHER))
     on = Typed(FieldShape.DAY)
     through = Typed(FieldShape.DAY)
     nonce = LineInput(default=new_nonce)

@@ -4,7 +4,7 @@ from service.core.installation import Transaction
 from service.enforcement.cases import papers, suspensions
 from service.enforcement.cases.lookup import standing_at, standing_of
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.event_log.models import Filed
+from service.enforcement.event_log.models import StoredEvent
 from service.enforcement.event_log.papers import freeze
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement import events
@@ -33,6 +33,6 @@ def on_entered(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> No
 
 
 def on_voided(tx: Transaction, file: CaseFile, number: int) -> None:
-    voided = tx.session.get_one(Filed, (file.id, number)).type
+    voided = tx.session.get_one(StoredEvent, (file.id, number)).type
     if voided in (events.AccessSuspended.name(), events.SuspensionLifted.name()):
         suspensions.follow_up(tx, file, standing_of(tx, file).suspension, is_voided=True)

@@ -9,7 +9,6 @@ from service.core.glossary import say
 from service.core.journal.models import Record
 from service.enforcement.cases import actions, search
 from service.enforcement.cases.forms import (
-    ORIGINS,
     CaseForm,
     Known,
     NewCaseForm,
@@ -23,9 +22,10 @@ from service.enforcement.cases.signers import authority_for, signer_of
 from service.enforcement.event_log.attachments import papers_of
 from service.enforcement.event_log.display import EventWords
 from service.enforcement.event_log.forms import EventForm, event_form
-from service.enforcement.event_log.pages import answered, to_record
+from service.enforcement.event_log.views import answered
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.answers import done
 from service.toolkit.web.files import takes_uploads
 from workflows.common.event_log import Log
 from workflows.enforcement.events import AccessSuspended
@@ -78,14 +78,9 @@ def offer_opening(action: str, start: Start | None = None) -> ResponseReturnValu
                 )
                 if observed := form.observed():
                     actions.enter_event(tx, file, observed, actor(), once=form.once("observe"))
-            return to_record("cases.show", file.reference, say("case_gists.opened"))
+            return done(say("case_gists.opened"), "cases.show", reference=file.reference)
     return answered(
-        "pages/cases/new.html",
-        form=form,
-        violations=violations,
-        origins=ORIGINS,
-        source=source,
-        action=action,
+        "pages/cases/new.html", form=form, violations=violations, source=source, action=action
     )
 
 
@@ -102,7 +97,8 @@ def suspend() -> ResponseReturnValue:
         order = event_form(AccessSuspended, words, Log(), tx.today)
     if order.is_entering and all([order.validate(), chosen or form.validate()]):
         with form.refusals(order):
-            return to_record(".show", _suspend(chosen, form, order), say("case_gists.suspended"))
+            reference = _suspend(chosen, form, order)
+            return done(say("case_gists.suspended"), ".show", reference=reference)
     with installation.reading() as tx:
         return answered(
             "pages/cases/suspend.html",
@@ -147,5 +143,5 @@ def correct(reference: str) -> ResponseReturnValue:
         with form.refusals():
             with installation.writing() as tx:
                 actions.correct_case(tx, case_or_404(tx, reference), form.particulars(), actor())
-            return to_record(".show", reference, say("event_log.corrected"))
+            return done(say("event_log.corrected"), ".show", reference=reference)
     return answered("pages/cases/correct.html", form=form, file=file)

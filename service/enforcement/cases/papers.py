@@ -8,7 +8,7 @@ from service.core.journal.models import Attachment
 from service.enforcement.cases.bylaws import desk_for
 from service.enforcement.cases.lookup import standing_at, standing_of
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.event_log.models import Filed
+from service.enforcement.event_log.models import StoredEvent
 from service.enforcement.event_log.papers import ListedPaper, Printable, draw_up, list_papers
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement import events
@@ -95,5 +95,5 @@ def _draw_up(
 
 
 def _files(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> list[Attachment]:
-    filed = tx.session.get_one(Filed, (file.id, entry.number))
-    return [tx.session.get_one(Attachment, each) for each in filed.attachment_ids]
+    stored = tx.session.get_one(StoredEvent, (file.id, entry.number))
+    return [tx.session.get_one(Attachment, each) for each in stored.attachment_ids]

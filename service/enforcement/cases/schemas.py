@@ -96,16 +96,21 @@ class OffenseSchema(Schema):
 
 
 class ChargeSchema(Schema):
-    event = fields.Integer()
-    on = fields.Date()
-    days = fields.List(fields.Date())
+    event = fields.Integer(attribute="charge.entry.number")
+    on = fields.Date(attribute="charge.entry.on")
+    days = fields.List(fields.Date(), attribute="charge.days")
     offenses = fields.List(fields.Nested(OffenseSchema))
-    amount = Money(metadata=about("In a criminal referral, the most that a court can impose."))
+    amount = Money(
+        attribute="charge.face",
+        metadata=about("In a criminal referral, the most that a court can impose."),
+    )
 
 
 class FineSchema(ChargeSchema):
-    fine = Money(metadata=about("The amount, or what a court has left of it."))
-    dismissed = fields.Boolean()
+    fine = Money(
+        attribute="charge.fine", metadata=about("The amount, or what a court has left of it.")
+    )
+    dismissed = fields.Boolean(attribute="charge.is_dismissed")
     delivered_on = fields.Date(allow_none=True)
     paid_on = fields.Date(allow_none=True)
 
@@ -127,13 +132,13 @@ class OrderSchema(Schema):
 
 class BillSchema(Schema):
     events = fields.List(fields.Integer(), metadata=about("The work that one notice covers."))
-    claimed = Money()
-    amount = Money(metadata=about("As decided."))
+    claimed = Money(attribute="bill.claimed")
+    amount = Money(attribute="bill.amount", metadata=about("As decided."))
     unpaid = Money(metadata=about("With interest."))
-    contested = fields.Boolean()
-    protest_by = fields.Date(allow_none=True)
-    pay_by = fields.Date(allow_none=True)
-    last_day_free_of_interest = fields.Date(allow_none=True)
+    contested = fields.Boolean(attribute="bill.is_contested")
+    protest_by = fields.Date(allow_none=True, attribute="bill.protest_by")
+    pay_by = fields.Date(allow_none=True, attribute="bill.pay_by")
+    last_day_free_of_interest = fields.Date(allow_none=True, attribute="bill.last_free_day")
 
 
 class CaseInFullSchema(CaseSchema, HistorySchema):

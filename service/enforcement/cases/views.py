@@ -1,47 +1,45 @@
-"""The staff's pages for cases: the list, one case, its statement and its files."""
+"""The staff's pages for cases: the list, one case and its statement."""
+
+from typing import Any
 
 import sqlalchemy as sa
-from flask import Blueprint, render_template, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
-from service.enforcement.cases import opening_views, search
+from service.core.installation import Transaction
+from service.drawings.maps import Mark
+from service.enforcement.cases import search
 from service.enforcement.cases.actions import CASES
 from service.enforcement.cases.bylaws import rules_by_chapter, sections_of
 from service.enforcement.cases.event_forms import form_context, form_for
 from service.enforcement.cases.forms import violations_on_offer
 from service.enforcement.cases.lookup import case_or_404, standing_of
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.cases.page import page_context
-from service.enforcement.cases.signers import signer_of
-from service.enforcement.event_log import storage
-from service.enforcement.event_log.attachments import papers_of
+from service.enforcement.cases.opening_views import correct, new, suspend
+from service.enforcement.cases.papers import papers_of
+from service.enforcement.cases.roles import may_work
+from service.enforcement.cases.signers import may_issue, signer_of
+from service.enforcement.event_log import attachments, storage
 from service.enforcement.event_log.fields import FieldShape
 from service.enforcement.event_log.form_fields import Typed
 from service.enforcement.event_log.forms import SearchForm
 from service.enforcement.event_log.views import add_record_pages
+from service.enforcement.parties.matching import namesakes
+from service.enforcement.parties.models import Party
+from service.places.locating import place_of
+from service.places.mapping import town_map
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, allow
+from service.toolkit.web.answers import form_page
 from service.toolkit.web.forms import Choice, Form, members
 from service.toolkit.web.lists import page_of
+from workflows.enforcement.events import EVENTS
 from workflows.enforcement.rules import Chapter, Violation
+from workflows.enforcement.steps import grouped_steps, next_steps
 
 blueprint = Blueprint("cases", __name__, url_prefix="/staff/cases")
 
-for rule, view in (
-    ("/new", opening_views.new),
-    ("/suspend", opening_views.suspend),
-    ("/<reference>/correct", opening_views.correct),
-):
-    blueprint.add_url_rule(rule, view_func=view, methods=["GET", "POST"])
-add_record_pages(
-    blueprint,
-    CASES,
-    page_context=page_context,
-    form_for=form_for,
-    form_context=form_context,
-    check_uploads=papers_of,
-    signer_of=signer_of,
-)
+_MOST_OTHER_CASES = 20
 
 
 class CaseSearchForm(SearchForm):
@@ -49,9 +47,10 @@ class CaseSearchForm(SearchForm):
     violation = Choice(members(*Violation))
     state = Choice(members(*search.STATES))
 
-    def query(self) -> sa.Select[CaseFile]:
-        filters = (self.party.data, self.violation.data, self.state.data, self.bylaw.data)
-        return search.search(self.q.data or "", *filters)
+
+def _matching(form: CaseSearchForm) -> sa.Select[CaseFile]:
+    filters = (form.party.data, form.violation.data, form.state.data, form.bylaw.data)
+    return search.search(form.q.data or "", *filters)
 
 
 @blueprint.get("")
@@ -59,15 +58,15 @@ class CaseSearchForm(SearchForm):
 def index() -> ResponseReturnValue:
     with current_installation().reading() as tx:
         form = CaseSearchForm(tx)
-        page = page_of(tx, form.query()) if form.validate() else None
-        return render_template(
+        page = page_of(tx, _matching(form)) if form.validate() else None
+        return form_page(
             "pages/cases/index.html",
-            form=form,
+            form,
             page=page,
             violations=list(sections_of(tx.town) or Violation),
             bylaws=rules_by_chapter(tx.town),
             can_open=bool(violations_on_offer(tx)),
-        ), 200 if page else 422
+        )
 
 
 class StatementForm(Form):
@@ -85,10 +84,54 @@ def statement(reference: str) -> ResponseReturnValue:
                 as_of = form.as_of.value or tx.today
                 storage.check_day(tx, as_of, "as_of", may_be_ahead=True)
                 standing, form.as_of.data = standing_of(tx, file, as_of), str(as_of)
-        return render_template(
-            "pages/cases/statement.html",
-            file=file,
-            form=form,
-            standing=standing,
-            today=tx.today,
-        ), 200 if standing else 422
+        shown = {"file": file, "standing": standing, "today": tx.today}
+        return form_page("pages/cases/statement.html", form, **shown)
+
+
+def _page_context(tx: Transaction, file: CaseFile) -> dict[str, Any]:
+    standing, bylaw = standing_of(tx, file), file.rules.bylaw
+    parties = {party.id: party for party in (file.violator, file.owner) if party}
+    return {
+        "standing": standing,
+        "is_worker": may_work(file.violation),
+        "steps": next_steps(standing),
+        "groups": grouped_steps(standing),
+        "unsignable": [name for name, each in EVENTS.items() if not may_issue(tx, bylaw, each)],
+        "histories": [_history(tx, file, party) for party in parties.values()],
+        "papers": papers_of(tx, file),
+        **_whereabouts(tx, file),
+    }
+
+
+def _history(tx: Transaction, file: CaseFile, party: Party) -> dict[str, Any]:
+    others = search.search(party_id=party.id).where(CaseFile.id != file.id)
+    found = list(tx.session.scalars(others.limit(_MOST_OTHER_CASES + 1)))
+    return {
+        "party": party,
+        "cases": found[:_MOST_OTHER_CASES],
+        "has_more": len(found) > _MOST_OTHER_CASES,
+        "namesakes": namesakes(tx, party),
+    }
+
+
+def _whereabouts(tx: Transaction, file: CaseFile) -> dict[str, Any]:
+    place = place_of(tx, file.id)
+    if not place or place.latitude is None or place.longitude is None:
+        return {"place": place, "drawing": None}
+    mark = Mark(place.latitude, place.longitude, "focus", file.reference)
+    description = tx.phrase("case_gists", "map", file=file)
+    return {"place": place, "drawing": town_map(tx, [mark], description, around=mark)}
+
+
+blueprint.add_url_rule("/new", view_func=new, methods=["GET", "POST"])
+blueprint.add_url_rule("/suspend", view_func=suspend, methods=["GET", "POST"])
+blueprint.add_url_rule("/<reference>/correct", view_func=correct, methods=["GET", "POST"])
+add_record_pages(
+    blueprint,
+    CASES,
+    page_context=_page_context,
+    form_for=form_for,
+    form_context=form_context,
+    check_uploads=attachments.papers_of,
+    signer_of=signer_of,
+)

@@ -41,7 +41,7 @@ class EventFile(Model):
 File = TypeVar("File", bound=EventFile)
 
 
-class Filed(Model):
+class StoredEvent(Model):
     """One event as it was entered. It never changes; a wrong one is voided."""
 
     __tablename__ = "events"

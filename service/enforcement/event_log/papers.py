@@ -18,7 +18,7 @@ from service.core.journal.models import Attachment
 from service.core.obligations import timers
 from service.core.obligations.timers import BackgroundJob, Due
 from service.enforcement.event_log.models import EventFile, File, Voiding
-from service.enforcement.event_log.storage import EventToStore, items_of
+from service.enforcement.event_log.storage import ListedEvent, items_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.files import file_response
 from workflows.common.event_log import Event, LoggedEvent
@@ -64,7 +64,7 @@ class Printable:
 
 @dataclass(frozen=True)
 class ListedPaper:
-    item: EventToStore
+    item: ListedEvent
     title: str
     #: As it was when its event was entered. None for one that is drawn up afresh each time.
     frozen: Printable | None

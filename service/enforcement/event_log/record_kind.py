@@ -44,7 +44,7 @@ class RecordKind(Generic[File]):
             return
         storage.check_dates(tx, event)
         entry = self.checked(tx, file, LoggedEvent(storage.next_number(tx, file.id), event, signer))
-        storage.file_entry(tx, file.id, entry, actor, papers)
+        storage.store_entry(tx, file.id, entry, actor, papers)
         self.sync_deadlines(tx, file)
         self.on_entered(tx, file, entry)
         if once:

@@ -8,7 +8,7 @@ from marshmallow import INCLUDE, Schema, fields, post_dump
 from service.core.installation import Transaction
 from service.core.obligations.models import Obligation
 from service.enforcement.event_log.models import EventFile
-from service.enforcement.event_log.storage import EventToStore, items_of
+from service.enforcement.event_log.storage import ListedEvent, items_of
 from service.toolkit.web.schemas import (
     Json,
     ObligationSchema,
@@ -34,19 +34,19 @@ class FiledEventSchema(Schema):
     class Meta:
         unknown = INCLUDE
 
-    number = fields.Integer(attribute="filed.number")
-    type = fields.String(attribute="filed.type")
-    on = fields.Date(attribute="filed.happened_on")
-    signer = fields.String(allow_none=True, attribute="filed.signer")
-    entered_at = fields.DateTime(attribute="filed.entered_at")
-    entered_by = fields.String(attribute="filed.entered_by")
+    number = fields.Integer(attribute="stored.number")
+    type = fields.String(attribute="stored.type")
+    on = fields.Date(attribute="stored.happened_on")
+    signer = fields.String(allow_none=True, attribute="stored.signer")
+    entered_at = fields.DateTime(attribute="stored.entered_at")
+    entered_by = fields.String(attribute="stored.entered_by")
     voided = fields.Boolean()
     voiding = fields.Nested(VoidingSchema, allow_none=True)
 
     @post_dump(pass_original=True)
-    def add_own_fields(self, dumped: Json, item: EventToStore, **_: Any) -> Json:
-        derived = {"signer": item.filed.signer or None, "voided": bool(item.voiding)}
-        return item.filed.fields | dumped | derived
+    def add_own_fields(self, dumped: Json, item: ListedEvent, **_: Any) -> Json:
+        derived = {"signer": item.stored.signer or None, "voided": bool(item.voiding)}
+        return item.stored.fields | dumped | derived
 
 
 class FlagSchema(Schema):

@@ -17,7 +17,7 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attach
 from service.core.obligations.ledger import business_calendar
-from service.enforcement.event_log.models import EventFile, EventTypes, Filed, Voiding
+from service.enforcement.event_log.models import EventFile, EventTypes, StoredEvent, Voiding
 from workflows.common.calendar import add_years
 from workflows.common.event_log import Event, Impossible, Log, LoggedEvent, Trait, traits_of
 
@@ -27,7 +27,7 @@ PAPER = "paper"
 
 @dataclass(frozen=True)
 class Paper:
-    """A file whose content has been checked."""
+    """An uploaded file whose content has been checked."""
 
     filename: str
     content_type: str
@@ -35,21 +35,21 @@ class Paper:
 
 
 @dataclass(frozen=True)
-class EventToStore:
+class ListedEvent:
     """An event as the file shows it, voided or not."""
 
     entry: LoggedEvent[Event]
-    filed: Filed
+    stored: StoredEvent
     voiding: Voiding | None
 
 
-def items_of(tx: Transaction, file: EventFile) -> list[EventToStore]:
-    query = sa.select(Filed, Voiding).outerjoin(Voiding).where(Filed.record_id == file.id)
-    rows = tx.session.execute(query.order_by(Filed.happened_on, Filed.number))
-    return [EventToStore(_entry(row, file.event_types), row, voiding) for row, voiding in rows]
+def items_of(tx: Transaction, file: EventFile) -> list[ListedEvent]:
+    query = sa.select(StoredEvent, Voiding).filter_by(record_id=file.id).outerjoin(Voiding)
+    rows = tx.session.execute(query.order_by(StoredEvent.happened_on, StoredEvent.number))
+    return [ListedEvent(_entry(row, file.event_types), row, voiding) for row, voiding in rows]
 
 
-def item_of(tx: Transaction, file: EventFile, number: int) -> EventToStore | None:
+def item_of(tx: Transaction, file: EventFile, number: int) -> ListedEvent | None:
     return next((each for each in items_of(tx, file) if each.entry.number == number), None)
 
 
@@ -58,21 +58,22 @@ def log_of(tx: Transaction, file: EventFile) -> Log:
 
 
 def logs_of(tx: Transaction, record_ids: Collection[int], types: EventTypes) -> dict[int, Log]:
-    live = sa.select(Filed).outerjoin(Voiding).where(Voiding.number.is_(None))
+    live = sa.select(StoredEvent).outerjoin(Voiding).where(Voiding.number.is_(None))
     found: dict[int, list[LoggedEvent[Event]]] = {record_id: [] for record_id in record_ids}
-    for filed in tx.session.scalars(live.where(Filed.record_id.in_(record_ids))):
-        found[filed.record_id].append(_entry(filed, types))
+    for stored in tx.session.scalars(live.where(StoredEvent.record_id.in_(record_ids))):
+        found[stored.record_id].append(_entry(stored, types))
     return {record_id: Log(its) for record_id, its in found.items()}
 
 
 def entered_after(tx: Transaction, record_id: int, entry: LoggedEvent[Event]) -> timedelta:
     """How long after its own day it was entered."""
-    entered_at = tx.session.get_one(Filed, (record_id, entry.number)).entered_at
+    entered_at = tx.session.get_one(StoredEvent, (record_id, entry.number)).entered_at
     return entered_at.astimezone(tx.town.zone).date() - entry.on
 
 
 def next_number(tx: Transaction, record_id: int) -> int:
-    last = tx.session.scalar(sa.select(sa.func.max(Filed.number)).filter_by(record_id=record_id))
+    highest = sa.select(sa.func.max(StoredEvent.number)).filter_by(record_id=record_id)
+    last = tx.session.scalar(highest)
     if last and last >= limits.EVENTS_PER_RECORD:
         raise Refusal(say("event_log.full"), field="type")
     return (last or 0) + 1
@@ -105,7 +106,7 @@ def refusing() -> Iterator[None]:
         raise Refusal(str(impossible), field=impossible.field) from impossible
 
 
-def file_entry(
+def store_entry(
     tx: Transaction,
     record_id: int,
     entry: LoggedEvent[Event],
@@ -126,7 +127,7 @@ def file_entry(
     )
     kept = [attach(tx, record_id, kind=PAPER, actor=actor, **vars(each)).id for each in papers]
     tx.session.add(
-        Filed(
+        StoredEvent(
             record_id=record_id,
             number=entry.number,
             type=entry.event.name(),
@@ -144,8 +145,8 @@ def file_entry(
 
 def void_entry(tx: Transaction, record_id: int, number: int, reason: str, actor: str) -> bool:
     """False if it was void already."""
-    filed = tx.session.get(Filed, (record_id, number)) if 0 < number <= LARGEST_ID else None
-    if not filed:
+    stored = tx.session.get(StoredEvent, (record_id, number)) if 0 < number <= LARGEST_ID else None
+    if not stored:
         raise Refusal(say("event_log.none_to_void", number=number), field="number")
     if not reason:
         raise Refusal(say("event_log.why_voided"), field="reason")
@@ -153,14 +154,14 @@ def void_entry(tx: Transaction, record_id: int, number: int, reason: str, actor:
         return False
     tx.session.add(Voiding(record_id=record_id, number=number, at=tx.now, by=actor, reason=reason))
     entries.append(
-        tx, record_id, "event_voided", actor, number=number, type=filed.type, reason=reason
+        tx, record_id, "event_voided", actor, number=number, type=stored.type, reason=reason
     )
     tx.session.flush()
     return True
 
 
-def _entry(filed: Filed, types: EventTypes) -> LoggedEvent[Event]:
-    event = msgspec.convert(filed.fields, types[filed.type])
+def _entry(stored: StoredEvent, types: EventTypes) -> LoggedEvent[Event]:
+    event = msgspec.convert(stored.fields, types[stored.type])
     return LoggedEvent(
-        filed.number, event, filed.signer, Decimal(filed.stated) if filed.stated else None
+        stored.number, event, stored.signer, Decimal(stored.stated) if stored.stated else None
     )

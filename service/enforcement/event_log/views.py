@@ -9,13 +9,18 @@ from werkzeug.datastructures import FileStorage
 
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.attachments import attachments_of
+from service.core.obligations.ledger import obligations_of
+from service.core.outbox.queue import messages_of
 from service.enforcement.event_log import storage
+from service.enforcement.event_log.display import described
 from service.enforcement.event_log.forms import EventForm, VoidForm
-from service.enforcement.event_log.models import File
-from service.enforcement.event_log.pages import answered, record_context, to_record
+from service.enforcement.event_log.models import EventFile, File
 from service.enforcement.event_log.record_kind import RecordKind
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
+from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.files import attachment_response, takes_uploads
 from workflows.common.event_log import Event
 
@@ -38,7 +43,7 @@ def add_record_pages(
     def show(reference: str) -> ResponseReturnValue:
         with current_installation().reading() as tx:
             file = kind.find(tx, reference)
-            shown = record_context(tx, file) | page_context(tx, file)
+            shown = _record_context(tx, file) | page_context(tx, file)
             return render_template(f"{folder}/show.html", **shown)
 
     @blueprint.get("/<reference>/files/<int:file_id>")
@@ -58,9 +63,9 @@ def add_record_pages(
                 return _enter(reference, form)
         with current_installation().reading() as tx:
             file = kind.find_to_change(tx, reference)
-            shown = {"file": file, "form": form, **form_context(tx, file, form)}
-            page = render_template(f"{folder}/enter.html", **shown)
-        return page, 422 if form.errors else 200
+            return form_page(
+                f"{folder}/enter.html", form, file=file, **form_context(tx, file, form)
+            )
 
     def _enter(reference: str, form: EventForm) -> ResponseReturnValue:
         event, papers = form.event(), check_uploads(request.files.getlist("papers"))
@@ -72,7 +77,7 @@ def add_record_pages(
             entries = (each.entry for each in storage.items_of(tx, file))
             alike = [e for e in entries if (type(e.event), e.on) == (type(event), event.on)]
             words = tx.phrase("event_log", "entered", entry=alike[-1])
-        return to_record(".show", file.reference, words)
+        return done(words, ".show", reference=file.reference)
 
     @blueprint.route("/<reference>/events/<int:number>/void", methods=["GET", "POST"])
     @allow(*kind.workers)
@@ -84,8 +89,29 @@ def add_record_pages(
                     file = kind.find_to_change(tx, reference)
                     kind.void_event(tx, file, number, form.data["reason"], actor())
                 words = say("event_log.voided", number=number, noun=file.noun)
-                return to_record(".show", reference, words)
+                return done(words, ".show", reference=reference)
         with current_installation().reading() as tx:
             file = kind.find_to_change(tx, reference)
             item = storage.item_of(tx, file, number) or abort(404, say("event_log.no_event"))
-            return answered(f"{folder}/void.html", form=form, item=item, **record_context(tx, file))
+            return form_page(f"{folder}/void.html", form, item=item, **_record_context(tx, file))
+
+
+def _record_context(tx: Transaction, file: EventFile) -> dict[str, Any]:
+    """What the pages in pages/event_log show of any record."""
+    items, renderer = storage.items_of(tx, file), tx.installation.renderer
+    return {
+        "file": file,
+        "record": file.record,
+        "now": tx.now,
+        "obligations": obligations_of(tx, file.id),
+        "lines": entries.read(tx, file.id),
+        "messages": messages_of(tx, file.id),
+        "items": items,
+        "said": {each.entry.number: described(renderer, each.entry.event) for each in items},
+        "attached": {each.id: each for each in attachments_of(tx, file.id, storage.PAPER)},
+    }
+
+
+def answered(template: str, /, **context: object) -> ResponseReturnValue:
+    """As `form_page`, for a page of several forms: one shown in answer to a post was refused."""
+    return render_template(template, **context), 422 if request.method == "POST" else 200

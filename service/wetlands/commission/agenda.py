@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.obligations.flags import PendingDecision
 from service.core.obligations.ledger import calendar_of
-from service.enforcement.event_log.models import Filed
+from service.enforcement.event_log.models import StoredEvent
 from service.wetlands.commission.meetings import meetings_since
 from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.lookup import facts_of
@@ -30,9 +30,9 @@ class AgendaItem:
 
 
 def items_on(tx: Transaction, day: date) -> list[AgendaItem]:
-    ever_set = sa.select(Filed.record_id).where(
-        Filed.type.in_([each.name() for each in _SITTINGS]),
-        Filed.fields["date"].as_string() == str(day),
+    ever_set = sa.select(StoredEvent.record_id).where(
+        StoredEvent.type.in_([each.name() for each in _SITTINGS]),
+        StoredEvent.fields["date"].as_string() == str(day),
     )
     query = sa.select(PermitFile).where(PermitFile.id.in_(ever_set)).order_by(PermitFile.id)
     items = []

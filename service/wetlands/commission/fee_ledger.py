@@ -9,7 +9,7 @@ from typing import cast
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.enforcement.event_log.models import Filed, Voiding
+from service.enforcement.event_log.models import StoredEvent, Voiding
 from service.toolkit.spreadsheets.writing import Listing, Value
 from service.wetlands.commission.models import Posting, PostingKind, PostingVoiding
 from service.wetlands.permits.models import PermitFile
@@ -82,14 +82,17 @@ def listing_of(tx: Transaction, statement: FeeStatement) -> Listing:
 
 def _fees(tx: Transaction) -> Iterator[LedgerLine]:
     query = (
-        sa.select(Filed, PermitFile)
-        .select_from(Filed)
-        .join(PermitFile, PermitFile.id == Filed.record_id)
+        sa.select(StoredEvent, PermitFile)
+        .select_from(StoredEvent)
+        .join(PermitFile, PermitFile.id == StoredEvent.record_id)
         .outerjoin(
-            Voiding, sa.and_(Voiding.record_id == Filed.record_id, Voiding.number == Filed.number)
+            Voiding,
+            sa.and_(
+                Voiding.record_id == StoredEvent.record_id, Voiding.number == StoredEvent.number
+            ),
         )
-        .where(Filed.type.in_((FeePaid.name(), FeeRefunded.name())), Voiding.number.is_(None))
-        .order_by(Filed.entered_at, Filed.record_id, Filed.number)
+        .where(StoredEvent.type.in_((FeePaid.name(), FeeRefunded.name())), Voiding.number.is_(None))
+        .order_by(StoredEvent.entered_at, StoredEvent.record_id, StoredEvent.number)
     )
     for filed, file in tx.session.execute(query):
         amount = Decimal(filed.fields["amount"])

@@ -18,7 +18,6 @@ from service.toolkit.web.forms import Form, LineInput
 from service.wetlands.commission import agenda, meetings
 from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.lookup import permit_or_404
-from service.wetlands.permits.page import to_filing
 from workflows.wetlands.status import FilingStatus
 
 blueprint = Blueprint("meetings", __name__)
@@ -112,7 +111,7 @@ def schedule(reference: str) -> ResponseReturnValue:
     except Refusal as refusal:
         flash(str(refusal), "error")
         return redirect(url_for("permits.show", reference=reference), 303)
-    return to_filing(reference, "scheduled", offer=offer)
+    return done(say("filing_gists.scheduled", offer=offer), "permits.show", reference=reference)
 
 
 @blueprint.get("/wetlands/agenda")

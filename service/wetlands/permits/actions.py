@@ -77,7 +77,7 @@ def file_application(
         plans = DocumentsReceived(
             on=file.received_on, description=tx.phrase("parts", "first_papers")
         )
-        storage.file_entry(tx, file.id, LoggedEvent(1, plans), actor, papers)
+        storage.store_entry(tx, file.id, LoggedEvent(1, plans), actor, papers)
     sync_deadlines(tx, file)
     issuing.on_filed(tx, file)
     if once:

@@ -1,19 +1,27 @@
 """The permits API."""
 
+from collections.abc import Iterable
+from datetime import date
+
 import sqlalchemy as sa
 from flask import url_for
 
+from service.core.installation import Transaction
+from service.core.obligations.ledger import obligations_of
+from service.core.obligations.models import Obligation
 from service.enforcement.event_log.api import Listing, add_event_routes, page_of
 from service.enforcement.event_log.event_schemas import EventSchema
-from service.enforcement.event_log.schemas import AsOfSchema
+from service.enforcement.event_log.schemas import AsOfSchema, describe_history, describe_record
+from service.enforcement.parties.models import Party
+from service.enforcement.parties.schemas import describe_party
 from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.openapi import LOCATION, NEXT_PAGE, ApiBlueprint
 from service.toolkit.web.schemas import API_PREFIX, IdempotencySchema, Json, once_for
+from service.wetlands.permits.abutters.status import abutters_of, warnings_of
 from service.wetlands.permits.actions import FILINGS, FilingParticulars, file_application
-from service.wetlands.permits.api_output import describe, describe_in_full
-from service.wetlands.permits.lookup import PERMIT, permit_or_404
+from service.wetlands.permits.lookup import PERMIT, permit_or_404, standing_of
 from service.wetlands.permits.models import PermitFile
 from service.wetlands.permits.schemas import (
     NewPermitSchema,
@@ -82,6 +90,68 @@ def get_permit(asked: Json, reference: str) -> Json:
     """Read one filing, as it stands on a day"""
     with current_installation().reading() as tx:
         return describe_in_full(tx, permit_or_404(tx, reference), asked.get("as_of"))
+
+
+def describe(tx: Transaction, file: PermitFile, obligations: Iterable[Obligation]) -> Json:
+    return {
+        **describe_record(tx, file, obligations),
+        "kind": file.kind,
+        "description": file.description,
+        "parcels": file.parcels,
+        "location": file.location or None,
+        "applicant": _party(file.applicant, email=file.applicant_email, phone=file.applicant_phone),
+        "owner": _party(file.owner, email=file.owner_email),
+        "fee": _fee_key(tx, file),
+        "concerns": file.concerns or None,
+        "received_on": file.received_on,
+        "stage": file.stage,
+        "next_sitting_on": file.next_sitting_on,
+    }
+
+
+def describe_in_full(tx: Transaction, file: PermitFile, as_of: date | None = None) -> Json:
+    """Events, obligations and abutters are as they are now. The rest is as it stands that day."""
+    standing = standing_of(tx, file, as_of)
+    permit, sitting = standing.permit, standing.hearing.next_sitting
+    listed = abutters_of(tx, file)
+    return {
+        **describe(tx, file, obligations_of(tx, file.id)),
+        **describe_history(tx, file, standing.flags),
+        "as_of": standing.as_of,
+        "stage": standing.stage,
+        "next_sitting_on": sitting and sitting.event.date,
+        "work_may_start": standing.work_may_start,
+        "under_appeal": bool(standing.pending_appeals),
+        "file_number": standing.file_number or None,
+        "decided_on": standing.decision and standing.decision.on,
+        "recorded_on": permit and permit.recorded_on,
+        "renewed_on": permit and permit.renewed_on,
+        "expires_on": permit and permit.expires_on,
+        "certified_on": permit and permit.certified_on(),
+        "filing_fee": {
+            "name": file.fee_name or None,
+            "amount": standing.fee,
+            "paid": standing.fee_paid,
+        },
+        "conditions": standing.terms,
+        "securities": standing.securities,
+        "abutters": [
+            {"loc_id": each.loc_id or None, "owner": each.owner, "address": each.address}
+            for each in listed
+        ],
+        "abutter_warnings": warnings_of(tx, file, listed),
+    }
+
+
+def _party(party: Party | None, **with_the_filing: str) -> Json | None:
+    described = describe_party(party)
+    return described and described | {name: each for name, each in with_the_filing.items() if each}
+
+
+def _fee_key(tx: Transaction, file: PermitFile) -> str | None:
+    schedule = tx.town.wetlands.fees if tx.town.wetlands else {}
+    its = (file.kind, file.fee_name)
+    return next((key for key, line in schedule.items() if (line.kind, line.name) == its), None)
 
 
 add_event_routes(

@@ -1,6 +1,6 @@
 """The private page of a filing. It shows no note, no voided event and no other filing."""
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
@@ -13,6 +13,7 @@ from service.enforcement.event_log.papers import printable
 from service.enforcement.event_log.storage import PAPER
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
+from service.toolkit.web.answers import done
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
 from service.toolkit.web.files import attachment_response, takes_uploads
 from service.wetlands.permits import issuing, private_links, public_limits, submissions
@@ -47,11 +48,11 @@ def send(token: str) -> ResponseReturnValue:
         with form.refusals():
             if form.validate():
                 _send(token, form)
-                flash(current_installation().renderer.phrase("applying", "received"))
-                return redirect(url_for(".status", token=token), 303)
+                words = current_installation().renderer.phrase("applying", "received")
+                return done(words, ".status", token=token)
     except STORAGE_ERRORS:
         log_fault()
-        form.form_errors.append(current_installation().renderer.phrase("applying", "not_saved"))
+        form.form_errors.append(say("applying.not_saved"))
         return _page(token, form), 503
     return _page(token, form), 422
 
@@ -146,16 +147,16 @@ def _for_abutters(tx: Transaction, file: PermitFile, standing: FilingStatus) -> 
 
 def _their_own(
     tx: Transaction, file: PermitFile
-) -> list[tuple[storage.EventToStore, list[Attachment]]]:
+) -> list[tuple[storage.ListedEvent, list[Attachment]]]:
     """What came with the filing or through a link. Staff may have attached anything to the rest."""
     kept = {each.id: each for each in attachments_of(tx, file.id, PAPER)}
     first = tx.phrase("parts", "first_papers")
     return [
-        (item, [kept[each] for each in item.filed.attachment_ids if each in kept])
+        (item, [kept[each] for each in item.stored.attachment_ids if each in kept])
         for item in storage.items_of(tx, file)
         if not item.voiding
         and (
-            item.filed.entered_by in (private_links.APPLICANT, private_links.OWNER)
-            or (item.entry.number == 1 and item.filed.fields.get("description") == first)
+            item.stored.entered_by in (private_links.APPLICANT, private_links.OWNER)
+            or (item.entry.number == 1 and item.stored.fields.get("description") == first)
         )
     ]

@@ -5,14 +5,14 @@ from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.enforcement.event_log.attachments import plans_and_photos_of
-from service.enforcement.event_log.pages import answered, to_record
+from service.enforcement.event_log.views import answered
 from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, actor, allow
+from service.toolkit.web.answers import done
 from service.toolkit.web.files import takes_uploads
 from service.wetlands.permits import actions
 from service.wetlands.permits.lookup import permit_or_404
-from service.wetlands.permits.page import to_filing
 from service.wetlands.permits.staff_forms import FilingParticularsForm, PaperFilingForm
 from workflows.wetlands.rules import FilingKind
 
@@ -36,10 +36,10 @@ def new() -> ResponseReturnValue:
             get_ready(installation)
             with installation.writing() as tx:
                 kind, said = form.kind.data, form.particulars(tx)
-                reference = actions.file_application(
+                file = actions.file_application(
                     tx, kind, said, actor(), papers=papers, once=form.once()
-                ).reference
-            return to_filing(reference, "filed")
+                )
+            return done(say("filing_gists.filed"), ".show", reference=file.reference)
     return answered("pages/permits/new.html", form=form, concerns=earlier)
 
 
@@ -56,7 +56,7 @@ def correct(reference: str) -> ResponseReturnValue:
             with installation.writing() as tx:
                 said = form.particulars(tx)
                 actions.correct_application(tx, permit_or_404(tx, reference), said, actor())
-            return to_record(".show", reference, say("event_log.corrected"))
+            return done(say("event_log.corrected"), ".show", reference=reference)
     return answered("pages/permits/correct.html", form=form, file=file)
 
 

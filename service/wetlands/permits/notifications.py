@@ -9,7 +9,7 @@ from service.core.outbox.models import Audience, Message, Status
 from service.core.outbox.queue import Draft, Route
 from service.core.providers.sending import Channel
 from service.enforcement.event_log import storage
-from service.enforcement.event_log.models import Filed
+from service.enforcement.event_log.models import StoredEvent
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour, send_letter
 from service.wetlands.permits import papers, private_links
@@ -31,7 +31,7 @@ def tell_desk(tx: Transaction, file: PermitFile, added: LoggedEvent[Event] | Non
 
 
 def tell_of(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> None:
-    entered_by = tx.session.get_one(Filed, (file.id, entry.number)).entered_by
+    entered_by = tx.session.get_one(StoredEvent, (file.id, entry.number)).entered_by
     if entered_by in (private_links.APPLICANT, private_links.OWNER):
         tell_desk(tx, file, entry)
     elif _is_news(tx, file, entry, standing := standing_of(tx, file)):

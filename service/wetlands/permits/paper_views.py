@@ -8,10 +8,10 @@ from flask.typing import ResponseReturnValue
 from service.core.glossary import say
 from service.enforcement.event_log.display import EventWords
 from service.enforcement.event_log.forms import EventForm, event_form
-from service.enforcement.event_log.pages import answered
 from service.enforcement.event_log.papers import paper_or_404, printable
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
+from service.toolkit.web.answers import form_page
 from service.toolkit.web.files import takes_uploads
 from service.wetlands.permits import drafts, papers
 from service.wetlands.permits.lookup import permit_or_404, standing_of
@@ -73,8 +73,8 @@ def draft(reference: str, type: str) -> ResponseReturnValue:
             with installation.writing() as tx:
                 drawn = drafts.draft(tx, permit_or_404(tx, reference), form.event(), typed, actor())
             return drawn.response()
-    shown = {"reference": reference, "type": type, "form": form, "typed": typed}
-    return answered("pages/permits/draft_refused.html", **shown)
+    refused = "pages/permits/draft_refused.html"
+    return form_page(refused, form, reference=reference, type=type, typed=typed)
 
 
 def _typed_into(form: EventForm) -> list[list[str]]:

@@ -1,7 +1,7 @@
 """Who may be written to about a filing, and the private link of each.
 
 Anyone can type any address into the public form. So a receipt holds nothing that was typed, and
-such an address is rationed with the spill reporters' until the filing is marked complete or
+such an address has a spill reporter's send limits until the filing is marked complete or
 something is sent through its link. What is known of an address is read from the journal.
 """
 
@@ -145,7 +145,7 @@ def revoke(tx: Transaction, file: PermitFile, handle: str, actor: str) -> None:
 
 
 def send_fresh(tx: Transaction, file: PermitFile, address: str, actor: str) -> None:
-    """The old link stops working. Unrationed, since only staff can cause it."""
+    """The old link stops working. No send limit applies, since only staff can cause it."""
     routes = [r for r in routes_to(tx, _people(file), every_way=True) if r.address == address]
     if not routes:
         raise Refusal(say("filing_refusals.unreachable"))

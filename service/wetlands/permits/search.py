@@ -9,7 +9,7 @@ from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.ledger import UNSETTLED
 from service.core.obligations.models import Obligation
-from service.enforcement.event_log.models import Filed
+from service.enforcement.event_log.models import StoredEvent
 from service.enforcement.parties.models import Party
 from service.places.shapes.measuring import find_lots
 from service.wetlands.permits.models import PermitFile
@@ -70,9 +70,9 @@ def next_deadlines(tx: Transaction, files: Sequence[PermitFile]) -> dict[int, Ob
 def _mentions(word: str) -> sa.ColumnElement[bool]:
     own = (Record.reference, PermitFile.location, PermitFile.description, PermitFile.concerns)
     named = sa.select(Party.id).where(Party.name.icontains(word, autoescape=True))
-    numbered = sa.select(Filed.record_id).where(
-        Filed.type == FileNumberAssigned.name(),
-        Filed.fields["file_number"].as_string().icontains(word, autoescape=True),
+    numbered = sa.select(StoredEvent.record_id).where(
+        StoredEvent.type == FileNumberAssigned.name(),
+        StoredEvent.fields["file_number"].as_string().icontains(word, autoescape=True),
     )
     return sa.or_(
         *(column.icontains(word, autoescape=True) for column in own),

@@ -44,8 +44,18 @@ def papers_for(tx: Transaction, file: PermitFile) -> list[str]:
     return [name for name in PAPERS if has_labels or name != "labels.pdf"]
 
 
-def paper_of(tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = False) -> bytes:
-    """One of `papers_for`. It is slow, so never call it in a writing transaction."""
+def paper_response(
+    tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = False
+) -> Response:
+    """Only the staff's copy gives their reasons for changing the list."""
+    if name not in papers_for(tx, file):
+        abort(404, say("abutter_refusals.no_paper"))
+    filename = f"{file.reference}-abutters-{name}"
+    return file_response(_content(tx, file, name, for_staff), filename, PAPERS[name])
+
+
+def _content(tx: Transaction, file: PermitFile, name: str, for_staff: bool) -> bytes:
+    """It is slow, so never call it in a writing transaction."""
     stem, format = name.split(".")
     if format == "pdf":
         drawing = map_of(tx, file) if stem == "sheet" else None
@@ -59,16 +69,6 @@ def paper_of(tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = 
     )
     write, _ = FORMATS[format]
     return b"".join(write(table, tx.town.zone))
-
-
-def paper_response(
-    tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = False
-) -> Response:
-    """Only the staff's copy gives their reasons for changing the list."""
-    if name not in papers_for(tx, file):
-        abort(404, say("abutter_refusals.no_paper"))
-    filename = f"{file.reference}-abutters-{name}"
-    return file_response(paper_of(tx, file, name, for_staff=for_staff), filename, PAPERS[name])
 
 
 def summary(tx: Transaction, file: PermitFile) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.forms import Form, LineInput
 from service.wetlands.permits.abutters import drawing_up, edits, papers
+from service.wetlands.permits.abutters.edits import AddedAbutter
 from service.wetlands.permits.abutters.status import needs_list, rows_of
 from service.wetlands.permits.lookup import permit_or_404
 from service.wetlands.permits.models import Abutter, PermitFile
@@ -66,12 +67,10 @@ def redraw(reference: str) -> ResponseReturnValue:
 @allow(*COMMISSION)
 def add(reference: str) -> ResponseReturnValue:
     form = AdditionForm()
-    if form.validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                new = edits.AddedAbutter(**form.data)
-                edits.add(tx, _file(tx, reference), new, actor())
-            return _back(reference, "added", owner=new.owner)
+    if form.saves(
+        lambda tx: edits.add(tx, _file(tx, reference), AddedAbutter(**form.data), actor())
+    ):
+        return _back(reference, "added", owner=form.owner.data)
     return _page(reference, form), 422
 
 
