@@ -44,8 +44,8 @@ class ListedEvent:
 
 
 def items_of(tx: Transaction, file: EventFile) -> list[ListedEvent]:
-    query = sa.select(StoredEvent, Voiding).filter_by(record_id=file.id).outerjoin(Voiding)
-    rows = tx.session.execute(query.order_by(StoredEvent.happened_on, StoredEvent.number))
+    its = sa.select(StoredEvent, Voiding).outerjoin(Voiding).where(StoredEvent.record_id == file.id)
+    rows = tx.session.execute(its.order_by(StoredEvent.happened_on, StoredEvent.number))
     return [ListedEvent(_entry(row, file.event_types), row, voiding) for row, voiding in rows]
 
 
