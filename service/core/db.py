@@ -158,16 +158,14 @@ def _sqlite(settings: Settings) -> sa.Engine:
 def _postgresql(settings: Settings) -> sa.Engine:
     scheme, _, rest = settings.database_url.partition("://")
     if scheme.partition("+")[0] not in ("postgres", "postgresql"):
-        raise Refusal("DATABASE_URL must begin with postgresql://. Leave it unset to use SQLite.")
+        raise Refusal("database.url_scheme")
     try:
         url = sa.make_url(f"postgresql+psycopg://{rest}")
     except (sa.exc.ArgumentError, ValueError) as error:
-        raise Refusal(
-            "DATABASE_URL must look like postgresql://user:password@host/name."
-        ) from error
+        raise Refusal("database.url_malformed") from error
     # The driver would take the rest of the password for a host, and look it up.
     if "@" in f"{url.host}{url.database}":
-        raise Refusal("DATABASE_URL has an @ in its password. Write that as %40.")
+        raise Refusal("database.url_password")
     return sa.create_engine(
         url,
         connect_args={

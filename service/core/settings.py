@@ -14,7 +14,6 @@ from urllib.parse import urlsplit
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from workflows.common.addresses import AddressError, parse_phone
 from workflows.town.profile import Town
 from workflows.town.toml_reader import ProfileError, text_of
@@ -66,14 +65,14 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         try:
             return parse_phone(get(name)) if get(name) else ""
         except AddressError as error:
-            raise Refusal(say("settings.bad_phone", name=name, error=error)) from error
+            raise Refusal("settings.bad_phone", name=name, error=error) from error
 
     if get("DATABASE_URL") and not get("SPILLWIRE_SECRET_KEY"):
-        raise Refusal(say("settings.no_secret_key"))
+        raise Refusal("settings.no_secret_key")
     # Spillwire does not speak TLS, so an https address means that a proxy is in front.
     proxies = get("SPILLWIRE_PROXIES") or str(int(get("SPILLWIRE_PUBLIC_URL").startswith("https")))
     if not proxies.isdecimal():
-        raise Refusal(say("settings.bad_proxies"))
+        raise Refusal("settings.bad_proxies")
     if heartbeat_url := get("SPILLWIRE_HEARTBEAT_URL"):
         _base_url("SPILLWIRE_HEARTBEAT_URL", heartbeat_url.partition("?")[0])
     return Settings(
@@ -109,11 +108,11 @@ def _base_url(name: str, value: str) -> str:
     try:
         parts = urlsplit(value)
     except ValueError as error:
-        raise Refusal(say("settings.not_a_url", name=name, error=error)) from error
+        raise Refusal("settings.not_a_url", name=name, error=error) from error
     if parts.scheme not in ("http", "https") or not parts.hostname or parts.query or parts.fragment:
-        raise Refusal(say("settings.bad_url", name=name))
+        raise Refusal("settings.bad_url", name=name)
     if parts.scheme == "http" and not is_loopback(value):
-        raise Refusal(say("settings.not_https", name=name))
+        raise Refusal("settings.not_https", name=name)
     return value.rstrip("/")
 
 
@@ -133,9 +132,9 @@ def load_town(name_or_path: str) -> Town:
         source = shipped.get(name_or_path) or Path(name_or_path)
         return parse_profile(text_of(source.read_bytes()))
     except OSError as error:
-        raise Refusal(say("settings.no_profile", name=name_or_path, shipped=shipped)) from error
+        raise Refusal("settings.no_profile", name=name_or_path, shipped=shipped) from error
     except ProfileError as error:
-        raise Refusal(say("settings.bad_profile", name=name_or_path, error=error)) from error
+        raise Refusal("settings.bad_profile", name=name_or_path, error=error) from error
 
 
 def cookie_key(settings: Settings) -> str:

@@ -3,7 +3,6 @@
 import re
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import folded
 from workflows.triage.reading import HazardClass
@@ -41,7 +40,7 @@ def hazard_class(typed: str) -> HazardClass | None:
     if is_blank(typed) or _TRANSPORT_CLASS.fullmatch(typed):
         return None
     if folded(typed) not in _CLASSES:
-        raise Refusal(say("materials.bad_class", typed=quoted(typed)))
+        raise Refusal("materials.bad_class", typed=quoted(typed))
     return _CLASSES[folded(typed)]
 
 
@@ -50,7 +49,7 @@ def un_number(typed: str) -> int | None:
     if is_blank(typed):
         return None
     if not (match := _UN_NUMBER.fullmatch(typed)):
-        raise Refusal(say("materials.bad_un_number", typed=quoted(typed)))
+        raise Refusal("materials.bad_un_number", typed=quoted(typed))
     return int(re.sub(r"\D", "", match[1])) or None
 
 
@@ -60,7 +59,7 @@ def guide(typed: str) -> int | None:
     match = _GUIDE.fullmatch(typed)
     if not match or int(match[1]) not in _GUIDES:
         raise Refusal(
-            say("materials.bad_guide", typed=quoted(typed), first=_GUIDES[0], last=_GUIDES[-1])
+            "materials.bad_guide", typed=quoted(typed), first=_GUIDES[0], last=_GUIDES[-1]
         )
     return int(match[1])
 
@@ -78,16 +77,16 @@ def density(typed: str) -> float | None:
         return None
     value = _number(_PER_GALLON.sub("", typed))
     if not value or not _LIGHTEST <= value <= _HEAVIEST:
-        raise Refusal(say("materials.density", typed=quoted(typed), low=_LIGHTEST, high=_HEAVIEST))
+        raise Refusal("materials.density", typed=quoted(typed), low=_LIGHTEST, high=_HEAVIEST)
     return value
 
 
 def _quantity(typed: str, suffix: re.Pattern[str], unit: str) -> float:
     digits = suffix.sub("", typed, count=1)
     if _THOUSAND_OR_ONE.fullmatch(digits):
-        raise Refusal(say("materials.thousand_or_one", typed=quoted(typed), digits=digits))
+        raise Refusal("materials.thousand_or_one", typed=quoted(typed), digits=digits)
     if not (value := _number(digits)):
-        raise Refusal(say("materials.bad_quantity", typed=quoted(typed), unit=unit))
+        raise Refusal("materials.bad_quantity", typed=quoted(typed), unit=unit)
     return value
 
 

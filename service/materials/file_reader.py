@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.materials import cells
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import Column, read_table
@@ -117,11 +116,11 @@ def _listed(typed: dict[str, str]) -> ListedMaterial:
 def _name(typed: str) -> str:
     name = _FOOTNOTE.sub("", typed[: limits.SHORT_TEXT_CHARACTERS + 1]).strip()
     if not typed:
-        raise Refusal(say("materials.no_name"))
+        raise Refusal("materials.no_name")
     if len(typed) > limits.SHORT_TEXT_CHARACTERS:
-        raise Refusal(say("materials.long_name", typed=quoted(typed)))
+        raise Refusal("materials.long_name", typed=quoted(typed))
     if not any(map(str.isalpha, key(name))):
-        raise Refusal(say("materials.no_letters", typed=quoted(typed)))
+        raise Refusal("materials.no_letters", typed=quoted(typed))
     return name
 
 
@@ -129,7 +128,7 @@ def _aliases(typed: str) -> list[str]:
     parts = re.split("[;|]", typed) if re.search("[;|]", typed) else _LISTING_COMMA.split(typed)
     aliases = {_name(part.strip()) for part in parts if not cells.is_blank(part)}
     if len(aliases) > limits.ALIASES_PER_MATERIAL:
-        raise Refusal(say("materials.many_aliases", count=len(aliases)))
+        raise Refusal("materials.many_aliases", count=len(aliases))
     return sorted(aliases)
 
 
@@ -137,6 +136,6 @@ def _repeated(first: ListedMaterial, row: int, again: ListedMaterial) -> ListedM
     """Published lists repeat a name for each of its numbers."""
     if first.hazard_class and again.hazard_class and first.hazard_class is not again.hazard_class:
         name = quoted(again.name)
-        raise Refusal(say("materials.two_classes", name=name, row=row, first=first, again=again))
+        raise Refusal("materials.two_classes", name=name, row=row, first=first, again=again)
     quantities = filter(None, (first.reportable_pounds, again.reportable_pounds))
     return replace(first.over(again), reportable_pounds=min(quantities, default=None))

@@ -43,9 +43,9 @@ def import_layer(
     With no `kind`, it keeps that layer's, or else is judged by its name and shapes.
     """
     if not (name := text_of(name)):
-        raise Refusal(say("maps.no_name"), field="name")
+        raise Refusal("maps.no_name", field="name")
     if kind is not None and kind not in KINDS:
-        raise Refusal(say("maps.bad_kind", kinds=KINDS), field="kind")
+        raise Refusal("maps.bad_kind", kinds=KINDS, field="kind")
     read = read_map(installation.town, content, crs=crs, member=member)
     rows = [row_of(geometry, name=feature.name) for feature, geometry in read.shapes]
     with installation.reading() as tx:

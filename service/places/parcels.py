@@ -97,7 +97,7 @@ def _gather(read: Map) -> tuple[dict[str, _Gathered], list[_Gathered]]:
             faults.append(feature.blamed(say("maps.no_loc_id")))
     refuse_any(faults)
     if not lots:
-        raise Refusal(say("maps.no_parcels"))
+        raise Refusal("maps.no_parcels")
     return dict(lots), ways
 
 
@@ -109,7 +109,7 @@ def _join(lots: dict[str, _Gathered], assessed: list[Fields]) -> list[str]:
         else:
             unmapped += 1
     if assessed and unmapped == len(assessed):
-        raise Refusal(say("maps.other_town"))
+        raise Refusal("maps.other_town")
     return [say("maps.unmapped", unmapped=unmapped)] if unmapped else []
 
 

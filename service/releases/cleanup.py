@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from enum import StrEnum
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import closing
@@ -71,10 +70,10 @@ def withdraw(tx: Transaction, release: Release, work: Work, actor: str) -> None:
 
 def _check_time(tx: Transaction, release: Release, work: Work, at: datetime) -> None:
     if at > tx.now + _CLOCK_SKEW:
-        raise Refusal(say("release_refusals.work_in_future"), field="at")
+        raise Refusal("release_refusals.work_in_future", field="at")
     if at < release.notified_at - timedelta(days=_DAYS_BEFORE_NOTICE):
-        raise Refusal(say("release_refusals.work_too_early", days=_DAYS_BEFORE_NOTICE), field="at")
+        raise Refusal("release_refusals.work_too_early", days=_DAYS_BEFORE_NOTICE, field="at")
     if work is Work.CLEANUP and release.contained_at and at < release.contained_at:
-        raise Refusal(say("release_refusals.before_containment"), field="at")
+        raise Refusal("release_refusals.before_containment", field="at")
     if work is Work.CONTAINMENT and release.cleaned_up_at and at > release.cleaned_up_at:
-        raise Refusal(say("release_refusals.after_cleanup"), field="at")
+        raise Refusal("release_refusals.after_cleanup", field="at")

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from enum import StrEnum
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations.ledger import obligations_of
@@ -49,9 +48,9 @@ def close(tx: Transaction, release: Release, reason: str, actor: str) -> None:
     if release.closed_at:
         return
     if steps := steps_left(tx, release):
-        raise Refusal(tx.phrase("release_refusals", "cannot_close", steps=steps))
+        raise Refusal.worded(tx.phrase("release_refusals", "cannot_close", steps=steps))
     if not (release.cleaned_up_at or release.no_release_at or reason):
-        raise Refusal(say("release_refusals.no_cleanup"), field="reason")
+        raise Refusal("release_refusals.no_cleanup", field="reason")
     release.closed_at = tx.now
     entries.append(tx, release.id, "release_closed", actor, reason=reason)
 

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations import reminders, timers
@@ -104,7 +103,7 @@ def _remind(tx: Transaction, release: Release, owed: Obligation) -> None:
 def remind_now(tx: Transaction, release: Release, actor: str) -> list[Correspondent]:
     """Returns those to whom it was queued: nobody, if staff have only just sent one."""
     if not outstanding_confirmation(tx, release):
-        raise Refusal(say("release_refusals.nothing_to_chase"))
+        raise Refusal("release_refusals.nothing_to_chase")
     last = entries.read(tx, release.id, _BY_STAFF)[-1:]
     to = remindable(tx, release)
     if last and tx.now - last[0].at < _BETWEEN_PRESSES:
@@ -112,7 +111,7 @@ def remind_now(tx: Transaction, release: Release, actor: str) -> list[Correspond
         if had_it & {row.address for row in chased(release)}:
             return []
     if not (reached := ask(tx, release, REMINDER, to, f"staff/{release.record.journal_length}")):
-        raise Refusal(say("release_refusals.nobody_to_remind"))
+        raise Refusal("release_refusals.nobody_to_remind")
     entries.append(tx, release.id, _BY_STAFF, actor, addresses=[row.address for row in reached])
     return reached
 

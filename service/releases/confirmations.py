@@ -78,7 +78,7 @@ def confirm(
     if latest and not scan_id and all(getattr(latest, name) == said[name] for name in said):
         return
     if len(release.confirmations) >= limits.CONFIRMATIONS_PER_RELEASE:
-        raise Refusal(say("release_refusals.amended_too_often"))
+        raise Refusal("release_refusals.amended_too_often")
     details = updates.Details(
         account=edits.get("description", ""),
         location=edits.get("location", ""),
@@ -121,9 +121,9 @@ def arrival_of_paper(tx: Transaction, day: date, earliest: datetime, too_early: 
     """A paper counts from the end of the day on which it came in."""
     calendar = ledger.business_calendar(tx)
     if day > tx.today:
-        raise Refusal(say("release_refusals.paper_in_future"), field="received_on")
+        raise Refusal("release_refusals.paper_in_future", field="received_on")
     if day < calendar.local_date(earliest):
-        raise Refusal(too_early, field="received_on")
+        raise Refusal.worded(too_early, field="received_on")
     return min(calendar.end_of(day), tx.now)
 
 

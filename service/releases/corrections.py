@@ -6,7 +6,6 @@ from datetime import date, datetime
 from typing import Any
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.materials.reading import materials_named, read
@@ -114,19 +113,17 @@ def _implied(tx: Transaction, release: Release, new: Mapping[str, Any]) -> dict[
 
 def _check(tx: Transaction, release: Release, new: Mapping[str, Any]) -> None:
     if new.get("description") == "":
-        raise Refusal(say("release_refusals.empty_description"), field="description")
+        raise Refusal("release_refusals.empty_description", field="description")
     if at := new.get("notified_at"):
         check_past(tx, at, "notified_at")
         if at > release.received_at:
-            raise Refusal(say("release_refusals.notice_after_entry"), field="notified_at")
+            raise Refusal("release_refusals.notice_after_entry", field="notified_at")
     day = new.get("released_on", release.released_on)
     if day and ("released_on" in new or "notified_at" in new):
         check_released_on(day, new.get("notified_at", release.notified_at), tx.town.zone)
     stated = gallons_in(new.get("amount", release.amount))
     if "gallons" in new and stated and stated != new["gallons"]:
-        raise Refusal(
-            say("release_refusals.gallons_disagree", gallons=f"{stated:,g}"), field="gallons"
-        )
+        raise Refusal("release_refusals.gallons_disagree", gallons=f"{stated:,g}", field="gallons")
 
 
 def _revealed(tx: Transaction, release: Release, new: Mapping[str, Any]) -> HazardClass:

@@ -1,7 +1,6 @@
 """Changing a release's class, and finding that there was none."""
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations.timers import set_timer
@@ -27,9 +26,9 @@ def reclassify(
     """This also takes back a finding of "no release"."""
     is_settled = not (release.class_doubtful or release.no_release_at)
     if hazard_class is release.hazard_class and is_settled:
-        raise Refusal(say("release_refusals.same_class"), field="hazard_class")
+        raise Refusal("release_refusals.same_class", field="hazard_class")
     if is_raised(hazard_class, release.hazard_class) and not reason:
-        raise Refusal(say("release_refusals.why_lowered"), field="reason")
+        raise Refusal("release_refusals.why_lowered", field="reason")
     release.sender = ""  # Flood control holds back nothing that staff have looked at.
     change_class(tx, release, hazard_class, actor, reason)
     notices.notify(tx, release)

@@ -8,7 +8,6 @@ import msgspec
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -89,23 +88,25 @@ def _check(tx: Transaction, report: Report) -> None:
     for body in report.already_told:
         if body not in tx.town.bodies:
             raise Refusal(
-                say("release_refusals.unknown_body", typed=repr(body), bodies=tx.town.bodies),
+                "release_refusals.unknown_body",
+                typed=repr(body),
+                bodies=tx.town.bodies,
                 field="already_told",
             )
 
 
 def check_past(tx: Transaction, instant: datetime, field: str) -> None:
     if instant > tx.now + _CLOCK_SKEW:
-        raise Refusal(say("release_refusals.notice_in_future"), field=field)
+        raise Refusal("release_refusals.notice_in_future", field=field)
     if instant.year < tx.now.year - limits.BACKDATING_YEARS:
-        raise Refusal(say("release_refusals.too_long_ago"), field=field)
+        raise Refusal("release_refusals.too_long_ago", field=field)
 
 
 def check_released_on(day: date, notified_at: datetime, zone: tzinfo) -> None:
     if day > notified_at.astimezone(zone).date():
-        raise Refusal(say("release_refusals.day_after_notice"), field="released_on")
+        raise Refusal("release_refusals.day_after_notice", field="released_on")
     if day.year < notified_at.year - limits.BACKDATING_YEARS:
-        raise Refusal(say("release_refusals.too_long_ago"), field="released_on")
+        raise Refusal("release_refusals.too_long_ago", field="released_on")
 
 
 def would_alert(tx: Transaction, report: Report) -> bool:

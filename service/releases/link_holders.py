@@ -7,7 +7,6 @@ from enum import StrEnum
 from flask import abort, make_response, render_template
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.journal.models import Link, Record
@@ -91,7 +90,7 @@ def revoke(
         return None
     holding = next((each for each in holdings(tx, release) if each.handle == handle), None)
     if not (link and holding):
-        raise Refusal(say("release_refusals.unknown_link"))
+        raise Refusal("release_refusals.unknown_link")
     private_links.revoke(tx, link.record_id, link.purpose, link.holder)
     _mend_unsent(tx, link)
     is_sent = send_fresh and _send_fresh(tx, release, link, holding)

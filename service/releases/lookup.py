@@ -21,7 +21,7 @@ def release_or_404(tx: Transaction, reference: str) -> Release:
         404, say("release_refusals.not_found")
     )
     if release.disposed_at and _is_writing(tx):
-        raise Refusal(say("release_refusals.disposed_of", reference=release.reference))
+        raise Refusal("release_refusals.disposed_of", reference=release.reference)
     return release
 
 

@@ -5,7 +5,6 @@ from datetime import date
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
@@ -30,7 +29,7 @@ def recount_timer(record_kind: str) -> str:
 
 def add_closure(tx: Transaction, day: date, reason: str, actor: str) -> None:
     if not business_calendar(tx).is_business_day(day):
-        raise Refusal(say("release_refusals.offices_closed"), field="day")
+        raise Refusal("release_refusals.offices_closed", field="day")
     tx.session.add(Closure(day=day, reason=reason))
     entries.append(tx, town_record(tx).id, "closure_added", actor, day=day, reason=reason)
     _recount(tx)

@@ -6,7 +6,6 @@ from typing import Any
 from flask import Response
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.obligations.ledger import obligations_of
 from service.releases.cleanup import findings_of
@@ -46,7 +45,7 @@ def confirmation_filename(release: Release, row: Confirmation) -> str:
 
 def site_record(tx: Transaction, release: Release) -> ReleasePaper:
     if release.disposed_at:
-        raise Refusal(say("release_refusals.nothing_to_print", reference=release.reference))
+        raise Refusal("release_refusals.nothing_to_print", reference=release.reference)
     corrections = corrections_of(tx, release)
     context = _context(tx, release) | {
         "findings": findings_of(tx, release),
@@ -59,7 +58,7 @@ def site_record(tx: Transaction, release: Release) -> ReleasePaper:
 def chasing_letter(tx: Transaction, release: Release, link: str) -> ReleasePaper:
     context = _context(tx, release)
     if not (context["confirmation"] and context["confirmation"].is_unsettled):
-        raise Refusal(say("release_refusals.nothing_to_chase"))
+        raise Refusal("release_refusals.nothing_to_chase")
     return ReleasePaper(
         "chasing_letter", f"{release.reference}-letter.pdf", context | {"link": link}
     )

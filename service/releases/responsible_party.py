@@ -1,7 +1,6 @@
 """Who is chased for a release: naming them, letting them off, and hearing from them."""
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.outbox import queue
@@ -51,7 +50,7 @@ def name_party(
 
 def waive(tx: Transaction, release: Release, reason: str, actor: str) -> None:
     if not outstanding_confirmation(tx, release):
-        raise Refusal(say("release_refusals.nothing_to_waive"))
+        raise Refusal("release_refusals.nothing_to_waive")
     release.waived_at = tx.now
     entries.append(tx, release.id, "waived", actor, reason=reason)
     sync_deadlines(tx, release)

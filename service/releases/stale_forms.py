@@ -7,7 +7,6 @@ from typing import Any, Self
 import wtforms
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.toolkit.web.forms import Form
 
 
@@ -39,7 +38,7 @@ class EditForm(Form):
             if not is_as_shown(shown, name, current[name]):
                 others = (each for each in shown.split() if not each.startswith(f"{name}:"))
                 self.shown.data = " ".join((*others, fingerprint({name: current[name]})))
-                raise Refusal(say("release_forms.edited_meanwhile"), field=name)
+                raise Refusal("release_forms.edited_meanwhile", field=name)
         return edited
 
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations import timers
@@ -179,9 +178,9 @@ def record_call(
     """With no time, it records that the call is not needed."""
     agencies = tx.town.agencies | agencies_of(tx, release)
     if agency not in agencies:
-        raise Refusal(say("release_forms.agency"), field="agency")
+        raise Refusal("release_forms.agency", field="agency")
     if at and not release.notified_at - timedelta(days=7) <= at <= tx.now + timedelta(minutes=5):
-        raise Refusal(say("release_refusals.call_time"), field="at")
+        raise Refusal("release_refusals.call_time", field="at")
     row = AgencyCall(
         agency=agency, was_made=bool(at), at=min(at or tx.now, tx.now), recorded_by=actor, note=note
     )

@@ -87,7 +87,7 @@ def unpack(file: Path, folder: Path) -> Manifest:
     text = _read_manifest(file)
     with _reading():
         if msgspec.json.decode(text, type=_Label).version > _VERSION:
-            raise Refusal("It was written by a newer Spillwire. Install that release.")
+            raise Refusal("backups.too_new")
         manifest = msgspec.json.decode(text, type=Manifest)
     _check_room(file, folder)
     for name in _MEMBERS:
@@ -96,7 +96,7 @@ def unpack(file: Path, folder: Path) -> Manifest:
         with (folder / name).open("wb") as copy:
             copy.writelines(_chunks(file, name))
         if digest_of(folder / name) != manifest.sha256.get(name):
-            raise Refusal(f"Its {name} was altered after the backup was taken.")
+            raise Refusal("backups.altered", name=name)
     return manifest
 
 
@@ -113,25 +113,22 @@ def _check_room(file: Path, folder: Path) -> None:
             raise ValueError
         with _open(archive, DATABASE) as database:
             if database.read(len(_SQLITE_MARK)) != _SQLITE_MARK:
-                raise Refusal(f"Its {DATABASE} is not a database.")
+                raise Refusal("backups.not_a_database", database=DATABASE)
     needed, free = sum(sizes.get(name, 0) for name in _MEMBERS), shutil.disk_usage(folder).free
     if needed > free:
-        raise Refusal(
-            f"It expands to {needed // MEGABYTE:,} MB, "
-            f"and the disk has {free // MEGABYTE:,} MB free."
-        )
+        raise Refusal("backups.no_room", needed=needed // MEGABYTE, free=free // MEGABYTE)
 
 
 def _open(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
     # Only these two are expanded a piece at a time, and no further than the declared size.
     if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Refusal("It was zipped again with an unusual compression. Use Deflate.")
+        raise Refusal("backups.unusual_compression")
     return archive.open(name)
 
 
 def _read_manifest(file: Path) -> bytes:
     if not file.is_file():
-        raise Refusal("It is not a file." if file.exists() else "There is no such file.")
+        raise Refusal.worded("It is not a file." if file.exists() else "There is no such file.")
     with file.open("rb") as opened, _reading(), zipfile.ZipFile(opened) as archive:
         with _open(archive, _MANIFEST) as member:
             text = member.read(_CHUNK_BYTES)
@@ -152,4 +149,4 @@ def _reading() -> Iterator[None]:
     try:
         yield
     except _UNREADABLE as error:
-        raise Refusal("It is not a Spillwire backup, or it is cut short or damaged.") from error
+        raise Refusal("backups.damaged") from error

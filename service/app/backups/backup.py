@@ -26,13 +26,10 @@ class BackupSummary:
 
 def take_backup(settings: Settings, file: Path, now: datetime) -> BackupSummary:
     if settings.database_url:
-        raise Refusal(
-            "This installation uses PostgreSQL. Back it up with: pg_dump --format=custom "
-            '--file=FILE "$DATABASE_URL". See docs/reference/backups.md.'
-        )
+        raise Refusal("backups.use_pg_dump")
     live, file = settings.data_dir / DATABASE, file.resolve()
     if not live.is_file():
-        raise Refusal(f"There is no database in {settings.data_dir}. Check SPILLWIRE_DATA_DIR.")
+        raise Refusal("backups.no_database", data_dir=settings.data_dir)
     _check_target(settings, file)
     try:
         # Beside the target: the system's temporary folder may be memory, or another file system.
@@ -45,21 +42,21 @@ def take_backup(settings: Settings, file: Path, now: datetime) -> BackupSummary:
             records = temporary_copy.write_heads(folder, folder / archive.HEADS)
             fault = _fault_in(folder, settings)
             if fault and file.exists():
-                raise Refusal(f"{fault} {file} may be sound, so it was kept. Give a new name.")
+                raise Refusal("backups.earlier_one_kept", fault=fault, file=file)
             draft = folder / "draft.zip"
             manifest = archive.pack(folder, draft, taken_at=now, schema=schema, records=records)
             put_in_place(draft, file)
     except (OSError, sqlite3.Error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise Refusal(f"No backup was written to {file}: {cause}.") from error
+        raise Refusal("backups.not_written", file=file, cause=cause) from error
     return BackupSummary(manifest, fault)
 
 
 def _check_target(settings: Settings, file: Path) -> None:
     if file in {(settings.data_dir / name).resolve() for name in (*DATABASE_FILES, COOKIE_KEY)}:
-        raise Refusal(f"{file} belongs to the installation itself. Give another name.")
+        raise Refusal("backups.own_file", file=file)
     if file.exists() and not archive.is_backup(file):
-        raise Refusal(f"{file} exists and is not a Spillwire backup. Give another name.")
+        raise Refusal("backups.other_file", file=file)
 
 
 def _snapshot(live: Path, copy: Path) -> None:

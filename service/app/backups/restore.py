@@ -28,11 +28,7 @@ class Restored:
 
 def restore_backup(settings: Settings, file: Path, now: datetime, *, overwrite: bool) -> Restored:
     if settings.database_url:
-        raise Refusal(
-            "This installation uses PostgreSQL. Restore a pg_dump file into an empty database "
-            "with: pg_restore --single-transaction --no-owner --no-privileges "
-            '--dbname="$DATABASE_URL" FILE. See docs/reference/backups.md.'
-        )
+        raise Refusal("backups.use_pg_restore")
     data_dir = settings.data_dir
     # On the data's own file system, yet a refused file leaves no new data folder behind.
     nearest = next(each for each in (data_dir, *data_dir.parents) if each.exists())
@@ -45,9 +41,11 @@ def restore_backup(settings: Settings, file: Path, now: datetime, *, overwrite: 
             schema = temporary_copy.schema_of(folder)
             aside = install(folder, data_dir, now, overwrite=overwrite)
     except Refusal as error:
-        raise Refusal(f"{file} was not restored. {error}") from error
+        raise Refusal("backups.not_restored", file=file, error=error) from error
     except (sqlite3.Error, sa.exc.DBAPIError) as error:
-        raise Refusal(f"{file} was not restored: {getattr(error, 'orig', error)}.") from error
+        raise Refusal(
+            "backups.restore_failed", file=file, error=getattr(error, "orig", error)
+        ) from error
     return Restored(manifest, schema, unsent, aside)
 
 
@@ -55,7 +53,7 @@ def _check_against(manifest: archive.Manifest, folder: Path) -> None:
     temporary_copy.check_integrity(folder)
     temporary_copy.write_heads(folder, found := folder / "found-heads")
     if archive.digest_of(found) != manifest.heads_digest:
-        raise Refusal("Its journals do not end where they did when the backup was taken.")
+        raise Refusal("backups.heads_differ")
 
 
 def _migrate_and_verify(folder: Path, settings: Settings) -> int:

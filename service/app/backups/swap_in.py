@@ -52,7 +52,7 @@ def _refuse_if_open(data_dir: Path) -> None:
             try:
                 fcntl.lockf(opened, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except (BlockingIOError, PermissionError) as error:
-                raise Refusal(_IN_USE) from error
+                raise Refusal.worded(_IN_USE) from error
 
 
 def _is_wreck(data_dir: Path) -> bool:
@@ -77,7 +77,7 @@ def _open_alone(path: Path) -> sqlite3.Connection:
     except sqlite3.Error as error:
         live.close()
         if error.sqlite_errorname.startswith("SQLITE_BUSY"):
-            raise Refusal(_IN_USE) from error
+            raise Refusal.worded(_IN_USE) from error
         raise
     return live
 
@@ -97,10 +97,7 @@ def _is_data(table: str) -> bool:
 
 def _make_aside(data_dir: Path, now: datetime, holding: str, overwrite: bool) -> Path:
     if not overwrite:
-        raise Refusal(
-            f"{data_dir} already holds {holding}. To replace it, add --overwrite; "
-            "the old database is then kept aside."
-        )
+        raise Refusal("backups.needs_overwrite", data_dir=data_dir, holding=holding)
     aside = Path(tempfile.mkdtemp(prefix=f"replaced-{now:%Y%m%dT%H%M%SZ}-", dir=data_dir))
     if (data_dir / COOKIE_KEY).exists():
         shutil.copy(data_dir / COOKIE_KEY, aside)

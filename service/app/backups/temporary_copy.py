@@ -31,9 +31,9 @@ def schema_of(folder: Path) -> str:
 def check_integrity(folder: Path) -> None:
     with closing(sqlite3.connect(folder / DATABASE)) as copy:
         if copy.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-            raise Refusal("The database fails SQLite's integrity check.")
+            raise Refusal("backups.fails_integrity_check")
         if orphan := copy.execute("PRAGMA foreign_key_check").fetchone():
-            raise Refusal(f"A row of {orphan[0]} points to one of {orphan[2]} that is missing.")
+            raise Refusal("backups.orphan", table=orphan[0], parent=orphan[2])
 
 
 @contextmanager

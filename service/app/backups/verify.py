@@ -18,8 +18,10 @@ def verify_records(tx: Transaction) -> int:
     with closing(tx.session.scalars(records)) as found:
         for record in found:
             if position := first_fault(tx, record):
-                raise Refusal(f"Entry {position} of {record.reference} was altered or removed.")
+                raise Refusal(
+                    "backups.entry_altered", position=position, reference=record.reference
+                )
             if filename := first_altered(tx, record.id):
-                raise Refusal(f"The file {filename} of {record.reference} was altered or removed.")
+                raise Refusal("backups.file_altered", filename=filename, reference=record.reference)
             count += 1
     return count

@@ -32,7 +32,7 @@ def create_token(name: str, role: str) -> None:
     from workflows.common.text import one_line
 
     if not one_line(name):
-        raise Refusal("Give the token a name, so that the journal can say who used it.")
+        raise Refusal("commands.name_the_token")
     with open_installation().writing() as tx:
         made = actions.create_token(tx, one_line(name), Role(role), ACTOR)
     click.echo("Keep this token safe. It cannot be shown again.", err=True)
@@ -49,7 +49,7 @@ def revoke_token(name: str) -> None:
     name = one_line(name)
     with open_installation().writing() as tx:
         if not (tokens := actions.live_tokens(tx, name)):
-            raise Refusal(f'No token in use is named "{name}". The Accounts page lists them.')
+            raise Refusal("commands.no_token", name=name)
         for each in tokens:
             actions.revoke_token(tx, each, ACTOR)
     click.echo(f'Revoked {len(tokens)} token{"s" * (len(tokens) > 1)} named "{name}".')
@@ -74,10 +74,10 @@ def create_user(email: str, role: str, password_stdin: bool) -> None:
     try:
         email = parse_email(email)
     except AddressError as error:
-        raise Refusal(str(error)) from error
+        raise Refusal.worded(str(error)) from error
     password = sys.stdin.readline().rstrip("\r\n") if password_stdin else secrets.token_urlsafe(15)
     if len(password) < limits.SHORTEST_PASSWORD:
-        raise Refusal(f"A password needs at least {limits.SHORTEST_PASSWORD} characters.")
+        raise Refusal("commands.short_password")
     installation = open_installation()
     with create_app(installation).app_context():
         hashed = passwords.hashed(password)
@@ -105,9 +105,9 @@ def reset_password(email: str) -> None:
         hashed = passwords.hashed(password)
     with installation.writing() as tx:
         if not (found := actions.find_user(tx, email)):
-            raise Refusal(f"{email} has no account.")
+            raise Refusal("commands.no_account", email=email)
         if not found.active:
-            raise Refusal(f"{email} is deactivated. Reactivate the account first.")
+            raise Refusal("commands.deactivated", email=email)
         actions.set_password(tx, found, hashed, "password_reset", ACTOR)
     click.echo(f"{email} can sign in at {installation.url('/login')}", err=True)
     click.echo(password)
@@ -123,7 +123,7 @@ def reset_second_factor(email: str) -> None:
     email = one_line(email).lower()
     with open_installation().writing() as tx:
         if not (found := actions.find_user(tx, email)):
-            raise Refusal(f"{email} has no account.")
+            raise Refusal("commands.no_account", email=email)
         second_factor.remove(tx, found, ACTOR)
     click.echo(f"{email} can sign in with a password alone.")
 

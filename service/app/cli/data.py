@@ -24,7 +24,7 @@ def triage() -> None:
     lines = iter(lambda: sys.stdin.buffer.readline(limits.BODY_BYTES + 1), b"")
     for number, line in enumerate(lines, 1):
         if len(line) > limits.BODY_BYTES:
-            raise Refusal(f"Line {number} is over {limits.BODY_BYTES // limits.MEGABYTE} MB.")
+            raise Refusal("commands.long_line", number=number)
         if not line.strip():
             continue
         try:
@@ -32,7 +32,7 @@ def triage() -> None:
         except (ValueError, LookupError, TypeError, RecursionError):
             text = None
         if not isinstance(text, str):
-            raise Refusal(f'Line {number} is not UTF-8 JSON like {{"text": "oil in the drain"}}.')
+            raise Refusal("commands.bad_line", number=number)
         reading = read(text)
         answer = {
             "class": reading.hazard_class,
@@ -65,7 +65,7 @@ def backup(file: Path) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     taken = take_backup(read_settings(), file, Clock().now())
     if taken.fault:
-        raise Refusal(f"{taken.fault} {file} was written, but `restore` will refuse it.")
+        raise Refusal("commands.faulty_backup", fault=taken.fault, file=file)
     click.echo(f"Backed up {taken.manifest.records} records to {file}.")
     click.echo("It holds personal details and keys. Keep it safe, and note the digest elsewhere.")
     click.echo(f"Digest of the journals' heads: {taken.manifest.heads_digest}")
@@ -112,7 +112,7 @@ def doctor() -> None:
         click.echo(f"{finding.level.upper():4} {finding.words(installation)}")
         faults += finding.level == "fail"
     if faults:
-        raise Refusal(f"{faults} of the checks failed. Mend the lines marked FAIL.")
+        raise Refusal("commands.checks_failed", faults=faults)
 
 
 COMMANDS = (triage, import_, verify, backup, restore, doctor)

@@ -20,7 +20,7 @@ def passwords(yes: bool) -> None:
     from service.town.accounts.rotate_keys import rotate_passwords
 
     if not yes:
-        raise Refusal("This ends every password, second factor and session. Add --yes to do it.")
+        raise Refusal("commands.confirm_passwords")
     with open_installation().writing() as tx:
         told = rotate_passwords(tx, ACTOR)
     click.echo(f"Every password and second factor is void. Password links queued: {told}.")
@@ -36,7 +36,7 @@ def links(yes: bool) -> None:
     from service.town.accounts.rotate_keys import revoke_feeds
 
     if not yes:
-        raise Refusal("This ends every private link and calendar address. Add --yes to do it.")
+        raise Refusal("commands.confirm_links")
     with open_installation().writing() as tx:
         fresh = replace_all(tx, ACTOR)
         replace_tokens(tx, fresh)

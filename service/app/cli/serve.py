@@ -126,7 +126,7 @@ def _listen(
     try:
         server = create_server(app, host, port)
     except (OSError, ValueError) as error:
-        raise Refusal(f"Cannot listen on {host}:{port}: {error}. Try --port.") from error
+        raise Refusal("commands.cannot_listen", host=host, port=port, error=error) from error
     # Once the port is ours, so that a failure to start is the only thing said.
     if warn_of:
         _warn(warn_of)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Self
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import RequestKey
 
@@ -23,10 +22,7 @@ class Once:
     def earlier_record_id(self, tx: Transaction) -> int | None:
         earlier = tx.session.get(RequestKey, self.key)
         if earlier and earlier.fingerprint != self.fingerprint:
-            raise Refusal(
-                say("journal.key_reused"),
-                field="Idempotency-Key",
-            )
+            raise Refusal("journal.key_reused", field="Idempotency-Key")
         return earlier.record_id if earlier else None
 
     def remember(self, tx: Transaction, record_id: int) -> None:

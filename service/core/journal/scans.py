@@ -4,7 +4,6 @@ import hashlib
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.attachments import attach, attachments_of
 from service.core.journal.models import Attachment
@@ -22,11 +21,11 @@ def type_of(scan: bytes, field: str = "scan") -> tuple[str, str]:
     """Its extension and content type, by what is in it and not by its name."""
     if len(scan) > limits.SCAN_BYTES:
         megabytes = limits.SCAN_BYTES // limits.MEGABYTE
-        raise Refusal(say("journal.scan_too_large", megabytes=megabytes), field=field)
+        raise Refusal("journal.scan_too_large", megabytes=megabytes, field=field)
     for signature, kind in _TYPES.items():
         if scan.startswith(signature):
             return kind
-    raise Refusal(say("journal.scan_type"), field=field)
+    raise Refusal("journal.scan_type", field=field)
 
 
 def file_scan(

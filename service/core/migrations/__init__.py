@@ -10,7 +10,6 @@ from alembic.script import ScriptDirectory
 
 from service.core.db import Database
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.migrations import triggers
 from workflows.town.profile import Town
 
@@ -32,13 +31,13 @@ def is_current(database: Database) -> bool:
     with database.engine.connect() as connection:
         found = MigrationContext.configure(connection).get_current_revision()
     if found and found not in _revisions():
-        raise Refusal(say("database.too_new", found=found))
+        raise Refusal("database.too_new", found=found)
     return found == _revisions()[0]
 
 
 def require_current(database: Database) -> None:
     if not is_current(database):
-        raise Refusal(say("database.out_of_date"))
+        raise Refusal("database.out_of_date")
 
 
 def migrate(database: Database, town: Town, config: Config | None = None) -> None:

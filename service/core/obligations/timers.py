@@ -60,12 +60,6 @@ def timer_at(tx: Transaction, record_id: int, kind: str) -> datetime | None:
     return tx.session.scalar(query)
 
 
-def counting_from(tx: Transaction, record_id: int, kind: str) -> datetime:
-    """Now, unless the timer is due and has yet to fire: setting it again must not step over it."""
-    pending = timer_at(tx, record_id, kind)
-    return min(tx.now, pending - timedelta(seconds=1)) if pending else tx.now
-
-
 def fire_timers(installation: Installation, handlers: Mapping[str, Handler]) -> int:
     """Each in its own transaction, so that one that fails holds up no other."""
     waiting = _due(installation, handlers)

@@ -4,7 +4,6 @@ A number that texted STOP is not texted until it texts START. Any other dead end
 since it may have been mended, and stays on show until a message is delivered there.
 """
 
-
 import sqlalchemy as sa
 
 from service.core.installation import Transaction

@@ -45,6 +45,6 @@ def held(tx: Transaction, token: str, actor: str) -> Upload | None:
 def confirm(tx: Transaction, upload: Upload, plan: Plan, seen: str, actor: str) -> None:
     """`seen` is the fingerprint of the plan that was shown."""
     if plan.fingerprint != seen:
-        raise Refusal(tx.phrase("imports", "stale", kind=upload.kind))
+        raise Refusal.worded(tx.phrase("imports", "stale", kind=upload.kind))
     plan.carry_out(actor)
     upload.outcome, upload.content = plan.counts, b""

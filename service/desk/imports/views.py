@@ -42,7 +42,7 @@ def upload() -> ResponseReturnValue:
     kind, replace = form.kind.data, bool(form.replace.data)
     try:
         if not kind or not file:
-            raise Refusal(say("imports.no_file" if kind else "imports.no_kind"))
+            raise Refusal("imports.no_file" if kind else "imports.no_kind")
         # One byte over the limit is enough for the reader to refuse.
         content = file.read(limits.IMPORT_BYTES + 1)
         make_plan = read(kind, content, replace=replace)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.desk.party_pages.history import filings_of, only_owned
@@ -61,9 +60,9 @@ def merge(tx: Transaction, duplicate: Party, kept: Party, previewed: str, actor:
         return
     changes = fines_changed_by_merging(tx, duplicate, kept)
     if obstacle := obstacle_to(tx, changes):
-        raise Refusal(obstacle)
+        raise Refusal.worded(obstacle)
     if in_brief(changes) != previewed:
-        raise Refusal(say("parties.fines_changed"))
+        raise Refusal("parties.fines_changed")
     merge_parties(tx, duplicate, kept, actor)
     for each in changes:
         sums = {"was": str(each.was), "now": str(each.ticket.fine)}

@@ -35,14 +35,14 @@ def asked_period(tx: Transaction) -> PeriodForm:
     if not (request.args.get("from") or request.args.get("to")):
         year = permit_year(tx.today, tx.town.reporting)
         return PeriodForm(formdata=None, first=year.first, last=year.last)
-    form, say = PeriodForm(formdata=request.args), tx.installation.renderer.phrase
+    form, phrase = PeriodForm(formdata=request.args), tx.installation.renderer.phrase
     if not form.validate():
         for field in (field for field in form if field.errors):
-            field.errors = [say("report_refusals", field.name)]
+            field.errors = [phrase("report_refusals", field.name)]
     elif form.period.last < form.period.first:
-        form.last.errors = [say("report_refusals", "reversed")]
+        form.last.errors = [phrase("report_refusals", "reversed")]
     elif form.period.days > limits.REPORT_YEARS * 366:
-        form.last.errors = [say("report_refusals", "too_long", years=limits.REPORT_YEARS)]
+        form.last.errors = [phrase("report_refusals", "too_long", years=limits.REPORT_YEARS)]
     return form
 
 

@@ -72,7 +72,7 @@ def records() -> ResponseReturnValue:
         report = build_report(tx, _period(tx), only=key.partition(".")[0])
     found = next((f for each in report.sections for f in each.figures() if f[0] == key), None)
     if not found:
-        raise Refusal(report.renderer.phrase("report_refusals", "no_figure"))
+        raise Refusal.worded(report.renderer.phrase("report_refusals", "no_figure"))
     _, figure, place = found
     # For a sum or a time, the records that weigh most come first.
     listed = sorted(
@@ -96,5 +96,5 @@ def records() -> ResponseReturnValue:
 def _period(tx: Transaction) -> Period:
     form = asked_period(tx)
     if problem := next((field.errors[0] for field in form if field.errors), None):
-        raise Refusal(problem)
+        raise Refusal.worded(problem)
     return form.period

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import msgspec
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -51,7 +50,7 @@ class CaseParticulars:
 def rules_for(tx: Transaction, violation: Violation) -> EnforcementRules:
     rules = rules_by_chapter(tx.town).get(violation.chapter)
     if not rules or violation not in rules.violations:
-        raise Refusal(say("case_refusals.no_section", violation=violation), field="violation")
+        raise Refusal("case_refusals.no_section", violation=violation, field="violation")
     return rules
 
 
@@ -96,11 +95,9 @@ def correct_case(tx: Transaction, file: CaseFile, particulars: CaseParticulars, 
     if former_id and former_id != file.violator_id:
         if signed:
             raise Refusal(
-                say(
-                    "case_refusals.signed_against",
-                    number=signed[0].number,
-                    violator=was["violator"],
-                ),
+                "case_refusals.signed_against",
+                number=signed[0].number,
+                violator=was["violator"],
                 field="violator",
             )
         sync_all_deadlines(tx, cases_against(tx, former_id))
@@ -132,7 +129,7 @@ def _as_journalled(file: CaseFile) -> dict[str, str]:
 def _checked(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> LoggedEvent[Event]:
     event = entry.event
     if entry.signer and not file.violator and isinstance(event, Charge):
-        raise Refusal(say("case_refusals.no_violator", is_ticket=isinstance(event, TicketIssued)))
+        raise Refusal("case_refusals.no_violator", is_ticket=isinstance(event, TicketIssued))
     if isinstance(event, PaymentReceived) and not file.rules.costs:
         entry = replace(entry, event=msgspec.structs.replace(event, toward="fines"))
     # An approval excuses only what came after it, whenever the finding is made.

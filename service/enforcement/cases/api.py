@@ -8,7 +8,6 @@ from flask import url_for
 from sqlalchemy.orm import selectinload
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import TOWN_REFERENCE, find_record
@@ -91,7 +90,7 @@ def create_case(given: Json, headers: Json) -> tuple[Json, int, dict[str, str]]:
 def _source(tx: Transaction, reference: str) -> Record:
     record = find_record(tx, reference.upper())
     if not record or record.reference == TOWN_REFERENCE:
-        raise Refusal(say("case_refusals.no_source"), field="source")
+        raise Refusal("case_refusals.no_source", field="source")
     return record
 
 

@@ -54,7 +54,7 @@ def statement(reference: str) -> Response:
         try:
             as_of = date.fromisoformat(typed) if typed else tx.today
         except ValueError:
-            raise Refusal(say("case_refusals.statement_date"), field="as_of") from None
+            raise Refusal("case_refusals.statement_date", field="as_of") from None
         storage.check_day(tx, as_of, "as_of", may_be_ahead=True)
         drawn = papers.statement(tx, file, as_of)
     return drawn.response()

@@ -6,7 +6,6 @@ from datetime import date, datetime, timedelta
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.ledger import business_calendar
@@ -80,9 +79,9 @@ def from_complaint(tx: Transaction, complaint: Complaint) -> Lead:
 
 def from_release(tx: Transaction, release: Release) -> Lead:
     if release.disposed_at:
-        raise Refusal(say("leads.disposed_of", release=release))
+        raise Refusal("leads.disposed_of", release=release)
     if release.no_release_at:
-        raise Refusal(say("leads.no_release", release=release))
+        raise Refusal("leads.no_release", release=release)
     return Lead(
         origin=Origin.RELEASE,
         source=release.record,
@@ -105,11 +104,11 @@ def from_confirmation(tx: Transaction, release: Release) -> Lead:
     """§ 290-9B. The day on which it came counts, since part of a day is an offense."""
     lead = from_release(tx, release)
     if not (owed := live_obligation(tx, release, CONFIRMATION)):
-        raise Refusal(say("leads.not_asked", release=release))
+        raise Refusal("leads.not_asked", release=release)
     if not owed.required:
-        raise Refusal(say("leads.only_requested", release=release, owed=owed))
+        raise Refusal("leads.only_requested", release=release, owed=owed)
     if (state := owed.state(tx.now)) not in (State.OVERDUE, State.MET_LATE):
-        raise Refusal(say("leads.not_missed", release=release, state=state, due_on=owed.due_on))
+        raise Refusal("leads.not_missed", release=release, state=state, due_on=owed.due_on)
     first, last = owed.due_on + _DAY, business_calendar(tx).local_date(owed.met_at or tx.now)
     description = tx.phrase("lead_descriptions", "confirmation", release=release, owed=owed)
     return replace(
@@ -127,9 +126,9 @@ def from_confirmation(tx: Transaction, release: Release) -> Lead:
 def from_finding(tx: Transaction, finding: Finding) -> Lead:
     if finding.referred_to:
         case = tx.session.get_one(Record, finding.referred_to)
-        raise Refusal(say("leads.already_referred", case=case))
+        raise Refusal("leads.already_referred", case=case)
     if not finding.is_open:
-        raise Refusal(say("leads.not_missing"))
+        raise Refusal("leads.not_missing")
     release, facility = finding.release, finding.audit.facility
     # § 290-9B puts this duty on the facility, whoever caused the release.
     keeper = Named(name=facility.name, address=facility.address) if facility else None
@@ -153,10 +152,10 @@ def from_finding(tx: Transaction, finding: Finding) -> Lead:
 def from_order(tx: Transaction, file: CaseFile, number: int | None) -> Lead:
     """Without a number, the case's latest order. One with no deadline can be broken on any day."""
     if file.violation.is_wetlands:
-        raise Refusal(say("leads.wetlands_case", file=file))
+        raise Refusal("leads.wetlands_case", file=file)
     orders = [each for each in standing_of(tx, file).orders if number in (None, each.entry.number)]
     if not orders:
-        raise Refusal(say("leads.no_such_order", file=file))
+        raise Refusal("leads.no_such_order", file=file)
     order = orders[-1]
     lead = Lead(
         origin=Origin.OTHER,
@@ -179,8 +178,8 @@ def from_order(tx: Transaction, file: CaseFile, number: int | None) -> Lead:
     if last > order.deadline:
         return _over(lead, order.deadline + _DAY, last)
     if order.is_open:
-        raise Refusal(say("leads.order_not_due", order=order))
-    raise Refusal(say("leads.order_met"))
+        raise Refusal("leads.order_not_due", order=order)
+    raise Refusal("leads.order_met")
 
 
 def _over(lead: Lead, first: date, last: date) -> Lead:

@@ -1,7 +1,6 @@
 """What staff decide about a complaint. None of it touches the release that it also became."""
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.enforcement.cases.models import CaseFile
@@ -10,9 +9,9 @@ from service.enforcement.complaints.models import Complaint
 
 def require_waiting(complaint: Complaint) -> None:
     if complaint.case:
-        raise Refusal(say("complaints.in_a_case", complaint=complaint))
+        raise Refusal("complaints.in_a_case", complaint=complaint)
     if complaint.dismissed_at:
-        raise Refusal(say("complaints.was_dismissed", complaint=complaint))
+        raise Refusal("complaints.was_dismissed", complaint=complaint)
 
 
 def dismiss(tx: Transaction, complaint: Complaint, reason: str, actor: str) -> None:
@@ -29,9 +28,9 @@ def attach(tx: Transaction, complaint: Complaint, file: CaseFile, actor: str) ->
         return
     require_waiting(complaint)
     if file.violation.is_wetlands:
-        raise Refusal(say("complaints.wetlands_case", file=file), field="case")
+        raise Refusal("complaints.wetlands_case", file=file, field="case")
     if file.closed_on:
-        raise Refusal(say("complaints.case_closed", file=file), field="case")
+        raise Refusal("complaints.case_closed", file=file, field="case")
     complaint.case = file.record
     both = {"complaint": complaint.reference, "case": file.reference}
     for record_id in (complaint.id, file.id):

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -36,7 +35,7 @@ class CaseToOpen:
 def open_from(tx: Transaction, lead: Lead, said: CaseToOpen, actor: str, once: Once) -> CaseFile:
     twins = [each.reference for each in lead.cases if each.violation is said.violation]
     if twins and not said.is_another:
-        raise Refusal(say("leads.already_opened", twins=twins), field="another")
+        raise Refusal("leads.already_opened", twins=twins, field="another")
     if lead.informant:
         _refuse_if_informant_is_named(lead.informant, said.particulars)
     observed = _observed(tx, lead, said)
@@ -62,7 +61,7 @@ def add_finding(tx: Transaction, lead: Lead, reference: str, actor: str) -> Case
     """Another missing record of the same audit, or the same one missing on another day."""
     file = next((each for each in cases_to_join(lead) if each.reference == reference), None)
     if not (file and lead.finding):
-        raise Refusal(say("leads.ask_case"))
+        raise Refusal("leads.ask_case")
     seen = ViolationObserved(on=lead.finding.inspected_on, note=lead.particulars.description)
     enter_event(tx, file, seen, actor)
     _refer(tx, lead.finding, file, actor)
@@ -85,16 +84,16 @@ def _observed(tx: Transaction, lead: Lead, said: CaseToOpen) -> list[ViolationOb
     first, last = said.first_day, said.last_day or said.first_day
     if not (first and last):
         if last or lead.last_day or lead.finding:
-            raise Refusal(say("leads.ask_first_day"), field="first_day")
+            raise Refusal("leads.ask_first_day", field="first_day")
         return []
     for day, field in ((first, "first_day"), (last, "last_day")):
         check_day(tx, day, field)
         if lead.not_before and day < lead.not_before:
-            raise Refusal(say("leads.too_early", lead=lead), field=field)
+            raise Refusal("leads.too_early", lead=lead, field=field)
         if lead.not_after and day > lead.not_after:
-            raise Refusal(say("leads.too_late", lead=lead), field=field)
+            raise Refusal("leads.too_late", lead=lead, field=field)
     if last < first:
-        raise Refusal(say("web.days_reversed"), field="last_day")
+        raise Refusal("web.days_reversed", field="last_day")
     runs = []
     for skipped in range(0, (last - first).days + 1, MOST_DAYS):
         start = first + timedelta(days=skipped)
@@ -116,4 +115,4 @@ def _refuse_if_informant_is_named(informant: Named, particulars: CaseParticulars
     by_field = {"description": marks + named, "location": marks + (named if " " in name else [])}
     for field, patterns in by_field.items():
         if any(re.search(each, getattr(particulars, field), re.IGNORECASE) for each in patterns):
-            raise Refusal(say("leads.names_informant"), field=field)
+            raise Refusal("leads.names_informant", field=field)

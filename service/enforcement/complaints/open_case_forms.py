@@ -66,7 +66,7 @@ class CaseFromRecordForm(FormWithNonce):
         rules, known = tx.town.enforcement, lead.particulars
         violations = [each for each in lead.violations if rules and each in rules.violations]
         if not violations:
-            raise Refusal(say("leads.no_section"))
+            raise Refusal("leads.no_section")
         data: dict[str, Any] = {
             "violation": violations[0],
             "location": known.location,
@@ -130,7 +130,7 @@ class CaseFromRecordForm(FormWithNonce):
         if not (party_id := self.known_violator.data):
             return typed
         if typed not in (None, offered):
-            raise Refusal(say("leads.two_violators"), field="violator")
+            raise Refusal("leads.two_violators", field="violator")
         return Named(id=party_id, name=self.parties[str(party_id)])
 
     def _owner(self, violator: Named | None, offered: Named | None) -> Named | None:
@@ -138,9 +138,9 @@ class CaseFromRecordForm(FormWithNonce):
         if not self.owner_is_violator.data:
             return typed
         if not violator:
-            raise Refusal(say("leads.no_violator"), field="owner_is_violator")
+            raise Refusal("leads.no_violator", field="owner_is_violator")
         if typed not in (None, violator):
-            raise Refusal(say("leads.two_owners"), field="owner_is_violator")
+            raise Refusal("leads.two_owners", field="owner_is_violator")
         return violator
 
     def _party(self, role: str, offered: Named | None) -> Named | None:

@@ -123,7 +123,7 @@ def restore(reference: str) -> ResponseReturnValue:
 
 def _attach(tx: Transaction, complaint: Complaint, case: str, actor: str) -> None:
     if not (file := find_by_reference(tx, CaseFile, case)):
-        raise Refusal(say("complaints.no_such_case"), field="case")
+        raise Refusal("complaints.no_such_case", field="case")
     decisions.attach(tx, complaint, file, actor)
 
 

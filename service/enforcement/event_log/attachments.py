@@ -43,11 +43,11 @@ def _checked(
 ) -> list[Paper]:
     chosen = [each for each in uploads if each.filename]
     if len(chosen) > limits.PAPERS_PER_EVENT:
-        raise Refusal(too_many, field=FIELD)
+        raise Refusal.worded(too_many, field=FIELD)
     if not chosen:
         return []
     if not _WAITING.acquire(blocking=False):
-        raise Refusal(say("event_files.busy"), field=FIELD)
+        raise Refusal("event_files.busy", field=FIELD)
     try:
         return [_paper(each.filename or "", each.read(), keep) for each in chosen]
     finally:
@@ -61,7 +61,7 @@ def _paper(filename: str, content: bytes, keep: Callable[[bytes], bytes]) -> Pap
     except (Refusal, reasons.Unusable) as error:
         is_unknown = str(error) == reasons.NOT_A_PHOTO
         why = say("event_files.unknown_type") if is_unknown else error
-        raise Refusal(say("event_files.not_kept", name=name, why=why), field=FIELD) from error
+        raise Refusal("event_files.not_kept", name=name, why=why, field=FIELD) from error
     extension, content_type = type_of(kept[:_SIGNATURE_BYTES])
     return Paper(f"{PurePosixPath(name).stem or 'paper'}.{extension}", content_type, kept)
 
@@ -74,13 +74,13 @@ def _as_evidence(content: bytes) -> bytes:
 
 def _as_plan(content: bytes) -> bytes:
     if len(content) > limits.PLAN_BYTES:
-        raise Refusal(say("event_files.too_large"))
+        raise Refusal("event_files.too_large")
     try:
         _, content_type = type_of(content[:_SIGNATURE_BYTES])
     except Refusal as error:
-        raise Refusal(say("event_files.not_a_plan")) from error
+        raise Refusal("event_files.not_a_plan") from error
     if not (b"%%EOF" in content if content_type == "application/pdf" else is_readable(content)):
-        raise Refusal(say("event_files.damaged"))
+        raise Refusal("event_files.damaged")
     return content
 
 

@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from service import limits
 from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attach
@@ -75,7 +74,7 @@ def next_number(tx: Transaction, record_id: int) -> int:
     highest = sa.select(sa.func.max(StoredEvent.number)).filter_by(record_id=record_id)
     last = tx.session.scalar(highest)
     if last and last >= limits.EVENTS_PER_RECORD:
-        raise Refusal(say("event_log.full"), field="type")
+        raise Refusal("event_log.full", field="type")
     return (last or 0) + 1
 
 
@@ -84,7 +83,7 @@ def check_dates(tx: Transaction, event: Event) -> None:
         value, is_ahead = getattr(event, field.name), Trait.AHEAD in traits_of(field.type)
         is_past_time = isinstance(value, time) and not is_ahead
         if is_past_time and business_calendar(tx).at(event.on, value) > tx.now:
-            raise Refusal(say("event_log.time_ahead"), field=field.name)
+            raise Refusal("event_log.time_ahead", field=field.name)
         for day in value if isinstance(value, tuple) else (value,):
             if isinstance(day, date):
                 check_day(tx, day, field.name, may_be_ahead=is_ahead)
@@ -93,9 +92,9 @@ def check_dates(tx: Transaction, event: Event) -> None:
 def check_day(tx: Transaction, day: date, field: str, *, may_be_ahead: bool = False) -> None:
     now, years = tx.today, limits.EVENT_YEARS
     if day > now and not may_be_ahead:
-        raise Refusal(say("event_log.day_ahead", day=day), field=field)
+        raise Refusal("event_log.day_ahead", day=day, field=field)
     if not add_years(now, -years) <= day <= add_years(now, years):
-        raise Refusal(say("event_log.day_far_off", day=day), field=field)
+        raise Refusal("event_log.day_far_off", day=day, field=field)
 
 
 @contextmanager
@@ -103,7 +102,7 @@ def refusing() -> Iterator[None]:
     try:
         yield
     except Impossible as impossible:
-        raise Refusal(str(impossible), field=impossible.field) from impossible
+        raise Refusal.worded(str(impossible), field=impossible.field) from impossible
 
 
 def store_entry(
@@ -147,9 +146,9 @@ def void_entry(tx: Transaction, record_id: int, number: int, reason: str, actor:
     """False if it was void already."""
     stored = tx.session.get(StoredEvent, (record_id, number)) if 0 < number <= LARGEST_ID else None
     if not stored:
-        raise Refusal(say("event_log.none_to_void", number=number), field="number")
+        raise Refusal("event_log.none_to_void", number=number, field="number")
     if not reason:
-        raise Refusal(say("event_log.why_voided"), field="reason")
+        raise Refusal("event_log.why_voided", field="reason")
     if tx.session.get(Voiding, (record_id, number)):
         return False
     tx.session.add(Voiding(record_id=record_id, number=number, at=tx.now, by=actor, reason=reason))

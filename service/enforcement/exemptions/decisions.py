@@ -3,7 +3,6 @@
 from datetime import date
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.enforcement.exemptions import messages
@@ -15,7 +14,7 @@ from workflows.enforcement.exemptions import ExemptionKind, dye_failures
 
 def signer_of_approvals(tx: Transaction, user_id: int) -> str:
     if not tx.town.enforcement:
-        raise Refusal(say("exemptions.nobody_signs"))
+        raise Refusal("exemptions.nobody_signs")
     bylaw = tx.town.enforcement.bylaw
     return signer_for(tx, user_id, bylaw=bylaw, power="approval_granted", on=tx.today)
 
@@ -36,7 +35,7 @@ def grant(
     _require_waiting(exemption)
     signer = signer_of_approvals(tx, user_id)
     if first_on < tx.today:
-        raise Refusal(say("exemptions.not_in_advance"), field="first_on")
+        raise Refusal("exemptions.not_in_advance", field="first_on")
     check_start(tx, first_on)
     check_span(first_on, last_on)
     exemption.granted, exemption.decided_on, exemption.signer = True, tx.today, signer
@@ -62,10 +61,10 @@ def log_call(
     if exemption.spoken_on == spoken_on:
         return
     if exemption.state is not ExemptionState.UNSPOKEN:
-        raise Refusal(say("exemptions.no_call_needed", exemption=exemption))
+        raise Refusal("exemptions.no_call_needed", exemption=exemption)
     check_past(tx, spoken_on, "spoken_on")
     if dye_failures(spoken_on, exemption.first_on):
-        raise Refusal(say("exemptions.call_too_late"), field="spoken_on")
+        raise Refusal("exemptions.call_too_late", field="spoken_on")
     exemption.spoken_on = spoken_on
     entries.append(tx, exemption.id, "filing_spoken", actor, on=spoken_on, to=spoken_to)
 
@@ -74,7 +73,7 @@ def set_end(tx: Transaction, exemption: Exemption, last_on: date, actor: str) ->
     """An emergency is lifted or prolonged, and a permit continued or cut short."""
     is_open_ended = exemption.kind in (ExemptionKind.PERMIT, ExemptionKind.EMERGENCY)
     if not is_open_ended or exemption.withdrawn_at:
-        raise Refusal(say("exemptions.has_no_end"))
+        raise Refusal("exemptions.has_no_end")
     check_span(exemption.first_on, last_on)
     if exemption.last_on != last_on:
         exemption.last_on = last_on
@@ -96,7 +95,7 @@ def may_take_back(tx: Transaction, exemption: Exemption) -> bool:
 def take_back(tx: Transaction, exemption: Exemption) -> None:
     """By its sender."""
     if not exemption.withdrawn_at and not may_take_back(tx, exemption):
-        raise Refusal(say("exemptions.town_withdraws"))
+        raise Refusal("exemptions.town_withdraws")
     if _withdraw(tx, exemption, "", messages.SENDER):
         messages.tell_desk(tx, exemption)
 
@@ -112,6 +111,6 @@ def _withdraw(tx: Transaction, exemption: Exemption, reason: str, actor: str) ->
 
 def _require_waiting(exemption: Exemption) -> None:
     if not exemption.is_request:
-        raise Refusal(say("exemptions.not_a_request", exemption=exemption))
+        raise Refusal("exemptions.not_a_request", exemption=exemption)
     if exemption.state is not ExemptionState.WAITING:
-        raise Refusal(say("exemptions.already_decided", exemption=exemption))
+        raise Refusal("exemptions.already_decided", exemption=exemption)

@@ -21,7 +21,7 @@ _REFERENCE = re.compile(rf"\b{PREFIX}-\d{{4}}-\d+\b", re.IGNORECASE)
 def check_finding(tx: Transaction, letter: str | None, rests_on: str, on: date) -> None:
     """For a finding that excuses. It has no letter if it is of an approval to obstruct."""
     if objection := objection_to(tx, letter, rests_on, on):
-        raise Refusal(objection, field="rests_on")
+        raise Refusal.worded(objection, field="rests_on")
 
 
 def objection_to(tx: Transaction, letter: str | None, rests_on: str, on: date) -> str:
@@ -80,7 +80,7 @@ def record_finding(
     if standing := finding_on(tx, release.id):
         if standing.details == details:
             return
-        raise Refusal(say("exemptions.has_finding", release=release))
+        raise Refusal("exemptions.has_finding", release=release)
     if exempts:
         check_finding(tx, letter, rests_on, tx.today)
     entries.append(tx, release.id, _FOUND, actor, **details)

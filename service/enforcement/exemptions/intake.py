@@ -5,7 +5,6 @@ from datetime import date, timedelta
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -101,21 +100,21 @@ def add_scan(tx: Transaction, exemption: Exemption, scan: bytes, actor: str) -> 
 
 def check_span(first_on: date, last_on: date | None) -> None:
     if last_on and last_on < first_on:
-        raise Refusal(say("web.days_reversed"), field="last_on")
+        raise Refusal("web.days_reversed", field="last_on")
     if last_on and last_on - first_on > _LONGEST:
-        raise Refusal(say("exemptions.too_long"), field="last_on")
+        raise Refusal("exemptions.too_long", field="last_on")
 
 
 def check_past(tx: Transaction, day: date, field: str) -> None:
     if day > tx.today:
-        raise Refusal(say("exemptions.in_future"), field=field)
+        raise Refusal("exemptions.in_future", field=field)
     if tx.today - day > _LONGEST:
-        raise Refusal(say("exemptions.too_long_ago"), field=field)
+        raise Refusal("exemptions.too_long_ago", field=field)
 
 
 def check_start(tx: Transaction, first_on: date) -> None:
     if (first_on - tx.today).days > limits.EXEMPTION_DAYS_AHEAD:
-        raise Refusal(say("exemptions.too_far_ahead"), field="first_on")
+        raise Refusal("exemptions.too_far_ahead", field="first_on")
 
 
 def _check(tx: Transaction, given: ExemptionParticulars, received_on: date) -> None:
@@ -124,11 +123,11 @@ def _check(tx: Transaction, given: ExemptionParticulars, received_on: date) -> N
     if given.first_on < tx.today or given.kind is ExemptionKind.EMERGENCY:
         check_past(tx, given.first_on, "first_on")
     if given.via is Via.WEB and given.first_on < received_on:
-        raise Refusal(say("exemptions.has_passed"), field="first_on")
+        raise Refusal("exemptions.has_passed", field="first_on")
     check_span(given.first_on, given.last_on)
     days = ((given.last_on or given.first_on) - given.first_on).days + 1
     if given.kind in (ExemptionKind.POOL, ExemptionKind.DYE) and days > limits.POOL_OR_DYE_DAYS:
-        raise Refusal(say("exemptions.too_many_days"), field="last_on")
+        raise Refusal("exemptions.too_many_days", field="last_on")
     if given.pool:
         check_past(tx, given.pool.standing_since, "standing_since")
 

@@ -6,7 +6,6 @@ import sqlalchemy as sa
 
 from service.core.db import Model
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
@@ -36,7 +35,7 @@ def _respell(tx: Transaction, party: Party, named: Named) -> None:
     """The old spelling stays as a row of its own, or it would start a new ladder of fines."""
     keys, old = keys_of(named.name, named.address), keys_of(party.name, party.address)
     if (other := known_as(tx, keys)) and other is not party:
-        raise Refusal(say("parties.name_taken", other=as_one_line(other)), field="name")
+        raise Refusal("parties.name_taken", other=as_one_line(other), field="name")
     if keys != old:
         _keep_spelling(tx, party)
     party.name, party.address = named.name, named.address
@@ -55,7 +54,7 @@ def _keep_spelling(tx: Transaction, party: Party) -> None:
 def merge_parties(tx: Transaction, duplicate: Party, kept: Party, actor: str) -> None:
     """The caller must then bring the deadlines of the kept party's records up to date."""
     if duplicate is kept or duplicate.merged_into_id or kept.merged_into_id:
-        raise Refusal(say("parties.not_two"))
+        raise Refusal("parties.not_two")
     names = {"duplicate": as_one_line(duplicate), "kept": as_one_line(kept)}
     touched = _records_naming(tx, duplicate) | _records_naming(tx, kept)
     for column in _references():

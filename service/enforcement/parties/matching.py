@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.parties.models import Party
 from workflows.releases.facility_matching import address_key, name_key
@@ -26,9 +25,9 @@ def party_for(tx: Transaction, named: Named, field: str) -> Party:
     """The same name at another address is another party, until staff merge the two."""
     if named.id is not None:
         if not (party := tx.find(Party, named.id)):
-            raise Refusal(say("parties.no_such_id", named=named), field=field)
+            raise Refusal("parties.no_such_id", named=named, field=field)
     elif not named.name:
-        raise Refusal(say("parties.ask_name"), field=field)
+        raise Refusal("parties.ask_name", field=field)
     else:
         keys = keys_of(named.name, named.address)
         if not (party := known_as(tx, keys)):

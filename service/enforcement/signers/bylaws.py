@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.toolkit.web.access import COMMISSION, DESK, Role
 from workflows.enforcement import events
 from workflows.enforcement.rules import EnforcementRules
@@ -59,4 +58,4 @@ def _signed(rules: EnforcementRules) -> tuple[str, ...]:
 def bylaw_named(town: Town, name: str) -> Bylaw:
     if found := next((each for each in bylaws_of(town) if each.name == name), None):
         return found
-    raise Refusal(say("signers.no_such_bylaw", name=name), field="bylaw")
+    raise Refusal("signers.no_such_bylaw", name=name, field="bylaw")

@@ -3,7 +3,6 @@
 from datetime import date
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
@@ -51,20 +50,20 @@ def appoint_commissioner(
         )
         last_shared = min(until_on or date.max, other.until_on or date.max)
         if is_theirs and max(from_on, other.from_on) <= last_shared:
-            raise Refusal(say("signers.overlap", name=other.name), field="from_on")
+            raise Refusal("signers.overlap", name=other.name, field="from_on")
     return _record(tx, term, "signer_appointed", actor)
 
 
 def record_delegation(tx: Transaction, delegation: Mandate, scan: bytes, actor: str) -> Mandate:
     rules, signed_on = bylaw_named(tx.town, delegation.bylaw), delegation.signed_on
     if not delegation.powers or not set(delegation.powers) <= set(rules.powers):
-        raise Refusal(say("signers.ask_powers"), field="powers")
+        raise Refusal("signers.ask_powers", field="powers")
     if not signed_on or signed_on > tx.today:
-        raise Refusal(say("signers.signed_in_future"), field="signed_on")
+        raise Refusal("signers.signed_in_future", field="signed_on")
     if delegation.from_on < signed_on:
-        raise Refusal(say("signers.before_signing"), field="from_on")
+        raise Refusal("signers.before_signing", field="from_on")
     if not scan:
-        raise Refusal(say("signers.ask_scan"), field="scan")
+        raise Refusal("signers.ask_scan", field="scan")
     delegation.powers = [power for power in rules.powers if power in delegation.powers]
     _check(tx, rules, delegation)
     filename = f"delegation-{signed_on}"
@@ -84,14 +83,14 @@ def end_mandate(tx: Transaction, mandate: Mandate, reason: str, actor: str) -> N
 def _check(tx: Transaction, bylaw: Bylaw, mandate: Mandate) -> None:
     user = tx.find(User, mandate.user_id)
     if not user or not user.active:
-        raise Refusal(say("signers.account_closed"), field="user_id")
+        raise Refusal("signers.account_closed", field="user_id")
     if user.role not in bylaw.roles:
-        raise Refusal(say("signers.wrong_role", user=user, bylaw=bylaw), field="user_id")
+        raise Refusal("signers.wrong_role", user=user, bylaw=bylaw, field="user_id")
     for field in ("signed_on", "from_on", "until_on"):
         if day := getattr(mandate, field):
             check_day(tx, day, field, may_be_ahead=True)
     if mandate.until_on and mandate.until_on < mandate.from_on:
-        raise Refusal(say("web.days_reversed"), field="until_on")
+        raise Refusal("web.days_reversed", field="until_on")
 
 
 def _already_recorded(tx: Transaction, new: Mandate) -> Mandate | None:

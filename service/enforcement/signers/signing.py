@@ -23,14 +23,16 @@ def signer_for(tx: Transaction, user_id: int | None, *, bylaw: str, power: str, 
         if mandate.from_on <= on <= (mandate.until_on or date.max):
             return phrase("signing", mandate.basis, mandate=mandate)
     if in_force:
-        raise Refusal(phrase("signing", "wrong_date", mandate=in_force[0], on=on), field="on")
+        raise Refusal.worded(
+            phrase("signing", "wrong_date", mandate=in_force[0], on=on), field="on"
+        )
     if not held:
         rules = bylaw_named(tx.town, bylaw)
-        raise Refusal(phrase("signing", "no_mandate", bylaw=rules, power=power))
+        raise Refusal.worded(phrase("signing", "no_mandate", bylaw=rules, power=power))
     # Of several that do not hold, the one that comes nearest tells most.
     nearest = min(covering or held, key=lambda each: list(MandateState).index(each.state(today)))
     reason = nearest.state(today) if covering else "not_delegated"
-    raise Refusal(phrase("signing", reason, mandate=nearest, power=power))
+    raise Refusal.worded(phrase("signing", reason, mandate=nearest, power=power))
 
 
 def may_sign(tx: Transaction, user_id: int | None, bylaw: str, power: str) -> bool:

@@ -7,7 +7,6 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.toolkit.spreadsheets.problems import quoted
 from workflows.common.places import is_on_earth
 from workflows.common.text import visible
@@ -30,14 +29,14 @@ def read_point(town: Town, cells: Mapping[str, str]) -> tuple[float, float]:
     if abs(x) <= 180 and abs(y) <= 180:
         return _degrees(town, y, x)
     if not town.state_plane:
-        raise Refusal(say("addresses.no_state_plane"))
+        raise Refusal("addresses.no_state_plane")
     longitude, latitude = _to_degrees(town.state_plane).transform(x, y)
     if _is_in_region(town, latitude, longitude):
         return round(latitude, 6), round(longitude, 6)
     longitude, latitude = _to_degrees(town.state_plane).transform(y, x)
     if _is_in_region(town, latitude, longitude):
-        raise Refusal(say("addresses.xy_swapped", x=x, y=y))
-    raise Refusal(say("addresses.outside_plane", x=x, y=y, plane=town.state_plane))
+        raise Refusal("addresses.xy_swapped", x=x, y=y)
+    raise Refusal("addresses.outside_plane", x=x, y=y, plane=town.state_plane)
 
 
 def _degrees(town: Town, latitude: float, longitude: float) -> tuple[float, float]:
@@ -47,12 +46,12 @@ def _degrees(town: Town, latitude: float, longitude: float) -> tuple[float, floa
         fault = "degrees_swapped"
     else:
         fault = "wrong_sign" if _is_in_region(town, latitude, -longitude) else "not_in_town"
-    raise Refusal(say(f"addresses.{fault}", latitude=latitude, longitude=longitude, town=town))
+    raise Refusal(f"addresses.{fault}", latitude=latitude, longitude=longitude, town=town)
 
 
 def _number(cells: Mapping[str, str], name: str) -> float:
     if not (cell := cells.get(name, "")):
-        raise Refusal(say("addresses.missing", name=name))
+        raise Refusal("addresses.missing", name=name)
     text = visible(cell).replace(" ", "").replace("'", "").removesuffix("°")
     # Degrees have no thousands, so there a comma can only be a decimal mark.
     if name in ("x", "y") and _GROUPED.fullmatch(text):
@@ -64,7 +63,7 @@ def _number(cells: Mapping[str, str], name: str) -> float:
     except ValueError:
         value = math.nan
     if not math.isfinite(value):
-        raise Refusal(say("addresses.not_a_number", name=name, cell=quoted(cell)))
+        raise Refusal("addresses.not_a_number", name=name, cell=quoted(cell))
     return value
 
 
@@ -93,4 +92,4 @@ def _to_degrees(state_plane: str) -> "Transformer":
     try:
         return pyproj.Transformer.from_crs(state_plane, "EPSG:4326", always_xy=True)
     except pyproj.exceptions.ProjError as error:
-        raise Refusal(say("addresses.bad_state_plane", name=quoted(state_plane))) from error
+        raise Refusal("addresses.bad_state_plane", name=quoted(state_plane)) from error

@@ -91,9 +91,9 @@ def _read_rows(town: Town, table: Table) -> list[Listed]:
 
 def _check_columns(names: set[str]) -> None:
     if not names & {"address", "street"}:
-        raise Refusal(say("addresses.no_street_column"))
+        raise Refusal("addresses.no_street_column")
     if not (names >= {"latitude", "longitude"} or names >= {"x", "y"}):
-        raise Refusal(say("addresses.no_point_columns"))
+        raise Refusal("addresses.no_point_columns")
 
 
 def _read_address(cells: Mapping[str, str]) -> tuple[str, str]:
@@ -102,11 +102,11 @@ def _read_address(cells: Mapping[str, str]) -> tuple[str, str]:
         leading, street = split_address(cells.get("address") or street)
         number = number or leading
     if len(number) + len(street) > limits.SHORT_TEXT_CHARACTERS:
-        raise Refusal(say("addresses.too_long"))
+        raise Refusal("addresses.too_long")
     if _DATE.fullmatch(number):
-        raise Refusal(say("addresses.number_is_date", number=quoted(number)))
+        raise Refusal("addresses.number_is_date", number=quoted(number))
     if not re.search("[a-z]", street_key(street := tidy_street(street))):
-        raise Refusal(say("addresses.no_street"))
+        raise Refusal("addresses.no_street")
     return tidy_number(number), street
 
 

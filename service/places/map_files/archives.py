@@ -7,7 +7,6 @@ from pathlib import PurePosixPath
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.toolkit.spreadsheets.problems import quoted
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
@@ -20,11 +19,11 @@ class Archive:
     def __init__(self, content: bytes) -> None:
         # Counted before the directory is parsed, which for millions of entries would be slow.
         if content.count(b"PK\x01\x02") > limits.ARCHIVE_FILES:
-            raise Refusal(say("map_archives.too_many_files"))
+            raise Refusal("map_archives.too_many_files")
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content))
         except _DAMAGE as error:
-            raise Refusal(say("map_archives.cut_short")) from error
+            raise Refusal("map_archives.cut_short") from error
         listed = (
             (PurePosixPath(info.filename.replace("\\", "/")), info) for info in self._zip.infolist()
         )
@@ -46,16 +45,16 @@ class Archive:
         info = self._files[path]
         self._expanded += info.file_size
         if self._expanded > limits.MAP_EXPANDED_BYTES:
-            raise Refusal(say("map_archives.expands", name=quoted(path.name)))
+            raise Refusal("map_archives.expands", name=quoted(path.name))
         if info.file_size > max(_SMALL_BYTES, info.compress_size * limits.MAP_EXPANSION_TIMES):
-            raise Refusal(say("map_archives.expands_many_times", name=quoted(path.name)))
+            raise Refusal("map_archives.expands_many_times", name=quoted(path.name))
         if info.flag_bits & _ENCRYPTED:
-            raise Refusal(say("map_archives.password"))
+            raise Refusal("map_archives.password")
         # Only these two are expanded no further than the size that the archive declares.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Refusal(say("map_archives.compression"))
+            raise Refusal("map_archives.compression")
         try:
             with self._zip.open(info) as opened:
                 return opened.read(info.file_size)
         except _DAMAGE as error:
-            raise Refusal(say("map_archives.damaged", name=quoted(path.name))) from error
+            raise Refusal("map_archives.damaged", name=quoted(path.name)) from error

@@ -75,11 +75,11 @@ def text_of(value: object) -> str:
 
 def check_count(count: int, things: str = "features") -> None:
     if count > limits.MAP_FEATURES:
-        raise Refusal(say("maps.too_many", count=count, things=things))
+        raise Refusal("maps.too_many", count=count, things=things)
 
 
 def refuse_any(faults: list[str]) -> None:
     if faults:
         shown, rest = faults[:_FAULTS_SHOWN], faults[_FAULTS_SHOWN:]
         more = [say("maps.more_faults", count=len(rest))] if rest else []
-        raise Refusal("\n".join([*shown, *more, say("maps.nothing_changed")]))
+        raise Refusal.worded("\n".join([*shown, *more, say("maps.nothing_changed")]))

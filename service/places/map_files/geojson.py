@@ -41,7 +41,7 @@ def read_geojson(content: bytes, wanted: frozenset[str]) -> Collection:
     try:
         content, document = _document(content)
     except (msgspec.ValidationError, RecursionError) as error:
-        raise Refusal(say("maps.not_a_map")) from error
+        raise Refusal("maps.not_a_map") from error
     if document.type == "FeatureCollection" and document.features is not None:
         items = document.features
     elif document.type == "Feature":
@@ -49,7 +49,7 @@ def read_geojson(content: bytes, wanted: frozenset[str]) -> Collection:
     elif document.type.endswith(("Point", "LineString", "Polygon", "GeometryCollection")):
         items = [msgspec.Raw(b'{"geometry": %b}' % content)]
     else:
-        raise Refusal(say("maps.not_a_map"))
+        raise Refusal("maps.not_a_map")
     check_count(len(items))
     features = [_feature(number, item, wanted) for number, item in enumerate(items, 1)]
     return Collection(features, _system(document.crs))
@@ -63,14 +63,14 @@ def _document(content: bytes) -> tuple[bytes, _Document]:
         raise
     except msgspec.DecodeError:
         if not content.lstrip().startswith(b"{"):
-            raise Refusal(say("maps.not_a_map")) from None
+            raise Refusal("maps.not_a_map") from None
     # The slower parser takes the NaN that some exporters write, and says where a fault is.
     try:
         content = msgspec.json.encode(json.loads(content))
     except json.JSONDecodeError as error:
-        raise Refusal(say("maps.bad_json", error=error)) from error
+        raise Refusal("maps.bad_json", error=error) from error
     except ValueError as error:
-        raise Refusal(say("maps.not_a_map")) from error
+        raise Refusal("maps.not_a_map") from error
     return content, msgspec.json.decode(content, type=_Document)
 
 

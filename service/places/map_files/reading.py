@@ -46,10 +46,10 @@ def read_map(
     region = plane_of(town).region
     collection = _collection(content, member, parcel_fields)
     if not (features := collection.features):
-        raise Refusal(say("maps.no_features"))
+        raise Refusal("maps.no_features")
     stated = crs or collection.system
     if collection.member and not stated:
-        raise Refusal(say("maps.no_prj", name=quoted(collection.member)))
+        raise Refusal("maps.no_prj", name=quoted(collection.member))
     system, to_degrees = _system(stated or _DEGREES)
     faults, shapes = [], []
     for feature in features:
@@ -57,7 +57,7 @@ def read_map(
             drawn = _sound(feature)
             placed = shapely.transform(drawn, to_degrees.transform, interleaved=False)
             if not _holds(region, placed.bounds):
-                raise Refusal(_misplaced(town, drawn, system, region))
+                raise Refusal.worded(_misplaced(town, drawn, system, region))
         except Refusal as refusal:
             faults.append(feature.blamed(str(refusal)))
             continue
@@ -70,11 +70,11 @@ def read_map(
 
 def _collection(content: bytes, member: str | None, parcel_fields: frozenset[str]) -> Collection:
     if len(content) > limits.MAP_BYTES:
-        raise Refusal(say("maps.too_many_bytes"))
+        raise Refusal("maps.too_many_bytes")
     if not content or content.isspace():
-        raise Refusal(say("maps.empty"))
+        raise Refusal("maps.empty")
     if content.startswith(_SHAPEFILE_MARK):
-        raise Refusal(say("maps.one_part"))
+        raise Refusal("maps.one_part")
     wanted = parcel_fields or frozenset(NAME_FIELDS)
     if not content.startswith(b"PK"):
         return read_geojson(content, wanted)
@@ -86,7 +86,7 @@ def _collection(content: bytes, member: str | None, parcel_fields: frozenset[str
 
 
 def _system(stated: str) -> tuple[pyproj.CRS, Any]:
-    unknown = Refusal(say("maps.unknown_system", name=quoted(stated)))
+    unknown = Refusal("maps.unknown_system", name=quoted(stated))
     try:
         try:
             system = pyproj.CRS(stated)
@@ -102,7 +102,7 @@ def _system(stated: str) -> tuple[pyproj.CRS, Any]:
 
 def _sound(feature: Feature) -> BaseGeometry:
     if feature.geometry is None or feature.geometry.is_empty:
-        raise Refusal(feature.fault or say("maps.no_geometry"))
+        raise Refusal.worded(feature.fault or say("maps.no_geometry"))
     geometry = shapely.force_2d(feature.geometry)
     if geometry.is_valid:
         return geometry
@@ -115,7 +115,7 @@ def _sound(feature: Feature) -> BaseGeometry:
         if mended.area and math.isclose(mended.area, geometry.area, rel_tol=1e-6):
             return mended
     where = f"{float(x):.10g}, {float(y):.10g}" if x else ""
-    raise Refusal(say("maps.broken", reason=reason.lower(), where=where))
+    raise Refusal("maps.broken", reason=reason.lower(), where=where)
 
 
 def _mended(geometry: BaseGeometry) -> BaseGeometry:

@@ -36,7 +36,7 @@ def read_layer(archive: Archive, member: str | None, wanted: frozenset[str]) -> 
     for path in others:
         other = _read(archive, path, wanted)
         if other.system != collection.system:
-            raise Refusal(say("shapefiles.systems_differ", choose=_choose(paths)))
+            raise Refusal("shapefiles.systems_differ", choose=_choose(paths))
         collection.features += other.features
         check_count(len(collection.features))
     if others:
@@ -48,7 +48,7 @@ def read_parcels(archive: Archive, member: str | None, wanted: frozenset[str]) -
     paths = _shapefiles(archive, member)
     paths = _named(paths, "taxpar") or _named(paths, "parcel") or paths
     if len(paths) > 1:
-        raise Refusal(say("shapefiles.which_parcels", choose=_choose(paths)))
+        raise Refusal("shapefiles.which_parcels", choose=_choose(paths))
     collection = _read(archive, paths[0], wanted)
     if table := _assessors_table(archive, paths[0]):
         collection.assessed = [row for row in _rows(archive, table, wanted) if row]
@@ -59,13 +59,13 @@ def read_parcels(archive: Archive, member: str | None, wanted: frozenset[str]) -
 
 def _shapefiles(archive: Archive, member: str | None) -> list[PurePosixPath]:
     if not (paths := archive.ending(".shp")):
-        raise Refusal(say("shapefiles.none"))
+        raise Refusal("shapefiles.none")
     if member is None:
         return paths
     exact = [path for path in paths if member.lower() in (path.stem.lower(), path.name.lower())]
     if chosen := exact or [path for path in paths if member.lower() in str(path).lower()]:
         return chosen
-    raise Refusal(say("shapefiles.not_found", name=quoted(member), choose=_choose(paths)))
+    raise Refusal("shapefiles.not_found", name=quoted(member), choose=_choose(paths))
 
 
 def _named(paths: list[PurePosixPath], word: str) -> list[PurePosixPath]:
@@ -84,14 +84,14 @@ def _assessors_table(archive: Archive, parcels: PurePosixPath) -> PurePosixPath 
     tables = [table for table in tables if table.parent == parcels.parent] or tables
     if len(tables) > 1:
         names = ", ".join(quoted(table.name) for table in tables[:10])
-        raise Refusal(say("shapefiles.several_tables", names=names))
+        raise Refusal("shapefiles.several_tables", names=names)
     return tables[0] if tables else None
 
 
 def _read(archive: Archive, path: PurePosixPath, wanted: frozenset[str]) -> Collection:
     table, index = archive.beside(path, ".dbf"), archive.beside(path, ".shx")
     if not table:
-        raise Refusal(say("shapefiles.no_dbf", name=quoted(path.name)))
+        raise Refusal("shapefiles.no_dbf", name=quoted(path.name))
     rows = _rows(archive, table, wanted)
     files = {"shp": io.BytesIO(archive.read(path))}
     if index:
@@ -135,7 +135,7 @@ def _decoded(value: object) -> object:
     """The .cpg file that should name the encoding is often missing or wrong."""
     if isinstance(value, str) and not value.isascii():
         if (text := decode(value.encode(_AS_BYTES))) is None:
-            raise Refusal(say("shapefiles.encoding"))
+            raise Refusal("shapefiles.encoding")
         return text
     return value
 
@@ -146,4 +146,4 @@ def _reading(path: PurePosixPath) -> Iterator[None]:
         with warnings.catch_warnings(action="ignore"):
             yield
     except _DAMAGE as error:
-        raise Refusal(say("shapefiles.damaged", name=quoted(path.name))) from error
+        raise Refusal("shapefiles.damaged", name=quoted(path.name)) from error

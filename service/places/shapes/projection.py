@@ -9,7 +9,6 @@ import shapely
 from shapely.geometry.base import BaseGeometry
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.places.shapes.spatial_index import Box
 from service.toolkit.spreadsheets.problems import quoted
 from workflows.town.profile import Town
@@ -54,7 +53,7 @@ class Plane:
 
 def plane_of(town: Town) -> Plane:
     if not town.state_plane:
-        raise Refusal(say("maps.no_state_plane"))
+        raise Refusal("maps.no_state_plane")
     return _plane(town.state_plane)
 
 
@@ -68,7 +67,7 @@ def box_around(geometry: BaseGeometry, feet: float) -> Box:
 
 @cache
 def _plane(name: str) -> Plane:
-    refusal = Refusal(say("maps.bad_state_plane", name=quoted(name)))
+    refusal = Refusal("maps.bad_state_plane", name=quoted(name))
     try:
         system = pyproj.CRS(name)
     except pyproj.exceptions.CRSError as error:

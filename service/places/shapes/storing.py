@@ -16,7 +16,6 @@ import sqlalchemy as sa
 from shapely.geometry.base import BaseGeometry
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.places.shapes.models import (
     ImportStage,
@@ -127,7 +126,7 @@ def _still_loading(tx: Transaction, source_id: int, seen: Sequence[Source]) -> S
     source = tx.session.get(Source, source_id)
     is_as_seen = {each.id for each in live_sources(tx)} == {each.id for each in seen}
     if not (source and source.stage is ImportStage.LOADING and is_as_seen):
-        raise Refusal(say("maps.at_the_same_time"))
+        raise Refusal("maps.at_the_same_time")
     return source
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases.duplicate_reports.models import Dismissal, GroupMember
@@ -50,7 +49,7 @@ def dismiss(tx: Transaction, release: Release, other: Release, actor: str) -> No
     _check_differ(release, other)
     group = group_of(tx, release)
     if other in group:
-        raise Refusal(say("duplicate_reports.already_linked", reference=other.reference))
+        raise Refusal("duplicate_reports.already_linked", reference=other.reference)
     if not tx.session.get(Dismissal, (release.id, other.id)):
         _journal(tx, "link_dismissed", release, [other], actor)
     _keep_apart(tx, group, group_of(tx, other))
@@ -63,7 +62,7 @@ def redate(tx: Transaction, release: Release) -> None:
 
 def _check_differ(release: Release, other: Release) -> None:
     if release.id == other.id:
-        raise Refusal(say("duplicate_reports.same_report"))
+        raise Refusal("duplicate_reports.same_report")
 
 
 def _regroup(tx: Transaction, group: Sequence[Release]) -> None:

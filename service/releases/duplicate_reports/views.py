@@ -54,6 +54,4 @@ def _other(tx: Transaction, release: Release) -> Release:
     try:
         return release_or_404(tx, visible(request.form.get("other", "")[:100]))
     except NotFound as error:
-        raise Refusal(
-            say("duplicate_reports.no_such_report", reference=release.reference)
-        ) from error
+        raise Refusal("duplicate_reports.no_such_report", reference=release.reference) from error

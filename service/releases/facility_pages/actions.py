@@ -4,7 +4,6 @@ import sqlalchemy as sa
 
 from service.core.db import Model
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import facility_matching
@@ -73,9 +72,9 @@ def merge(tx: Transaction, gone: Facility, kept: Facility, actor: str) -> None:
     if gone.merged_into_id == kept.id:
         return
     if gone is kept or gone.merged_into_id or kept.merged_into_id:
-        raise Refusal(say("facility_pages.cannot_merge"))
+        raise Refusal("facility_pages.cannot_merge")
     if kept.retired_at and not gone.retired_at:
-        raise Refusal(say("facility_pages.kept_is_retired", name=kept.name))
+        raise Refusal("facility_pages.kept_is_retired", name=kept.name)
     moved = _releases_of(tx, gone)
     for facility, kind, other in ((gone, "facility_merged", kept), (kept, "facility_took", gone)):
         reference = facility_record(tx, other).reference
@@ -141,4 +140,4 @@ def _take_away(tx: Transaction, release: Release, actor: str) -> None:
 
 def _refuse_disposed(release: Release) -> None:
     if release.disposed_at:
-        raise Refusal(say("facility_pages.disposed_of", reference=release.reference))
+        raise Refusal("facility_pages.disposed_of", reference=release.reference)

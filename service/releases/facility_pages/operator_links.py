@@ -7,7 +7,6 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.journal import private_links
 from service.core.journal.models import Link
@@ -52,7 +51,7 @@ def ask(tx: Transaction, email: str) -> None:
 
 def send(tx: Transaction, person: FacilityPerson, actor: str) -> None:
     if not person.email:
-        raise Refusal(say("facility_pages.no_email"))
+        raise Refusal("facility_pages.no_email")
     _send(tx, person.facility, person.email, actor, _SENT_BY_STAFF)
 
 

@@ -74,7 +74,7 @@ def _act(
 ) -> ResponseReturnValue:
     def save(tx: Transaction) -> str:
         if not (person := _listed(tx, facility_id, person_id)):
-            raise Refusal(say("facility_pages.person_gone"))
+            raise Refusal("facility_pages.person_gone")
         action(tx, person, actor())
         return done
 

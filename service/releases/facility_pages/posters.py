@@ -1,23 +1,17 @@
 """The sheet that hangs where a spill would happen."""
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Installation
 from service.drawings.codes import qr_code
 from service.releases.facility_pages.lookup import facility_or_404
 from service.releases.pdfs import ReleasePaper
-from service.town.facilities.lookup import fill_keys
 
 
 def poster(installation: Installation, facility_id: int) -> ReleasePaper:
     with installation.reading() as tx:
         facility = facility_or_404(tx, facility_id)
     if facility.retired_at:
-        raise Refusal(say("facility_pages.no_poster", name=facility.name))
-    if not facility.poster_code:
-        with installation.writing() as tx:
-            fill_keys(tx)
-            facility = facility_or_404(tx, facility_id)
+        raise Refusal("facility_pages.no_poster", name=facility.name)
     link = installation.url(f"/at/{facility.poster_code}")
     context = {
         "facility": facility,

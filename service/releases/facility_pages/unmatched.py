@@ -7,7 +7,6 @@ from service.releases.deadlines import sync_deadlines
 from service.releases.facility_matching import match_again
 from service.releases.facility_pages.suggestions import FacilityIndex
 from service.releases.models import Release
-from service.town.facilities.lookup import fill_keys
 from service.town.facilities.models import NoFacility
 
 _READ_AT_ONCE = 1_000
@@ -27,8 +26,6 @@ def unmatched() -> sa.Select[Release]:
 
 def match_all_clear(installation: Installation) -> int:
     """By the same rule as at intake. Returns how many were matched."""
-    with installation.writing() as tx:
-        fill_keys(tx)
     with installation.reading() as tx:
         register = FacilityIndex(tx)
         waiting = tx.session.scalars(unmatched().execution_options(yield_per=_READ_AT_ONCE))

@@ -19,6 +19,7 @@ from service.releases.facility_pages.unmatched import match_all_clear, unmatched
 from service.releases.retention import panels
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.answers import form_page
 from service.toolkit.web.lists import asked, page_of
 from service.town.facilities import changes
 from service.town.facilities.lookup import merged_into
@@ -95,7 +96,7 @@ def add() -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 facility = changes.add_facility(tx, actor(), **form.data)
             return _back(facility, say("facility_pages.registered", name=facility.name))
-    return render_template("pages/facilities/edit.html", form=form), 422 if form.errors else 200
+    return form_page("pages/facilities/edit.html", form)
 
 
 @blueprint.route("/<int:facility_id>/edit", methods=["GET", "POST"])
@@ -107,7 +108,7 @@ def edit(facility_id: int) -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 facility = stored_or_404(tx, facility_id)
                 if facility.merged_into_id:
-                    raise Refusal(say("facility_pages.just_merged"))
+                    raise Refusal("facility_pages.just_merged")
                 actions.edit_facility(tx, facility, actor(), **form.data)
             return _back(facility, say("facility_pages.saved", name=facility.name))
     with current_installation().reading() as tx:

@@ -7,7 +7,6 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.outbox.models import Message
@@ -93,14 +92,14 @@ def acknowledge(tx: Transaction, paged: Paged, via: str) -> str:
 
 def acknowledge_by_radio(tx: Transaction, alert: Alert, body: str, by: str) -> None:
     if not (page := alert.page_of(body)):
-        raise Refusal(say("alert_actions.not_paged"))
+        raise Refusal("alert_actions.not_paged")
     acknowledgements.acknowledge(tx, alert, [page], by, "radio")
 
 
 def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
     release = tx.session.get(Release, alert.id)
     if ending is Ending.NO_RELEASE and not release:
-        raise Refusal(say("alert_actions.single_report_only"))
+        raise Refusal("alert_actions.single_report_only")
     acknowledgements.call_off(tx, alert, ending, by)
     if release and ending is Ending.NO_RELEASE:
         hazard_class.find_no_release(tx, release, by)
@@ -110,7 +109,7 @@ def undo_no_release(tx: Transaction, alert: Alert, by: str) -> None:
     """Back to a stand-down if there was one. Otherwise all were sent home, and are paged again."""
     release = tx.session.get(Release, alert.id)
     if not (release and release.no_release_at):
-        raise Refusal(say("alert_actions.nothing_to_undo"))
+        raise Refusal("alert_actions.nothing_to_undo")
     was_stood_down = any(
         line.at >= alert.opened_at and line.details.get("ending") == Ending.STOOD_DOWN
         for line in entries.read(tx, alert.id, acknowledgements.CALLED_OFF)
@@ -128,7 +127,7 @@ def undo_no_release_as(tx: Transaction, paged: Paged) -> None:
 
 def _check_leads(tx: Transaction, paged: Paged) -> None:
     if not paged.leads(tx):
-        raise Refusal(tx.phrase("alert_actions", "only_the_lead"))
+        raise Refusal.worded(tx.phrase("alert_actions", "only_the_lead"))
 
 
 def call_off_as(tx: Transaction, paged: Paged, ending: Ending, via: str) -> None:

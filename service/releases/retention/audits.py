@@ -52,7 +52,7 @@ def outstanding(tx: Transaction, subject: Subject) -> Audit | None:
 
 def open_audit(tx: Transaction, subject: Subject, actor: str) -> Audit:
     if not (releases := kept_by(tx, subject)):
-        raise Refusal(say("audit_pages.nothing_to_audit"))
+        raise Refusal("audit_pages.nothing_to_audit")
     audit = Audit(
         record=open_record(tx, AUDIT, "A"),
         facility=subject if isinstance(subject, Facility) else None,
@@ -114,12 +114,12 @@ def combine_requests(tx: Transaction, facility: Facility, actor: str) -> None:
 
 def ask_again(tx: Transaction, audit: Audit, actor: str) -> None:
     if not (owed := audit_reminders.sync_deadlines(tx, audit)):
-        raise Refusal(say("audit_pages.nothing_to_chase"))
+        raise Refusal("audit_pages.nothing_to_chase")
     before = len(audit_reminders.messages_of(tx, audit))
     if not audit_reminders.ask(tx, audit, owed, audit_reminders.REMINDER):
-        raise Refusal(say("audit_pages.nobody_to_ask"))
+        raise Refusal("audit_pages.nobody_to_ask")
     if len(audit_reminders.messages_of(tx, audit)) == before:
-        raise Refusal(say("audit_pages.asked_today"))
+        raise Refusal("audit_pages.asked_today")
     entries.append(tx, audit.id, "audit_chased", actor)
 
 
@@ -167,9 +167,9 @@ def attest_on_paper(
     actor: str,
 ) -> None:
     if not audit.requested_at:
-        raise Refusal(say("audit_pages.not_requested"))
+        raise Refusal("audit_pages.not_requested")
     if not on_site:
-        raise Refusal(say("audit_pages.no_answers"))
+        raise Refusal("audit_pages.no_answers")
     at = arrival_of_paper(tx, received_on, audit.requested_at, say("audit_pages.paper_too_early"))
     if scan:
         scans.file_scan(tx, audit.id, SCAN, f"{audit.reference}-attestation", scan, actor)
@@ -178,7 +178,7 @@ def attest_on_paper(
 
 def waive(tx: Transaction, audit: Audit, reason: str, actor: str) -> None:
     if not audit_reminders.is_outstanding(tx, audit):
-        raise Refusal(say("audit_pages.nothing_to_waive"))
+        raise Refusal("audit_pages.nothing_to_waive")
     audit.waived_at = tx.now
     entries.append(tx, audit.id, "audit_waived", actor, reason=reason)
     audit_reminders.sync_deadlines(tx, audit)

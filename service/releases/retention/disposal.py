@@ -8,7 +8,6 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, scans
 from service.core.journal.models import Record
@@ -37,7 +36,7 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
     Afterwards call `erasure.empty_log`, outside the transaction.
     """
     if not 0 < len(releases) <= limits.DISPOSALS_AT_ONCE:
-        raise Refusal(say("disposal_pages.how_many"))
+        raise Refusal("disposal_pages.how_many")
     if not (releases := [each for each in dict.fromkeys(releases) if not each.disposed_at]):
         return 0
     _check(tx, releases, approval)
@@ -83,16 +82,17 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
 
 def _check(tx: Transaction, releases: Sequence[Release], approval: Approval) -> None:
     if not approval.reference:
-        raise Refusal(say("disposal_pages.no_approval"), field="approval")
+        raise Refusal("disposal_pages.no_approval", field="approval")
     if approval.given_on > tx.today:
-        raise Refusal(say("disposal_pages.approval_in_future"), field="approved_on")
+        raise Refusal("disposal_pages.approval_in_future", field="approved_on")
     for release in releases:
         standing = standing_of(tx, release)
         if standing.bars:
-            raise Refusal(tx.phrase("disposal_pages", "barred", standing=standing))
+            raise Refusal.worded(tx.phrase("disposal_pages", "barred", standing=standing))
         if approval.given_on < standing.last_active_on:
             raise Refusal(
-                say("disposal_pages.approval_too_early", reference=release.reference),
+                "disposal_pages.approval_too_early",
+                reference=release.reference,
                 field="approved_on",
             )
 

@@ -7,7 +7,6 @@ from datetime import date, timedelta
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations.ledger import business_calendar
@@ -51,14 +50,13 @@ def record_inspection(
     calendar = business_calendar(tx)
     releases = [release for release in audits.kept_by(tx, subject) if release.id in results]
     if not releases:
-        raise Refusal(say("audit_pages.no_results"))
+        raise Refusal("audit_pages.no_results")
     if inspected_on > tx.today:
-        raise Refusal(say("audit_pages.visit_in_future"), field="inspected_on")
+        raise Refusal("audit_pages.visit_in_future", field="inspected_on")
     for release in releases:
         if inspected_on < calendar.local_date(release.notified_at):
             raise Refusal(
-                say("audit_pages.visit_too_early", reference=release.reference),
-                field="inspected_on",
+                "audit_pages.visit_too_early", reference=release.reference, field="inspected_on"
             )
     audit = _audit_for(tx, subject, actor)
     for release in releases:
@@ -72,7 +70,7 @@ def record_inspection(
 
 def clear(tx: Transaction, finding: Finding, reason: str, actor: str) -> None:
     if not finding.is_open:
-        raise Refusal(say("audit_pages.not_flagged"))
+        raise Refusal("audit_pages.not_flagged")
     finding.resolved_at, finding.cleared_because = tx.now, reason
     reference = finding.release.reference
     entries.append(tx, finding.audit_id, "finding_cleared", actor, release=reference)

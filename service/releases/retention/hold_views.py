@@ -71,4 +71,4 @@ def lift_hold(hold_id: int) -> ResponseReturnValue:
 def _record(tx: Transaction, reference: str) -> Record:
     if record := find_record(tx, visible(reference).upper()):
         return record
-    raise Refusal(say("hold_pages.no_such_record"), field="reference")
+    raise Refusal("hold_pages.no_such_record", field="reference")

@@ -3,7 +3,6 @@
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
@@ -38,7 +37,7 @@ def place_hold(tx: Transaction, on: Record | Facility, reason: str, actor: str) 
     if isinstance(on, Facility):
         target = {"facility_id": surviving(tx, on).id}
     elif tx.session.get(Disposal, on.id):
-        raise Refusal(say("hold_pages.disposed_of", reference=on.reference))
+        raise Refusal("hold_pages.disposed_of", reference=on.reference)
     else:
         target = {"record_id": on.id}
     same = sa.select(Hold).filter_by(**target, reason=reason, lifted_at=None)
@@ -61,7 +60,7 @@ def hold_apart(tx: Transaction, record: Record, actor: str) -> None:
 
 def lift_hold(tx: Transaction, hold: Hold, reason: str, actor: str) -> None:
     if hold.lifted_at:
-        raise Refusal(say("hold_pages.already_lifted"))
+        raise Refusal("hold_pages.already_lifted")
     hold.lifted_at, hold.lifted_by, hold.lifted_because = tx.now, actor, reason
     entries.append(tx, _journal_of(tx, hold), LIFTED, actor, hold=hold.reason, reason=reason)
 

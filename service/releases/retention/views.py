@@ -20,6 +20,7 @@ from service.releases.retention.holds import holds_over
 from service.releases.retention.models import Audit, Disposal, Finding
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.answers import form_page
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
 from service.toolkit.web.forms import Form
 from service.toolkit.web.lists import newest_first
@@ -75,10 +76,7 @@ def inspect() -> ResponseReturnValue:
             flash(say("audit_pages.inspected"))
             return _to(audit.reference)
     facility = subject if isinstance(subject, Facility) else None
-    page = render_template(
-        "pages/retention/inspect.html", form=form, facility=facility, subject=subject
-    )
-    return page, 422 if form.errors else 200
+    return form_page("pages/retention/inspect.html", form, facility=facility, subject=subject)
 
 
 @blueprint.get("/audits/<reference>")
@@ -158,7 +156,7 @@ def clear_finding(reference: str, finding_id: int) -> ResponseReturnValue:
     def clear(tx: Transaction, audit: Audit) -> None:
         finding = lookup.row_or_404(tx, Finding, finding_id)
         if finding.audit_id != audit.id:
-            raise Refusal(say("audit_pages.other_audit"))
+            raise Refusal("audit_pages.other_audit")
         findings.clear(tx, finding, form.data["reason"], actor())
 
     return _act(reference, form, clear, say("audit_pages.flag_cleared"))

@@ -13,7 +13,6 @@ from sqlalchemy.orm import aliased
 from service import limits
 from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.obligations.models import Obligation
 from service.releases.by_period import notified_within
@@ -69,7 +68,7 @@ class Filters:
         """Other arguments are ignored."""
         filters = cls(*(_read(name, str(args.get(name) or "")) for name in ARGUMENTS))
         if filters.from_on and filters.to_on and filters.to_on < filters.from_on:
-            raise Refusal(say("release_search.days_reversed"), field="to")
+            raise Refusal("release_search.days_reversed", field="to")
         return filters
 
     @property
@@ -142,18 +141,16 @@ _STATES = {
 
 def _read(name: str, given: str) -> Any:
     if len(given) > limits.SEARCH_CHARACTERS:
-        raise Refusal(say("release_search.too_long"), field=name)
+        raise Refusal("release_search.too_long", field=name)
     text = one_line(given)
     if name in ("from", "to"):
         return _day(name, text) if text else None
     if name == "facility":
         if text and not (re.fullmatch("[0-9]+", text) and 0 < int(text) <= LARGEST_ID):
-            raise Refusal(say("release_search.bad_facility"), field=name)
+            raise Refusal("release_search.bad_facility", field=name)
         return int(text) if text else None
     if text and name in CHOICES and text not in CHOICES[name]:
-        raise Refusal(
-            say("release_search.bad_choice", name=name, choices=CHOICES[name]), field=name
-        )
+        raise Refusal("release_search.bad_choice", name=name, choices=CHOICES[name], field=name)
     return text
 
 
@@ -161,10 +158,10 @@ def _day(name: str, text: str) -> date:
     try:
         day = date.fromisoformat(text)
     except ValueError as error:
-        raise Refusal(say("release_search.bad_date"), field=name) from error
+        raise Refusal("release_search.bad_date", field=name) from error
     if not FIRST_DAY <= day <= LAST_DAY:
         raise Refusal(
-            say("release_search.bad_year", first=FIRST_DAY.year, last=LAST_DAY.year), field=name
+            "release_search.bad_year", first=FIRST_DAY.year, last=LAST_DAY.year, field=name
         )
     return day
 

@@ -55,7 +55,7 @@ def add_photos(reference: str) -> ResponseReturnValue:
 
     def keep(tx: Transaction, release: Release) -> str:
         if not uploads:
-            raise Refusal(say("release_forms.photos"), field="photos")
+            raise Refusal("release_forms.photos", field="photos")
         keep_uploads(tx, release.id, uploads, actor(), rationed=False)
         return say("release_done.photos_received")
 

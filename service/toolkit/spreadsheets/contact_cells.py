@@ -6,7 +6,6 @@
 import re
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.toolkit.spreadsheets.problems import quoted
 from service.toolkit.spreadsheets.reading import folded
 from workflows.common.addresses import AddressError, parse_email, parse_phone
@@ -42,7 +41,7 @@ def read_phone(typed: str, advice: str) -> str:
 
 
 def bad_phone(typed: str, sentence: str) -> Refusal:
-    return Refusal(say(sentence, typed=quoted(typed)), field="phone")
+    return Refusal(sentence, typed=quoted(typed), field="phone")
 
 
 def read_email(typed: str, advice: str) -> str:
@@ -52,4 +51,4 @@ def read_email(typed: str, advice: str) -> str:
         return parse_email(re.sub("(?i)^mailto:", "", typed).strip(" ;,"))
     except AddressError as error:
         sentence = f"{advice}.several_emails" if typed.count("@") > 1 else "cells.not_an_email"
-        raise Refusal(say(sentence, typed=quoted(typed), advice=error), field="email") from error
+        raise Refusal(sentence, typed=quoted(typed), advice=error, field="email") from error

@@ -19,7 +19,7 @@ def readings(content: bytes) -> list[Sheet]:
     # Old DOS programs end a file with Ctrl-Z.
     text = (decode(content) or "").lstrip("\ufeff").rstrip("\x1a\0")
     if not text or "\0" in text:
-        raise Refusal(say("tables.not_a_table"))
+        raise Refusal("tables.not_a_table")
     if declared := _SEPARATOR_LINE.match(text):
         return [Sheet("", within_limits(_lines(text, declared[1])))]
     return [Sheet("", within_limits(_lines(text, separator))) for separator in _SEPARATORS]

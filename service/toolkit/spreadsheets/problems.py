@@ -31,7 +31,7 @@ class Problems:
         lines = [say("tables.row", row=row, cause=self._causes[row]) for row in rows[:ROWS_SHOWN]]
         if more := rows[ROWS_SHOWN:]:
             lines.append(say("tables.more_rows", rows=more))
-        raise Refusal("\n".join([say("tables.nothing_imported"), *lines]))
+        raise Refusal.worded("\n".join([say("tables.nothing_imported"), *lines]))
 
 
 def quoted(value: str) -> str:

@@ -51,7 +51,7 @@ class Table:
 
     def refuse_over(self, most: int, things: str) -> None:
         if (count := len(self.rows)) > most:
-            raise Refusal(say("tables.too_many", count=count, things=things, most=most))
+            raise Refusal("tables.too_many", count=count, things=things, most=most)
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def read_table(content: bytes, columns: Sequence[Column]) -> Table:
     problems = Problems()
     lines = [line for line in _below(header) if line.fault or any(line.cells)]
     if not lines:
-        raise Refusal(say("tables.no_rows", row=header.number))
+        raise Refusal("tables.no_rows", row=header.number)
     rows = []
     for line in lines:
         with problems.in_row(line.number):
@@ -89,13 +89,13 @@ def folded(label: str) -> str:
 
 def _sheets(content: bytes) -> list[Sheet]:
     if len(content) > limits.IMPORT_BYTES:
-        raise Refusal(say("tables.too_many_bytes"))
+        raise Refusal("tables.too_many_bytes")
     if not content.strip():
-        raise Refusal(say("tables.empty"))
+        raise Refusal("tables.empty")
     if content.startswith(_OLD_EXCEL):
-        raise Refusal(say("tables.old_office_file"))
+        raise Refusal("tables.old_office_file")
     if content.startswith(_PDF):
-        raise Refusal(say("tables.pdf"))
+        raise Refusal("tables.pdf")
     if content.startswith(_ZIP):
         return workbook.visible_sheets(content)
     return delimited.readings(content)
@@ -115,15 +115,15 @@ def _find_header(sheets: list[Sheet], columns: Sequence[Column]) -> _Header:
             if names:
                 partial.append(_Header(sheet, line.number, headings, names))
     if not whole:
-        raise Refusal(_no_header(partial, columns))
+        raise Refusal.worded(_no_header(partial, columns))
     if len(titles := [quoted(each.sheet.name) for each in whole if each.sheet.name]) > 1:
-        raise Refusal(say("tables.several_sheets", sheets=" and ".join(titles)))
+        raise Refusal("tables.several_sheets", sheets=" and ".join(titles))
     header = max(whole, key=lambda each: len(each.names))
     first: dict[str, int] = {}
     for at, name in header.names.items():
         if first.setdefault(name, at) != at:
             both = [quoted(header.headings[each]) for each in (first[name], at)]
-            raise Refusal(say("tables.two_columns", row=header.number, both=both, name=name))
+            raise Refusal("tables.two_columns", row=header.number, both=both, name=name)
     return header
 
 
@@ -151,17 +151,17 @@ def _below(header: _Header) -> Iterator[SheetRow]:
 
 def _row(header: _Header, line: SheetRow) -> Row:
     if line.fault:
-        raise Refusal(line.fault)
+        raise Refusal.worded(line.fault)
     width = max(at for at, text in enumerate(header.headings) if text) + 1
     # In a workbook a cell cannot slip sideways, so one past the table's edge is only a note.
     if not header.sheet.name and (extra := next(filter(None, line.cells[width:]), "")):
-        raise Refusal(say("tables.past_last_column", cell=quoted(extra)))
+        raise Refusal("tables.past_last_column", cell=quoted(extra))
     cells = {name: "".join(line.cells[at : at + 1]) for at, name in header.names.items()}
     for name, text in cells.items():
         if text == workbook.UNCALCULATED:
-            raise Refusal(say("tables.no_result", name=name))
+            raise Refusal("tables.no_result", name=name)
         if _FORMULA_FAULT.fullmatch(text):
-            raise Refusal(say("tables.spreadsheet_error", name=name, text=text))
+            raise Refusal("tables.spreadsheet_error", name=name, text=text)
     return Row(line.number, cells)
 
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 
 
 @dataclass(frozen=True)
@@ -35,4 +34,4 @@ def within_limits(lines: Iterable[SheetRow]) -> Iterator[SheetRow]:
 
 
 def too_large(things: str, most: int) -> Refusal:
-    return Refusal(say("tables.too_large", most=most, things=things))
+    return Refusal("tables.too_large", most=most, things=things)

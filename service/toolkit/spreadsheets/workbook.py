@@ -14,7 +14,6 @@ from typing import Any
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.toolkit.limited_process import LimitedProcess, TooCostly
 from service.toolkit.spreadsheets.sheets import Sheet, SheetRow, too_large, within_limits
 
@@ -36,7 +35,7 @@ def visible_sheets(content: bytes) -> list[Sheet]:
     try:
         return _READER.run(_sheets, content)
     except TooCostly:
-        raise Refusal(say("workbooks.too_costly")) from None
+        raise Refusal("workbooks.too_costly") from None
 
 
 @contextmanager
@@ -47,25 +46,25 @@ def _reading() -> Iterator[None]:
         raise
     # openpyxl lets through whatever its ZIP and XML readers raise.
     except Exception as error:
-        raise Refusal(say("workbooks.damaged")) from error
+        raise Refusal("workbooks.damaged") from error
 
 
 def _check_archive(content: bytes) -> None:
     # Counted before the directory is parsed, which for very many entries would be slow.
     if content.count(b"PK\x01\x02") > limits.ARCHIVE_FILES:
-        raise Refusal(say("workbooks.too_many_parts"))
+        raise Refusal("workbooks.too_many_parts")
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = archive.infolist()
         if sum(member.file_size for member in members) > limits.WORKBOOK_EXPANDED_BYTES:
-            raise Refusal(say("workbooks.expands"))
+            raise Refusal("workbooks.expands")
         tags = 0
         for member in members:
             # Only these two are expanded no further than the size that a member declares.
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise Refusal(say("workbooks.damaged"))
+                raise Refusal("workbooks.damaged")
             with archive.open(member) as opened:
                 if _declares_entities(start := opened.read(_PIECE_BYTES)):
-                    raise Refusal(say("workbooks.entities"))
+                    raise Refusal("workbooks.entities")
                 pieces = chain([start], iter(partial(opened.read, _PIECE_BYTES), b""))
                 tags += sum(piece.count(b"<") for piece in pieces)
         if tags > _TAGS_PER_CELL * limits.TABLE_CELLS:

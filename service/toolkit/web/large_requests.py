@@ -138,15 +138,15 @@ def install(app: Flask, *, keeping_words_of: Collection[str]) -> None:
 
 
 def why_too_large() -> str:
-    say = partial(current_installation().renderer.phrase, "too_large")
+    phrase = partial(current_installation().renderer.phrase, "too_large")
     if (body := _remnant()) and body.no_room:
-        return say("no_room")
+        return phrase("no_room")
     view = current_app.view_functions.get(request.endpoint or "")
     takes_files = request.mimetype == _MULTIPART and hasattr(view, "takes_uploads")
     most = limits.UPLOAD_BYTES if takes_files else limits.BODY_BYTES
     if not body and (request.content_length or 0) <= most:
-        return say("fields", most=limits.FORM_PARTS)
-    return say("files" if takes_files else "body", megabytes=most // limits.MEGABYTE)
+        return phrase("fields", most=limits.FORM_PARTS)
+    return phrase("files" if takes_files else "body", megabytes=most // limits.MEGABYTE)
 
 
 def _remnant() -> Remnant | None:

@@ -6,7 +6,6 @@ import secrets
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
@@ -27,7 +26,7 @@ def create_user(
     tx: Transaction, email: str, role: Role, password_hash: str | None, actor: str
 ) -> User:
     if tx.session.scalar(sa.select(User.id).where(User.email == email)):
-        raise Refusal(say("accounts.exists", email=email), field="email")
+        raise Refusal("accounts.exists", email=email, field="email")
     user = User(
         email=email,
         password=password_hash,
@@ -103,7 +102,7 @@ def _administrators(tx: Transaction) -> list[int]:
 
 def _keep_an_administrator(tx: Transaction, leaving: User) -> None:
     if _administrators(tx) == [leaving.id]:
-        raise Refusal(say("accounts.last_administrator", email=leaving.email))
+        raise Refusal("accounts.last_administrator", email=leaving.email)
 
 
 def create_token(tx: Transaction, name: str, role: Role, actor: str) -> str:

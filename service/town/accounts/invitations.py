@@ -7,7 +7,6 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.records import town_record
 from service.core.outbox import queue
@@ -29,7 +28,7 @@ def invite(tx: Transaction, email: str, role: Role, actor: str) -> None:
 def send(tx: Transaction, user: User, actor: str) -> None:
     """An administrator's link replaces any earlier one."""
     if not user.active:
-        raise Refusal(say("accounts.deactivated", email=user.email))
+        raise Refusal("accounts.deactivated", email=user.email)
     tx.session.flush()
     actions.withdraw_links(tx, user)
     _send(tx, user, actor)

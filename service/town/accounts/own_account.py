@@ -13,6 +13,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
+from service.toolkit.web.answers import form_page
 from service.town.accounts import actions, known_browsers, passwords, second_factor, throttle
 from service.town.accounts.forms import ChangePasswordForm, PasswordForm, SecondFactorForm
 from service.town.accounts.models import User
@@ -75,8 +76,7 @@ def remove_second_factor() -> ResponseReturnValue:
             with _changing(form.data["password"]) as (tx, user):
                 second_factor.remove(tx, user, actor())
             return _done(say("accounts.asks_password_alone"))
-    page = render_template("pages/sign_in/remove_second_factor.html", form=form)
-    return page, 422 if form.errors else 200
+    return form_page("pages/sign_in/remove_second_factor.html", form)
 
 
 @contextmanager
@@ -85,7 +85,7 @@ def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
     installation = current_installation()
     tries = throttle.begin(installation, throttle.for_present_password(current_user.email))
     if not passwords.matches(present_password, current_user.password):
-        raise Refusal(say("accounts.not_present_password"), field="password")
+        raise Refusal("accounts.not_present_password", field="password")
     with installation.writing() as tx:
         throttle.refund(tx, tries)
     with installation.writing() as tx:

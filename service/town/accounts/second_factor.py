@@ -45,9 +45,9 @@ def authenticator() -> Authenticator:
 
 def add(tx: Transaction, user: User, secret: str, code: str) -> None:
     if user.totp_secret:
-        raise Refusal(say("accounts.has_second_factor"))
+        raise Refusal("accounts.has_second_factor")
     if not authenticator().accepts(user, code, secret):
-        raise Refusal(WRONG_CODE, field="code")
+        raise Refusal.worded(WRONG_CODE, field="code")
     user.totp_secret = secret
     actions.end_sessions(user)
     actions.journal(tx, "second_factor_added", user, user.email)
@@ -55,7 +55,7 @@ def add(tx: Transaction, user: User, secret: str, code: str) -> None:
 
 def remove(tx: Transaction, user: User, actor: str) -> None:
     if not user.totp_secret:
-        raise Refusal(say("accounts.no_second_factor", email=user.email))
+        raise Refusal("accounts.no_second_factor", email=user.email)
     user.totp_secret = user.totp_counter = None
     # A lost phone may still be signed in.
     actions.end_sessions(user)

@@ -99,7 +99,7 @@ def _check_password(email: str, password: str) -> User:
     )
     is_right = passwords.matches(password, user.password if user else None)
     if not (user and user.active and is_right):
-        raise Refusal(say("accounts.wrong_password"))
+        raise Refusal("accounts.wrong_password")
     with installation.writing() as tx:
         throttle.refund(tx, tries)
     return user
@@ -114,7 +114,7 @@ def _check_code(claimed: User, code: str) -> User:
         user = _awaiting_code(tx)
         secret = user.totp_secret if user else None
         if not (user and secret and second_factor.authenticator().accepts(user, code, secret)):
-            raise Refusal(second_factor.WRONG_CODE, field="code")
+            raise Refusal.worded(second_factor.WRONG_CODE, field="code")
         throttle.refund(tx, tries)
     return user
 

@@ -10,7 +10,6 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.town.accounts.actions import digest
 from service.town.accounts.models import Try
@@ -28,7 +27,7 @@ class Throttled(Refusal):
     def __init__(self, wait: timedelta) -> None:
         minutes = math.ceil(wait / timedelta(minutes=1))
         count, unit = (minutes, "minute") if minutes < 120 else (math.ceil(minutes / 60), "hour")
-        super().__init__(say("throttle.too_many_tries", count=count, unit=unit))
+        super().__init__("throttle.too_many_tries", count=count, unit=unit)
 
 
 def for_password(email: str, address: str, known_browser: str | None) -> list[Allowance]:

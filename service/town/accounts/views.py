@@ -60,7 +60,7 @@ def invite() -> ResponseReturnValue:
 @allow(Role.ADMIN)
 def change_role(id: int) -> ResponseReturnValue:
     if not (form := RoleForm()).validate():
-        raise Refusal(say("accounts.unknown_role"))
+        raise Refusal("accounts.unknown_role")
     role = form.data["role"]
     return _change(
         id, lambda tx, user, by: actions.change_role(tx, user, role, by), f"has the role {role}."
@@ -100,7 +100,7 @@ def create_token() -> ResponseReturnValue:
             with current_installation().writing() as tx:
                 # Also keeps a reload of the answer from making a second token.
                 if actions.live_tokens(tx, name):
-                    raise Refusal(say("accounts.token_name_taken"), field="name")
+                    raise Refusal("accounts.token_name_taken", field="name")
                 token = actions.create_token(tx, name, form.data["token_role"], actor())
             # Not a redirect: a flash would put the token in a cookie.
             return render_template("pages/accounts/token.html", name=name, token=token)

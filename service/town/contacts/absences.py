@@ -6,7 +6,6 @@ from datetime import date
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.town.contacts.changes import journal
 from service.town.contacts.directory import announce_change
@@ -27,22 +26,19 @@ def add_absence(
     actor: str,
 ) -> None:
     if last_on < first_on:
-        raise Refusal(say("contacts.ends_before_start"), field="last_on")
+        raise Refusal("contacts.ends_before_start", field="last_on")
     if last_on < tx.today:
-        raise Refusal(say("contacts.days_over"), field="last_on")
+        raise Refusal("contacts.days_over", field="last_on")
     stand_in = tx.session.get(Contact, stand_in_id) if stand_in_id else None
     if stand_in_id and (not stand_in or stand_in.retired_at or stand_in is contact):
-        raise Refusal(say("contacts.bad_stand_in"), field="stand_in")
+        raise Refusal("contacts.bad_stand_in", field="stand_in")
     for other in absences_not_over(tx):
         if other.contact_id != contact.id or other.last_on < first_on or last_on < other.first_on:
             continue
         # The same form, sent twice.
         if (other.first_on, other.last_on, other.stand_in_id) == (first_on, last_on, stand_in_id):
             return
-        raise Refusal(
-            say("contacts.already_away", name=contact.name),
-            field="first_on",
-        )
+        raise Refusal("contacts.already_away", name=contact.name, field="first_on")
     days = {"first_on": first_on, "last_on": last_on}
     tx.session.add(Absence(contact_id=contact.id, stand_in_id=stand_in_id, **days))
     journal(tx, contact, "absence_added", actor, stand_in=stand_in.name if stand_in else "", **days)

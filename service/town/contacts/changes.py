@@ -6,7 +6,6 @@ from typing import Any
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
@@ -37,7 +36,7 @@ def save_contact(
     namesake = by_identity(tx).get(identity(details.body, details.name))
     if namesake and namesake is not contact and not namesake.retired_at:
         body = tx.town.body_name(details.body)
-        raise Refusal(say("contacts.namesake", body=body, name=namesake.name), field="name")
+        raise Refusal("contacts.namesake", body=body, name=namesake.name, field="name")
     if store(tx, contact or namesake, details, actor):
         announce_change(tx)
 

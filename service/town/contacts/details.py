@@ -46,7 +46,7 @@ def read_details(
         typed = {**kept, "step": str(known.step), **typed}
     phone, email = _phone(typed.get("phone", "")), read_email(typed.get("email", ""), "contacts")
     if not (phone or email):
-        raise Refusal(say("contacts.no_address"), field="phone")
+        raise Refusal("contacts.no_address", field="phone")
     possible = _possible(phone, email)
     if known and "channels" not in typed:
         declined = set(_possible(known.phone, known.email)) - set(known.channels)
@@ -70,16 +70,16 @@ def read_body(town: Town, typed: str) -> str:
     if len(found) == 1:
         return found[0]
     if found:
-        raise Refusal(say("contacts.which_body", typed=quoted(typed), found=found), field="body")
+        raise Refusal("contacts.which_body", typed=quoted(typed), found=found, field="body")
     sentence = "contacts.unknown_body" if typed else "contacts.blank_body"
-    raise Refusal(say(sentence, typed=quoted(typed), town=town), field="body")
+    raise Refusal(sentence, typed=quoted(typed), town=town, field="body")
 
 
 def _name(typed: str) -> str:
     if not folded(typed):
-        raise Refusal(say("contacts.no_name"), field="name")
+        raise Refusal("contacts.no_name", field="name")
     if len(typed) > limits.SHORT_TEXT_CHARACTERS:
-        raise Refusal(say("contacts.long_name"), field="name")
+        raise Refusal("contacts.long_name", field="name")
     return typed
 
 
@@ -106,13 +106,10 @@ def _channels(typed: str, possible: list[str]) -> list[str]:
         return possible
     for word in words:
         if word not in _CHANNEL_WORDS:
-            raise Refusal(
-                say("contacts.not_a_channel", word=quoted(word)),
-                field="channels",
-            )
+            raise Refusal("contacts.not_a_channel", word=quoted(word), field="channels")
         if _CHANNEL_WORDS[word] not in possible:
             lacking = "email" if _CHANNEL_WORDS[word] is Channel.EMAIL else "phone"
-            raise Refusal(say(f"contacts.channel_lacks_{lacking}", word=word), field="channels")
+            raise Refusal(f"contacts.channel_lacks_{lacking}", word=word, field="channels")
     asked = {_CHANNEL_WORDS[word] for word in words}
     return [channel for channel in possible if channel in asked]
 
@@ -120,10 +117,7 @@ def _channels(typed: str, possible: list[str]) -> list[str]:
 def _step(typed: str) -> int:
     match = _STEP.fullmatch(visible(typed).casefold() or "1")
     if not match or not 1 <= int(match[1]) <= limits.LAST_STEP:
-        raise Refusal(
-            say("contacts.bad_step", typed=quoted(typed)),
-            field="step",
-        )
+        raise Refusal("contacts.bad_step", typed=quoted(typed), field="step")
     return int(match[1])
 
 
@@ -132,7 +126,7 @@ def _hours(typed: str) -> str:
         hours = show_hours(parse_hours(typed))
     except HoursError as error:
         unclear = say("contacts.unclear_hours", typed=quoted(typed), error=error)
-        raise Refusal(unclear, field="hours") from error
+        raise Refusal.worded(unclear, field="hours") from error
     if len(hours) > limits.SHORT_TEXT_CHARACTERS:
-        raise Refusal(say("contacts.long_hours"), field="hours")
+        raise Refusal("contacts.long_hours", field="hours")
     return hours

@@ -33,5 +33,5 @@ class AbsenceForm(Form):
     def stand_in_id(self) -> int | None:
         typed = self.stand_in.data
         if typed and not (typed.isdecimal() and 0 < int(typed) <= LARGEST_ID):
-            raise Refusal(say("contacts.unknown_stand_in"), field="stand_in")
+            raise Refusal("contacts.unknown_stand_in", field="stand_in")
         return int(typed) if typed else None

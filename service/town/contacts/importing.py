@@ -6,7 +6,6 @@ from functools import partial
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.spreadsheets import import_plans
 from service.toolkit.spreadsheets.contact_cells import PHONE_HEADINGS
@@ -110,6 +109,6 @@ def _read_rows(
             details = read_details(town, typed, in_use)
             number, first = found.setdefault(key, (row.number, details))
             if replace(details, name=first.name) != first:
-                raise Refusal(say("contacts.repeated", name=quoted(details.name), row=number))
+                raise Refusal("contacts.repeated", name=quoted(details.name), row=number)
     table.problems.refuse_if_any()
     return {key: details for key, (_, details) in found.items()}

@@ -5,12 +5,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.outbox import queue
 from service.core.outbox.models import Message
-from service.town.facilities.lookup import facility_record, fill_keys, live_facilities
+from service.town.facilities.lookup import facility_record, live_facilities
 from service.town.facilities.models import Facility, FacilityPerson
 from workflows.releases.facility_matching import address_key, name_key
 from workflows.town.profile import FacilityType
@@ -119,14 +118,13 @@ def _assign(row: Facility | FacilityPerson, **wanted: Any) -> dict[str, list[Any
 
 def _refuse_twin(tx: Transaction, name: str, address: str, but: Facility | None = None) -> None:
     if not name_key(name):
-        raise Refusal(say("facility_list.enter_name"), field="name")
-    fill_keys(tx)
+        raise Refusal("facility_list.enter_name", field="name")
     same_name: sa.Select[Facility] = live_facilities().filter_by(name_key=name_key(name))
     for other in tx.session.scalars(same_name):
         if other is not but and likeness(other.name, other.address) == likeness(name, address):
-            raise Refusal(say("facility_list.already_registered", other=other), field="name")
+            raise Refusal("facility_list.already_registered", other=other, field="name")
 
 
 def _refuse_namesake(facility: Facility, name: str) -> None:
     if any(each.name.casefold() == name.casefold() for each in facility.people):
-        raise Refusal(say("facility_list.already_listed", name=name), field="name")
+        raise Refusal("facility_list.already_listed", name=name, field="name")

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.toolkit.spreadsheets.contact_cells import (
     PHONE_HEADINGS,
     is_blank,
@@ -60,9 +59,9 @@ def read_facilities(content: bytes) -> FacilityFile:
             cells = {column.name: "" for column in COLUMNS} | row.cells
             name, address = cells["name"], cells["address"]
             if not folded(name):
-                raise Refusal(say("facility_list.no_name"))
+                raise Refusal("facility_list.no_name")
             if any(len(cell) > limits.SHORT_TEXT_CHARACTERS for cell in cells.values()):
-                raise Refusal(say("facility_list.long_cell"))
+                raise Refusal("facility_list.long_cell")
             listed = found.setdefault(
                 identity(name, address), ListedFacility(row.number, name, address)
             )
@@ -79,9 +78,9 @@ def _add_type(listed: ListedFacility, typed: str) -> None:
     if is_blank(typed) or folded(typed) == "unknown":
         return
     if folded(typed) not in set(FacilityType):
-        raise Refusal(say("facility_list.bad_type", typed=quoted(typed), types=list(FacilityType)))
+        raise Refusal("facility_list.bad_type", typed=quoted(typed), types=list(FacilityType))
     if listed.type not in (None, folded(typed)):
-        raise Refusal(say("facility_list.two_types", name=quoted(listed.name)))
+        raise Refusal("facility_list.two_types", name=quoted(listed.name))
     listed.type = FacilityType(folded(typed))
 
 
@@ -95,5 +94,5 @@ def _add_person(listed: ListedFacility, person: ListedPerson) -> None:
             return
     if (person.name or person.phone or person.email) and person not in listed.people:
         if len(listed.people) == limits.PEOPLE_PER_FACILITY:
-            raise Refusal(say("facility_list.many_people", name=quoted(listed.name)))
+            raise Refusal("facility_list.many_people", name=quoted(listed.name))
         listed.people.append(person)

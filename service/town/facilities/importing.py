@@ -9,7 +9,6 @@ from sqlalchemy.orm import selectinload
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.spreadsheets import import_plans
 from service.toolkit.spreadsheets.import_plans import Change, Difference, Plan, RowOutcome
@@ -72,7 +71,7 @@ def plan_facilities(
     plan = Plan([*map(_change, steps), *retirements], warnings, carry_out)
     count = len(leaving) + sum(len(each.differences) for each in plan.those(RowOutcome.UPDATED))
     if count > limits.FACILITY_CHANGES:
-        raise Refusal(say("facility_list.many_changes", count=count))
+        raise Refusal("facility_list.many_changes", count=count)
     return plan
 
 

@@ -5,8 +5,8 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import open_record
-from service.town.facilities.models import Facility, FacilityPerson, new_poster_code
-from workflows.releases.facility_matching import address_key, name_key
+from service.town.facilities.models import Facility, FacilityPerson
+from workflows.releases.facility_matching import name_key
 
 
 def live_facilities() -> sa.Select[Facility]:
@@ -53,15 +53,6 @@ def registered_to(tx: Transaction, phone: str) -> FacilityPerson | None:
         .where(Facility.retired_at.is_(None))
     ).all()
     return people[0] if len({person.facility_id for person in people}) == 1 else None
-
-
-def fill_keys(tx: Transaction) -> None:
-    """Completes the rows that are older than their keys and poster codes."""
-    lacking = Facility.name_key.is_(None) | Facility.poster_code.is_(None)
-    for facility in tx.session.scalars(sa.select(Facility).where(lacking)):
-        facility.name_key = name_key(facility.name)
-        facility.address_key = address_key(facility.address)
-        facility.poster_code = facility.poster_code or new_poster_code()
 
 
 def is_registered(tx: Transaction, name: str) -> bool:

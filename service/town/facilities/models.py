@@ -32,7 +32,6 @@ class Facility(Model):
     #: Its journal, opened on first need.
     record_id: Mapped[int | None] = mapped_column(sa.ForeignKey("records.id"))
 
-    #: These three are null in a row from schema 0001, until `lookup.fill_keys` meets it.
     poster_code: Mapped[str | None] = mapped_column(index=True, default=new_poster_code)
     name_key: Mapped[str | None] = mapped_column(index=True)
     address_key: Mapped[str | None] = mapped_column(index=True)

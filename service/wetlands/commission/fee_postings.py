@@ -5,7 +5,6 @@ from datetime import date
 from decimal import Decimal
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -38,7 +37,7 @@ def open_account(
         return
     check_day(tx, on, "on")
     if opened_on := account_of(tx).opened_on:
-        raise Refusal(say("fees.already_open", opened_on=opened_on))
+        raise Refusal("fees.already_open", opened_on=opened_on)
     posting = Posting(kind=PostingKind.OPENING, posted_on=on, amount=str(amount), purpose=source)
     posting.approved_by = ""
     _post(tx, posting, "fee_account_opened", actor, once)
@@ -65,7 +64,7 @@ def withdraw(tx: Transaction, asked: Withdrawal, actor: str, once: Once, scan: b
 
 def void_posting(tx: Transaction, posting_id: int, reason: str, actor: str) -> None:
     if not (posting := tx.find(Posting, posting_id)):
-        raise Refusal(say("fees.no_such_entry"), field="posting")
+        raise Refusal("fees.no_such_entry", field="posting")
     if not tx.session.get(PostingVoiding, posting_id):
         tx.session.add(PostingVoiding(posting_id=posting_id, at=tx.now, by=actor, reason=reason))
         _journal(tx, posting, "fee_account_voided", actor, reason=reason)
@@ -75,19 +74,19 @@ def _check(tx: Transaction, asked: Withdrawal, approver: str) -> None:
     check_day(tx, asked.on, "on")
     check_day(tx, asked.approved_on, "approved_on")
     if not asked.amount:
-        raise Refusal(say("fees.no_amount"), field="amount")
+        raise Refusal("fees.no_amount", field="amount")
     if not asked.is_for_wetlands:
         citation = wetlands_rules(tx).fee_citation
-        raise Refusal(say("fees.other_use", citation=citation), field="is_for_wetlands")
+        raise Refusal("fees.other_use", citation=citation, field="is_for_wetlands")
     if asked.approved_on > asked.on:
-        raise Refusal(say("fees.approved_late", approver=approver), field="approved_on")
+        raise Refusal("fees.approved_late", approver=approver, field="approved_on")
     account = account_of(tx)
     if account.opened_on and asked.on < account.opened_on:
-        raise Refusal(say("fees.before_opening", day=account.opened_on), field="on")
+        raise Refusal("fees.before_opening", day=account.opened_on, field="on")
     held, day = account.lowest_from(asked.on)
     if asked.amount > held:
         sums = {"held": held, "most": max(held, NOTHING)}
-        raise Refusal(say("fees.too_much", day=day, on=asked.on, **sums), field="amount")
+        raise Refusal("fees.too_much", day=day, on=asked.on, **sums, field="amount")
 
 
 def _post(tx: Transaction, posting: Posting, entry: str, actor: str, once: Once) -> None:

@@ -133,7 +133,7 @@ def withdraw() -> ResponseReturnValue:
 
     def act(tx: Transaction) -> None:
         if form.scan.data and not scan:
-            raise Refusal(say("fees.empty_scan"), field="scan")
+            raise Refusal("fees.empty_scan", field="scan")
         asked = fee_postings.Withdrawal(
             on=form.on.value,
             amount=form.amount.value,

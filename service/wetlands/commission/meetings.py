@@ -5,7 +5,6 @@ from datetime import date, time
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record, town_record
@@ -45,7 +44,7 @@ def change_meeting(
         return
     _require_ahead(tx, meeting)
     if meeting.is_cancelled:
-        raise Refusal(say("meetings.called_off"))
+        raise Refusal("meetings.called_off")
     was = _as_journalled(tx, meeting)
     if day != meeting.day:
         moved = _book(tx, day, at, place)
@@ -73,17 +72,17 @@ def schedule_hearing(tx: Transaction, file: PermitFile, day: date, actor: str) -
     hearing, meeting = standing_of(tx, file).hearing, meeting_on(tx, day)
     offers = hearing.offers([day], tx.today)
     if not (meeting and offers) or meeting.is_cancelled:
-        raise Refusal(say("meetings.none_ahead", day=day))
+        raise Refusal("meetings.none_ahead", day=day)
     if hearing.opened_on or not hearing.complete_on or hearing.log.first(ApplicationWithdrawn):
-        raise Refusal(say("meetings.not_ready"))
+        raise Refusal("meetings.not_ready")
     (offer,) = offers
     noticed = hearing.scheduled.event if hearing.scheduled else None
     if noticed and (noticed.date, noticed.at, noticed.place) == (day, meeting.at, meeting.place):
         return offer
     if offer.is_too_soon:
-        raise Refusal(say("meetings.too_soon", offer=offer))
+        raise Refusal("meetings.too_soon", offer=offer)
     if offer.is_too_late:
-        raise Refusal(say("meetings.too_late"))
+        raise Refusal("meetings.too_late")
     event = HearingScheduled(on=tx.today, date=day, at=meeting.at, place=meeting.place)
     enter_event(tx, file, event, actor)
     return offer
@@ -92,10 +91,10 @@ def schedule_hearing(tx: Transaction, file: PermitFile, day: date, actor: str) -
 def _book(tx: Transaction, day: date, at: time, place: str) -> Meeting:
     check_day(tx, day, "day", may_be_ahead=True)
     if day < tx.today:
-        raise Refusal(say("meetings.day_passed", day=day), field="day")
+        raise Refusal("meetings.day_passed", day=day, field="day")
     meeting = meeting_on(tx, day)
     if meeting and not meeting.is_cancelled:
-        raise Refusal(say("meetings.day_taken", day=day), field="day")
+        raise Refusal("meetings.day_taken", day=day, field="day")
     meeting = meeting or Meeting(day=day)
     meeting.at, meeting.place, meeting.is_cancelled, meeting.moved_to = at, place, False, None
     tx.session.add(meeting)
@@ -104,7 +103,7 @@ def _book(tx: Transaction, day: date, at: time, place: str) -> Meeting:
 
 def _require_ahead(tx: Transaction, meeting: Meeting) -> None:
     if meeting.day < tx.today:
-        raise Refusal(say("meetings.is_over"))
+        raise Refusal("meetings.is_over")
 
 
 def _as_journalled(tx: Transaction, meeting: Meeting) -> dict[str, str]:

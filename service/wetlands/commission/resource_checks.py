@@ -76,7 +76,7 @@ def survey_words(tx: Transaction, words: str) -> tuple[Survey | None, list[Lot]]
         try:
             at = read_point(tx.town, {"latitude": typed[1], "longitude": typed[2]})
         except Refusal as refusal:
-            raise Refusal(str(refusal), field="place") from refusal
+            raise Refusal.worded(str(refusal), field="place") from refusal
         around = measuring.lot_at(tx, *at)
         return _survey(tx, measuring.point(*at), f"{at[0]}, {at[1]}"), [around] if around else []
     lots = measuring.find_lots(tx, words)

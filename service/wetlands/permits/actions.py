@@ -8,7 +8,6 @@ import msgspec
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -106,7 +105,7 @@ def _fee_for(tx: Transaction, kind: FilingKind, key: str) -> Fee | None:
     """Where the schedule has several lines for the kind, and none is chosen, staff set the fee."""
     lines = {name: fee for name, fee in wetlands_rules(tx).fees.items() if fee.kind is kind}
     if key and key not in lines:
-        raise Refusal(say("filing_refusals.no_such_fee", key=key, kind=kind), field="fee")
+        raise Refusal("filing_refusals.no_such_fee", key=key, kind=kind, field="fee")
     return lines[key] if key else next(iter(lines.values())) if len(lines) == 1 else None
 
 
@@ -118,10 +117,10 @@ def _fill_in(tx: Transaction, file: PermitFile, particulars: FilingParticulars) 
     received_on = particulars.received_on or tx.today
     storage.check_day(tx, received_on, "received_on")
     if particulars.concerns and file.kind is not FilingKind.CERTIFICATE:
-        raise Refusal(say("filing_refusals.not_a_certificate"), field="concerns")
+        raise Refusal("filing_refusals.not_a_certificate", field="concerns")
     concerned = find_permit(tx, particulars.concerns) if particulars.concerns else None
     if concerned and concerned.kind is not FilingKind.PERMIT:
-        raise Refusal(say("filing_refusals.not_a_permit", file=concerned), field="concerns")
+        raise Refusal("filing_refusals.not_a_permit", file=concerned, field="concerns")
     applicant, owner = particulars.applicant, particulars.owner
     party = _party(tx, particulars, applicant, "applicant")
     other = _party(tx, particulars, owner, "owner") if owner else None

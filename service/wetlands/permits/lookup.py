@@ -28,7 +28,7 @@ SENT = "applicant_sent"
 
 def wetlands_rules(tx: Transaction) -> WetlandsRules:
     if not tx.town.wetlands:
-        raise Refusal(say("filing_refusals.no_wetlands"))
+        raise Refusal("filing_refusals.no_wetlands")
     return tx.town.wetlands
 
 

@@ -19,14 +19,14 @@ def resolve_parcels(tx: Transaction, typed: str) -> tuple[str, ...]:
     """The `LOC_ID` of each, from that, its map-parcel number or its street address."""
     names = _names_in(tx, typed)
     if len(names) > limits.PARCELS_PER_FILING:
-        raise Refusal(say("filing_parcels.too_many"), field=FIELD)
+        raise Refusal("filing_parcels.too_many", field=FIELD)
     if any(len(name) > _LONGEST_NAME for name in names):
-        raise Refusal(say("filing_parcels.one_to_a_line"), field=FIELD)
+        raise Refusal("filing_parcels.one_to_a_line", field=FIELD)
     if has_parcels(tx):
         known = lots(tx, names)
         return tuple(dict.fromkeys((known.get(name) or _one(tx, name)).loc_id for name in names))
     if other := next((name for name in names if not _COULD_BE_LOC_ID.fullmatch(name)), None):
-        raise Refusal(say("filing_parcels.no_map", name=other), field=FIELD)
+        raise Refusal("filing_parcels.no_map", name=other, field=FIELD)
     return tuple(names)
 
 
@@ -49,6 +49,6 @@ def _one(tx: Transaction, name: str) -> Lot:
     if len(exact) == 1:
         return exact[0]
     if not found:
-        raise Refusal(say("filing_parcels.unknown", name=name), field=FIELD)
+        raise Refusal("filing_parcels.unknown", name=name, field=FIELD)
     words = say("filing_parcels.which", name=name, lots=exact or found, is_exact=bool(exact))
-    raise Refusal(words, field=FIELD)
+    raise Refusal.worded(words, field=FIELD)

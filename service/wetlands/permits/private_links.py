@@ -8,7 +8,6 @@ something is sent through its link. What is known of an address is read from the
 from dataclasses import dataclass, replace
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.journal.models import Link
@@ -137,7 +136,7 @@ def revoke(tx: Transaction, file: PermitFile, handle: str, actor: str) -> None:
     """Its address hears no more, or the next message would bring it a new link."""
     link = private_links.by_handle(tx, [file.id], handle)
     if not link or link.purpose != LINK_PURPOSE:
-        raise Refusal(say("filing_refusals.other_link"))
+        raise Refusal("filing_refusals.other_link")
     if not link.revoked_at:
         _take_back_unsent(tx, file, link.holder)
         private_links.revoke(tx, file.id, LINK_PURPOSE, link.holder)
@@ -148,7 +147,7 @@ def send_fresh(tx: Transaction, file: PermitFile, address: str, actor: str) -> N
     """The old link stops working. No send limit applies, since only staff can cause it."""
     routes = [r for r in routes_to(tx, _people(file), every_way=True) if r.address == address]
     if not routes:
-        raise Refusal(say("filing_refusals.unreachable"))
+        raise Refusal("filing_refusals.unreachable")
     _take_back_unsent(tx, file, address)
     private_links.revoke(tx, file.id, LINK_PURPOSE, address)
     entries.append(tx, file.id, _RENEWED, actor, address=address)

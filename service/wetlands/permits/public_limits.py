@@ -7,7 +7,6 @@ from datetime import timedelta
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Installation
 from service.core.journal.disk_space import has_room
 from service.enforcement.event_log.attachments import FIELD
@@ -48,7 +47,7 @@ def _spend_room(installation: Installation, address: str, papers: Sequence[Paper
     if not (megabytes := math.ceil(sum(len(each.content) for each in papers) / MEGABYTE)):
         return []
     if not has_room(installation, megabytes * MEGABYTE):
-        raise Refusal(installation.renderer.phrase("no_room", "plans"), field=FIELD)
+        raise Refusal.worded(installation.renderer.phrase("no_room", "plans"), field=FIELD)
     caps = {
         f"wetlands uploads {network_of(address)}": limits.PLAN_BYTES_PER_NETWORK_PER_DAY,
         "wetlands uploads": limits.PLAN_BYTES_PER_DAY,
@@ -59,4 +58,4 @@ def _spend_room(installation: Installation, address: str, papers: Sequence[Paper
     try:
         return throttle.begin(installation, room * megabytes)
     except throttle.Throttled as error:
-        raise Refusal(say("throttle.no_more_files"), field=FIELD) from error
+        raise Refusal("throttle.no_more_files", field=FIELD) from error

@@ -7,7 +7,6 @@ from flask import Blueprint, abort, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.event_log.attachments import FIELD, plans_of
 from service.places.shapes.measuring import get_ready, has_parcels
@@ -76,7 +75,7 @@ def _take(form: ApplicationForm) -> str:
             return _first_path(tx, tx.session.get_one(PermitFile, earlier))
         particulars = form.particulars(_parcels(tx, form))
         if _OUR_REFERENCE.fullmatch(number := particulars.concerns) and not find_permit(tx, number):
-            raise Refusal(say("apply_refusals.no_such_permit"), field="concerns")
+            raise Refusal("apply_refusals.no_such_permit", field="concerns")
     get_ready(installation)
     spending = public_limits.spending(
         installation, public_limits.for_filing(address), address, papers
@@ -96,11 +95,11 @@ def _parcels(tx: Transaction, form: ApplicationForm) -> tuple[str, ...]:
     try:
         return resolve_parcels(tx, form.data["parcels"])
     except Refusal as refusal:
-        raise Refusal(say("apply_refusals.parcels", why=refusal), field=refusal.field) from refusal
+        raise Refusal("apply_refusals.parcels", why=refusal, field=refusal.field) from refusal
 
 
 def _first_path(tx: Transaction, filed: PermitFile) -> str:
     """Posting the form again must not bring back a link that staff have revoked."""
     if not any(each.address == "" for each in private_links.holders_of(tx, filed)):
-        raise Refusal(say("apply_refusals.filed_already", reference=filed.reference))
+        raise Refusal("apply_refusals.filed_already", reference=filed.reference)
     return private_links.private_path(tx, filed)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
@@ -50,24 +49,24 @@ def _event_for(
         return events.RenewalRequested(on=on, note=said)
     if sent_as is SentAs.YEARLY_NOTICE:
         if not words:
-            raise Refusal(say("apply_refusals.time_and_place"), field="words")
+            raise Refusal("apply_refusals.time_and_place", field="words")
         return events.YearlyNoticeReceived(on=on, time_and_place=words)
     if sent_as in ACCEPTED_BY and not has_papers:
-        raise Refusal(say("apply_refusals.signed_paper"), field=FIELD)
+        raise Refusal("apply_refusals.signed_paper", field=FIELD)
     if not (has_papers or words):
-        raise Refusal(say("apply_refusals.nothing_sent"), field=FIELD)
+        raise Refusal("apply_refusals.nothing_sent", field=FIELD)
     return events.DocumentsReceived(on=on, description=said)
 
 
 def _check_permit(standing: FilingStatus, sent_as: SentAs) -> None:
     """The rules refuse a late or second renewal. These are what they let staff enter as history."""
     if not standing.permit:
-        raise Refusal(say("apply_refusals.no_permit"), field="sent_as")
+        raise Refusal("apply_refusals.no_permit", field="sent_as")
     is_lapsed = standing.stage is FilingStage.EXPIRED and sent_as is SentAs.YEARLY_NOTICE
     if is_lapsed or standing.stage in (FilingStage.REVOKED, FilingStage.CERTIFIED):
-        raise Refusal(say("apply_refusals.permit_ended"), field="sent_as")
+        raise Refusal("apply_refusals.permit_ended", field="sent_as")
     asked = standing.log.standing(events.RenewalRequested, events.RenewalDenied)
     if sent_as is SentAs.RENEWAL and (day := standing.permit.renewed_on):
-        raise Refusal(say("apply_refusals.renewed_already", day=day), field="sent_as")
+        raise Refusal("apply_refusals.renewed_already", day=day, field="sent_as")
     if sent_as is SentAs.RENEWAL and asked:
-        raise Refusal(say("apply_refusals.renewal_asked", day=asked.on), field="sent_as")
+        raise Refusal("apply_refusals.renewal_asked", day=asked.on, field="sent_as")

@@ -16,10 +16,9 @@ def test_each_sentence_that_the_code_names_is_in_the_glossary_and_is_given_what_
     jinja, checked = Environment(), 0
     jinja.filters.update(FILTERS)
     for path in (TEMPLATES.parent / "service").rglob("*.py"):
-        code = path.read_text()
-        for call in ast.walk(ast.parse(code if "core.glossary import" in code else "")):
+        for call in ast.walk(ast.parse(path.read_text())):
             match call:
-                case ast.Call(ast.Name("say"), [ast.Constant(name)], keywords):
+                case ast.Call(ast.Name("say" | "Refusal"), [ast.Constant(name)], keywords):
                     source = phrases()[tuple(name.split(".", 1))]
                     given = {keyword.arg for keyword in keywords} | {"limits"}
                     used = meta.find_undeclared_variables(jinja.parse(source))

@@ -5,7 +5,6 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import time_machine
-from passlib.hash import argon2
 from passlib.totp import TOTP
 
 from service import limits
@@ -21,12 +20,6 @@ from tests.support.town import Browser, Person, assert_says, link_in, on_both_da
 EMAIL, PASSWORD, NEW = "sam@example.org", "correct horse battery", "a différent password"
 WRONG, THROTTLED = "the password is wrong", "too many tries"
 ACCOUNTS = "/staff/accounts"
-
-
-@pytest.fixture(autouse=True)
-def cheap_hashes(monkeypatch):
-    monkeypatch.setattr(argon2, "default_rounds", 1)
-    monkeypatch.setattr(argon2, "memory_cost", 64)
 
 
 @pytest.fixture

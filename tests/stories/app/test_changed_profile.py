@@ -1,12 +1,10 @@
 """Whatever a new profile says, a record keeps the deadlines that it was given."""
 
-import re
 from importlib.resources import files
 
 import pytest
 
 from service.app.cli import spillwire
-from service.app.cli.installation import open_installation
 from service.core.errors import Refusal
 from service.toolkit.web.access import Role
 from tests.support.juniper_ford import due, enter, signer
@@ -104,27 +102,6 @@ def test_a_new_profile_moves_no_deadline_of_a_release_audit_case_or_permit(
     assert_says(desk.open("/staff").text, "R-2027-0001", "C-2027-0001")
     expected = "2027-07-22" if new == "another town's" else "2027-07-07"
     assert town.report(MUD)["confirmation_due"] == expected
-
-
-def test_a_record_from_before_calendars_were_kept_takes_the_first_that_it_meets(
-    make_town, town, tmp_path, monkeypatch
-):
-    town.report()
-    given = town.rows(DEADLINES)
-    with town.installation.writing() as tx:
-        run = tx.session.connection().exec_driver_sql
-        run("UPDATE records SET calendar = NULL")
-        terms = re.sub(
-            r', ?"agencies".*', "}", run("SELECT CAST(terms AS TEXT) FROM releases").scalar()
-        )
-        run(f"UPDATE releases SET terms = '{terms}'")
-    assert "massdep" not in terms
-    for name, value in town.environ.items():
-        monkeypatch.setenv(name, value)
-    open_installation().database.engine.dispose()
-    town = restart(make_town, town, tmp_path / "town.toml", JUNIPER_FORD)
-    town.staff("/staff/releases/R-2027-0001/correct").submit("Save", reporter_name="P", reason="r")
-    assert town.rows(DEADLINES) == given
 
 
 def test_every_command_names_a_mistake_before_it_does_anything(tmp_path, monkeypatch):

@@ -206,18 +206,6 @@ def test_a_poster_with_no_number_to_text_says_so_and_still_fits_one_page(town):
     assert_says(poster, "does not take reports by text", "Page 1 of 1")
 
 
-def test_a_facility_from_the_first_schema_is_matched_and_gets_a_poster(town):
-    with town.installation.writing() as tx:
-        tx.session.execute(
-            sa.text("INSERT INTO facilities (name, address) VALUES ('Net Loft', '')")
-        )
-    town.report(facility={"name": "net loft"})
-    assert matched(town) == ["Net Loft"]
-    assert re.search(
-        r"/at/\w{10}", words_of(town.staff("/staff/facilities/1/poster.pdf").response.data)
-    )
-
-
 def test_an_operator_gets_what_must_still_be_kept_and_nothing_of_a_bystander(town):
     sam = town.stranger("0160")
     register(town, operator=sam)

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.enforcement.event_log import storage
@@ -32,7 +31,7 @@ def draw_up(tx: Transaction, file: PermitFile, actor: str) -> Changes:
     """What staff added, corrected or struck stays so. It is safe to repeat."""
     found, earlier = _measure(tx, file), list_of(tx, file)
     if found and found.unknown:
-        raise Refusal(
+        raise Refusal.worded(
             tx.phrase("abutter_list", "unknown", ids=[*map(quoted, found.unknown)]),
             field="parcels",
         )
@@ -60,9 +59,9 @@ def draw_up(tx: Transaction, file: PermitFile, actor: str) -> Changes:
 
 def redraw(tx: Transaction, file: PermitFile, actor: str) -> Changes:
     if not file.parcels:
-        raise Refusal(say("abutter_refusals.no_parcel"))
+        raise Refusal("abutter_refusals.no_parcel")
     if not measuring.has_parcels(tx):
-        raise Refusal(say("abutter_refusals.not_loaded"))
+        raise Refusal("abutter_refusals.not_loaded")
     return draw_up(tx, file, actor)
 
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.enforcement.event_log import storage
@@ -28,7 +27,7 @@ def add(tx: Transaction, file: PermitFile, new: AddedAbutter, actor: str) -> Non
         restore(tx, file, same, actor)
         return
     if sum(row.is_added for row in rows) >= limits.ADDED_ABUTTERS:
-        raise Refusal(say("abutter_refusals.too_many"))
+        raise Refusal("abutter_refusals.too_many")
     row = Abutter(permit_id=file.id, loc_id="", **vars(new))
     tx.session.add(row)
     _journal(tx, file, row, "abutter_added", actor, reason=new.reason)
