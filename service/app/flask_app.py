@@ -43,9 +43,9 @@ from service.releases.staff_pages import alert_views, follow_up_views
 from service.releases.staff_pages import views as desk_release
 from service.toolkit.web import errors, headers, large_requests
 from service.toolkit.web.access import callers_of
-from service.toolkit.web.proxy import Mounted
 from service.toolkit.web.schemas import API_PREFIX
-from service.town.accounts import gate, own_account, recovery, signing_in
+from service.toolkit.web.server import Mounted
+from service.town.accounts import gate, invitations, own_account, signing_in
 from service.town.accounts import views as accounts
 from service.town.contacts import views as contacts
 from service.wetlands.commission import case_views, fee_views, map_views, meeting_views
@@ -57,7 +57,7 @@ from service.wetlands.permits import views as permits
 from service.wetlands.permits.abutters import views
 
 _FEATURES = (
-    *(signing_in, recovery, own_account, accounts),
+    *(signing_in, invitations, own_account, accounts),
     *(report_form, private_page, responders, texts, voice_calls, delivery_receipts),
     *(desk, desk_release, alert_views, calendar_views, contacts, health, places, linking),
     *(

@@ -2,7 +2,7 @@
 
 from service.app.health.heartbeat import Pulse
 from service.core.installation import Installation
-from service.core.obligations import daily_jobs
+from service.core.obligations import timers
 from service.core.obligations.timers import BackgroundJob, Handler
 from service.core.outbox.claims import DELIVERY_FAILED
 from service.core.providers.configured import real_carrier, real_senders
@@ -24,8 +24,8 @@ from service.releases import (
 from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.escalation import escalate
 from service.releases.alerts.sending import ESCALATE
+from service.releases.deadlines import recount_timer
 from service.releases.inbound_sms import location_cards
-from service.releases.office_closures import recount_timer
 from service.releases.responders import drills, failed_messages
 from service.releases.retention import timer_handlers as retention
 from service.releases.search import jobs as search
@@ -33,11 +33,11 @@ from service.toolkit.photos import intake as photos
 from service.town.contacts.directory import CONTACTS_CHANGED
 from service.wetlands.commission import spills_near_wetlands
 from service.wetlands.permits import deadlines as permit_clocks
-from service.wetlands.permits import issuing as permit_papers
+from service.wetlands.permits import notifications
 from service.wetlands.permits import reminders as permit_reminders
 from service.wetlands.permits.lookup import PERMIT
 
-MORNING_JOBS: dict[str, daily_jobs.Job] = {
+MORNING_JOBS: dict[str, timers.Job] = {
     digest.DIGEST: digest.send_digests,
     **retention.MORNING_JOBS,
     **search.MORNING_JOBS,
@@ -62,13 +62,13 @@ HANDLERS: dict[str, Handler] = {
     **spills_near_wetlands.HANDLERS,
     **retention.HANDLERS,
     **search.HANDLERS,
-    **{kind: daily_jobs.daily(job) for kind, job in MORNING_JOBS.items()},
+    **{kind: timers.daily(job) for kind, job in MORNING_JOBS.items()},
 }
 BACKGROUND_JOBS: dict[str, BackgroundJob] = {
     confirmations.CONFIRMED: confirmations.make_pdf,
     **photos.BACKGROUND_JOBS,
     **location_cards.BACKGROUND_JOBS,
-    **permit_papers.BACKGROUND_JOBS,
+    **notifications.BACKGROUND_JOBS,
     **spills_near_wetlands.BACKGROUND_JOBS,
     **case_papers.BACKGROUND_JOBS,
 }
@@ -76,7 +76,7 @@ BACKGROUND_JOBS: dict[str, BackgroundJob] = {
 
 def start_mornings(installation: Installation) -> None:
     with installation.writing() as tx:
-        daily_jobs.start(tx, MORNING_JOBS)
+        timers.start(tx, MORNING_JOBS)
 
 
 def create_worker(installation: Installation, senders: Senders | None = None) -> Worker:

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from service.drawings.frames import Frame
-from service.drawings.label_placement import LabelPlacer
+from service.drawings.label_placement import LabelPlacer, shortened, width_of
 from service.drawings.shapes import WIDTH, Circle, Path, Rect, Shape, Spot
-from service.drawings.text_width import shortened, width_of
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry

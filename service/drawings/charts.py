@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from service.drawings.label_placement import shortened, width_of
 from service.drawings.series import block, legend_of
 from service.drawings.shapes import WIDTH, Caption, Drawing, LegendKey, Path, Rect, Shape
-from service.drawings.text_width import shortened, width_of
 
 _BAR_ROW, _BAR_TOP, _BAR_THICKNESS = 34, 18, 13
 _AXIS_ROW = 20

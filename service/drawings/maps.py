@@ -4,11 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from service.drawings.areas import MOST_PARCELS, Area, area_shapes, in_frame, name_areas, swatch
 from service.drawings.frames import FOOT, Bounds, Frame
-from service.drawings.label_placement import LabelPlacer
+from service.drawings.label_placement import LabelPlacer, shortened
 from service.drawings.marks import RADIUS, MapPin, Mark, pins_of, symbol
 from service.drawings.shapes import WIDTH, Caption, Dots, Drawing, LegendKey, Rect, Shape
 from service.drawings.streets import AddressPoint, Streets
-from service.drawings.text_width import shortened
 
 __all__ = ["AddressPoint", "Area", "Mark", "draw_map"]
 

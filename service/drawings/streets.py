@@ -7,9 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol
 
 from service.drawings.frames import Frame
-from service.drawings.label_placement import LabelPlacer
+from service.drawings.label_placement import LabelPlacer, shortened, width_of
 from service.drawings.shapes import WIDTH, Dots, Spot
-from service.drawings.text_width import shortened, width_of
 
 _MOST_DOTS = 3_000
 _MOST_STREETS, _MOST_STREETS_FROM_AFAR = 12, 7

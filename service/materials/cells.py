@@ -3,7 +3,7 @@
 import re
 
 from service.core.errors import Refusal
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 from service.toolkit.spreadsheets.reading import folded
 from workflows.triage.reading import HazardClass
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from service import limits
 from service.core.errors import Refusal
 from service.materials import cells
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 from service.toolkit.spreadsheets.reading import Column, read_table
 from workflows.triage.lexicon import key
 from workflows.triage.reading import HazardClass

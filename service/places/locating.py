@@ -4,8 +4,7 @@ from service import limits
 from service.core.installation import Transaction
 from service.core.obligations.timers import set_timer
 from service.places import town_line
-from service.places.addresses.cache import current_gazetteer
-from service.places.addresses.gazetteer import Gazetteer, nearest
+from service.places.addresses.gazetteer import Gazetteer, current_gazetteer, nearest
 from service.places.addresses.matching import AddressMatch, match
 from service.places.addresses.spelling import words_of
 from service.places.models import NEAR_METERS, Place, PlaceBasis

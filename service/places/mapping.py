@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from service.core.installation import Transaction
 from service.drawings.maps import Area, Mark, draw_map
 from service.drawings.shapes import Drawing
-from service.places.addresses.cache import current_gazetteer
+from service.places.addresses.gazetteer import current_gazetteer
 
 
 def town_map(

@@ -1,8 +1,11 @@
 """Loading parcels in MassGIS's Level 3 standard, or with the fields that the profile names."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import resources
 from typing import get_args
 
 import shapely
@@ -12,14 +15,54 @@ from shapely.geometry.base import BaseGeometry
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation, Transaction
-from service.places import parcel_owners
 from service.places.map_files.features import Fields, refuse_any, text_of
 from service.places.map_files.reading import Map, read_map
 from service.places.shapes.models import LayerKind, Parcel, Source
 from service.places.shapes.parcel_names import spelled, tidy_id
+from service.places.shapes.results import Owner
 from service.places.shapes.storing import ImportedShapes, Row, live_sources, row_of, store
 from service.toolkit.spreadsheets.import_plans import tally
 from workflows.town.profile import ParcelField
+
+_HOME = frozenset({"US", "USA", "UNITED STATES", "UNITED STATES OF AMERICA"})
+_ALSO_ABROAD = frozenset(
+    {"UNITED KINGDOM", "GREAT BRITAIN", "ENGLAND", "SCOTLAND", "WALES", "KOREA", "SOUTH KOREA"}
+)
+_CARE_OF = re.compile(r"(C/O|ATTN)\b|%", re.I)
+
+
+def owners_in(record: Fields) -> list[Owner]:
+    """OWN_CO is the owner's country in the standard, but many towns put a co-owner there."""
+    names = [record.get("OWNER1", ""), record.get("OWNER2", "")]
+    care_of = country = ""
+    other = record.get("OWN_CO", "")
+    plain = other.upper().replace(".", "")
+    if _CARE_OF.match(other):
+        care_of = other
+    elif len(plain) <= 3 or plain in _HOME or plain in _countries():
+        country = "" if plain in _HOME else other
+    else:
+        names.append(other)
+    zip_code = record.get("OWN_ZIP", "")
+    region = f"{record.get('OWN_STATE', '')} {zip_code if country else _zip(zip_code)}".strip()
+    lines = (care_of, record.get("OWN_ADDR"), record.get("OWN_CITY"), region, country)
+    address = ", ".join(filter(None, lines))
+    return [Owner(name, address) for name in names if name]
+
+
+def _zip(code: str) -> str:
+    """New England's begin with a zero, which a column of numbers drops."""
+    if code.isdecimal() and len(code) in (4, 8):
+        code = f"0{code}"
+    return f"{code[:5]}-{code[5:]}" if code.isdecimal() and len(code) == 9 else code
+
+
+@cache
+def _countries() -> frozenset[str]:
+    table = resources.files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text("utf-8")
+    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
+    return frozenset(name.upper() for _, name in rows) | _ALSO_ABROAD
+
 
 FIELDS = frozenset(get_args(ParcelField))
 _NOT_LOTS = frozenset({"ROW", "PRIV_ROW", "RAIL_ROW", "WATER"})
@@ -132,7 +175,7 @@ def _row(loc_id: str, lot: _Gathered, town: str) -> Row:
     addresses = sorted({_site_address(record) for record in lot.records} - {""})
     number = lot.first("MAP_PAR_ID") or lot.first("PROP_ID")
     names = [number, *addresses, *(record.get("PROP_ID", "") for record in lot.records)]
-    held_by = (owner for record in lot.records for owner in parcel_owners.owners_in(record))
+    held_by = (owner for record in lot.records for owner in owners_in(record))
     return row_of(
         outlines[0] if len(outlines) == 1 else shapely.union_all(outlines),
         loc_id=loc_id,

@@ -3,8 +3,8 @@
 from flask import Blueprint, jsonify, request
 from flask.typing import ResponseReturnValue
 
-from service.places.addresses.cache import current_gazetteer
-from service.places.addresses.suggestions import suggest
+from service.places.addresses.gazetteer import current_gazetteer
+from service.places.addresses.matching import suggest
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 

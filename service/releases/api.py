@@ -14,9 +14,10 @@ from service.releases.reporter_messages import receipt_context
 from service.releases.schemas import ReleaseWithNoticesSchema, ReportSchema, StatementSchema
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
-from service.toolkit.web.openapi import LOCATION, ApiBlueprint
 from service.toolkit.web.schemas import (
     API_PREFIX,
+    LOCATION,
+    ApiBlueprint,
     IdempotencySchema,
     Json,
     describe_obligations,

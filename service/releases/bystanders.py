@@ -7,7 +7,7 @@ from typing import Any, cast
 
 from service.core.installation import Transaction
 from service.core.journal.entries import JournalLine
-from service.releases.correction_history import corrections_of
+from service.releases.lookup import corrections_of
 from service.releases.models import Confirmation, Release
 from service.releases.pdfs import ReleasePaper, site_record
 from service.town.facilities.models import Facility

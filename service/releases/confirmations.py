@@ -11,9 +11,8 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.journal import entries
-from service.core.journal.attachments import attach
+from service.core.journal.attachments import attach, file_scan
 from service.core.journal.models import Attachment
-from service.core.journal.scans import file_scan
 from service.core.obligations import ledger, timers
 from service.core.obligations.timers import Due
 from service.core.outbox import queue

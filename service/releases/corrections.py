@@ -10,11 +10,11 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.materials.reading import materials_named, read
 from service.releases import closing, hazard_class, notices, reporter_messages
-from service.releases.correction_history import CORRECTED
 from service.releases.deadlines import sync_deadlines
-from service.releases.facts import set_facts
 from service.releases.intake import check_past, check_released_on
+from service.releases.lookup import CORRECTED
 from service.releases.models import Release
+from service.releases.updates import set_facts
 from workflows.releases.duties import is_raised
 from workflows.triage import HazardClass, gallons_in, pounds_in
 

@@ -18,7 +18,7 @@ from service.core.providers.sending import Channel
 from service.releases import reporter_messages
 from service.releases.alerts import sending
 from service.releases.models import Release
-from service.town.contacts.lookup import with_address
+from service.town.contacts.directory import with_address
 
 #: The holder of the link that a chasing letter prints.
 LETTER = "letter"

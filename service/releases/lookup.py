@@ -1,4 +1,8 @@
-"""Finding releases."""
+"""Finding releases, and what staff have corrected in one."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 from flask import abort
@@ -7,6 +11,8 @@ from sqlalchemy.orm import SessionTransactionOrigin
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.entries import JournalLine
 from service.core.journal.models import Record
 from service.core.journal.records import find_by_reference
 from service.core.obligations.ledger import obligations_of
@@ -48,3 +54,36 @@ def releases_under(tx: Transaction, record_id: int) -> list[Release]:
     """The release that a record is, or those that it is a summary of."""
     its = sa.or_(Record.id == record_id, Record.bundled_in == record_id)
     return list(tx.session.scalars(sa.select(Release).join(Record).where(its).order_by(Release.id)))
+
+
+def notified_within(spans: Sequence[tuple[datetime, datetime]]) -> sa.ColumnElement[bool]:
+    """Both ends count.
+
+    An index on `notified_at` would slow every report. Most were notified as they were received,
+    which is indexed, and the few that staff logged later have a partial index.
+    """
+    row = Release.__table__.alias().c
+    is_logged_later = row.notified_at != row.received_at
+    ways = [
+        sa.select(row.id).where(*way)
+        for span in spans
+        for way in (
+            (row.received_at.between(*span), row.notified_at == row.received_at),
+            (row.notified_at.between(*span), is_logged_later),
+        )
+    ]
+    return Release.id.in_(sa.union_all(*ways))
+
+
+CORRECTED = "report_corrected"
+
+
+def corrections_of(tx: Transaction, release: Release) -> list[JournalLine]:
+    """Each has a `reason`, and `changes`: for each fact, what it `was` and what it is `now`."""
+    return [line for line in entries.read(tx, release.id, CORRECTED) if line.details]
+
+
+def former(corrections: list[JournalLine], *facts: str) -> list[Any]:
+    """The values that were replaced, oldest first."""
+    changes = (line.details["changes"] for line in corrections)
+    return [each[fact]["was"] for each in changes for fact in facts if fact in each]

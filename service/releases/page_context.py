@@ -8,7 +8,7 @@ from service.places.models import Place
 from service.releases.agency_calls import Call, calls_for, guide_for
 from service.releases.forms import CallForm
 from service.releases.models import Release
-from service.toolkit.photos.gallery import Shot, gallery
+from service.toolkit.photos.intake import Shot, gallery
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,9 @@ from flask import Response
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
 from service.core.obligations.ledger import obligations_of
-from service.releases.cleanup import findings_of
-from service.releases.correction_history import corrections_of, former
+from service.releases.closing import findings_of
 from service.releases.delivery_status import delivery_statuses
-from service.releases.lookup import live_among
+from service.releases.lookup import corrections_of, former, live_among
 from service.releases.models import Confirmation, Release
 from service.toolkit.web.files import file_response
 from workflows.releases.duties import CONFIRMATION, RETENTION

@@ -5,8 +5,12 @@ that holds nothing they typed, and a typed address gets few until its owner is h
 """
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
+import sqlalchemy as sa
+
+from service import limits
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.obligations.models import Obligation
@@ -14,16 +18,35 @@ from service.core.outbox import queue
 from service.core.outbox.blocked_addresses import has_stopped
 from service.core.outbox.models import Audience, Message
 from service.core.outbox.queue import Draft, Route
+from service.core.outbox.quotas import Quota
 from service.core.providers.sending import Channel
 from service.releases.agency_calls import calls_for
 from service.releases.delivery_status import delivery_statuses
 from service.releases.lookup import live_among
 from service.releases.models import Correspondent, Release
-from service.releases.send_limits import may_write
 from workflows.common.addresses import is_textable
 from workflows.common.obligations import State
 from workflows.releases.duties import CONFIRMATION
 from workflows.town.profile import Via
+
+
+def may_write(tx: Transaction, address: str) -> bool:
+    disowned = sa.select(Correspondent.id).where(
+        Correspondent.address == address,
+        Correspondent.disowned_at > tx.now - timedelta(days=limits.DISOWNED_DAYS),
+    )
+    in_all, for_each = limits.TYPED_MESSAGES_PER_DAY, limits.TYPED_MESSAGES_PER_ADDRESS_PER_DAY
+    quota = Quota(timedelta(days=1), in_all, for_each, _mailbox)
+    typed = sa.select(Message.address).filter_by(audience=Audience.TYPED)
+    is_used_up = quota.is_used_up(tx, address, typed, Message.created_at)
+    return not is_used_up and not tx.session.scalar(disowned.limit(1))
+
+
+def _mailbox(address: str) -> str:
+    """pat+1@ and p.at@ commonly reach the same person as pat@."""
+    local, at, domain = address.partition("@")
+    return local.partition("+")[0].replace(".", "") + at + domain if at else address
+
 
 LINK_PURPOSE = "reporter"
 

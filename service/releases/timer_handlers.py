@@ -11,12 +11,12 @@ from service.core.obligations.ledger import UNSETTLED
 from service.core.obligations.models import Obligation
 from service.core.obligations.timers import Due
 from service.releases import confirmations, flood_control, notices, reporter_messages
-from service.releases.alert_content import briefing_of
 from service.releases.alerts import sending
 from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.briefing import Briefing
 from service.releases.delivery_status import lead_is_silent
 from service.releases.models import Confirmation, Release
+from service.releases.notices import briefing_of
 from workflows.releases.duties import IMMEDIATE_NOTICE, ROUTINE_NOTICE, alerted_bodies
 
 _CONFIRMATIONS_CAUGHT_UP = timedelta(days=90)

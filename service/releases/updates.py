@@ -1,5 +1,6 @@
 """What is added to a release after its report, and how responders hear of it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from typing import Any
@@ -11,19 +12,50 @@ from service.core.journal import entries
 from service.core.obligations import timers
 from service.core.obligations.timers import Due
 from service.materials.reading import reader
+from service.places.locating import locate
 from service.releases import closing, flood_control, notices, reporter_messages
-from service.releases.agency_calls import agencies_of
-from service.releases.correction_history import corrections_of, former
+from service.releases.agency_calls import agencies_of, calls_for
 from service.releases.deadlines import sync_deadlines
-from service.releases.facts import set_facts, spill_of
+from service.releases.facility_matching import match_again
 from service.releases.hazard_class import change_class, reopen
 from service.releases.intake import check_released_on
+from service.releases.lookup import corrections_of, former
 from service.releases.models import Addition, AgencyCall, Release
 from workflows.common.places import Pin
 from workflows.conversation import cues, news
 from workflows.conversation.news import Spill, Weight
 from workflows.town.profile import FacilityType
 from workflows.triage import HazardClass
+
+
+def spill_of(release: Release) -> Spill:
+    return Spill(
+        hazard_class=release.hazard_class,
+        materials=tuple(release.materials),
+        amount=release.amount,
+        gallons=release.gallons,
+        pounds=release.pounds,
+        location=release.location,
+        reached_water=release.reached_water,
+    )
+
+
+def set_facts(
+    tx: Transaction, release: Release, new: Mapping[str, Any], pin: Pin | None = None
+) -> None:
+    """The caller journals the change, tells those who must know, and syncs the deadlines."""
+    if advised := {call.key: call.advice.certainty for call in calls_for(tx, release)}:
+        release.earlier_advice = advised
+    for name, value in new.items():
+        setattr(release, name, value)
+    if unusable := release.unusable_answers:
+        release.unusable_answers = {name: unusable[name] for name in unusable if name not in new}
+    release.last_written_at = tx.now
+    if pin or "location" in new:
+        locate(tx, release.id, release.location, pin)
+    if new.keys() & {"facility_name", "location"}:
+        match_again(tx, release)
+
 
 UPDATE_DUE = "update_due"
 #: A slip, or our misreading, can be put right. After this only staff let someone off.

@@ -12,8 +12,8 @@ from flask import render_template_string
 
 from service.drawings.charts import Bar, bar_chart, column_chart
 from service.drawings.codes import qr_code
+from service.drawings.label_placement import width_of
 from service.drawings.maps import Area, Mark, draw_map
-from service.drawings.text_width import width_of
 from service.places.addresses.importing import import_addresses
 from service.places.mapping import town_map
 

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from service.desk.imports.importers import read
+from service.desk.imports.pending_files import read
 
 
 def _import(kind, tx, content, actor, *, replace=False):

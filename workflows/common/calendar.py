@@ -1,10 +1,11 @@
-"""Local dates and business days.
+"""Local dates, business days, and periods of calendar days.
 
 The bylaws do not define a business day. Here it is Monday to Friday, less the town's holidays
 and the closures that staff enter. The day of an event is day zero.
 """
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
@@ -12,6 +13,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 
 from workflows.common.holidays import HolidayRule, legal_holidays
+from workflows.common.obligations import Duty
 
 ONE_DAY = timedelta(days=1)
 
@@ -77,3 +79,52 @@ def add_years(day: date, years: int) -> date:
         return day.replace(year=day.year + years)
     except ValueError:
         return date(day.year + years, 3, 1)
+
+
+TOWN = "town"
+
+
+def period_ends(start: date, days: int, owed_by: str, calendar: BusinessCalendar) -> date:
+    """A private person's last day rolls to the next business day. The Town's never does."""
+    last = start + timedelta(days=days)
+    return last if owed_by == TOWN else calendar.roll_forward(last)
+
+
+def dated_duty(
+    kind: str,
+    owed_by: str,
+    due_on: date,
+    citation: str,
+    calendar: BusinessCalendar,
+    *,
+    basis: Mapping[str, str | int | date],
+    occurrence: object = "",
+    met_on: date | None = None,
+    waived_on: date | None = None,
+    required: bool = True,
+) -> Duty:
+    """A duty that runs to the end of a day, and is met or waived on a day."""
+    return Duty(
+        kind=kind,
+        occurrence=str(occurrence),
+        owed_by=owed_by,
+        due_on=due_on,
+        due_at=calendar.end_of(due_on),
+        citation=citation,
+        basis={key: str(each) if isinstance(each, date) else each for key, each in basis.items()},
+        required=required,
+        met_at=calendar.at(met_on, time.min) if met_on else None,
+        waived_at=calendar.at(waived_on, time.min) if waived_on and not met_on else None,
+    )
+
+
+def waived_from(day: date | None, duties: Iterable[Duty], calendar: BusinessCalendar) -> list[Duty]:
+    """What is still owed when a record is closed or withdrawn is owed no longer."""
+    at = calendar.at(day, time.min) if day else None
+    return [
+        each if each.met_at or each.waived_at else replace(each, waived_at=at) for each in duties
+    ]
+
+
+def earliest(*days: date | None) -> date | None:
+    return min(filter(None, days), default=None)

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self
 
-from workflows.common.calendar import BusinessCalendar
-from workflows.common.deadlines import period_ends
+from workflows.common.calendar import BusinessCalendar, period_ends
 from workflows.common.event_log import Log
 from workflows.enforcement.rules import EnforcementRules, Violation
 

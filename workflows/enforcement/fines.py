@@ -10,8 +10,7 @@ from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
 
-from workflows.common.calendar import BusinessCalendar
-from workflows.common.deadlines import TOWN, dated_duty, earliest, period_ends
+from workflows.common.calendar import TOWN, BusinessCalendar, dated_duty, earliest, period_ends
 from workflows.common.event_log import Flag, Log, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.enforcement import events

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from workflows.common.calendar import BusinessCalendar
-from workflows.common.deadlines import dated_duty, earliest
+from workflows.common.calendar import BusinessCalendar, dated_duty, earliest
 from workflows.common.event_log import Flag, Log, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.enforcement import events

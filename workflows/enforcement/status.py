@@ -5,8 +5,7 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from workflows.common.calendar import BusinessCalendar
-from workflows.common.deadlines import waived_from
+from workflows.common.calendar import BusinessCalendar, waived_from
 from workflows.common.event_log import Event, Flag, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.enforcement import costs, events, fines, orders, stormwater_permit

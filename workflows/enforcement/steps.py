@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from workflows.common.event_log import Event
-from workflows.common.next_steps import Step, first_of_each, grouped
+from workflows.common.event_log import Event, Step, first_of_each, grouped
 from workflows.enforcement import events, fines, stormwater_permit
 from workflows.enforcement.checks import events_open_to
 from workflows.enforcement.status import CaseStatus

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
-from workflows.common.calendar import BusinessCalendar
-from workflows.common.deadlines import TOWN, dated_duty, earliest, period_ends
+from workflows.common.calendar import TOWN, BusinessCalendar, dated_duty, earliest, period_ends
 from workflows.common.obligations import Duty
 from workflows.enforcement import events
 from workflows.enforcement.case import Case

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
 
-from workflows.common.calendar import BusinessCalendar
-from workflows.common.deadlines import dated_duty, earliest, period_ends
+from workflows.common.calendar import BusinessCalendar, dated_duty, earliest, period_ends
 from workflows.common.event_log import Flag, Log, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.wetlands import events

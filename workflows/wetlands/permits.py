@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
-from workflows.common.calendar import BusinessCalendar, add_years
-from workflows.common.deadlines import dated_duty, earliest
+from workflows.common.calendar import BusinessCalendar, add_years, dated_duty, earliest
 from workflows.common.event_log import Log, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.money import NOTHING, total

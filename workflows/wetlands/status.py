@@ -7,15 +7,13 @@ from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
 
-from workflows.common.calendar import BusinessCalendar
-from workflows.common.deadlines import waived_from
+from workflows.common.calendar import BusinessCalendar, waived_from
 from workflows.common.event_log import Flag
 from workflows.common.obligations import Duty
 from workflows.money import total
 from workflows.wetlands import appeals, events
 from workflows.wetlands.application import Application
-from workflows.wetlands.hearing_flags import hearing_flags
-from workflows.wetlands.hearings import Hearing
+from workflows.wetlands.hearings import Hearing, hearing_flags
 from workflows.wetlands.permits import Permit, Term, securities_in, terms_in
 from workflows.wetlands.rules import FilingKind
 from workflows.wetlands.submissions import unchecked_flags

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from workflows.common.event_log import Event
-from workflows.common.next_steps import Step, first_of_each, grouped
+from workflows.common.event_log import Event, Step, first_of_each, grouped
 from workflows.wetlands import events
 from workflows.wetlands.appeals import APPEAL, STATE_APPEAL
 from workflows.wetlands.checks import events_open_to

@@ -16,7 +16,7 @@ from typing import IO, Annotated
 
 import msgspec
 
-from service.app.backups.files import COOKIE_KEY, DATABASE
+from service.app.backups.swap_in import COOKIE_KEY, DATABASE
 from service.core.errors import Refusal
 from service.limits import MEGABYTE
 

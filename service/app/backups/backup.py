@@ -9,8 +9,8 @@ from datetime import datetime
 from pathlib import Path
 
 from service import limits
-from service.app.backups import archive, temporary_copy
-from service.app.backups.files import COOKIE_KEY, DATABASE, DATABASE_FILES, put_in_place
+from service.app.backups import archive, verify
+from service.app.backups.swap_in import COOKIE_KEY, DATABASE, DATABASE_FILES, put_in_place
 from service.app.backups.verify import verify_records
 from service.core import migrations
 from service.core.errors import Refusal
@@ -38,8 +38,8 @@ def take_backup(settings: Settings, file: Path, now: datetime) -> BackupSummary:
             _snapshot(live, folder / DATABASE)
             if not settings.secret_key and (settings.data_dir / COOKIE_KEY).exists():
                 shutil.copyfile(settings.data_dir / COOKIE_KEY, folder / COOKIE_KEY)
-            schema = temporary_copy.schema_of(folder)
-            records = temporary_copy.write_heads(folder, folder / archive.HEADS)
+            schema = verify.schema_of(folder)
+            records = verify.write_heads(folder, folder / archive.HEADS)
             fault = _fault_in(folder, settings)
             if fault and file.exists():
                 raise Refusal("backups.earlier_one_kept", fault=fault, file=file)
@@ -66,11 +66,11 @@ def _snapshot(live: Path, copy: Path) -> None:
 
 
 def _fault_in(folder: Path, settings: Settings) -> str | None:
-    with temporary_copy.installation_in(folder, settings) as installation:
+    with verify.installation_in(folder, settings) as installation:
         # The models cannot read an older schema, and a backup before `migrate` must keep it.
         readable = migrations.is_current(installation.database)
         try:
-            temporary_copy.check_integrity(folder)
+            verify.check_integrity(folder)
             if readable:
                 with installation.reading() as tx:
                     verify_records(tx)

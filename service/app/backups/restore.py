@@ -8,7 +8,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from service.app.backups import archive, temporary_copy
+from service.app.backups import archive, verify
 from service.app.backups.swap_in import install
 from service.app.backups.verify import verify_records
 from service.core import migrations
@@ -38,7 +38,7 @@ def restore_backup(settings: Settings, file: Path, now: datetime, *, overwrite: 
             manifest = archive.unpack(file, folder)
             _check_against(manifest, folder)
             unsent = _migrate_and_verify(folder, settings)
-            schema = temporary_copy.schema_of(folder)
+            schema = verify.schema_of(folder)
             aside = install(folder, data_dir, now, overwrite=overwrite)
     except Refusal as error:
         raise Refusal("backups.not_restored", file=file, error=error) from error
@@ -50,15 +50,15 @@ def restore_backup(settings: Settings, file: Path, now: datetime, *, overwrite: 
 
 
 def _check_against(manifest: archive.Manifest, folder: Path) -> None:
-    temporary_copy.check_integrity(folder)
-    temporary_copy.write_heads(folder, found := folder / "found-heads")
+    verify.check_integrity(folder)
+    verify.write_heads(folder, found := folder / "found-heads")
     if archive.digest_of(found) != manifest.heads_digest:
         raise Refusal("backups.heads_differ")
 
 
 def _migrate_and_verify(folder: Path, settings: Settings) -> int:
     """Returns how many messages are unsent."""
-    with temporary_copy.installation_in(folder, settings) as installation:
+    with verify.installation_in(folder, settings) as installation:
         # This refuses a newer schema.
         migrations.is_current(installation.database)
         # Given a configuration, `migrate` installs any missing trigger on a current schema too.

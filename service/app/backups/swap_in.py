@@ -1,6 +1,7 @@
-"""Putting a checked copy in place of whatever a data folder holds."""
+"""The files of a data folder, and putting a checked copy in their place."""
 
 import fcntl
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -8,8 +9,29 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
-from service.app.backups.files import COOKIE_KEY, DATABASE, DATABASE_FILES, flush, put_in_place
 from service.core.errors import Refusal
+
+DATABASE = "spillwire.db"
+COOKIE_KEY = "secret.key"
+#: SQLite applies these to whichever file has the database's name, so they move with it.
+DATABASE_FILES = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", f"{DATABASE}-journal")
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    """Whole or not at all, for its owner alone. Both must be on one file system."""
+    draft.chmod(0o600)
+    flush(draft)
+    draft.replace(path)
+    flush(path.parent)
+
+
+def flush(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
 
 #: Merely starting the service fills these. A record of anything real has a journal too.
 _NOT_DATA = ("alembic_version", "heartbeats", "keys", "records", "timers")

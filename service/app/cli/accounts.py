@@ -117,14 +117,14 @@ def reset_password(email: str) -> None:
 @click.argument("email")
 def reset_second_factor(email: str) -> None:
     """Let someone who has lost their authenticator sign in by password."""
-    from service.town.accounts import actions, second_factor
+    from service.town.accounts import actions, passwords
     from workflows.common.text import one_line
 
     email = one_line(email).lower()
     with open_installation().writing() as tx:
         if not (found := actions.find_user(tx, email)):
             raise Refusal("commands.no_account", email=email)
-        second_factor.remove(tx, found, ACTOR)
+        passwords.remove(tx, found, ACTOR)
     click.echo(f"{email} can sign in with a password alone.")
 
 

@@ -115,7 +115,7 @@ def layer(file: Path, name: str | None, **options: Any) -> None:
 
 
 def _import(kind: str, file: Path, *, replace: bool) -> None:
-    from service.desk.imports.importers import read
+    from service.desk.imports.pending_files import read
 
     make_plan = read(kind, _read(file), replace=replace)
     with open_installation().writing() as tx:

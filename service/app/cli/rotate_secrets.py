@@ -32,7 +32,7 @@ def passwords(yes: bool) -> None:
 def links(yes: bool) -> None:
     """Revoke every private link and calendar address."""
     from service.core.journal.private_links import replace_all
-    from service.core.outbox.replace_links import replace_tokens
+    from service.core.outbox.queue import replace_tokens
     from service.town.accounts.rotate_keys import revoke_feeds
 
     if not yes:

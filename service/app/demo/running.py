@@ -11,9 +11,8 @@ import sqlalchemy as sa
 from flask import Flask
 
 from service.app.demo import history, views
-from service.app.demo.clock import DemoClock
 from service.app.demo.visitor_moves import VisitorMoves
-from service.app.demo.worker import DemoWorker
+from service.app.demo.worker import DemoClock, DemoWorker
 from service.app.flask_app import create_app
 from service.core import migrations
 from service.core.clock import Clock

@@ -1,19 +1,33 @@
-"""The real worker, made to take turns with whoever moves the clock."""
+"""The demo's clock, and the real worker, made to take turns with whoever moves it."""
 
 import logging
 import threading
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-from service.app.demo.clock import DemoClock
 from service.app.demo.sandbox import deliver, open_sandbox
 from service.app.health.heartbeat import Pulse
 from service.app.wiring import BACKGROUND_JOBS, HANDLERS, MORNING_JOBS, start_mornings
+from service.core.clock import Clock
 from service.core.installation import Installation
 from service.core.obligations.models import Timer
 from service.core.outbox.models import Message
 from service.core.worker import PULSE_SECONDS, Worker
+
+
+class DemoClock(Clock):
+    def __init__(self, real: Clock, behind: timedelta) -> None:
+        self._real = real
+        self._offset = -behind
+
+    def now(self) -> datetime:
+        return self._real.now() + self._offset
+
+    def move_to(self, instant: datetime) -> None:
+        """Never backwards, so that every timeline stays in order."""
+        self._offset = max(self._offset, instant - self._real.now())
+
 
 log = logging.getLogger(__name__)
 

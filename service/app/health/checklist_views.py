@@ -16,7 +16,7 @@ from flask import (
 from flask.typing import ResponseReturnValue
 
 from service.app.health import provider_checks
-from service.app.health.checklist import checklist
+from service.app.health.doctor import checklist
 from service.app.health.findings import SetupStep
 from service.app.health.webhooks import WEBHOOKS
 from service.toolkit.web import current_installation

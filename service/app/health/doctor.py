@@ -1,6 +1,7 @@
 """Checks the set-up, and says how to mend each fault. It sends no message to anyone."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
@@ -12,7 +13,7 @@ from service.app.health.findings import Level, SetupFinding, SetupStep
 from service.app.health.webhooks import WEBHOOKS
 from service.core import migrations
 from service.core.installation import Installation, Transaction
-from service.core.journal.disk_space import free_bytes
+from service.core.journal.attachments import free_bytes
 from service.core.journal.models import Record
 from service.core.outbox.blocked_addresses import dead_ends
 from service.core.outbox.models import Status
@@ -24,8 +25,8 @@ from service.releases.alerts.models import Alert, Page
 from service.releases.responders.drills import DRILL
 from service.town.accounts.actions import has_administrator
 from service.town.contacts import directory
-from service.town.contacts.coverage import gaps
-from service.town.contacts.lookup import with_address
+from service.town.contacts.directory import with_address
+from service.town.contacts.warnings import gaps
 
 
 def examine(installation: Installation) -> Iterator[SetupFinding]:
@@ -169,3 +170,24 @@ def _texts_arrived(tx: Transaction, drill: Alert) -> bool:
 def _unheard(pages: list[Page]) -> list[str]:
     """An answer entered by someone else, as heard by radio, does not show that a page arrived."""
     return [p.body for p in pages if p.must_acknowledge and p.acknowledged_via in (None, "radio")]
+
+
+# The doctor's findings as the steps to going live. Reading it calls nobody.
+
+
+@dataclass(frozen=True)
+class Checklist:
+    steps: dict[SetupStep, list[SetupFinding]]
+
+    @property
+    def left(self) -> list[SetupStep]:
+        return [
+            step
+            for step, found in self.steps.items()
+            if any(each.stands_in_the_way for each in found)
+        ]
+
+
+def checklist(tx: Transaction) -> Checklist:
+    found = findings(tx, provider_checks.remembered(tx))
+    return Checklist({step: [each for each in found if each.step is step] for step in SetupStep})

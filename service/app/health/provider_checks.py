@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 import requests
 
-from service.app.health import checks_passed
+from service.app.health import findings
 from service.app.health.findings import SetupFinding, SetupStep
 from service.core.installation import Installation, Transaction
 from service.core.providers.configured import missing_settings
@@ -28,15 +28,13 @@ def probe(installation: Installation) -> list[SetupFinding]:
 
 def remember(tx: Transaction, found: list[SetupFinding], actor: str) -> None:
     basis = _basis(tx.installation.settings)
-    checks_passed.keep(
-        tx, checks_passed.CHECKED, actor, basis, found=[asdict(each) for each in found]
-    )
+    findings.keep(tx, findings.CHECKED, actor, basis, found=[asdict(each) for each in found])
 
 
 def remembered(tx: Transaction) -> list[SetupFinding]:
     """What the last probe of the present settings found, or that there has been none."""
     settings = tx.installation.settings
-    if line := checks_passed.latest(tx, checks_passed.CHECKED, _basis(settings)):
+    if line := findings.latest(tx, findings.CHECKED, _basis(settings)):
         when = {"checked_at": line.at}
         return [
             SetupFinding(SetupStep(each["step"]), each["level"], each["kind"], each["facts"] | when)

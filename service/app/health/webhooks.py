@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from service.app.health import checks_passed
+from service.app.health import findings
 from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.providers.twilio_limits import with_retries
@@ -21,9 +21,7 @@ class Webhook:
         return with_retries(url) if self.is_twilios else url
 
     def seen_at(self, tx: Transaction) -> datetime | None:
-        line = checks_passed.latest(
-            tx, checks_passed.WEBHOOK_SEEN, self._basis(tx.installation.settings)
-        )
+        line = findings.latest(tx, findings.WEBHOOK_SEEN, self._basis(tx.installation.settings))
         return line.at if line else None
 
     def note_signed_request(self, installation: Installation) -> None:
@@ -33,9 +31,7 @@ class Webhook:
         with installation.writing() as tx:
             if not self.seen_at(tx):
                 basis = self._basis(installation.settings)
-                checks_passed.keep(
-                    tx, checks_passed.WEBHOOK_SEEN, entries.SYSTEM, basis, webhook=self.name
-                )
+                findings.keep(tx, findings.WEBHOOK_SEEN, entries.SYSTEM, basis, webhook=self.name)
 
     def _basis(self, settings: Settings) -> list[str]:
         # While the old token is set, a good signature may be its doing.

@@ -6,7 +6,7 @@ returns the step that stores its result.
 """
 
 import logging
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -15,6 +15,7 @@ import sqlalchemy as sa
 
 from service.core.installation import Installation, Transaction
 from service.core.journal.models import Record
+from service.core.journal.records import town_record
 from service.core.obligations.models import Timer
 
 log = logging.getLogger(__name__)
@@ -149,3 +150,37 @@ def _upsert(on_conflict: str) -> sa.TextClause:
 
 _KEEP = _upsert("NOTHING")
 _MOVE = _upsert("UPDATE SET fire_at = excluded.fire_at, failures = 0")
+
+
+# Jobs that run once a day. Each is a timer on the town's record that sets itself again.
+
+
+#: Early enough that what a job sends is waiting when the offices open.
+_BEFORE_OPENING = timedelta(minutes=30)
+
+Job = Callable[[Transaction], None]
+
+
+def start(tx: Transaction, kinds: Iterable[str]) -> None:
+    record_id = town_record(tx).id
+    for kind in kinds:
+        set_timer(tx, record_id, kind, _next_morning(tx), keep=True)
+
+
+def daily(job: Job) -> Handler:
+    """After downtime a job runs once, so it must look for all that is due and not only today's."""
+
+    def handle(tx: Transaction, due: Due) -> None:
+        job(tx)
+        set_timer(tx, due.record_id, due.kind, _next_morning(tx))
+
+    return handle
+
+
+def _next_morning(tx: Transaction) -> datetime:
+    calendar = tx.town.calendar()
+    mornings = (
+        calendar.at(tx.today + timedelta(days=ahead), tx.town.office_opens) - _BEFORE_OPENING
+        for ahead in range(3)
+    )
+    return next(morning for morning in mornings if morning > tx.now)

@@ -1,7 +1,7 @@
 """Putting messages into the outbox, and taking them back."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from jinja2 import TemplateNotFound
 
 from service.core.installation import Transaction
-from service.core.outbox.models import Audience, Message, Status
+from service.core.outbox.models import UNSENT, Audience, Message, Status
 from service.core.providers.sending import Channel
 from workflows.common.text import one_line, to_gsm
 
@@ -134,3 +134,9 @@ def messages_of(tx: Transaction, record_id: int, *causes: str) -> list[Message]:
     query = sa.select(Message).filter_by(record_id=record_id).order_by(Message.id)
     query = query.where(Message.cause.in_(causes)) if causes else query
     return list(tx.session.scalars(query.execution_options(populate_existing=True)))
+
+
+def replace_tokens(tx: Transaction, fresh: Mapping[str, str]) -> None:
+    """`fresh` gives each revoked token's successor."""
+    for message in tx.session.scalars(sa.select(Message).where(Message.status.in_(UNSENT))):
+        message.text = re.sub(r"(?<=/)\w+", lambda word: fresh.get(word[0], word[0]), message.text)

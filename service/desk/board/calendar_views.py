@@ -11,11 +11,10 @@ from service.core.glossary import say
 from service.core.obligations.models import Closure
 from service.desk.board import calendar_feed, record_kinds
 from service.desk.board.open_deadlines import When, open_deadlines
-from service.releases import office_closures
+from service.releases import deadlines
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.answers import done, form_page
-from service.toolkit.web.forms import Day, Form, LineInput
+from service.toolkit.web.forms import Day, Form, LineInput, done, form_page
 from service.town.accounts.models import User
 from workflows.releases.statistics import next_report_due
 
@@ -58,7 +57,7 @@ def show(posted: ClosureForm | None = None) -> ResponseReturnValue:
 @allow(*DESK)
 def add() -> ResponseReturnValue:
     form = ClosureForm()
-    if form.saves(lambda tx: office_closures.add_closure(tx, actor=actor(), **form.data)):
+    if form.saves(lambda tx: deadlines.add_closure(tx, actor=actor(), **form.data)):
         return done(say("desk.closure_added"), ".show")
     return show(form)
 
@@ -68,6 +67,6 @@ def add() -> ResponseReturnValue:
 def remove() -> ResponseReturnValue:
     if (form := DayForm()).validate():
         with current_installation().writing() as tx:
-            office_closures.remove_closure(tx, form.data["day"], actor())
+            deadlines.remove_closure(tx, form.data["day"], actor())
         flash(say("desk.closure_removed"))
     return redirect(url_for(".show"), 303)

@@ -11,10 +11,9 @@ from service.core.obligations.ledger import business_calendar
 from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message
 from service.core.providers.sending import Channel
-from service.desk.board.open_deadlines import OpenDeadline, When, open_deadlines
+from service.desk.board.open_deadlines import BoardSection, OpenDeadline, When, open_deadlines
 from service.desk.board.overview import DIGEST, Board, build_board
 from service.desk.board.record_kinds import Kinds, link_to, record_kind, work_of
-from service.desk.board.sections import BoardSection
 from service.toolkit.web.access import Role
 from service.town.accounts import actions
 from service.town.accounts.models import User

@@ -9,8 +9,7 @@ from service.core.installation import Transaction
 from service.desk.board import calendar_feed, digest, record_kinds
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, Caller, allow
-from service.toolkit.web.answers import done, form_page
-from service.toolkit.web.forms import Choice, Form
+from service.toolkit.web.forms import Choice, Form, done, form_page
 from service.town.accounts.models import User
 
 blueprint = Blueprint("feed", __name__)

@@ -3,17 +3,41 @@
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from enum import StrEnum
+from typing import Generic, TypeVar
 
 import sqlalchemy as sa
+from sqlalchemy.orm.interfaces import ORMOption
 
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.ledger import UNSETTLED, business_calendar
 from service.core.obligations.models import Obligation
 from service.desk.board.record_kinds import Kinds, is_among
-from service.desk.board.sections import BoardSection
-from workflows.common.deadlines import TOWN
+from workflows.common.calendar import TOWN
 from workflows.common.obligations import is_past
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class BoardSection(Generic[T]):
+    rows: list[T]
+    total: int
+
+    @property
+    def cut(self) -> bool:
+        return self.total > len(self.rows)
+
+
+def section_of(
+    tx: Transaction, query: sa.Select[T], part: slice, *loading: ORMOption
+) -> BoardSection[T]:
+    rows = list(tx.session.scalars(query.options(*loading).slice(part.start, part.stop)))
+    if not part.start and len(rows) < part.stop:
+        return BoardSection(rows, len(rows))
+    count = query.with_only_columns(sa.func.count(), maintain_column_froms=True).order_by(None)
+    return BoardSection(rows, tx.session.scalar(count) or 0)
+
 
 SOON_BUSINESS_DAYS = 3
 

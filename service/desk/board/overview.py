@@ -15,9 +15,14 @@ from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.outbox.models import UNSENT, Message, Status
 from service.core.providers.sending import Channel, Fault
-from service.desk.board.open_deadlines import OpenDeadline, When, open_deadlines
+from service.desk.board.open_deadlines import (
+    BoardSection,
+    OpenDeadline,
+    When,
+    open_deadlines,
+    section_of,
+)
 from service.desk.board.record_kinds import RECORD_KINDS, Kinds, is_among
-from service.desk.board.sections import BoardSection, section_of
 from service.releases.alerts.models import Alert, Page
 from service.releases.inbound_sms.models import InboundText
 from service.releases.models import Release

@@ -25,7 +25,7 @@ from service.releases.responders.drills import DRILL
 from service.releases.retention import board_rows as audits
 from service.releases.retention.audits import AUDIT
 from service.toolkit.web.access import Role
-from service.wetlands.commission import agenda
+from service.wetlands.commission import meetings
 from service.wetlands.permits import board_rows as permits
 from service.wetlands.permits.lookup import PERMIT
 from workflows.releases.duties import IMMEDIATE_NOTICE, ROUTINE_NOTICE
@@ -75,7 +75,7 @@ RECORD_KINDS = {
         "permits.show",
         (Role.CONSERVATION,),
         permits.describe,
-        lambda tx: [*permits.flags(tx), *agenda.flags(tx)],
+        lambda tx: [*permits.flags(tx), *meetings.flags(tx)],
         automatic=(APPEAL, STATE_APPEAL),
     ),
     "facility": RecordKind("register.by_reference", (Role.DPW,), listed_with=AUDIT),

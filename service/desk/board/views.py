@@ -13,17 +13,15 @@ from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
 from service.desk.board import record_kinds
-from service.desk.board.open_deadlines import When, open_deadlines
+from service.desk.board.open_deadlines import BoardSection, When, open_deadlines
 from service.desk.board.overview import LISTS, build_board
-from service.desk.board.sections import BoardSection
 from service.releases.inbound_sms.models import InboundText
 from service.releases.intake import report_release
 from service.releases.reporter_pages.report_form import once_for
 from service.releases.staff_pages.forms import LogForm
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import RESPONDERS, STAFF, actor, allow, callers_of
-from service.toolkit.web.answers import done, form_page
-from service.toolkit.web.forms import new_nonce
+from service.toolkit.web.forms import done, form_page, new_nonce
 from service.toolkit.web.lists import PAGE_SIZE
 from workflows.common.text import one_line
 from workflows.town.profile import Via

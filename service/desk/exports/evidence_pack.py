@@ -1,4 +1,4 @@
-"""The evidence pack: one ZIP that someone without Spillwire can read and check."""
+"""The evidence pack, a ZIP that anyone can check, and the public copy of a record."""
 
 import hashlib
 import json
@@ -11,9 +11,10 @@ from typing import IO, Any
 import sqlalchemy as sa
 
 from service.core.installation import Installation
+from service.core.journal.entries import JournalLine
 from service.core.journal.models import Attachment
 from service.desk.exports.record_contents import Dossier, ExportedFile, Part
-from service.desk.exports.redaction import has_link, unlinked
+from service.desk.exports.redaction import Censor, Personal, has_link, unlinked
 from service.toolkit.photos.models import Photo
 from workflows.common.text import to_gsm
 
@@ -132,3 +133,27 @@ def _journal(part: Part) -> dict[str, Any]:
         "first_altered_entry": part.fault,
         "entries": listed,
     }
+
+
+def render_public_copy(installation: Installation, dossier: Dossier, staff: set[str]) -> bytes:
+    """`staff` are the accounts' addresses, which are public where they say who acted."""
+    from service.toolkit.pdf.builder import render_pdf
+
+    personal = Personal(set(dossier.facts.personal.values))
+    for part in dossier.parts:
+        personal.learn_from([line.details for line in part.lines if line.kind != "note"])
+    mark = installation.renderer.phrase("exports", "withheld")
+    censor, officials = Censor(personal, mark), staff - personal.values
+
+    def sentence(line: JournalLine) -> str:
+        return censor.text(installation.renderer.told(censor.line(line)))
+
+    return render_pdf(
+        installation.renderer,
+        "public_copy",
+        dossier=dossier,
+        typed=censor.text,
+        private=lambda value: mark if value else "",
+        sentence=sentence,
+        who=lambda actor: actor if actor in officials else censor.text(actor),
+    )

@@ -18,7 +18,7 @@ from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.complaints.lookup import COMPLAINT
 from service.enforcement.complaints.models import Complaint
-from service.enforcement.event_log.display import described
+from service.enforcement.event_log.fields import described
 from service.enforcement.event_log.storage import ListedEvent, items_of
 from service.places.models import Place
 from service.releases.duplicate_reports.groups import group_of

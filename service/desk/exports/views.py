@@ -15,8 +15,7 @@ from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.desk.exports import columns
 from service.desk.exports.downloads import download
-from service.desk.exports.evidence_pack import write_pack
-from service.desk.exports.public_copy import render_public_copy
+from service.desk.exports.evidence_pack import render_public_copy, write_pack
 from service.desk.exports.record_contents import Dossier, gather
 from service.releases.retention.models import Disposal
 from service.releases.search.filters import Filters, matching

@@ -1,7 +1,11 @@
-"""Keeping an uploaded file while someone reads its preview, and then importing it."""
+"""The imports that can be uploaded, and keeping a file while its preview is read."""
 
 import secrets
+from collections.abc import Callable
+from dataclasses import replace as changed
 from datetime import timedelta
+from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -9,7 +13,11 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.desk.imports.models import Upload
+from service.releases.facility_pages.actions import pass_type_on
 from service.toolkit.spreadsheets.import_plans import Plan
+from service.toolkit.spreadsheets.reading import unread
+from service.town.contacts.importing import plan_contacts, read_contacts
+from service.town.facilities.importing import plan_facilities, read_facilities
 from workflows.common.text import one_line
 
 KEPT_FOR = timedelta(hours=limits.PREVIEW_HOURS)
@@ -48,3 +56,21 @@ def confirm(tx: Transaction, upload: Upload, plan: Plan, seen: str, actor: str) 
         raise Refusal.worded(tx.phrase("imports", "stale", kind=upload.kind))
     plan.carry_out(actor)
     upload.outcome, upload.content = plan.counts, b""
+
+
+IMPORTERS: dict[str, tuple[Callable[[bytes], Any], Callable[..., Plan]]] = {
+    "contacts": (read_contacts, plan_contacts),
+    "facilities": (read_facilities, partial(plan_facilities, retyped=pass_type_on)),
+}
+
+
+def read(kind: str, content: bytes, *, replace: bool) -> Callable[[Transaction], Plan]:
+    """The slow part needs no transaction. What it returns compares the file with the database."""
+    parse, compare = IMPORTERS[kind]
+    parsed = parse(content)
+
+    def make_plan(tx: Transaction) -> Plan:
+        plan = compare(tx, parsed, replace=replace)
+        return changed(plan, warnings=unread(parsed.ignored) + plan.warnings)
+
+    return make_plan

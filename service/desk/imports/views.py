@@ -9,13 +9,12 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.desk.imports import pending_files
-from service.desk.imports.importers import IMPORTERS, read
 from service.desk.imports.models import Upload
+from service.desk.imports.pending_files import IMPORTERS, read
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
-from service.toolkit.web.answers import done
 from service.toolkit.web.files import takes_uploads
-from service.toolkit.web.forms import Choice, Form, members
+from service.toolkit.web.forms import Choice, Form, done, members
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/staff/imports")
 

@@ -5,15 +5,14 @@ from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.desk.party_pages import history, merging
-from service.enforcement.cases.roles import CASEWORKERS
-from service.enforcement.parties import changes, matching, search
+from service.desk.party_pages import history
+from service.enforcement.cases.bylaws import CASEWORKERS
+from service.enforcement.parties import changes, matching
 from service.enforcement.parties.forms import MailingAddress
 from service.enforcement.parties.models import Party
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
-from service.toolkit.web.answers import done, form_page
-from service.toolkit.web.forms import EmailInput, Form, LineInput, PhoneInput
+from service.toolkit.web.forms import EmailInput, Form, LineInput, PhoneInput, done, form_page
 from service.toolkit.web.lists import PAGE_SIZE, asked, page_of
 from workflows.common.addresses import show_phone
 
@@ -33,13 +32,13 @@ def index() -> ResponseReturnValue:
     """With `same_as`, it is the search for a party to merge with that one."""
     words, same_as = asked("q"), request.args.get("same_as", type=int)
     with current_installation().reading() as tx:
-        page = page_of(tx, search.search(words), PAGE_SIZE)
+        page = page_of(tx, matching.search(words), PAGE_SIZE)
         return render_template(
             "pages/parties/index.html",
             words=words,
             page=page,
             tallies=history.tallies(tx, page.rows),
-            shared_names=search.shared_names(tx, page.rows),
+            shared_names=matching.shared_names(tx, page.rows),
             same_as=_live_or_404(tx, same_as) if same_as else None,
         )
 
@@ -76,7 +75,7 @@ def correct(party_id: int) -> ResponseReturnValue:
 def merge(party_id: int, duplicate_id: int) -> ResponseReturnValue:
     def merge_them(tx: Transaction) -> None:
         kept, duplicate = _party_or_404(tx, party_id), _party_or_404(tx, duplicate_id)
-        merging.merge(tx, duplicate, kept, request.form.get("previewed", ""), actor())
+        history.merge(tx, duplicate, kept, request.form.get("previewed", ""), actor())
 
     if (form := Form()).saves(merge_them):
         return done(say("party_saved.merged"), ".show", party_id=party_id)
@@ -84,8 +83,8 @@ def merge(party_id: int, duplicate_id: int) -> ResponseReturnValue:
         kept, duplicate = _live_or_404(tx, party_id), _live_or_404(tx, duplicate_id)
         if kept is duplicate:
             return done(say("party_saved.one_already"), ".show", party_id=kept.id)
-        fines = merging.fines_changed_by_merging(tx, duplicate, kept)
-        if not form.errors and (obstacle := merging.obstacle_to(tx, fines)):
+        fines = history.fines_changed_by_merging(tx, duplicate, kept)
+        if not form.errors and (obstacle := history.obstacle_to(tx, fines)):
             flash(obstacle, "error")
         return form_page(
             "pages/parties/merge.html",
@@ -94,7 +93,7 @@ def merge(party_id: int, duplicate_id: int) -> ResponseReturnValue:
             duplicate=duplicate,
             tallies=history.tallies(tx, [kept, duplicate]),
             fines=fines,
-            previewed=merging.in_brief(fines),
+            previewed=history.in_brief(fines),
         )
 
 

@@ -1,4 +1,4 @@
-"""The releases of a period, with linked reports folded into one spill each."""
+"""The releases of a period, with linked reports folded into one, and their obligations."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -10,10 +10,11 @@ from sqlalchemy.orm import InstrumentedAttribute
 
 from service.core.installation import Transaction
 from service.core.journal.models import Record
+from service.core.obligations.models import Obligation
 from service.desk.statistics.figures import Counted
 from service.releases.duplicate_reports.models import GroupMember
 from service.releases.models import Release
-from workflows.releases.statistics import Period
+from workflows.releases.statistics import Owed, Period
 from workflows.town.profile import FacilityType
 from workflows.triage import HazardClass
 
@@ -139,3 +140,29 @@ def _fold(reports: list[CountedReport], at: datetime) -> CountedSpill:
         pounds=pounds if gallons is None else None,
         reached_water=any(said) if said else None,
     )
+
+
+#: The columns that make an `Owed`.
+OWED: tuple[Any, ...] = (
+    Obligation.due_at,
+    Obligation.met_at,
+    Obligation.waived_at,
+    Obligation.required,
+)
+
+
+def deadlines_of(
+    tx: Transaction, spills: Spills, kind: str
+) -> dict[CountedSpill, dict[str, list[Owed]]]:
+    """By spill and occurrence: one for each of the spill's reports that owes it."""
+    query = sa.select(Obligation.record_id, Obligation.occurrence, *OWED).where(
+        spills.among(Obligation.record_id),
+        Obligation.kind == kind,
+        Obligation.cancelled_at.is_(None),
+    )
+    spill_of = {report.id: spill for spill in spills.counted for report in spill.reports}
+    found: dict[CountedSpill, dict[str, list[Owed]]] = defaultdict(dict)
+    for record_id, occurrence, *owed in tx.session.execute(query):
+        if spill := spill_of.get(record_id):
+            found[spill].setdefault(occurrence, []).append(Owed._make(owed))
+    return found

@@ -10,8 +10,8 @@ from service.core.journal import entries
 from service.core.journal.idempotency import Once
 from service.core.journal.models import Record
 from service.core.journal.records import open_record
-from service.enforcement.cases import issuing
-from service.enforcement.cases.bylaws import RECORD_KINDS, rules_by_chapter
+from service.enforcement.cases import papers
+from service.enforcement.cases.bylaws import CASEWORKERS, RECORD_KINDS, rules_by_chapter
 from service.enforcement.cases.deadlines import sync_all_deadlines, sync_deadlines
 from service.enforcement.cases.lookup import (
     case_or_404,
@@ -21,7 +21,6 @@ from service.enforcement.cases.lookup import (
     penalty_in,
 )
 from service.enforcement.cases.models import CaseFile, Origin
-from service.enforcement.cases.roles import CASEWORKERS
 from service.enforcement.event_log.record_kind import RecordKind
 from service.enforcement.event_log.storage import log_of
 from service.enforcement.exemptions.findings import check_finding
@@ -152,7 +151,7 @@ CASES = RecordKind(
     find_to_change=case_to_change,
     checked=_checked,
     sync_deadlines=sync_deadlines,
-    on_entered=issuing.on_entered,
-    on_voided=issuing.on_voided,
+    on_entered=papers.on_entered,
+    on_voided=papers.on_voided,
 )
 enter_event, void_event = CASES.enter_event, CASES.void_event

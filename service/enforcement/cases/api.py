@@ -14,25 +14,36 @@ from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.enforcement.cases.actions import CASES, CaseParticulars, open_case
-from service.enforcement.cases.bylaws import CASE
-from service.enforcement.cases.lookup import case_or_404, standing_of
+from service.enforcement.cases.bylaws import CASE, CASEWORKERS, require_worker
+from service.enforcement.cases.lookup import case_or_404, search, standing_of
 from service.enforcement.cases.models import CaseFile, Origin
-from service.enforcement.cases.roles import CASEWORKERS, require_worker
 from service.enforcement.cases.schemas import (
     CaseInFullSchema,
     CaseListingSchema,
     CaseSchema,
     NewCaseSchema,
 )
-from service.enforcement.cases.search import search
-from service.enforcement.event_log.api import Listing, add_event_routes, page_of
+from service.enforcement.event_log.api import (
+    AsOfSchema,
+    Listing,
+    add_event_routes,
+    describe_history,
+    describe_record,
+    page_of,
+)
 from service.enforcement.event_log.event_schemas import EventSchema
-from service.enforcement.event_log.schemas import AsOfSchema, describe_history, describe_record
-from service.enforcement.parties.schemas import describe_party
+from service.enforcement.parties.forms import describe_party
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
-from service.toolkit.web.openapi import LOCATION, NEXT_PAGE, ApiBlueprint
-from service.toolkit.web.schemas import API_PREFIX, IdempotencySchema, Json, once_for
+from service.toolkit.web.schemas import (
+    API_PREFIX,
+    LOCATION,
+    NEXT_PAGE,
+    ApiBlueprint,
+    IdempotencySchema,
+    Json,
+    once_for,
+)
 from workflows.enforcement.balance import CaseAccount, Part
 from workflows.enforcement.costs import Bill
 from workflows.enforcement.events import EVENTS, FineServed, TicketDelivered

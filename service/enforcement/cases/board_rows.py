@@ -8,7 +8,7 @@ from service.core.installation import Transaction
 from service.core.obligations.flags import PendingDecision
 from service.enforcement.cases.lookup import standings_of
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.event_log.display import for_the_board
+from service.enforcement.event_log.fields import for_the_board
 from workflows.enforcement.rules import Chapter
 
 

@@ -1,5 +1,9 @@
-"""What differs with the bylaw that a case is under: its rules, its desk and its kind of record."""
+"""What differs with a case's bylaw: its rules, its desk and whose work the case is."""
 
+from flask import abort, g
+
+from service.core.glossary import say
+from service.toolkit.web.access import COMMISSION, DESK, Role
 from workflows.enforcement.rules import Chapter, EnforcementRules, Violation
 from workflows.town.profile import Town
 
@@ -27,3 +31,23 @@ def sections_of(town: Town) -> dict[Violation, str]:
 def desk_for(town: Town, violation: Violation) -> str:
     """The key of the body that is reminded, and to which a violator's questions go."""
     return town.wetlands.desk if town.wetlands and violation.is_wetlands else town.desk
+
+
+# Whose work a case is. All staff can read one.
+
+
+def roles_working(violation: Violation) -> tuple[Role, ...]:
+    return COMMISSION if violation.is_wetlands else DESK
+
+
+#: Whoever works some kind of case, which is as much as a route can declare.
+CASEWORKERS = tuple({role for each in Violation for role in roles_working(each)})
+
+
+def may_work(violation: Violation) -> bool:
+    return g.role in roles_working(violation)
+
+
+def require_worker(violation: Violation) -> None:
+    if not may_work(violation):
+        abort(403, say("case_refusals.other_office"))

@@ -8,7 +8,7 @@ from service.core.obligations.timers import Due
 from service.enforcement.cases import reminders
 from service.enforcement.cases.lookup import on_one_ladder, with_siblings
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.event_log.daily_review import review_after
+from service.enforcement.event_log.record_kind import review_after
 
 REVIEW = "review_case"
 

@@ -12,11 +12,10 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
 from service.enforcement.cases.actions import CaseParticulars
-from service.enforcement.cases.bylaws import sections_of
+from service.enforcement.cases.bylaws import may_work, sections_of
 from service.enforcement.cases.models import CaseFile, Origin
-from service.enforcement.cases.roles import may_work
 from service.enforcement.event_log.fields import FieldShape
-from service.enforcement.event_log.form_fields import Typed
+from service.enforcement.event_log.forms import Typed
 from service.enforcement.parties.forms import PartyForm, known_parties
 from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, members, new_nonce
 from workflows.enforcement.events import ViolationObserved

@@ -1,4 +1,4 @@
-"""Finding cases, and working out how they stand."""
+"""Finding and searching cases, and working out how they stand."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,17 +10,20 @@ from flask import abort
 
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.journal.models import Record
 from service.core.journal.records import find_by_reference
 from service.core.obligations.ledger import calendar_of
 from service.core.obligations.models import Obligation
+from service.enforcement.cases.bylaws import require_worker
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.cases.roles import require_worker
 from service.enforcement.event_log import storage
+from service.enforcement.parties.models import Party
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement.case import VIOLATOR, Case, Given
 from workflows.enforcement.checks import check_entry
 from workflows.enforcement.events import EVENTS
 from workflows.enforcement.fines import DailyFine
+from workflows.enforcement.rules import Chapter
 from workflows.enforcement.status import CaseStatus
 
 
@@ -126,3 +129,42 @@ def _among(
 ) -> CaseStatus:
     others = [facts[case_id] for case_id in ladder if case_id != file.id]
     return CaseStatus(facts[file.id], others, calendar_of(tx, file.record), tx.today)
+
+
+_MOST_WORDS = 8
+STATES: dict[str, sa.ColumnElement[bool]] = {
+    "open": CaseFile.closed_on.is_(None),
+    "needs_action": CaseFile.needs_action == sa.true(),
+    "closed": CaseFile.closed_on.is_not(None),
+}
+
+
+def search(
+    words: str = "",
+    party_id: int | None = None,
+    violation: str = "",
+    state: str = "",
+    chapter: Chapter | None = None,
+) -> sa.Select[CaseFile]:
+    """The newest first. Each word must be in its reference, place, description or parties."""
+    query = sa.select(CaseFile).join(Record, Record.id == CaseFile.id).order_by(CaseFile.id.desc())
+    for word in words.split()[:_MOST_WORDS]:
+        own = (Record.reference, CaseFile.location, CaseFile.description)
+        named = sa.select(Party.id).where(
+            Party.name.icontains(word, autoescape=True)
+            | Party.address.icontains(word, autoescape=True)
+        )
+        query = query.where(
+            sa.or_(
+                *(column.icontains(word, autoescape=True) for column in own),
+                CaseFile.violator_id.in_(named),
+                CaseFile.owner_id.in_(named),
+            )
+        )
+    if party_id:
+        query = query.where((CaseFile.violator_id == party_id) | (CaseFile.owner_id == party_id))
+    if chapter:
+        query = query.where(CaseFile.violation.in_(chapter.violations))
+    if violation:
+        query = query.where(CaseFile.violation == violation)
+    return query.where(STATES[state]) if state else query

@@ -7,7 +7,8 @@ from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.core.journal.models import Record
-from service.enforcement.cases import actions, search
+from service.enforcement.cases import actions, lookup
+from service.enforcement.cases.bylaws import CASEWORKERS, require_worker
 from service.enforcement.cases.forms import (
     CaseForm,
     Known,
@@ -17,16 +18,15 @@ from service.enforcement.cases.forms import (
 )
 from service.enforcement.cases.lookup import case_or_404, case_to_change
 from service.enforcement.cases.models import Origin
-from service.enforcement.cases.roles import CASEWORKERS, require_worker
 from service.enforcement.cases.signers import authority_for, signer_of
 from service.enforcement.event_log.attachments import papers_of
-from service.enforcement.event_log.display import EventWords
+from service.enforcement.event_log.fields import EventWords
 from service.enforcement.event_log.forms import EventForm, event_form
 from service.enforcement.event_log.views import answered
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
-from service.toolkit.web.answers import done
 from service.toolkit.web.files import takes_uploads
+from service.toolkit.web.forms import done
 from workflows.common.event_log import Log
 from workflows.enforcement.events import AccessSuspended
 from workflows.enforcement.rules import Chapter, Violation
@@ -108,7 +108,7 @@ def suspend() -> ResponseReturnValue:
             rules=rules,
             violations=violations_on_offer(tx, Chapter.STORMWATER),
             open_cases=tx.session.scalars(
-                search.search(state="open", chapter=Chapter.STORMWATER)
+                lookup.search(state="open", chapter=Chapter.STORMWATER)
             ).all(),
             authority=authority_for(tx, rules.bylaw, AccessSuspended),
         )

@@ -1,15 +1,22 @@
-"""Which paper each event has, and the facts from which it is drawn up."""
+"""Which paper each event has, the facts from which it is drawn up, and issuing it."""
 
 from datetime import date
 from typing import Any
 
 from service.core.installation import Transaction
 from service.core.journal.models import Attachment
+from service.enforcement.cases import suspensions
 from service.enforcement.cases.bylaws import desk_for
 from service.enforcement.cases.lookup import standing_at, standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.event_log.models import StoredEvent
-from service.enforcement.event_log.papers import ListedPaper, Printable, draw_up, list_papers
+from service.enforcement.event_log.papers import (
+    ListedPaper,
+    Printable,
+    draw_up,
+    freeze,
+    list_papers,
+)
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement import events
 from workflows.enforcement.costs import Bill
@@ -97,3 +104,32 @@ def _draw_up(
 def _files(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> list[Attachment]:
     stored = tx.session.get_one(StoredEvent, (file.id, entry.number))
     return [tx.session.get_one(Attachment, each) for each in stored.attachment_ids]
+
+
+_OF_COSTS = (events.CostNoticeSent, events.LienCertified, events.LienReleased)
+#: Beside what is signed, these leave the Town's hands and so must never change.
+_SENT = (*_OF_COSTS, events.OrderExtended, events.SuspensionLifted, events.CriminalReferral)
+
+
+def on_entered(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> None:
+    event = entry.event
+    if type(event) not in PAPERS or not (entry.signer or isinstance(event, _SENT)):
+        return
+    standing = standing_at(tx, file, entry)
+    # History can come in any order. Without its earlier steps there is no paper to keep.
+    lacks_step = any(flag.number == entry.number for flag in standing.log.missing_steps())
+    lacks_work = isinstance(event, _OF_COSTS) and not any(each.work for each in standing.bills)
+    if not (lacks_step or lacks_work):
+        freeze(tx, file.id, entry.number, paper_for(tx, file, entry))
+    if isinstance(event, events.AccessSuspended):
+        suspension = standing_of(tx, file).suspension
+        if suspension and suspension.number == entry.number:
+            suspensions.announce(tx, file, suspension)
+    elif isinstance(event, events.SuspensionLifted):
+        suspensions.follow_up(tx, file, standing_of(tx, file).suspension, is_voided=False)
+
+
+def on_voided(tx: Transaction, file: CaseFile, number: int) -> None:
+    voided = tx.session.get_one(StoredEvent, (file.id, number)).type
+    if voided in (events.AccessSuspended.name(), events.SuspensionLifted.name()):
+        suspensions.follow_up(tx, file, standing_of(tx, file).suspension, is_voided=True)

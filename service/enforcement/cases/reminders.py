@@ -14,10 +14,9 @@ from service.enforcement.cases.bylaws import desk_for
 from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.event_log import reminders
-from service.enforcement.event_log.party_addresses import routes_to
-from service.enforcement.event_log.reminders import ONLY_WHEN_LAPSED, Chase, Schedule
+from service.enforcement.event_log.reminders import ONLY_WHEN_LAPSED, Chase, Schedule, routes_to
 from service.enforcement.event_log.storage import entered_after
-from workflows.common.deadlines import TOWN
+from workflows.common.calendar import TOWN
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement import costs, events, fines, orders, stormwater_permit
 from workflows.enforcement.events import Whom

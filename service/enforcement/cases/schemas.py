@@ -4,8 +4,8 @@ from marshmallow import Schema, fields, validate
 
 from service.core.db import LARGEST_ID
 from service.enforcement.cases.models import Origin
-from service.enforcement.event_log.schemas import HistorySchema, RecordSchema
-from service.enforcement.parties.schemas import PartySchema
+from service.enforcement.event_log.api import HistorySchema, RecordSchema
+from service.enforcement.parties.forms import PartySchema
 from service.toolkit.web.schemas import LineField, Money, PagingSchema, ParagraphsField, about
 from workflows.enforcement.events import OrderKind
 from workflows.enforcement.rules import Chapter, Violation

@@ -5,7 +5,7 @@ from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message, Status
 from service.core.outbox.queue import Draft, Route
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.event_log.party_addresses import routes_to
+from service.enforcement.event_log.reminders import routes_to
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour
 from workflows.common.event_log import LoggedEvent

@@ -8,21 +8,19 @@ from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
 from service.drawings.maps import Mark
-from service.enforcement.cases import search
+from service.enforcement.cases import lookup
 from service.enforcement.cases.actions import CASES
-from service.enforcement.cases.bylaws import rules_by_chapter, sections_of
+from service.enforcement.cases.bylaws import may_work, rules_by_chapter, sections_of
 from service.enforcement.cases.event_forms import form_context, form_for
 from service.enforcement.cases.forms import violations_on_offer
 from service.enforcement.cases.lookup import case_or_404, standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.cases.opening_views import correct, new, suspend
 from service.enforcement.cases.papers import papers_of
-from service.enforcement.cases.roles import may_work
 from service.enforcement.cases.signers import may_issue, signer_of
 from service.enforcement.event_log import attachments, storage
 from service.enforcement.event_log.fields import FieldShape
-from service.enforcement.event_log.form_fields import Typed
-from service.enforcement.event_log.forms import SearchForm
+from service.enforcement.event_log.forms import SearchForm, Typed
 from service.enforcement.event_log.views import add_record_pages
 from service.enforcement.parties.matching import namesakes
 from service.enforcement.parties.models import Party
@@ -30,8 +28,7 @@ from service.places.locating import place_of
 from service.places.mapping import town_map
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, allow
-from service.toolkit.web.answers import form_page
-from service.toolkit.web.forms import Choice, Form, members
+from service.toolkit.web.forms import Choice, Form, form_page, members
 from service.toolkit.web.lists import page_of
 from workflows.enforcement.events import EVENTS
 from workflows.enforcement.rules import Chapter, Violation
@@ -45,12 +42,12 @@ _MOST_OTHER_CASES = 20
 class CaseSearchForm(SearchForm):
     bylaw = Choice(members(*Chapter))
     violation = Choice(members(*Violation))
-    state = Choice(members(*search.STATES))
+    state = Choice(members(*lookup.STATES))
 
 
 def _matching(form: CaseSearchForm) -> sa.Select[CaseFile]:
     filters = (form.party.data, form.violation.data, form.state.data, form.bylaw.data)
-    return search.search(form.q.data or "", *filters)
+    return lookup.search(form.q.data or "", *filters)
 
 
 @blueprint.get("")
@@ -104,7 +101,7 @@ def _page_context(tx: Transaction, file: CaseFile) -> dict[str, Any]:
 
 
 def _history(tx: Transaction, file: CaseFile, party: Party) -> dict[str, Any]:
-    others = search.search(party_id=party.id).where(CaseFile.id != file.id)
+    others = lookup.search(party_id=party.id).where(CaseFile.id != file.id)
     found = list(tx.session.scalars(others.limit(_MOST_OTHER_CASES + 1)))
     return {
         "party": party,

@@ -12,7 +12,7 @@ from service.core.obligations.ledger import business_calendar
 from service.enforcement.cases.actions import CaseParticulars
 from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile, Origin
-from service.enforcement.complaints.decisions import require_waiting
+from service.enforcement.complaints.intake import require_waiting
 from service.enforcement.complaints.lookup import cases_from, complaint_behind
 from service.enforcement.complaints.models import Complaint
 from service.enforcement.parties.matching import Named

@@ -1,12 +1,14 @@
-"""Taking a complaint. One that may be a spill in progress is reported as a release too."""
+"""Taking a complaint, and what staff decide about it."""
 
 import hashlib
 from dataclasses import asdict, dataclass
 
+from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
 from service.core.journal.records import open_record
+from service.enforcement.cases.models import CaseFile
 from service.enforcement.complaints import messages
 from service.enforcement.complaints.lookup import COMPLAINT
 from service.enforcement.complaints.models import Complaint
@@ -17,6 +19,8 @@ from workflows.common.places import Pin
 from workflows.enforcement.complaints import Timing, why_alert
 from workflows.enforcement.rules import Violation
 from workflows.town.profile import Via
+
+# Taking a complaint. One that may be a spill in progress is reported as a release too.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,3 +93,46 @@ def take_complaint(
     if not complaint.release:
         messages.send_receipt(tx, complaint)
     return complaint
+
+
+# What staff decide about a complaint. None of it touches the release that it also became.
+
+
+def require_waiting(complaint: Complaint) -> None:
+    if complaint.case:
+        raise Refusal("complaints.in_a_case", complaint=complaint)
+    if complaint.dismissed_at:
+        raise Refusal("complaints.was_dismissed", complaint=complaint)
+
+
+def dismiss(tx: Transaction, complaint: Complaint, reason: str, actor: str) -> None:
+    if complaint.dismissed_at and complaint.dismissed_because == reason:
+        return
+    require_waiting(complaint)
+    complaint.dismissed_at, complaint.dismissed_because = tx.now, reason
+    entries.append(tx, complaint.id, "complaint_dismissed", actor, reason=reason)
+
+
+def attach(tx: Transaction, complaint: Complaint, file: CaseFile, actor: str) -> None:
+    """The case learns the complaint's reference, and nothing else of it."""
+    if complaint.case_id == file.id:
+        return
+    require_waiting(complaint)
+    if file.violation.is_wetlands:
+        raise Refusal("complaints.wetlands_case", file=file, field="case")
+    if file.closed_on:
+        raise Refusal("complaints.case_closed", file=file, field="case")
+    complaint.case = file.record
+    both = {"complaint": complaint.reference, "case": file.reference}
+    for record_id in (complaint.id, file.id):
+        entries.append(tx, record_id, "complaint_attached", actor, **both)
+
+
+def restore(tx: Transaction, complaint: Complaint, actor: str) -> None:
+    """Undoes either decision. A case that was opened from it stands."""
+    if complaint.is_waiting:
+        return
+    if case := complaint.case:
+        entries.append(tx, case.id, "complaint_detached", actor, complaint=complaint.reference)
+    complaint.case, complaint.dismissed_at, complaint.dismissed_because = None, None, ""
+    entries.append(tx, complaint.id, "complaint_restored", actor)

@@ -10,7 +10,7 @@ from service.core.journal import entries
 from service.core.journal.idempotency import Once
 from service.enforcement.cases.actions import CaseParticulars, enter_event, open_case
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.complaints import decisions
+from service.enforcement.complaints import intake
 from service.enforcement.complaints.case_grounds import Lead
 from service.enforcement.event_log.storage import check_day
 from service.enforcement.parties.matching import Named
@@ -51,7 +51,7 @@ def open_from(tx: Transaction, lead: Lead, said: CaseToOpen, actor: str, once: O
     for event in (*said.events, *observed):
         enter_event(tx, file, event, actor)
     if lead.complaint and lead.complaint.is_waiting:
-        decisions.attach(tx, lead.complaint, file, actor)
+        intake.attach(tx, lead.complaint, file, actor)
     if lead.finding:
         _refer(tx, lead.finding, file, actor)
     return file

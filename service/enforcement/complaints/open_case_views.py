@@ -25,7 +25,7 @@ from service.releases.retention.findings import open_findings
 from service.releases.retention.models import Finding
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
-from service.toolkit.web.answers import done, form_page
+from service.toolkit.web.forms import done, form_page
 from workflows.enforcement.rules import Violation
 
 blueprint = Blueprint("complaints", __name__, url_prefix="/staff")

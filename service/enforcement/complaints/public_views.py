@@ -12,7 +12,7 @@ from service.releases.delivery_status import delivery_statuses
 from service.releases.forms import uploaded_photos
 from service.releases.models import Release
 from service.toolkit.photos import from_forms
-from service.toolkit.photos.gallery import gallery
+from service.toolkit.photos.intake import gallery
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault

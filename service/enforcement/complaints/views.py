@@ -12,9 +12,9 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import find_by_reference
 from service.core.outbox.queue import messages_of
+from service.enforcement.cases.lookup import search
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.cases.search import search
-from service.enforcement.complaints import decisions
+from service.enforcement.complaints import intake
 from service.enforcement.complaints.forms import AttachForm, DismissForm, LoggedForm, recent_sender
 from service.enforcement.complaints.intake import take_complaint
 from service.enforcement.complaints.lookup import WAITING, cases_from, complaint_or_404
@@ -23,13 +23,11 @@ from service.enforcement.complaints.open_case_views import blueprint
 from service.places.locating import place_of
 from service.releases.forms import uploaded_photos
 from service.toolkit.photos import from_forms
-from service.toolkit.photos.gallery import gallery
-from service.toolkit.photos.intake import PHOTO
+from service.toolkit.photos.intake import PHOTO, gallery
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.files import attachment_response, takes_uploads
-from service.toolkit.web.forms import Form
+from service.toolkit.web.forms import Form, done, form_page
 from service.toolkit.web.lists import newest_first
 from workflows.enforcement.rules import Chapter
 
@@ -106,7 +104,7 @@ def photo(reference: str, file_id: int) -> ResponseReturnValue:
 @blueprint.post("/complaints/<reference>/dismiss")
 @allow(*DESK)
 def dismiss(reference: str) -> ResponseReturnValue:
-    return _decide(reference, DismissForm(), decisions.dismiss, say("complaints.dismissed"))
+    return _decide(reference, DismissForm(), intake.dismiss, say("complaints.dismissed"))
 
 
 @blueprint.post("/complaints/<reference>/attach")
@@ -118,13 +116,13 @@ def attach(reference: str) -> ResponseReturnValue:
 @blueprint.post("/complaints/<reference>/restore")
 @allow(*DESK)
 def restore(reference: str) -> ResponseReturnValue:
-    return _decide(reference, Form(), decisions.restore, say("complaints.restored"))
+    return _decide(reference, Form(), intake.restore, say("complaints.restored"))
 
 
 def _attach(tx: Transaction, complaint: Complaint, case: str, actor: str) -> None:
     if not (file := find_by_reference(tx, CaseFile, case)):
         raise Refusal("complaints.no_such_case", field="case")
-    decisions.attach(tx, complaint, file, actor)
+    intake.attach(tx, complaint, file, actor)
 
 
 def _decide(

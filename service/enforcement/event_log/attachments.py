@@ -10,7 +10,7 @@ from werkzeug.utils import secure_filename
 from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
-from service.core.journal.scans import type_of
+from service.core.journal.attachments import type_of
 from service.enforcement.event_log.storage import Paper
 from service.toolkit.photos import reasons
 from service.toolkit.photos.safe_copies import is_readable, safe_copy

@@ -1,11 +1,15 @@
 """Entering and voiding an event, which go the same way in a case and in a filing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from datetime import date, timedelta
 from typing import Generic
 
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
+from service.core.obligations import timers
+from service.core.obligations.ledger import business_calendar
+from service.core.obligations.models import Obligation
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.models import File
 from service.toolkit.web.access import Role
@@ -68,3 +72,15 @@ class RecordKind(Generic[File]):
             self.on_voided(tx, file, number)
         if once:
             once.remember(tx, file.id)
+
+
+def review_after(
+    tx: Transaction, record_id: int, timer: str, owed: Iterable[Obligation], *days: date
+) -> None:
+    """Set the timer for just after the next open deadline, or the end of the next of `days`."""
+    ends = [row.due_at for row in owed if row.is_unsettled]
+    ends += map(business_calendar(tx).end_of, days)
+    if ahead := [after for end in ends if (after := end + timedelta(seconds=1)) > tx.now]:
+        timers.set_timer(tx, record_id, timer, min(ahead))
+    else:
+        timers.clear_timers(tx, record_id, timer)

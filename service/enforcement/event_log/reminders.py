@@ -1,6 +1,6 @@
 """The reminders of a case or a permit. Each says who is told, on which days and in which words."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any
@@ -14,10 +14,14 @@ from service.core.obligations.models import Obligation
 from service.core.obligations.reminders import SECOND, Reminder
 from service.core.obligations.timers import Handler
 from service.core.outbox import queue
-from service.core.outbox.models import Message
+from service.core.outbox.blocked_addresses import fault_at
+from service.core.outbox.models import Audience, Message
 from service.core.outbox.queue import Draft, Route
+from service.core.providers.sending import Channel, Fault
+from service.enforcement.parties.models import Party
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour
+from workflows.common.addresses import is_textable
 
 #: The cause of every message sent here, whichever folder words it.
 CAUSE = "deadline_reminder"
@@ -149,3 +153,18 @@ def _take_back(tx: Transaction, record_id: int, live: Mapping[str, Chase]) -> No
         )
         if not is_wanted:
             queue.cancel(tx, record_id, Message.id == message_id)
+
+
+def routes_to(tx: Transaction, parties: Iterable[Party], *, every_way: bool = False) -> list[Route]:
+    """By e-mail, or else by text. Parties who share an address get one message."""
+    found: dict[str, Route] = {}
+    for party in parties:
+        mobile = party.phone if party.phone and is_textable(party.phone) else ""
+        routes = [
+            Route(channel, address, party.name, Audience.REPORTER)
+            for channel, address in ((Channel.EMAIL, party.email), (Channel.SMS, mobile))
+            if address and fault_at(tx, channel, address) not in (Fault.OPTED_OUT, Fault.PERMANENT)
+        ]
+        for route in routes if every_way else routes[:1]:
+            found.setdefault(route.address, route)
+    return list(found.values())

@@ -14,14 +14,14 @@ from service.core.journal.attachments import attachments_of
 from service.core.obligations.ledger import obligations_of
 from service.core.outbox.queue import messages_of
 from service.enforcement.event_log import storage
-from service.enforcement.event_log.display import described
+from service.enforcement.event_log.fields import described
 from service.enforcement.event_log.forms import EventForm, VoidForm
 from service.enforcement.event_log.models import EventFile, File
 from service.enforcement.event_log.record_kind import RecordKind
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
-from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.files import attachment_response, takes_uploads
+from service.toolkit.web.forms import done, form_page
 from workflows.common.event_log import Event
 
 

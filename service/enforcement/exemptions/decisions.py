@@ -2,6 +2,8 @@
 
 from datetime import date
 
+from flask import abort
+
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
@@ -9,6 +11,7 @@ from service.enforcement.exemptions import messages
 from service.enforcement.exemptions.intake import check_past, check_span, check_start
 from service.enforcement.exemptions.models import Exemption, ExemptionState
 from service.enforcement.signers.signing import signer_for
+from service.releases.pdfs import ReleasePaper
 from workflows.enforcement.exemptions import ExemptionKind, dye_failures
 
 
@@ -114,3 +117,10 @@ def _require_waiting(exemption: Exemption) -> None:
         raise Refusal("exemptions.not_a_request", exemption=exemption)
     if exemption.state is not ExemptionState.WAITING:
         raise Refusal("exemptions.already_decided", exemption=exemption)
+
+
+def approval_letter(tx: Transaction, exemption: Exemption) -> ReleasePaper:
+    if not exemption.granted:
+        abort(404)
+    context = {"exemption": exemption, "now": tx.now}
+    return ReleasePaper("approval_letter", f"{exemption.reference}-approval.pdf", context)

@@ -7,9 +7,9 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.journal.attachments import file_scan
 from service.core.journal.idempotency import Once
 from service.core.journal.records import open_record
-from service.core.journal.scans import file_scan
 from service.enforcement.exemptions import messages
 from service.enforcement.exemptions.lookup import EXEMPTION, PREFIX
 from service.enforcement.exemptions.models import Exemption, Instrument

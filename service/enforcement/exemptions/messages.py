@@ -17,7 +17,7 @@ from service.core.outbox.models import Audience, Message
 from service.core.outbox.queue import Draft, Route
 from service.core.providers.sending import Channel
 from service.enforcement.exemptions.models import Exemption
-from service.releases.send_limits import may_write
+from service.releases.reporter_messages import may_write
 from service.town.contacts.directory import letter_routes
 from service.town.contacts.office_hours import decent_hour, send_letter
 from workflows.common.addresses import is_textable

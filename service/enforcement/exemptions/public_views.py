@@ -9,7 +9,7 @@ from service import limits
 from service.core.installation import Transaction
 from service.core.journal.private_links import find_link
 from service.enforcement.exemptions import decisions, messages
-from service.enforcement.exemptions.approval_letter import approval_letter
+from service.enforcement.exemptions.decisions import approval_letter
 from service.enforcement.exemptions.forms import ExemptionForm
 from service.enforcement.exemptions.intake import take_exemption
 from service.enforcement.exemptions.lookup import kind_or_404, rules_or_404

@@ -5,13 +5,13 @@ from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.enforcement.exemptions import findings, panels
+from service.enforcement.exemptions import findings, matching
 from service.enforcement.exemptions.forms import ExemptionReasonForm, FindingForm
 from service.enforcement.exemptions.lookup import rules_or_404
 from service.releases.lookup import release_or_404
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
-from service.toolkit.web.answers import done, form_page
+from service.toolkit.web.forms import done, form_page
 
 blueprint = Blueprint("release", __name__, url_prefix="/releases/<reference>")
 
@@ -33,7 +33,7 @@ def find(reference: str) -> ResponseReturnValue:
         return done(say("exemption_saved.finding"), "release.show", reference=reference)
     with current_installation().reading() as tx:
         release = release_or_404(tx, reference)
-    panel, page = panels.exemptions_of_release(release), "pages/exemptions/finding.html"
+    panel, page = matching.exemptions_of_release(release), "pages/exemptions/finding.html"
     return form_page(page, form, rules=rules, letter=letter, release=release, panel=panel)
 
 

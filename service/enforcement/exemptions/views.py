@@ -14,8 +14,8 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
 from service.core.outbox.queue import messages_of
-from service.enforcement.exemptions import board_rows, decisions, intake, panels, release_views
-from service.enforcement.exemptions.approval_letter import approval_letter
+from service.enforcement.exemptions import board_rows, decisions, intake, matching, release_views
+from service.enforcement.exemptions.decisions import approval_letter
 from service.enforcement.exemptions.forms import (
     EndExemptionForm,
     ExemptionForm,
@@ -29,15 +29,14 @@ from service.enforcement.exemptions.models import Exemption, ExemptionState
 from service.places.locating import place_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
-from service.toolkit.web.forms import Form
+from service.toolkit.web.forms import Form, done, form_page
 from service.toolkit.web.lists import newest_first
 
 blueprint = Blueprint("exemptions", __name__, url_prefix="/staff/exemptions")
 blueprint.register_blueprint(release_views.blueprint)
-blueprint.add_app_template_global(panels.exemptions_of_release)
-blueprint.add_app_template_global(panels.exemptions_of_case)
+blueprint.add_app_template_global(matching.exemptions_of_release)
+blueprint.add_app_template_global(matching.exemptions_of_case)
 
 
 def _grant(tx: Transaction, exemption: Exemption, **terms: Any) -> None:

@@ -1,10 +1,12 @@
-"""Naming a party on a page: one who is known already, or a new one."""
+"""Naming a party, on a page or in the API."""
 
 from typing import Any
 
 import sqlalchemy as sa
+from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from service import limits
+from service.core.db import LARGEST_ID
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.parties.matching import Named, as_one_line
@@ -17,6 +19,7 @@ from service.toolkit.web.forms import (
     ParagraphsInput,
     PhoneInput,
 )
+from service.toolkit.web.schemas import EmailField, LineField, ParagraphsField, PhoneField
 
 
 class MailingAddress(ParagraphsInput):
@@ -65,3 +68,32 @@ class PartyForm(Form):
 def known_parties(tx: Transaction) -> dict[int, str]:
     query = sa.select(Party).filter_by(merged_into_id=None).order_by(Party.name_key, Party.id)
     return {party.id: as_one_line(party) for party in tx.session.scalars(query)}
+
+
+class Address(ParagraphsField):
+    limit = limits.SHORT_TEXT_CHARACTERS
+
+
+class PartySchema(Schema):
+    id = fields.Integer(
+        strict=True,
+        allow_none=True,
+        validate=validate.Range(min=1, max=LARGEST_ID),
+        metadata={"description": "Names a party that is on file, in place of name and address."},
+    )
+    name = LineField()
+    address = Address()
+    phone = PhoneField()
+    email = EmailField()
+
+    @post_load
+    def to_named(self, given: dict[str, Any], **_: Any) -> Named:
+        if not (given.get("id") or given.get("name")):
+            raise ValidationError(say("parties.ask_name_or_id"), "name")
+        return Named(**{name: value for name, value in given.items() if value})
+
+
+def describe_party(party: Party | None) -> dict[str, Any] | None:
+    if not party:
+        return None
+    return {name: getattr(party, name) or None for name in PartySchema._declared_fields}

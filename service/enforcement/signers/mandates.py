@@ -5,8 +5,8 @@ from datetime import date
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.journal.attachments import file_scan
 from service.core.journal.records import town_record
-from service.core.journal.scans import file_scan
 from service.enforcement.event_log.storage import check_day
 from service.enforcement.signers.bylaws import Bylaw, bylaw_named
 from service.enforcement.signers.models import Mandate, MandateBasis

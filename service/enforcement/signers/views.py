@@ -1,6 +1,10 @@
 """The pages that list, record and end the mandates to sign."""
 
+import re
+from typing import Any
+
 import sqlalchemy as sa
+import wtforms
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -9,14 +13,46 @@ from service.core.installation import Transaction
 from service.core.journal.records import town_record
 from service.enforcement.signers import mandates
 from service.enforcement.signers.bylaws import Bylaw, bylaws_of
-from service.enforcement.signers.forms import DelegationForm, EndMandateForm, TermForm
 from service.enforcement.signers.models import Mandate, MandateBasis
-from service.enforcement.signers.roster import rosters
+from service.enforcement.signers.signing import rosters
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, Role, actor, allow
-from service.toolkit.web.answers import done, form_page
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
+from service.toolkit.web.forms import Day, Form, LineInput, OptionalDay, Ticks, done, form_page
 from service.town.accounts.models import User
+
+# The forms for a term of office and a delegation. The templates hold their labels.
+
+
+class AccountChoice(LineInput):
+    """An account's id. The action checks that it is one that can sign."""
+
+    def pre_validate(self, form: Any) -> None:
+        if not re.fullmatch(r"[0-9]{1,9}", self.data or ""):
+            raise wtforms.ValidationError(self.missing)
+
+
+class TermForm(Form):
+    user_id = AccountChoice(say("signers.ask_account"))
+    name = LineInput(say("signers.ask_name"))
+    title = LineInput(say("signers.ask_title"))
+    from_on = Day()
+    until_on = OptionalDay()
+
+    def terms(self) -> dict[str, Any]:
+        return self.entered | {"user_id": int(self.data["user_id"])}
+
+
+class DelegationForm(TermForm):
+    powers = Ticks()
+    signed_by = LineInput(say("signers.ask_signed_by"))
+    signed_on = Day()
+    scan = wtforms.FileField()
+
+
+class EndMandateForm(Form):
+    reason = LineInput(say("signers.ask_reason"))
+
 
 blueprint = Blueprint("authority", __name__, url_prefix="/staff/signers")
 

@@ -7,7 +7,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
 from service.places.addresses.spelling import BREAK, KINDS, houses_in, street_key, words_of
+from service.places.models import AddressEdition, AddressPoint
 from workflows.common.places import on_plane
 
 
@@ -91,3 +95,23 @@ class Gazetteer:
 def nearest(points: Iterable[KnownAddress], at: complex) -> tuple[KnownAddress, float]:
     point = min(points, key=lambda each: abs(each.at - at))
     return point, abs(point.at - at)
+
+
+_cached: tuple[str, Gazetteer] | None = None
+
+
+def current_gazetteer(tx: Transaction) -> Gazetteer | None:
+    """An edition is a digest of the list, so a restored or rolled-back one is never mistaken."""
+    global _cached
+    if (edition := tx.session.scalar(sa.select(AddressEdition.digest))) is None:
+        return None
+    cached = _cached
+    if cached is None or cached[0] != edition:
+        cached = _cached = edition, Gazetteer(stored_addresses(tx))
+    return cached[1]
+
+
+def stored_addresses(tx: Transaction) -> list[tuple[str, str, float, float]]:
+    columns = AddressPoint.__table__.c["number", "street", "latitude", "longitude"]
+    rows = tx.session.execute(sa.select(*columns))
+    return sorted((a, b, c, d) for a, b, c, d in rows)

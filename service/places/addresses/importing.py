@@ -1,11 +1,14 @@
 """Loading the town's address points."""
 
 import hashlib
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from statistics import median
+from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
@@ -13,15 +16,97 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.places.addresses.cache import stored_addresses
-from service.places.addresses.coordinates import read_point
+from service.places.addresses.gazetteer import stored_addresses
 from service.places.addresses.spelling import split_address, street_key, tidy_number, tidy_street
 from service.places.models import AddressEdition, AddressPoint
-from service.toolkit.spreadsheets.import_plans import Imported, journal_import, tally
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import Imported, journal_import, quoted, tally
 from service.toolkit.spreadsheets.reading import Column, Table, read_table
-from workflows.common.places import meters_between
+from workflows.common.places import is_on_earth, meters_between
+from workflows.common.text import visible
 from workflows.town.profile import Town
+
+if TYPE_CHECKING:
+    from pyproj import Transformer
+
+#: A coordinate system's stated area hugs the coast.
+_MARGIN_DEGREES = 0.1
+_GROUPED = re.compile(r"-?\d{1,3}(,\d{3})+(\.\d+)?")
+_GROUPED_WITH_POINTS = re.compile(r"-?\d{1,3}(\.\d{3})+,\d+")
+
+
+def read_point(town: Town, cells: Mapping[str, str]) -> tuple[float, float]:
+    """Latitude and longitude. A row that also has x and y is read by its degrees."""
+    if cells.get("latitude") or cells.get("longitude") or "x" not in cells:
+        return _degrees(town, _number(cells, "latitude"), _number(cells, "longitude"))
+    x, y = _number(cells, "x"), _number(cells, "y")
+    if abs(x) <= 180 and abs(y) <= 180:
+        return _degrees(town, y, x)
+    if not town.state_plane:
+        raise Refusal("addresses.no_state_plane")
+    longitude, latitude = _to_degrees(town.state_plane).transform(x, y)
+    if _is_in_region(town, latitude, longitude):
+        return round(latitude, 6), round(longitude, 6)
+    longitude, latitude = _to_degrees(town.state_plane).transform(y, x)
+    if _is_in_region(town, latitude, longitude):
+        raise Refusal("addresses.xy_swapped", x=x, y=y)
+    raise Refusal("addresses.outside_plane", x=x, y=y, plane=town.state_plane)
+
+
+def _degrees(town: Town, latitude: float, longitude: float) -> tuple[float, float]:
+    if _is_in_region(town, latitude, longitude):
+        return round(latitude, 6), round(longitude, 6)
+    if _is_in_region(town, longitude, latitude):
+        fault = "degrees_swapped"
+    else:
+        fault = "wrong_sign" if _is_in_region(town, latitude, -longitude) else "not_in_town"
+    raise Refusal(f"addresses.{fault}", latitude=latitude, longitude=longitude, town=town)
+
+
+def _number(cells: Mapping[str, str], name: str) -> float:
+    if not (cell := cells.get(name, "")):
+        raise Refusal("addresses.missing", name=name)
+    text = visible(cell).replace(" ", "").replace("'", "").removesuffix("°")
+    # Degrees have no thousands, so there a comma can only be a decimal mark.
+    if name in ("x", "y") and _GROUPED.fullmatch(text):
+        text = text.replace(",", "")
+    elif _GROUPED_WITH_POINTS.fullmatch(text):
+        text = text.replace(".", "")
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise Refusal("addresses.not_a_number", name=name, cell=quoted(cell))
+    return value
+
+
+def _is_in_region(town: Town, latitude: float, longitude: float) -> bool:
+    west, south, east, north = _region(town.state_plane)
+    return (
+        is_on_earth(latitude, longitude)
+        and south - _MARGIN_DEGREES <= latitude <= north + _MARGIN_DEGREES
+        and west - _MARGIN_DEGREES <= longitude <= east + _MARGIN_DEGREES
+    )
+
+
+@cache
+def _region(state_plane: str | None) -> tuple[float, float, float, float]:
+    system = _to_degrees(state_plane).source_crs if state_plane else None
+    if system and system.area_of_use:
+        return system.area_of_use.bounds
+    # Only Antarctica lies farther south, and that is where swapped American degrees land.
+    return -180, -60, 180, 90
+
+
+@cache
+def _to_degrees(state_plane: str) -> "Transformer":
+    import pyproj
+
+    try:
+        return pyproj.Transformer.from_crs(state_plane, "EPSG:4326", always_xy=True)
+    except pyproj.exceptions.ProjError as error:
+        raise Refusal("addresses.bad_state_plane", name=quoted(state_plane)) from error
+
 
 #: From the middle of the file's points. No town is so wide.
 _FARTHEST_METERS = 50_000

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from service import limits
 from service.core.errors import Refusal
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImplementedError)
 _ENCRYPTED = 0x1

@@ -9,7 +9,7 @@ from shapely.geometry.base import BaseGeometry
 from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 
 #: Where the state's layers and most towns' keep what a feature is called, best first.
 NAME_FIELDS = (

@@ -18,7 +18,7 @@ from service.places.map_files.features import NAME_FIELDS, Collection, Feature, 
 from service.places.map_files.geojson import read_geojson
 from service.places.shapes.projection import plane_of
 from service.places.shapes.spatial_index import Box
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 from workflows.town.profile import Town
 
 _DEGREES = "EPSG:4326"

@@ -14,7 +14,7 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.places.map_files.archives import Archive
 from service.places.map_files.features import Collection, Feature, Fields, check_count, fields_of
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 from workflows.common.decoding import decode
 
 _DAMAGE = (shapefile.ShapefileException, struct.error, ValueError, LookupError, OverflowError)

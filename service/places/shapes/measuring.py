@@ -124,18 +124,18 @@ def neighbors(tx: Transaction, loc_ids: Iterable[str], feet: float) -> Neighborh
         return Neighborhood([], unknown, [], None, past_loaded=False, past_town_line=None)
     import shapely
 
-    from service.places.shapes import map_edge, nearby
+    from service.places.shapes import nearby
     from service.places.shapes.projection import plane_of
 
     site = shapely.union_all([lot.geometry for lot in subjects.values()])
     flat = plane_of(tx.town).to_feet(site)
-    around = nearby.parcels_near(tx, site, feet + map_edge.GAP_FEET)
+    around = nearby.parcels_near(tx, site, feet + nearby.GAP_FEET)
     inside = [each for each in around if each.feet <= feet]
-    past_loaded = map_edge.runs_past_land(flat, feet, [each.flat for each in around])
+    past_loaded = nearby.runs_past_land(flat, feet, [each.flat for each in around])
     past_town_line: bool | None
     if outlines := _sources(tx, LayerKind.TOWN):
         home = nearby.town_around(tx, outlines, site, feet)
-        past_town_line = map_edge.runs_past_line(flat, feet, home)
+        past_town_line = nearby.runs_past_line(flat, feet, home)
     elif len({(each.row.town or tx.town.name).casefold() for each in inside}) > 1:
         past_town_line = True
     else:

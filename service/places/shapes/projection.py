@@ -10,7 +10,7 @@ from shapely.geometry.base import BaseGeometry
 
 from service.core.errors import Refusal
 from service.places.shapes.spatial_index import Box
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 from workflows.town.profile import Town
 
 _METERS_IN_A_FOOT = 0.3048

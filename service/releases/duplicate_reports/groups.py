@@ -1,14 +1,22 @@
-"""Linking and unlinking, and the groups that result."""
+"""Reports of one spill: linking them, and suggesting those that look alike."""
 
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.places.addresses.spelling import street_key
+from service.places.models import NEAR_METERS, Place
 from service.releases.duplicate_reports.models import Dismissal, GroupMember
+from service.releases.lookup import notified_within
 from service.releases.models import Release
+from workflows.releases.duplicate_reports import WINDOW, Likeness, Sighting, likeness
 
 
 def group_of(tx: Transaction, release: Release) -> list[Release]:
@@ -93,3 +101,110 @@ def _journal(
         for a, b in ((release, other), (other, release))
     ]
     entries.append_all(tx, events)
+
+
+MOST_OFFERS = 10
+#: In a flood, a report is compared with only this many on either side of it in time.
+_NEIGHBORS = 100
+#: SQLite limits how many terms a UNION may have.
+_MOST_SPANS = 200
+
+
+@dataclass(frozen=True)
+class DuplicateSuggestion:
+    release: Release
+    likeness: Likeness
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    id: int
+    group_id: int
+    sighting: Sighting
+
+
+def offers_for(tx: Transaction, release: Release) -> list[DuplicateSuggestion]:
+    alike = [each for _, found in _look_alikes(tx, [release.id]) for each in found]
+    best = dict(sorted(alike, key=lambda each: -each[1].score)[:MOST_OFFERS])
+    if not best:
+        return []
+    rows = {
+        row.id: row for row in tx.session.scalars(sa.select(Release).where(Release.id.in_(best)))
+    }
+    return [DuplicateSuggestion(rows[other_id], why) for other_id, why in best.items()]
+
+
+def with_offers(tx: Transaction, release_ids: Collection[int]) -> set[int]:
+    return {release_id for release_id, found in _look_alikes(tx, release_ids) if any(found)}
+
+
+def _look_alikes(
+    tx: Transaction, release_ids: Collection[int]
+) -> Iterator[tuple[int, Iterator[tuple[int, Likeness]]]]:
+    """Two queries, however many releases are asked about."""
+    asked = (
+        sa.select(Release.id, Release.notified_at, Dismissal.other_id)
+        .outerjoin(Dismissal, Dismissal.release_id == Release.id)
+        .where(Release.id.in_(release_ids))
+    )
+    dismissed, instants = defaultdict(set), set()
+    for release_id, at, other_id in tx.session.connection().execute(asked):
+        dismissed[release_id].add(other_id)
+        instants.add(at)
+    candidates = _candidates(tx, instants) if instants else []
+    times = [each.sighting.at for each in candidates]
+    for position, one in enumerate(candidates):
+        if one.id in dismissed:
+            first = max(bisect_left(times, one.sighting.at - WINDOW), position - _NEIGHBORS)
+            last = min(bisect_right(times, one.sighting.at + WINDOW), position + _NEIGHBORS + 1)
+            yield one.id, _alike(one, candidates[first:last], dismissed[one.id])
+
+
+def _alike(
+    one: _Candidate, others: list[_Candidate], dismissed: Collection[int]
+) -> Iterator[tuple[int, Likeness]]:
+    for other in others:
+        undecided = other.group_id != one.group_id and other.id not in dismissed
+        if undecided and (why := likeness(one.sighting, other.sighting)):
+            yield other.id, why
+
+
+def _candidates(tx: Transaction, instants: Iterable[datetime]) -> list[_Candidate]:
+    # A pin that is good only to the nearest mile would put strangers side by side.
+    is_vague = sa.and_(
+        Place.pin_accuracy_meters > NEAR_METERS, Place.latitude == Place.pin_latitude
+    )
+    query = (
+        sa.select(
+            *(Release.id, Release.notified_at, Release.materials, Release.location),
+            *(Place.street, Place.latitude, Place.longitude, is_vague.label("is_vague")),
+            GroupMember.earliest_id,
+        )
+        .outerjoin(Place, Place.record_id == Release.id)
+        .outerjoin(GroupMember, GroupMember.release_id == Release.id)
+        .where(Release.no_release_at.is_(None))
+        .where(notified_within(_spans(instants)))
+        .order_by(Release.notified_at, Release.id)
+    )
+    return [
+        _Candidate(
+            row.id,
+            row.earliest_id or row.id,
+            Sighting(
+                row.notified_at,
+                frozenset(row.materials),
+                street_key(row.location),
+                row.street or "",
+                None if row.latitude is None or row.is_vague else (row.latitude, row.longitude),
+            ),
+        )
+        for row in tx.session.connection().execute(query)
+    ]
+
+
+def _spans(instants: Iterable[datetime]) -> list[tuple[datetime, datetime]]:
+    spans: list[tuple[datetime, datetime]] = []
+    for at in sorted(instants):
+        joins_last = spans and (at - WINDOW <= spans[-1][1] or len(spans) == _MOST_SPANS)
+        spans.append((spans.pop()[0] if joins_last else at - WINDOW, at + WINDOW))
+    return spans

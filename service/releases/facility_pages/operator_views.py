@@ -12,7 +12,7 @@ from service.core.installation import Transaction
 from service.releases.bystanders import is_bystanders, operators_copy
 from service.releases.facility_pages import operator_links
 from service.releases.facility_pages.forms import AskForLink
-from service.releases.facility_pages.history import still_kept
+from service.releases.facility_pages.lookup import still_kept
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import file_response

@@ -10,16 +10,15 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
-from service.releases.facility_pages import actions, history, operator_links, people_views
+from service.releases.facility_pages import actions, lookup, operator_links, people_views
 from service.releases.facility_pages.forms import FacilityFields
 from service.releases.facility_pages.lookup import facility_or_404, search, stored_or_404
-from service.releases.facility_pages.posters import poster
-from service.releases.facility_pages.suggestions import FacilityIndex
-from service.releases.facility_pages.unmatched import match_all_clear, unmatched
+from service.releases.facility_pages.operator_links import poster
+from service.releases.facility_pages.suggestions import FacilityIndex, match_all_clear, unmatched
 from service.releases.retention import panels
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.answers import form_page
+from service.toolkit.web.forms import form_page
 from service.toolkit.web.lists import asked, page_of
 from service.town.facilities import changes
 from service.town.facilities.lookup import merged_into
@@ -48,7 +47,7 @@ def index() -> ResponseReturnValue:
             "pages/facilities/index.html",
             page=page,
             chosen=chosen,
-            tallies=history.tallies(tx, (each.id for each in page.rows)),
+            tallies=lookup.tallies(tx, (each.id for each in page.rows)),
         )
 
 
@@ -68,7 +67,7 @@ def show(facility_id: int) -> ResponseReturnValue:
         facility = stored_or_404(tx, facility_id)
         if facility.merged_into_id:
             return redirect(url_for(".show", facility_id=facility.merged_into_id))
-        page = page_of(tx, history.reports_of(facility.id))
+        page = page_of(tx, lookup.reports_of(facility.id))
         former = merged_into(tx, facility)
         return render_template(
             "pages/facilities/facility.html",
@@ -76,10 +75,10 @@ def show(facility_id: int) -> ResponseReturnValue:
             former=former,
             record=facility.record_id and tx.session.get(Record, facility.record_id),
             page=page,
-            tally=history.tallies(tx, [facility.id])[facility.id],
-            confirmations=history.obligations_by_release(tx, CONFIRMATION, page.rows),
-            retentions=history.obligations_by_release(tx, RETENTION, page.rows),
-            linked=history.linked_among(tx, page.rows),
+            tally=lookup.tallies(tx, [facility.id])[facility.id],
+            confirmations=lookup.obligations_by_release(tx, CONFIRMATION, page.rows),
+            retentions=lookup.obligations_by_release(tx, RETENTION, page.rows),
+            linked=lookup.linked_among(tx, page.rows),
             links=operator_links.live_links(tx, facility),
             journals={each.id: _journal(tx, each) for each in (facility, *former)},
             kept=panels.of_facility(tx, facility),

@@ -9,12 +9,12 @@ from service.core.installation import Transaction
 from service.core.outbox.models import Audience, Message
 from service.materials.reading import reader
 from service.releases import flood_control
-from service.releases.facts import spill_of
 from service.releases.inbound_sms.models import Conversation, InboundText
 from service.releases.inbound_sms.replies import IncomingText
 from service.releases.lookup import live_obligation
 from service.releases.models import Correspondent, Release
 from service.releases.notices import alert_of
+from service.releases.updates import spill_of
 from workflows.conversation import cues, news
 from workflows.conversation.keywords import Command, Reply, named_by
 from workflows.conversation.machine import Phase, Situation

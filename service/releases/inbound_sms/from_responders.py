@@ -9,16 +9,15 @@ from service.core.journal.records import find_record
 from service.materials.reading import reader
 from service.releases.alerts.briefing import Briefing
 from service.releases.alerts.models import Ending
-from service.releases.facts import spill_of
 from service.releases.inbound_sms.models import Conversation
 from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
 from service.releases.models import Release
 from service.releases.responders import actions
 from service.releases.responders.actions import Paged
 from service.releases.responders.drills import DRILL
-from service.releases.updates import Details, add_details
+from service.releases.updates import Details, add_details, spill_of
 from service.toolkit.photos.intake import fetch_later
-from service.town.contacts.lookup import with_address
+from service.town.contacts.directory import with_address
 from workflows.conversation import cues, news
 from workflows.conversation.keywords import Command, Reply, named_by, speaks_of_calling_off
 from workflows.conversation.news import Spill, Weight

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 
 from service import limits
 from service.materials.reading import reader
-from service.releases.facts import spill_of
 from service.releases.inbound_sms import location_cards
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.questions import close_question
 from service.releases.inbound_sms.replies import sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell, understood
-from service.releases.updates import Details, add_details
+from service.releases.updates import Details, add_details, spill_of
 from service.toolkit.photos.intake import fetch_later
 from service.town.facilities.lookup import is_registered
 from workflows.common.text import one_line

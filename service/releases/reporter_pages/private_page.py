@@ -1,5 +1,6 @@
 """The pages behind a reporter's private link. A GET changes nothing: mail scanners follow links."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from flask import Blueprint, abort, redirect, render_template, request, url_for
@@ -10,8 +11,8 @@ from service.core.installation import Transaction
 from service.core.journal.attachments import attachments_of
 from service.core.obligations.ledger import obligations_of
 from service.core.outbox.queue import messages_of
-from service.releases import confirmations, pdfs, responsible_party, updates
-from service.releases.bystanders import operators_copy
+from service.releases import confirmations, pdfs, reporter_messages, responsible_party, updates
+from service.releases.bystanders import for_party, operators_copy
 from service.releases.delivery_status import delivery_statuses, lead_is_silent
 from service.releases.forms import (
     CallBackForm,
@@ -19,19 +20,65 @@ from service.releases.forms import (
     ConfirmationForm,
     DetailsForm,
     PreventionForm,
+    fingerprint,
+    is_as_shown,
     uploaded_photos,
 )
+from service.releases.link_holders import LETTER, link_or_404
 from service.releases.lookup import live_among
+from service.releases.models import Correspondent, Release
 from service.releases.notices import alert_of
 from service.releases.page_context import blank_call_form, page_context_of
-from service.releases.reporter_pages.visits import Visit, as_seen, open_link, use_link
-from service.releases.stale_forms import fingerprint, is_as_shown
 from service.toolkit.photos import intake as photos
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import attachment_response, takes_uploads
 from workflows.releases.duties import CONFIRMATION, RETENTION
+
+
+@dataclass(frozen=True)
+class Visit:
+    token: str
+    release: Release
+    #: The address to which this link was sent, if it was sent.
+    holder: Correspondent | None
+    is_party: bool
+
+    @property
+    def actor(self) -> str:
+        return "the person responsible" if self.is_party else "the reporter"
+
+    @property
+    def is_responsible(self) -> bool:
+        """Whether the confirmation and the site's record are this visitor's to write."""
+        release = self.release
+        return self.is_party or (not release.party_name and release.someone_responsible)
+
+
+def open_link(tx: Transaction, token: str, *, disowned_too: bool = False) -> Visit:
+    link = link_or_404(tx, reporter_messages.LINK_PURPOSE, token)
+    release = tx.session.get_one(Release, link.record_id)
+    holder = next((row for row in release.correspondents if row.address == link.holder), None)
+    if holder and holder.disowned_at and not disowned_too:
+        abort(redirect(url_for("private.not_me", token=token), 303))
+    return Visit(token, release, holder, link.holder == LETTER or bool(holder and holder.of_party))
+
+
+def use_link(tx: Transaction, token: str, *, as_responsible: bool = False) -> Visit:
+    """For a POST, which shows that a person holds the address."""
+    visit = open_link(tx, token)
+    if as_responsible and not visit.is_responsible:
+        abort(403, say("release_refusals.only_the_responsible"))
+    if visit.holder:
+        responsible_party.heard_from(tx, visit.release, visit.holder)
+    return visit
+
+
+def as_seen(tx: Transaction, visit: Visit) -> Release:
+    """Only for showing: a party whom staff named does not learn who reported them."""
+    return for_party(tx, visit.release) if visit.is_party else visit.release
+
 
 blueprint = Blueprint("private", __name__, url_prefix="/r/<token>")
 

@@ -15,7 +15,7 @@ from service.releases.alerts import acknowledgements, sending
 from service.releases.alerts.models import Alert, Ending, Page
 from service.releases.models import Release
 from service.releases.notes import NOTE
-from service.town.contacts.lookup import with_address
+from service.town.contacts.directory import with_address
 
 
 @dataclass(frozen=True)

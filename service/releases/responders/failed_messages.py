@@ -19,7 +19,7 @@ from service.releases.delivery_status import lead_is_silent
 from service.releases.lookup import releases_under
 from service.releases.models import Release
 from service.town.contacts import directory
-from service.town.contacts.lookup import with_address
+from service.town.contacts.directory import with_address
 
 _AGAIN = "/again"
 _WORTH_REPEATING_FOR = timedelta(minutes=15)

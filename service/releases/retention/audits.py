@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.core.journal import entries, private_links, scans
+from service.core.journal import attachments, entries, private_links
 from service.core.journal.records import open_record
 from service.releases.confirmations import arrival_of_paper
 from service.releases.models import Release
@@ -172,7 +172,7 @@ def attest_on_paper(
         raise Refusal("audit_pages.no_answers")
     at = arrival_of_paper(tx, received_on, audit.requested_at, say("audit_pages.paper_too_early"))
     if scan:
-        scans.file_scan(tx, audit.id, SCAN, f"{audit.reference}-attestation", scan, actor)
+        attachments.file_scan(tx, audit.id, SCAN, f"{audit.reference}-attestation", scan, actor)
     attest(tx, audit, on_site, signed_by, actor, on_paper_at=at)
 
 

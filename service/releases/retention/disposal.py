@@ -9,12 +9,12 @@ import sqlalchemy as sa
 from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.core.journal import entries, scans
+from service.core.journal import attachments, entries
 from service.core.journal.models import Record
 from service.core.journal.records import town_record
 from service.releases.duplicate_reports import groups
 from service.releases.models import Release
-from service.releases.retention import erase_copies, erasure
+from service.releases.retention import erasure
 from service.releases.retention.eligibility import PART_ERASED, companions_of, standing_of
 from service.releases.retention.holds import holds_over
 from service.releases.retention.models import AuditItem, Disposal
@@ -44,7 +44,7 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
     scan_id = None
     if approval.scan:
         name = f"approval-{approval.given_on}"
-        scan_id = scans.file_scan(tx, town_id, SCAN, name, approval.scan, actor).id
+        scan_id = attachments.file_scan(tx, town_id, SCAN, name, approval.scan, actor).id
     facts = {
         "approver": tx.town.town_copy.approver,
         "approval": approval.reference,
@@ -63,8 +63,8 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
 
     for release in releases:
         companions = companions_of(tx, release)
-        addresses = erase_copies.addresses_of(release)
-        erase_copies.erase_from_others(tx, release)
+        addresses = erasure.addresses_of(release)
+        erasure.erase_from_others(tx, release)
         groups.leave(tx, release)
         erase(release.record)
         erasure.blank(tx, release)
@@ -74,7 +74,7 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
                 entries.append(tx, record_id, PART_ERASED, actor, release=release.reference)
             else:
                 erase(tx.session.get_one(Record, record_id))
-        erase_copies.forget_addresses(tx, addresses, companions)
+        erasure.forget_addresses(tx, addresses, companions)
     references = [release.reference for release in releases]
     entries.append(tx, town_id, "disposals_made", actor, releases=references, **facts)
     return len(releases)

@@ -1,17 +1,130 @@
-"""What retention does when a timer fires."""
+"""Retention's daily jobs: the yearly audits, and word that a record's time on site has ended.
 
-from service.core.obligations.daily_jobs import Job
-from service.core.obligations.timers import Handler
-from service.releases.office_closures import recount_timer
-from service.releases.retention import audit_reminders, audits, period_ended, yearly_audits
+Each release has a day on which to look at it again: the end of its period, or a year on. No period
+is shorter than a year, so an amendment is always noticed before the period that it began runs out.
+"""
+
+from datetime import date, timedelta
+
+import sqlalchemy as sa
+
+from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
+from service.core.obligations.ledger import business_calendar
+from service.core.obligations.models import Obligation
+from service.core.obligations.timers import Due, Handler, Job, set_timer
+from service.releases.deadlines import recount_timer
+from service.releases.lookup import live_obligation
+from service.releases.models import Release
+from service.releases.retention import audit_reminders, audits
+from service.releases.retention.holds import PERIOD_ENDED, holds_over
+from service.releases.retention.models import AuditRound, SitePeriod
+from service.releases.retention.record_keepers import ITS_PERIOD, Keeper, keepers_of, still_kept
+from service.town.contacts.office_hours import send_letter
+from service.town.facilities.lookup import facility_record, surviving
+from service.town.facilities.models import Facility
+from workflows.releases.duties import RETENTION
+from workflows.releases.retention import yearly_round
+
+FACILITY_DUE, RELEASE_DUE = "yearly_facility_audit", "yearly_release_audit"
+
+
+def start_round(tx: Transaction) -> None:
+    """A timer for each, so that no report waits behind the whole round."""
+    calendar = business_calendar(tx)
+    year = yearly_round(tx.today, tx.town.audits, calendar)
+    if year is None or tx.session.get(AuditRound, year) is not None:
+        return
+    tx.session.add(AuditRound(year=year))
+    town_id = town_record(tx).id
+    kept = tx.session.execute(still_kept(tx).with_only_columns(Release.id, Release.facility_id))
+    subjects = dict.fromkeys(
+        (FACILITY_DUE, facility_id) if facility_id else (RELEASE_DUE, release_id)
+        for release_id, facility_id in kept
+    )
+    for kind, key in subjects:
+        set_timer(tx, town_id, kind, tx.now, key=str(key))
+    entries.append(tx, town_id, "audit_round_started", entries.SYSTEM, year=year)
+
+
+def ask_facility(tx: Transaction, due: Due) -> None:
+    facility = surviving(tx, tx.session.get_one(Facility, int(due.key)))
+    if audits.kept_by(tx, facility):
+        audits.request_attestation(tx, facility, entries.SYSTEM)
+
+
+def ask_about_release(tx: Transaction, due: Due) -> None:
+    """A spill with no facility and nobody to ask, such as a bystander's, is passed over."""
+    subject = audits.subject_of(tx, tx.session.get_one(Release, int(due.key)))
+    if keepers_of(tx, audits.kept_by(tx, subject)):
+        audits.request_attestation(tx, subject, entries.SYSTEM)
+
+
+#: Bounds the time under the writer's lock. The rest wait for the next morning.
+_MOST_IN_A_MORNING = 300
+_A_YEAR = timedelta(days=364)
+
+
+def tell_operators(tx: Transaction) -> None:
+    _watch_new_releases(tx)
+    due = (
+        sa.select(SitePeriod)
+        .where(SitePeriod.look_after < tx.today)
+        .order_by(SitePeriod.look_after)
+    )
+    ended: dict[Release, date] = {}
+    for period in tx.session.scalars(due.limit(_MOST_IN_A_MORNING)).all():
+        release = tx.session.get_one(Release, period.release_id)
+        owed = live_obligation(tx, release, RETENTION)
+        if release.disposed_at:
+            period.look_after = None
+        elif not owed or owed.due_on == period.ended_on:
+            period.look_after = tx.today + _A_YEAR
+        elif owed.due_on >= tx.today:
+            period.look_after = owed.due_on
+        elif holds_over(tx, release.id):
+            period.look_after = tx.today
+        else:
+            period.look_after, period.ended_on = tx.today + _A_YEAR, owed.due_on
+            ended[release] = owed.due_on
+    keepers = keepers_of(tx, ended)
+    for keeper in keepers:
+        _tell(tx, keeper, ended)
+    told = {release for keeper in keepers for release in keeper.releases}
+    events = [
+        entries.NewEntry(each.id, PERIOD_ENDED, entries.SYSTEM, {"on": day, "told": each in told})
+        for each, day in ended.items()
+    ]
+    entries.append_all(tx, events)
+
+
+def _watch_new_releases(tx: Transaction) -> None:
+    last = tx.session.scalar(sa.select(sa.func.max(SitePeriod.release_id))) or 0
+    look_after = sa.func.coalesce(Obligation.due_on, tx.today + _A_YEAR)
+    new = sa.select(Release.id, look_after).outerjoin(Obligation, ITS_PERIOD)
+    columns = ["release_id", "look_after"]
+    tx.session.execute(sa.insert(SitePeriod).from_select(columns, new.where(Release.id > last)))
+
+
+def _tell(tx: Transaction, keeper: Keeper, ended: dict[Release, date]) -> None:
+    first = keeper.releases[0]
+    filed_with = first.id
+    if keeper.registered:
+        filed_with = facility_record(tx, tx.session.get_one(Facility, first.facility_id)).id
+    citation = first.terms.retention.citation
+    context = {"releases": keeper.releases, "ended": ended, "citation": citation}
+    round = " ".join(map(str, [tx.today, *(release.id for release in keeper.releases)]))
+    send_letter(tx, filed_with, PERIOD_ENDED, [keeper.route], context, round=round)
+
 
 MORNING_JOBS: dict[str, Job] = {
-    "site_periods": period_ended.tell_operators,
-    "yearly_audits": yearly_audits.start_round,
+    "site_periods": tell_operators,
+    "yearly_audits": start_round,
 }
 HANDLERS: dict[str, Handler] = {
     **audit_reminders.HANDLERS,
     recount_timer(audits.AUDIT): audit_reminders.recount,
-    yearly_audits.FACILITY_DUE: yearly_audits.ask_facility,
-    yearly_audits.RELEASE_DUE: yearly_audits.ask_about_release,
+    FACILITY_DUE: ask_facility,
+    RELEASE_DUE: ask_about_release,
 }

@@ -20,9 +20,8 @@ from service.releases.retention.holds import holds_over
 from service.releases.retention.models import Audit, Disposal, Finding
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.answers import form_page
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
-from service.toolkit.web.forms import Form
+from service.toolkit.web.forms import Form, form_page
 from service.toolkit.web.lists import newest_first
 from service.town.facilities.models import Facility
 

@@ -15,11 +15,11 @@ from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.obligations.models import Obligation
-from service.releases.by_period import notified_within
 from service.releases.duplicate_reports.models import GroupMember
+from service.releases.lookup import notified_within
 from service.releases.models import Release
 from service.releases.search import index
-from service.releases.search.words import terms_of
+from service.releases.search.indexed_text import terms_of
 from service.town.facilities.models import Facility
 from workflows.common.text import one_line
 from workflows.releases.duties import CONFIRMATION

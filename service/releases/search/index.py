@@ -13,8 +13,7 @@ from sqlalchemy.orm import Session
 
 from service.core.installation import Transaction
 from service.releases.models import Release
-from service.releases.search.indexed_text import documents
-from service.releases.search.words import SearchTerm
+from service.releases.search.indexed_text import SearchTerm, documents
 
 #: Few enough that a report waits only milliseconds for the writer's lock.
 BATCH = 100

@@ -6,8 +6,7 @@ import sqlalchemy as sa
 
 from service.core.installation import Installation, Transaction
 from service.core.journal.records import town_record
-from service.core.obligations.daily_jobs import Job
-from service.core.obligations.timers import Due, Handler, set_timer
+from service.core.obligations.timers import Due, Handler, Job, set_timer
 from service.releases.search import index
 
 log = logging.getLogger(__name__)

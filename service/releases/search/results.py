@@ -12,8 +12,7 @@ from service.core.installation import Transaction
 from service.releases.models import Release
 from service.releases.search import index
 from service.releases.search.filters import Filters, conditions, following_merges, within_dates
-from service.releases.search.indexed_text import TAGGED, tag
-from service.releases.search.words import SearchTerm, terms_of
+from service.releases.search.indexed_text import TAGGED, SearchTerm, tag, terms_of
 
 PAGE_SIZE = 50
 

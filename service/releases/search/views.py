@@ -13,7 +13,7 @@ from service import limits
 from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.releases.duplicate_reports.suggestions import with_offers
+from service.releases.duplicate_reports.groups import with_offers
 from service.releases.models import Release
 from service.releases.search import jobs, references
 from service.releases.search.filters import Filters, following_merges

@@ -17,7 +17,7 @@ from service.releases.alerts.models import Alert, Ending
 from service.releases.lookup import releases_under
 from service.releases.models import Release
 from service.releases.responders import actions, drills
-from service.releases.staff_pages.timeline import timeline_of
+from service.releases.staff_pages.release_page import timeline_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
 from service.toolkit.web.forms import Choice, Form, new_nonce

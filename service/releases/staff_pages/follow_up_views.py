@@ -7,15 +7,8 @@ from flask.typing import ResponseReturnValue
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.releases import (
-    cleanup,
-    closing,
-    confirmation_reminders,
-    corrections,
-    link_holders,
-    notes,
-)
-from service.releases.cleanup import Work
+from service.releases import closing, confirmation_reminders, corrections, link_holders, notes
+from service.releases.closing import Work
 from service.releases.duplicate_reports import groups
 from service.releases.forms import NoteForm, uploaded_photos
 from service.releases.inbound_sms.models import Conversation
@@ -70,10 +63,10 @@ def record_work(reference: str, work: Work) -> ResponseReturnValue:
 
     def save(tx: Transaction, release: Release) -> str:
         if not isinstance(form, WorkForm):
-            cleanup.withdraw(tx, release, work, actor())
+            closing.withdraw(tx, release, work, actor())
             return say("release_done.work_withdrawn", work=work)
-        finding = form.finding(cleanup.findings_of(tx, release).get(work), tx.town.zone)
-        cleanup.record(tx, release, work, finding, actor())
+        finding = form.finding(closing.findings_of(tx, release).get(work), tx.town.zone)
+        closing.record(tx, release, work, finding, actor())
         return say("release_done.work_recorded", work=work)
 
     return act(reference, form, save)

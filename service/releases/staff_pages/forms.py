@@ -8,11 +8,10 @@ from typing import Any
 import wtforms
 
 from service.core.glossary import say
-from service.releases.cleanup import CleanupFinding
+from service.releases.closing import CleanupFinding
 from service.releases.corrections import FACTS
-from service.releases.forms import ReportFields
+from service.releases.forms import EditForm, ReportFields
 from service.releases.models import Release
-from service.releases.stale_forms import EditForm
 from service.toolkit.web.forms import (
     YES_OR_NO,
     Choice,

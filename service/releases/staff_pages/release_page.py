@@ -1,27 +1,33 @@
 """Everything that one release's page shows."""
 
+from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 import sqlalchemy as sa
+from flask import url_for
 
 from service.core.installation import Transaction
+from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
+from service.core.journal.entries import JournalLine
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.timers import timer_at
 from service.core.outbox.queue import messages_of
 from service.core.providers.sending import Channel
+from service.drawings.maps import Mark
+from service.drawings.shapes import Drawing
+from service.places.locating import place_of
+from service.places.mapping import town_map
 from service.releases import confirmation_reminders, confirmations
-from service.releases.cleanup import CleanupFinding, Work, findings_of
-from service.releases.closing import steps_left
-from service.releases.correction_history import corrections_of
+from service.releases.closing import CleanupFinding, Work, findings_of, steps_left
 from service.releases.delivery_status import delivery_statuses
-from service.releases.duplicate_reports.groups import group_of
-from service.releases.duplicate_reports.suggestions import offers_for
+from service.releases.duplicate_reports.groups import group_of, offers_for
 from service.releases.facility_pages.suggestions import match_status
 from service.releases.forms import NoteForm
 from service.releases.inbound_sms.models import InboundText
 from service.releases.link_holders import holdings
-from service.releases.lookup import live_among
+from service.releases.lookup import corrections_of, live_among
 from service.releases.models import Release
 from service.releases.notes import notes_of
 from service.releases.notices import alert_of
@@ -38,10 +44,70 @@ from service.releases.staff_pages.forms import (
     WaiverForm,
     WorkForm,
 )
-from service.releases.staff_pages.release_map import map_of
-from service.releases.staff_pages.timeline import timeline_of
 from service.toolkit.web.forms import Form
+from workflows.common.places import FEET_PER_METER, meters_between
 from workflows.releases.duties import CONFIRMATION, RETENTION
+
+_ROUTINE = ("message_sent", "message_delivered")
+
+
+def timeline_of(tx: Transaction, record_id: int) -> list[list[JournalLine]]:
+    """Each item is one entry, or the like messages of one minute. A failure stands alone."""
+    items: list[list[JournalLine]] = []
+    minutes = groupby(
+        entries.read(tx, record_id),
+        lambda line: (line.kind in _ROUTINE, line.at.replace(second=0, microsecond=0)),
+    )
+    for (is_routine, _), lines in minutes:
+        alike: dict[object, list[JournalLine]] = {}
+        for line in lines:
+            # An erased entry has no cause to group by.
+            cause = line.details.get("cause") if is_routine else None
+            key = (line.kind, cause) if cause else line.position
+            alike.setdefault(key, []).append(line)
+        items += alike.values()
+    return items
+
+
+_LEAST_RADIUS_FEET = 600
+_MARGIN = 1.2
+
+
+@dataclass(frozen=True)
+class ReleaseMap:
+    drawing: Drawing | None
+    is_located: bool
+    #: The references of linked reports that are not on it.
+    unlocated: list[str]
+
+
+def map_of(tx: Transaction, release: Release) -> ReleaseMap:
+    marks, unlocated, own = [], [], None
+    for each in group_of(tx, release):
+        place, is_own = place_of(tx, each.id), each.id == release.id
+        if not place or place.latitude is None or place.longitude is None:
+            unlocated += [] if is_own else [each.reference]
+        elif is_own:
+            own = Mark(place.latitude, place.longitude, "focus", each.reference)
+        else:
+            href = url_for("release.show", reference=each.reference)
+            marks.append(Mark(place.latitude, place.longitude, "other", each.reference, href))
+    farthest = max((_feet_apart(own, mark) for mark in marks), default=0) if own else 0
+    phrase = tx.installation.renderer.phrase
+    drawing = town_map(
+        tx,
+        [own, *marks] if own else marks,
+        phrase("release_map", "description", reference=release.reference),
+        around=own,
+        radius_feet=max(_LEAST_RADIUS_FEET, farthest * _MARGIN),
+        legend={style: phrase("release_map", style) for style in ("focus", "other")},
+    )
+    return ReleaseMap(drawing, own is not None, unlocated)
+
+
+def _feet_apart(one: Mark, other: Mark) -> float:
+    meters = meters_between((one.latitude, one.longitude), (other.latitude, other.longitude))
+    return meters * FEET_PER_METER
 
 
 def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from service.toolkit.pdf.blocks import (
     TextStyle,
     room_needed,
 )
-from service.toolkit.pdf.characters import is_right_to_left, needs_shaping, printable
+from service.toolkit.pdf.fonts import is_right_to_left, needs_shaping, printable
 
 _SMALL = TextStyle(7.5, 10, gray=80)
 _FOOT_MARGIN, _ABOVE_FOOTER = 40, 20

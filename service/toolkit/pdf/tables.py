@@ -5,7 +5,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from service.toolkit.pdf.blocks import SHORT, WIDTH, Block, TextStyle
-from service.toolkit.pdf.characters import printable
+from service.toolkit.pdf.fonts import printable
 
 if TYPE_CHECKING:
     from fpdf.table import Table

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -10,8 +11,7 @@ import sqlalchemy as sa
 from service import limits
 from service.core.installation import Installation, Transaction
 from service.core.journal import entries
-from service.core.journal.attachments import attach
-from service.core.journal.disk_space import has_room
+from service.core.journal.attachments import attach, has_room
 from service.core.obligations.timers import BackgroundJob, Due, NotYet, set_timer
 from service.toolkit.photos import reasons, twilio_media
 from service.toolkit.photos.models import Photo
@@ -191,3 +191,27 @@ def _photo(tx: Transaction, due: Due) -> Photo:
 
 def _photos_of(tx: Transaction, record_id: int) -> list[Photo]:
     return list(tx.session.scalars(sa.select(Photo).filter_by(record_id=record_id)))
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Ready with an attachment, failed with a reason, and otherwise waiting."""
+
+    attachment_id: int | None
+    width: int
+    height: int
+    reason: str
+
+    @property
+    def failed(self) -> bool:
+        return bool(self.reason)
+
+    @property
+    def waiting(self) -> bool:
+        return not (self.attachment_id or self.failed)
+
+
+def gallery(tx: Transaction, record_id: int) -> list[Shot]:
+    query = sa.select(Photo.attachment_id, Photo.width, Photo.height, Photo.failure)
+    rows = tx.session.execute(query.filter_by(record_id=record_id).order_by(Photo.id))
+    return [Shot(*row) for row in rows]

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.installation import Transaction
-from service.core.journal.disk_space import has_room
+from service.core.journal.attachments import has_room
 from service.toolkit.photos.models import HeldPhoto
 
 HELD_FOR = timedelta(hours=limits.HELD_PHOTO_HOURS)

@@ -6,7 +6,7 @@
 import re
 
 from service.core.errors import Refusal
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 from service.toolkit.spreadsheets.reading import folded
 from workflows.common.addresses import AddressError, parse_email, parse_phone
 from workflows.common.text import visible

@@ -1,14 +1,19 @@
-"""What an import would do, and what it did. A preview shows the plan that is then carried out."""
+"""What an import would do, and all that is wrong with its file."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
+from service.core.errors import Refusal
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
+
+# What an import would do, and what it did. A preview shows the plan that is then carried out.
 
 
 class RowOutcome(StrEnum):
@@ -93,3 +98,36 @@ def tally(
 
 def journal_import(tx: Transaction, things: str, actor: str, /, **details: Any) -> None:
     entries.append(tx, town_record(tx).id, f"{things}_imported", actor, **details)
+
+
+ROWS_SHOWN = 20
+
+
+class Problems:
+    def __init__(self) -> None:
+        self._causes: dict[int, str] = {}
+
+    def add(self, row: int, cause: str) -> None:
+        self._causes.setdefault(row, cause)
+
+    @contextmanager
+    def in_row(self, row: int) -> Iterator[None]:
+        """Note a refusal against this row, and go on to the next."""
+        try:
+            yield
+        except Refusal as refusal:
+            self.add(row, str(refusal))
+
+    def refuse_if_any(self) -> None:
+        if not self._causes:
+            return
+        rows = sorted(self._causes)
+        lines = [say("tables.row", row=row, cause=self._causes[row]) for row in rows[:ROWS_SHOWN]]
+        if more := rows[ROWS_SHOWN:]:
+            lines.append(say("tables.more_rows", rows=more))
+        raise Refusal.worded("\n".join([say("tables.nothing_imported"), *lines]))
+
+
+def quoted(value: str) -> str:
+    """A cell, short enough for a message."""
+    return f'"{value}"' if len(value) <= 60 else f'"{value[:57]}..."'

@@ -10,7 +10,7 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.toolkit.spreadsheets import delimited, workbook
-from service.toolkit.spreadsheets.problems import Problems, quoted
+from service.toolkit.spreadsheets.import_plans import Problems, quoted
 from service.toolkit.spreadsheets.sheets import Sheet, SheetRow
 from service.toolkit.spreadsheets.writing import looks_like_formula
 from workflows.common.text import one_line, visible

@@ -8,7 +8,8 @@ from datetime import UTC, datetime
 from typing import Any
 
 import wtforms
-from flask import request
+from flask import flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 
 from service import limits
@@ -220,3 +221,14 @@ class FormWithNonce(Form):
         """
         key = sender if sender and not any(self.nonce.raw_data or ()) else self.nonce.data
         return Once.of(request.path, key, self.entered)
+
+
+def done(sentence: str, endpoint: str, /, **values: Any) -> ResponseReturnValue:
+    """Go to another page, which says what was done. Call it once the transaction has ended."""
+    flash(sentence)
+    return redirect(url_for(endpoint, **values), 303)
+
+
+def form_page(template: str, form: Form | None, /, **context: object) -> ResponseReturnValue:
+    """Show the page, with status 422 if its form was refused."""
+    return render_template(template, form=form, **context), 422 if form and form.errors else 200

@@ -4,8 +4,9 @@ Waitress stores a whole body before the application sees any of it, and answers 
 large in words of its own, by hanging up on a browser that is still sending.
 """
 
+from collections.abc import Iterable
 from typing import Any, cast
-from wsgiref.types import WSGIApplication
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 import waitress.server
 from waitress.channel import HTTPChannel
@@ -90,3 +91,15 @@ def create_server(app: WSGIApplication, host: str, port: int) -> Any:
         if isinstance(listener, waitress.server.BaseWSGIServer):
             listener.channel_class = _Connection
     return server
+
+
+class Mounted:
+    def __init__(self, app: WSGIApplication, prefix: str) -> None:
+        self._app, self._prefix = app, prefix
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        path = environ.get("PATH_INFO", "")
+        if f"{path}/".startswith(f"{self._prefix}/"):
+            environ["PATH_INFO"] = path.removeprefix(self._prefix) or "/"
+        environ["SCRIPT_NAME"] = self._prefix
+        return self._app(environ, start_response)

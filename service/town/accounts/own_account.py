@@ -13,8 +13,8 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
-from service.toolkit.web.answers import form_page
-from service.town.accounts import actions, known_browsers, passwords, second_factor, throttle
+from service.toolkit.web.forms import form_page
+from service.town.accounts import actions, known_browsers, passwords, throttle
 from service.town.accounts.forms import ChangePasswordForm, PasswordForm, SecondFactorForm
 from service.town.accounts.models import User
 
@@ -48,14 +48,14 @@ def change_password() -> ResponseReturnValue:
 def add_second_factor() -> ResponseReturnValue:
     if current_user.totp_secret:
         return redirect(url_for(".show"), 303)
-    app = second_factor.authenticator()
+    app = passwords.authenticator()
     if _OFFERED_SECRET not in session:
         session[_OFFERED_SECRET] = app.generate_totp_secret()
     secret = session[_OFFERED_SECRET]
     if (form := SecondFactorForm()).validate_on_submit():
         with form.refusals():
             with _changing(form.data["password"]) as (tx, user):
-                second_factor.add(tx, user, secret, form.data["code"])
+                passwords.add(tx, user, secret, form.data["code"])
             del session[_OFFERED_SECRET]
             return _done(say("accounts.asks_for_code"))
     return render_template(
@@ -74,7 +74,7 @@ def remove_second_factor() -> ResponseReturnValue:
     if (form := PasswordForm()).validate_on_submit():
         with form.refusals():
             with _changing(form.data["password"]) as (tx, user):
-                second_factor.remove(tx, user, actor())
+                passwords.remove(tx, user, actor())
             return _done(say("accounts.asks_password_alone"))
     return form_page("pages/sign_in/remove_second_factor.html", form)
 

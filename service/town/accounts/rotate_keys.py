@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
-from service.town.accounts import actions, invitations, second_factor
+from service.town.accounts import actions, invitations, passwords
 from service.town.accounts.models import Key, User
 
 #: Matches no password. Unlike null, it lets the owner ask for a link at /forgot.
@@ -27,7 +27,7 @@ def rotate_passwords(tx: Transaction, actor: str) -> int:
         user.password = user.password and _VOID
         actions.end_sessions(user)
         if user.totp_secret:
-            second_factor.remove(tx, user, actor)
+            passwords.remove(tx, user, actor)
         if user.active:
             invitations.send(tx, user, actor)
     return sum(user.active for user in users)

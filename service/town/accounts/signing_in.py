@@ -23,7 +23,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, Role, allow
-from service.town.accounts import actions, known_browsers, passwords, second_factor, throttle
+from service.town.accounts import actions, known_browsers, passwords, throttle
 from service.town.accounts.forms import CodeForm, SignInForm
 from service.town.accounts.models import User
 
@@ -113,8 +113,8 @@ def _check_code(claimed: User, code: str) -> User:
     with current_installation().writing() as tx:
         user = _awaiting_code(tx)
         secret = user.totp_secret if user else None
-        if not (user and secret and second_factor.authenticator().accepts(user, code, secret)):
-            raise Refusal.worded(second_factor.WRONG_CODE, field="code")
+        if not (user and secret and passwords.authenticator().accepts(user, code, secret)):
+            raise Refusal.worded(passwords.WRONG_CODE, field="code")
         throttle.refund(tx, tries)
     return user
 

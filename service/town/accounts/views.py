@@ -13,7 +13,7 @@ from service.core.installation import Transaction
 from service.core.providers.sending import Channel
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Role, actor, allow
-from service.town.accounts import actions, invitations, second_factor
+from service.town.accounts import actions, invitations, passwords
 from service.town.accounts.forms import InvitationForm, RoleForm, TokenForm
 from service.town.accounts.models import ApiToken, PasswordLink, User
 
@@ -88,7 +88,7 @@ def send_link(id: int) -> ResponseReturnValue:
 @blueprint.post(f"/{_ID}/second-factor/reset")
 @allow(Role.ADMIN)
 def reset_second_factor(id: int) -> ResponseReturnValue:
-    return _change(id, second_factor.remove, "can sign in with a password alone.")
+    return _change(id, passwords.remove, "can sign in with a password alone.")
 
 
 @blueprint.post("/tokens")

@@ -9,7 +9,7 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.providers.sending import Channel
 from service.toolkit.spreadsheets.contact_cells import bad_phone, read_email, read_phone
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import quoted
 from service.toolkit.spreadsheets.reading import folded
 from service.town.contacts.duty_hours import HoursError, parse_hours, show_hours
 from service.town.contacts.models import Contact

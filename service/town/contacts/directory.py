@@ -160,3 +160,14 @@ def _load(tx: Transaction) -> tuple[dict[int, Contact], dict[int, Member]]:
         key: Member(key, contact.body, contact.step, parse_hours(contact.hours), tuple(away[key]))
         for key, contact in contacts.items()
     }
+
+
+def with_address(tx: Transaction, address: str) -> list[OnDuty]:
+    """Each contact who has it, on duty or not, with every way of reaching them."""
+    query = sa.select(Contact).where(
+        Contact.retired_at.is_(None), sa.or_(Contact.phone == address, Contact.email == address)
+    )
+    return [
+        OnDuty(each.name, each.body, each.step, *routes_to(tx, each, each.body))
+        for each in tx.session.scalars(query.order_by(Contact.id)).all()
+    ]

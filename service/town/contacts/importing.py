@@ -9,11 +9,10 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.toolkit.spreadsheets import import_plans
 from service.toolkit.spreadsheets.contact_cells import PHONE_HEADINGS
-from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome
-from service.toolkit.spreadsheets.problems import quoted
+from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, quoted
 from service.toolkit.spreadsheets.reading import Column, Table, read_table
 from service.town.contacts import changes, directory
-from service.town.contacts.absences import absences_not_over
+from service.town.contacts.changes import absences_not_over
 from service.town.contacts.details import ContactDetails, identity, read_body, read_details
 from service.town.contacts.models import Contact
 from workflows.common.addresses import show_phone

@@ -1,20 +1,55 @@
 """The staff's contacts pages."""
 
+from typing import Any
+
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from service.core.db import LARGEST_ID
+from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.answers import done, form_page
-from service.town.contacts import absences, changes, coverage, directory
-from service.town.contacts.forms import AbsenceForm, ContactForm
+from service.toolkit.web.forms import Day, Form, LineInput, Ticks, done, form_page
+from service.town.contacts import changes, directory, warnings
+from service.town.contacts.details import ContactDetails, read_details
 from service.town.contacts.models import Contact
 from service.town.contacts.warnings import review_bodies, review_contact
 from workflows.common.addresses import show_phone
+from workflows.town.profile import Town
+
+# The forms of the contacts pages. `details.read_details` checks a contact, as it does a file's.
+
+
+class ContactForm(Form):
+    name = LineInput(say("contacts.no_name"))
+    body = LineInput(say("contacts.no_body"))
+    phone = LineInput()
+    email = LineInput()
+    channels = Ticks()
+    step = LineInput()
+    hours = LineInput()
+
+    def details(self, town: Town) -> ContactDetails:
+        typed: dict[str, Any] = {field.name: field.data or "" for field in self}
+        return read_details(town, typed | {"channels": " ".join(typed["channels"])})
+
+
+class AbsenceForm(Form):
+    first_on = Day()
+    last_on = Day()
+    stand_in = LineInput()
+
+    @property
+    def stand_in_id(self) -> int | None:
+        typed = self.stand_in.data
+        if typed and not (typed.isdecimal() and 0 < int(typed) <= LARGEST_ID):
+            raise Refusal("contacts.unknown_stand_in", field="stand_in")
+        return int(typed) if typed else None
+
 
 blueprint = Blueprint("contacts", __name__, url_prefix="/staff/contacts")
 
@@ -30,7 +65,7 @@ def index() -> ResponseReturnValue:
         return render_template(
             "pages/contacts/index.html",
             bodies=review_bodies(tx),
-            gaps=coverage.gaps(tx),
+            gaps=warnings.gaps(tx),
             history=history[::-1][:_CHANGES_SHOWN],
         )
 
@@ -43,9 +78,9 @@ def on_duty() -> ResponseReturnValue:
         return render_template(
             "pages/contacts/on_duty.html",
             now=tx.now,
-            until=tx.now + coverage.HORIZON,
+            until=tx.now + warnings.HORIZON,
             steps={body: directory.on_duty(tx, body) for body in bodies},
-            gaps={body: coverage.gaps_of(tx, body) for body in bodies},
+            gaps={body: warnings.gaps_of(tx, body) for body in bodies},
         )
 
 
@@ -106,7 +141,7 @@ def add_absence(contact_id: int) -> ResponseReturnValue:
 
     def enter(tx: Transaction) -> None:
         days = form.data["first_on"], form.data["last_on"]
-        absences.add_absence(tx, _contact_or_404(tx, contact_id), *days, form.stand_in_id, actor())
+        changes.add_absence(tx, _contact_or_404(tx, contact_id), *days, form.stand_in_id, actor())
 
     if form.saves(enter):
         return done(say("contacts.absence_saved"), ".edit", contact_id=contact_id)
@@ -117,7 +152,7 @@ def add_absence(contact_id: int) -> ResponseReturnValue:
 @allow(*DESK)
 def cancel_absence(contact_id: int, absence_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        absences.cancel_absence(tx, _contact_or_404(tx, contact_id), absence_id, actor())
+        changes.cancel_absence(tx, _contact_or_404(tx, contact_id), absence_id, actor())
     return done(say("contacts.absence_cancelled"), ".edit", contact_id=contact_id)
 
 

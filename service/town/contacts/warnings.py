@@ -1,7 +1,7 @@
 """Each body's contacts, with whatever would go wrong in an alert. The page has the words."""
 
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -10,7 +10,8 @@ from service.core.outbox.blocked_addresses import dead_ends
 from service.core.outbox.models import DeadEnd
 from service.core.providers.sending import Channel
 from service.town.contacts import directory
-from service.town.contacts.absences import absences_not_over
+from service.town.contacts.changes import absences_not_over
+from service.town.contacts.directory import roster
 from service.town.contacts.models import Absence, Contact
 from workflows.common.calendar import ONE_DAY
 from workflows.town.rota import Rota
@@ -118,3 +119,19 @@ def _uncovered_on(tx: Transaction, absence: Absence, rota: Rota) -> date | None:
         if not (told and told.reachable):
             return day
     return None
+
+
+HORIZON = timedelta(weeks=2)
+
+
+def gaps(tx: Transaction) -> dict[str, list[tuple[datetime, datetime]]]:
+    """For the required bodies that have contacts. One that is covered throughout is left out."""
+    return {body: found for body in tx.town.required_bodies if (found := gaps_of(tx, body))}
+
+
+def gaps_of(tx: Transaction, body: str) -> list[tuple[datetime, datetime]]:
+    """A body with no contacts has none: that has a warning of its own."""
+    rota = roster(tx, body).rota
+    if not any(member.body == body for member in rota.members.values()):
+        return []
+    return rota.gaps(body, tx.now, tx.now + HORIZON)

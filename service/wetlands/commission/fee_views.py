@@ -9,19 +9,18 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.enforcement.event_log.fields import FieldShape
-from service.enforcement.event_log.form_fields import Typed
+from service.enforcement.event_log.forms import Typed
 from service.toolkit.spreadsheets.formats import FORMATS
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
-from service.toolkit.web.answers import done
 from service.toolkit.web.files import (
     attachment_response,
     file_response,
     takes_uploads,
     uploaded_scan,
 )
-from service.toolkit.web.forms import Form, FormWithNonce, LineInput, Ticks
-from service.wetlands.commission import fee_ledger, fee_postings
+from service.toolkit.web.forms import Form, FormWithNonce, LineInput, Ticks, done
+from service.wetlands.commission import fee_ledger
 
 blueprint = Blueprint("fees", __name__, url_prefix="/staff/wetlands/fees")
 
@@ -109,7 +108,7 @@ def download(format: str) -> ResponseReturnValue:
 def approval(attachment_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         record = find_record(tx, TOWN_REFERENCE) or abort(404)
-        return attachment_response(tx, record.id, attachment_id, fee_postings.APPROVAL)
+        return attachment_response(tx, record.id, attachment_id, fee_ledger.APPROVAL)
 
 
 @blueprint.post("/opening")
@@ -119,7 +118,7 @@ def open_account() -> ResponseReturnValue:
 
     def act(tx: Transaction) -> None:
         figures = form.on.value, form.amount.value, form.data["source"]
-        fee_postings.open_account(tx, *figures, actor(), form.once())
+        fee_ledger.open_account(tx, *figures, actor(), form.once())
 
     return done(say("fees.opened"), ".index") if form.saves(act) else index(opening=form)
 
@@ -134,14 +133,14 @@ def withdraw() -> ResponseReturnValue:
     def act(tx: Transaction) -> None:
         if form.scan.data and not scan:
             raise Refusal("fees.empty_scan", field="scan")
-        asked = fee_postings.Withdrawal(
+        asked = fee_ledger.Withdrawal(
             on=form.on.value,
             amount=form.amount.value,
             purpose=form.data["purpose"],
             is_for_wetlands="yes" in (form.is_for_wetlands.data or ()),
             approved_on=form.approved_on.value,
         )
-        fee_postings.withdraw(tx, asked, actor(), form.once(), scan)
+        fee_ledger.withdraw(tx, asked, actor(), form.once(), scan)
 
     return done(say("fees.withdrawn"), ".index") if form.saves(act) else index(withdrawal=form)
 
@@ -152,6 +151,6 @@ def void() -> ResponseReturnValue:
     form = VoidingForm(prefix="void")
 
     def act(tx: Transaction) -> None:
-        fee_postings.void_posting(tx, form.posting.value, form.data["reason"], actor())
+        fee_ledger.void_posting(tx, form.posting.value, form.data["reason"], actor())
 
     return done(say("fees.voided"), ".index") if form.saves(act) else index(voiding=form)

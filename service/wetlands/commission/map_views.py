@@ -12,11 +12,10 @@ from service.places.locating import place_of
 from service.releases.models import Release
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, allow
-from service.toolkit.web.answers import form_page
-from service.toolkit.web.forms import Form, LineInput
+from service.toolkit.web.forms import Form, LineInput, form_page
 from service.town.contacts import directory
 from service.wetlands.commission import resource_checks, spills_near_wetlands
-from service.wetlands.commission.resource_maps import MappedSurvey, mapped
+from service.wetlands.commission.resource_checks import MappedSurvey, mapped
 from service.wetlands.permits.lookup import wetlands_rules
 from service.wetlands.permits.models import PermitFile
 

@@ -10,12 +10,11 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.event_log.fields import FieldShape
-from service.enforcement.event_log.form_fields import Typed, read_day
+from service.enforcement.event_log.forms import Typed, read_day
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, Caller, actor, allow
-from service.toolkit.web.answers import done, form_page
-from service.toolkit.web.forms import Form, LineInput
-from service.wetlands.commission import agenda, meetings
+from service.toolkit.web.forms import Form, LineInput, done, form_page
+from service.wetlands.commission import meetings
 from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.lookup import permit_or_404
 from workflows.wetlands.status import FilingStatus
@@ -83,7 +82,7 @@ def change(day: str) -> ResponseReturnValue:
         return done(say("filing_gists.meeting_changed"), ".index")
     with installation.reading() as tx:
         meeting = _meeting_or_404(tx, day)
-        items = agenda.items_on(tx, meeting.day)
+        items = meetings.items_on(tx, meeting.day)
         return form_page("pages/commission/meeting.html", form, meeting=meeting, items=items)
 
 
@@ -96,7 +95,7 @@ def meetings_for(standing: FilingStatus) -> dict[str, Any]:
     sitting = standing.hearing.next_sitting
     meeting = known.get(sitting.event.date) if sitting else None
     offers = [(each, known[each.day]) for each in standing.hearing.offers(held, standing.as_of)]
-    trouble = agenda.trouble_with(sitting.event, meeting) if sitting else ""
+    trouble = meetings.trouble_with(sitting.event, meeting) if sitting else ""
     others = [(offer, each) for offer, each in offers if trouble or each is not meeting]
     return {"offers": others, "trouble": trouble}
 
@@ -118,7 +117,7 @@ def schedule(reference: str) -> ResponseReturnValue:
 @allow(Caller.PUBLIC)
 def agendas() -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        days = agenda.calendar_since(tx, tx.today - _RECENT)
+        days = meetings.calendar_since(tx, tx.today - _RECENT)
         return render_template("pages/commission/agendas.html", days=days, today=tx.today)
 
 
@@ -127,7 +126,7 @@ def agendas() -> ResponseReturnValue:
 def agenda_of(day: str) -> ResponseReturnValue:
     held_on = _day_or_404(day)
     with current_installation().reading() as tx:
-        meeting, items = meetings.meeting_on(tx, held_on), agenda.items_on(tx, held_on)
+        meeting, items = meetings.meeting_on(tx, held_on), meetings.items_on(tx, held_on)
         if not (meeting or items):
             abort(404)
         return render_template(
@@ -137,13 +136,13 @@ def agenda_of(day: str) -> ResponseReturnValue:
 
 def _calendar_page(refused: MeetingForm | None = None) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        days = agenda.calendar_since(tx, tx.today - _RECENT)
+        days = meetings.calendar_since(tx, tx.today - _RECENT)
         latest = next((each for each in reversed(days.values()) if each), None)
         return form_page(
             "pages/commission/meetings.html",
             refused or MeetingForm.like(latest),
-            days=[(day, meeting, agenda.items_on(tx, day)) for day, meeting in days.items()],
-            trouble_with=agenda.trouble_with,
+            days=[(day, meeting, meetings.items_on(tx, day)) for day, meeting in days.items()],
+            trouble_with=meetings.trouble_with,
             today=tx.today,
             lines=meetings.changes_to_meetings(tx)[-_MOST_CHANGES:],
         )

@@ -1,5 +1,7 @@
-"""The Commission's calendar of meetings, and setting a hearing for one of them."""
+"""The Commission's meetings: its calendar, setting a hearing for one, and the agenda."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import date, time
 
 import sqlalchemy as sa
@@ -8,13 +10,18 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record, town_record
+from service.core.obligations.flags import PendingDecision
+from service.core.obligations.ledger import calendar_of
+from service.enforcement.event_log.models import StoredEvent
 from service.enforcement.event_log.storage import check_day
 from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.actions import enter_event
-from service.wetlands.permits.lookup import standing_of
+from service.wetlands.permits.lookup import facts_of, standing_of
 from service.wetlands.permits.models import PermitFile
+from workflows.common.event_log import Log
+from workflows.wetlands import events
 from workflows.wetlands.events import ApplicationWithdrawn, HearingScheduled
-from workflows.wetlands.hearings import Offer
+from workflows.wetlands.hearings import Hearing, Offer
 
 ADDED, CHANGED, CANCELLED = "meeting_added", "meeting_changed", "meeting_cancelled"
 
@@ -115,3 +122,66 @@ def _journal(
     tx: Transaction, kind: str, actor: str, meeting: Meeting, **more: dict[str, str]
 ) -> None:
     entries.append(tx, town_record(tx).id, kind, actor, meeting=_as_journalled(tx, meeting), **more)
+
+
+# What the Commission hears on a day. Nothing is listed until staff have set it for a hearing.
+
+
+_SITTINGS = (events.HearingScheduled, events.HearingContinued, events.ReviewNoticed)
+#: What comes of a sitting, which leaves it on that day's agenda.
+_OUTCOMES = (events.HearingContinued, events.HearingClosed, events.ReviewHeard, events.Decision)
+
+
+@dataclass(frozen=True)
+class AgendaItem:
+    file: PermitFile
+    sitting: events.Sitting
+
+
+def items_on(tx: Transaction, day: date) -> list[AgendaItem]:
+    ever_set = sa.select(StoredEvent.record_id).where(
+        StoredEvent.type.in_([each.name() for each in _SITTINGS]),
+        StoredEvent.fields["date"].as_string() == str(day),
+    )
+    query = sa.select(PermitFile).where(PermitFile.id.in_(ever_set)).order_by(PermitFile.id)
+    items = []
+    for file in tx.session.scalars(query).all():
+        facts = facts_of(tx, file)
+        beforehand = Log(
+            each
+            for each in facts.log.until(day).entries
+            if each.on < day or not isinstance(each.event, _OUTCOMES)
+        )
+        sitting = Hearing(replace(facts, log=beforehand), calendar_of(tx, file.record)).next_sitting
+        if sitting and sitting.event.date == day:
+            items.append(AgendaItem(file, sitting.event))
+    return items
+
+
+def calendar_since(tx: Transaction, first: date) -> dict[date, Meeting | None]:
+    """A hearing can be set for a day on which no meeting was entered."""
+    set_for = sa.select(PermitFile.next_sitting_on).where(PermitFile.next_sitting_on >= first)
+    days: dict[date, Meeting | None] = dict.fromkeys(filter(None, tx.session.scalars(set_for)))
+    days |= {each.day: each for each in meetings_since(tx, first)}
+    return {day: days[day] for day in sorted(days)}
+
+
+def trouble_with(sitting: events.Sitting, meeting: Meeting | None) -> str:
+    """A key of the glossary, if the meeting is no longer what the hearing was noticed for.
+
+    A hearing may be set for later in the evening than its meeting begins.
+    """
+    if not meeting:
+        return ""
+    if meeting.is_cancelled:
+        return "meeting_off"
+    is_before = sitting.at is not None and sitting.at < meeting.at
+    return "meeting_differs" if is_before or sitting.place not in ("", meeting.place) else ""
+
+
+def flags(tx: Transaction) -> Iterator[PendingDecision]:
+    for day, meeting in calendar_since(tx, tx.today).items():
+        for item in items_on(tx, day) if meeting else ():
+            if item.file.next_sitting_on == day and (key := trouble_with(item.sitting, meeting)):
+                words = tx.phrase("filing_gists", key, day=day)
+                yield PendingDecision(item.file.reference, words)

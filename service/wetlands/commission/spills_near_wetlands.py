@@ -15,9 +15,9 @@ from service.core.outbox.models import Message
 from service.core.providers.sending import Channel
 from service.places.locating import PLACED, place_of
 from service.releases import notices
-from service.releases.alert_content import briefing_of
 from service.releases.alerts import sending
 from service.releases.models import Release
+from service.releases.notices import briefing_of
 from service.town.contacts import directory
 from service.wetlands.commission.resource_checks import survey_place
 from service.wetlands.permits.lookup import wetlands_rules

@@ -18,7 +18,7 @@ from service.enforcement.event_log.storage import Paper
 from service.enforcement.parties.matching import Named, as_one_line, keys_of, party_for
 from service.enforcement.parties.models import Party
 from service.toolkit.web.access import COMMISSION
-from service.wetlands.permits import issuing, notifications
+from service.wetlands.permits import notifications
 from service.wetlands.permits.abutters import drawing_up
 from service.wetlands.permits.deadlines import sync_deadlines
 from service.wetlands.permits.lookup import (
@@ -78,7 +78,7 @@ def file_application(
         )
         storage.store_entry(tx, file.id, LoggedEvent(1, plans), actor, papers)
     sync_deadlines(tx, file)
-    issuing.on_filed(tx, file)
+    notifications.on_filed(tx, file)
     if once:
         once.remember(tx, file.id)
     return file
@@ -162,7 +162,7 @@ FILINGS = RecordKind(
     find_to_change=permit_or_404,
     checked=checked_against_file,
     sync_deadlines=sync_deadlines,
-    on_entered=issuing.on_entered,
+    on_entered=notifications.on_entered,
     on_voided=notifications.correct,
 )
 enter_event, void_event = FILINGS.enter_event, FILINGS.void_event

@@ -9,19 +9,32 @@ from flask import url_for
 from service.core.installation import Transaction
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
-from service.enforcement.event_log.api import Listing, add_event_routes, page_of
+from service.enforcement.event_log.api import (
+    AsOfSchema,
+    Listing,
+    add_event_routes,
+    describe_history,
+    describe_record,
+    page_of,
+)
 from service.enforcement.event_log.event_schemas import EventSchema
-from service.enforcement.event_log.schemas import AsOfSchema, describe_history, describe_record
+from service.enforcement.parties.forms import describe_party
 from service.enforcement.parties.models import Party
-from service.enforcement.parties.schemas import describe_party
 from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
-from service.toolkit.web.openapi import LOCATION, NEXT_PAGE, ApiBlueprint
-from service.toolkit.web.schemas import API_PREFIX, IdempotencySchema, Json, once_for
-from service.wetlands.permits.abutters.status import abutters_of, warnings_of
+from service.toolkit.web.schemas import (
+    API_PREFIX,
+    LOCATION,
+    NEXT_PAGE,
+    ApiBlueprint,
+    IdempotencySchema,
+    Json,
+    once_for,
+)
+from service.wetlands.permits.abutters.drawing_up import abutters_of, warnings_of
 from service.wetlands.permits.actions import FILINGS, FilingParticulars, file_application
-from service.wetlands.permits.lookup import PERMIT, permit_or_404, standing_of
+from service.wetlands.permits.lookup import PERMIT, naming, on_parcel, permit_or_404, standing_of
 from service.wetlands.permits.models import PermitFile
 from service.wetlands.permits.schemas import (
     NewPermitSchema,
@@ -29,7 +42,6 @@ from service.wetlands.permits.schemas import (
     PermitListingSchema,
     PermitSchema,
 )
-from service.wetlands.permits.search import naming, on_parcel
 from workflows.wetlands.events import EVENTS
 
 blueprint = ApiBlueprint(

@@ -13,10 +13,10 @@ from service.enforcement.event_log.papers import printable
 from service.enforcement.event_log.storage import PAPER
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
-from service.toolkit.web.answers import done
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
 from service.toolkit.web.files import attachment_response, takes_uploads
-from service.wetlands.permits import issuing, private_links, public_limits, submissions
+from service.toolkit.web.forms import done
+from service.wetlands.permits import notifications, private_links, public_forms, submissions
 from service.wetlands.permits.abutters import papers as abutter_papers
 from service.wetlands.permits.lookup import standing_of
 from service.wetlands.permits.models import PermitFile
@@ -80,7 +80,7 @@ def own_paper(token: str, file_id: int) -> ResponseReturnValue:
 def issued_paper(token: str, number: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         file, _ = _behind(tx, token)
-        theirs = {each.number: each for each in issuing.papers_for_applicant(tx, file)}
+        theirs = {each.number: each for each in notifications.papers_for_applicant(tx, file)}
         paper = printable(tx, file, theirs.get(number) or abort(404), paper_for)
     return paper.response()
 
@@ -108,7 +108,7 @@ def _send(token: str, form: SendingForm) -> None:
         if once.earlier_record_id(tx):
             return
     sent_as, words = form.data["sent_as"], form.data["words"]
-    spending = public_limits.spending(installation, public_limits.for_link(token), address, papers)
+    spending = public_forms.spending(installation, public_forms.for_link(token), address, papers)
     with spending, installation.writing() as tx:
         submissions.send_in(tx, *_behind(tx, token), sent_as, words, papers, once)
 
@@ -134,7 +134,7 @@ def _page(token: str, form: SendingForm) -> str:
             own=_their_own(tx, file),
             labels={each.entry.number: each.sent_as for each in sent},
             unchecked={each.entry.number for each in sent if each.awaits},
-            issued=issuing.papers_for_applicant(tx, file),
+            issued=notifications.papers_for_applicant(tx, file),
             for_abutters=_for_abutters(tx, file, standing),
         )
 

@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.obligations.flags import PendingDecision
-from service.enforcement.event_log.display import for_the_board
+from service.enforcement.event_log.fields import for_the_board
 from service.wetlands.permits.lookup import standing_of
 from service.wetlands.permits.models import PermitFile
 

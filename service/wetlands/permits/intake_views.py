@@ -9,8 +9,8 @@ from service.enforcement.event_log.views import answered
 from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, actor, allow
-from service.toolkit.web.answers import done
 from service.toolkit.web.files import takes_uploads
+from service.toolkit.web.forms import done
 from service.wetlands.permits import actions
 from service.wetlands.permits.lookup import permit_or_404
 from service.wetlands.permits.staff_forms import FilingParticularsForm, PaperFilingForm

@@ -4,12 +4,14 @@ from typing import Any
 
 from service.core.installation import Transaction
 from service.core.journal.models import Attachment
+from service.core.obligations.timers import BackgroundJob
 from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message, Status
 from service.core.outbox.queue import Draft, Route
 from service.core.providers.sending import Channel
 from service.enforcement.event_log import storage
-from service.enforcement.event_log.models import StoredEvent
+from service.enforcement.event_log.models import StoredEvent, Voiding
+from service.enforcement.event_log.papers import ListedPaper, freeze, keeper
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour, send_letter
 from service.wetlands.permits import papers, private_links
@@ -122,3 +124,35 @@ def _tell_parties(
         at = decent_hour(tx, route.channel)
         drafts.append(Draft(route, words, attachment_ids=attached, not_before=at))
     queue.enqueue(tx, file.id, name, drafts, round=str(entry.number))
+
+
+_KEEP = "keep_permit_paper"
+
+
+def on_filed(tx: Transaction, file: PermitFile) -> None:
+    if tx.today - file.received_on <= papers.STILL_NEWS:
+        private_links.send_receipt(tx, file)
+        tell_desk(tx, file)
+
+
+def on_entered(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> None:
+    # A filing outlives a profile that has dropped the table, which names whose paper it is.
+    if not tx.town.wetlands:
+        return
+    if type(entry.event) in papers.DECIDED:
+        freeze(tx, file.id, entry.number, papers.paper_for(tx, file, entry), _KEEP)
+    else:
+        tell_of(tx, file, entry)
+
+
+def papers_for_applicant(tx: Transaction, file: PermitFile) -> list[ListedPaper]:
+    return [each for each in papers.papers_of(tx, file) if not each.item.voiding]
+
+
+def _send_copy(tx: Transaction, number: int, copy: Attachment) -> None:
+    file = tx.session.get_one(PermitFile, copy.record_id)
+    if not tx.session.get(Voiding, (file.id, number)):
+        tell_of_decision(tx, file, number, copy)
+
+
+BACKGROUND_JOBS: dict[str, BackgroundJob] = {_KEEP: keeper(_send_copy)}

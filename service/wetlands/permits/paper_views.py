@@ -6,14 +6,14 @@ from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
-from service.enforcement.event_log.display import EventWords
+from service.enforcement.event_log.fields import EventWords
 from service.enforcement.event_log.forms import EventForm, event_form
 from service.enforcement.event_log.papers import paper_or_404, printable
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
-from service.toolkit.web.answers import form_page
 from service.toolkit.web.files import takes_uploads
-from service.wetlands.permits import drafts, papers
+from service.toolkit.web.forms import form_page
+from service.wetlands.permits import papers
 from service.wetlands.permits.lookup import permit_or_404, standing_of
 from workflows.wetlands.checks import events_open_to
 
@@ -71,7 +71,7 @@ def draft(reference: str, type: str) -> ResponseReturnValue:
     if form.validate():
         with form.refusals():
             with installation.writing() as tx:
-                drawn = drafts.draft(tx, permit_or_404(tx, reference), form.event(), typed, actor())
+                drawn = papers.draft(tx, permit_or_404(tx, reference), form.event(), typed, actor())
             return drawn.response()
     refused = "pages/permits/draft_refused.html"
     return form_page(refused, form, reference=reference, type=type, typed=typed)

@@ -15,9 +15,9 @@ from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message
 from service.core.outbox.queue import Draft, Route
 from service.enforcement.event_log import storage
-from service.enforcement.event_log.party_addresses import routes_to
+from service.enforcement.event_log.reminders import routes_to
 from service.enforcement.parties.models import Party
-from service.releases.send_limits import may_write
+from service.releases.reporter_messages import may_write
 from service.town.contacts.office_hours import decent_hour
 from service.wetlands.permits.models import PermitFile
 from workflows.wetlands.events import ApplicationComplete

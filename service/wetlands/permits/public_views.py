@@ -14,7 +14,7 @@ from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
 from service.toolkit.web.files import takes_uploads
-from service.wetlands.permits import actions, link_views, private_links, public_limits
+from service.wetlands.permits import actions, link_views, private_links, public_forms
 from service.wetlands.permits.lookup import find_permit
 from service.wetlands.permits.models import PermitFile
 from service.wetlands.permits.parcel_lookup import resolve_parcels
@@ -77,8 +77,8 @@ def _take(form: ApplicationForm) -> str:
         if _OUR_REFERENCE.fullmatch(number := particulars.concerns) and not find_permit(tx, number):
             raise Refusal("apply_refusals.no_such_permit", field="concerns")
     get_ready(installation)
-    spending = public_limits.spending(
-        installation, public_limits.for_filing(address), address, papers
+    spending = public_forms.spending(
+        installation, public_forms.for_filing(address), address, papers
     )
     with spending, installation.writing() as tx:
         filed = actions.file_application(

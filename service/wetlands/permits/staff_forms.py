@@ -1,24 +1,29 @@
-"""A filing's particulars, as staff type them from paper or correct them."""
+"""A filing's particulars and its events, as staff type them."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
 import wtforms
-from flask import request
+from flask import abort, request
 
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
-from service.enforcement.event_log.fields import FieldShape
-from service.enforcement.event_log.form_fields import Typed
+from service.enforcement.event_log.fields import EventWords, Field, FieldShape, fields_of
+from service.enforcement.event_log.forms import EventForm, Typed, event_form
 from service.enforcement.parties.forms import PartyForm, known_parties
 from service.enforcement.parties.matching import Named
 from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, members, new_nonce
 from service.wetlands.permits.actions import FilingParticulars
-from service.wetlands.permits.lookup import wetlands_rules
+from service.wetlands.permits.lookup import standing_of, wetlands_rules
 from service.wetlands.permits.models import PermitFile
+from service.wetlands.permits.papers import DECIDED
 from service.wetlands.permits.parcel_lookup import resolve_parcels
-from workflows.wetlands.rules import FilingKind
+from workflows.common.event_log import Event
+from workflows.wetlands import events
+from workflows.wetlands.checks import events_open_to
+from workflows.wetlands.rules import FilingKind, Procedure
 
 
 class FilerForm(PartyForm):
@@ -99,3 +104,35 @@ class PaperFilingForm(FilingParticularsForm):
     def once(self) -> Once | None:
         typed = [{k: v for k, v in part.data.items() if k != "papers"} for part in self.parts]
         return Once.of("filing", typed) if self.nonce.data else None
+
+
+def form_for(tx: Transaction, file: PermitFile, type: str) -> EventForm:
+    if not (event_type := events_open_to(file.kind).get(type)):
+        abort(404, say("event_log.no_such_step", noun=file.noun))
+    rules, standing = file.rules, standing_of(tx, file)
+    words, suggested = EventWords(tx.installation.renderer, type, {"rules": rules}), {}
+    if event_type is events.ApplicationComplete:
+        papers = standing.log.last(events.DocumentsReceived)
+        suggested["on"] = papers.on if papers else standing.application.received_on
+    stricter = list(_stricter(event_type, rules))
+    form = event_form(event_type, words, standing.log, standing.as_of, suggested, stricter=stricter)
+    if term := form.questions.get("years"):
+        term.options = {
+            years: tx.phrase("filing_gists", "term", years=int(years), rules=rules)
+            for years in term.options
+        }
+    return form
+
+
+def _stricter(event_type: type[Event], rules: Procedure) -> Iterator[Field]:
+    """History that comes through the API may lack these. Someone at the page knows them."""
+    for each in fields_of(event_type) if issubclass(event_type, events.Decision) else ():
+        if each.name == "by":
+            yield replace(each, is_required=True)
+        elif each.name == "years":
+            terms = (rules.permit_years, rules.maintenance_years)
+            yield Field(each.name, FieldShape.CHOICE, True, terms[0], is_list=False, choices=terms)
+
+
+def form_context(tx: Transaction, file: PermitFile, form: EventForm) -> dict[str, Any]:
+    return {"standing": standing_of(tx, file), "is_signed_first": form.event_type in DECIDED}

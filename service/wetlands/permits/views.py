@@ -12,18 +12,17 @@ from service.enforcement.event_log.forms import SearchForm
 from service.enforcement.event_log.views import add_record_pages
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, allow
-from service.toolkit.web.answers import form_page
-from service.toolkit.web.forms import Choice, LineInput, members
+from service.toolkit.web.forms import Choice, LineInput, form_page, members
 from service.toolkit.web.lists import page_of
-from service.wetlands.permits import drafts, papers, search
+from service.wetlands.permits import lookup, papers
+from service.wetlands.permits.abutters.drawing_up import needs_list
 from service.wetlands.permits.abutters.papers import summary
-from service.wetlands.permits.abutters.status import needs_list
 from service.wetlands.permits.actions import FILINGS
-from service.wetlands.permits.event_forms import form_context, form_for
 from service.wetlands.permits.intake_views import correct, new
 from service.wetlands.permits.lookup import requests_for_certificate, standing_of
 from service.wetlands.permits.models import PermitFile
 from service.wetlands.permits.private_links import holders_of
+from service.wetlands.permits.staff_forms import form_context, form_for
 from workflows.wetlands.rules import FilingKind
 from workflows.wetlands.steps import grouped_steps, next_steps
 from workflows.wetlands.submissions import sent_in
@@ -34,7 +33,7 @@ blueprint = Blueprint("permits", __name__, url_prefix="/staff/permits")
 class FilingSearchForm(SearchForm):
     parcel = LineInput()
     kind = Choice(members(*FilingKind))
-    stage = Choice(members(*search.STATES))
+    stage = Choice(members(*lookup.STATES))
 
 
 @blueprint.get("")
@@ -42,8 +41,8 @@ class FilingSearchForm(SearchForm):
 def index() -> ResponseReturnValue:
     with current_installation().reading() as tx:
         form = FilingSearchForm(tx)
-        page = page_of(tx, search.search(tx, **form.data)) if form.validate() else None
-        deadlines = search.next_deadlines(tx, page.rows if page else ())
+        page = page_of(tx, lookup.search(tx, **form.data)) if form.validate() else None
+        deadlines = lookup.next_deadlines(tx, page.rows if page else ())
         return form_page(
             "pages/permits/index.html", form, page=page, now=tx.now, deadlines=deadlines
         )
@@ -62,7 +61,7 @@ def _page_context(tx: Transaction, file: PermitFile) -> dict[str, Any]:
         "requests": requests_for_certificate(tx, file),
         "concerned": tx.session.get(PermitFile, file.concerns_id) if file.concerns_id else None,
         "papers": papers.papers_of(tx, file),
-        "drafts": drafts.waiting(tx, file),
+        "drafts": papers.waiting(tx, file),
         "notice": rules and sitting and papers.advertisement(tx, file, standing, sitting),
         "abutters": rules and needs_list(file) and summary(tx, file),
         "holders": holders_of(tx, file),

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from service.core.errors import Refusal
 from service.places.addresses import spelling
-from service.places.addresses.coordinates import read_point
+from service.places.addresses.importing import read_point
 from service.places.shapes.parcel_names import spelled
 from service.releases.search.filters import ARGUMENTS, Filters
+from service.releases.search.indexed_text import terms_of, words_in
 from service.releases.search.references import page_of
-from service.releases.search.words import terms_of, words_in
 from service.town.contacts.duty_hours import HoursError, parse_hours, show_hours
 from tests.support import land
 from tests.support.fuzzing import examples, jumbles, untidy

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import openpyxl
 
 from service.desk.exports import downloads
-from service.desk.imports.importers import read
+from service.desk.imports.pending_files import read
 from service.toolkit.spreadsheets import writing, xlsx
 from service.toolkit.spreadsheets.writing import Listing, csv_pieces
 from service.toolkit.spreadsheets.xlsx import xlsx_pieces

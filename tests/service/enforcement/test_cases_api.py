@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from service.releases.office_closures import add_closure, remove_closure
+from service.releases.deadlines import add_closure, remove_closure
 from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_token
 from tests.support.town import on_both_databases

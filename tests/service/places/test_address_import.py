@@ -5,7 +5,7 @@ import pytest
 from service.core.errors import Refusal
 from service.core.journal import entries
 from service.core.journal.records import town_record
-from service.places.addresses.cache import current_gazetteer, stored_addresses
+from service.places.addresses.gazetteer import current_gazetteer, stored_addresses
 from service.places.addresses.importing import import_addresses
 from service.places.addresses.matching import match
 from service.places.addresses.spelling import words_of

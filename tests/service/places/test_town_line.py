@@ -3,8 +3,7 @@
 import json
 from itertools import pairwise
 
-from service.places.addresses.cache import current_gazetteer
-from service.places.addresses.gazetteer import nearest
+from service.places.addresses.gazetteer import current_gazetteer, nearest
 from service.places.addresses.importing import import_addresses
 from service.places.town_line import doubt_of_pin
 

@@ -5,7 +5,7 @@ import pytest
 from service.core.journal import entries
 from service.core.journal.records import find_record
 from service.places.addresses.importing import import_addresses
-from service.releases.duplicate_reports.suggestions import with_offers
+from service.releases.duplicate_reports.groups import with_offers
 from service.toolkit.web.access import Role
 from tests.support.town import assert_says
 

@@ -17,7 +17,7 @@ from service.drawings.codes import qr_code
 from service.toolkit.pdf import fonts
 from service.toolkit.pdf.blocks import TextStyle
 from service.toolkit.pdf.builder import render_pdf
-from service.toolkit.pdf.characters import printable
+from service.toolkit.pdf.fonts import printable
 from service.toolkit.pdf.pages import Pages
 
 FIELD = '{% do doc.field("Said", value) %}'

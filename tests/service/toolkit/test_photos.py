@@ -12,7 +12,7 @@ from service.core.journal.attachments import attachments_of
 from service.core.journal.records import open_record
 from service.core.obligations.timers import JOB_LEASE, run_jobs
 from service.toolkit.photos import intake, reasons
-from service.toolkit.photos.gallery import gallery
+from service.toolkit.photos.intake import gallery
 from tests.support.town import on_both_databases
 
 

@@ -3,7 +3,7 @@ import pytest
 from service.core.outbox import blocked_addresses
 from service.core.providers.sending import Channel, Fault
 from service.toolkit.web.access import Role
-from service.town.contacts import coverage
+from service.town.contacts import warnings
 from tests.support.town import assert_says, on_both_databases
 
 CONTACTS = "/staff/contacts"
@@ -27,7 +27,7 @@ def mark(town, channel, address, fault):
 
 def gaps(town):
     with town.installation.reading() as tx:
-        return coverage.gaps(tx)
+        return warnings.gaps(tx)
 
 
 @on_both_databases

@@ -5,10 +5,10 @@ import pytest
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.desk.imports.importers import read
+from service.desk.imports.pending_files import read
 from service.releases.facility_pages import actions
 from service.releases.models import Release
-from service.town.facilities.file_reader import read_facilities
+from service.town.facilities.importing import read_facilities
 from service.town.facilities.models import Facility
 from tests.support.town import assert_says, on_both_databases
 

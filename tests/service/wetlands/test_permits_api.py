@@ -3,7 +3,7 @@ import random
 import pytest
 
 from service.places.parcels import import_parcels
-from service.releases.office_closures import add_closure
+from service.releases.deadlines import add_closure
 from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_token
 from tests.support.town import on_both_databases

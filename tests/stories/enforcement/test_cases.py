@@ -6,8 +6,7 @@ from datetime import date
 import sqlalchemy as sa
 from PIL import Image
 
-from service.enforcement.event_log.display import EventWords
-from service.enforcement.event_log.fields import fields_of
+from service.enforcement.event_log.fields import EventWords, fields_of
 from service.enforcement.signers.mandates import appoint_commissioner
 from service.toolkit.web.access import Role
 from service.town.accounts.models import User

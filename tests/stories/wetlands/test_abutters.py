@@ -12,9 +12,9 @@ from service.places.parcels import import_parcels
 from service.places.shapes import projection
 from service.toolkit.web.access import Role
 from service.wetlands.permits import actions, private_links
-from service.wetlands.permits.abutters import edits
+from service.wetlands.permits.abutters import drawing_up
+from service.wetlands.permits.abutters.drawing_up import abutters_of, warnings_of
 from service.wetlands.permits.abutters.papers import for_envelope
-from service.wetlands.permits.abutters.status import abutters_of, warnings_of
 from service.wetlands.permits.lookup import find_permit
 from tests.support import land
 from tests.support.town import assert_says, on_both_databases
@@ -171,9 +171,9 @@ def test_only_the_staffs_copy_of_the_sheet_gives_their_reasons(town):
     with town.installation.writing() as tx:
         found = find_permit(tx, REFERENCE)
         first, second, *_ = abutters_of(tx, found)
-        edits.strike(tx, found, first, "PRIVATE", "a test")
+        drawing_up.strike(tx, found, first, "PRIVATE", "a test")
         said = {"owner": "New Owner", "address": "9 New Rd", "reason": "PRIVATE"}
-        edits.correct(tx, found, second, **said, actor="a test")
+        drawing_up.correct(tx, found, second, **said, actor="a test")
         path, struck = private_links.private_path(tx, found), first.owner
     assert " ".join(pages_of(town.staff(PAGE), "sheet.pdf")).count("PRIVATE") == 2
     theirs = PdfReader(io.BytesIO(town.browser().open(f"{path}/abutters/sheet.pdf").response.data))

@@ -8,7 +8,7 @@ from pypdf import PdfReader
 
 from service.enforcement.parties.matching import Named
 from service.toolkit.web.access import Role
-from service.wetlands.permits import actions, issuing, papers, private_links
+from service.wetlands.permits import actions, notifications, papers, private_links
 from service.wetlands.permits.actions import FilingParticulars
 from service.wetlands.permits.lookup import permit_or_404
 from tests.support.town import assert_says
@@ -151,7 +151,7 @@ def test_everyone_hears_of_each_step_and_the_permit_is_kept_as_it_was_issued(tow
     )
     assert "The owner has not been sent the decision" in filing.staff.open(filing.page).text
     with town.installation.reading() as tx:
-        theirs = issuing.papers_for_applicant(tx, permit_or_404(tx, filing.reference))
+        theirs = notifications.papers_for_applicant(tx, permit_or_404(tx, filing.reference))
         assert [each.number for each in theirs] == [notice, continued, permit]
 
     town.catch_up(), applicant.catch_up()

@@ -15,7 +15,6 @@ from service.app.demo.year.spills import InventedSpill
 from service.core.installation import Transaction
 from service.core.obligations.ledger import obligations_of
 from service.releases import (
-    cleanup,
     closing,
     confirmation_reminders,
     confirmations,
@@ -23,7 +22,7 @@ from service.releases import (
     notes,
     updates,
 )
-from service.releases.cleanup import CleanupFinding, Work
+from service.releases.closing import CleanupFinding, Work
 from service.releases.confirmations import Statement
 from service.releases.duplicate_reports import groups
 from service.releases.models import Release
@@ -114,7 +113,7 @@ class Aftermath:
     def _record(self, tx: Transaction, release: Release, work: Work, what: str) -> None:
         facility = INVENTED.facilities.get(self.spill.facility)
         finding = CleanupFinding(tx.now, facility.name if facility else "DPW", what)
-        cleanup.record(tx, release, work, finding, CLERK)
+        closing.record(tx, release, work, finding, CLERK)
 
     def _confirm(self, tx: Transaction, release: Release) -> None:
         statement = Statement(

@@ -9,7 +9,7 @@ from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.models import Obligation
 from service.desk.statistics.figures import Counted, Figure, ReportSection, count, table
-from service.desk.statistics.obligations import OWED
+from service.desk.statistics.spills import OWED
 from service.releases.duplicate_reports.models import GroupMember
 from service.releases.models import Release
 from service.releases.retention.models import Audit, Finding

@@ -4,8 +4,7 @@ from collections import defaultdict
 
 from service.core.installation import Transaction
 from service.desk.statistics.figures import Figure, ReportSection, count, share, table
-from service.desk.statistics.obligations import deadlines_of
-from service.desk.statistics.spills import CountedSpill, spills_in
+from service.desk.statistics.spills import CountedSpill, deadlines_of, spills_in
 from service.drawings.charts import bar_chart
 from workflows.releases.duties import CONFIRMATION
 from workflows.releases.statistics import JUDGED, DeadlineOutcome, Period, judge

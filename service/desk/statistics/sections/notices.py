@@ -15,8 +15,7 @@ from service.desk.statistics.figures import (
     spread,
     table,
 )
-from service.desk.statistics.obligations import deadlines_of
-from service.desk.statistics.spills import CountedSpill, Spills, spills_in
+from service.desk.statistics.spills import CountedSpill, Spills, deadlines_of, spills_in
 from workflows.releases.duties import IMMEDIATE_NOTICE, ROUTINE_NOTICE
 from workflows.releases.statistics import JUDGED, DeadlineOutcome, Period, judge
 

@@ -1,20 +1,170 @@
-"""Drawing up a filing's list of abutters from the loaded parcels."""
+"""A filing's list of abutters: drawing it up from the parcels, staff's edits, and warnings."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
+from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.enforcement.event_log import storage
 from service.places.shapes import measuring
 from service.places.shapes.measuring import Lot, Neighborhood
-from service.toolkit.spreadsheets.problems import quoted
-from service.wetlands.permits.abutters.edits import kept_list, note_change
-from service.wetlands.permits.abutters.status import abutters_of, list_of, needs_list, rows_of
+from service.toolkit.spreadsheets.import_plans import quoted
 from service.wetlands.permits.models import Abutter, AbutterList, PermitFile
+from workflows.common.event_log import Flag
+from workflows.wetlands.events import AbuttersCertified
+from workflows.wetlands.rules import FilingKind
+
+
+def needs_list(file: PermitFile) -> bool:
+    return file.kind is not FilingKind.CERTIFICATE
+
+
+def list_of(tx: Transaction, file: PermitFile) -> AbutterList | None:
+    return tx.session.get(AbutterList, file.id)
+
+
+def rows_of(tx: Transaction, file: PermitFile) -> list[Abutter]:
+    """With those that are struck. The nearest come first, and those whom staff added last."""
+    query = sa.select(Abutter).filter_by(permit_id=file.id, is_dropped=False)
+    order = (Abutter.feet.nulls_last(), Abutter.loc_id, Abutter.id)
+    return list(tx.session.scalars(query.order_by(*order)))
+
+
+def abutters_of(tx: Transaction, file: PermitFile) -> list[Abutter]:
+    return [row for row in rows_of(tx, file) if not row.is_struck]
+
+
+def addressees_among(abutters: Iterable[Abutter]) -> list[list[Abutter]]:
+    """An owner of several parcels gets one notice. A parcel with no owner gets its own."""
+    groups: dict[object, list[Abutter]] = {}
+    for row in abutters:
+        key = (plain(row.owner), plain(row.address)) if row.owner else row.id
+        groups.setdefault(key, []).append(row)
+    return list(groups.values())
+
+
+def plain(words: str) -> str:
+    """The Assessors' table is not consistent in its capitals, commas or stops."""
+    return " ".join(words.casefold().replace(".", "").replace(",", " ").split())
+
+
+def warnings_of(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> list[str]:
+    flags = _flags(tx, file, listed)
+    return [tx.phrase("abutter_warnings", flag.code, d=flag.details) for flag in flags]
+
+
+def has_changed_since_certified(tx: Transaction, file: PermitFile) -> bool:
+    kept = list_of(tx, file)
+    if not kept or not kept.changed_at:
+        return False
+    certified = storage.log_of(tx, file).last(AbuttersCertified)
+    changed_on = kept.changed_at.astimezone(tx.town.zone).date()
+    # A certification is often entered days after it was given.
+    return bool(
+        certified and (kept.changed_after_event >= certified.number or changed_on > certified.on)
+    )
+
+
+def _flags(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> Iterator[Flag]:
+    if not needs_list(file):
+        return
+    kept, feet = list_of(tx, file), {"feet": file.rules.abutter_feet}
+    if not (kept and kept.drawn_at):
+        yield Flag("not_loaded" if file.parcels else "no_parcels")
+    if not kept:
+        return
+    if kept.past_loaded:
+        yield Flag("past_loaded", None, feet)
+    if kept.past_town_line:
+        yield Flag("past_town_line", None, feet)
+    if nameless := [row.map_par_id or row.loc_id for row in listed if not row.owner]:
+        yield Flag("no_owner", None, {"names": nameless})
+    if homeless := [row.owner for row in listed if row.owner and not row.address]:
+        yield Flag("no_address", None, {"names": list(dict.fromkeys(homeless))})
+    if has_changed_since_certified(tx, file):
+        yield Flag("changed", None, {"at": kept.changed_at})
+
+
+@dataclass(frozen=True, kw_only=True)
+class AddedAbutter:
+    owner: str
+    address: str
+    reason: str
+    map_par_id: str = ""
+    site_address: str = ""
+
+
+def add(tx: Transaction, file: PermitFile, new: AddedAbutter, actor: str) -> None:
+    """One who is already listed for the same land is not listed twice."""
+    rows, wanted = rows_of(tx, file), _identity(new)
+    if same := next((row for row in rows if _identity(row) == wanted), None):
+        restore(tx, file, same, actor)
+        return
+    if sum(row.is_added for row in rows) >= limits.ADDED_ABUTTERS:
+        raise Refusal("abutter_refusals.too_many")
+    row = Abutter(permit_id=file.id, loc_id="", **vars(new))
+    tx.session.add(row)
+    _journal(tx, file, row, "abutter_added", actor, reason=new.reason)
+
+
+def correct(
+    tx: Transaction,
+    file: PermitFile,
+    row: Abutter,
+    owner: str,
+    address: str,
+    reason: str,
+    actor: str,
+) -> None:
+    if (owner, address) != (row.owner, row.address):
+        was = _line_of(tx, row)
+        row.owner, row.address, row.reason = owner, address, reason
+        _journal(tx, file, row, "abutter_corrected", actor, was=was, reason=reason)
+
+
+def strike(tx: Transaction, file: PermitFile, row: Abutter, reason: str, actor: str) -> None:
+    if not row.is_struck:
+        row.is_struck, row.reason = True, reason
+        _journal(tx, file, row, "abutter_struck", actor, reason=reason)
+
+
+def restore(tx: Transaction, file: PermitFile, row: Abutter, actor: str) -> None:
+    if row.is_struck:
+        row.is_struck, row.reason = False, ""
+        _journal(tx, file, row, "abutter_restored", actor)
+
+
+def kept_list(tx: Transaction, file: PermitFile) -> AbutterList:
+    if not (kept := list_of(tx, file)):
+        kept = AbutterList(permit_id=file.id)
+        tx.session.add(kept)
+    return kept
+
+
+def note_change(tx: Transaction, file: PermitFile) -> None:
+    kept = kept_list(tx, file)
+    kept.changed_at, kept.changed_after_event = tx.now, storage.next_number(tx, file.id) - 1
+
+
+def _journal(
+    tx: Transaction, file: PermitFile, row: Abutter, kind: str, actor: str, **details: str
+) -> None:
+    entries.append(tx, file.id, kind, actor, abutter=_line_of(tx, row), **details)
+    note_change(tx, file)
+
+
+def _line_of(tx: Transaction, row: Abutter) -> str:
+    said = {"owner": row.owner, "address": row.address, "parcel": row.map_par_id or row.loc_id}
+    return tx.phrase("abutter_list", "line", **said)
+
+
+def _identity(row: Abutter | AddedAbutter) -> list[str]:
+    return [plain(part) for part in (row.owner, row.address, row.map_par_id)]
+
 
 REDRAWN = "abutters_redrawn"
 #: A parcel's `LOC_ID`, with an owner's name and address.

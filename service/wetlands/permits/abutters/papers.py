@@ -15,7 +15,7 @@ from service.toolkit.pdf.builder import render_pdf
 from service.toolkit.spreadsheets.formats import FORMATS
 from service.toolkit.spreadsheets.writing import Listing, Value
 from service.toolkit.web.files import file_response
-from service.wetlands.permits.abutters import status as listing
+from service.wetlands.permits.abutters import drawing_up
 from service.wetlands.permits.lookup import standing_of
 from service.wetlands.permits.models import AbutterList, PermitFile
 from workflows.common.event_log import Event
@@ -35,9 +35,9 @@ _LINES = re.compile(r"(?:((?:C/O|ATTN|%)[^,]*), )?(.+), ([^,]+,? [A-Z]{2},? [\d-
 
 def papers_for(tx: Transaction, file: PermitFile) -> list[str]:
     """With no list there are still a blank notice and an affidavit, for the Assessors' own."""
-    if not listing.needs_list(file):
+    if not drawing_up.needs_list(file):
         return []
-    kept, rows = listing.list_of(tx, file), listing.abutters_of(tx, file)
+    kept, rows = drawing_up.list_of(tx, file), drawing_up.abutters_of(tx, file)
     if not rows and not (kept and kept.drawn_at):
         return ["notices.pdf", "affidavit.pdf"]
     has_labels = any(row.owner and row.address for row in rows)
@@ -73,7 +73,7 @@ def _content(tx: Transaction, file: PermitFile, name: str, for_staff: bool) -> b
 
 def summary(tx: Transaction, file: PermitFile) -> dict[str, Any]:
     """What the papers and the staff's pages all say."""
-    kept, rows = listing.list_of(tx, file), listing.rows_of(tx, file)
+    kept, rows = drawing_up.list_of(tx, file), drawing_up.rows_of(tx, file)
     listed = [row for row in rows if not row.is_struck]
     standing = standing_of(tx, file)
     steps: list[type[Event]] = [AbuttersCertified, AffidavitFiled]
@@ -83,15 +83,15 @@ def summary(tx: Transaction, file: PermitFile) -> dict[str, Any]:
         "standing": standing,
         "steps": {step.name(): standing.log.last(step) for step in steps},
         "papers": papers_for(tx, file),
-        "has_changed": listing.has_changed_since_certified(tx, file),
+        "has_changed": drawing_up.has_changed_since_certified(tx, file),
         "now": tx.now,
         "drawn_at": kept.drawn_at if kept else None,
         "subjects": [lot for lot in kept.lots if lot["is_subject"]] if kept else [],
         "numbers": _numbers(kept),
         "listed": listed,
         "struck": [row for row in rows if row.is_struck],
-        "addressees": listing.addressees_among(listed),
-        "warnings": listing.warnings_of(tx, file, listed),
+        "addressees": drawing_up.addressees_among(listed),
+        "warnings": drawing_up.warnings_of(tx, file, listed),
         "for_envelope": for_envelope,
     }
 
@@ -100,11 +100,11 @@ def map_of(tx: Transaction, file: PermitFile) -> Drawing | None:
     """As it was when the list was drawn up. Each abutter bears its number in the list."""
     import shapely
 
-    kept = listing.list_of(tx, file)
+    kept = drawing_up.list_of(tx, file)
     if not kept or not kept.outlines:
         return None
     circle, *outlines = shapely.get_parts(shapely.from_wkb(kept.outlines))
-    listed, numbers = {row.loc_id for row in listing.abutters_of(tx, file)}, _numbers(kept)
+    listed, numbers = {row.loc_id for row in drawing_up.abutters_of(tx, file)}, _numbers(kept)
     areas = [Area(circle, "radius")]
     for lot, outline in zip(kept.lots, outlines, strict=True):
         if lot["is_subject"]:
@@ -134,7 +134,7 @@ def _numbers(kept: AbutterList | None) -> dict[str, int]:
 
 
 def _table_rows(tx: Transaction, file: PermitFile) -> Iterator[list[Value]]:
-    numbers = _numbers(listing.list_of(tx, file))
-    for row in listing.abutters_of(tx, file):
+    numbers = _numbers(drawing_up.list_of(tx, file))
+    for row in drawing_up.abutters_of(tx, file):
         note = tx.phrase("abutter_list", "note" if row.owner else "no_owner", row=row)
         yield [numbers.get(row.loc_id), *(getattr(row, name) for name in _COLUMNS[1:-1]), note]

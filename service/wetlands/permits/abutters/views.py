@@ -11,9 +11,8 @@ from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.forms import Form, LineInput
-from service.wetlands.permits.abutters import drawing_up, edits, papers
-from service.wetlands.permits.abutters.edits import AddedAbutter
-from service.wetlands.permits.abutters.status import needs_list, rows_of
+from service.wetlands.permits.abutters import drawing_up, papers
+from service.wetlands.permits.abutters.drawing_up import AddedAbutter, needs_list, rows_of
 from service.wetlands.permits.lookup import permit_or_404
 from service.wetlands.permits.models import Abutter, PermitFile
 
@@ -68,7 +67,7 @@ def redraw(reference: str) -> ResponseReturnValue:
 def add(reference: str) -> ResponseReturnValue:
     form = AdditionForm()
     if form.saves(
-        lambda tx: edits.add(tx, _file(tx, reference), AddedAbutter(**form.data), actor())
+        lambda tx: drawing_up.add(tx, _file(tx, reference), AddedAbutter(**form.data), actor())
     ):
         return _back(reference, "added", owner=form.owner.data)
     return _page(reference, form), 422
@@ -83,7 +82,7 @@ def correct(reference: str, abutter_id: int) -> ResponseReturnValue:
     if not form.validate():
         return _row_page(reference, abutter_id, correction=form), 422
     with current_installation().writing() as tx:
-        edits.correct(tx, *_row(tx, reference, abutter_id), **form.data, actor=actor())
+        drawing_up.correct(tx, *_row(tx, reference, abutter_id), **form.data, actor=actor())
     return _back(reference, "corrected", owner=form.owner.data, address=form.address.data)
 
 
@@ -95,7 +94,7 @@ def strike(reference: str, abutter_id: int) -> ResponseReturnValue:
         return _row_page(reference, abutter_id, striking=form), 422
     with current_installation().writing() as tx:
         file, row = _row(tx, reference, abutter_id)
-        edits.strike(tx, file, row, form.why_struck.data or "", actor())
+        drawing_up.strike(tx, file, row, form.why_struck.data or "", actor())
     return _back(reference, "struck")
 
 
@@ -103,7 +102,7 @@ def strike(reference: str, abutter_id: int) -> ResponseReturnValue:
 @allow(*COMMISSION)
 def restore(reference: str, abutter_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        edits.restore(tx, *_row(tx, reference, abutter_id), actor())
+        drawing_up.restore(tx, *_row(tx, reference, abutter_id), actor())
     return _back(reference, "restored")
 
 
