@@ -1,5 +1,6 @@
 """Fixtures: fake providers on loopback, a real database, and a town to tell stories in."""
 
+import gc
 import os
 import shutil
 import socket
@@ -29,6 +30,12 @@ def pytest_collection_modifyitems(items):
         parameters = item.callspec.params if hasattr(item, "callspec") else {}
         if parameters.get("engine_name") == "postgresql" or "chromium" in item.fixturenames:
             item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """The collector would otherwise walk every loaded module many times in each test."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def pytest_sessionfinish(session):
