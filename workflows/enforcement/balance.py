@@ -87,13 +87,10 @@ def account_as_of(
     as_of: date, log: Log, tickets: Sequence[DailyFine], bills: Sequence[Bill]
 ) -> CaseAccount:
     """A fine or a cost that was later reduced counts at its reduced amount from the start."""
-    charges = [
-        (
-            _Debt(each.entry.number, "fines"),
-            BalanceLine(each.entry.on, "fines", each.fine, each.entry.number),
-        )
-        for each in tickets
-    ]
+    charges = []
+    for ticket in tickets:
+        line = BalanceLine(ticket.entry.on, "fines", ticket.fine, ticket.entry.number)
+        charges.append((_Debt(line.number, "fines"), line))
     for bill in bills:
         charges += _costs_of(bill)
     books = _Books()

@@ -20,19 +20,16 @@ _Decision = events.HearingDecided | events.FineDecided | events.CostsDecided
 
 def events_open_to(violation: Violation, rules: EnforcementRules) -> dict[str, type[Event]]:
     """Those that this violation, and this bylaw, have a place for."""
-    closed: list[type[Event]] = []
-    if violation is not Violation.DISCHARGE:
-        closed.append(events.ExemptionFound)
-    if violation is not Violation.OBSTRUCTION:
-        closed.append(events.ApprovalFound)
-    for has, group in (
+    places = (
+        (violation is Violation.DISCHARGE, (events.ExemptionFound,)),
+        (violation is Violation.OBSTRUCTION, (events.ApprovalFound,)),
         (rules.suspension_citation, events.SUSPENSION),
         (rules.stormwater_permit, events.OVERFLOWS),
         (rules.tickets, events.TICKETS),
         (rules.fines, events.FINES),
         (rules.costs, events.COSTS),
-    ):
-        closed += () if has else group
+    )
+    closed = {each for has, group in places if not has for each in group}
     return {name: each for name, each in events.EVENTS.items() if each not in closed}
 
 
@@ -56,20 +53,19 @@ def check_entry(
     case.log.check(entry)
     before = CaseStatus(case, others, calendar, entry.on)
     after = CaseStatus(replace(case, log=case.log.plus(entry)), others, calendar, entry.on)
+    subject = after.log.subject_of(entry)
     if isinstance(event, events.Charge):
         _check_days(case, others, event)
     elif isinstance(event, _Decision):
         _check_reduction(after, entry, event)
     elif isinstance(event, events.OrderExtended):
-        subject = after.log.subject_of(entry)
         for order in before.orders:
             if order.entry == subject and order.deadline and event.deadline <= order.deadline:
                 raise Impossible("deadline", f"An extension must go past {order.deadline}.")
     elif isinstance(event, events.DueDateSet):
-        if (work := after.log.subject_of(entry)) and event.first_due < work.on:
+        if subject and event.first_due < subject.on:
             raise Impossible("first_due", "Costs cannot fall due before the work was finished.")
     elif isinstance(event, events.OverflowReported):
-        subject = after.log.subject_of(entry)
         for overflow in after.log.all(events.SewerOverflow):
             if overflow == subject and (event.on, event.at) < (overflow.on, overflow.event.at):
                 raise Impossible("at", "That is before the Town learned of the overflow.")
@@ -103,9 +99,8 @@ def _check_days(case: Case, others: Sequence[Case], event: events.Charge) -> Non
         twice = [each for each in charge.counts if fines.identity(charge.case, each) in asked]
         if twice and is_settled:
             day, provision = twice[0]
-            under, rule = (
-                (f" under “{provision.cited}”", " for one provision") if provision else ("", "")
-            )
+            under = f" under “{provision.cited}”" if provision else ""
+            rule = " for one provision" if provision else ""
             raise Impossible(
                 "days",
                 f"{day} was charged{under} on {charge.entry.on}, in {charge.case.reference}. "

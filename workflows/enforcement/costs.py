@@ -43,8 +43,7 @@ class Batch:
 
 def _overlap(one: Event, other: Event) -> bool:
     """The violator's receipt is not the owner's."""
-    whom = {getattr(each, "to", events.Whom.BOTH) for each in (one, other)}
-    return whom != {events.Whom.VIOLATOR, events.Whom.OWNER}
+    return {getattr(each, "to", Whom.BOTH) for each in (one, other)} != {Whom.VIOLATOR, Whom.OWNER}
 
 
 def batches_of(log: Log) -> list[Batch]:

@@ -96,6 +96,7 @@ class ApprovalFound(Event, frozen=True, kw_only=True):
     """§ 290-6C: the obstruction had prior written approval."""
 
     rests_on: str
+    letter: ClassVar[None] = None
 
 
 class ViolationEnded(Event, frozen=True, kw_only=True):
@@ -219,7 +220,8 @@ class Charge(Event, frozen=True, kw_only=True):
 
     @property
     def cited(self) -> tuple[Provision, ...]:
-        return ()
+        """A ticket has no field for provisions."""
+        return getattr(self, "provisions", ())
 
     def check(self) -> None:
         check_provisions(self.cited)
@@ -245,10 +247,6 @@ class TicketIssued(Charge, frozen=True, kw_only=True):
 class CriminalReferral(Charge, frozen=True, kw_only=True):
     #: Where each is a separate offense. Without any, the section that the violation breaks.
     provisions: tuple[Provision, ...] = ()
-
-    @property
-    def cited(self) -> tuple[Provision, ...]:
-        return self.provisions
 
 
 class TicketDeclined(Event, frozen=True, kw_only=True):
@@ -300,10 +298,6 @@ class FineImposed(Charge, frozen=True, kw_only=True):
     #: For each offense: one provision on one day.
     amount: Decimal
     is_signed: ClassVar = True
-
-    @property
-    def cited(self) -> tuple[Provision, ...]:
-        return self.provisions
 
     def check(self) -> None:
         super().check()
@@ -465,6 +459,7 @@ TICKETS = (
     TicketDeclined,
 )
 FINES = (FineImposed, FineServed, FineDecided)
+REFERRALS = (CriminalReferral,)
 COSTS = (
     *(TownWorkCompleted, CostNoticeSent, CostNoticeReceived, ProtestFiled, ProtestDecided),
     *(CourtAppealFiled, CourtDecided, DueDateSet, LienCertified, LienReleased),
@@ -472,11 +467,5 @@ COSTS = (
 PAYMENTS = (PaymentReceived, RefundPaid)
 FILE = (Note, CaseClosed, CaseReopened)
 
-EVENTS: dict[str, type[Event]] = {
-    each.name(): each
-    for group in (
-        *(FINDINGS, OVERFLOWS, SUSPENSION, ORDERS, TICKETS, FINES, (CriminalReferral,)),
-        *(COSTS, PAYMENTS, FILE),
-    )
-    for each in group
-}
+_GROUPS = FINDINGS, OVERFLOWS, SUSPENSION, ORDERS, TICKETS, FINES, REFERRALS, COSTS, PAYMENTS, FILE
+EVENTS: dict[str, type[Event]] = {each.name(): each for group in _GROUPS for each in group}

@@ -58,20 +58,16 @@ class ExemptionRules(Section, frozen=True):
 
     @property
     def kinds(self) -> list[ExemptionKind]:
-        return [
-            kind
-            for kind in ExemptionKind
-            if kind is ExemptionKind.OBSTRUCTION or self.letter_for(kind)
-        ]
+        needed = {ExemptionKind.OBSTRUCTION, *(each.needs for each in self.letters.values())}
+        return [kind for kind in ExemptionKind if kind in needed]
 
     def letter_for(self, kind: ExemptionKind) -> str:
         return next((letter for letter, each in self.letters.items() if each.needs is kind), "")
 
     def citation_for(self, kind: ExemptionKind) -> str:
-        is_obstruction = kind is ExemptionKind.OBSTRUCTION
-        return (
-            self.obstruction_citation if is_obstruction else self.citation + self.letter_for(kind)
-        )
+        if kind is ExemptionKind.OBSTRUCTION:
+            return self.obstruction_citation
+        return self.citation + self.letter_for(kind)
 
     def conditions_of(self, letter: Letter) -> list[str]:
         ppm, days = str(self.pool_chlorine_under_ppm), str(self.pool_stand_days)

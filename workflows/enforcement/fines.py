@@ -162,29 +162,16 @@ def _climb(charges: Sequence[DailyFine]) -> None:
         charge.offenses.append(Offense(day, rung, cents(ladder[min(rung, len(ladder)) - 1])))
 
 
-def uncharged_days(case: Case, charges: Sequence[DailyFine]) -> list[date]:
-    """Where provisions count, another case's charge may be for another, and so takes no day."""
-    if case.rules.fines:
-        alike = [each for each in charges if each.case.reference == case.reference]
-    else:
-        alike = [each for each in charges if each.case.violation == case.violation]
-    taken = {day for each in alike for day in each.days}
-    return [day for day in observed_days(case.log) if day not in taken]
-
-
 def delivery_duties(
     case: Case, charges: Sequence[DailyFine], excused_on: date | None, calendar: BusinessCalendar
 ) -> Iterator[Duty]:
     """MGL c. 40, § 21D. Writing a ticket does not meet it; delivering it does."""
     if not (rule := case.rules.tickets):
         return
+    alike = [each for each in charges if each.case.violation == case.violation]
     for seen in case.log.all(events.ViolationObserved):
         days = set(seen.event.days)
-        covering = [
-            each
-            for each in charges
-            if each.case.violation == case.violation and not days.isdisjoint(each.days)
-        ]
+        covering = [each for each in alike if not days.isdisjoint(each.days)]
         tickets = [each for each in covering if each.is_ticket]
         declined = None if tickets else case.log.since(seen.on).first_on(events.TicketDeclined)
         referred = None if tickets else earliest(*(each.entry.on for each in covering))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from workflows.common.calendar import BusinessCalendar, dated_duty, earliest
-from workflows.common.event_log import Flag, Log, LoggedEvent
+from workflows.common.event_log import Log, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.enforcement import events
 from workflows.enforcement.case import VIOLATOR, Case
@@ -18,13 +18,10 @@ class Order:
     entry: LoggedEvent[events.OrderIssued]
     #: What has happened to it since.
     log: Log
+    #: As extended. It is a stated day and not a period, so it does not roll.
+    deadline: date | None
     #: When the Town finished the work itself, after the deadline had passed.
     overtaken_on: date | None
-
-    @property
-    def deadline(self) -> date | None:
-        """It is a stated day and not a period, so it does not roll."""
-        return _deadline(self.entry, self.log)
 
     @property
     def served_on(self) -> date | None:
@@ -43,21 +40,16 @@ class Order:
         return not (self.complied_on or self.withdrawn_on or self.overtaken_on)
 
 
-def _deadline(entry: LoggedEvent[events.OrderIssued], log: Log) -> date | None:
-    extended = [each.event.deadline for each in log.all(events.OrderExtended)]
-    return max(filter(None, [entry.event.deadline, *extended]), default=None)
-
-
-def orders_of(case: Case) -> list[Order]:
-    orders = []
+def orders_of(case: Case) -> Iterator[Order]:
+    works = case.log.all(events.TownWorkCompleted)
     for entry in case.log.all(events.OrderIssued):
         log = case.log.about(entry)
-        deadline = _deadline(entry, log) if entry.event.kind.is_abatement else None
-        done = [each.on for each in case.log.all(events.TownWorkCompleted)]
-        orders.append(
-            Order(entry, log, earliest(*(on for on in done if deadline and on > deadline)))
+        extended = [each.event.deadline for each in log.all(events.OrderExtended)]
+        deadline = max(filter(None, [entry.event.deadline, *extended]), default=None)
+        late = (each.on for each in works if deadline and each.on > deadline)
+        yield Order(
+            entry, log, deadline, earliest(*late) if entry.event.kind.is_abatement else None
         )
-    return orders
 
 
 def order_duties(case: Case, order: Order, calendar: BusinessCalendar) -> Iterator[Duty]:
@@ -73,8 +65,3 @@ def order_duties(case: Case, order: Order, calendar: BusinessCalendar) -> Iterat
             met_on=order.complied_on,
             waived_on=earliest(order.withdrawn_on, order.overtaken_on),
         )
-
-
-def order_flags(order: Order) -> Iterator[Flag]:
-    if order.is_open and not order.served_on:
-        yield Flag("order_not_served", order.entry.number)

@@ -33,7 +33,7 @@ class CaseStatus:
         self.tickets = [each for each in self.charges if each.is_ticket]
         #: Tickets and fines: the charges that are owed to the Town.
         self.penalties = [each for each in self.charges if not each.is_referral]
-        self.orders = orders.orders_of(self.case)
+        self.orders = list(orders.orders_of(self.case))
         self.bills = costs.bills_of(self.case, calendar)
         self.suspension = self.log.standing(events.AccessSuspended, events.SuspensionLifted)
         self.lien = self.log.standing(events.LienCertified, events.LienReleased)
@@ -47,10 +47,14 @@ class CaseStatus:
 
     @property
     def uncharged_days(self) -> list[date]:
-        return fines.uncharged_days(self.case, self.history)
+        """Where provisions count, another case's charge may be for another, and so takes no day."""
+        alike = [each for each in self.history if each.case.violation == self.case.violation]
+        charges = self.charges if self.case.rules.fines else alike
+        taken = {day for each in charges for day in each.days}
+        return [day for day in fines.observed_days(self.log) if day not in taken]
 
     @property
-    def excuse(self) -> LoggedEvent[Event] | None:
+    def excuse(self) -> LoggedEvent[events.ApprovalFound | events.ExemptionFound] | None:
         """The finding by which there was no violation. § 290-7 excuses only a discharge."""
         if self.case.violation is Violation.OBSTRUCTION:
             return self.log.last(events.ApprovalFound)
@@ -119,7 +123,8 @@ class CaseStatus:
             if entry.event.is_signed and not entry.signer:
                 yield Flag("entered_as_history", entry.number, needs_action=False)
         for order in self.orders:
-            yield from orders.order_flags(order)
+            if order.is_open and not order.served_on:
+                yield Flag("order_not_served", order.entry.number)
         for charge in self.charges:
             yield from fines.charge_flags(charge)
             if self.excuse and not charge.is_dismissed:

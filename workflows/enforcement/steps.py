@@ -64,9 +64,8 @@ def _findings(standing: CaseStatus) -> Iterator[Step]:
 
 def _orders(standing: CaseStatus) -> Iterator[Step]:
     if standing.found_on and not (standing.orders or standing.ended_on or standing.excuse):
-        if standing.case.violation.is_wetlands and not standing.log.first(
-            events.ViolationNoticeIssued
-        ):
+        notice = standing.log.first(events.ViolationNoticeIssued)
+        if standing.case.violation.is_wetlands and not notice:
             yield Step(events.ViolationNoticeIssued)
         yield Step(events.OrderIssued)
     for order in (each for each in standing.orders if each.is_open):

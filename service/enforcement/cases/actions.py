@@ -35,7 +35,7 @@ from workflows.enforcement.events import (
     TicketIssued,
     ViolationObserved,
 )
-from workflows.enforcement.rules import EnforcementRules, Violation
+from workflows.enforcement.rules import Violation
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,13 +44,6 @@ class CaseParticulars:
     description: str = ""
     violator: Named | None = None
     owner: Named | None = None
-
-
-def rules_for(tx: Transaction, violation: Violation) -> EnforcementRules:
-    rules = rules_by_chapter(tx.town).get(violation.chapter)
-    if not rules or violation not in rules.violations:
-        raise Refusal("case_refusals.no_section", violation=violation, field="violation")
-    return rules
 
 
 def open_case(
@@ -65,7 +58,9 @@ def open_case(
 ) -> CaseFile:
     if once and (earlier := once.earlier_record_id(tx)):
         return tx.session.get_one(CaseFile, earlier)
-    stored_rules = msgspec.to_builtins(rules_for(tx, violation))
+    rules = rules_by_chapter(tx.town).get(violation.chapter)
+    if not rules or violation not in rules.violations:
+        raise Refusal("case_refusals.no_section", violation=violation, field="violation")
     record = open_record(tx, RECORD_KINDS[violation.chapter], "C")
     file = CaseFile(
         id=record.id,
@@ -73,7 +68,7 @@ def open_case(
         violation=violation,
         origin=origin,
         source=source,
-        stored_rules=stored_rules,
+        stored_rules=msgspec.to_builtins(rules),
     )
     said = _fill_in(tx, file, particulars)
     opened_from = source.reference if source else None
@@ -133,10 +128,8 @@ def _checked(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> Logg
         entry = replace(entry, event=msgspec.structs.replace(event, toward="fines"))
     # An approval excuses only what came after it, whenever the finding is made.
     began_on = min(event.on, log_of(tx, file).first_on(ViolationObserved) or event.on)
-    if isinstance(event, ExemptionFound) and event.exempts:
+    if isinstance(event, ApprovalFound) or (isinstance(event, ExemptionFound) and event.exempts):
         check_finding(tx, event.letter, event.rests_on, began_on)
-    elif isinstance(event, ApprovalFound):
-        check_finding(tx, None, event.rests_on, began_on)
     check_against_file(tx, file, entry)
     # A signed ticket or fine names its days and its sum for good.
     if entry.signer and (penalty := penalty_in(tx, file, entry)):

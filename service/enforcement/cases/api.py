@@ -9,7 +9,6 @@ from sqlalchemy.orm import selectinload
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.core.journal.models import Record
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
@@ -71,7 +70,8 @@ def create_case(given: Json, headers: Json) -> tuple[Json, int, dict[str, str]]:
     The violation decides the bylaw. A `dpw` token changes only stormwater cases, and a
     `conservation` token only wetlands cases.
     """
-    require_worker(given["violation"])
+    violation, once = given["violation"], once_for(headers)
+    require_worker(violation)
     particulars = CaseParticulars(
         location=given["location"],
         description=given.get("description") or "",
@@ -79,30 +79,19 @@ def create_case(given: Json, headers: Json) -> tuple[Json, int, dict[str, str]]:
         owner=given.get("owner"),
     )
     with current_installation().writing() as tx:
-        source = _source(tx, given["source"]) if given.get("source") else None
+        source = find_record(tx, given["source"].upper()) if given.get("source") else None
+        if given.get("source") and (not source or source.reference == TOWN_REFERENCE):
+            raise Refusal("case_refusals.no_source", field="source")
         origin = given.get("origin") or _ORIGINS.get(source.kind if source else "", Origin.OTHER)
         try:
             file = open_case(
-                tx,
-                given["violation"],
-                particulars,
-                actor(),
-                origin=origin,
-                source=source,
-                once=once_for(headers),
+                tx, violation, particulars, actor(), origin=origin, source=source, once=once
             )
         except Refusal as refusal:
             refusal.field = "party" if refusal.field == "violator" else refusal.field
             raise
         answer = describe_in_full(tx, file)
     return answer, 201, {"Location": url_for(".get_case", reference=answer["reference"])}
-
-
-def _source(tx: Transaction, reference: str) -> Record:
-    record = find_record(tx, reference.upper())
-    if not record or record.reference == TOWN_REFERENCE:
-        raise Refusal("case_refusals.no_source", field="source")
-    return record
 
 
 @blueprint.get("")
@@ -157,7 +146,7 @@ def describe(tx: Transaction, file: CaseFile, obligations: Iterable[Obligation])
 def describe_in_full(tx: Transaction, file: CaseFile, as_of: date | None = None) -> Json:
     """The events and obligations are as they are now. The rest is as it stands on that day."""
     standing = standing_of(tx, file, as_of)
-    account, balance = standing.account, standing.account.balance
+    account, balance, charges = standing.account, standing.account.balance, standing.charges
     return {
         **describe(tx, file, obligations_of(tx, file.id)),
         **describe_history(tx, file, standing.flags),
@@ -165,10 +154,8 @@ def describe_in_full(tx: Transaction, file: CaseFile, as_of: date | None = None)
         "balance": vars(balance) | {"total": balance.owed - balance.credit},
         "statement": list(_statement(account)),
         "tickets": [_charge(each, standing) for each in standing.tickets],
-        "fines": [_charge(each, standing) for each in standing.charges if each.is_fine],
-        "criminal_referrals": [
-            _charge(each, standing) for each in standing.charges if each.is_referral
-        ],
+        "fines": [_charge(each, standing) for each in charges if each.is_fine],
+        "criminal_referrals": [_charge(each, standing) for each in charges if each.is_referral],
         "orders": standing.orders,
         "bills": [_bill(each, account) for each in standing.bills],
         "suspended_since": standing.suspension.on if standing.suspension else None,

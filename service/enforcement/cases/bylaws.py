@@ -3,13 +3,15 @@
 from flask import abort, g
 
 from service.core.glossary import say
-from service.toolkit.web.access import COMMISSION, DESK, Role
+from service.toolkit.web.access import COMMISSION, DESK
 from workflows.enforcement.rules import Chapter, EnforcementRules, Violation
 from workflows.town.profile import Town
 
 CASE, WETLANDS_CASE = "case", "wetlands_case"
 #: The board, the digest and the feed share records out among the offices by their kind.
 RECORD_KINDS = {Chapter.STORMWATER: CASE, Chapter.WETLANDS: WETLANDS_CASE}
+#: Whoever works some kind of case, which is as much as a route can declare.
+CASEWORKERS = tuple({*DESK, *COMMISSION})
 
 
 def rules_by_chapter(town: Town) -> dict[Chapter, EnforcementRules]:
@@ -33,19 +35,9 @@ def desk_for(town: Town, violation: Violation) -> str:
     return town.wetlands.desk if town.wetlands and violation.is_wetlands else town.desk
 
 
-# Whose work a case is. All staff can read one.
-
-
-def roles_working(violation: Violation) -> tuple[Role, ...]:
-    return COMMISSION if violation.is_wetlands else DESK
-
-
-#: Whoever works some kind of case, which is as much as a route can declare.
-CASEWORKERS = tuple({role for each in Violation for role in roles_working(each)})
-
-
 def may_work(violation: Violation) -> bool:
-    return g.role in roles_working(violation)
+    """Whether a case is the caller's to change. All staff can read one."""
+    return g.role in (COMMISSION if violation.is_wetlands else DESK)
 
 
 def require_worker(violation: Violation) -> None:

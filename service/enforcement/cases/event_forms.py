@@ -47,9 +47,8 @@ def offer_days(
     oldest = on - timedelta(days=rule.deliver_within_days)
     for day in days:
         limit = rule.deliver_within_days if day < oldest else None
-        question.options[str(day)] = tx.phrase(
-            "case_gists", "day", day=day, amount=fines.get(day), limit=limit
-        )
+        words = tx.phrase("case_gists", "day", day=day, amount=fines.get(day), limit=limit)
+        question.options[str(day)] = words
     return total(fines.values())
 
 

@@ -65,7 +65,7 @@ def facts_of(tx: Transaction, files: Sequence[CaseFile]) -> dict[int, Case]:
 
 
 def _days_given(tx: Transaction, case_ids: Sequence[int]) -> Mapping[int, Given]:
-    given: dict[int, dict[tuple[date, int], date]] = {case_id: {} for case_id in case_ids}
+    given: dict[int, dict[tuple[date, int], date]] = defaultdict(dict)
     query = sa.select(Obligation.record_id, Obligation.basis, Obligation.due_on).where(
         Obligation.record_id.in_(case_ids),
         Obligation.owed_by == VIOLATOR,

@@ -6,8 +6,9 @@ from flask import abort, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
+from service.core.installation import Transaction
 from service.core.journal.models import Record
-from service.enforcement.cases import actions, lookup
+from service.enforcement.cases.actions import correct_case, enter_event, open_case
 from service.enforcement.cases.bylaws import CASEWORKERS, require_worker
 from service.enforcement.cases.forms import (
     CaseForm,
@@ -16,8 +17,8 @@ from service.enforcement.cases.forms import (
     OpeningForm,
     violations_on_offer,
 )
-from service.enforcement.cases.lookup import case_or_404, case_to_change
-from service.enforcement.cases.models import Origin
+from service.enforcement.cases.lookup import case_or_404, case_to_change, search
+from service.enforcement.cases.models import CaseFile, Origin
 from service.enforcement.cases.signers import authority_for, signer_of
 from service.enforcement.event_log.attachments import papers_of
 from service.enforcement.event_log.fields import EventWords
@@ -67,7 +68,7 @@ def offer_opening(action: str, start: Start | None = None) -> ResponseReturnValu
         require_worker(form.violation.data)
         with form.refusals():
             with installation.writing() as tx:
-                file = actions.open_case(
+                file = open_case(
                     tx,
                     form.violation.data,
                     form.particulars(),
@@ -77,7 +78,7 @@ def offer_opening(action: str, start: Start | None = None) -> ResponseReturnValu
                     once=form.once("open"),
                 )
                 if observed := form.observed():
-                    actions.enter_event(tx, file, observed, actor(), once=form.once("observe"))
+                    enter_event(tx, file, observed, actor(), once=form.once("observe"))
             return done(say("case_gists.opened"), "cases.show", reference=file.reference)
     return answered(
         "pages/cases/new.html", form=form, violations=violations, source=source, action=action
@@ -97,8 +98,14 @@ def suspend() -> ResponseReturnValue:
         order = event_form(AccessSuspended, words, Log(), tx.today)
     if order.is_entering and all([order.validate(), chosen or form.validate()]):
         with form.refusals(order):
-            reference = _suspend(chosen, form, order)
-            return done(say("case_gists.suspended"), ".show", reference=reference)
+            event, papers = order.event(), papers_of(request.files.getlist("papers"))
+            # One transaction, so that an order that is refused leaves no case behind.
+            with installation.writing() as tx:
+                file = case_or_404(tx, chosen) if chosen else _open_for(tx, form, order)
+                require_worker(file.violation)
+                signer, once = signer_of(tx, file, event), order.once(file.id)
+                enter_event(tx, file, event, actor(), signer=signer, papers=papers, once=once)
+            return done(say("case_gists.suspended"), ".show", reference=file.reference)
     with installation.reading() as tx:
         return answered(
             "pages/cases/suspend.html",
@@ -107,30 +114,14 @@ def suspend() -> ResponseReturnValue:
             chosen=chosen,
             rules=rules,
             violations=violations_on_offer(tx, Chapter.STORMWATER),
-            open_cases=tx.session.scalars(
-                lookup.search(state="open", chapter=Chapter.STORMWATER)
-            ).all(),
+            open_cases=tx.session.scalars(search(state="open", chapter=Chapter.STORMWATER)).all(),
             authority=authority_for(tx, rules.bylaw, AccessSuspended),
         )
 
 
-def _suspend(chosen: str, form: NewCaseForm, order: EventForm) -> str:
-    """In one transaction, so that an order that is refused leaves no case behind."""
-    event, papers = order.event(), papers_of(request.files.getlist("papers"))
-    with current_installation().writing() as tx:
-        if chosen:
-            file = case_or_404(tx, chosen)
-        else:
-            once = order.once("open", [part.data for part in form.parts])
-            file = actions.open_case(
-                tx, form.violation.data, form.particulars(), actor(), once=once
-            )
-        require_worker(file.violation)
-        signer = signer_of(tx, file, event)
-        actions.enter_event(
-            tx, file, event, actor(), signer=signer, papers=papers, once=order.once(file.id)
-        )
-        return file.reference
+def _open_for(tx: Transaction, form: NewCaseForm, order: EventForm) -> CaseFile:
+    once = order.once("open", [part.data for part in form.parts])
+    return open_case(tx, form.violation.data, form.particulars(), actor(), once=once)
 
 
 @allow(*CASEWORKERS)
@@ -142,6 +133,6 @@ def correct(reference: str) -> ResponseReturnValue:
     if form.validate_on_submit():
         with form.refusals():
             with installation.writing() as tx:
-                actions.correct_case(tx, case_or_404(tx, reference), form.particulars(), actor())
+                correct_case(tx, case_or_404(tx, reference), form.particulars(), actor())
             return done(say("event_log.corrected"), ".show", reference=reference)
     return answered("pages/cases/correct.html", form=form, file=file)

@@ -29,6 +29,7 @@ def paper(reference: str, number: int) -> Response:
 @blueprint.get("/drafts/<name>.pdf")
 @allow(*DESK)
 def draft(reference: str, name: str) -> Response:
+    """A paper that has to be sent before there is an event to enter."""
     with current_installation().reading() as tx:
         file = case_or_404(tx, reference)
         if name not in (papers.COST_NOTICE, papers.LIEN, papers.LIEN_RELEASE):
@@ -41,7 +42,8 @@ def draft(reference: str, name: str) -> Response:
             bills = [each for each in bills if str(each.number) == work]
             if not bills:
                 abort(404, say("case_refusals.no_such_work"))
-        drawn = papers.draft(tx, file, name, standing, bills[-1] if bills else None)
+        facts = {"event": None, "bill": bills[-1] if bills else None, "lien": standing.lien}
+        drawn = papers.draw_case_paper(tx, file, name, "draft", standing, **facts)
     return drawn.response()
 
 
@@ -56,5 +58,6 @@ def statement(reference: str) -> Response:
         except ValueError:
             raise Refusal("case_refusals.statement_date", field="as_of") from None
         storage.check_day(tx, as_of, "as_of", may_be_ahead=True)
-        drawn = papers.statement(tx, file, as_of)
+        standing = standing_of(tx, file, as_of)
+        drawn = papers.draw_case_paper(tx, file, "statement", as_of, standing, today=tx.today)
     return drawn.response()

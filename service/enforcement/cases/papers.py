@@ -1,13 +1,12 @@
 """Which paper each event has, the facts from which it is drawn up, and issuing it."""
 
-from datetime import date
 from typing import Any
 
 from service.core.installation import Transaction
 from service.core.journal.models import Attachment
 from service.enforcement.cases import suspensions
 from service.enforcement.cases.bylaws import desk_for
-from service.enforcement.cases.lookup import standing_at, standing_of
+from service.enforcement.cases.lookup import standing_at
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.event_log.models import StoredEvent
 from service.enforcement.event_log.papers import (
@@ -19,7 +18,6 @@ from service.enforcement.event_log.papers import (
 )
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement import events
-from workflows.enforcement.costs import Bill
 from workflows.enforcement.fines import observed_days
 from workflows.enforcement.status import CaseStatus
 
@@ -50,7 +48,10 @@ def papers_of(tx: Transaction, file: CaseFile) -> list[ListedPaper]:
 def paper_for(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> Printable:
     standing = standing_at(tx, file, entry)
     charge = next((each for each in standing.charges if each.entry.number == entry.number), None)
-    return _draw_up(
+    bills = (each for each in standing.bills if entry in each.log.entries and each.work)
+    stored = tx.session.get_one(StoredEvent, (file.id, entry.number))
+    exhibits = stored.attachment_ids if isinstance(entry.event, events.Inspected) else []
+    return draw_case_paper(
         tx,
         file,
         PAPERS[type(entry.event)],
@@ -60,31 +61,15 @@ def paper_for(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> Pri
         event=entry.event,
         subject=standing.log.subject_of(entry),
         charge=charge,
-        deliver_by=charge and charge.deliver_by(standing.calendar),
-        bill=next(
-            (each for each in standing.bills if entry in each.log.entries and each.work), None
-        ),
+        bill=next(bills, None),
         inspection=standing.log.last(events.Inspected),
         lien=standing.log.last(events.LienCertified),
         suspended=standing.log.last(events.AccessSuspended),
-        files=_files(tx, file, entry) if isinstance(entry.event, events.Inspected) else [],
+        files=[tx.session.get_one(Attachment, each) for each in exhibits],
     )
 
 
-def draft(
-    tx: Transaction, file: CaseFile, name: str, standing: CaseStatus, bill: Bill | None
-) -> Printable:
-    """A paper that has to be sent before there is an event to enter."""
-    context = {"entry": None, "event": None, "bill": bill, "lien": standing.lien}
-    return _draw_up(tx, file, name, "draft", standing, **context)
-
-
-def statement(tx: Transaction, file: CaseFile, as_of: date) -> Printable:
-    standing = standing_of(tx, file, as_of)
-    return _draw_up(tx, file, "statement", as_of, standing, entry=None, today=tx.today)
-
-
-def _draw_up(
+def draw_case_paper(
     tx: Transaction, file: CaseFile, name: str, which: object, standing: CaseStatus, **context: Any
 ) -> Printable:
     return draw_up(
@@ -97,13 +82,8 @@ def _draw_up(
         standing=standing,
         is_draft=which == "draft",
         seen=[day for day in observed_days(standing.log) if day <= standing.as_of],
-        **context,
+        **{"entry": None} | context,
     )
-
-
-def _files(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> list[Attachment]:
-    stored = tx.session.get_one(StoredEvent, (file.id, entry.number))
-    return [tx.session.get_one(Attachment, each) for each in stored.attachment_ids]
 
 
 _OF_COSTS = (events.CostNoticeSent, events.LienCertified, events.LienReleased)
@@ -122,14 +102,12 @@ def on_entered(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> No
     if not (lacks_step or lacks_work):
         freeze(tx, file.id, entry.number, paper_for(tx, file, entry))
     if isinstance(event, events.AccessSuspended):
-        suspension = standing_of(tx, file).suspension
-        if suspension and suspension.number == entry.number:
-            suspensions.announce(tx, file, suspension)
+        suspensions.announce(tx, file, entry.number)
     elif isinstance(event, events.SuspensionLifted):
-        suspensions.follow_up(tx, file, standing_of(tx, file).suspension, is_voided=False)
+        suspensions.follow_up(tx, file, is_voided=False)
 
 
 def on_voided(tx: Transaction, file: CaseFile, number: int) -> None:
     voided = tx.session.get_one(StoredEvent, (file.id, number)).type
     if voided in (events.AccessSuspended.name(), events.SuspensionLifted.name()):
-        suspensions.follow_up(tx, file, standing_of(tx, file).suspension, is_voided=True)
+        suspensions.follow_up(tx, file, is_voided=True)

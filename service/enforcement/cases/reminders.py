@@ -1,6 +1,6 @@
 """Who is reminded of each of a case's deadlines, and when."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -50,9 +50,7 @@ def _chases(
     desk = desk_for(tx.town, file.violation)
     # A message sends its reader to the town's desk, which here is that of the case's bylaw.
     town = msgspec.structs.replace(tx.town, desk=desk)
-    for row in owed:
-        if not row.is_unsettled:
-            continue
+    for row in (each for each in owed if each.is_unsettled):
         schedule = _SCHEDULES.get(row.kind, _USUAL)
         if row.owed_by == TOWN:
             yield Chase(row, desk, "case_for_desk", schedule, {"file": file})
@@ -60,12 +58,11 @@ def _chases(
         paper, reached, facts = _paper_behind(row, standing)
         context = {"town": town, "file": file, "paper": paper, "was_served": bool(reached), **facts}
         yield Chase(row, desk, "case_for_desk", ONLY_WHEN_LAPSED, context)
-        if paper and reached and not _is_old_history(tx, file, paper):
+        if paper and reached and (paper.signer or entered_after(tx, file.id, paper) <= _LONG_PAST):
             sides = ((Whom.VIOLATOR, file.violator), (Whom.OWNER, file.owner))
             parties = [party for whom, party in sides if party and reached & {whom, Whom.BOTH}]
-            yield Chase(
-                row, partial(routes_to, parties=parties), "case_deadline", schedule, context
-            )
+            routes = partial(routes_to, parties=parties)
+            yield Chase(row, routes, "case_deadline", schedule, context)
 
 
 def _paper_behind(
@@ -80,24 +77,16 @@ def _paper_behind(
     elif row.kind == orders.ORDER_COMPLIANCE:
         for order in standing.orders:
             if str(order.entry.number) == row.occurrence:
-                return order.entry, _whom(order.log.all(events.OrderServed)), {}
+                reached = {each.event.to for each in order.log.all(events.OrderServed)}
+                return order.entry, reached, {}
     elif row.kind in (costs.PROTEST_OR_PAY, costs.PAYMENT):
         bill = standing.bills[int(row.occurrence or 1) - 1]
         if bill.number:
             receipts = bill.log.all(events.CostNoticeReceived)
             paper = bill.decision if row.kind == costs.PAYMENT else receipts[-1]
-            return paper, _whom(receipts), {"amount": standing.account.unpaid[bill.number]}
+            reached = {each.event.to for each in receipts}
+            return paper, reached, {"amount": standing.account.unpaid[bill.number]}
     return None, set(), {}
-
-
-def _whom(
-    entries: Iterable[LoggedEvent[events.OrderServed | events.CostNoticeReceived]],
-) -> set[Whom]:
-    return {each.event.to for each in entries}
-
-
-def _is_old_history(tx: Transaction, file: CaseFile, paper: LoggedEvent[Event]) -> bool:
-    return not paper.signer and entered_after(tx, file.id, paper) > _LONG_PAST
 
 
 HANDLERS = reminders.handlers(_TIMER, _chases_of)

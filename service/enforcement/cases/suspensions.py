@@ -4,31 +4,28 @@ from service.core.installation import Transaction
 from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message, Status
 from service.core.outbox.queue import Draft, Route
+from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.event_log.reminders import routes_to
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour
-from workflows.common.event_log import LoggedEvent
-from workflows.enforcement.events import AccessSuspended
 
 _SUSPENDED, _ENDED = "drain_access_suspended", "drain_access_restored"
 
 
-def announce(tx: Transaction, file: CaseFile, entry: LoggedEvent[AccessSuspended]) -> None:
+def announce(tx: Transaction, file: CaseFile, number: int) -> None:
+    entry = standing_of(tx, file).suspension
+    if not entry or entry.number != number:
+        return
     routes = directory.alert_routes(tx, [tx.town.desk])
     routes += routes_to(tx, filter(None, (file.violator, file.owner)), every_way=True)
     queue.cancel(tx, file.id, Message.cause == _ENDED)
     _tell(tx, file, _SUSPENDED, routes, entry=entry)
 
 
-def follow_up(
-    tx: Transaction,
-    file: CaseFile,
-    standing: LoggedEvent[AccessSuspended] | None,
-    *,
-    is_voided: bool,
-) -> None:
+def follow_up(tx: Transaction, file: CaseFile, *, is_voided: bool) -> None:
     """Put right whoever last heard what is no longer so. Anyone else hears nothing."""
+    standing = standing_of(tx, file).suspension
     true, untrue = (_SUSPENDED, _ENDED) if standing else (_ENDED, _SUSPENDED)
     queue.cancel(tx, file.id, Message.cause == untrue)
     last_heard = {

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import sqlalchemy as sa
 from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
@@ -22,6 +21,7 @@ from service.enforcement.event_log import attachments, storage
 from service.enforcement.event_log.fields import FieldShape
 from service.enforcement.event_log.forms import SearchForm, Typed
 from service.enforcement.event_log.views import add_record_pages
+from service.enforcement.exemptions.matching import exemptions_of_case
 from service.enforcement.parties.matching import namesakes
 from service.enforcement.parties.models import Party
 from service.places.locating import place_of
@@ -45,17 +45,13 @@ class CaseSearchForm(SearchForm):
     state = Choice(members(*lookup.STATES))
 
 
-def _matching(form: CaseSearchForm) -> sa.Select[CaseFile]:
-    filters = (form.party.data, form.violation.data, form.state.data, form.bylaw.data)
-    return lookup.search(form.q.data or "", *filters)
-
-
 @blueprint.get("")
 @allow(*STAFF)
 def index() -> ResponseReturnValue:
     with current_installation().reading() as tx:
         form = CaseSearchForm(tx)
-        page = page_of(tx, _matching(form)) if form.validate() else None
+        filters = (form.party.data, form.violation.data, form.state.data, form.bylaw.data)
+        page = page_of(tx, lookup.search(form.q.data or "", *filters)) if form.validate() else None
         return form_page(
             "pages/cases/index.html",
             form,
@@ -88,6 +84,10 @@ def statement(reference: str) -> ResponseReturnValue:
 def _page_context(tx: Transaction, file: CaseFile) -> dict[str, Any]:
     standing, bylaw = standing_of(tx, file), file.rules.bylaw
     parties = {party.id: party for party in (file.violator, file.owner) if party}
+    place, drawing = place_of(tx, file.id), None
+    if place and place.latitude is not None and place.longitude is not None:
+        mark = Mark(place.latitude, place.longitude, "focus", file.reference)
+        drawing = town_map(tx, [mark], tx.phrase("case_gists", "map", file=file), around=mark)
     return {
         "standing": standing,
         "is_worker": may_work(file.violation),
@@ -96,7 +96,9 @@ def _page_context(tx: Transaction, file: CaseFile) -> dict[str, Any]:
         "unsignable": [name for name, each in EVENTS.items() if not may_issue(tx, bylaw, each)],
         "histories": [_history(tx, file, party) for party in parties.values()],
         "papers": papers_of(tx, file),
-        **_whereabouts(tx, file),
+        "place": place,
+        "drawing": drawing,
+        "exemptions": exemptions_of_case(tx, file.record, file.location, standing),
     }
 
 
@@ -109,15 +111,6 @@ def _history(tx: Transaction, file: CaseFile, party: Party) -> dict[str, Any]:
         "has_more": len(found) > _MOST_OTHER_CASES,
         "namesakes": namesakes(tx, party),
     }
-
-
-def _whereabouts(tx: Transaction, file: CaseFile) -> dict[str, Any]:
-    place = place_of(tx, file.id)
-    if not place or place.latitude is None or place.longitude is None:
-        return {"place": place, "drawing": None}
-    mark = Mark(place.latitude, place.longitude, "focus", file.reference)
-    description = tx.phrase("case_gists", "map", file=file)
-    return {"place": place, "drawing": town_map(tx, [mark], description, around=mark)}
 
 
 blueprint.add_url_rule("/new", view_func=new, methods=["GET", "POST"])

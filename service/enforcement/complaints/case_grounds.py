@@ -188,11 +188,8 @@ def _over(lead: Lead, first: date, last: date) -> Lead:
 
 def _responsible(tx: Transaction, release: Release) -> Named | None:
     if release.party_name:
-        theirs = {
-            str(row.channel): row.address
-            for row in release.correspondents
-            if row.of_party and not row.muted
-        }
+        rows = (row for row in release.correspondents if row.of_party and not row.muted)
+        theirs = {str(row.channel): row.address for row in rows}
         phone, email = theirs.get("sms", ""), theirs.get("email", "")
         return Named(
             name=release.party_name, address=release.party_address, phone=phone, email=email

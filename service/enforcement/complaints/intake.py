@@ -1,4 +1,4 @@
-"""Taking a complaint, and what staff decide about it."""
+"""Taking a complaint, which may be reported as a release too, and what staff decide about it."""
 
 import hashlib
 from dataclasses import asdict, dataclass
@@ -19,8 +19,6 @@ from workflows.common.places import Pin
 from workflows.enforcement.complaints import Timing, why_alert
 from workflows.enforcement.rules import Violation
 from workflows.town.profile import Via
-
-# Taking a complaint. One that may be a spill in progress is reported as a release too.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -78,9 +76,7 @@ def take_complaint(
             reporter_responsible=False,
             sender=sender,
             pin=pin,
-            unusable_answers={
-                f"reporter_{name}": typed for name, typed in (unusable or {}).items()
-            },
+            unusable_answers={f"reporter_{key}": text for key, text in (unusable or {}).items()},
         )
         release = report_release(tx, report, actor)
         complaint.release = release.record

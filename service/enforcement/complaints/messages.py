@@ -57,11 +57,6 @@ def send_receipt(tx: Transaction, complaint: Complaint) -> None:
     if complaint.in_flood or has_stopped(tx, channel, address) or not may_write(tx, address):
         entries.append(tx, complaint.id, "complaint_receipt_withheld", entries.SYSTEM)
         return
-    queue.send(
-        tx,
-        complaint.id,
-        "complaint_receipt",
-        [Route(channel, address, "the complainant", Audience.TYPED)],
-        reference=complaint.reference,
-        link=tx.url(private_path(tx, complaint, address)),
-    )
+    routes = [Route(channel, address, "the complainant", Audience.TYPED)]
+    reference, link = complaint.reference, tx.url(private_path(tx, complaint, address))
+    queue.send(tx, complaint.id, "complaint_receipt", routes, reference=reference, link=link)

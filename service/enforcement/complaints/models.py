@@ -1,10 +1,11 @@
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, backref, foreign, mapped_column, relationship
 
 from service.core.db import Model
 from service.core.journal.models import Record
+from service.enforcement.cases.models import CaseFile
 from workflows.enforcement.complaints import Timing
 from workflows.enforcement.rules import Violation
 from workflows.town.profile import Via
@@ -43,6 +44,12 @@ class Complaint(Model):
     record: Mapped[Record] = relationship(foreign_keys=[id], lazy="joined", innerjoin=True)
     release: Mapped[Record | None] = relationship(foreign_keys=[release_id], lazy="joined")
     case: Mapped[Record | None] = relationship(foreign_keys=[case_id], lazy="joined")
+    #: It gives a case its `complaints`, since cases cannot import this folder.
+    case_file: Mapped[CaseFile | None] = relationship(
+        primaryjoin=lambda: foreign(Complaint.case_id) == CaseFile.id,
+        backref=backref("complaints", order_by=id, viewonly=True),
+        viewonly=True,
+    )
 
     @property
     def reference(self) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-import sqlalchemy as sa
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -17,7 +16,6 @@ from service.enforcement.cases.lookup import case_or_404
 from service.enforcement.complaints import case_grounds, open_case
 from service.enforcement.complaints.case_grounds import Lead
 from service.enforcement.complaints.lookup import cases_from, complaint_behind, complaint_or_404
-from service.enforcement.complaints.models import Complaint
 from service.enforcement.complaints.open_case_forms import CaseFromRecordForm
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
@@ -47,13 +45,6 @@ def enforcement_of(release: Release) -> dict[str, Any]:
             "missed": missed,
             "findings": open_findings(tx, *unreferred),
         }
-
-
-@blueprint.app_template_global()
-def complaints_in(case_id: int) -> list[Complaint]:
-    with current_installation().reading() as tx:
-        query = sa.select(Complaint).filter_by(case_id=case_id).order_by(Complaint.id)
-        return list(tx.session.scalars(query))
 
 
 @blueprint.app_template_global()

@@ -57,9 +57,8 @@ def _take(fields: ComplaintForm, uploads: list[bytes]) -> str:
             unusable=fields.unusable,
         )
         path = private_path(tx, complaint)
-    is_kept = from_forms.keep(
-        (complaint.id, complaint.release_id), fields.nonce.data, uploads, _COMPLAINANT
-    )
+    record_ids = complaint.id, complaint.release_id
+    is_kept = from_forms.keep(record_ids, fields.nonce.data, uploads, _COMPLAINANT)
     return path if is_kept else f"{path}?done=photos_lost"
 
 

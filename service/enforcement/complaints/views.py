@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import sqlalchemy as sa
-from flask import flash, redirect, render_template, request, url_for
+from flask import abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
@@ -64,9 +64,8 @@ def log() -> ResponseReturnValue:
             said, once = form.particulars(), form.once(recent_sender())
             complaint = take_complaint(tx, said, actor(), once, unusable=form.unusable)
         flash(say("complaints.logged", complaint=complaint))
-        if not from_forms.keep(
-            (complaint.id, complaint.release_id), form.nonce.data, uploads, actor()
-        ):
+        record_ids = complaint.id, complaint.release_id
+        if not from_forms.keep(record_ids, form.nonce.data, uploads, actor()):
             flash(say("complaints.photos_lost"), "error")
         return redirect(url_for(".show", reference=complaint.reference), 303)
     held = from_forms.hold(form.data["nonce"], uploads)
@@ -101,36 +100,25 @@ def photo(reference: str, file_id: int) -> ResponseReturnValue:
         return attachment_response(tx, complaint_or_404(tx, reference).id, file_id, PHOTO)
 
 
-@blueprint.post("/complaints/<reference>/dismiss")
-@allow(*DESK)
-def dismiss(reference: str) -> ResponseReturnValue:
-    return _decide(reference, DismissForm(), intake.dismiss, say("complaints.dismissed"))
-
-
-@blueprint.post("/complaints/<reference>/attach")
-@allow(*DESK)
-def attach(reference: str) -> ResponseReturnValue:
-    return _decide(reference, AttachForm(), _attach, say("complaints.attached"))
-
-
-@blueprint.post("/complaints/<reference>/restore")
-@allow(*DESK)
-def restore(reference: str) -> ResponseReturnValue:
-    return _decide(reference, Form(), intake.restore, say("complaints.restored"))
-
-
 def _attach(tx: Transaction, complaint: Complaint, case: str, actor: str) -> None:
     if not (file := find_by_reference(tx, CaseFile, case)):
         raise Refusal("complaints.no_such_case", field="case")
     intake.attach(tx, complaint, file, actor)
 
 
-def _decide(
-    reference: str, form: Form, decide: Callable[..., None], sentence: str
-) -> ResponseReturnValue:
-    """`decide` is given the form's fields by name."""
-    if form.saves(
-        lambda tx: decide(tx, complaint_or_404(tx, reference), actor=actor(), **form.data)
-    ):
-        return done(sentence, ".show", reference=reference)
+#: Each step's form, the action that is given the form's fields by name, and what is then said.
+_STEPS: dict[str, tuple[type[Form], Callable[..., None], str]] = {
+    "dismiss": (DismissForm, intake.dismiss, "complaints.dismissed"),
+    "attach": (AttachForm, _attach, "complaints.attached"),
+    "restore": (Form, intake.restore, "complaints.restored"),
+}
+
+
+@blueprint.post("/complaints/<reference>/<step>")
+@allow(*DESK)
+def decide(reference: str, step: str) -> ResponseReturnValue:
+    form_class, act, sentence = _STEPS.get(step) or abort(404)
+    form = form_class()
+    if form.saves(lambda tx: act(tx, complaint_or_404(tx, reference), actor=actor(), **form.data)):
+        return done(say(sentence), ".show", reference=reference)
     return show(reference, form)

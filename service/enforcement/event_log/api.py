@@ -89,18 +89,11 @@ def describe_record(tx: Transaction, file: EventFile, obligations: Iterable[Obli
 
 
 def describe_history(tx: Transaction, file: EventFile, flags: Iterable[Flag]) -> Json:
-    return {
-        "events": items_of(tx, file),
-        "flags": [
-            {
-                "code": flag.code,
-                "event": flag.number,
-                "message": tx.phrase("flags", flag.code, d=flag.details),
-                "needs_action": flag.needs_action,
-            }
-            for flag in flags
-        ],
-    }
+    worded = []
+    for flag in flags:
+        message = tx.phrase("flags", flag.code, d=flag.details)
+        worded.append(vars(flag) | {"event": flag.number, "message": message})
+    return {"events": items_of(tx, file), "flags": worded}
 
 
 Listing = tuple[list[Json], int, dict[str, str]]

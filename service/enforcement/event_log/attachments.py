@@ -25,17 +25,17 @@ _WAITING = threading.BoundedSemaphore(limits.PICTURES_WAITING)
 
 def papers_of(uploads: Iterable[FileStorage]) -> list[Paper]:
     """A photo is redrawn small, without what its camera noted."""
-    return _checked(uploads, _as_evidence, say("event_files.too_many"))
+    return _checked(uploads, _as_evidence, "event_files.too_many")
 
 
 def plans_of(uploads: Iterable[FileStorage]) -> list[Paper]:
     """Each is kept byte for byte, since the lettering on a plan is lost if it is made smaller."""
-    return _checked(uploads, _as_plan, say("event_files.too_many_plans"))
+    return _checked(uploads, _as_plan, "event_files.too_many_plans")
 
 
 def plans_and_photos_of(uploads: Iterable[FileStorage]) -> list[Paper]:
     """Whatever could be a plan is kept whole. Any other picture, like a HEIC, is redrawn."""
-    return _checked(uploads, _as_plan_or_photo, say("event_files.too_many"))
+    return _checked(uploads, _as_plan_or_photo, "event_files.too_many")
 
 
 def _checked(
@@ -43,7 +43,7 @@ def _checked(
 ) -> list[Paper]:
     chosen = [each for each in uploads if each.filename]
     if len(chosen) > limits.PAPERS_PER_EVENT:
-        raise Refusal.worded(too_many, field=FIELD)
+        raise Refusal(too_many, field=FIELD)
     if not chosen:
         return []
     if not _WAITING.acquire(blocking=False):

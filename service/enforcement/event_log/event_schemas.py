@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import time
+from functools import cache
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ from service.toolkit.web.schemas import Json, LineField, Money, ParagraphsField,
 from workflows.common.event_log import MOST_DAYS, Event
 
 _SIGNATURES = ("signer", "signed_by")
+_COMPONENTS = "#/components/schemas/"
 
 
 class LocalTimeField(fields.Time):
@@ -45,8 +47,7 @@ class EventSchema(Schema):
 
     def __init__(self, record_kind: str, types: EventTypes) -> None:
         super().__init__()
-        rows: dict[type, type[Schema]] = {}
-        self.schemas = {name: _schema_of(each, record_kind, rows) for name, each in types.items()}
+        self.schemas = {name: _schema_of(each, record_kind) for name, each in types.items()}
 
     def load(self, data: Any, **options: Any) -> Event:
         if not isinstance(data, Mapping):
@@ -63,9 +64,7 @@ class EventSchema(Schema):
     @property
     def request_body(self) -> Json:
         """For `blueprint.doc`, since marshmallow has no word for one of several schemas."""
-        mapping = {
-            name: f"#/components/schemas/{schema.__name__}" for name, schema in self.schemas.items()
-        }
+        mapping = {name: _COMPONENTS + schema.__name__ for name, schema in self.schemas.items()}
         one_of = {
             "oneOf": list(self.schemas.values()),
             "discriminator": {"propertyName": "type", "mapping": mapping},
@@ -73,29 +72,22 @@ class EventSchema(Schema):
         return {"content": {"application/json": {"schema": one_of}}}
 
 
-def _schema_of(
-    struct: type[msgspec.Struct], record_kind: str, rows: dict[type, type[Schema]]
-) -> type[Schema]:
+@cache
+def _schema_of(struct: type[msgspec.Struct], record_kind: str) -> type[Schema]:
     declared: Json = {"struct": struct}
     if issubclass(struct, Event):
         declared["type"] = fields.String(required=True, validate=validate.OneOf([struct.name()]))
     for field in fields_of(struct):
-        if field.row and field.row not in rows:
-            rows[field.row] = _schema_of(field.row, record_kind, rows)
+        required = field.is_required
+        value = _value(field, record_kind, required=required or field.is_list)
         if field.is_list:
             most = MOST_DAYS if field.shape is FieldShape.DAY else limits.ROWS_PER_EVENT
-            declared[field.name] = Several(
-                _value(field, rows, required=True),
-                most,
-                required=field.is_required,
-                allow_none=not field.is_required,
-            )
-        else:
-            declared[field.name] = _value(field, rows, required=field.is_required)
+            value = Several(value, most, required=required, allow_none=not required)
+        declared[field.name] = value
     return type(record_kind.title() + struct.__name__, (_StructSchema,), declared)
 
 
-def _value(field: Field, rows: dict[type, type[Schema]], *, required: bool) -> fields.Field[Any]:
+def _value(field: Field, record_kind: str, *, required: bool) -> fields.Field[Any]:
     options: Json = {"required": required, "allow_none": not required}
     match field.shape:
         case FieldShape.LINE:
@@ -125,4 +117,4 @@ def _value(field: Field, rows: dict[type, type[Schema]], *, required: bool) -> f
             return fields.String(**options)
         case FieldShape.ROW:
             assert field.row
-            return fields.Nested(rows[field.row], **options)
+            return fields.Nested(_schema_of(field.row, record_kind), **options)

@@ -131,9 +131,8 @@ def named(renderer: Renderer, entry: LoggedEvent[Event]) -> str:
 
 def for_the_board(tx: Transaction, reference: str, flags: Iterable[Flag]) -> list[PendingDecision]:
     """Those of a record's flags that need action."""
-    phrase = tx.installation.renderer.phrase
     return [
-        PendingDecision(reference, phrase("flags", flag.code, d=flag.details))
+        PendingDecision(reference, tx.phrase("flags", flag.code, d=flag.details))
         for flag in flags
         if flag.needs_action
     ]
@@ -170,7 +169,6 @@ def _row(words: EventWords, name: str, row: EventRow) -> str:
             cells += [label] if value else []
         else:
             text = _text(words, each, value)
-            cells.append(
-                f"{label} {text}" if cells and each.shape is not FieldShape.MONEY else text
-            )
+            is_labelled = cells and each.shape is not FieldShape.MONEY
+            cells.append(f"{label} {text}" if is_labelled else text)
     return ", ".join(cells)

@@ -29,8 +29,6 @@ from service.toolkit.web.forms import (
 from workflows.common.event_log import Event, Log
 from workflows.money import parse_money
 
-# Form fields for the shapes that an event's fields have. Each keeps what was typed.
-
 
 def read_day(typed: str) -> date:
     try:
@@ -218,9 +216,8 @@ def _question(
     if of.shape is FieldShape.CHOICE:
         question.options = {str(each): words.choice(of.name, str(each)) for each in of.choices}
     elif of.shape is FieldShape.YES_OR_NO:
-        question.options = {
-            k: say("field_values.yes_or_no", value=v) for k, v in _YES_OR_NO.items()
-        }
+        for key, value in _YES_OR_NO.items():
+            question.options[key] = say("field_values.yes_or_no", value=value)
     elif of.shape is FieldShape.REFERENCE:
         wanted = (each for each in log.entries if each.event.name() == of.refers_to)
         question.options = {str(each.number): named(words.renderer, each) for each in wanted}
@@ -275,12 +272,10 @@ class SearchForm(Form):
     party = Choice({})
 
     def __init__(self, tx: Transaction) -> None:
-        self.parties = {str(party_id): line for party_id, line in known_parties(tx).items()}
         super().__init__(request.args)
-
-    def process(self, *args: Any, **kwargs: Any) -> None:
+        self.parties = {str(party_id): line for party_id, line in known_parties(tx).items()}
         self.party.values = {key: int(key) for key in self.parties}
-        super().process(*args, **kwargs)
+        self.party.process(request.args)
 
 
 class VoidForm(Form):

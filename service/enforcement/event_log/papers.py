@@ -18,7 +18,7 @@ from service.core.journal.models import Attachment
 from service.core.obligations import timers
 from service.core.obligations.timers import BackgroundJob, Due
 from service.enforcement.event_log.models import EventFile, File, Voiding
-from service.enforcement.event_log.storage import ListedEvent, items_of
+from service.enforcement.event_log.storage import ListedEvent, Paper, items_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.files import file_response
 from workflows.common.event_log import Event, LoggedEvent
@@ -149,18 +149,10 @@ def keeper(then: Callable[[Transaction, int, Attachment], None] | None = None) -
         number = int(due.key)
         with installation.reading() as tx:
             paper = _frozen(tx, due.record_id)[number]
-        content = paper.to_pdf(installation)
+        pdf = Paper(paper.filename, "application/pdf", paper.to_pdf(installation))
 
         def store(tx: Transaction) -> None:
-            kept = attach(
-                tx,
-                due.record_id,
-                kind=ISSUED,
-                filename=paper.filename,
-                content_type="application/pdf",
-                content=content,
-                actor=entries.SYSTEM,
-            )
+            kept = attach(tx, due.record_id, kind=ISSUED, actor=entries.SYSTEM, **vars(pdf))
             if then:
                 then(tx, number, kept)
 

@@ -66,8 +66,7 @@ class Chase:
 
 def arrange(tx: Transaction, record_id: int, timer: str, chases: Sequence[Chase]) -> None:
     """Call this with all of the record's chases after any change to it. It is safe to repeat."""
-    live = {each.key: each for each in chases if each.owed.is_unsettled}
-    _take_back(tx, record_id, live)
+    _take_back(tx, record_id, {each.key: each for each in chases if each.owed.is_unsettled})
     reminders.arrange(tx, record_id, [timer], _reminders(tx, timer, chases))
 
 
@@ -108,13 +107,6 @@ def _instants(tx: Transaction, chase: Chase) -> list[datetime]:
     return sorted(calendar.at(day, tx.town.confirmation.remind_at) for day in days)
 
 
-def _routes(tx: Transaction, chase: Chase) -> list[Route]:
-    if callable(chase.to):
-        return chase.to(tx)
-    find = directory.alert_routes if chase.schedule.urgent else directory.letter_routes
-    return find(tx, [chase.to])
-
-
 def _send(tx: Transaction, chase: Chase) -> None:
     owed, urgent = chase.owed, chase.schedule.urgent
     overdue = reminders.is_overdue(tx, owed)
@@ -131,8 +123,9 @@ def _send(tx: Transaction, chase: Chase) -> None:
         **reminders.lateness(tx, owed),
         **chase.context,
     }
+    office_routes = directory.alert_routes if urgent else directory.letter_routes
     drafts = []
-    for route in _routes(tx, chase):
+    for route in chase.to(tx) if callable(chase.to) else office_routes(tx, [chase.to]):
         at = tx.now if urgent else decent_hour(tx, route.channel)
         # A warning that could only arrive after the deadline would be untrue by then.
         if overdue or at <= owed.due_at:
@@ -149,7 +142,7 @@ def _take_back(tx: Transaction, record_id: int, live: Mapping[str, Chase]) -> No
     for message_id, round, address in tx.session.execute(unsent).all():
         chase = live.get(round.rpartition(" ")[0])
         is_wanted = chase and (
-            isinstance(chase.to, str) or address in (each.address for each in _routes(tx, chase))
+            isinstance(chase.to, str) or address in (each.address for each in chase.to(tx))
         )
         if not is_wanted:
             queue.cancel(tx, record_id, Message.id == message_id)

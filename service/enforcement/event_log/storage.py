@@ -72,10 +72,9 @@ def entered_after(tx: Transaction, record_id: int, entry: LoggedEvent[Event]) ->
 
 def next_number(tx: Transaction, record_id: int) -> int:
     highest = sa.select(sa.func.max(StoredEvent.number)).filter_by(record_id=record_id)
-    last = tx.session.scalar(highest)
-    if last and last >= limits.EVENTS_PER_RECORD:
+    if (last := tx.session.scalar(highest) or 0) >= limits.EVENTS_PER_RECORD:
         raise Refusal("event_log.full", field="type")
-    return (last or 0) + 1
+    return last + 1
 
 
 def check_dates(tx: Transaction, event: Event) -> None:
@@ -114,29 +113,19 @@ def store_entry(
 ) -> None:
     fields = msgspec.json.decode(msgspec.json.encode(entry.event))
     stated = None if entry.stated is None else str(entry.stated)
-    entries.append(
-        tx,
-        record_id,
-        "event_entered",
-        actor,
-        number=entry.number,
-        event=fields,
-        signer=entry.signer,
-        stated=stated,
-    )
+    said = {"number": entry.number, "signer": entry.signer, "stated": stated}
+    entries.append(tx, record_id, "event_entered", actor, event=fields, **said)
     kept = [attach(tx, record_id, kind=PAPER, actor=actor, **vars(each)).id for each in papers]
     tx.session.add(
         StoredEvent(
             record_id=record_id,
-            number=entry.number,
             type=entry.event.name(),
             happened_on=entry.on,
             fields=fields,
-            signer=entry.signer,
-            stated=stated,
             attachment_ids=kept,
             entered_at=tx.now,
             entered_by=actor,
+            **said,
         )
     )
     tx.session.flush()
@@ -161,6 +150,5 @@ def void_entry(tx: Transaction, record_id: int, number: int, reason: str, actor:
 
 def _entry(stored: StoredEvent, types: EventTypes) -> LoggedEvent[Event]:
     event = msgspec.convert(stored.fields, types[stored.type])
-    return LoggedEvent(
-        stored.number, event, stored.signer, Decimal(stored.stated) if stored.stated else None
-    )
+    stated = Decimal(stored.stated) if stored.stated else None
+    return LoggedEvent(stored.number, event, stored.signer, stated)

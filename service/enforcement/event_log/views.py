@@ -63,9 +63,8 @@ def add_record_pages(
                 return _enter(reference, form)
         with current_installation().reading() as tx:
             file = kind.find_to_change(tx, reference)
-            return form_page(
-                f"{folder}/enter.html", form, file=file, **form_context(tx, file, form)
-            )
+            shown = form_context(tx, file, form)
+            return form_page(f"{folder}/enter.html", form, file=file, **shown)
 
     def _enter(reference: str, form: EventForm) -> ResponseReturnValue:
         event, papers = form.event(), check_uploads(request.files.getlist("papers"))

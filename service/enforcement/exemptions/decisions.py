@@ -3,6 +3,7 @@
 from datetime import date
 
 from flask import abort
+from flask_login import current_user
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
@@ -15,17 +16,17 @@ from service.releases.pdfs import ReleasePaper
 from workflows.enforcement.exemptions import ExemptionKind, dye_failures
 
 
-def signer_of_approvals(tx: Transaction, user_id: int) -> str:
+def signer_of_approvals(tx: Transaction) -> str:
+    """As whom the person who is signed in would sign one today."""
     if not tx.town.enforcement:
         raise Refusal("exemptions.nobody_signs")
     bylaw = tx.town.enforcement.bylaw
-    return signer_for(tx, user_id, bylaw=bylaw, power="approval_granted", on=tx.today)
+    return signer_for(tx, current_user.id, bylaw=bylaw, power="approval_granted", on=tx.today)
 
 
 def grant(
     tx: Transaction,
     exemption: Exemption,
-    user_id: int,
     first_on: date,
     last_on: date,
     conditions: str,
@@ -36,7 +37,7 @@ def grant(
     if stands == (ExemptionState.GRANTED, first_on, last_on, conditions):
         return
     _require_waiting(exemption)
-    signer = signer_of_approvals(tx, user_id)
+    signer = signer_of_approvals(tx)
     if first_on < tx.today:
         raise Refusal("exemptions.not_in_advance", field="first_on")
     check_start(tx, first_on)
@@ -83,9 +84,18 @@ def set_end(tx: Transaction, exemption: Exemption, last_on: date, actor: str) ->
         entries.append(tx, exemption.id, "filing_end_set", actor, last_on=last_on)
 
 
-def withdraw(tx: Transaction, exemption: Exemption, reason: str, actor: str) -> None:
-    if _withdraw(tx, exemption, reason, actor):
-        messages.send_outcome(tx, exemption)
+def withdraw(
+    tx: Transaction, exemption: Exemption, reason: str, actor: str, *, by_sender: bool = False
+) -> None:
+    if exemption.withdrawn_at:
+        return
+    if by_sender and not may_take_back(tx, exemption):
+        raise Refusal("exemptions.town_withdraws")
+    exemption.withdrawn_at, exemption.withdrawn_because = tx.now, reason
+    entries.append(tx, exemption.id, "filing_withdrawn", actor, reason=reason)
+    messages.take_back_unsent(tx, exemption)
+    tell = messages.tell_desk if by_sender else messages.send_outcome
+    tell(tx, exemption)
 
 
 def may_take_back(tx: Transaction, exemption: Exemption) -> bool:
@@ -93,23 +103,6 @@ def may_take_back(tx: Transaction, exemption: Exemption) -> bool:
     if exemption.withdrawn_at or exemption.granted is not None:
         return False
     return exemption.is_request or tx.today <= exemption.first_on
-
-
-def take_back(tx: Transaction, exemption: Exemption) -> None:
-    """By its sender."""
-    if not exemption.withdrawn_at and not may_take_back(tx, exemption):
-        raise Refusal("exemptions.town_withdraws")
-    if _withdraw(tx, exemption, "", messages.SENDER):
-        messages.tell_desk(tx, exemption)
-
-
-def _withdraw(tx: Transaction, exemption: Exemption, reason: str, actor: str) -> bool:
-    if exemption.withdrawn_at:
-        return False
-    exemption.withdrawn_at, exemption.withdrawn_because = tx.now, reason
-    entries.append(tx, exemption.id, "filing_withdrawn", actor, reason=reason)
-    messages.take_back_unsent(tx, exemption)
-    return True
 
 
 def _require_waiting(exemption: Exemption) -> None:

@@ -8,7 +8,8 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
-from service.enforcement.exemptions.lookup import PREFIX, find_exemption
+from service.core.journal.records import find_by_reference
+from service.enforcement.exemptions.lookup import PREFIX
 from service.enforcement.exemptions.models import Exemption
 from service.releases.models import Release
 from workflows.enforcement.events import Letter
@@ -30,7 +31,7 @@ def objection_to(tx: Transaction, letter: str | None, rests_on: str, on: date) -
     if not rests_on and any(each.needs for name, each in letters if name == letter):
         return say("exemptions.ask_rests_on")
     for reference in _REFERENCE.findall(rests_on):
-        exemption = find_exemption(tx, reference)
+        exemption = find_by_reference(tx, Exemption, reference)
         if fault := _fault(exemption, letter or "", on):
             context = {"reference": reference.upper(), "exemption": exemption, "letter": letter}
             return tx.phrase("cannot_rest_on", fault, **context)

@@ -66,9 +66,8 @@ def _fields(kind: ExemptionKind, *, by_staff: bool) -> dict[str, Any]:
     if kind is not ExemptionKind.EMERGENCY:
         fields["location"] = LineInput(missing=say("exemptions.ask_location"))
     is_optional = kind in (ExemptionKind.POOL, ExemptionKind.PERMIT)
-    fields["description"] = ParagraphsInput(
-        missing="" if is_optional else say("exemptions.ask_description")
-    )
+    missing = "" if is_optional else say("exemptions.ask_description")
+    fields["description"] = ParagraphsInput(missing)
     if kind in REQUESTS:
         fields["need"] = ParagraphsInput(missing=say("exemptions.ask_need"))
     fields |= {"first_on": Day(), "last_on": Day() if kind in REQUESTS else OptionalDay()}
@@ -120,12 +119,10 @@ class FindingForm(Form):
 
     @classmethod
     def with_conditions(cls, count: int, **values: Any) -> Self:
-        fields = {
-            f"condition_{number}": Choice(
-                _YES_OR_NO, say("exemptions.ask_condition", number=number)
-            )
-            for number in range(1, count + 1)
-        }
+        fields = {}
+        for number in range(1, count + 1):
+            missing = say("exemptions.ask_condition", number=number)
+            fields[f"condition_{number}"] = Choice(_YES_OR_NO, missing)
         return cast(Self, type(cls.__name__, (cls,), fields)(**values))
 
     def finding(self) -> dict[str, Any]:

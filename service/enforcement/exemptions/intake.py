@@ -14,13 +14,7 @@ from service.enforcement.exemptions import messages
 from service.enforcement.exemptions.lookup import EXEMPTION, PREFIX
 from service.enforcement.exemptions.models import Exemption, Instrument
 from service.places.locating import locate
-from workflows.enforcement.exemptions import (
-    ExemptionKind,
-    ExemptionRules,
-    Failure,
-    Pool,
-    dye_failures,
-)
+from workflows.enforcement.exemptions import ExemptionKind, ExemptionRules, Pool, dye_failures
 from workflows.town.profile import Via
 
 SCAN = "exemption_scan"
@@ -60,30 +54,28 @@ def take_exemption(
     received_on = given.received_on or tx.today
     _check(tx, given, received_on)
     record = open_record(tx, EXEMPTION, PREFIX)
-    is_spoken = given.kind is ExemptionKind.DYE and given.via in (Via.PHONE, Via.IN_PERSON)
+    is_dye = given.kind is ExemptionKind.DYE
+    is_spoken = is_dye and given.via in (Via.PHONE, Via.IN_PERSON)
     exemption = Exemption(
         **{name: value for name, value in vars(given).items() if name != "pool"},
         record=record,
         letter=rules.letter_for(given.kind),
         citation=rules.citation_for(given.kind),
-        failures=[*_failures(rules, given, received_on)],
+        failures=[*dye_failures(received_on, given.first_on)] if is_dye else [],
         spoken_on=received_on if is_spoken else None,
     )
     exemption.received_on = received_on
     if given.kind in (ExemptionKind.POOL, ExemptionKind.DYE):
         exemption.last_on = given.last_on or given.first_on
+    details = asdict(given)
     if pool := given.pool:
-        exemption.chlorine_ppm, exemption.standing_since = (
-            str(pool.chlorine_ppm),
-            pool.standing_since,
-        )
+        exemption.chlorine_ppm = details["pool"]["chlorine_ppm"] = str(pool.chlorine_ppm)
+        exemption.standing_since = pool.standing_since
         exemption.stood_on = pool.stood_on(rules)
+        exemption.failures = [*pool.failures(given.first_on, rules)]
     tx.session.add(exemption)
     tx.session.flush()
     once.remember(tx, exemption.id)
-    details = asdict(given)
-    if pool:
-        details["pool"]["chlorine_ppm"] = exemption.chlorine_ppm
     entries.append(tx, exemption.id, "filing_taken", actor, failures=exemption.failures, **details)
     locate(tx, exemption.id, exemption.location)
     if scan:
@@ -130,11 +122,3 @@ def _check(tx: Transaction, given: ExemptionParticulars, received_on: date) -> N
         raise Refusal("exemptions.too_many_days", field="last_on")
     if given.pool:
         check_past(tx, given.pool.standing_since, "standing_since")
-
-
-def _failures(
-    rules: ExemptionRules, given: ExemptionParticulars, received_on: date
-) -> list[Failure]:
-    if given.pool:
-        return given.pool.failures(given.first_on, rules)
-    return dye_failures(received_on, given.first_on) if given.kind is ExemptionKind.DYE else []

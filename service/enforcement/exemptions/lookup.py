@@ -24,10 +24,6 @@ def kind_or_404(name: str) -> ExemptionKind:
     return next((kind for kind in rules_or_404().kinds if kind == name), None) or abort(404)
 
 
-def find_exemption(tx: Transaction, reference: str) -> Exemption | None:
-    return find_by_reference(tx, Exemption, reference)
-
-
 def exemption_or_404(tx: Transaction, reference: str) -> Exemption:
     rules_or_404()
-    return find_exemption(tx, reference) or abort(404)
+    return find_by_reference(tx, Exemption, reference) or abort(404)

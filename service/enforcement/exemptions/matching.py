@@ -1,4 +1,4 @@
-"""The exemptions on file at a report's place and time, and the panels that show them."""
+"""The exemptions on file at a report's place and time, sought for each page and never at intake."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -25,12 +25,10 @@ from service.places.models import Place, PlaceBasis
 from service.releases.models import Release
 from service.toolkit.web import current_installation
 from workflows.common.places import FEET_PER_METER, Doubt
-from workflows.enforcement import events, exemptions
+from workflows.enforcement import exemptions
 from workflows.enforcement.exemptions import ExemptionKind, ExemptionNearness, Spot
+from workflows.enforcement.fines import observed_days
 from workflows.enforcement.status import CaseStatus
-
-# What is on file at a report's place and time. Worked out for each page, and never at intake.
-
 
 _CHARACTERS_READ = 300
 
@@ -66,9 +64,8 @@ def matches_for(
         if near and exemptions.is_about_then(exemption.first_on, exemption.last_on, days):
             covered = exemptions.days_covered(exemption.first_on, exemption.last_on, days)
             found.append(ExemptionMatch(exemption, near, len(covered)))
-    return sorted(
-        found, key=lambda each: (list(ExemptionNearness).index(each.nearness), -each.days_covered)
-    )
+    strengths = list(ExemptionNearness)
+    return sorted(found, key=lambda each: (strengths.index(each.nearness), -each.days_covered))
 
 
 def _spot(tx: Transaction, place: Place | None, words: str) -> Spot:
@@ -79,9 +76,8 @@ def _spot(tx: Transaction, place: Place | None, words: str) -> Spot:
         if not (found := gazetteer and match(gazetteer, words_of(words))):
             return _as_written(words)
         point = (found.point.latitude, found.point.longitude) if found.point else None
-        return _as_written(
-            found.address if found.basis is PlaceBasis.ADDRESS else found.street.name, point
-        )
+        is_exact = found.basis is PlaceBasis.ADDRESS
+        return _as_written(found.address if is_exact else found.street.name, point)
     if place.doubt is Doubt.OUTSIDE_TOWN:
         return Spot()
     point = None
@@ -119,22 +115,18 @@ def exemptions_of_release(release: Release) -> ExemptionPanel:
         if finding and finding.details["exempts"]:
             letter, rests_on = finding.details["letter"], finding.details["rests_on"]
             doubt = findings.objection_to(tx, letter, rests_on, tx.today)
-        return ExemptionPanel(
-            matches_for(tx, release.id, release.location, [day]), 1, doubt, finding
-        )
+        matches = matches_for(tx, release.id, release.location, [day])
+        return ExemptionPanel(matches, 1, doubt, finding)
 
 
-def exemptions_of_case(record: Record, location: str, standing: CaseStatus) -> ExemptionPanel:
+def exemptions_of_case(
+    tx: Transaction, record: Record, location: str, standing: CaseStatus
+) -> ExemptionPanel | None:
     """For the days on which it was observed or, until there are any, the day it was opened."""
-    with current_installation().reading() as tx:
-        seen = standing.log.all(events.ViolationObserved)
-        days = {day for entry in seen for day in entry.event.days}
-        days = days or {record.created_at.astimezone(tx.town.zone).date()}
-        match standing.excuse and standing.excuse.event:
-            case events.ExemptionFound(letter=letter, rests_on=rests_on):
-                doubt = findings.objection_to(tx, letter, rests_on, tx.today)
-            case events.ApprovalFound(rests_on=rests_on):
-                doubt = findings.objection_to(tx, None, rests_on, tx.today)
-            case _:
-                doubt = ""
-        return ExemptionPanel(matches_for(tx, record.id, location, days), len(days), doubt)
+    if not tx.town.exemptions or standing.case.violation.is_wetlands:
+        return None
+    days = observed_days(standing.log) or [record.created_at.astimezone(tx.town.zone).date()]
+    doubt = ""
+    if excuse := standing.excuse:
+        doubt = findings.objection_to(tx, excuse.event.letter, excuse.event.rests_on, tx.today)
+    return ExemptionPanel(matches_for(tx, record.id, location, days), len(days), doubt)

@@ -52,15 +52,8 @@ def send_outcome(tx: Transaction, exemption: Exemption) -> None:
 
 
 def tell_desk(tx: Transaction, exemption: Exemption) -> None:
-    routes = letter_routes(tx, [tx.town.desk])
-    send_letter(
-        tx,
-        exemption.id,
-        "exemption_for_desk",
-        routes,
-        {"exemption": exemption},
-        round=exemption.state,
-    )
+    routes, context = letter_routes(tx, [tx.town.desk]), {"exemption": exemption}
+    send_letter(tx, exemption.id, "exemption_for_desk", routes, context, round=exemption.state)
 
 
 def take_back_unsent(tx: Transaction, exemption: Exemption) -> None:

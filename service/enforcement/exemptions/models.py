@@ -101,8 +101,4 @@ class Exemption(Model):
     @property
     def can_support(self) -> bool:
         """Whether a finding may rest on it. Staff still judge each condition."""
-        return self.state in (
-            ExemptionState.ON_FILE,
-            ExemptionState.UNSPOKEN,
-            ExemptionState.GRANTED,
-        )
+        return not (self.withdrawn_at or self.failures or (self.is_request and not self.granted))

@@ -9,7 +9,6 @@ from service import limits
 from service.core.installation import Transaction
 from service.core.journal.private_links import find_link
 from service.enforcement.exemptions import decisions, messages
-from service.enforcement.exemptions.decisions import approval_letter
 from service.enforcement.exemptions.forms import ExemptionForm
 from service.enforcement.exemptions.intake import take_exemption
 from service.enforcement.exemptions.lookup import kind_or_404, rules_or_404
@@ -57,18 +56,15 @@ def _take(form: ExemptionForm) -> str:
     with installation.reading() as tx:
         once = form.once((address, tx.today))
         is_repeat = once.earlier_record_id(tx)
-    given, allowances = form.particulars(via=Via.WEB), [] if is_repeat else _allowances(address)
-    with throttle.unless_refused(installation, allowances), installation.writing() as tx:
-        exemption = take_exemption(tx, rules_or_404(), given, messages.SENDER, once)
-        return messages.private_path(tx, exemption)
-
-
-def _allowances(address: str) -> list[throttle.Allowance]:
     name = f"exemptions {throttle.for_network(address).name}"
-    return [
+    allowances = [
         throttle.Allowance(name, limits.EXEMPTIONS_PER_NETWORK_PER_HOUR, timedelta(hours=1)),
         throttle.Allowance("exemptions", limits.EXEMPTIONS_PER_DAY, timedelta(days=1)),
     ]
+    given, counted = form.particulars(via=Via.WEB), [] if is_repeat else allowances
+    with throttle.unless_refused(installation, counted), installation.writing() as tx:
+        exemption = take_exemption(tx, rules_or_404(), given, messages.SENDER, once)
+        return messages.private_path(tx, exemption)
 
 
 @blueprint.get("/r/<token>")
@@ -89,7 +85,7 @@ def status(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def letter(token: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        document = approval_letter(tx, _behind(tx, token))
+        document = decisions.approval_letter(tx, _behind(tx, token))
     return document.response(current_installation())
 
 
@@ -97,7 +93,7 @@ def letter(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def withdraw(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        decisions.take_back(tx, _behind(tx, token))
+        decisions.withdraw(tx, _behind(tx, token), "", messages.SENDER, by_sender=True)
     return redirect(url_for(".status", token=token), 303)
 
 

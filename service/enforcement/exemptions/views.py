@@ -1,12 +1,10 @@
 """The staff's pages for notices, requests, permits and emergencies."""
 
 from collections.abc import Callable
-from typing import Any
 
 import sqlalchemy as sa
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
-from flask_login import current_user
 
 from service.core.errors import Refusal
 from service.core.glossary import say
@@ -15,7 +13,6 @@ from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
 from service.core.outbox.queue import messages_of
 from service.enforcement.exemptions import board_rows, decisions, intake, matching, release_views
-from service.enforcement.exemptions.decisions import approval_letter
 from service.enforcement.exemptions.forms import (
     EndExemptionForm,
     ExemptionForm,
@@ -36,16 +33,11 @@ from service.toolkit.web.lists import newest_first
 blueprint = Blueprint("exemptions", __name__, url_prefix="/staff/exemptions")
 blueprint.register_blueprint(release_views.blueprint)
 blueprint.add_app_template_global(matching.exemptions_of_release)
-blueprint.add_app_template_global(matching.exemptions_of_case)
-
-
-def _grant(tx: Transaction, exemption: Exemption, **terms: Any) -> None:
-    decisions.grant(tx, exemption, current_user.id, **terms)
 
 
 #: Each step's form, and the action that is given the form's fields by name.
 _STEPS: dict[str, tuple[type[Form], Callable[..., None]]] = {
-    "grant": (GrantForm, _grant),
+    "grant": (GrantForm, decisions.grant),
     "deny": (ExemptionReasonForm, decisions.deny),
     "withdraw": (ExemptionReasonForm, decisions.withdraw),
     "call": (VerbalNoticeForm, decisions.log_call),
@@ -84,9 +76,8 @@ def enter(kind: str) -> ResponseReturnValue:
         with form.refusals():
             with installation.writing() as tx:
                 reference = intake.take_exemption(tx, rules, given, actor(), once, scan).reference
-            return done(
-                say("exemption_saved.entered", reference=reference), ".show", reference=reference
-            )
+            words = say("exemption_saved.entered", reference=reference)
+            return done(words, ".show", reference=reference)
     return form_page("pages/exemptions/enter.html", form, rules=rules)
 
 
@@ -149,13 +140,13 @@ def file(reference: str, file_id: int) -> ResponseReturnValue:
 @allow(*STAFF)
 def letter(reference: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        document = approval_letter(tx, exemption_or_404(tx, reference))
+        document = decisions.approval_letter(tx, exemption_or_404(tx, reference))
     return document.response(current_installation())
 
 
 def _why_cannot_sign(tx: Transaction) -> str:
     try:
-        decisions.signer_of_approvals(tx, current_user.id)
+        decisions.signer_of_approvals(tx)
     except Refusal as refusal:
         return str(refusal)
     return ""

@@ -46,9 +46,8 @@ def _keep_spelling(tx: Transaction, party: Party) -> None:
     keys = {"name_key": party.name_key, "address_key": party.address_key}
     kept = {(each.name_key, each.address_key) for each in spellings_of(tx, party)}
     if (party.name_key, party.address_key) not in kept:
-        spelling = Party(name=party.name, address=party.address, phone="", email="", **keys)
-        spelling.merged_into_id = party.id
-        tx.session.add(spelling)
+        spelled = {"name": party.name, "address": party.address, **keys}
+        tx.session.add(Party(phone="", email="", merged_into_id=party.id, **spelled))
 
 
 def merge_parties(tx: Transaction, duplicate: Party, kept: Party, actor: str) -> None:
@@ -65,8 +64,7 @@ def merge_parties(tx: Transaction, duplicate: Party, kept: Party, actor: str) ->
     if duplicate.address and not kept.address:
         _keep_spelling(tx, kept)
         kept.address, kept.address_key = duplicate.address, duplicate.address_key
-    entries.append(tx, town_record(tx).id, MERGED, actor, party=kept.id, **names)
-    for record_id in sorted(touched):
+    for record_id in (town_record(tx).id, *sorted(touched)):
         entries.append(tx, record_id, MERGED, actor, party=kept.id, **names)
     tx.forget()
     # The updates went past the session, whose rows still name the duplicate.

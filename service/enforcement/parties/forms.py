@@ -2,14 +2,13 @@
 
 from typing import Any
 
-import sqlalchemy as sa
 from marshmallow import Schema, ValidationError, fields, post_load, validate
 
 from service import limits
 from service.core.db import LARGEST_ID
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.enforcement.parties.matching import Named, as_one_line
+from service.enforcement.parties.matching import Named, as_one_line, search
 from service.enforcement.parties.models import Party
 from service.toolkit.web.forms import (
     Choice,
@@ -59,15 +58,12 @@ class PartyForm(Form):
     def named(self) -> Named | None:
         if self.known.data:
             return Named(id=self.known.data)
-        typed: dict[str, Any] = {
-            name: text or "" for name, text in self.data.items() if name != "known"
-        }
+        typed = {name: text for name, text in self.data.items() if text}
         return Named(**typed) if self.is_typed else None
 
 
 def known_parties(tx: Transaction) -> dict[int, str]:
-    query = sa.select(Party).filter_by(merged_into_id=None).order_by(Party.name_key, Party.id)
-    return {party.id: as_one_line(party) for party in tx.session.scalars(query)}
+    return {party.id: as_one_line(party) for party in tx.session.scalars(search(""))}
 
 
 class Address(ParagraphsField):

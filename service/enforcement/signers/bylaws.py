@@ -36,9 +36,8 @@ class Bylaw:
 def bylaws_of(town: Town) -> list[Bylaw]:
     bylaws = []
     if rules := town.enforcement:
-        bylaws.append(
-            Bylaw(rules.bylaw, rules.authority, (*_signed(rules), APPROVAL_GRANTED), DESK)
-        )
+        powers = (*_signed(rules), APPROVAL_GRANTED)
+        bylaws.append(Bylaw(rules.bylaw, rules.authority, powers, DESK))
     if town.wetlands and (rules := town.wetlands.enforcement):
         bylaws.append(Bylaw(rules.bylaw, rules.authority, _signed(rules), COMMISSION))
     return bylaws

@@ -1,6 +1,7 @@
 """Recording who holds office and to whom powers are delegated, and ending either."""
 
 from datetime import date
+from operator import attrgetter
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
@@ -15,7 +16,7 @@ from service.town.accounts.models import User
 
 SCAN = "delegation"
 #: What makes two mandates the same one, posted twice.
-_TERMS = ("user_id", "basis", "name", "title", "from_on", "until_on", "powers", "scan_id")
+_terms = attrgetter("user_id", "basis", "name", "title", "from_on", "until_on", "powers", "scan_id")
 
 
 def appoint_commissioner(
@@ -45,11 +46,9 @@ def appoint_commissioner(
     if same := _already_recorded(tx, term):
         return same
     for other in mandates_under(tx, bylaw):
-        is_theirs = (
-            other.user_id == user_id and other.basis is MandateBasis.OFFICE and not other.ended_at
-        )
+        is_theirs = other.user_id == user_id and other.basis is MandateBasis.OFFICE
         last_shared = min(until_on or date.max, other.until_on or date.max)
-        if is_theirs and max(from_on, other.from_on) <= last_shared:
+        if is_theirs and not other.ended_at and max(from_on, other.from_on) <= last_shared:
             raise Refusal("signers.overlap", name=other.name, field="from_on")
     return _record(tx, term, "signer_appointed", actor)
 
@@ -95,9 +94,7 @@ def _check(tx: Transaction, bylaw: Bylaw, mandate: Mandate) -> None:
 
 def _already_recorded(tx: Transaction, new: Mandate) -> Mandate | None:
     standing = (each for each in mandates_under(tx, new.bylaw) if not each.ended_at)
-    return next(
-        (m for m in standing if all(getattr(m, t) == getattr(new, t) for t in _TERMS)), None
-    )
+    return next((each for each in standing if _terms(each) == _terms(new)), None)
 
 
 def _record(tx: Transaction, mandate: Mandate, kind: str, actor: str) -> Mandate:

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.enforcement.signers.bylaws import Bylaw, bylaw_named, bylaws_of
+from service.enforcement.signers.bylaws import Bylaw, bylaw_named
 from service.enforcement.signers.models import Mandate, MandateState
 
 
@@ -24,9 +24,7 @@ def signer_for(tx: Transaction, user_id: int | None, *, bylaw: str, power: str, 
         if mandate.from_on <= on <= (mandate.until_on or date.max):
             return phrase("signing", mandate.basis, mandate=mandate)
     if in_force:
-        raise Refusal.worded(
-            phrase("signing", "wrong_date", mandate=in_force[0], on=on), field="on"
-        )
+        raise Refusal.worded(phrase("signing", "wrong_date", mandate=in_force[0], on=on), "on")
     if not held:
         rules = bylaw_named(tx.town, bylaw)
         raise Refusal.worded(phrase("signing", "no_mandate", bylaw=rules, power=power))
@@ -100,15 +98,5 @@ class SignerRoster:
         return found
 
     def _usable(self, power: str) -> list[Mandate]:
-        return [
-            each
-            for each in self.mandates
-            if each.state(self.today) in (MandateState.IN_FORCE, MandateState.NOT_BEGUN)
-            if each.covers(power) and not self.is_shut_out(each)
-        ]
-
-
-def rosters(tx: Transaction) -> list[SignerRoster]:
-    return [
-        SignerRoster(each, mandates_under(tx, each.name), tx.today) for each in bylaws_of(tx.town)
-    ]
+        held = (each for each in self.current if each.user.active and not self.is_shut_out(each))
+        return [each for each in held if each.covers(power)]

@@ -14,14 +14,12 @@ from service.core.journal.records import town_record
 from service.enforcement.signers import mandates
 from service.enforcement.signers.bylaws import Bylaw, bylaws_of
 from service.enforcement.signers.models import Mandate, MandateBasis
-from service.enforcement.signers.signing import rosters
+from service.enforcement.signers.signing import SignerRoster, mandates_under
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, Role, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
 from service.toolkit.web.forms import Day, Form, LineInput, OptionalDay, Ticks, done, form_page
 from service.town.accounts.models import User
-
-# The forms for a term of office and a delegation. The templates hold their labels.
 
 
 class AccountChoice(LineInput):
@@ -61,7 +59,9 @@ blueprint = Blueprint("authority", __name__, url_prefix="/staff/signers")
 @allow(*STAFF)
 def index() -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        return render_template("pages/signers/index.html", rosters=rosters(tx))
+        bylaws = bylaws_of(tx.town)
+        rosters = [SignerRoster(each, mandates_under(tx, each.name), tx.today) for each in bylaws]
+        return render_template("pages/signers/index.html", rosters=rosters)
 
 
 @blueprint.route("/commissioner", methods=["GET", "POST"])
