@@ -30,18 +30,14 @@ def import_materials(
     }
     counts = tally(before, wanted, replace=replace)
     if (after := wanted if replace else before | wanted) != before:
-        _store(tx, list(after.values()))
+        # Every row takes the new edition, so that a removal raises it too.
+        edition = reading.edition(tx) + 1
+        tx.session.execute(sa.delete(StoredMaterial))
+        rows = [vars(each) | {"edition": edition} for each in after.values()]
+        tx.session.execute(StoredMaterial.__table__.insert(), rows)
+        tx.forget()
         journal_import(tx, "materials", actor, **counts)
     return ImportedMaterials(**counts, unused=_unused(list(wanted.values())))
-
-
-def _store(tx: Transaction, materials: list[ListedMaterial]) -> None:
-    """Every row takes the new edition, so that a removal raises it too."""
-    edition = reading.edition(tx) + 1
-    tx.session.execute(sa.delete(StoredMaterial))
-    rows = [vars(each) | {"edition": edition} for each in materials]
-    tx.session.execute(StoredMaterial.__table__.insert(), rows)
-    tx.forget()
 
 
 def _unused(materials: list[ListedMaterial]) -> dict[Unused, list[str]]:

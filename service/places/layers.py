@@ -57,7 +57,12 @@ def import_layer(
         of_those = LayerFeature.source_id.in_([each.id for each in replaced])
         before = _numbered(tx.session.scalars(sa.select(LayerFeature.digest).where(of_those)))
     if chosen is LayerKind.TOWN:
-        _require_areas(read)
+        faults = [
+            feature.blamed(say("maps.outline_not_area", shape=geometry.geom_type))
+            for feature, geometry in read.shapes
+            if shapely.get_dimensions(geometry) != 2
+        ]
+        refuse_any(faults)
     counts = tally(before, _numbered(row["digest"] for row in rows), replace=True)
     warnings = read.collection.warnings
     done = ImportedShapes(**counts, name=name, kind=chosen, system=read.system, warnings=warnings)
@@ -67,9 +72,7 @@ def import_layer(
 
 def _numbered(digests: Iterable[str]) -> dict[tuple[str, int], None]:
     """A layer's features have no ids, and two may be alike."""
-    return dict.fromkeys(
-        (each, n) for each, times in Counter(digests).items() for n in range(times)
-    )
+    return {(each, n): None for each, times in Counter(digests).items() for n in range(times)}
 
 
 def _likely_kind(name: str, read: Map, town: str) -> LayerKind:
@@ -81,17 +84,7 @@ def _likely_kind(name: str, read: Map, town: str) -> LayerKind:
     if dimensions == {2}:
         named = {feature.name.casefold() for feature, _ in read.shapes}
         is_of_town = town.casefold() in named or words.startswith(f"{town.casefold()} b")
-        is_outline = _TOWN.search(words) or (_OUTLINE.search(words) and is_of_town)
-        if is_outline:
+        if _TOWN.search(words) or (_OUTLINE.search(words) and is_of_town):
             return LayerKind.TOWN
     described = all(_DRAIN.search(feature.name.casefold()) for feature, _ in read.shapes)
     return LayerKind.DRAIN if described or _DRAIN.search(words) else LayerKind.RESOURCE
-
-
-def _require_areas(read: Map) -> None:
-    faults = [
-        feature.blamed(say("maps.outline_not_area", shape=geometry.geom_type))
-        for feature, geometry in read.shapes
-        if shapely.get_dimensions(geometry) != 2
-    ]
-    refuse_any(faults)

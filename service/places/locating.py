@@ -28,8 +28,6 @@ def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) 
     if not (pin and is_on_earth(pin.latitude, pin.longitude)):
         pin = earlier.pin if earlier else None
     place = _work_out(tx.town, current_gazetteer(tx), words.strip(), pin)
-    if not place and not earlier:
-        return None
     if earlier:
         tx.session.delete(earlier)
         tx.session.flush()

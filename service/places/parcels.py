@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import resources
@@ -17,9 +17,9 @@ from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.places.map_files.features import Fields, refuse_any, text_of
 from service.places.map_files.reading import Map, read_map
+from service.places.shapes.measuring import Owner
 from service.places.shapes.models import LayerKind, Parcel, Source
 from service.places.shapes.parcel_names import spelled, tidy_id
-from service.places.shapes.results import Owner
 from service.places.shapes.storing import ImportedShapes, Row, live_sources, row_of, store
 from service.toolkit.spreadsheets.import_plans import tally
 from workflows.town.profile import ParcelField
@@ -106,7 +106,7 @@ def import_parcels(
     rows += [_row("", way, name if town else towns(way) or name) for way in ways]
     with installation.reading() as tx:
         seen = live_sources(tx)
-        replaced, before = _replaced(tx, seen, lots, (name, town_id), everything=replace)
+        replaced, before = _replaced(tx, seen, lots.keys(), name, town_id, replace)
     now = {row["loc_id"]: row["digest"] for row in rows if row["is_lot"]}
     counts = tally(before, now, replace=True)
     done = ImportedShapes(
@@ -120,11 +120,8 @@ def _gather(read: Map) -> tuple[dict[str, _Gathered], list[_Gathered]]:
     """A condominium is often one outline repeated for each owner."""
     lots: dict[str, _Gathered] = defaultdict(_Gathered)
     ways, faults = [], []
-    assessed = {
-        tidy_id(record.get("LOC_ID", ""))
-        for record in read.collection.assessed
-        if record.get("OWNER1")
-    }
+    owned = (record for record in read.collection.assessed if record.get("OWNER1"))
+    assessed = {tidy_id(record.get("LOC_ID", "")) for record in owned}
     for feature, geometry in read.shapes:
         loc_id = tidy_id(feature.fields.get("LOC_ID", ""))
         # A railroad or a private way that is on the tax list has an owner to notify.
@@ -195,20 +192,12 @@ def _site_address(record: Fields) -> str:
 
 
 def _replaced(
-    tx: Transaction,
-    live: Sequence[Source],
-    lots: dict[str, _Gathered],
-    town: tuple[str, str],
-    *,
-    everything: bool,
+    tx: Transaction, live: Sequence[Source], ids: Set[str], name: str, town_id: str, replace: bool
 ) -> tuple[list[Source], dict[str, str]]:
     """The files that this one supersedes, and their parcels' digests."""
-    name, town_id = town
     replaced = []
     before: dict[str, str] = {}
-    for source in live:
-        if source.kind is not LayerKind.PARCELS:
-            continue
+    for source in (each for each in live if each.kind is LayerKind.PARCELS):
         query = sa.select(Parcel.loc_id, Parcel.digest).where(Parcel.source_id == source.id)
         digests = dict(tx.session.execute(query.where(Parcel.is_lot)).all())
         if town_id and source.town_id:
@@ -216,8 +205,8 @@ def _replaced(
         elif name and source.name:
             is_same = name == source.name
         else:
-            is_same = 2 * len(digests.keys() & lots.keys()) > min(len(digests), len(lots))
-        if everything or is_same or digests.keys() <= lots.keys():
+            is_same = 2 * len(digests.keys() & ids) > min(len(digests), len(ids))
+        if replace or is_same or digests.keys() <= ids:
             replaced.append(source)
             before |= digests
     return replaced, before

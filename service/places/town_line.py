@@ -1,7 +1,6 @@
 """Whether a place may be beyond the town, judged without a map of its boundary."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from rapidfuzz.distance import OSA
 
@@ -27,9 +26,8 @@ def doubt_of_pin(
         return Doubt.OUTSIDE_TOWN
     if meters_to_address <= AT_A_HOUSE_METERS:
         return None
-    if meters_to_address <= BEYOND_THE_HOUSES_METERS and gazetteer.surrounds(
-        at, _SURROUNDINGS_METERS
-    ):
+    is_near_houses = meters_to_address <= BEYOND_THE_HOUSES_METERS
+    if is_near_houses and gazetteer.surrounds(at, _SURROUNDINGS_METERS):
         return None
     return Doubt.NEAR_TOWN_LINE
 
@@ -44,7 +42,8 @@ def doubt_of_words(words: Sequence[str], town_name: str, neighbors: Sequence[str
 
 
 def _namings(words: Sequence[str], town_name: str) -> list[Doubt]:
-    name, length = _spelled(town_name)
+    spelled = words_of(town_name)
+    name, length = "".join(spelled), len(spelled)
     typos = 2 if len(name) >= 10 else 1 if len(name) >= 7 else 0
     found = []
     for start, word in enumerate(words):
@@ -58,9 +57,3 @@ def _namings(words: Sequence[str], town_name: str) -> list[Doubt]:
         elif after[0] not in KINDS and after[0] != "county" and before not in _DIRECTIONS:
             found.append(Doubt.OUTSIDE_TOWN)
     return found
-
-
-@cache
-def _spelled(town_name: str) -> tuple[str, int]:
-    words = words_of(town_name)
-    return "".join(words), len(words)

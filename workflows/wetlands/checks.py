@@ -84,7 +84,10 @@ def check_entry(
     elif isinstance(event, events.SecurityReleased):
         _check_release(whole, log.plus(entry).subject_of(entry), event)
     elif isinstance(event, events.FeeRefunded):
-        _check_refund(whole, event)
+        # With no payment on file it is flagged, since the payment may be entered next.
+        is_too_much = log.first(events.FeePaid) and event.amount > whole.fee_paid
+        if is_too_much:
+            raise Impossible("amount", f"Only {dollars(whole.fee_paid)} is held to refund.")
 
 
 def _on_file(field: str, other: LoggedEvent[Event]) -> Impossible:
@@ -155,18 +158,10 @@ def _check_certificate(whole: FilingStatus, event: events.CertificateIssued) -> 
 def _check_release(
     whole: FilingStatus, posted: LoggedEvent[Event] | None, event: events.SecurityReleased
 ) -> None:
-    for security in whole.securities:
-        if security.posted != posted:
-            continue
+    for security in (each for each in whole.securities if each.posted == posted):
         if not security.is_held:
             raise Impossible("security", "That security has been released already.")
         if event.amount and not security.posted.event.amount:
             raise Impossible("amount", "A covenant has no amount, and is released whole.")
         if event.amount and event.amount > security.left:
             raise Impossible("amount", f"Only {dollars(security.left)} of it is held.")
-
-
-def _check_refund(whole: FilingStatus, event: events.FeeRefunded) -> None:
-    """With no payment on file it is flagged, since the payment may be entered next."""
-    if whole.log.first(events.FeePaid) and event.amount > whole.fee_paid:
-        raise Impossible("amount", f"Only {dollars(whole.fee_paid)} is held to refund.")

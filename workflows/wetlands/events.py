@@ -370,10 +370,14 @@ AFTERWARDS = (
 REVIEW = (ReviewNoticed, ReviewHeard, PermitModified, PermitRevoked)
 CERTIFICATE = (CertificateIssued, CertificateDenied)
 
-EVENTS: dict[str, type[Event]] = {
-    each.name(): each
-    for group in (
-        *(FILING, FEES, ABUTTERS, HEARING, DECISIONS, APPEALS, AFTERWARDS, REVIEW, CERTIFICATE),
-    )
-    for each in group
+GROUPS: dict[str, tuple[type[Event], ...]] = {
+    "filing": FILING,
+    "fees": FEES,
+    "abutters": ABUTTERS,
+    "hearing": HEARING,
+    "decision": (*DECISIONS, *APPEALS),
+    "afterwards": AFTERWARDS,
+    "review": REVIEW,
+    "certificate": CERTIFICATE,
 }
+EVENTS = {each.name(): each for group in GROUPS.values() for each in group}

@@ -16,18 +16,15 @@ class Movement:
     #: It states the balance at the start of its day, and so stands for all that came before.
     is_opening: bool = False
 
-    @property
-    def order(self) -> tuple[date, bool, bool]:
-        """Within a day, money comes in before it goes out."""
-        return self.on, not self.is_opening, self.amount < 0
-
 
 class FeeAccount:
     def __init__(self, movements: Iterable[Movement]) -> None:
-        self.movements = sorted(movements, key=lambda each: each.order)
+        # Within a day, money comes in before it goes out.
+        self.movements = sorted(movements, key=lambda m: (m.on, not m.is_opening, m.amount < 0))
         self.opened_on = next((each.on for each in self.movements if each.is_opening), None)
         #: After each movement. None for one that the opening balance already holds.
         self.balances: list[Decimal | None] = []
+        self._closing: dict[date, Decimal] = {}
         balance = NOTHING
         for each in self.movements:
             if self.opened_on and each.on < self.opened_on:
@@ -35,11 +32,7 @@ class FeeAccount:
             else:
                 balance += each.amount
                 self.balances.append(balance)
-        self._closing = {
-            each.on: balance
-            for each, balance in zip(self.movements, self.balances, strict=True)
-            if balance is not None
-        }
+                self._closing[each.on] = balance
 
     def balance_on(self, day: date) -> Decimal:
         """At the end of that day."""

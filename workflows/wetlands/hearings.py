@@ -15,6 +15,7 @@ from workflows.wetlands.rules import FilingKind
 HEARING = "hearing"
 NEWSPAPER_NOTICE = "newspaper_notice"
 DECISION = "decision"
+_HELD = (events.HearingOpened, events.HearingContinued, events.HearingClosed)
 #: None of these can happen before the request has come in.
 _AFTER_RECEIPT = (
     *(events.ApplicationComplete, events.InformationRequested, events.FileNumberAssigned),
@@ -57,9 +58,7 @@ class Hearing:
 
     @property
     def opened_on(self) -> date | None:
-        return self.log.first_on(
-            events.HearingOpened, events.HearingContinued, events.HearingClosed
-        )
+        return self.log.first_on(*_HELD)
 
     @property
     def closed_on(self) -> date | None:
@@ -74,10 +73,7 @@ class Hearing:
             return review
         if self.closed_on or self.log.first(events.Decision):
             return None
-        sittings: list[LoggedEvent[events.Sitting] | None] = [
-            self.scheduled,
-            self.log.last(events.HearingContinued),
-        ]
+        sittings = (self.scheduled, self.log.last(events.HearingContinued))
         return max(filter(None, sittings), key=_when_set, default=None)
 
     @property
@@ -95,9 +91,7 @@ class Hearing:
 
     @property
     def decide_by(self) -> date | None:
-        counted = [
-            period_ends(start, days, TOWN, self.calendar) for start, days, _ in self._clocks()
-        ]
+        counted = [period_ends(on, days, TOWN, self.calendar) for on, days, _ in self._clocks()]
         return self.extended("decision", min(counted)) if counted else None
 
     def _clocks(self) -> Iterator[tuple[date, int, str]]:
@@ -130,17 +124,14 @@ class Hearing:
         rules, calendar = self.application.rules, self.calendar
         decided_on = self.log.first_on(events.Decision)
         if self.complete_on and self.open_by:
+            days = rules.hearing_within_days
             yield dated_duty(
                 HEARING,
                 TOWN,
                 self.open_by,
                 rules.hearing_citation,
                 calendar,
-                basis={
-                    "from": self.complete_on,
-                    "days": rules.hearing_within_days,
-                    "to": self.open_by,
-                },
+                basis={"from": self.complete_on, "days": days, "to": self.open_by},
                 met_on=self.opened_on,
                 waived_on=decided_on,
             )
@@ -152,9 +143,7 @@ class Hearing:
             superseded_on = later[0].on if later else None
             yield self._newspaper_duty(review, str(review.number), earliest(over_on, superseded_on))
         if self.decide_by:
-            start, days, citation = min(
-                self._clocks(), key=lambda each: each[0].toordinal() + each[1]
-            )
+            start, days, citation = min(self._clocks(), key=lambda c: c[0].toordinal() + c[1])
             yield dated_duty(
                 DECISION,
                 TOWN,
@@ -223,8 +212,7 @@ def _date_flags(
         yield Flag("hearing_set_afterwards", number, needs_action=False)
     if hearing.hold_by and day > hearing.hold_by and not hearing.opened_on:
         yield Flag("hearing_set_too_late", number, {"due": hearing.hold_by})
-    held = (events.HearingOpened, events.HearingContinued, events.HearingClosed)
-    if (held_on := log.since(set_for.on).first_on(*held)) and set_for.on < held_on < day:
+    if (held_on := log.since(set_for.on).first_on(*_HELD)) and set_for.on < held_on < day:
         yield Flag("hearing_held_early", number, {"day": day})
     by = publish_by(day, hearing.application.rules, hearing.calendar)
     published_on = hearing.published_on(set_for)

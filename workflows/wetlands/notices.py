@@ -43,7 +43,8 @@ def lacking_for(
     if not (heard and noticed) or heard.on < noticed.event.date:
         return "hearing"
     for other in log.since(heard.on).all(events.Revision):
-        its_notice = log.until(_last_heard_on(log, other.on)).last(events.ReviewNoticed)
+        heard_on = max(each.on for each in log.until(other.on).all(events.ReviewHeard))
+        its_notice = log.until(heard_on).last(events.ReviewNoticed)
         if other.number < revision.number and its_notice == noticed:
             return "hearing"
     told = noticed.event
@@ -56,7 +57,3 @@ def lacking_for(
         and published_on <= publish_by(told.date, application.rules, calendar),
     }
     return next((whom for whom, was_told in reached.items() if not was_told), None)
-
-
-def _last_heard_on(log: Log, day: date) -> date:
-    return max(each.on for each in log.until(day).all(events.ReviewHeard))

@@ -18,6 +18,7 @@ EXPIRY = "expiry"
 YEARLY_NOTICE = "yearly_notice"
 #: A yearly notice that comes later than this after its day is early for the next.
 _HALF_A_YEAR = timedelta(days=182)
+_Imposing = events.PermitIssued | events.DeterminationIssued | events.PermitModified
 
 
 def anniversary(day: date, years: int) -> date:
@@ -42,14 +43,8 @@ class Term:
 
 def terms_in(log: Log, lapses_on: date | None) -> list[Term]:
     """Of a permit or a determination, and then of each modification."""
-    imposed: list[
-        LoggedEvent[events.PermitIssued | events.DeterminationIssued | events.PermitModified]
-    ]
-    imposed = [
-        *log.all(events.PermitIssued),
-        *log.all(events.DeterminationIssued),
-        *log.all(events.PermitModified),
-    ]
+    imposed: list[LoggedEvent[_Imposing]] = [*log.all(events.PermitIssued)]
+    imposed += [*log.all(events.DeterminationIssued), *log.all(events.PermitModified)]
     terms: list[Term] = []
     for entry in imposed:
         for each in entry.event.conditions:
@@ -92,9 +87,8 @@ class Permit:
     @property
     def renewed_on(self) -> date | None:
         """A renewal that was neither asked for nor granted in time extends nothing."""
-        is_in_time = self.log.until(self.first_expires_on).first(
-            events.RenewalRequested, events.PermitRenewed
-        )
+        in_time = self.log.until(self.first_expires_on)
+        is_in_time = in_time.first(events.RenewalRequested, events.PermitRenewed)
         return self.log.first_on(events.PermitRenewed) if is_in_time else None
 
     @property

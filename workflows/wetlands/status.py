@@ -36,6 +36,9 @@ class FilingStage(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
+PENDING = list(FilingStage)[: list(FilingStage).index(FilingStage.AWAITING_RECORDING)]
+
+
 class FilingStatus:
     """Nothing dated after `as_of` counts."""
 
@@ -104,8 +107,7 @@ class FilingStatus:
 
     @property
     def is_pending(self) -> bool:
-        stages = list(FilingStage)
-        return stages.index(self.stage) <= stages.index(FilingStage.AWAITING_DECISION)
+        return self.stage in PENDING
 
     @cached_property
     def duties(self) -> list[Duty]:
@@ -145,9 +147,8 @@ class FilingStatus:
         log, kind, pending = self.log, self.application.kind, self.is_pending
         if self.stage is FilingStage.FILED:
             waiting = log.standing(events.InformationRequested, events.DocumentsReceived)
-            yield Flag(
-                "awaiting_information" if waiting else "filing_to_check", None, {}, not waiting
-            )
+            code = "awaiting_information" if waiting else "filing_to_check"
+            yield Flag(code, needs_action=not waiting)
         if self.fee is None:
             if not self.fee_paid:
                 yield Flag("fee_not_set", needs_action=False)
@@ -180,11 +181,10 @@ class FilingStatus:
             return
         if permit.issued.event.replication and not self.securities:
             yield Flag("replication_unsecured", permit.issued.number)
-        requested = self.log.last(
-            events.RenewalRequested, events.PermitRenewed, events.RenewalDenied
-        )
+        renewals = (events.RenewalRequested, events.PermitRenewed)
+        requested = self.log.last(*renewals, events.RenewalDenied)
         if requested and not permit.renewed_on:
-            first = self.log.first_on(events.RenewalRequested, events.PermitRenewed)
+            first = self.log.first_on(*renewals)
             if first and first > permit.expires_on:
                 yield Flag("renewal_too_late", requested.number, {"day": permit.expires_on})
             elif isinstance(requested.event, events.RenewalRequested):

@@ -6,19 +6,8 @@ from workflows.common.event_log import Event, Step, first_of_each, grouped
 from workflows.wetlands import events
 from workflows.wetlands.appeals import APPEAL, STATE_APPEAL
 from workflows.wetlands.checks import events_open_to
-from workflows.wetlands.hearings import Hearing
 from workflows.wetlands.status import FilingStage, FilingStatus
 
-_GROUPS: dict[str, tuple[type[Event], ...]] = {
-    "filing": events.FILING,
-    "fees": events.FEES,
-    "abutters": events.ABUTTERS,
-    "hearing": events.HEARING,
-    "decision": (*events.DECISIONS, *events.APPEALS),
-    "afterwards": events.AFTERWARDS,
-    "review": events.REVIEW,
-    "certificate": events.CERTIFICATE,
-}
 #: What answers each flag that needs action.
 _ANSWERS: dict[str, tuple[type[Event], ...]] = {
     "certificate_to_decide": events.CERTIFICATE,
@@ -33,7 +22,7 @@ _ANSWERS: dict[str, tuple[type[Event], ...]] = {
 
 
 def grouped_steps(standing: FilingStatus) -> dict[str, list[type[Event]]]:
-    return grouped(events_open_to(standing.application.kind).values(), _GROUPS, "filing")
+    return grouped(events_open_to(standing.application.kind).values(), events.GROUPS, "filing")
 
 
 def next_steps(standing: FilingStatus) -> list[Step]:
@@ -62,11 +51,7 @@ def _hearing(standing: FilingStatus) -> Iterator[Step]:
         yield Step(events.DeterminationIssued)
     elif standing.stage in (FilingStage.HEARING_SET, FilingStage.HEARING_OPEN):
         sitting = hearing.next_sitting
-        if (
-            standing.stage is FilingStage.HEARING_SET
-            and sitting
-            and not hearing.published_on(sitting)
-        ):
+        if not hearing.opened_on and sitting and not hearing.published_on(sitting):
             yield Step(events.NewspaperPublished)
         if not sitting or sitting.event.date <= standing.as_of:
             held: dict[str, object] = {"on": sitting.event.date} if sitting else {}
@@ -90,26 +75,22 @@ def _review(standing: FilingStatus) -> Iterator[Step]:
 
 
 def _flagged(standing: FilingStatus) -> Iterator[Step]:
+    hearing = standing.hearing
     for flag in (each for each in standing.flags if each.needs_action):
         yield from map(Step, _ANSWERS.get(flag.code, ()))
         if flag.code == "no_affidavit":
             is_certified = standing.log.first(events.AbuttersCertified)
             yield Step(events.AffidavitFiled if is_certified else events.AbuttersCertified)
-        elif flag.code == "hearing_set_too_late":
-            yield from _extension(standing.hearing)
+        elif flag.code == "hearing_set_too_late" and hearing.scheduled and hearing.open_by:
+            day = hearing.scheduled.event.date
+            of = "hearing" if day > hearing.open_by else "decision"
+            yield Step(events.ExtensionAuthorized, {"of": of, "until": day})
         elif flag.code == "security_to_release":
             yield Step(events.SecurityReleased, {"security": flag.number})
         elif flag.code == "sent_unchecked":
             yield Step(events.EVENTS[flag.details["step"]], {"on": flag.details["day"]})
         elif flag.code == "missing_step":
             yield Step(events.EVENTS[flag.details["step"]])
-
-
-def _extension(hearing: Hearing) -> Iterator[Step]:
-    if hearing.scheduled and hearing.open_by:
-        day = hearing.scheduled.event.date
-        of = "hearing" if day > hearing.open_by else "decision"
-        yield Step(events.ExtensionAuthorized, {"of": of, "until": day})
 
 
 def _permit(standing: FilingStatus) -> Iterator[Step]:

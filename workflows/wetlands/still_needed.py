@@ -1,30 +1,17 @@
 """What a filing still needs from its applicant, and what else they may send."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import date
 
 from workflows.wetlands import events
 from workflows.wetlands.permits import YEARLY_NOTICE
 from workflows.wetlands.rules import FilingKind
 from workflows.wetlands.status import FilingStage, FilingStatus
-from workflows.wetlands.submissions import Sent, SentAs
+from workflows.wetlands.submissions import SentAs
 
 
-@dataclass(frozen=True)
-class Want:
-    what: SentAs
-    due_on: date | None
-    #: The day on which they sent it, while staff have yet to accept it.
-    sent_on: date | None
-
-
-def wanted_from_applicant(standing: FilingStatus, sent: Sequence[Sent]) -> list[Want]:
-    unchecked = {each.sent_as: each.entry.on for each in sent if each.awaits}
-    return [Want(what, due_on, unchecked.get(what)) for what, due_on in _wanted(standing)]
-
-
-def _wanted(standing: FilingStatus) -> Iterator[tuple[SentAs, date | None]]:
+def wanted_from_applicant(standing: FilingStatus) -> Iterator[tuple[SentAs, date | None]]:
+    """Each with its last day, if it has one."""
     log, kind = standing.log, standing.application.kind
     if standing.is_pending and kind is not FilingKind.CERTIFICATE:
         if standing.stage is FilingStage.FILED and not log.first(events.DocumentsReceived):
@@ -35,10 +22,8 @@ def _wanted(standing: FilingStatus) -> Iterator[tuple[SentAs, date | None]]:
             yield SentAs.AFFIDAVIT, None
         if standing.application.has_other_owner and not log.first(events.OwnerServed):
             yield SentAs.OWNER_SERVICE, None
-    if not standing.permit or standing.stage not in (
-        FilingStage.AWAITING_RECORDING,
-        FilingStage.IN_FORCE,
-    ):
+    is_live = standing.stage in (FilingStage.AWAITING_RECORDING, FilingStage.IN_FORCE)
+    if not (standing.permit and is_live):
         return
     if not standing.work_may_start:
         yield SentAs.RECORDING, None

@@ -67,9 +67,8 @@ class Gazetteer:
             self.streets.setdefault(street_key(name), Street(name, words))
         for number, name, latitude, longitude in rows:
             street = self.streets[street_key(name)]
-            street.add(
-                KnownAddress(number, street.name, latitude, longitude, self.at(latitude, longitude))
-            )
+            at = self.at(latitude, longitude)
+            street.add(KnownAddress(number, street.name, latitude, longitude, at))
         self.points = [point for street in self.streets.values() for point in street.points]
         self.by_stem: dict[str, list[Street]] = defaultdict(list)
         self.by_kind_and_initial: dict[tuple[str, str], list[Street]] = defaultdict(list)
@@ -83,11 +82,8 @@ class Gazetteer:
 
     def surrounds(self, at: complex, within_meters: float) -> bool:
         """Whether no straight line parts the spot from all the addresses near it."""
-        bearings = sorted(
-            cmath.phase(point.at - at)
-            for point in self.points
-            if abs(point.at - at) <= within_meters
-        )
+        offsets = (point.at - at for point in self.points)
+        bearings = sorted(cmath.phase(each) for each in offsets if abs(each) <= within_meters)
         around = [*bearings, *(first + math.tau for first in bearings[:1])]
         return bool(bearings) and all(b - a < math.pi for a, b in pairwise(around))
 

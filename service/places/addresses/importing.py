@@ -159,7 +159,11 @@ def import_addresses(
 def _read_rows(town: Town, table: Table) -> list[Listed]:
     table.refuse_over(limits.ADDRESS_ROWS, "addresses")
     if table.rows:
-        _check_columns(set(table.rows[0].cells))
+        names = set(table.rows[0].cells)
+        if not names & {"address", "street"}:
+            raise Refusal("addresses.no_street_column")
+        if not (names >= {"latitude", "longitude"} or names >= {"x", "y"}):
+            raise Refusal("addresses.no_point_columns")
     found: dict[int, Listed] = {}
     for row in table.rows:
         with table.problems.in_row(row.number):
@@ -172,13 +176,6 @@ def _read_rows(town: Town, table: Table) -> list[Listed]:
     table.problems.refuse_if_any()
     streets = {street_key(each[1]) for each in found.values()}
     return [_with_its_letter(each, streets) for each in found.values()]
-
-
-def _check_columns(names: set[str]) -> None:
-    if not names & {"address", "street"}:
-        raise Refusal("addresses.no_street_column")
-    if not (names >= {"latitude", "longitude"} or names >= {"x", "y"}):
-        raise Refusal("addresses.no_point_columns")
 
 
 def _read_address(cells: Mapping[str, str]) -> tuple[str, str]:

@@ -50,11 +50,13 @@ class _Mention:
 
 
 def match(gazetteer: Gazetteer, words: Sequence[str]) -> AddressMatch | None:
+    mentions = list(_mentions(gazetteer, words))
     found = [
         _house(words, mention)
         or AddressMatch(mention.street.name, mention.street, PlaceBasis.STREET)
-        for mention in _best(list(_mentions(gazetteer, words)))
-        if not _is_part_of_another_name(gazetteer, words, mention)
+        for mention in mentions
+        if not any(_beats(other, mention) for other in mentions)
+        and not _is_part_of_another_name(gazetteer, words, mention)
     ]
     houses = {each.address: each for each in found if each.basis is PlaceBasis.ADDRESS}
     match list((houses or {each.address: each for each in found}).values()):
@@ -104,20 +106,10 @@ def _typos(typed: str, street: Street) -> int:
     return typos if typos <= allowed else 0
 
 
-def _best(mentions: list[_Mention]) -> Iterator[_Mention]:
-    """Of those that overlap, the longest and then the closest. A tie gives neither."""
-    for mention in mentions:
-        if not any(
-            other.start < mention.end
-            and mention.start < other.end
-            and other is not mention
-            and _beats(other, mention)
-            for other in mentions
-        ):
-            yield mention
-
-
 def _beats(one: _Mention, other: _Mention) -> bool:
+    """Of two that overlap, the longer and then the closer. In a tie, each beats the other."""
+    if one.end <= other.start or other.end <= one.start:
+        return False
     if one.street is other.street:
         return (one.typos, one.start, one.end) < (other.typos, other.start, other.end)
     return (one.start - one.end, one.typos) <= (other.start - other.end, other.typos)
@@ -164,9 +156,8 @@ def _corner(one: Street, other: Street) -> AddressMatch | None:
     point = close[0][0]
     # Streets that run side by side, or meet twice, have no one corner.
     once = all(abs(each.at - point.at) <= 2 * _ONE_SITE_METERS for each, _ in close)
-    return AddressMatch(
-        f"{one.name} at {other.name}", one, PlaceBasis.CORNER, point if once else None
-    )
+    address = f"{one.name} at {other.name}"
+    return AddressMatch(address, one, PlaceBasis.CORNER, point if once else None)
 
 
 MOST = 8

@@ -57,11 +57,8 @@ class Collection:
 
 
 def fields_of(properties: Mapping[str, object], wanted: frozenset[str]) -> Fields:
-    fields = {}
-    for key, value in properties.items():
-        if (name := key.strip().upper()) in wanted and (text := text_of(value)):
-            fields[name] = text
-    return fields
+    named = ((key.strip().upper(), value) for key, value in properties.items())
+    return {name: text for name, value in named if name in wanted and (text := text_of(value))}
 
 
 def text_of(value: object) -> str:

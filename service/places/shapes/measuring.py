@@ -1,5 +1,6 @@
 """Finding parcels and mapped features, and measuring between them, edge to edge, in feet.
 
+Geometries are in longitude and latitude.
 shapely and pyproj are imported on first use, so a town without maps never holds them in memory.
 """
 
@@ -7,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
@@ -15,17 +17,61 @@ from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
 from service.places.shapes.models import ImportStage, LayerKind, Parcel, Source
 from service.places.shapes.parcel_names import spelled, tidy_id
-from service.places.shapes.results import Check, Hit, Layer, Lot, Neighborhood, Owner
 from service.places.shapes.spatial_index import is_live
 
 if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
-__all__ = ["Hit", "Layer", "Lot", "Neighborhood", "Owner"]
-
 #: A layer's extent ends at its last wetland, which is short of where its survey ended.
 COVERED_FEET = 5_280
 _MOST_WORDS = 12
+
+
+@dataclass(frozen=True)
+class Owner:
+    name: str
+    #: For mail, on one line. Blank if the assessors give none.
+    address: str
+
+
+@dataclass(frozen=True)
+class Lot:
+    loc_id: str
+    map_par_id: str
+    site_address: str
+    town: str
+    owners: tuple[Owner, ...]
+    geometry: BaseGeometry
+
+
+@dataclass(frozen=True)
+class Neighborhood:
+    subjects: list[Lot]
+    unknown: list[str]
+    #: Every other parcel within the distance, with its feet, nearest first.
+    lots: list[tuple[Lot, float]]
+    circle: BaseGeometry | None
+    past_loaded: bool
+    #: None if it cannot be known.
+    past_town_line: bool | None
+
+
+@dataclass(frozen=True)
+class Hit:
+    layer: str
+    #: Blank if the layer gives the feature none.
+    name: str
+    feet: float
+    geometry: BaseGeometry
+
+
+@dataclass(frozen=True)
+class Check:
+    """No hits means that nothing is mapped there only if it is both checked and covered."""
+
+    is_checked: bool
+    is_covered: bool
+    hits: list[Hit]
 
 
 def has_parcels(tx: Transaction) -> bool:
@@ -51,10 +97,9 @@ def has_resources(tx: Transaction) -> bool:
     return bool(_sources(tx, LayerKind.RESOURCE))
 
 
-def layers(tx: Transaction) -> list[Layer]:
+def layers(tx: Transaction) -> Sequence[Source]:
     """Parcels are not among them."""
-    sources = _sources(tx, LayerKind.RESOURCE, LayerKind.DRAIN, LayerKind.TOWN)
-    return [Layer(each.name, each.kind, each.count, each.imported_at) for each in sources]
+    return _sources(tx, LayerKind.RESOURCE, LayerKind.DRAIN, LayerKind.TOWN)
 
 
 def point(latitude: float, longitude: float) -> BaseGeometry:
@@ -87,9 +132,8 @@ def find_lots(tx: Transaction, words: str, most: int = 20) -> list[Lot]:
         return []
     # A street may be half typed, but house 1 is not house 12.
     parts = [f" {word}" if word.isalpha() and len(word) > 2 else f" {word} " for word in typed]
-    closeness = sa.case(
-        (Parcel.words.contains(f"|{phrase}|"), 0), (Parcel.words.contains(f"|{phrase}"), 1), else_=2
-    )
+    is_whole, is_start = Parcel.words.contains(f"|{phrase}|"), Parcel.words.contains(f"|{phrase}")
+    closeness = sa.case((is_whole, 0), (is_start, 1), else_=2)
     query = _lots().with_only_columns(Parcel.loc_id).limit(most)
     query = query.order_by(closeness, Parcel.site_address, Parcel.loc_id)
     found = (
@@ -134,8 +178,7 @@ def neighbors(tx: Transaction, loc_ids: Iterable[str], feet: float) -> Neighborh
     past_loaded = nearby.runs_past_land(flat, feet, [each.flat for each in around])
     past_town_line: bool | None
     if outlines := _sources(tx, LayerKind.TOWN):
-        home = nearby.town_around(tx, outlines, site, feet)
-        past_town_line = nearby.runs_past_line(flat, feet, home)
+        past_town_line = nearby.runs_past_line(tx, outlines, site, feet)
     elif len({(each.row.town or tx.town.name).casefold() for each in inside}) > 1:
         past_town_line = True
     else:

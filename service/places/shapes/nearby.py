@@ -44,16 +44,6 @@ def features_near(
     return _measured(tx, _candidates(tx, LayerFeature, geometry, feet, of_sources), geometry, feet)
 
 
-def town_around(
-    tx: Transaction, sources: Sequence[Source], site: BaseGeometry, feet: float
-) -> list[BaseGeometry]:
-    """In feet. The layer may be of the whole state, so the town is the one that the site is in."""
-    near = features_near(tx, sources, site, feet)
-    middle = site.representative_point()
-    names = {each.row.name for each in near if each.geometry.covers(middle)}
-    return [each.flat for each in near if each.row.name in names]
-
-
 def _candidates(
     tx: Transaction, model: type[S], at: BaseGeometry, feet: float, *only: sa.ColumnElement[bool]
 ) -> list[S]:
@@ -76,19 +66,15 @@ def _measured(tx: Transaction, rows: list[S], at: BaseGeometry, feet: float) -> 
     plane = plane_of(tx.town)
     window = shapely.box(*box_around(at, 2 * feet + 10))
     whole = list(shapely.from_wkb([row.wkb for row in rows]))
-    flats = plane.all_to_feet(
-        [
-            geometry.intersection(window) if len(row.wkb) > _LARGE_BYTES else geometry
-            for row, geometry in zip(rows, whole, strict=True)
-        ]
-    )
+    at_hand = [
+        geometry.intersection(window) if len(row.wkb) > _LARGE_BYTES else geometry
+        for row, geometry in zip(rows, whole, strict=True)
+    ]
+    flats = plane.all_to_feet(at_hand)
     # To the hundredth, so that a projection's last digit cannot drop a parcel exactly at the limit.
     distances = shapely.distance(plane.to_feet(at), flats).round(2).tolist()
     measured = map(Near, rows, whole, flats, distances)
     return sorted((each for each in measured if each.feet <= feet), key=lambda each: each.feet)
-
-
-# Whether a circle runs off the map. Everything here is in feet.
 
 
 #: Streets, their crossings and slivers between parcels are all narrower.
@@ -100,7 +86,7 @@ _SLACK_FEET = 3
 def runs_past_land(subject: BaseGeometry, feet: float, land: list[BaseGeometry]) -> bool:
     """Whether the circle reaches a void wide enough to hold a disc of `GAP_FEET`.
 
-    `land` must hold all that is mapped within `feet + GAP_FEET` of the subject.
+    All is in feet. `land` must hold what is mapped within `feet + GAP_FEET` of the subject.
     """
     radius = GAP_FEET / 2
     centers = subject.buffer(feet + radius - _SLACK_FEET)
@@ -109,5 +95,11 @@ def runs_past_land(subject: BaseGeometry, feet: float, land: list[BaseGeometry])
     return not blocks.buffer(radius, quad_segs=3).covers(centers)
 
 
-def runs_past_line(subject: BaseGeometry, feet: float, town: list[BaseGeometry]) -> bool:
-    return not shapely.union_all(town).buffer(_SLACK_FEET).covers(subject.buffer(feet))
+def runs_past_line(
+    tx: Transaction, outlines: Sequence[Source], site: BaseGeometry, feet: float
+) -> bool:
+    """The layer may be of the whole state, so the town is the one that the site is in."""
+    near, middle = features_near(tx, outlines, site, feet), site.representative_point()
+    names = {each.row.name for each in near if each.geometry.covers(middle)}
+    town = shapely.union_all([each.flat for each in near if each.row.name in names])
+    return not town.buffer(_SLACK_FEET).covers(plane_of(tx.town).to_feet(site).buffer(feet))

@@ -1,35 +1,18 @@
-"""A filing's cases, and opening one from it."""
+"""Opening a case from a filing."""
 
-import sqlalchemy as sa
 from flask import Blueprint, abort, url_for
 from flask.typing import ResponseReturnValue
 
 from service.enforcement.cases.bylaws import rules_by_chapter
 from service.enforcement.cases.forms import Known
-from service.enforcement.cases.models import CaseFile
 from service.enforcement.cases.opening_views import Start, offer_opening
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, allow
 from service.wetlands.permits.lookup import permit_or_404
-from service.wetlands.permits.models import PermitFile
 from workflows.enforcement.rules import Chapter, Violation
 from workflows.wetlands.rules import FilingKind
 
 blueprint = Blueprint("wetland_cases", __name__, url_prefix="/staff/permits/<reference>")
-
-
-@blueprint.app_template_global()
-def cases_of_filing(file: PermitFile) -> list[CaseFile]:
-    """Those opened from it, and those opened from them in turn."""
-    found: list[CaseFile] = []
-    sources = [file.id]
-    with current_installation().reading() as tx:
-        while sources:
-            query = sa.select(CaseFile).where(CaseFile.source_id.in_(sources))
-            more = tx.session.scalars(query).all()
-            found += more
-            sources = [each.id for each in more]
-    return sorted(found, key=lambda each: each.id)
 
 
 @blueprint.route("/case", methods=["GET", "POST"])

@@ -75,29 +75,20 @@ def listing_of(tx: Transaction, statement: FeeStatement) -> Listing:
         label, held = phrase("fee_ledger", "brought_forward"), float(statement.brought_forward)
         rows.append([statement.since, label, "", "", "", None, None, None, held])
     for line, balance in statement.rows:
-        rows.append(
-            [
-                *(line.on, phrase("fee_lines", line.kind), line.reference, line.details),
-                *(line.receipt, line.posting.approved_on if line.posting else None),
-                float(line.amount) if line.amount >= 0 else None,
-                float(-line.amount) if line.amount < 0 else None,
-                None if balance is None else float(balance),
-            ]
-        )
+        approved_on = line.posting.approved_on if line.posting else None
+        said = [phrase("fee_lines", line.kind), line.reference, line.details, line.receipt]
+        paid_in = float(line.amount) if line.amount >= 0 else None
+        paid_out = float(-line.amount) if line.amount < 0 else None
+        after = None if balance is None else float(balance)
+        rows.append([line.on, *said, approved_on, paid_in, paid_out, after])
     return Listing(phrase("fee_ledger", "title"), phrase("fee_ledger", "headings").split("|"), rows)
 
 
 def _fees(tx: Transaction) -> Iterator[LedgerLine]:
     query = (
         sa.select(StoredEvent, PermitFile)
-        .select_from(StoredEvent)
+        .select_from(sa.outerjoin(StoredEvent, Voiding))
         .join(PermitFile, PermitFile.id == StoredEvent.record_id)
-        .outerjoin(
-            Voiding,
-            sa.and_(
-                Voiding.record_id == StoredEvent.record_id, Voiding.number == StoredEvent.number
-            ),
-        )
         .where(StoredEvent.type.in_((FeePaid.name(), FeeRefunded.name())), Voiding.number.is_(None))
         .order_by(StoredEvent.entered_at, StoredEvent.record_id, StoredEvent.number)
     )
@@ -125,9 +116,6 @@ def _postings(tx: Transaction) -> Iterator[LedgerLine]:
             details=posting.purpose,
             posting=posting,
         )
-
-
-# § 336-4D: opening the fees' account, withdrawing from it, and voiding either.
 
 
 #: The kind of the attachment.

@@ -21,8 +21,10 @@ from service.toolkit.web.files import (
 )
 from service.toolkit.web.forms import Form, FormWithNonce, LineInput, Ticks, done
 from service.wetlands.commission import fee_ledger
+from service.wetlands.permits.lookup import require_wetlands
 
 blueprint = Blueprint("fees", __name__, url_prefix="/staff/wetlands/fees")
+blueprint.before_request(require_wetlands)
 
 
 class LedgerPeriodForm(Form):
@@ -56,12 +58,6 @@ class WithdrawalForm(PostingForm):
 class VoidingForm(Form):
     posting = Typed(FieldShape.WHOLE, say("fees.ask_entry"))
     reason = LineInput(missing=say("fees.ask_reason"))
-
-
-@blueprint.before_request
-def _needs_the_bylaw() -> None:
-    if not current_installation().town.wetlands:
-        abort(404)
 
 
 @blueprint.get("")

@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from flask import Blueprint, abort, request
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
@@ -15,8 +15,8 @@ from service.toolkit.web.access import STAFF, allow
 from service.toolkit.web.forms import Form, LineInput, form_page
 from service.town.contacts import directory
 from service.wetlands.commission import resource_checks, spills_near_wetlands
-from service.wetlands.commission.resource_checks import MappedSurvey, mapped
-from service.wetlands.permits.lookup import wetlands_rules
+from service.wetlands.commission.resource_checks import Survey, Unchecked, mapped
+from service.wetlands.permits.lookup import require_wetlands, wetlands_rules
 from service.wetlands.permits.models import PermitFile
 
 log = logging.getLogger(__name__)
@@ -30,19 +30,18 @@ class PlaceForm(Form):
 @blueprint.get("/staff/wetlands/check")
 @allow(*STAFF)
 def check() -> ResponseReturnValue:
-    installation, form = current_installation(), PlaceForm(request.args)
-    if not installation.town.wetlands:
-        abort(404)
+    require_wetlands()
+    form = PlaceForm(request.args)
     found: dict[str, Any] = {"found": None, "lots": []}
     if "place" in request.args and form.validate():
-        with form.refusals(), installation.reading() as tx:
+        with form.refusals(), current_installation().reading() as tx:
             survey, lots = resource_checks.survey_words(tx, form.place.data or "")
             found = {"found": survey and mapped(tx, survey), "lots": lots}
     return form_page("pages/commission/check.html", form, name_of=resource_checks.name_of, **found)
 
 
 @blueprint.app_template_global()
-def wetlands_near_filing(file: PermitFile) -> MappedSurvey:
+def wetlands_near_filing(file: PermitFile) -> Survey:
     with current_installation().reading() as tx:
         return mapped(tx, resource_checks.survey_filing(tx, file))
 
@@ -61,12 +60,11 @@ def wetlands_near_release(release: Release) -> dict[str, Any]:
         }
 
 
-def _near_release(tx: Transaction, release: Release) -> MappedSurvey:
+def _near_release(tx: Transaction, release: Release) -> Survey:
     try:
         survey = resource_checks.survey_place(tx, place_of(tx, release.id))
-        return MappedSurvey(survey, None, [], []) if survey.unchecked else mapped(tx, survey)
+        return survey if survey.unchecked else mapped(tx, survey)
     except Exception:
         # Responders work from this page, so no fault in a map may take it down.
         log.exception("%s could not be checked for resource areas.", release.reference)
-        feet, why = wetlands_rules(tx).buffer_feet, resource_checks.Unchecked.UNREADABLE
-        return MappedSurvey(resource_checks.Survey(feet, None, "", (), unchecked=why), None, [], [])
+        return Survey(wetlands_rules(tx).buffer_feet, None, "", (), unchecked=Unchecked.UNREADABLE)

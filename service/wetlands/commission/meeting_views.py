@@ -16,10 +16,11 @@ from service.toolkit.web.access import COMMISSION, STAFF, Caller, actor, allow
 from service.toolkit.web.forms import Form, LineInput, done, form_page
 from service.wetlands.commission import meetings
 from service.wetlands.commission.models import Meeting
-from service.wetlands.permits.lookup import permit_or_404
+from service.wetlands.permits.lookup import permit_or_404, require_wetlands
 from workflows.wetlands.status import FilingStatus
 
 blueprint = Blueprint("meetings", __name__)
+blueprint.before_request(require_wetlands)
 
 _STAFF = "/staff/wetlands/meetings"
 #: How far back the lists go. An older agenda keeps its address.
@@ -43,16 +44,20 @@ class MeetingForm(Form):
         return self.day.value, self.at.value, self.data["place"]
 
 
-@blueprint.before_request
-def require_wetlands() -> None:
-    if not current_installation().town.wetlands:
-        abort(404)
-
-
 @blueprint.get(_STAFF)
 @allow(*STAFF)
-def index() -> ResponseReturnValue:
-    return _calendar_page()
+def index(refused: MeetingForm | None = None) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        days = meetings.calendar_since(tx, tx.today - _RECENT)
+        latest = next((each for each in reversed(days.values()) if each), None)
+        return form_page(
+            "pages/commission/meetings.html",
+            refused or MeetingForm.like(latest),
+            days=[(day, meeting, meetings.items_on(tx, day)) for day, meeting in days.items()],
+            trouble_with=meetings.trouble_with,
+            today=tx.today,
+            lines=meetings.changes_to_meetings(tx)[-_MOST_CHANGES:],
+        )
 
 
 @blueprint.post(_STAFF)
@@ -61,7 +66,7 @@ def add() -> ResponseReturnValue:
     form = MeetingForm()
     if form.saves(lambda tx: meetings.add_meeting(tx, *form.held, actor())):
         return done(say("filing_gists.meeting_added"), ".index")
-    return _calendar_page(form)
+    return index(form)
 
 
 @blueprint.route(f"{_STAFF}/<day>", methods=["GET", "POST"])
@@ -131,20 +136,6 @@ def agenda_of(day: str) -> ResponseReturnValue:
             abort(404)
         return render_template(
             "pages/commission/agenda.html", day=held_on, meeting=meeting, items=items, now=tx.now
-        )
-
-
-def _calendar_page(refused: MeetingForm | None = None) -> ResponseReturnValue:
-    with current_installation().reading() as tx:
-        days = meetings.calendar_since(tx, tx.today - _RECENT)
-        latest = next((each for each in reversed(days.values()) if each), None)
-        return form_page(
-            "pages/commission/meetings.html",
-            refused or MeetingForm.like(latest),
-            days=[(day, meeting, meetings.items_on(tx, day)) for day, meeting in days.items()],
-            trouble_with=meetings.trouble_with,
-            today=tx.today,
-            lines=meetings.changes_to_meetings(tx)[-_MOST_CHANGES:],
         )
 
 

@@ -1,7 +1,7 @@
 """The Commission's meetings: its calendar, setting a hearing for one, and the agenda."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import date, time
 
 import sqlalchemy as sa
@@ -124,21 +124,13 @@ def _journal(
     entries.append(tx, town_record(tx).id, kind, actor, meeting=_as_journalled(tx, meeting), **more)
 
 
-# What the Commission hears on a day. Nothing is listed until staff have set it for a hearing.
-
-
 _SITTINGS = (events.HearingScheduled, events.HearingContinued, events.ReviewNoticed)
 #: What comes of a sitting, which leaves it on that day's agenda.
 _OUTCOMES = (events.HearingContinued, events.HearingClosed, events.ReviewHeard, events.Decision)
 
 
-@dataclass(frozen=True)
-class AgendaItem:
-    file: PermitFile
-    sitting: events.Sitting
-
-
-def items_on(tx: Transaction, day: date) -> list[AgendaItem]:
+def items_on(tx: Transaction, day: date) -> list[tuple[PermitFile, events.Sitting]]:
+    """The agenda. Nothing is listed until staff have set it for a hearing."""
     ever_set = sa.select(StoredEvent.record_id).where(
         StoredEvent.type.in_([each.name() for each in _SITTINGS]),
         StoredEvent.fields["date"].as_string() == str(day),
@@ -154,7 +146,7 @@ def items_on(tx: Transaction, day: date) -> list[AgendaItem]:
         )
         sitting = Hearing(replace(facts, log=beforehand), calendar_of(tx, file.record)).next_sitting
         if sitting and sitting.event.date == day:
-            items.append(AgendaItem(file, sitting.event))
+            items.append((file, sitting.event))
     return items
 
 
@@ -181,7 +173,6 @@ def trouble_with(sitting: events.Sitting, meeting: Meeting | None) -> str:
 
 def flags(tx: Transaction) -> Iterator[PendingDecision]:
     for day, meeting in calendar_since(tx, tx.today).items():
-        for item in items_on(tx, day) if meeting else ():
-            if item.file.next_sitting_on == day and (key := trouble_with(item.sitting, meeting)):
-                words = tx.phrase("filing_gists", key, day=day)
-                yield PendingDecision(item.file.reference, words)
+        for file, sitting in items_on(tx, day) if meeting else ():
+            if file.next_sitting_on == day and (key := trouble_with(sitting, meeting)):
+                yield PendingDecision(file.reference, tx.phrase("filing_gists", key, day=day))

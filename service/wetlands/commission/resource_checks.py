@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
@@ -16,8 +16,8 @@ from service.places.addresses.importing import read_point
 from service.places.locating import Place, look_up
 from service.places.mapping import town_map
 from service.places.shapes import measuring
-from service.places.shapes.measuring import Hit, Layer, Lot
-from service.places.shapes.models import LayerKind
+from service.places.shapes.measuring import Hit, Lot
+from service.places.shapes.models import LayerKind, Source
 from service.wetlands.permits.lookup import wetlands_rules
 from service.wetlands.permits.models import PermitFile
 from workflows.common.places import FEET_PER_METER, meters_between
@@ -49,14 +49,19 @@ class Survey:
     #: Nearest first.
     hits: list[Hit] = field(default_factory=list)
     unchecked: Unchecked | None = None
+    #: `mapped` adds these. The layers are those that were searched.
+    drawing: Drawing | None = None
+    drains: Sequence[Hit] = ()
+    layers: Sequence[Source] = ()
 
 
 def survey_place(tx: Transaction, place: Place | None) -> Survey:
     if not place or place.latitude is None or place.longitude is None:
         return _survey(tx, None, "")
-    is_rough = place.is_at_vague_pin
     point = measuring.point(place.latitude, place.longitude)
-    return _survey(tx, point, "" if place.is_at_pin else place.address, is_rough=is_rough)
+    found = _survey(tx, point, "" if place.is_at_pin else place.address)
+    is_rough = place.is_at_vague_pin and not (found.hits or found.unchecked)
+    return replace(found, unchecked=Unchecked.ROUGH) if is_rough else found
 
 
 def survey_lots(tx: Transaction, lots: Sequence[Lot]) -> Survey:
@@ -102,25 +107,15 @@ def _names(lot: Lot) -> list[str]:
 
 
 def _survey(
-    tx: Transaction,
-    geometry: BaseGeometry | None,
-    label: str,
-    lots: Sequence[Lot] = (),
-    *,
-    is_rough: bool = False,
+    tx: Transaction, geometry: BaseGeometry | None, label: str, lots: Sequence[Lot] = ()
 ) -> Survey:
     feet = wetlands_rules(tx).buffer_feet
     if geometry is None:
         why = Unchecked.UNLOCATED if measuring.has_resources(tx) else Unchecked.NO_LAYER
         return Survey(feet, None, label, lots, unchecked=why)
     check = measuring.resources_near(tx, geometry, feet)
-    reasons = {
-        Unchecked.NO_LAYER: not check.is_checked,
-        Unchecked.NOT_COVERED: not check.is_covered,
-        Unchecked.ROUGH: is_rough and not check.hits,
-    }
-    unchecked = next((reason for reason, holds in reasons.items() if holds), None)
-    return Survey(feet, geometry, label, lots, list(check.hits), unchecked)
+    why = Unchecked.NOT_COVERED if check.is_checked else Unchecked.NO_LAYER
+    return Survey(feet, geometry, label, lots, check.hits, None if check.is_covered else why)
 
 
 #: The map shows this much more than was searched, so that a near miss can be seen.
@@ -129,19 +124,9 @@ _MARGIN = 2.2
 _CORNER = 2.2
 
 
-@dataclass(frozen=True)
-class MappedSurvey:
-    survey: Survey
-    drawing: Drawing | None
-    drains: list[Hit]
-    #: Those that were searched.
-    layers: list[Layer]
-
-
-def mapped(tx: Transaction, survey: Survey) -> MappedSurvey:
-    layers = [layer for layer in measuring.layers(tx) if layer.kind == LayerKind.RESOURCE]
+def mapped(tx: Transaction, survey: Survey) -> Survey:
     if survey.geometry is None:
-        return MappedSurvey(survey, None, [], layers)
+        return survey
     west, south, east, north = survey.geometry.bounds
     middle = (south + north) / 2, (west + east) / 2
     radius = meters_between(middle, (north, east)) * FEET_PER_METER + survey.feet * _MARGIN
@@ -155,7 +140,7 @@ def mapped(tx: Transaction, survey: Survey) -> MappedSurvey:
     drains = measuring.drains_near(tx, survey.geometry, survey.feet)
     # A bare circle on a map would be read as "nothing here".
     if not areas and survey.unchecked:
-        return MappedSurvey(survey, None, drains, layers)
+        return replace(survey, drains=drains)
     areas += [Area(lot.geometry, "subject", lot.map_par_id) for lot in survey.lots]
     areas.append(Area(measuring.buffer_of(tx, survey.geometry, survey.feet), "radius"))
     drawing = town_map(
@@ -168,4 +153,5 @@ def mapped(tx: Transaction, survey: Survey) -> MappedSurvey:
         legend={"radius": tx.phrase("wetland_maps", "radius", feet=survey.feet)},
         marks_center=not survey.lots,
     )
-    return MappedSurvey(survey, drawing, drains, layers)
+    layers = [layer for layer in measuring.layers(tx) if layer.kind == LayerKind.RESOURCE]
+    return replace(survey, drawing=drawing, drains=drains, layers=layers)

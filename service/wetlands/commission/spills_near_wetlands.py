@@ -42,9 +42,8 @@ def check(installation: Installation, due: Due) -> Callable[[Transaction], None]
 
     def finish(tx: Transaction) -> None:
         if _release(tx, due) and hits != _hits_on_record(tx, due.record_id):
-            entries.append(
-                tx, due.record_id, _NEAR if hits else _NOT_NEAR, entries.SYSTEM, hits=hits
-            )
+            kind = _NEAR if hits else _NOT_NEAR
+            entries.append(tx, due.record_id, kind, entries.SYSTEM, hits=hits)
         tell(tx, due)
 
     return finish

@@ -31,7 +31,7 @@ from service.wetlands.permits.lookup import (
 from service.wetlands.permits.models import PermitFile
 from workflows.common.event_log import LoggedEvent
 from workflows.wetlands.events import DocumentsReceived
-from workflows.wetlands.rules import Fee, FilingKind
+from workflows.wetlands.rules import FilingKind
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -66,16 +66,15 @@ def file_application(
     stored_rules = msgspec.to_builtins(wetlands_rules(tx).procedure)
     record = open_record(tx, PERMIT, "W")
     file = PermitFile(id=record.id, record=record, kind=kind, stored_rules=stored_rules)
-    _set_fee(file, _fee_for(tx, kind, particulars.fee))
+    _set_fee(tx, file, particulars.fee)
     said = _fill_in(tx, file, particulars)
     entries.append(tx, file.id, "application_filed", actor, kind=kind, **said)
     if file.concerns_id:
         entries.append(tx, file.concerns_id, "certificate_requested", actor, filing=file.reference)
     drawing_up.draw_up(tx, file, actor)
     if papers:
-        plans = DocumentsReceived(
-            on=file.received_on, description=tx.phrase("parts", "first_papers")
-        )
+        description = tx.phrase("parts", "first_papers")
+        plans = DocumentsReceived(on=file.received_on, description=description)
         storage.store_entry(tx, file.id, LoggedEvent(1, plans), actor, papers)
     sync_deadlines(tx, file)
     notifications.on_filed(tx, file)
@@ -89,7 +88,7 @@ def correct_application(
 ) -> None:
     was, concerned_id = _as_journalled(file), file.concerns_id
     if particulars.fee:
-        _set_fee(file, _fee_for(tx, file.kind, particulars.fee))
+        _set_fee(tx, file, particulars.fee)
     received_on = particulars.received_on or file.received_on
     now = _fill_in(tx, file, replace(particulars, received_on=received_on))
     if changes := {key: [was[key], now[key]] for key in now if now[key] != was[key]}:
@@ -101,15 +100,12 @@ def correct_application(
     sync_deadlines(tx, file)
 
 
-def _fee_for(tx: Transaction, kind: FilingKind, key: str) -> Fee | None:
+def _set_fee(tx: Transaction, file: PermitFile, key: str) -> None:
     """Where the schedule has several lines for the kind, and none is chosen, staff set the fee."""
-    lines = {name: fee for name, fee in wetlands_rules(tx).fees.items() if fee.kind is kind}
+    lines = {name: fee for name, fee in wetlands_rules(tx).fees.items() if fee.kind is file.kind}
     if key and key not in lines:
-        raise Refusal("filing_refusals.no_such_fee", key=key, kind=kind, field="fee")
-    return lines[key] if key else next(iter(lines.values())) if len(lines) == 1 else None
-
-
-def _set_fee(file: PermitFile, fee: Fee | None) -> None:
+        raise Refusal("filing_refusals.no_such_fee", key=key, kind=file.kind, field="fee")
+    fee = lines[key] if key else next(iter(lines.values())) if len(lines) == 1 else None
     file.fee_name, file.fee = (fee.name, str(fee.amount)) if fee else ("", None)
 
 

@@ -77,21 +77,16 @@ def list_permits(asked: Json) -> Listing:
 
     While there are more, the `Link` header gives the next page.
     """
-    with current_installation().reading() as tx:
-        return page_of(tx, _matching(asked).order_by(PermitFile.id.desc()), asked, describe)
-
-
-def _matching(asked: Json) -> sa.Select[PermitFile]:
-    query = sa.select(PermitFile).filter_by(
-        **{name: asked[name] for name in ("kind", "stage", "needs_action") if name in asked}
-    )
+    exact = {name: asked[name] for name in ("kind", "stage", "needs_action") if name in asked}
+    query = sa.select(PermitFile).filter_by(**exact).order_by(PermitFile.id.desc())
     if party := asked.get("party"):
         query = query.where(naming(party))
     if parcel := asked.get("parcel"):
         query = query.where(on_parcel(parcel))
     if concerns := asked.get("concerns"):
         query = query.where(sa.func.upper(PermitFile.concerns) == concerns.upper())
-    return query
+    with current_installation().reading() as tx:
+        return page_of(tx, query, asked, describe)
 
 
 @blueprint.get("/<reference>")

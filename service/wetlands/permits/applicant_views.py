@@ -101,15 +101,13 @@ def _behind(tx: Transaction, token: str) -> tuple[PermitFile, private_links.Hold
 
 
 def _send(token: str, form: SendingForm) -> None:
-    installation, address = current_installation(), request.remote_addr or "unknown"
-    papers = plans_of(request.files.getlist(FIELD))
+    installation, papers = current_installation(), plans_of(request.files.getlist(FIELD))
     with installation.reading() as tx:
         once = form.once((token, tx.today), papers)
         if once.earlier_record_id(tx):
             return
     sent_as, words = form.data["sent_as"], form.data["words"]
-    spending = public_forms.spending(installation, public_forms.for_link(token), address, papers)
-    with spending, installation.writing() as tx:
+    with public_forms.spending(public_forms.for_link(token), papers), installation.writing() as tx:
         submissions.send_in(tx, *_behind(tx, token), sent_as, words, papers, once)
 
 
@@ -127,7 +125,8 @@ def _page(token: str, form: SendingForm) -> str:
             standing=standing,
             form=form,
             choices=open_to(standing),
-            wanted=wanted_from_applicant(standing, sent),
+            wanted=list(wanted_from_applicant(standing)),
+            sent_on={each.sent_as: each.entry.on for each in sent if each.awaits},
             asked=standing.log.all(events.InformationRequested) if standing.is_pending else [],
             last_papers=standing.log.last(events.DocumentsReceived),
             renewal_asked=standing.log.standing(events.RenewalRequested, events.RenewalDenied),

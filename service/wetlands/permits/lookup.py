@@ -21,13 +21,14 @@ from service.enforcement.event_log import storage
 from service.enforcement.event_log.models import StoredEvent
 from service.enforcement.parties.models import Party
 from service.places.shapes.measuring import find_lots
+from service.toolkit.web import current_installation
 from service.wetlands.permits.models import PermitFile
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.wetlands.application import Application
 from workflows.wetlands.checks import check_entry
 from workflows.wetlands.events import EVENTS, CertificateIssued, FileNumberAssigned, PermitIssued
 from workflows.wetlands.rules import WetlandsRules
-from workflows.wetlands.status import FilingStage, FilingStatus
+from workflows.wetlands.status import PENDING, FilingStage, FilingStatus
 
 PERMIT = "permit"
 SENT = "applicant_sent"
@@ -37,6 +38,12 @@ def wetlands_rules(tx: Transaction) -> WetlandsRules:
     if not tx.town.wetlands:
         raise Refusal("filing_refusals.no_wetlands")
     return tx.town.wetlands
+
+
+def require_wetlands(why: str | None = None) -> None:
+    """For a page that a town without the bylaw does not have."""
+    if not current_installation().town.wetlands:
+        abort(404, why)
 
 
 def find_permit(tx: Transaction, reference: str) -> PermitFile | None:
@@ -100,11 +107,9 @@ def checked_against_file(
 _MOST_WORDS = 8
 #: Enough for a whole street.
 _MOST_LOTS = 300
-_STAGES = list(FilingStage)
-_IS_PENDING = PermitFile.stage.in_(_STAGES[: _STAGES.index(FilingStage.AWAITING_DECISION) + 1])
 STATES: dict[str, sa.ColumnElement[bool]] = {
     "needs_action": PermitFile.needs_action == sa.true(),
-    "pending": _IS_PENDING,
+    "pending": PermitFile.stage.in_(PENDING),
     **{stage: PermitFile.stage == stage for stage in FilingStage},
 }
 
@@ -116,7 +121,7 @@ def search(
     is_overdue = sa.exists().where(
         Obligation.record_id == PermitFile.id, Obligation.due_at < tx.now, UNSETTLED
     )
-    urgency = sa.case((is_overdue, 0), (STATES["needs_action"], 1), (_IS_PENDING, 2), else_=3)
+    urgency = sa.case((is_overdue, 0), (STATES["needs_action"], 1), (STATES["pending"], 2), else_=3)
     query = sa.select(PermitFile).join(Record, Record.id == PermitFile.id)
     query = query.where(*map(_mentions, (q or "").split()[:_MOST_WORDS]))
     if parcel:
@@ -143,9 +148,8 @@ def on_parcel(loc_id: str) -> sa.ColumnElement[bool]:
 def next_deadlines(tx: Transaction, files: Sequence[PermitFile]) -> dict[int, Obligation]:
     """The soonest that is still open, by the filing's id."""
     owed = sa.select(Obligation).where(Obligation.record_id.in_([f.id for f in files]), UNSETTLED)
-    return {
-        row.record_id: row for row in tx.session.scalars(owed.order_by(Obligation.due_at.desc()))
-    }
+    latest_first = tx.session.scalars(owed.order_by(Obligation.due_at.desc()))
+    return {row.record_id: row for row in latest_first}
 
 
 def _mentions(word: str) -> sa.ColumnElement[bool]:

@@ -1,5 +1,6 @@
 """Who hears of a filing's events. A message is a courtesy, and meets no duty to give notice."""
 
+from datetime import date
 from typing import Any
 
 from service.core.installation import Transaction
@@ -10,7 +11,7 @@ from service.core.outbox.models import Audience, Message, Status
 from service.core.outbox.queue import Draft, Route
 from service.core.providers.sending import Channel
 from service.enforcement.event_log import storage
-from service.enforcement.event_log.models import StoredEvent, Voiding
+from service.enforcement.event_log.models import StoredEvent
 from service.enforcement.event_log.papers import ListedPaper, freeze, keeper
 from service.town.contacts import directory
 from service.town.contacts.office_hours import decent_hour, send_letter
@@ -32,15 +33,6 @@ def tell_desk(tx: Transaction, file: PermitFile, added: LoggedEvent[Event] | Non
     send_letter(tx, file.id, _FOR_DESK, routes, {"file": file, "added": added}, round=round)
 
 
-def tell_of(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> None:
-    entered_by = tx.session.get_one(StoredEvent, (file.id, entry.number)).entered_by
-    if entered_by in (private_links.APPLICANT, private_links.OWNER):
-        tell_desk(tx, file, entry)
-    elif _is_news(tx, file, entry, standing := standing_of(tx, file)):
-        notice = papers.advertisement(tx, file, standing, entry)
-        _tell_parties(tx, file, _NEWS, entry, standing=standing, advertisement=notice)
-
-
 def _is_news(
     tx: Transaction, file: PermitFile, entry: LoggedEvent[Event], standing: FilingStatus
 ) -> bool:
@@ -48,42 +40,23 @@ def _is_news(
     event = entry.event
     if isinstance(event, events.Sitting):
         return standing.hearing.next_sitting == entry and event.date >= standing.as_of
-    if not isinstance(event, events.ApplicationComplete | events.InformationRequested):
-        return False
     is_recent = not papers.is_history(tx, file, entry)
     if isinstance(event, events.InformationRequested):
         is_open = standing.log.standing(events.InformationRequested, events.DocumentsReceived)
         return is_recent and standing.is_pending and is_open == entry
+    if not isinstance(event, events.ApplicationComplete):
+        return False
     # It is dated from receipt, so it can be marked weeks later and still be news.
-    open_by = standing.hearing.open_by
-    is_running = standing.stage is FilingStage.COMPLETE and bool(
-        open_by and open_by >= standing.as_of
-    )
+    open_by = standing.hearing.open_by or date.min
+    is_running = standing.stage is FilingStage.COMPLETE and open_by >= standing.as_of
     return standing.is_pending and (is_recent or is_running)
-
-
-def tell_of_decision(tx: Transaction, file: PermitFile, number: int, copy: Attachment) -> None:
-    entry = next(each for each in storage.log_of(tx, file).entries if each.number == number)
-    if not papers.is_history(tx, file, entry):
-        standing = standing_at(tx, file, entry)
-        _tell_parties(
-            tx,
-            file,
-            _DECIDED,
-            entry,
-            copy,
-            standing=standing,
-            title=papers.title_of(tx, file, entry.event),
-            appeal_by=papers.appeal_days(standing, entry),
-        )
 
 
 def correct(tx: Transaction, file: PermitFile, number: int) -> None:
     """Put right whoever may have heard of a voided event. Anyone else hears nothing."""
     round = str(number)
-    queue.cancel(
-        tx, file.id, Message.cause.in_((_FOR_DESK, _NEWS, _DECIDED)), Message.round == round
-    )
+    about_it = Message.cause.in_((_FOR_DESK, _NEWS, _DECIDED)) & (Message.round == round)
+    queue.cancel(tx, file.id, about_it)
     muted = {each.address for each in private_links.holders_of(tx, file) if each.is_muted}
     told = [
         queue.route_of(each)
@@ -92,14 +65,10 @@ def correct(tx: Transaction, file: PermitFile, number: int) -> None:
         and each.status not in (Status.CANCELLED, Status.FAILED)
         and each.address not in muted
     ]
-    if not (told and tx.town.wetlands):
-        return
-    context = {
-        "file": file,
-        "item": storage.item_of(tx, file, number),
-        "standing": standing_of(tx, file),
-    }
-    send_letter(tx, file.id, _VOIDED, told, context, round=round)
+    if told and tx.town.wetlands:
+        item, standing = storage.item_of(tx, file, number), standing_of(tx, file)
+        context = {"file": file, "item": item, "standing": standing}
+        send_letter(tx, file.id, _VOIDED, told, context, round=round)
 
 
 def for_recipient(tx: Transaction, file: PermitFile, route: Route) -> dict[str, Any]:
@@ -109,17 +78,12 @@ def for_recipient(tx: Transaction, file: PermitFile, route: Route) -> dict[str, 
 
 
 def _tell_parties(
-    tx: Transaction,
-    file: PermitFile,
-    name: str,
-    entry: LoggedEvent[Event],
-    copy: Attachment | None = None,
-    **context: Any,
+    tx: Transaction, file: PermitFile, entry: LoggedEvent[Any], copy: Attachment | None, **said: Any
 ) -> None:
-    drafts = []
+    name, drafts = _DECIDED if copy else _NEWS, []
     for route in private_links.routes_for(tx, file):
         own = for_recipient(tx, file, route)
-        words = queue.compose(tx, name, route.channel, file=file, entry=entry, **context, **own)
+        words = queue.compose(tx, name, route.channel, file=file, entry=entry, **said, **own)
         attached = (copy.id,) if copy and route.channel is Channel.EMAIL else ()
         at = decent_hour(tx, route.channel)
         drafts.append(Draft(route, words, attachment_ids=attached, not_before=at))
@@ -139,10 +103,14 @@ def on_entered(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> 
     # A filing outlives a profile that has dropped the table, which names whose paper it is.
     if not tx.town.wetlands:
         return
+    entered_by = tx.session.get_one(StoredEvent, (file.id, entry.number)).entered_by
     if type(entry.event) in papers.DECIDED:
         freeze(tx, file.id, entry.number, papers.paper_for(tx, file, entry), _KEEP)
-    else:
-        tell_of(tx, file, entry)
+    elif entered_by in (private_links.APPLICANT, private_links.OWNER):
+        tell_desk(tx, file, entry)
+    elif _is_news(tx, file, entry, standing := standing_of(tx, file)):
+        notice = papers.advertisement(tx, file, standing, entry)
+        _tell_parties(tx, file, entry, None, standing=standing, advertisement=notice)
 
 
 def papers_for_applicant(tx: Transaction, file: PermitFile) -> list[ListedPaper]:
@@ -151,8 +119,12 @@ def papers_for_applicant(tx: Transaction, file: PermitFile) -> list[ListedPaper]
 
 def _send_copy(tx: Transaction, number: int, copy: Attachment) -> None:
     file = tx.session.get_one(PermitFile, copy.record_id)
-    if not tx.session.get(Voiding, (file.id, number)):
-        tell_of_decision(tx, file, number, copy)
+    # It is gone from the log if it was voided while its paper was being printed.
+    entry = next((each for each in storage.log_of(tx, file).entries if each.number == number), None)
+    if entry and not papers.is_history(tx, file, entry):
+        standing, title = standing_at(tx, file, entry), papers.title_of(tx, file, entry.event)
+        appeal_by = papers.appeal_days(standing, entry)
+        _tell_parties(tx, file, entry, copy, standing=standing, title=title, appeal_by=appeal_by)
 
 
 BACKGROUND_JOBS: dict[str, BackgroundJob] = {_KEEP: keeper(_send_copy)}

@@ -4,7 +4,7 @@ What was typed for a draft is kept, so that days later the same words are entere
 """
 
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from service.core.installation import Transaction
@@ -114,9 +114,8 @@ def advertisement(
 ) -> Advertisement | None:
     if not isinstance(entry.event, ADVERTISED):
         return None
-    text = tx.render(
-        "documents/permits/legal_notice.txt", event=entry.event, **_facts(tx, file, standing)
-    )
+    facts = _facts(tx, file, standing)
+    text = tx.render("documents/permits/legal_notice.txt", event=entry.event, **facts)
     last_day = publish_by(entry.event.date, file.rules, standing.calendar)
     return Advertisement(entry, text, last_day, standing.hearing.published_on(entry))
 
@@ -153,15 +152,12 @@ def _facts(tx: Transaction, file: PermitFile, standing: FilingStatus) -> dict[st
 
 
 _DRAFTED = "paper_drafted"
-
-
-@dataclass(frozen=True)
-class Drafted:
-    type: str
-    title: str
-    #: The form's fields, each a name and a value.
-    typed: list[list[str]]
-    at: datetime
+_OPPOSITES: list[tuple[type[Event], ...]] = [
+    events.DECISIONS,
+    events.CERTIFICATE,
+    (events.PermitRenewed, events.RenewalDenied),
+    (events.PermitModified, events.PermitRevoked),
+]
 
 
 def draft(
@@ -170,30 +166,21 @@ def draft(
     """Refused as the event itself would be, except that its day may be still to come."""
     storage.check_day(tx, event.on, "on", may_be_ahead=True)
     entry = checked_against_file(tx, file, LoggedEvent(storage.next_number(tx, file.id), event))
-    if all((each.type, each.typed) != (event.name(), typed) for each in waiting(tx, file)):
+    earlier = waiting(tx, file).get(event.name())
+    if not earlier or earlier.details["typed"] != typed:
         title = title_of(tx, file, event)
         entries.append(tx, file.id, _DRAFTED, actor, type=event.name(), title=title, typed=typed)
     return paper_for(tx, file, entry, is_draft=True)
 
 
-def waiting(tx: Transaction, file: PermitFile) -> list[Drafted]:
+def waiting(tx: Transaction, file: PermitFile) -> dict[str, entries.JournalLine]:
     """The latest draft of each type, until that step or its opposite is entered."""
-    found: dict[str, Drafted] = {}
+    found = {}
     for line in entries.read(tx, file.id, _DRAFTED, "event_entered"):
         if line.details and line.kind == _DRAFTED:
-            found[line.details["type"]] = Drafted(**line.details, at=line.at)
+            found[line.details["type"]] = line
         elif line.details:
-            for name in _settled_by(events.EVENTS[line.details["event"]["type"]]):
-                found.pop(name, None)
-    return list(found.values())
-
-
-def _settled_by(entered: type[Event]) -> list[str]:
-    alternatives: list[tuple[type[Event], ...]] = [
-        events.DECISIONS,
-        events.CERTIFICATE,
-        (events.PermitRenewed, events.RenewalDenied),
-        (events.PermitModified, events.PermitRevoked),
-    ]
-    group = next((each for each in alternatives if entered in each), (entered,))
-    return [each.name() for each in group]
+            entered = events.EVENTS[line.details["event"]["type"]]
+            for settled in next((each for each in _OPPOSITES if entered in each), (entered,)):
+                found.pop(settled.name(), None)
+    return found

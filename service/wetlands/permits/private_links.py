@@ -110,14 +110,10 @@ def behind(tx: Transaction, token: str) -> tuple[PermitFile, Holder] | None:
 
 
 def send_receipt(tx: Transaction, file: PermitFile) -> None:
-    """It is safe to repeat: nobody gets a second."""
     routes = routes_for(tx, file)
-    sent = {each.address for each in queue.messages_of(tx, file.id, _RECEIPT)}
-    _write(tx, file, [each for each in routes if each.address not in sent], _RECEIPT)
-    for route in routes_to(tx, _people(file)):
-        is_withheld = route.address not in sent | {each.address for each in routes}
-        if is_withheld and not entries.read(tx, file.id, "application_receipt_withheld"):
-            entries.append(tx, file.id, "application_receipt_withheld", entries.SYSTEM)
+    _write(tx, file, routes, _RECEIPT)
+    if {r.address for r in routes} != {r.address for r in routes_to(tx, _people(file))}:
+        entries.append(tx, file.id, "application_receipt_withheld", entries.SYSTEM)
 
 
 def note_heard_from(tx: Transaction, file: PermitFile, holder: Holder) -> None:
@@ -156,12 +152,9 @@ def send_fresh(tx: Transaction, file: PermitFile, address: str, actor: str) -> N
 
 def _people(file: PermitFile) -> list[Party]:
     """Never stored: the addresses belong to the filing, not to the party."""
-    people = [
-        Party(name=file.applicant.name, email=file.applicant_email, phone=file.applicant_phone)
-    ]
-    if file.owner:
-        people.append(Party(name=file.owner.name, email=file.owner_email, phone=""))
-    return people
+    holder = Party(name=file.applicant.name, email=file.applicant_email, phone=file.applicant_phone)
+    owners = [Party(name=file.owner.name, email=file.owner_email, phone="")] if file.owner else []
+    return [holder, *owners]
 
 
 def _write(
@@ -169,14 +162,9 @@ def _write(
 ) -> None:
     drafts = []
     for route in routes:
-        words = queue.compose(
-            tx,
-            name,
-            route.channel,
-            file=file,
-            link=private_url(tx, file, route.address),
-            to_owner=route.address not in (file.applicant_email, file.applicant_phone),
-        )
+        link = private_url(tx, file, route.address)
+        to_owner = route.address not in (file.applicant_email, file.applicant_phone)
+        words = queue.compose(tx, name, route.channel, file=file, link=link, to_owner=to_owner)
         is_awaited = route.audience is Audience.TYPED or name != _RECEIPT
         not_before = None if is_awaited else decent_hour(tx, route.channel)
         drafts.append(Draft(route, words, not_before=not_before))

@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 import wtforms
+from flask import request
 
 from service import limits
 from service.core.errors import Refusal
@@ -19,6 +20,7 @@ from service.enforcement.event_log.attachments import FIELD
 from service.enforcement.event_log.storage import Paper
 from service.enforcement.parties.matching import Named
 from service.limits import MEGABYTE
+from service.toolkit.web import current_installation
 from service.toolkit.web.forms import (
     Choice,
     EmailInput,
@@ -118,8 +120,8 @@ class SendingForm(PapersForm):
 _DAY = timedelta(days=1)
 
 
-def for_filing(address: str) -> list[Allowance]:
-    network = f"wetlands filings {network_of(address)}"
+def for_filing() -> list[Allowance]:
+    network = f"wetlands filings {network_of(request.remote_addr or 'unknown')}"
     return [
         Allowance(network, limits.WETLANDS_FILINGS_PER_NETWORK_PER_HOUR, timedelta(hours=1)),
         Allowance("wetlands filings", limits.WETLANDS_FILINGS_PER_DAY, _DAY),
@@ -132,23 +134,22 @@ def for_link(token: str) -> list[Allowance]:
 
 
 @contextmanager
-def spending(
-    installation: Installation, allowances: list[Allowance], address: str, papers: Sequence[Paper]
-) -> Iterator[None]:
+def spending(allowances: list[Allowance], papers: Sequence[Paper]) -> Iterator[None]:
     """Only what is kept counts."""
-    with throttle.unless_refused(installation, allowances) as tries:
-        tries.extend(_spend_room(installation, address, papers))
+    with throttle.unless_refused(current_installation(), allowances) as tries:
+        tries.extend(_spend_room(current_installation(), papers))
         yield
 
 
-def _spend_room(installation: Installation, address: str, papers: Sequence[Paper]) -> list[int]:
+def _spend_room(installation: Installation, papers: Sequence[Paper]) -> list[int]:
     """Each megabyte is one try, and there must be room for all of them."""
     if not (megabytes := math.ceil(sum(len(each.content) for each in papers) / MEGABYTE)):
         return []
     if not has_room(installation, megabytes * MEGABYTE):
         raise Refusal.worded(installation.renderer.phrase("no_room", "plans"), field=FIELD)
+    network = network_of(request.remote_addr or "unknown")
     caps = {
-        f"wetlands uploads {network_of(address)}": limits.PLAN_BYTES_PER_NETWORK_PER_DAY,
+        f"wetlands uploads {network}": limits.PLAN_BYTES_PER_NETWORK_PER_DAY,
         "wetlands uploads": limits.PLAN_BYTES_PER_DAY,
     }
     room = [

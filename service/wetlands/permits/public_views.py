@@ -55,14 +55,8 @@ def file(kind: str) -> ResponseReturnValue:
         status, knows_parcels = 503, bool(form.parcels.data)
     if request.method == "GET":
         form.concerns.data = request.args.get("permit", "")
-    page = render_template(
-        "pages/applying/form.html",
-        form=form,
-        rules=rules,
-        knows_parcels=knows_parcels,
-        not_saved=status == 503,
-    )
-    return page, status
+    shown = {"rules": rules, "knows_parcels": knows_parcels, "not_saved": status == 503}
+    return render_template("pages/applying/form.html", form=form, **shown), status
 
 
 def _take(form: ApplicationForm) -> str:
@@ -72,15 +66,16 @@ def _take(form: ApplicationForm) -> str:
     with installation.reading() as tx:
         once = form.once((address, tx.today, form.kind), papers)
         if earlier := once.earlier_record_id(tx):
-            return _first_path(tx, tx.session.get_one(PermitFile, earlier))
+            filed = tx.session.get_one(PermitFile, earlier)
+            # Posting the form again must not bring back a link that staff have revoked.
+            if all(each.address for each in private_links.holders_of(tx, filed)):
+                raise Refusal("apply_refusals.filed_already", reference=filed.reference)
+            return private_links.private_path(tx, filed)
         particulars = form.particulars(_parcels(tx, form))
         if _OUR_REFERENCE.fullmatch(number := particulars.concerns) and not find_permit(tx, number):
             raise Refusal("apply_refusals.no_such_permit", field="concerns")
     get_ready(installation)
-    spending = public_forms.spending(
-        installation, public_forms.for_filing(address), address, papers
-    )
-    with spending, installation.writing() as tx:
+    with public_forms.spending(public_forms.for_filing(), papers), installation.writing() as tx:
         filed = actions.file_application(
             tx, form.kind, particulars, private_links.APPLICANT, papers=papers, once=once
         )
@@ -96,10 +91,3 @@ def _parcels(tx: Transaction, form: ApplicationForm) -> tuple[str, ...]:
         return resolve_parcels(tx, form.data["parcels"])
     except Refusal as refusal:
         raise Refusal("apply_refusals.parcels", why=refusal, field=refusal.field) from refusal
-
-
-def _first_path(tx: Transaction, filed: PermitFile) -> str:
-    """Posting the form again must not bring back a link that staff have revoked."""
-    if not any(each.address == "" for each in private_links.holders_of(tx, filed)):
-        raise Refusal("apply_refusals.filed_already", reference=filed.reference)
-    return private_links.private_path(tx, filed)

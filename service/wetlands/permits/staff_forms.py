@@ -18,7 +18,6 @@ from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, 
 from service.wetlands.permits.actions import FilingParticulars
 from service.wetlands.permits.lookup import standing_of, wetlands_rules
 from service.wetlands.permits.models import PermitFile
-from service.wetlands.permits.papers import DECIDED
 from service.wetlands.permits.parcel_lookup import resolve_parcels
 from workflows.common.event_log import Event
 from workflows.wetlands import events
@@ -132,7 +131,3 @@ def _stricter(event_type: type[Event], rules: Procedure) -> Iterator[Field]:
         elif each.name == "years":
             terms = (rules.permit_years, rules.maintenance_years)
             yield Field(each.name, FieldShape.CHOICE, True, terms[0], is_list=False, choices=terms)
-
-
-def form_context(tx: Transaction, file: PermitFile, form: EventForm) -> dict[str, Any]:
-    return {"standing": standing_of(tx, file), "is_signed_first": form.event_type in DECIDED}

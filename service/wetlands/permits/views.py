@@ -1,28 +1,31 @@
-"""The staff's pages for wetlands filings: the list and one filing."""
+"""The staff's pages for wetlands filings: listing, entering, showing and correcting them."""
 
 from collections import defaultdict
 from typing import Any
 
-from flask import Blueprint
+import sqlalchemy as sa
+from flask import Blueprint, request
 from flask.typing import ResponseReturnValue
 
+from service.core.glossary import say
 from service.core.installation import Transaction
+from service.enforcement.cases.models import CaseFile
 from service.enforcement.event_log.attachments import plans_and_photos_of
-from service.enforcement.event_log.forms import SearchForm
-from service.enforcement.event_log.views import add_record_pages
+from service.enforcement.event_log.forms import EventForm, SearchForm
+from service.enforcement.event_log.views import add_record_pages, answered
+from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
-from service.toolkit.web.access import STAFF, allow
-from service.toolkit.web.forms import Choice, LineInput, form_page, members
+from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
+from service.toolkit.web.files import takes_uploads
+from service.toolkit.web.forms import Choice, LineInput, done, form_page, members
 from service.toolkit.web.lists import page_of
-from service.wetlands.permits import lookup, papers
+from service.wetlands.permits import actions, lookup, papers
 from service.wetlands.permits.abutters.drawing_up import needs_list
 from service.wetlands.permits.abutters.papers import summary
-from service.wetlands.permits.actions import FILINGS
-from service.wetlands.permits.intake_views import correct, new
-from service.wetlands.permits.lookup import requests_for_certificate, standing_of
+from service.wetlands.permits.lookup import permit_or_404, requests_for_certificate, standing_of
 from service.wetlands.permits.models import PermitFile
 from service.wetlands.permits.private_links import holders_of
-from service.wetlands.permits.staff_forms import form_context, form_for
+from service.wetlands.permits.staff_forms import FilingParticularsForm, PaperFilingForm, form_for
 from workflows.wetlands.rules import FilingKind
 from workflows.wetlands.steps import grouped_steps, next_steps
 from workflows.wetlands.submissions import sent_in
@@ -43,9 +46,64 @@ def index() -> ResponseReturnValue:
         form = FilingSearchForm(tx)
         page = page_of(tx, lookup.search(tx, **form.data)) if form.validate() else None
         deadlines = lookup.next_deadlines(tx, page.rows if page else ())
-        return form_page(
-            "pages/permits/index.html", form, page=page, now=tx.now, deadlines=deadlines
-        )
+        shown = {"page": page, "now": tx.now, "deadlines": deadlines}
+        return form_page("pages/permits/index.html", form, **shown)
+
+
+@blueprint.route("/new", methods=["GET", "POST"])
+@allow(*COMMISSION)
+@takes_uploads
+def new() -> ResponseReturnValue:
+    """With `concerns`, it opens as a request for that permit's certificate."""
+    lookup.require_wetlands(say("filing_refusals.no_wetlands"))
+    installation = current_installation()
+    with installation.reading() as tx:
+        if earlier := request.args.get("concerns"):
+            permit = permit_or_404(tx, earlier)
+            asked = {"concerns": permit.reference, "received_on": str(tx.today)}
+            form = PaperFilingForm(tx, permit, kind=FilingKind.CERTIFICATE, **asked)
+        else:
+            form = PaperFilingForm(tx)
+    if form.validate_on_submit():
+        with form.refusals():
+            plans = plans_and_photos_of(request.files.getlist("papers"))
+            get_ready(installation)
+            with installation.writing() as tx:
+                kind, said = form.kind.data, form.particulars(tx)
+                file = actions.file_application(
+                    tx, kind, said, actor(), papers=plans, once=form.once()
+                )
+            return done(say("filing_gists.filed"), ".show", reference=file.reference)
+    return answered("pages/permits/new.html", form=form, concerns=earlier)
+
+
+@blueprint.route("/<reference>/correct", methods=["GET", "POST"])
+@allow(*COMMISSION)
+def correct(reference: str) -> ResponseReturnValue:
+    lookup.require_wetlands(say("filing_refusals.no_wetlands"))
+    installation = current_installation()
+    with installation.reading() as tx:
+        file = permit_or_404(tx, reference)
+        form = FilingParticularsForm(tx, file)
+    if form.validate_on_submit():
+        with form.refusals():
+            get_ready(installation)
+            with installation.writing() as tx:
+                said = form.particulars(tx)
+                actions.correct_application(tx, permit_or_404(tx, reference), said, actor())
+            return done(say("event_log.corrected"), ".show", reference=reference)
+    return answered("pages/permits/correct.html", form=form, file=file)
+
+
+def _cases_of(tx: Transaction, file: PermitFile) -> list[CaseFile]:
+    """Those opened from it, and those opened from them in turn."""
+    found: list[CaseFile] = []
+    sources = [file.id]
+    while sources:
+        more = tx.session.scalars(sa.select(CaseFile).where(CaseFile.source_id.in_(sources))).all()
+        found += more
+        sources = [each.id for each in more]
+    return sorted(found, key=lambda each: each.id)
 
 
 def _page_context(tx: Transaction, file: PermitFile) -> dict[str, Any]:
@@ -64,18 +122,21 @@ def _page_context(tx: Transaction, file: PermitFile) -> dict[str, Any]:
         "drafts": papers.waiting(tx, file),
         "notice": rules and sitting and papers.advertisement(tx, file, standing, sitting),
         "abutters": rules and needs_list(file) and summary(tx, file),
+        "its_cases": _cases_of(tx, file),
         "holders": holders_of(tx, file),
         "unchecked": [each for each in sent_in(standing.application) if each.awaits],
     }
 
 
-blueprint.add_url_rule("/new", view_func=new, methods=["GET", "POST"])
-blueprint.add_url_rule("/<reference>/correct", view_func=correct, methods=["GET", "POST"])
+def _form_context(tx: Transaction, file: PermitFile, form: EventForm) -> dict[str, Any]:
+    return {"standing": standing_of(tx, file), "is_signed_first": form.event_type in papers.DECIDED}
+
+
 add_record_pages(
     blueprint,
-    FILINGS,
+    actions.FILINGS,
     page_context=_page_context,
     form_for=form_for,
-    form_context=form_context,
+    form_context=_form_context,
     check_uploads=plans_and_photos_of,
 )

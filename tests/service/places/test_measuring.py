@@ -150,7 +150,8 @@ def test_a_place_is_not_checked_until_resources_are_loaded_nor_covered_far_from_
         assert [(h.name, h.feet) for h in measuring.drains_near(tx, here, 100)] == [
             ("Catch basin 1", 60)
         ]
-        assert [(each.name, each.kind, each.count, each.when) for each in measuring.layers(tx)] == [
+        layers = measuring.layers(tx)
+        assert [(each.name, each.kind, each.count, each.imported_at) for each in layers] == [
             ("Drains", "drain", 1, tx.now),
             ("Ponds", "resource", 1, tx.now),
         ]

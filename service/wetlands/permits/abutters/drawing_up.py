@@ -1,7 +1,6 @@
 """A filing's list of abutters: drawing it up from the parcels, staff's edits, and warnings."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 import sqlalchemy as sa
 
@@ -14,7 +13,6 @@ from service.places.shapes import measuring
 from service.places.shapes.measuring import Lot, Neighborhood
 from service.toolkit.spreadsheets.import_plans import quoted
 from service.wetlands.permits.models import Abutter, AbutterList, PermitFile
-from workflows.common.event_log import Flag
 from workflows.wetlands.events import AbuttersCertified
 from workflows.wetlands.rules import FilingKind
 
@@ -53,52 +51,34 @@ def plain(words: str) -> str:
 
 
 def warnings_of(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> list[str]:
-    flags = _flags(tx, file, listed)
-    return [tx.phrase("abutter_warnings", flag.code, d=flag.details) for flag in flags]
+    if not needs_list(file):
+        return []
+    kept = list_of(tx, file)
+    nameless = [row.map_par_id or row.loc_id for row in listed if not row.owner]
+    homeless = list(dict.fromkeys(row.owner for row in listed if row.owner and not row.address))
+    doubts = {
+        "not_loaded" if file.parcels else "no_parcels": not (kept and kept.drawn_at),
+        "past_loaded": kept and kept.past_loaded,
+        "past_town_line": kept and kept.past_town_line,
+        "no_owner": nameless,
+        "no_address": homeless,
+        "changed": has_changed_since_certified(tx, file),
+    }
+    facts = {"rules": file.rules, "kept": kept, "nameless": nameless, "homeless": homeless}
+    return [tx.phrase("abutter_warnings", key, **facts) for key, holds in doubts.items() if holds]
 
 
 def has_changed_since_certified(tx: Transaction, file: PermitFile) -> bool:
     kept = list_of(tx, file)
-    if not kept or not kept.changed_at:
-        return False
     certified = storage.log_of(tx, file).last(AbuttersCertified)
+    if not (kept and kept.changed_at and certified):
+        return False
     changed_on = kept.changed_at.astimezone(tx.town.zone).date()
     # A certification is often entered days after it was given.
-    return bool(
-        certified and (kept.changed_after_event >= certified.number or changed_on > certified.on)
-    )
+    return kept.changed_after_event >= certified.number or changed_on > certified.on
 
 
-def _flags(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> Iterator[Flag]:
-    if not needs_list(file):
-        return
-    kept, feet = list_of(tx, file), {"feet": file.rules.abutter_feet}
-    if not (kept and kept.drawn_at):
-        yield Flag("not_loaded" if file.parcels else "no_parcels")
-    if not kept:
-        return
-    if kept.past_loaded:
-        yield Flag("past_loaded", None, feet)
-    if kept.past_town_line:
-        yield Flag("past_town_line", None, feet)
-    if nameless := [row.map_par_id or row.loc_id for row in listed if not row.owner]:
-        yield Flag("no_owner", None, {"names": nameless})
-    if homeless := [row.owner for row in listed if row.owner and not row.address]:
-        yield Flag("no_address", None, {"names": list(dict.fromkeys(homeless))})
-    if has_changed_since_certified(tx, file):
-        yield Flag("changed", None, {"at": kept.changed_at})
-
-
-@dataclass(frozen=True, kw_only=True)
-class AddedAbutter:
-    owner: str
-    address: str
-    reason: str
-    map_par_id: str = ""
-    site_address: str = ""
-
-
-def add(tx: Transaction, file: PermitFile, new: AddedAbutter, actor: str) -> None:
+def add(tx: Transaction, file: PermitFile, new: Abutter, actor: str) -> None:
     """One who is already listed for the same land is not listed twice."""
     rows, wanted = rows_of(tx, file), _identity(new)
     if same := next((row for row in rows if _identity(row) == wanted), None):
@@ -106,9 +86,9 @@ def add(tx: Transaction, file: PermitFile, new: AddedAbutter, actor: str) -> Non
         return
     if sum(row.is_added for row in rows) >= limits.ADDED_ABUTTERS:
         raise Refusal("abutter_refusals.too_many")
-    row = Abutter(permit_id=file.id, loc_id="", **vars(new))
-    tx.session.add(row)
-    _journal(tx, file, row, "abutter_added", actor, reason=new.reason)
+    new.permit_id, new.loc_id = file.id, ""
+    tx.session.add(new)
+    _journal(tx, file, new, "abutter_added", actor, reason=new.reason)
 
 
 def correct(
@@ -138,15 +118,15 @@ def restore(tx: Transaction, file: PermitFile, row: Abutter, actor: str) -> None
         _journal(tx, file, row, "abutter_restored", actor)
 
 
-def kept_list(tx: Transaction, file: PermitFile) -> AbutterList:
+def _kept_list(tx: Transaction, file: PermitFile) -> AbutterList:
     if not (kept := list_of(tx, file)):
         kept = AbutterList(permit_id=file.id)
         tx.session.add(kept)
     return kept
 
 
-def note_change(tx: Transaction, file: PermitFile) -> None:
-    kept = kept_list(tx, file)
+def _note_change(tx: Transaction, file: PermitFile) -> None:
+    kept = _kept_list(tx, file)
     kept.changed_at, kept.changed_after_event = tx.now, storage.next_number(tx, file.id) - 1
 
 
@@ -154,7 +134,7 @@ def _journal(
     tx: Transaction, file: PermitFile, row: Abutter, kind: str, actor: str, **details: str
 ) -> None:
     entries.append(tx, file.id, kind, actor, abutter=_line_of(tx, row), **details)
-    note_change(tx, file)
+    _note_change(tx, file)
 
 
 def _line_of(tx: Transaction, row: Abutter) -> str:
@@ -162,7 +142,7 @@ def _line_of(tx: Transaction, row: Abutter) -> str:
     return tx.phrase("abutter_list", "line", **said)
 
 
-def _identity(row: Abutter | AddedAbutter) -> list[str]:
+def _identity(row: Abutter) -> list[str]:
     return [plain(part) for part in (row.owner, row.address, row.map_par_id)]
 
 
@@ -171,43 +151,33 @@ REDRAWN = "abutters_redrawn"
 Key = tuple[str, str | None, str | None]
 
 
-@dataclass(frozen=True)
-class Changes:
-    came: list[str]
-    went: list[str]
-
-
-def draw_up(tx: Transaction, file: PermitFile, actor: str) -> Changes:
-    """What staff added, corrected or struck stays so. It is safe to repeat."""
+def draw_up(tx: Transaction, file: PermitFile, actor: str) -> tuple[int, int]:
+    """Returns how many owners came and went. What staff added, corrected or struck stays so."""
     found, earlier = _measure(tx, file), list_of(tx, file)
     if found and found.unknown:
-        raise Refusal.worded(
-            tx.phrase("abutter_list", "unknown", ids=[*map(quoted, found.unknown)]),
-            field="parcels",
-        )
+        words = tx.phrase("abutter_list", "unknown", ids=[*map(quoted, found.unknown)])
+        raise Refusal.worded(words, field="parcels")
     if not needs_list(file) or not (found or earlier):
-        return Changes([], [])
-    was_drawn, before = bool(earlier and earlier.drawn_at), _listed(tx, file) if earlier else {}
-    kept = kept_list(tx, file)
-    _keep_map(tx, kept, found)
+        return 0, 0
+    was_drawn, before = bool(earlier and earlier.drawn_at), _listed(tx, file)
+    _keep_map(tx, _kept_list(tx, file), found)
     _keep_owners(tx, file, _owners_in(found))
-    changes = Changes([], [])
-    if earlier:
-        after = _listed(tx, file)
-        changes = Changes(_only_in(tx, after, before), _only_in(tx, before, after))
+    after = _listed(tx, file) if earlier else {}
+    came = [line for key, line in after.items() if key not in before]
+    went = [line for key, line in before.items() if key not in after]
     if found and not was_drawn:
         counted = {"parcels": len(found.lots), "feet": file.rules.abutter_feet}
         entries.append(tx, file.id, "abutters_drawn_up", actor, subjects=file.parcels, **counted)
         # A list that comes with its filing is no change, even if it was certified long ago.
         if storage.next_number(tx, file.id) > 1:
-            note_change(tx, file)
-    elif changes.came or changes.went:
-        entries.append(tx, file.id, REDRAWN, actor, came=changes.came, went=changes.went)
-        note_change(tx, file)
-    return changes
+            _note_change(tx, file)
+    elif came or went:
+        entries.append(tx, file.id, REDRAWN, actor, came=came, went=went)
+        _note_change(tx, file)
+    return len(came), len(went)
 
 
-def redraw(tx: Transaction, file: PermitFile, actor: str) -> Changes:
+def redraw(tx: Transaction, file: PermitFile, actor: str) -> tuple[int, int]:
     if not file.parcels:
         raise Refusal("abutter_refusals.no_parcel")
     if not measuring.has_parcels(tx):
@@ -288,14 +258,4 @@ def _recorded(row: Abutter) -> Key:
 
 
 def _listed(tx: Transaction, file: PermitFile) -> dict[Key, str]:
-    rows = abutters_of(tx, file)
-    return {(row.loc_id, row.owner, row.address): row.map_par_id or row.loc_id for row in rows}
-
-
-def _only_in(tx: Transaction, these: dict[Key, str], others: Iterable[Key]) -> list[str]:
-    phrase, known = tx.installation.renderer.phrase, set(others)
-    return [
-        phrase("abutter_list", "line", owner=key[1], address=key[2], parcel=parcel)
-        for key, parcel in these.items()
-        if key not in known
-    ]
+    return {(r.loc_id, r.owner, r.address): _line_of(tx, r) for r in abutters_of(tx, file)}

@@ -1,7 +1,6 @@
 """The map of a filing's abutters, and the papers that are made from the list."""
 
 import re
-from collections.abc import Iterator
 from typing import Any
 
 from flask import Response, abort
@@ -13,7 +12,7 @@ from service.drawings.shapes import Drawing
 from service.places.mapping import town_map
 from service.toolkit.pdf.builder import render_pdf
 from service.toolkit.spreadsheets.formats import FORMATS
-from service.toolkit.spreadsheets.writing import Listing, Value
+from service.toolkit.spreadsheets.writing import Listing
 from service.toolkit.web.files import file_response
 from service.wetlands.permits.abutters import drawing_up
 from service.wetlands.permits.lookup import standing_of
@@ -47,28 +46,18 @@ def papers_for(tx: Transaction, file: PermitFile) -> list[str]:
 def paper_response(
     tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = False
 ) -> Response:
-    """Only the staff's copy gives their reasons for changing the list."""
+    """Slow, so never call it in a writing transaction. Only staff's copy gives their reasons."""
     if name not in papers_for(tx, file):
         abort(404, say("abutter_refusals.no_paper"))
-    filename = f"{file.reference}-abutters-{name}"
-    return file_response(_content(tx, file, name, for_staff), filename, PAPERS[name])
-
-
-def _content(tx: Transaction, file: PermitFile, name: str, for_staff: bool) -> bytes:
-    """It is slow, so never call it in a writing transaction."""
     stem, format = name.split(".")
     if format == "pdf":
         drawing = map_of(tx, file) if stem == "sheet" else None
         said = summary(tx, file) | {"drawing": drawing, "for_staff": for_staff}
-        return render_pdf(tx.installation.renderer, f"abutters/{stem}", **said)
-    phrase = tx.installation.renderer.phrase
-    table = Listing(
-        phrase("abutter_list", "title", reference=file.reference),
-        [phrase("abutter_columns", column) for column in _COLUMNS],
-        _table_rows(tx, file),
-    )
-    write, _ = FORMATS[format]
-    return b"".join(write(table, tx.town.zone))
+        content = render_pdf(tx.installation.renderer, f"abutters/{stem}", **said)
+    else:
+        write, _ = FORMATS[format]
+        content = b"".join(write(_listing(tx, file), tx.town.zone))
+    return file_response(content, f"{file.reference}-abutters-{name}", PAPERS[name])
 
 
 def summary(tx: Transaction, file: PermitFile) -> dict[str, Any]:
@@ -112,14 +101,10 @@ def map_of(tx: Transaction, file: PermitFile) -> Drawing | None:
         else:
             style = "abutter" if lot["loc_id"] in listed else "parcel"
             areas.append(Area(outline, style, str(numbers[lot["loc_id"]])))
-    phrase, feet = tx.installation.renderer.phrase, file.rules.abutter_feet
-    return town_map(
-        tx,
-        [],
-        phrase("abutter_list", "map", feet=feet, reference=file.reference),
-        areas=areas,
-        legend={style: phrase("abutter_list", style, feet=feet) for style in ("radius", "parcel")},
-    )
+    feet = file.rules.abutter_feet
+    description = tx.phrase("abutter_list", "map", feet=feet, reference=file.reference)
+    legend = {style: tx.phrase("abutter_list", style, feet=feet) for style in ("radius", "parcel")}
+    return town_map(tx, [], description, areas=areas, legend=legend)
 
 
 def for_envelope(address: str) -> str:
@@ -133,8 +118,10 @@ def _numbers(kept: AbutterList | None) -> dict[str, int]:
     return {lot["loc_id"]: number for number, lot in enumerate(others, 1)}
 
 
-def _table_rows(tx: Transaction, file: PermitFile) -> Iterator[list[Value]]:
-    numbers = _numbers(drawing_up.list_of(tx, file))
+def _listing(tx: Transaction, file: PermitFile) -> Listing:
+    numbers, rows = _numbers(drawing_up.list_of(tx, file)), []
     for row in drawing_up.abutters_of(tx, file):
         note = tx.phrase("abutter_list", "note" if row.owner else "no_owner", row=row)
-        yield [numbers.get(row.loc_id), *(getattr(row, name) for name in _COLUMNS[1:-1]), note]
+        rows.append([numbers.get(row.loc_id), *(getattr(row, n) for n in _COLUMNS[1:-1]), note])
+    title = tx.phrase("abutter_list", "title", reference=file.reference)
+    return Listing(title, [tx.phrase("abutter_columns", column) for column in _COLUMNS], rows)

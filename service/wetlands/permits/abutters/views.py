@@ -12,7 +12,7 @@ from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.forms import Form, LineInput
 from service.wetlands.permits.abutters import drawing_up, papers
-from service.wetlands.permits.abutters.drawing_up import AddedAbutter, needs_list, rows_of
+from service.wetlands.permits.abutters.drawing_up import needs_list, rows_of
 from service.wetlands.permits.lookup import permit_or_404
 from service.wetlands.permits.models import Abutter, PermitFile
 
@@ -56,19 +56,18 @@ def redraw(reference: str) -> ResponseReturnValue:
     get_ready(installation)
     try:
         with installation.writing() as tx:
-            changes = drawing_up.redraw(tx, _file(tx, reference), actor())
+            came, went = drawing_up.redraw(tx, _file(tx, reference), actor())
     except Refusal as refusal:
         return _back(reference, "not_redrawn", "error", why=str(refusal))
-    return _back(reference, "redrawn", came=len(changes.came), went=len(changes.went))
+    return _back(reference, "redrawn", came=came, went=went)
 
 
 @blueprint.post("")
 @allow(*COMMISSION)
 def add(reference: str) -> ResponseReturnValue:
     form = AdditionForm()
-    if form.saves(
-        lambda tx: drawing_up.add(tx, _file(tx, reference), AddedAbutter(**form.data), actor())
-    ):
+    new = Abutter(**form.data)
+    if form.saves(lambda tx: drawing_up.add(tx, _file(tx, reference), new, actor())):
         return _back(reference, "added", owner=form.owner.data)
     return _page(reference, form), 422
 
@@ -119,22 +118,14 @@ def _page(reference: str, form: AdditionForm) -> str:
         )
 
 
-def _row_page(
-    reference: str,
-    abutter_id: int,
-    correction: AbutterCorrectionForm | None = None,
-    striking: StrikeForm | None = None,
-) -> str:
+def _row_page(reference: str, abutter_id: int, **refused: Form) -> str:
     with current_installation().reading() as tx:
         file, row = _row(tx, reference, abutter_id)
-        return render_template(
-            "pages/permits/abutter.html",
-            file=file,
-            row=row,
-            correction=correction
-            or AbutterCorrectionForm(None, owner=row.owner, address=row.address),
-            striking=striking or StrikeForm(None),
-        )
+        forms = {
+            "correction": AbutterCorrectionForm(None, owner=row.owner, address=row.address),
+            "striking": StrikeForm(None),
+        }
+        return render_template("pages/permits/abutter.html", file=file, row=row, **forms | refused)
 
 
 def _file(tx: Transaction, reference: str) -> PermitFile:
