@@ -29,7 +29,6 @@ def group_of(tx: Transaction, release: Release) -> list[Release]:
 
 def link(tx: Transaction, release: Release, other: Release, actor: str) -> None:
     """Each brings its whole group."""
-    _check_differ(release, other)
     group = group_of(tx, release)
     if other not in group:
         _regroup(tx, group + group_of(tx, other))
@@ -38,7 +37,6 @@ def link(tx: Transaction, release: Release, other: Release, actor: str) -> None:
 
 def unlink(tx: Transaction, release: Release, other: Release, actor: str) -> None:
     """`other` leaves the group. The rest stay linked, and it is not offered to them again."""
-    _check_differ(release, other)
     if other in group_of(tx, release):
         rest = leave(tx, other)
         _keep_apart(tx, rest, [other])
@@ -54,7 +52,6 @@ def leave(tx: Transaction, release: Release) -> list[Release]:
 
 
 def dismiss(tx: Transaction, release: Release, other: Release, actor: str) -> None:
-    _check_differ(release, other)
     group = group_of(tx, release)
     if other in group:
         raise Refusal("duplicate_reports.already_linked", reference=other.reference)
@@ -66,11 +63,6 @@ def dismiss(tx: Transaction, release: Release, other: Release, actor: str) -> No
 def redate(tx: Transaction, release: Release) -> None:
     """After a corrected time of notice, another report may be the group's earliest."""
     _regroup(tx, group_of(tx, release))
-
-
-def _check_differ(release: Release, other: Release) -> None:
-    if release.id == other.id:
-        raise Refusal("duplicate_reports.same_report")
 
 
 def _regroup(tx: Transaction, group: Sequence[Release]) -> None:
@@ -95,12 +87,9 @@ def _keep_apart(tx: Transaction, ones: Sequence[Release], others: Sequence[Relea
 def _journal(
     tx: Transaction, kind: str, release: Release, others: Sequence[Release], actor: str
 ) -> None:
-    events = [
-        entries.NewEntry(a.id, kind, actor, {"other": b.reference})
-        for other in others
-        for a, b in ((release, other), (other, release))
-    ]
-    entries.append_all(tx, events)
+    for other in others:
+        entries.append(tx, release.id, kind, actor, other=other.reference)
+        entries.append(tx, other.id, kind, actor, other=release.reference)
 
 
 MOST_OFFERS = 10
@@ -111,27 +100,16 @@ _MOST_SPANS = 200
 
 
 @dataclass(frozen=True)
-class DuplicateSuggestion:
-    release: Release
-    likeness: Likeness
-
-
-@dataclass(frozen=True)
 class _Candidate:
     id: int
     group_id: int
     sighting: Sighting
 
 
-def offers_for(tx: Transaction, release: Release) -> list[DuplicateSuggestion]:
+def offers_for(tx: Transaction, release: Release) -> list[tuple[Release, Likeness]]:
     alike = [each for _, found in _look_alikes(tx, [release.id]) for each in found]
-    best = dict(sorted(alike, key=lambda each: -each[1].score)[:MOST_OFFERS])
-    if not best:
-        return []
-    rows = {
-        row.id: row for row in tx.session.scalars(sa.select(Release).where(Release.id.in_(best)))
-    }
-    return [DuplicateSuggestion(rows[other_id], why) for other_id, why in best.items()]
+    best = sorted(alike, key=lambda each: -each[1].score)[:MOST_OFFERS]
+    return [(tx.session.get_one(Release, other_id), why) for other_id, why in best]
 
 
 def with_offers(tx: Transaction, release_ids: Collection[int]) -> set[int]:

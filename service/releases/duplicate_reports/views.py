@@ -1,7 +1,5 @@
 """The staff's actions on reports of one spill."""
 
-from collections.abc import Callable
-
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
@@ -18,33 +16,26 @@ from workflows.common.text import visible
 
 blueprint = Blueprint("linking", __name__, url_prefix="/staff/releases/<reference>")
 
+#: What each verdict does, and the sentence that says so.
+_VERDICTS = {
+    "link": (groups.link, "duplicate_reports.linked"),
+    "unlink": (groups.unlink, "duplicate_reports.unlinked"),
+    "dismiss": (groups.dismiss, "duplicate_reports.dismissed"),
+}
 
-@blueprint.post("/link")
+
+@blueprint.post("/<any(link, unlink, dismiss):verdict>")
 @allow(*DESK)
-def link(reference: str) -> ResponseReturnValue:
-    return _act(reference, groups.link, "duplicate_reports.linked")
+def decide(reference: str, verdict: str) -> ResponseReturnValue:
+    action, sentence = _VERDICTS[verdict]
 
-
-@blueprint.post("/unlink")
-@allow(*DESK)
-def unlink(reference: str) -> ResponseReturnValue:
-    return _act(reference, groups.unlink, "duplicate_reports.unlinked")
-
-
-@blueprint.post("/dismiss")
-@allow(*DESK)
-def dismiss(reference: str) -> ResponseReturnValue:
-    return _act(reference, groups.dismiss, "duplicate_reports.dismissed")
-
-
-def _act(
-    reference: str, action: Callable[[Transaction, Release, Release, str], None], done: str
-) -> ResponseReturnValue:
     def save(tx: Transaction) -> str:
         release = release_or_404(tx, reference)
         other = _other(tx, release)
+        if other is release:
+            raise Refusal("duplicate_reports.same_report")
         action(tx, release, other, actor())
-        return say(done, reference=other.reference)
+        return say(sentence, reference=other.reference)
 
     run_and_flash(save)
     return redirect(url_for("release.show", reference=reference), 303)

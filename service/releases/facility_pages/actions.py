@@ -85,11 +85,9 @@ def merge(tx: Transaction, gone: Facility, kept: Facility, actor: str) -> None:
             tx.session.delete(person)
     _repoint(tx, gone, kept)
     gone.merged_into_id = kept.id
-    if not (kept.type and kept.address):
-        kept.address = kept.address or gone.address
-        edit_facility(
-            tx, kept, actor, name=kept.name, type=kept.type or gone.type, address=kept.address
-        )
+    kept.address = kept.address or gone.address
+    if gone.type and not kept.type:
+        edit_facility(tx, kept, actor, name=kept.name, type=gone.type, address=kept.address)
     for release in moved:
         entries.append(tx, release.id, "facility_moved", actor, was=gone.name, to=kept.name)
         if kept.type:

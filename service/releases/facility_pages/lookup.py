@@ -48,8 +48,7 @@ def search(words: str) -> sa.Select[Facility]:
 
 
 def stored_or_404(tx: Transaction, facility_id: int | None) -> Facility:
-    found = tx.find(Facility, facility_id)
-    return found or abort(404, say("facility_pages.not_found"))
+    return tx.find(Facility, facility_id) or abort(404, say("facility_pages.not_found"))
 
 
 def facility_or_404(tx: Transaction, facility_id: int | None) -> Facility:
@@ -63,13 +62,6 @@ class Tally:
     releases: int = 0
     required: Counter[State] = field(default_factory=Counter)
     requested: Counter[State] = field(default_factory=Counter)
-
-
-@dataclass(frozen=True)
-class KeptRecord:
-    release: Release
-    retention: Obligation
-    confirmation: Obligation | None
 
 
 def tallies(tx: Transaction, facility_ids: Iterable[int]) -> dict[int, Tally]:
@@ -108,16 +100,10 @@ def obligations_by_release(
     return {row.record_id: row for row in tx.session.scalars(query)}
 
 
-def still_kept(tx: Transaction, facility: Facility) -> list[KeptRecord]:
-    rows = tx.session.execute(
-        sa.select(Release, Obligation)
-        .join(Obligation, ITS_PERIOD)
-        .where(Release.facility_id == facility.id, Release.disposed_at.is_(None))
-        .where(Obligation.due_at >= tx.now.replace(microsecond=0))
-        .order_by(Release.notified_at.desc(), Release.id.desc())
-    ).all()
-    owed = obligations_by_release(tx, CONFIRMATION, (release for release, _ in rows))
-    return [KeptRecord(release, retention, owed.get(release.id)) for release, retention in rows]
+def still_kept(tx: Transaction, facility: Facility) -> list[Release]:
+    query = reports_of(facility.id).join(Obligation, ITS_PERIOD)
+    is_running = Obligation.due_at >= tx.now.replace(microsecond=0)
+    return list(tx.session.scalars(query.where(is_running, Release.disposed_at.is_(None))))
 
 
 def linked_among(tx: Transaction, releases: Iterable[Release]) -> set[int]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
@@ -16,6 +16,7 @@ from service.releases.lookup import release_or_404
 from service.releases.models import Release
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.forms import done, form_page
 from service.toolkit.web.lists import asked, page_of
 from service.town.facilities.changes import add_facility
 from service.town.facilities.models import Facility
@@ -34,14 +35,14 @@ def choose(reference: str, posted: FacilityFields | None = None) -> ResponseRetu
             "type": release.facility_type,
             "address": release.location,
         }
-        return render_template(
+        return form_page(
             "pages/facilities/match.html",
+            posted or FacilityFields(None, data=said),
             release=release,
             words=asked("q"),
             offers=FacilityIndex(tx).offers_for(release),
             page=page_of(tx, search(asked("q"))),
-            form=posted or FacilityFields(None, data=said),
-        ), 422 if posted else 200
+        )
 
 
 @blueprint.post("/match")
@@ -68,29 +69,22 @@ def clear(reference: str) -> ResponseReturnValue:
 @blueprint.post("/new-facility")
 @allow(*DESK)
 def register_new(reference: str) -> ResponseReturnValue:
-    form = FacilityFields()
-    if form.validate():
+    if (form := FacilityFields()).validate():
         with form.refusals():
             with current_installation().writing() as tx:
                 release = release_or_404(tx, reference)
-                facility = _already_made(tx, release, form) or add_facility(
-                    tx, actor(), **form.data
-                )
+                made = _already_made(tx, release, form)
+                facility = made or add_facility(tx, actor(), **form.data)
                 actions.match(tx, release, facility, actor())
-            flash(
-                say(
-                    "facility_pages.registered_and_matched",
-                    name=facility.name,
-                    reference=release.reference,
-                )
-            )
-            return redirect(url_for("register.show", facility_id=facility.id), 303)
+            names = {"name": facility.name, "reference": release.reference}
+            said = say("facility_pages.registered_and_matched", **names)
+            return done(said, "register.show", facility_id=facility.id)
     return choose(reference, form)
 
 
 def _already_made(tx: Transaction, release: Release, form: FacilityFields) -> Facility | None:
     """By the first of two presses."""
-    its = tx.session.get(Facility, release.facility_id) if release.facility_id else None
+    its = tx.find(Facility, release.facility_id)
     typed = name_key(form.data["name"]), form.data["address"]
     return its if its and (its.name_key, its.address) == typed else None
 

@@ -1,4 +1,4 @@
-"""How a facility's people reach Spillwire: its poster, and the private link to its records."""
+"""How a facility's people reach Spillwire: its poster, and the e-mailed link to its records."""
 
 import hashlib
 from datetime import datetime, timedelta
@@ -7,31 +7,23 @@ import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.installation import Installation, Transaction
+from service.core.installation import Transaction
 from service.core.journal import private_links
 from service.core.journal.models import Link
 from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message
 from service.core.providers.sending import Channel
 from service.drawings.codes import qr_code
-from service.releases.facility_pages.lookup import facility_or_404
 from service.releases.pdfs import ReleasePaper
 from service.town.facilities.changes import OPERATOR_LINK, end_link, note
 from service.town.facilities.lookup import facility_record, live_facilities
 from service.town.facilities.models import Facility, FacilityPerson
-
-# The private link by which a facility's people get its records. It goes only to their e-mail.
-
 
 LIFE = timedelta(days=limits.OPERATOR_LINK_DAYS)
 #: A second press within this time sends nothing more.
 _REPEAT = timedelta(minutes=2)
 _ASKED, _SENT_BY_STAFF = "asked", "staff"
 _PUBLIC = "the public page"
-
-
-def can_send(installation: Installation) -> bool:
-    return Channel.EMAIL in installation.channels
 
 
 def facilities_of(tx: Transaction, email: str) -> list[Facility]:
@@ -118,16 +110,14 @@ def _send(tx: Transaction, facility: Facility, email: str, actor: str, origin: s
     )
 
 
-def poster(installation: Installation, facility_id: int) -> ReleasePaper:
-    with installation.reading() as tx:
-        facility = facility_or_404(tx, facility_id)
+def poster(tx: Transaction, facility: Facility) -> ReleasePaper:
     if facility.retired_at:
         raise Refusal("facility_pages.no_poster", name=facility.name)
-    link = installation.url(f"/at/{facility.poster_code}")
+    link = tx.url(f"/at/{facility.poster_code}")
     context = {
         "facility": facility,
         "link": link,
-        "code": qr_code(link, installation.renderer.phrase("poster", "code", link=link)),
-        "number": installation.settings.twilio_from_number,
+        "code": qr_code(link, tx.phrase("poster", "code", link=link)),
+        "number": tx.installation.settings.twilio_from_number,
     }
     return ReleasePaper("poster", f"poster-{facility.id}.pdf", context)

@@ -2,21 +2,21 @@
 
 import io
 import zipfile
-from datetime import datetime
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from service import limits
 from service.core.installation import Transaction
+from service.core.providers.sending import Channel
 from service.releases.bystanders import is_bystanders, operators_copy
 from service.releases.facility_pages import operator_links
 from service.releases.facility_pages.forms import AskForLink
-from service.releases.facility_pages.lookup import still_kept
+from service.releases.facility_pages.lookup import obligations_by_release, still_kept
+from service.releases.models import Release
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import file_response
-from service.town.facilities.models import Facility
+from workflows.releases.duties import CONFIRMATION, RETENTION
 
 blueprint = Blueprint("operators", __name__)
 
@@ -24,8 +24,7 @@ blueprint = Blueprint("operators", __name__)
 @blueprint.route("/operator", methods=["GET", "POST"])
 @allow(Caller.PUBLIC)
 def ask() -> ResponseReturnValue:
-    form = AskForLink()
-    if request.method == "POST" and form.validate():
+    if (form := AskForLink()).validate_on_submit():
         installation, email = current_installation(), form.data["email"]
         # An unknown address never takes the writer's lock, for which reports wait.
         with installation.reading() as tx:
@@ -34,7 +33,7 @@ def ask() -> ResponseReturnValue:
             with installation.writing() as tx:
                 operator_links.ask(tx, email)
         return redirect(url_for(".ask", asked=1), 303)
-    return _asking(form, 422 if form.errors else 200)
+    return _asking(form), 422 if form.errors else 200
 
 
 @blueprint.get("/operator/r/<token>")
@@ -42,7 +41,7 @@ def ask() -> ResponseReturnValue:
 def records(token: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         if not (opened := operator_links.opened_by(tx, token)):
-            return _asking(AskForLink(), 404)
+            return _asking(AskForLink(), is_dead=True), 404
         facility, expires_at = opened
         kept = still_kept(tx, facility)
         return render_template(
@@ -51,7 +50,9 @@ def records(token: str) -> ResponseReturnValue:
             expires_at=expires_at,
             token=token,
             kept=kept,
-            by_others={each.release.id for each in kept if is_bystanders(tx, each.release)},
+            confirmations=obligations_by_release(tx, CONFIRMATION, kept),
+            retentions=obligations_by_release(tx, RETENTION, kept),
+            by_others={each.id for each in kept if is_bystanders(tx, each)},
             now=tx.now,
         )
 
@@ -60,8 +61,7 @@ def records(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def record(token: str, reference: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        facility, _ = _opened(tx, token)
-        theirs = {each.release.reference: each.release for each in still_kept(tx, facility)}
+        theirs = {each.reference: each for each in _kept(tx, token)}
         document = operators_copy(tx, theirs.get(reference) or abort(404))
     return document.response(current_installation())
 
@@ -71,8 +71,7 @@ def record(token: str, reference: str) -> ResponseReturnValue:
 def all_records(token: str) -> ResponseReturnValue:
     installation = current_installation()
     with installation.reading() as tx:
-        facility, _ = _opened(tx, token)
-        copies = [operators_copy(tx, each.release) for each in still_kept(tx, facility)]
+        copies = [operators_copy(tx, each) for each in _kept(tx, token)]
     if not copies:
         return redirect(url_for(".records", token=token), 303)
     packed = io.BytesIO()
@@ -82,17 +81,13 @@ def all_records(token: str) -> ResponseReturnValue:
     return file_response(packed.getvalue(), "records.zip", "application/zip")
 
 
-def _opened(tx: Transaction, token: str) -> tuple[Facility, datetime]:
-    return operator_links.opened_by(tx, token) or abort(404)
+def _kept(tx: Transaction, token: str) -> list[Release]:
+    facility, _ = operator_links.opened_by(tx, token) or abort(404)
+    return still_kept(tx, facility)
 
 
-def _asking(form: AskForLink, status: int) -> ResponseReturnValue:
+def _asking(form: AskForLink, *, is_dead: bool = False) -> str:
+    can_send = Channel.EMAIL in current_installation().channels
     return render_template(
-        "pages/facilities/ask.html",
-        form=form,
-        asked="asked" in request.args,
-        is_dead=status == 404,
-        life=operator_links.LIFE,
-        per_day=limits.OPERATOR_LINKS_PER_ADDRESS_PER_DAY,
-        can_send=operator_links.can_send(current_installation()),
-    ), status
+        "pages/facilities/ask.html", form=form, is_dead=is_dead, can_send=can_send
+    )

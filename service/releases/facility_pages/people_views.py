@@ -1,8 +1,6 @@
 """Staff's pages for a facility's responsible people, and their links."""
 
-from collections.abc import Callable
-
-from flask import Blueprint, abort, flash, redirect, render_template, url_for
+from flask import Blueprint, abort, redirect, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
@@ -14,6 +12,7 @@ from service.releases.facility_pages.lookup import facility_or_404
 from service.releases.forms import run_and_flash
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.forms import done, form_page
 from service.town.facilities import changes
 from service.town.facilities.models import FacilityPerson
 
@@ -31,55 +30,35 @@ def edit(facility_id: int, person_id: int | None = None) -> ResponseReturnValue:
             changes.add_person(tx, facility_or_404(tx, facility_id), actor(), **form.data)
 
     if (form := PersonFields()).saves(save):
-        flash(
-            say("facility_pages.saved", name=form.name.data)
-            if person_id
-            else say("facility_pages.person_added", name=form.name.data)
-        )
-        return _back(facility_id)
+        sentence = "facility_pages.saved" if person_id else "facility_pages.person_added"
+        return done(say(sentence, name=form.name.data), "register.show", facility_id=facility_id)
     with current_installation().reading() as tx:
-        person = _person(tx, facility_id, person_id)
-        return render_template(
-            "pages/facilities/person.html",
-            facility=facility_or_404(tx, facility_id),
-            person=person,
-            form=form if form.errors else PersonFields(None, obj=person),
-        ), 422 if form.errors else 200
+        facility, person = facility_or_404(tx, facility_id), _person(tx, facility_id, person_id)
+        shown = form if form.errors else PersonFields(None, obj=person)
+        return form_page("pages/facilities/person.html", shown, facility=facility, person=person)
 
 
-@blueprint.post("/<int:person_id>/remove")
+#: What each button does, and the sentence that says so.
+_ACTIONS = {
+    "remove": (changes.remove_person, "facility_pages.person_removed"),
+    "link": (operator_links.send, "facility_pages.link_queued"),
+    "revoke": (operator_links.revoke, "facility_pages.link_revoked"),
+}
+
+
+@blueprint.post("/<int:person_id>/<any(remove, link, revoke):person_action>")
 @allow(*DESK)
-def remove(facility_id: int, person_id: int) -> ResponseReturnValue:
-    done = say("facility_pages.person_removed")
-    return _act(facility_id, person_id, changes.remove_person, done)
+def act(facility_id: int, person_id: int, person_action: str) -> ResponseReturnValue:
+    action, sentence = _ACTIONS[person_action]
 
-
-@blueprint.post("/<int:person_id>/link")
-@allow(*DESK)
-def send_link(facility_id: int, person_id: int) -> ResponseReturnValue:
-    return _act(facility_id, person_id, operator_links.send, say("facility_pages.link_queued"))
-
-
-@blueprint.post("/<int:person_id>/revoke")
-@allow(*DESK)
-def revoke_link(facility_id: int, person_id: int) -> ResponseReturnValue:
-    return _act(facility_id, person_id, operator_links.revoke, say("facility_pages.link_revoked"))
-
-
-def _act(
-    facility_id: int,
-    person_id: int,
-    action: Callable[[Transaction, FacilityPerson, str], None],
-    done: str,
-) -> ResponseReturnValue:
     def save(tx: Transaction) -> str:
         if not (person := _listed(tx, facility_id, person_id)):
             raise Refusal("facility_pages.person_gone")
         action(tx, person, actor())
-        return done
+        return say(sentence)
 
     run_and_flash(save)
-    return _back(facility_id)
+    return redirect(url_for("register.show", facility_id=facility_id), 303)
 
 
 def _listed(tx: Transaction, facility_id: int, person_id: int) -> FacilityPerson | None:
@@ -88,7 +67,3 @@ def _listed(tx: Transaction, facility_id: int, person_id: int) -> FacilityPerson
 
 def _person(tx: Transaction, facility_id: int, person_id: int | None) -> FacilityPerson | None:
     return None if person_id is None else _listed(tx, facility_id, person_id) or abort(404)
-
-
-def _back(facility_id: int) -> ResponseReturnValue:
-    return redirect(url_for("register.show", facility_id=facility_id), 303)

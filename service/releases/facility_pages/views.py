@@ -1,24 +1,22 @@
 """Staff's pages of the register."""
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
 from service.core.glossary import say
-from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
 from service.releases.facility_pages import actions, lookup, operator_links, people_views
 from service.releases.facility_pages.forms import FacilityFields
 from service.releases.facility_pages.lookup import facility_or_404, search, stored_or_404
-from service.releases.facility_pages.operator_links import poster
 from service.releases.facility_pages.suggestions import FacilityIndex, match_all_clear, unmatched
 from service.releases.retention import panels
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.forms import form_page
+from service.toolkit.web.forms import done, form_page
 from service.toolkit.web.lists import asked, page_of
 from service.town.facilities import changes
 from service.town.facilities.lookup import merged_into
@@ -69,18 +67,19 @@ def show(facility_id: int) -> ResponseReturnValue:
             return redirect(url_for(".show", facility_id=facility.merged_into_id))
         page = page_of(tx, lookup.reports_of(facility.id))
         former = merged_into(tx, facility)
+        records = {each.id: each.record_id for each in (facility, *former)}
         return render_template(
             "pages/facilities/facility.html",
             facility=facility,
             former=former,
-            record=facility.record_id and tx.session.get(Record, facility.record_id),
+            record=tx.find(Record, facility.record_id),
             page=page,
             tally=lookup.tallies(tx, [facility.id])[facility.id],
             confirmations=lookup.obligations_by_release(tx, CONFIRMATION, page.rows),
             retentions=lookup.obligations_by_release(tx, RETENTION, page.rows),
             linked=lookup.linked_among(tx, page.rows),
             links=operator_links.live_links(tx, facility),
-            journals={each.id: _journal(tx, each) for each in (facility, *former)},
+            journals={key: entries.read(tx, record) for key, record in records.items() if record},
             kept=panels.of_facility(tx, facility),
             now=tx.now,
         )
@@ -89,8 +88,7 @@ def show(facility_id: int) -> ResponseReturnValue:
 @blueprint.route("/new", methods=["GET", "POST"])
 @allow(*DESK)
 def add() -> ResponseReturnValue:
-    form = FacilityFields()
-    if request.method == "POST" and form.validate():
+    if (form := FacilityFields()).validate_on_submit():
         with form.refusals():
             with current_installation().writing() as tx:
                 facility = changes.add_facility(tx, actor(), **form.data)
@@ -101,8 +99,7 @@ def add() -> ResponseReturnValue:
 @blueprint.route("/<int:facility_id>/edit", methods=["GET", "POST"])
 @allow(*DESK)
 def edit(facility_id: int) -> ResponseReturnValue:
-    form = FacilityFields()
-    if request.method == "POST" and form.validate():
+    if (form := FacilityFields()).validate_on_submit():
         with form.refusals():
             with current_installation().writing() as tx:
                 facility = stored_or_404(tx, facility_id)
@@ -113,24 +110,18 @@ def edit(facility_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         facility = facility_or_404(tx, facility_id)
         shown = form if form.errors else FacilityFields(None, obj=facility)
-        page = render_template("pages/facilities/edit.html", facility=facility, form=shown)
-    return page, 422 if form.errors else 200
+        return form_page("pages/facilities/edit.html", shown, facility=facility)
 
 
-@blueprint.post("/<int:facility_id>/retire")
+@blueprint.post("/<int:facility_id>/retire", defaults={"in_use": False}, endpoint="retire")
+@blueprint.post("/<int:facility_id>/reinstate", defaults={"in_use": True}, endpoint="reinstate")
 @allow(*DESK)
-def retire(facility_id: int) -> ResponseReturnValue:
+def set_in_use(facility_id: int, in_use: bool) -> ResponseReturnValue:
+    change = changes.reinstate if in_use else changes.retire
     with current_installation().writing() as tx:
-        changes.retire(tx, facility := stored_or_404(tx, facility_id), actor())
-    return _back(facility, say("facility_pages.retired", name=facility.name))
-
-
-@blueprint.post("/<int:facility_id>/reinstate")
-@allow(*DESK)
-def reinstate(facility_id: int) -> ResponseReturnValue:
-    with current_installation().writing() as tx:
-        changes.reinstate(tx, facility := stored_or_404(tx, facility_id), actor())
-    return _back(facility, say("facility_pages.reinstated", name=facility.name))
+        change(tx, facility := stored_or_404(tx, facility_id), actor())
+    sentence = "facility_pages.reinstated" if in_use else "facility_pages.retired"
+    return _back(facility, say(sentence, name=facility.name))
 
 
 @blueprint.get("/<int:facility_id>/merge")
@@ -156,14 +147,16 @@ def merge(facility_id: int) -> ResponseReturnValue:
         gone = stored_or_404(tx, facility_id)
         kept = stored_or_404(tx, request.form.get("into", type=int))
         actions.merge(tx, gone, kept, actor())
-        done = say("facility_pages.merged", gone=gone.name, name=kept.name)
-    return _back(kept, done)
+        said = say("facility_pages.merged", gone=gone.name, name=kept.name)
+    return _back(kept, said)
 
 
 @blueprint.get("/<int:facility_id>/poster.pdf")
 @allow(*STAFF)
 def print_poster(facility_id: int) -> ResponseReturnValue:
-    return poster(current_installation(), facility_id).response(current_installation())
+    with current_installation().reading() as tx:
+        poster = operator_links.poster(tx, facility_or_404(tx, facility_id))
+    return poster.response(current_installation())
 
 
 @blueprint.get("/unmatched")
@@ -179,14 +172,8 @@ def list_unmatched() -> ResponseReturnValue:
 @allow(*DESK)
 def match_clear() -> ResponseReturnValue:
     count = match_all_clear(current_installation())
-    flash(say("facility_pages.matched_all", count=count))
-    return redirect(url_for(".list_unmatched"), 303)
-
-
-def _journal(tx: Transaction, facility: Facility) -> list[entries.JournalLine]:
-    return entries.read(tx, facility.record_id) if facility.record_id else []
+    return done(say("facility_pages.matched_all", count=count), ".list_unmatched")
 
 
 def _back(facility: Facility, message: str) -> ResponseReturnValue:
-    flash(message)
-    return redirect(url_for(".show", facility_id=facility.id), 303)
+    return done(message, ".show", facility_id=facility.id)

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
@@ -14,6 +14,7 @@ from service.releases.retention.models import Audit, AuditItem
 from service.releases.retention.record_keepers import OPERATOR, answers_for
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
+from service.toolkit.web.forms import form_page
 
 # Ends as a reporter's link does, so that it is hidden from staff in the same way.
 blueprint = Blueprint("attesting", __name__, url_prefix="/audit/r/<token>")
@@ -22,33 +23,24 @@ blueprint = Blueprint("attesting", __name__, url_prefix="/audit/r/<token>")
 _OPEN_AFTER_SETTLED = timedelta(days=90)
 
 
-@blueprint.get("")
+@blueprint.route("", methods=["GET", "POST"])
 @allow(Caller.LINK)
-def show(token: str, posted: AttestationForm | None = None) -> ResponseReturnValue:
+def show(token: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         audit, items = _open_link(tx, token)
         given = {f"answer_{item.release_id}": item.on_site for item in items}
-        return render_template(
-            "pages/retention/attest.html",
-            token=token,
-            audit=audit,
-            items=items,
-            now=tx.now,
-            owed=audit_reminders.owed_of(tx, audit),
-            form=posted or AttestationForm.about((item.release for item in items), None, **given),
-            just_sent="sent" in request.args,
-        ), 422 if posted else 200
-
-
-@blueprint.post("")
-@allow(Caller.LINK)
-def attest(token: str) -> ResponseReturnValue:
-    installation = current_installation()
-    with installation.reading() as tx:
-        form = AttestationForm.about(item.release for item in _open_link(tx, token)[1])
-    if not form.validate():
-        return show(token, form)
-    with installation.writing() as tx:
+        form = AttestationForm.about((item.release for item in items), **given)
+        if not form.validate_on_submit():
+            return form_page(
+                "pages/retention/attest.html",
+                form,
+                token=token,
+                audit=audit,
+                items=items,
+                now=tx.now,
+                owed=audit_reminders.owed_of(tx, audit),
+            )
+    with current_installation().writing() as tx:
         audit, _ = _open_link(tx, token)
         audits.attest(tx, audit, form.answers, form.data["signed_by"], OPERATOR)
     return redirect(url_for(".show", token=token, sent=1), 303)

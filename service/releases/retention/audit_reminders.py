@@ -46,11 +46,8 @@ def live_items(tx: Transaction, audit: Audit) -> list[AuditItem]:
 def awaited(tx: Transaction, audit: Audit) -> list[AuditItem]:
     """Nobody is asked for their word on what an inspector has been to see."""
     inspected = set(tx.session.scalars(sa.select(Finding.release_id).filter_by(audit_id=audit.id)))
-    return [
-        item
-        for item in live_items(tx, audit)
-        if item.on_site is None and item.release_id not in inspected
-    ]
+    unanswered = (item for item in live_items(tx, audit) if item.on_site is None)
+    return [item for item in unanswered if item.release_id not in inspected]
 
 
 def sync_deadlines(tx: Transaction, audit: Audit) -> Obligation | None:
@@ -110,9 +107,8 @@ def ask(tx: Transaction, audit: Audit, owed: Obligation, cause: str) -> int:
     }
     releases = [item.release for item in awaited(tx, audit)]
     keepers = keepers_of(tx, releases)
-    tokens = private_links.tokens_for(
-        tx, audit.id, LINK_PURPOSE, (each.address for each in keepers)
-    )
+    addresses = [each.address for each in keepers]
+    tokens = private_links.tokens_for(tx, audit.id, LINK_PURPOSE, addresses)
     for keeper in keepers:
         if keeper.address in asked_today:
             continue

@@ -13,6 +13,7 @@ from service.core.journal.records import open_record
 from service.releases.confirmations import arrival_of_paper
 from service.releases.models import Release
 from service.releases.retention import audit_reminders
+from service.releases.retention.audit_reminders import awaited, is_outstanding
 from service.releases.retention.models import Audit, AuditItem
 from service.releases.retention.record_keepers import still_kept
 from service.town.facilities.models import Facility
@@ -45,9 +46,7 @@ def audits_of(tx: Transaction, subject: Subject, most: int | None = 10) -> list[
 
 
 def outstanding(tx: Transaction, subject: Subject) -> Audit | None:
-    return next(
-        (each for each in audits_of(tx, subject) if audit_reminders.is_outstanding(tx, each)), None
-    )
+    return next((each for each in audits_of(tx, subject) if is_outstanding(tx, each)), None)
 
 
 def open_audit(tx: Transaction, subject: Subject, actor: str) -> Audit:
@@ -75,20 +74,15 @@ def request_attestation(tx: Transaction, subject: Subject, actor: str) -> Audit:
     audit.requested_at = tx.now
     owed = audit_reminders.sync_deadlines(tx, audit)
     assert owed
-    details = {"audit": audit.reference, "due": owed.due_on}
-    ids = [audit.id, *(item.release_id for item in audit.items)]
-    entries.append_all(
-        tx, [entries.NewEntry(each, "audit_requested", actor, details) for each in ids]
-    )
+    for each in (audit.id, *(item.release_id for item in audit.items)):
+        entries.append(tx, each, "audit_requested", actor, audit=audit.reference, due=owed.due_on)
     audit_reminders.ask(tx, audit, owed, audit_reminders.REQUEST)
     return audit
 
 
 def combine_requests(tx: Transaction, facility: Facility, actor: str) -> None:
     """After a merge. The request that is due last takes in the rest, so nobody's time is cut."""
-    standing = (
-        each for each in audits_of(tx, facility, None) if audit_reminders.is_outstanding(tx, each)
-    )
+    standing = (each for each in audits_of(tx, facility, None) if is_outstanding(tx, each))
     asked = {each: owed for each in standing if (owed := audit_reminders.sync_deadlines(tx, each))}
     if len(asked) < 2:
         return
@@ -96,11 +90,7 @@ def combine_requests(tx: Transaction, facility: Facility, actor: str) -> None:
     details = {"audit": kept.reference, "due": asked[kept].due_on}
     for audit in others:
         covered = {item.release_id for item in kept.items}
-        taken = [
-            item.release
-            for item in audit_reminders.awaited(tx, audit)
-            if item.release_id not in covered
-        ]
+        taken = [item.release for item in awaited(tx, audit) if item.release_id not in covered]
         kept.items += [AuditItem(release=release) for release in taken]
         for release in taken:
             entries.append(tx, release.id, "audit_requested", actor, **details)
@@ -131,8 +121,8 @@ def attest(
     actor: str,
     *,
     on_paper_at: datetime | None = None,
-) -> bool:
-    """`on_site` is by release id. A later answer corrects an earlier. Returns whether any did."""
+) -> None:
+    """`on_site` is by release id. A later answer corrects an earlier."""
     changed = [
         item
         for item in audit_reminders.live_items(tx, audit)
@@ -154,7 +144,6 @@ def attest(
         # Once a day for the same records, however often the answer is changed.
         round = f"{tx.today} {' '.join(lacking[:20])}"
         audit_reminders.tell_desk(tx, audit, audit_reminders.NOT_ON_SITE, lacking, round)
-    return bool(changed)
 
 
 def attest_on_paper(
@@ -177,7 +166,7 @@ def attest_on_paper(
 
 
 def waive(tx: Transaction, audit: Audit, reason: str, actor: str) -> None:
-    if not audit_reminders.is_outstanding(tx, audit):
+    if not is_outstanding(tx, audit):
         raise Refusal("audit_pages.nothing_to_waive")
     audit.waived_at = tx.now
     entries.append(tx, audit.id, "audit_waived", actor, reason=reason)

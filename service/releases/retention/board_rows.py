@@ -21,8 +21,7 @@ OUTSTANDING = sa.select(Obligation.record_id).where(UNSETTLED, Obligation.kind =
 
 def describe(tx: Transaction, ids: Iterable[int]) -> dict[int, str]:
     query = sa.select(Audit).where(Audit.id.in_(list(ids))).options(selectinload(Audit.items))
-    phrase = tx.installation.renderer.phrase
-    return {each.id: phrase("audits", "gist", audit=each) for each in tx.session.scalars(query)}
+    return {each.id: tx.phrase("audits", "gist", audit=each) for each in tx.session.scalars(query)}
 
 
 def flags(tx: Transaction, most: int = MOST_FLAGS) -> list[PendingDecision]:

@@ -16,6 +16,7 @@ from service.releases.retention.models import Disposal
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, Role, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
+from service.toolkit.web.forms import done, form_page
 from service.toolkit.web.lists import id_in_query
 
 blueprint = Blueprint("disposal", __name__, url_prefix="/staff")
@@ -53,15 +54,12 @@ def dispose() -> ResponseReturnValue:
             with installation.writing() as tx:
                 count = disposal.dispose(tx, _chosen(tx), approval, actor())
             erasure.empty_log(installation)
-            flash(say("disposal_pages.disposed", count=count))
-            return redirect(url_for(".list_eligible"), 303)
+            return done(say("disposal_pages.disposed", count=count), ".list_eligible")
     with installation.reading() as tx:
-        return render_template(
-            "pages/retention/dispose.html",
-            statuses=[eligibility.standing_of(tx, release) for release in _chosen(tx)],
-            form=form,
-            word=CONFIRMING_WORD,
-        ), 422 if form.errors else 200
+        statuses = [eligibility.standing_of(tx, release) for release in _chosen(tx)]
+        return form_page(
+            "pages/retention/dispose.html", form, statuses=statuses, word=CONFIRMING_WORD
+        )
 
 
 @blueprint.get("/disposal/approvals/<int:file_id>")

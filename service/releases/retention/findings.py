@@ -47,14 +47,13 @@ def record_inspection(
     actor: str,
 ) -> Audit:
     """`results` is by release id. A record that is left out was not looked for."""
-    calendar = business_calendar(tx)
     releases = [release for release in audits.kept_by(tx, subject) if release.id in results]
     if not releases:
         raise Refusal("audit_pages.no_results")
     if inspected_on > tx.today:
         raise Refusal("audit_pages.visit_in_future", field="inspected_on")
     for release in releases:
-        if inspected_on < calendar.local_date(release.notified_at):
+        if inspected_on < business_calendar(tx).local_date(release.notified_at):
             raise Refusal(
                 "audit_pages.visit_too_early", reference=release.reference, field="inspected_on"
             )
@@ -72,11 +71,9 @@ def clear(tx: Transaction, finding: Finding, reason: str, actor: str) -> None:
     if not finding.is_open:
         raise Refusal("audit_pages.not_flagged")
     finding.resolved_at, finding.cleared_because = tx.now, reason
-    reference = finding.release.reference
-    entries.append(tx, finding.audit_id, "finding_cleared", actor, release=reference)
-    entries.append(
-        tx, finding.release_id, "finding_cleared", actor, release=reference, reason=reason
-    )
+    facts = {"release": finding.release.reference}
+    entries.append(tx, finding.audit_id, "finding_cleared", actor, **facts)
+    entries.append(tx, finding.release_id, "finding_cleared", actor, **facts, reason=reason)
 
 
 def _audit_for(tx: Transaction, subject: Subject, actor: str) -> Audit:
@@ -90,10 +87,8 @@ def _record(
     tx: Transaction, audit: Audit, release: Release, result: InspectionResult, on: date, actor: str
 ) -> None:
     earlier = findings_of(tx, Finding.release_id == release.id)
-    same_day = [
-        InspectionResult(each.seen, each.note) for each in earlier if each.inspected_on == on
-    ]
-    if same_day[-1:] == [result]:
+    same_day = [(each.seen, each.note) for each in earlier if each.inspected_on == on]
+    if same_day[-1:] == [(result.seen, result.note)]:
         return
     finding = Finding(
         audit=audit, release=release, inspected_on=on, inspector=actor, **vars(result)

@@ -1,20 +1,19 @@
 """The staff's pages for legal holds."""
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.core.journal.models import Record
 from service.core.journal.records import find_record
 from service.releases.retention import holds, lookup
 from service.releases.retention.forms import HoldForm, ReasonForm
 from service.releases.retention.models import Hold
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.forms import Form
+from service.toolkit.web.forms import Form, done
 from workflows.common.text import visible
 
 blueprint = Blueprint("holds", __name__, url_prefix="/staff")
@@ -45,30 +44,23 @@ def list_holds(posted: Form | None = None) -> ResponseReturnValue:
 @blueprint.post("/holds")
 @allow(*DESK)
 def place_hold() -> ResponseReturnValue:
-    if (form := HoldForm()).validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                on = lookup.named_facility(tx) or _record(tx, form.data["reference"] or "")
-                holds.place_hold(tx, on, form.data["reason"], actor())
-            flash(say("hold_pages.placed"))
-            return redirect(url_for(".list_holds"), 303)
+    def place(tx: Transaction) -> None:
+        reference = visible(form.reference.data or "").upper()
+        if not (on := lookup.named_facility(tx) or find_record(tx, reference)):
+            raise Refusal("hold_pages.no_such_record", field="reference")
+        holds.place_hold(tx, on, form.data["reason"], actor())
+
+    if (form := HoldForm()).saves(place):
+        return done(say("hold_pages.placed"), ".list_holds")
     return list_holds(form)
 
 
 @blueprint.post("/holds/<int:hold_id>/lift")
 @allow(*DESK)
 def lift_hold(hold_id: int) -> ResponseReturnValue:
-    if (form := ReasonForm(prefix=f"hold{hold_id}-")).validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                hold = lookup.row_or_404(tx, Hold, hold_id)
-                holds.lift_hold(tx, hold, form.data["reason"], actor())
-            flash(say("hold_pages.lifted"))
-            return redirect(url_for(".list_holds"), 303)
+    def lift(tx: Transaction) -> None:
+        holds.lift_hold(tx, lookup.row_or_404(tx, Hold, hold_id), form.data["reason"], actor())
+
+    if (form := ReasonForm(prefix=f"hold{hold_id}-")).saves(lift):
+        return done(say("hold_pages.lifted"), ".list_holds")
     return list_holds(form)
-
-
-def _record(tx: Transaction, reference: str) -> Record:
-    if record := find_record(tx, visible(reference).upper()):
-        return record
-    raise Refusal("hold_pages.no_such_record", field="reference")

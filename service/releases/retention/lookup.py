@@ -17,8 +17,7 @@ def row_or_404(tx: Transaction, model: type[Row], key: int) -> Row:
 
 
 def audit_or_404(tx: Transaction, reference: str) -> Audit:
-    found = find_by_reference(tx, Audit, reference)
-    return found or abort(404, say("audit_pages.not_found"))
+    return find_by_reference(tx, Audit, reference) or abort(404, say("audit_pages.not_found"))
 
 
 def named_facility(tx: Transaction) -> Facility | None:

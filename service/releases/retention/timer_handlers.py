@@ -32,8 +32,7 @@ FACILITY_DUE, RELEASE_DUE = "yearly_facility_audit", "yearly_release_audit"
 
 def start_round(tx: Transaction) -> None:
     """A timer for each, so that no report waits behind the whole round."""
-    calendar = business_calendar(tx)
-    year = yearly_round(tx.today, tx.town.audits, calendar)
+    year = yearly_round(tx.today, tx.town.audits, business_calendar(tx))
     if year is None or tx.session.get(AuditRound, year) is not None:
         return
     tx.session.add(AuditRound(year=year))
@@ -68,13 +67,10 @@ _A_YEAR = timedelta(days=364)
 
 def tell_operators(tx: Transaction) -> None:
     _watch_new_releases(tx)
-    due = (
-        sa.select(SitePeriod)
-        .where(SitePeriod.look_after < tx.today)
-        .order_by(SitePeriod.look_after)
-    )
+    due = sa.select(SitePeriod).where(SitePeriod.look_after < tx.today)
+    first_due = due.order_by(SitePeriod.look_after).limit(_MOST_IN_A_MORNING)
     ended: dict[Release, date] = {}
-    for period in tx.session.scalars(due.limit(_MOST_IN_A_MORNING)).all():
+    for period in tx.session.scalars(first_due).all():
         release = tx.session.get_one(Release, period.release_id)
         owed = live_obligation(tx, release, RETENTION)
         if release.disposed_at:

@@ -21,7 +21,7 @@ from service.releases.retention.models import Audit, Disposal, Finding
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
-from service.toolkit.web.forms import Form, form_page
+from service.toolkit.web.forms import Form, done, form_page
 from service.toolkit.web.lists import newest_first
 from service.town.facilities.models import Facility
 
@@ -56,7 +56,7 @@ def request_attestation() -> ResponseReturnValue:
         flash(say("audit_pages.still_outstanding"))
     elif not audit.unreachable:
         flash(say("audit_pages.requested"))
-    return _to(audit.reference)
+    return redirect(url_for(".show_audit", reference=audit.reference), 303)
 
 
 @blueprint.route("/inspection", methods=["GET", "POST"])
@@ -69,11 +69,9 @@ def inspect() -> ResponseReturnValue:
     if request.method == "POST" and form.validate():
         with form.refusals():
             with installation.writing() as tx:
-                audit = findings.record_inspection(
-                    tx, lookup.named_subject(tx), form.results, form.data["inspected_on"], actor()
-                )
-            flash(say("audit_pages.inspected"))
-            return _to(audit.reference)
+                visited, day = lookup.named_subject(tx), form.data["inspected_on"]
+                audit = findings.record_inspection(tx, visited, form.results, day, actor())
+            return done(say("audit_pages.inspected"), ".show_audit", reference=audit.reference)
     facility = subject if isinstance(subject, Facility) else None
     return form_page("pages/retention/inspect.html", form, facility=facility, subject=subject)
 
@@ -116,7 +114,7 @@ def remind(reference: str) -> ResponseReturnValue:
         return say("audit_pages.reminded")
 
     run_and_flash(send)
-    return _to(reference)
+    return redirect(url_for(".show_audit", reference=reference), 303)
 
 
 @blueprint.post("/audits/<reference>/paper")
@@ -132,19 +130,18 @@ def record_paper(reference: str) -> ResponseReturnValue:
         signed_by, received_on = form.data["signed_by"], form.data["received_on"]
         audits.attest_on_paper(tx, audit, form.answers, signed_by, received_on, scan, actor())
 
-    return _act(reference, form, save, say("audit_pages.paper_recorded"))
+    return _act(reference, form, save, "audit_pages.paper_recorded")
 
 
 @blueprint.post("/audits/<reference>/waiver")
 @allow(*DESK)
 def waive(reference: str) -> ResponseReturnValue:
     form = ReasonForm(prefix="waiver-")
-    return _act(
-        reference,
-        form,
-        lambda tx, audit: audits.waive(tx, audit, form.data["reason"], actor()),
-        say("audit_pages.waived"),
-    )
+
+    def save(tx: Transaction, audit: Audit) -> None:
+        audits.waive(tx, audit, form.data["reason"], actor())
+
+    return _act(reference, form, save, "audit_pages.waived")
 
 
 @blueprint.post("/audits/<reference>/findings/<int:finding_id>/clear")
@@ -158,7 +155,7 @@ def clear_finding(reference: str, finding_id: int) -> ResponseReturnValue:
             raise Refusal("audit_pages.other_audit")
         findings.clear(tx, finding, form.data["reason"], actor())
 
-    return _act(reference, form, clear, say("audit_pages.flag_cleared"))
+    return _act(reference, form, clear, "audit_pages.flag_cleared")
 
 
 @blueprint.get("/audits/<reference>/files/<int:file_id>")
@@ -169,13 +166,8 @@ def file(reference: str, file_id: int) -> ResponseReturnValue:
 
 
 def _act(
-    reference: str, form: Form, action: Callable[[Transaction, Audit], None], done: str
+    reference: str, form: Form, action: Callable[[Transaction, Audit], None], sentence: str
 ) -> ResponseReturnValue:
     if not form.saves(lambda tx: action(tx, lookup.audit_or_404(tx, reference))):
         return show_audit(reference, form)
-    flash(done)
-    return _to(reference)
-
-
-def _to(reference: str) -> ResponseReturnValue:
-    return redirect(url_for(".show_audit", reference=reference), 303)
+    return done(say(sentence), ".show_audit", reference=reference)

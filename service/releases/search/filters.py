@@ -99,7 +99,8 @@ def following_merges(tx: Transaction, filters: Filters) -> Filters:
 
 def conditions(tx: Transaction, filters: Filters) -> Iterator[Condition]:
     """Everything but the text."""
-    yield Release.disposed_at.is_not(None) if filters.state == "disposed" else _KEPT
+    is_kept = Release.disposed_at.is_(None)
+    yield ~is_kept if filters.state == "disposed" else is_kept
     if filters.state in _STATES:
         yield _STATES[filters.state]
     if filters.has_dates:
@@ -113,7 +114,9 @@ def conditions(tx: Transaction, filters: Filters) -> Iterator[Condition]:
     if filters.water:
         yield Release.reached_water.is_({"yes": True, "no": False}.get(filters.water))
     if filters.amount:
-        yield Release.gallons.is_not(None) if filters.amount == "known" else _NO_GALLONS
+        yield (
+            Release.gallons.is_not(None) if filters.amount == "known" else Release.gallons.is_(None)
+        )
     if filters.via:
         yield Release.via == Via(filters.via)
     if filters.confirmation:
@@ -130,8 +133,6 @@ def within_dates(tx: Transaction, filters: Filters) -> Condition:
     return notified_within([(first, last)])
 
 
-_KEPT = Release.disposed_at.is_(None)
-_NO_GALLONS = Release.gallons.is_(None)
 _STATES = {
     "open": Release.no_release_at.is_(None) & Release.closed_at.is_(None),
     "closed": Release.no_release_at.is_(None) & Release.closed_at.is_not(None),

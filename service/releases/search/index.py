@@ -91,14 +91,11 @@ def catch_up(tx: Transaction, most: int = BATCH) -> bool:
 
 def forget(tx: Transaction, release_id: int) -> None:
     """Erase all that the index holds or once held of a release that is being disposed of."""
-    connection = tx.session.connection()
-    if tx.installation.database.is_sqlite:
+    connection, is_sqlite = tx.session.connection(), tx.installation.database.is_sqlite
+    if is_sqlite:
         connection.exec_driver_sql("PRAGMA secure_delete=ON")
     its = sa.update(_TEXTS).where(_TEXTS.c.release_id == release_id)
-    if (
-        connection.execute(its.values(words="", stale=True)).rowcount
-        and tx.installation.database.is_sqlite
-    ):
+    if connection.execute(its.values(words="", stale=True)).rowcount and is_sqlite:
         tx.session.info[_MUST_MERGE] = True
         sa.event.listen(tx.session, "before_commit", _merge)
 

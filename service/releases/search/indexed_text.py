@@ -20,9 +20,7 @@ from service.releases.models import Addition, Correspondent, Release
 from service.town.facilities.models import Facility
 from workflows.common.text import visible
 
-# Cutting text into words. The index and every query share it, so both databases agree.
-
-
+# The index and every query cut text into words alike, so that both databases agree.
 _LONGEST = 40
 #: Chinese and Japanese put no space between words.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
@@ -58,7 +56,7 @@ def words_in(text: str) -> set[str]:
 
 def terms_of(query: str) -> list[SearchTerm]:
     """Letters and digits only, so that nothing typed can be an operator."""
-    text = _FOREIGN_PHONE.sub(lambda phone: f" {_digits(phone[0])} ", _fold(query))
+    text = _FOREIGN_PHONE.sub(lambda phone: f" {re.sub('[^0-9]', '', phone[0])} ", _fold(query))
     text = _PHONE.sub(lambda phone: f" {''.join(phone.groups(''))} ", text)
     words = dict.fromkeys(word[:_LONGEST] for word in _WORD.findall(text.replace("'", "")))
     # "20 gal" must not find every reference of 2027, nor "2 Wharf" find 27 Wharf Road.
@@ -70,10 +68,6 @@ def _fold(text: str) -> str:
         return visible(text).lower()
     parts = unicodedata.normalize("NFKD", visible(text).casefold().replace("ø", "o"))
     return "".join(part for part in parts if unicodedata.category(part)[0] != "M").casefold()
-
-
-def _digits(text: str) -> str:
-    return re.sub("[^0-9]", "", text)
 
 
 #: The filters that the index can answer.
@@ -97,9 +91,7 @@ def tag(argument: str, value: str) -> str:
 
 
 def documents(tx: Transaction, ids: Sequence[int]) -> dict[int, set[str]]:
-    later = defaultdict(list)
-    for release_id, text in _later_texts(tx, ids):
-        later[release_id].append(text)
+    later = _later_texts(tx, ids)
     query = (
         sa.select(Release.id, Record.reference, *_FACTS, *_TEXTS)
         .join(Record, Record.id == Release.id)
@@ -128,13 +120,14 @@ def _tags(row: Any) -> Iterator[str]:
         yield tag("facility", str(row.facility_id))
 
 
-def _later_texts(tx: Transaction, ids: Sequence[int]) -> Iterator[tuple[int, str]]:
+def _later_texts(tx: Transaction, ids: Sequence[int]) -> dict[int, list[str]]:
+    later = defaultdict(list)
     additions = sa.select(Addition.release_id, Addition.text).where(Addition.release_id.in_(ids))
     parties = sa.select(Correspondent.release_id, Correspondent.address).where(
         Correspondent.release_id.in_(ids), Correspondent.of_party, ~Correspondent.muted
     )
     for release_id, text in tx.session.execute(sa.union_all(additions, parties)):
-        yield release_id, text
+        later[release_id].append(text)
     notes = (
         sa.select(Entry.record_id, Payload.content)
         .join(Payload)
@@ -142,4 +135,5 @@ def _later_texts(tx: Transaction, ids: Sequence[int]) -> Iterator[tuple[int, str
     )
     for release_id, content in tx.session.execute(notes):
         details = json.loads(content).get("details", {})
-        yield from ((release_id, text) for text in details.values() if isinstance(text, str))
+        later[release_id] += [text for text in details.values() if isinstance(text, str)]
+    return later

@@ -9,7 +9,6 @@ from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 import service.releases.search.api  # noqa: F401 - it adds the API's route
-from service import limits
 from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
 from service.core.installation import Transaction
@@ -52,14 +51,8 @@ def about_rows(releases: Sequence[Release]) -> tuple[set[int], dict[int, str]]:
 
 
 def _render(tx: Transaction, args: dict[str, str], **context: Any) -> str:
-    return render_template(
-        "pages/staff/releases.html",
-        args=args,
-        facilities=_names(tx, Facility.merged_into_id.is_(None)),
-        most_counted=limits.RESULTS_COUNTED,
-        longest_text=limits.SEARCH_CHARACTERS,
-        **context,
-    )
+    facilities = _names(tx, Facility.merged_into_id.is_(None))
+    return render_template("pages/staff/releases.html", args=args, facilities=facilities, **context)
 
 
 def _names(tx: Transaction, which: sa.ColumnElement[bool]) -> dict[int, str]:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 import wtforms
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
@@ -20,7 +20,7 @@ from service.releases.responders import actions, drills
 from service.releases.staff_pages.release_page import timeline_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
-from service.toolkit.web.forms import Choice, Form, new_nonce
+from service.toolkit.web.forms import Choice, Form, done, new_nonce
 from workflows.common.text import one_line
 
 blueprint = Blueprint("alerts", __name__, url_prefix="/staff")
@@ -56,11 +56,9 @@ def show(reference: str) -> ResponseReturnValue:
 @allow(*RESPONDERS)
 def by_radio(reference: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        actions.acknowledge_by_radio(
-            tx, _alert(tx, reference), request.form.get("body", ""), actor()
-        )
-    flash(say("alert_actions.acknowledged"))
-    return redirect(url_for(".show", reference=reference), 303)
+        body = request.form.get("body", "")
+        actions.acknowledge_by_radio(tx, _alert(tx, reference), body, actor())
+    return done(say("alert_actions.acknowledged"), ".show", reference=reference)
 
 
 @blueprint.post("/alerts/<reference>/call-off/<any(stood_down, no_release):ending>")
@@ -68,8 +66,7 @@ def by_radio(reference: str) -> ResponseReturnValue:
 def call_off(reference: str, ending: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         actions.call_off(tx, _alert(tx, reference), Ending(ending), actor())
-    flash(say("alert_actions.called_off"))
-    return redirect(url_for(".show", reference=reference), 303)
+    return done(say("alert_actions.called_off"), ".show", reference=reference)
 
 
 @blueprint.get("/alerts/<reference>/no-release")
@@ -91,8 +88,7 @@ def ask_no_release(reference: str) -> ResponseReturnValue:
 def undo_no_release(reference: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         actions.undo_no_release(tx, _alert(tx, reference), actor())
-    flash(say("alert_actions.undone"))
-    return redirect(url_for(".show", reference=reference), 303)
+    return done(say("alert_actions.undone"), ".show", reference=reference)
 
 
 @blueprint.get("/drills")
@@ -117,8 +113,7 @@ def start_drill() -> ResponseReturnValue:
     nonce = request.form.get("nonce")
     with current_installation().writing() as tx:
         drills.start_drill(tx, actor(), Once.of("drill", nonce) if nonce else None)
-    flash(say("alert_actions.drill_started"))
-    return redirect(url_for(".list_drills"), 303)
+    return done(say("alert_actions.drill_started"), ".list_drills")
 
 
 @blueprint.post("/drills/schedule")
@@ -131,5 +126,4 @@ def schedule_drills() -> ResponseReturnValue:
         return list_drills(form)
     with current_installation().writing() as tx:
         drills.set_schedule(tx, (day, at) if day and at else None, actor())
-    flash(say("alert_actions.drill_scheduled"))
-    return redirect(url_for(".list_drills"), 303)
+    return done(say("alert_actions.drill_scheduled"), ".list_drills")

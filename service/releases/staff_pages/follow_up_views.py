@@ -1,7 +1,7 @@
 """Seeing a release through: notes, photos, cleanup, chasing, corrections, links and closing."""
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
@@ -15,19 +15,13 @@ from service.releases.inbound_sms.models import Conversation
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
 from service.releases.page_context import page_context_of
-from service.releases.staff_pages.forms import (
-    CloseForm,
-    CorrectionForm,
-    PhotosForm,
-    ReopenForm,
-    WorkForm,
-)
+from service.releases.staff_pages import forms
 from service.releases.staff_pages.views import act, with_form
 from service.toolkit.photos.intake import keep_uploads
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, actor, allow
 from service.toolkit.web.files import takes_uploads
-from service.toolkit.web.forms import Form
+from service.toolkit.web.forms import Form, done, form_page
 
 blueprint = Blueprint("upkeep", __name__, url_prefix="/staff/releases/<reference>")
 
@@ -52,17 +46,17 @@ def add_photos(reference: str) -> ResponseReturnValue:
         keep_uploads(tx, release.id, uploads, actor(), rationed=False)
         return say("release_done.photos_received")
 
-    return act(reference, PhotosForm(None), keep)
+    return act(reference, forms.PhotosForm(None), keep)
 
 
 @blueprint.post("/containment", defaults={"work": Work.CONTAINMENT})
 @blueprint.post("/cleanup", defaults={"work": Work.CLEANUP})
 @allow(*RESPONDERS)
 def record_work(reference: str, work: Work) -> ResponseReturnValue:
-    form = Form() if "withdraw" in request.form else WorkForm(prefix=f"{work}_")
+    form = Form() if "withdraw" in request.form else forms.WorkForm(prefix=f"{work}_")
 
     def save(tx: Transaction, release: Release) -> str:
-        if not isinstance(form, WorkForm):
+        if not isinstance(form, forms.WorkForm):
             closing.withdraw(tx, release, work, actor())
             return say("release_done.work_withdrawn", work=work)
         finding = form.finding(closing.findings_of(tx, release).get(work), tx.town.zone)
@@ -74,7 +68,7 @@ def record_work(reference: str, work: Work) -> ResponseReturnValue:
 
 @blueprint.post("/close")
 @allow(*DESK)
-@with_form(CloseForm, prefix="close_")
+@with_form(forms.CloseForm, prefix="close_")
 def close(tx: Transaction, release: Release, form: Form) -> str:
     closing.close(tx, release, form.data["reason"], actor())
     return say("release_done.closed")
@@ -82,7 +76,7 @@ def close(tx: Transaction, release: Release, form: Form) -> str:
 
 @blueprint.post("/reopen")
 @allow(*DESK)
-@with_form(ReopenForm, prefix="reopen_")
+@with_form(forms.ReopenForm, prefix="reopen_")
 def reopen(tx: Transaction, release: Release, form: Form) -> str:
     closing.reopen(tx, release, form.data["reason"], actor())
     return say("release_done.reopened")
@@ -115,30 +109,23 @@ def revoke_link(tx: Transaction, release: Release, _form: Form) -> str:
 @blueprint.route("/correct", methods=["GET", "POST"])
 @allow(*DESK)
 def correct(reference: str) -> ResponseReturnValue:
-    installation, form = current_installation(), CorrectionForm()
-    back = redirect(url_for("release.show", reference=reference), 303)
+    installation, form = current_installation(), forms.CorrectionForm()
     if form.validate_on_submit():
         with form.refusals():
             with installation.writing() as tx:
                 said = _correct(tx, release_or_404(tx, reference), form)
-            flash(said)
-            return back
+            return done(said, "release.show", reference=reference)
     with installation.reading() as tx:
         release = release_or_404(tx, reference)
-        if release.disposed_at and not form.errors:
-            return back
         if not form.errors:
-            form = CorrectionForm.showing(CorrectionForm.values_of(release, tx.town.zone))
-        page = render_template(
-            "pages/staff/correct.html",
-            release=release,
-            page_context=page_context_of(tx, release),
-            form=form,
-        )
-        return page, 422 if form.errors else 200
+            if release.disposed_at:
+                return redirect(url_for("release.show", reference=reference), 303)
+            form = form.showing(form.values_of(release, tx.town.zone))
+        context = page_context_of(tx, release)
+        return form_page("pages/staff/correct.html", form, release=release, page_context=context)
 
 
-def _correct(tx: Transaction, release: Release, form: CorrectionForm) -> str:
+def _correct(tx: Transaction, release: Release, form: forms.CorrectionForm) -> str:
     edits, hazard_class = form.edits(release, tx.town.zone), release.hazard_class
     if not (was := corrections.correct(tx, release, edits, form.data["reason"], actor())):
         return say("release_done.nothing_corrected")

@@ -33,17 +33,7 @@ from service.releases.notes import notes_of
 from service.releases.notices import alert_of
 from service.releases.page_context import blank_call_form, page_context_of
 from service.releases.retention import panels
-from service.releases.staff_pages.forms import (
-    ClassForm,
-    CloseForm,
-    FacilityForm,
-    PaperForm,
-    PhotosForm,
-    ReopenForm,
-    ResponsiblePartyForm,
-    WaiverForm,
-    WorkForm,
-)
+from service.releases.staff_pages import forms
 from service.toolkit.web.forms import Form
 from workflows.common.places import FEET_PER_METER, meters_between
 from workflows.releases.duties import CONFIRMATION, RETENTION
@@ -93,14 +83,13 @@ def map_of(tx: Transaction, release: Release) -> ReleaseMap:
             href = url_for("release.show", reference=each.reference)
             marks.append(Mark(place.latitude, place.longitude, "other", each.reference, href))
     farthest = max((_feet_apart(own, mark) for mark in marks), default=0) if own else 0
-    phrase = tx.installation.renderer.phrase
     drawing = town_map(
         tx,
         [own, *marks] if own else marks,
-        phrase("release_map", "description", reference=release.reference),
+        tx.phrase("release_map", "description", reference=release.reference),
         around=own,
         radius_feet=max(_LEAST_RADIUS_FEET, farthest * _MARGIN),
-        legend={style: phrase("release_map", style) for style in ("focus", "other")},
+        legend={style: tx.phrase("release_map", style) for style in ("focus", "other")},
     )
     return ReleaseMap(drawing, own is not None, unlocated)
 
@@ -123,7 +112,8 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
     if release.disposed_at:
         return stub
     findings, remindable = findings_of(tx, release), confirmation_reminders.remindable(tx, release)
-    forms = (*_blank_forms(tx, release, findings), posted)
+    offered = (*_blank_forms(tx, release, findings), posted)
+    texts = sa.select(InboundText).filter_by(record_id=release.id).order_by(InboundText.id)
     return stub | {
         "steps": steps_left(tx, release),
         "delivery_statuses": delivery_statuses(tx, release),
@@ -132,9 +122,7 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
         "remindable": remindable,
         "next_reminder": remindable and timer_at(tx, release.id, confirmation_reminders.REMINDER),
         "messages": messages_of(tx, release.id),
-        "texts": tx.session.scalars(
-            sa.select(InboundText).filter_by(record_id=release.id).order_by(InboundText.id)
-        ).all(),
+        "texts": tx.session.scalars(texts).all(),
         "files": attachments_of(tx, release.id, *confirmations.FILES),
         "page_context": page_context_of(tx, release),
         "map": map_of(tx, release),
@@ -145,24 +133,23 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
         "offers": offers_for(tx, release),
         "match": match_status(tx, release),
         "holdings": holdings(tx, release),
-        "forms": {form._prefix or type(form).__name__: form for form in forms if form},
+        "forms": {form._prefix or type(form).__name__: form for form in offered if form},
     }
 
 
 def _blank_forms(
     tx: Transaction, release: Release, findings: dict[Work, CleanupFinding]
 ) -> list[Form]:
-    zone = tx.town.zone
-    party = {
-        row.channel: row.address for row in confirmation_reminders.chased(release) if row.of_party
-    }
+    found = {work: forms.WorkForm.values_of(findings.get(work), tx.town.zone) for work in Work}
+    chased = confirmation_reminders.chased(release)
+    party = {row.channel: row.address for row in chased if row.of_party}
     return [
-        ClassForm(None, obj=release),
-        FacilityForm(None, obj=release),
-        PaperForm(None, received_on=tx.today),
-        WaiverForm(None),
+        forms.ClassForm(None, obj=release),
+        forms.FacilityForm(None, obj=release),
+        forms.PaperForm(None, received_on=tx.today),
+        forms.WaiverForm(None),
         blank_call_form(tx),
-        ResponsiblePartyForm(
+        forms.ResponsiblePartyForm(
             None,
             name=release.party_name,
             address=release.party_address,
@@ -170,11 +157,8 @@ def _blank_forms(
             email=party.get(Channel.EMAIL),
         ),
         NoteForm(None),
-        PhotosForm(None),
-        CloseForm(None, prefix="close_"),
-        ReopenForm(None, prefix="reopen_"),
-        *(
-            WorkForm.showing(WorkForm.values_of(findings.get(work), zone), prefix=f"{work}_")
-            for work in Work
-        ),
+        forms.PhotosForm(None),
+        forms.CloseForm(None, prefix="close_"),
+        forms.ReopenForm(None, prefix="reopen_"),
+        *(forms.WorkForm.showing(values, prefix=f"{work}_") for work, values in found.items()),
     ]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from flask import Blueprint, flash, redirect, render_template, url_for
+from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
@@ -16,19 +16,13 @@ from service.releases.link_holders import LETTER
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
 from service.releases.reporter_messages import private_path
-from service.releases.staff_pages.forms import (
-    ClassForm,
-    FacilityForm,
-    PaperForm,
-    ResponsiblePartyForm,
-    WaiverForm,
-)
+from service.releases.staff_pages import forms
 from service.releases.staff_pages.release_page import everything_shown
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
-from service.toolkit.web.forms import Form
+from service.toolkit.web.forms import Form, done
 
 blueprint = Blueprint("release", __name__, url_prefix="/staff/releases/<reference>")
 
@@ -42,8 +36,9 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         release = release_or_404(tx, reference)
         page = f"pages/staff/{'release_stub' if release.disposed_at else 'release'}.html"
-        html = render_template(page, **everything_shown(tx, release, posted))
-    return html, 422 if posted else 200
+        return render_template(
+            page, **everything_shown(tx, release, posted)
+        ), 422 if posted else 200
 
 
 def act(
@@ -55,9 +50,8 @@ def act(
             with current_installation().writing() as tx:
                 release = release_or_404(tx, reference)
                 with closing.kept_true(tx, release):
-                    done = action(tx, release)
-            flash(done)
-            return redirect(url_for("release.show", reference=reference), 303)
+                    said = action(tx, release)
+            return done(said, "release.show", reference=reference)
     return show(reference, form)
 
 
@@ -77,7 +71,7 @@ def with_form(form_class: type[Form], prefix: str = "") -> Callable[[Action], Vi
 
 @blueprint.post("/class")
 @allow(*RESPONDERS)
-@with_form(ClassForm)
+@with_form(forms.ClassForm)
 def reclassify(tx: Transaction, release: Release, form: Form) -> str:
     hazard_class.reclassify(tx, release, actor=actor(), **form.data)
     return say("release_done.reclassified")
@@ -93,7 +87,7 @@ def send_now(tx: Transaction, release: Release, _form: Form) -> str:
 
 @blueprint.post("/party")
 @allow(*DESK)
-@with_form(ResponsiblePartyForm)
+@with_form(forms.ResponsiblePartyForm)
 def name_party(tx: Transaction, release: Release, form: Form) -> str:
     responsible_party.name_party(tx, release, actor(), **form.data)
     return say("release_done.party_named")
@@ -101,7 +95,7 @@ def name_party(tx: Transaction, release: Release, form: Form) -> str:
 
 @blueprint.post("/facility")
 @allow(*DESK)
-@with_form(FacilityForm)
+@with_form(forms.FacilityForm)
 def set_facility(tx: Transaction, release: Release, form: Form) -> str:
     updates.add_details(tx, release, updates.Details(**form.data), actor())
     return say("release_done.facility_saved")
@@ -117,7 +111,7 @@ def record_call(tx: Transaction, release: Release, form: CallForm) -> str:
 
 @blueprint.post("/waiver")
 @allow(*DESK)
-@with_form(WaiverForm)
+@with_form(forms.WaiverForm)
 def waive(tx: Transaction, release: Release, form: Form) -> str:
     responsible_party.waive(tx, release, form.data["why"], actor())
     return say("release_done.waived")
@@ -127,7 +121,7 @@ def waive(tx: Transaction, release: Release, form: Form) -> str:
 @allow(*DESK)
 @takes_uploads
 def record_paper(reference: str) -> ResponseReturnValue:
-    form, scan = PaperForm(), uploaded_scan()
+    form, scan = forms.PaperForm(), uploaded_scan()
 
     def save(tx: Transaction, release: Release) -> str:
         said = {name: form.data[name] for name in ("signed_by", "actions_taken", "prevention")}
@@ -141,14 +135,11 @@ def record_paper(reference: str) -> ResponseReturnValue:
 @blueprint.post("/letter.pdf")
 @allow(*DESK)
 def chasing_letter(reference: str) -> ResponseReturnValue:
-    installation = current_installation()
-    with installation.writing() as tx:
+    with current_installation().writing() as tx:
         release = release_or_404(tx, reference)
         entries.append(tx, release.id, "letter_printed", actor())
-        document = pdfs.chasing_letter(
-            tx, release, installation.url(private_path(tx, release, LETTER))
-        )
-    return document.response(installation)
+        document = pdfs.chasing_letter(tx, release, tx.url(private_path(tx, release, LETTER)))
+    return document.response(current_installation())
 
 
 @blueprint.get("/record.pdf")
@@ -163,6 +154,5 @@ def site_record(reference: str) -> ResponseReturnValue:
 @allow(*STAFF)
 def file(reference: str, file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        return attachment_response(
-            tx, release_or_404(tx, reference).id, file_id, PHOTO, *confirmations.FILES
-        )
+        release = release_or_404(tx, reference)
+        return attachment_response(tx, release.id, file_id, PHOTO, *confirmations.FILES)

@@ -25,7 +25,7 @@ TOTP_KEY = "totp"
 def create_user(
     tx: Transaction, email: str, role: Role, password_hash: str | None, actor: str
 ) -> User:
-    if tx.session.scalar(sa.select(User.id).where(User.email == email)):
+    if find_user(tx, email):
         raise Refusal("accounts.exists", email=email, field="email")
     user = User(
         email=email,
@@ -113,8 +113,8 @@ def create_token(tx: Transaction, name: str, role: Role, actor: str) -> str:
     return token
 
 
-def find_token(tx: Transaction, token: str) -> sa.Row[int, str, Role] | None:
-    return tx.session.connection().execute(_LIVE_TOKEN, {"sha256": digest(token)}).first()
+def find_token(tx: Transaction, token: str) -> ApiToken | None:
+    return tx.session.scalar(sa.select(ApiToken).filter_by(sha256=digest(token), revoked_at=None))
 
 
 def live_tokens(tx: Transaction, name: str) -> list[ApiToken]:
@@ -141,8 +141,3 @@ def stored_key(installation: Installation, name: str) -> str:
 
 def digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
-
-
-_LIVE_TOKEN = sa.select(ApiToken.id, ApiToken.name, ApiToken.role).where(
-    ApiToken.sha256 == sa.bindparam("sha256"), ApiToken.revoked_at.is_(None)
-)

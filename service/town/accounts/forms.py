@@ -9,9 +9,6 @@ from service.core.glossary import say
 from service.toolkit.web.access import Role
 from service.toolkit.web.forms import Choice, EmailInput, Form, LineInput, members
 
-_EMAIL = say("accounts.enter_email")
-_CODE = say("accounts.enter_code")
-
 
 class Password(LineInput):
     """Taken exactly as typed, and never sent back to the page."""
@@ -28,7 +25,7 @@ class NewPassword(Password):
 
 
 class EmailForm(Form):
-    email = EmailInput(missing=_EMAIL)
+    email = EmailInput(missing=say("accounts.enter_email"))
 
 
 class PasswordForm(Form):
@@ -36,7 +33,7 @@ class PasswordForm(Form):
 
 
 class CodeForm(Form):
-    code = LineInput(missing=_CODE)
+    code = LineInput(missing=say("accounts.enter_code"))
 
 
 class SignInForm(EmailForm, PasswordForm):

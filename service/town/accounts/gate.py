@@ -15,13 +15,14 @@ from service import limits
 from service.core.glossary import say
 from service.core.installation import Installation
 from service.toolkit.web import current_installation
-from service.toolkit.web.access import Caller, Role, allow, callers_of
+from service.toolkit.web.access import Caller, allow, callers_of
 from service.toolkit.web.schemas import API_PREFIX
 from service.town.accounts.actions import PASSWORD_KEY, TOTP_KEY, find_token, stored_key
 from service.town.accounts.models import User
 
 #: Routes that libraries add.
 _PUBLIC_LIBRARY_ROUTES = ("static", "bootstrap.static", "api-docs.openapi_json")
+csrf = CSRFProtect()
 
 
 def install(app: Flask, installation: Installation) -> None:
@@ -34,7 +35,7 @@ def install(app: Flask, installation: Installation) -> None:
         SECURITY_PASSWORD_SALT=stored_key(installation, PASSWORD_KEY),
         SECURITY_JOIN_USER_ROLES=False,
     )
-    CSRFProtect(app)
+    csrf.init_app(app)
     # Flask-Security only reads one row at a time, so it needs no transaction and no lock.
     engine = installation.database.engine
     if not installation.database.is_sqlite:
@@ -48,13 +49,9 @@ def install(app: Flask, installation: Installation) -> None:
     stored_key(installation, TOTP_KEY)
 
     for endpoint in _PUBLIC_LIBRARY_ROUTES:
-        _declare(app, endpoint, Caller.PUBLIC)
+        # Wrapped, since a bound method can hold no attribute.
+        app.view_functions[endpoint] = allow(Caller.PUBLIC)(partial(app.view_functions[endpoint]))
     app.before_request(_check)
-
-
-def _declare(app: Flask, endpoint: str, *callers: Role | Caller) -> None:
-    # Wrapped, since a bound method can hold no attribute.
-    app.view_functions[endpoint] = allow(*callers)(partial(app.view_functions[endpoint]))
 
 
 def _check() -> ResponseReturnValue | None:
@@ -72,7 +69,7 @@ def _check() -> ResponseReturnValue | None:
         return _to_sign_in()
     else:
         g.actor, g.role = current_user.email, current_user.role
-        current_app.extensions["csrf"].protect()
+        csrf.protect()
     if g.role not in callers:
         abort(403, say("accounts.role_may_not", role=g.role))
     return None
@@ -91,8 +88,5 @@ def _check_token() -> None:
     with current_installation().reading() as tx:
         token = find_token(tx, presented.strip()) if scheme.lower() == "bearer" else None
     if not token:
-        raise Unauthorized(
-            say("accounts.send_token"),
-            www_authenticate=WWWAuthenticate("bearer"),
-        )
+        raise Unauthorized(say("accounts.send_token"), www_authenticate=WWWAuthenticate("bearer"))
     g.actor, g.role, g.token_id = f"API token {token.name}", token.role, token.id

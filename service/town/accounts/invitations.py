@@ -4,7 +4,7 @@ import secrets
 from datetime import timedelta
 
 import sqlalchemy as sa
-from flask import Blueprint, flash, redirect, render_template, session, url_for
+from flask import Blueprint, render_template, session
 from flask.typing import ResponseReturnValue
 from flask_security import logout_user
 
@@ -17,18 +17,14 @@ from service.core.outbox import queue
 from service.core.outbox.models import Audience
 from service.core.providers.sending import Channel
 from service.toolkit.web import current_installation
-from service.toolkit.web.access import Caller, Role, allow
+from service.toolkit.web.access import Caller, allow
+from service.toolkit.web.forms import done
 from service.town.accounts import actions, known_browsers, passwords, throttle
 from service.town.accounts.forms import EmailForm, NewPasswordForm
 from service.town.accounts.models import PasswordLink, User
 
 #: Shaped like the other private links, so that the `without_links` filter hides it too.
 PATH = "/account/p"
-_UNKNOWN_ACTOR = "the forgot-password form"
-
-
-def invite(tx: Transaction, email: str, role: Role, actor: str) -> None:
-    send(tx, actions.create_user(tx, email, role, None, actor), actor)
 
 
 def send(tx: Transaction, user: User, actor: str) -> None:
@@ -49,7 +45,7 @@ def request_reset(tx: Transaction, email: str) -> None:
     user = actions.find_user(tx, email)
     # Without a password there is only an invitation, whose expiry this must not undo.
     if user and user.active and user.password:
-        _send(tx, user, _UNKNOWN_ACTOR)
+        _send(tx, user, "the forgot-password form")
 
 
 def holder(tx: Transaction, token: str) -> User | None:
@@ -59,13 +55,6 @@ def holder(tx: Transaction, token: str) -> User | None:
         .where(PasswordLink.sha256 == actions.digest(token), PasswordLink.expires_at > tx.now)
         .where(User.active)
     )
-
-
-def use(tx: Transaction, token: str, password_hash: str) -> User | None:
-    if user := holder(tx, token):
-        kind = "password_reset" if user.password else "invitation_accepted"
-        actions.set_password(tx, user, password_hash, kind)
-    return user
 
 
 def _send(tx: Transaction, user: User, actor: str) -> None:
@@ -97,13 +86,11 @@ blueprint = Blueprint("recovery", __name__)
 def forgot() -> ResponseReturnValue:
     if (form := EmailForm()).validate_on_submit():
         with form.refusals():
-            throttle.begin(
-                current_installation(), throttle.for_reset_request(known_browsers.address())
-            )
+            allowances = throttle.for_reset_request(known_browsers.address())
+            throttle.begin(current_installation(), allowances)
             with current_installation().writing() as tx:
                 request_reset(tx, form.data["email"])
-            flash(say("accounts.look_in_inbox"))
-            return redirect(url_for(".forgot"), 303)
+            return done(say("accounts.look_in_inbox"), ".forgot")
     return render_template("pages/sign_in/forgot.html", form=form)
 
 
@@ -119,14 +106,15 @@ def choose_password(token: str) -> ResponseReturnValue:
         return render_template("pages/sign_in/choose_password.html", form=form, user=user)
     password_hash = passwords.hashed(form.data["new_password"])
     with current_installation().writing() as tx:
-        if not (user := use(tx, token, password_hash)):
+        if not (user := holder(tx, token)):
             return _dead_link()
+        kind = "password_reset" if user.password else "invitation_accepted"
+        actions.set_password(tx, user, password_hash, kind)
     # The link signs nobody in, since that would pass over the second factor.
     logout_user()
     session.clear()
     known_browsers.remember(user)
-    flash(say("accounts.password_set"))
-    return redirect(url_for("security.login"), 303)
+    return done(say("accounts.password_set"), "security.login")
 
 
 def _dead_link() -> ResponseReturnValue:

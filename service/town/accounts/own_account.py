@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flask import Blueprint, abort, flash, redirect, render_template, session, url_for
+from flask import Blueprint, abort, redirect, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_security import login_user
@@ -13,7 +13,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
-from service.toolkit.web.forms import form_page
+from service.toolkit.web.forms import done, form_page
 from service.town.accounts import actions, known_browsers, passwords, throttle
 from service.town.accounts.forms import ChangePasswordForm, PasswordForm, SecondFactorForm
 from service.town.accounts.models import User
@@ -27,8 +27,7 @@ _OFFERED_SECRET = "offered_secret"
 @blueprint.get("")
 @allow(*STAFF)
 def show(posted: ChangePasswordForm | None = None) -> ResponseReturnValue:
-    form = posted or ChangePasswordForm(None)
-    return render_template("pages/sign_in/own_account.html", form=form), 422 if posted else 200
+    return form_page("pages/sign_in/own_account.html", posted or ChangePasswordForm(None))
 
 
 @blueprint.post("/password")
@@ -48,7 +47,7 @@ def change_password() -> ResponseReturnValue:
 def add_second_factor() -> ResponseReturnValue:
     if current_user.totp_secret:
         return redirect(url_for(".show"), 303)
-    app = passwords.authenticator()
+    app = passwords.Authenticator()
     if _OFFERED_SECRET not in session:
         session[_OFFERED_SECRET] = app.generate_totp_secret()
     secret = session[_OFFERED_SECRET]
@@ -58,12 +57,9 @@ def add_second_factor() -> ResponseReturnValue:
                 passwords.add(tx, user, secret, form.data["code"])
             del session[_OFFERED_SECRET]
             return _done(say("accounts.asks_for_code"))
-    return render_template(
-        "pages/sign_in/add_second_factor.html",
-        form=form,
-        image=app.generate_qrcode(current_user.email, secret),
-        key=app.get_totp_pretty_key(secret).replace("-", " "),
-    ), 422 if form.errors else 200
+    image = app.generate_qrcode(current_user.email, secret)
+    key = app.get_totp_pretty_key(secret).replace("-", " ")
+    return form_page("pages/sign_in/add_second_factor.html", form, image=image, key=key)
 
 
 @blueprint.route("/second-factor/remove", methods=["GET", "POST"])
@@ -99,5 +95,4 @@ def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
 
 
 def _done(message: str) -> ResponseReturnValue:
-    flash(say("accounts.other_sessions_ended", message=message))
-    return redirect(url_for(".show"), 303)
+    return done(say("accounts.other_sessions_ended", message=message), ".show")

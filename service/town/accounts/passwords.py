@@ -9,14 +9,11 @@ from flask_security import Totp, hash_password, verify_password
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
-from service.core.installation import Installation, Transaction
+from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.town.accounts import actions, throttle
-from service.town.accounts.actions import PASSWORD_KEY, stored_key
+from service.town.accounts.actions import PASSWORD_KEY, TOTP_KEY, stored_key
 from service.town.accounts.models import User
-
-# Hashing and checking passwords. Both are slow, so call them outside any transaction.
 
 
 def hashed(password: str) -> str:
@@ -43,16 +40,15 @@ def _normal(password: str) -> str:
     return unicodedata.normalize("NFKD", password)
 
 
-WRONG_CODE = say("accounts.wrong_code")
-
-
 class Authenticator(Totp):
     """Flask-Security leaves it to the application to remember the last code."""
 
-    def __init__(self, installation: Installation) -> None:
+    def __init__(self) -> None:
+        """Make one for each use, since another process may have rotated its key."""
+        installation = current_installation()
         # A colon divides the issuer from the account in the QR code.
         issuer = f"{installation.town.name} Spillwire".replace(":", "")
-        super().__init__({"1": actions.stored_key(installation, actions.TOTP_KEY)}, issuer)
+        super().__init__({"1": stored_key(installation, TOTP_KEY)}, issuer)
 
     def get_last_counter(self, user: Any) -> int | None:
         return cast(User, user).totp_counter
@@ -68,16 +64,11 @@ class Authenticator(Totp):
         )
 
 
-def authenticator() -> Authenticator:
-    """Made afresh, since another process may have rotated its key."""
-    return Authenticator(current_installation())
-
-
 def add(tx: Transaction, user: User, secret: str, code: str) -> None:
     if user.totp_secret:
         raise Refusal("accounts.has_second_factor")
-    if not authenticator().accepts(user, code, secret):
-        raise Refusal.worded(WRONG_CODE, field="code")
+    if not Authenticator().accepts(user, code, secret):
+        raise Refusal("accounts.wrong_code", field="code")
     user.totp_secret = secret
     actions.end_sessions(user)
     actions.journal(tx, "second_factor_added", user, user.email)

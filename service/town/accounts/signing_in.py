@@ -3,16 +3,7 @@
 import re
 
 import sqlalchemy as sa
-from flask import (
-    Blueprint,
-    current_app,
-    flash,
-    redirect,
-    render_template,
-    request,
-    session,
-    url_for,
-)
+from flask import Blueprint, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_security import login_user, logout_user
@@ -23,7 +14,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, Role, allow
-from service.town.accounts import actions, known_browsers, passwords, throttle
+from service.town.accounts import actions, gate, known_browsers, passwords, throttle
 from service.town.accounts.forms import CodeForm, SignInForm
 from service.town.accounts.models import User
 
@@ -39,7 +30,7 @@ def _check_csrf_token() -> None:
     """The gate asks for none on a public route, but these start and end sessions."""
     # A second tab may sign out of a session that has already ended.
     if current_user.is_authenticated or request.endpoint != "security.logout":
-        current_app.extensions["csrf"].protect()
+        gate.csrf.protect()
 
 
 @blueprint.route("/login", methods=["GET", "POST"])
@@ -52,10 +43,8 @@ def login() -> ResponseReturnValue:
             user = _check_password(**form.data)
             if not user.totp_secret:
                 return _admit(user)
-            session[_AWAITING_CODE] = (
-                user.fs_uniquifier,
-                current_installation().clock.now().timestamp(),
-            )
+            now = current_installation().clock.now()
+            session[_AWAITING_CODE] = (user.fs_uniquifier, now.timestamp())
             return redirect(url_for(".code", next=_wanted()), 303)
     with current_installation().reading() as tx:
         has_administrator = actions.has_administrator(tx)
@@ -94,9 +83,8 @@ def _check_password(email: str, password: str) -> User:
     with installation.reading() as tx:
         user = actions.find_user(tx, email)
     mark = known_browsers.known(user) if user else None
-    tries = throttle.begin(
-        installation, throttle.for_password(email, known_browsers.address(), mark)
-    )
+    allowances = throttle.for_password(email, known_browsers.address(), mark)
+    tries = throttle.begin(installation, allowances)
     is_right = passwords.matches(password, user.password if user else None)
     if not (user and user.active and is_right):
         raise Refusal("accounts.wrong_password")
@@ -113,8 +101,8 @@ def _check_code(claimed: User, code: str) -> User:
     with current_installation().writing() as tx:
         user = _awaiting_code(tx)
         secret = user.totp_secret if user else None
-        if not (user and secret and passwords.authenticator().accepts(user, code, secret)):
-            raise Refusal.worded(passwords.WRONG_CODE, field="code")
+        if not (user and secret and passwords.Authenticator().accepts(user, code, secret)):
+            raise Refusal("accounts.wrong_code", field="code")
         throttle.refund(tx, tries)
     return user
 

@@ -13,6 +13,7 @@ from service.core.installation import Transaction
 from service.core.providers.sending import Channel
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Role, actor, allow
+from service.toolkit.web.forms import done
 from service.town.accounts import actions, invitations, passwords
 from service.town.accounts.forms import InvitationForm, RoleForm, TokenForm
 from service.town.accounts.models import ApiToken, PasswordLink, User
@@ -32,12 +33,11 @@ def index(
         users = sa.select(User).order_by(User.active.desc(), User.email)
         tokens = sa.select(ApiToken).order_by(ApiToken.revoked_at.is_not(None), ApiToken.name)
         live = tx.session.scalars(sa.select(PasswordLink).where(PasswordLink.expires_at > tx.now))
-        link_ends = {link.user_id: link.expires_at for link in live}
         return render_template(
             "pages/accounts/index.html",
             users=tx.session.scalars(users).all(),
             tokens=tx.session.scalars(tokens).all(),
-            link_ends=link_ends,
+            link_ends={link.user_id: link.expires_at for link in live},
             can_email=Channel.EMAIL in tx.installation.channels,
             invitation=invitation or InvitationForm(None),
             token_form=token_form or TokenForm(None),
@@ -47,12 +47,12 @@ def index(
 @blueprint.post("")
 @allow(Role.ADMIN)
 def invite() -> ResponseReturnValue:
-    if (form := InvitationForm()).validate():
-        with form.refusals():
-            with current_installation().writing() as tx:
-                invitations.invite(tx, actor=actor(), **form.data)
-            flash(say("accounts.invited", email=form.data["email"]))
-            return redirect(url_for(".index"), 303)
+    def send(tx: Transaction) -> None:
+        user = actions.create_user(tx, form.data["email"], form.data["role"], None, actor())
+        invitations.send(tx, user, actor())
+
+    if (form := InvitationForm()).saves(send):
+        return done(say("accounts.invited", email=form.data["email"]), ".index")
     return index(invitation=form)
 
 
@@ -113,8 +113,7 @@ def revoke_token(id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         token = tx.session.get(ApiToken, id) or abort(404)
         actions.revoke_token(tx, token, actor())
-    flash(say("accounts.token_revoked", name=token.name))
-    return redirect(url_for(".index"), 303)
+    return done(say("accounts.token_revoked", name=token.name), ".index")
 
 
 def _change(
@@ -127,6 +126,5 @@ def _change(
     except Refusal as refusal:
         flash(str(refusal), "error")
         return redirect(url_for(".index"), 303)
-    flash(f"{user.email} {outcome}")
     has_stepped_down = user.email == actor() and user.role is not Role.ADMIN
-    return redirect(url_for("desk.board" if has_stepped_down else ".index"), 303)
+    return done(f"{user.email} {outcome}", "desk.board" if has_stepped_down else ".index")

@@ -1,4 +1,4 @@
-"""Adding, changing and retiring contacts, and entering their days away."""
+"""Changes to contacts and their days away. Each is journalled on the town's record."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -14,9 +14,6 @@ from service.core.journal.records import town_record
 from service.town.contacts.details import ContactDetails, identity
 from service.town.contacts.directory import announce_change
 from service.town.contacts.models import Absence, Contact
-
-# Adding, changing and retiring contacts. Each change is journalled on the town's record.
-
 
 #: The journal entries that tell of one contact.
 KINDS = (

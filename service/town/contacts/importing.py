@@ -12,7 +12,6 @@ from service.toolkit.spreadsheets.contact_cells import PHONE_HEADINGS
 from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, quoted
 from service.toolkit.spreadsheets.reading import Column, Table, read_table
 from service.town.contacts import changes, directory
-from service.town.contacts.changes import absences_not_over
 from service.town.contacts.details import ContactDetails, identity, read_body, read_details
 from service.town.contacts.models import Contact
 from workflows.common.addresses import show_phone
@@ -83,13 +82,13 @@ def _shown(contact: Contact | ContactDetails) -> dict[str, str]:
 
 
 def _warnings(tx: Transaction, after: list[Contact], leaving: list[Contact]) -> Iterator[str]:
-    warn = partial(tx.installation.renderer.phrase, "import_warnings")
+    warn = partial(tx.phrase, "import_warnings")
     reached = {each.body for each in after if directory.routes_to(tx, each, each.body)[0]}
     for body in dict.fromkeys((*tx.town.required_bodies, *(each.body for each in leaving))):
         if body not in reached:
             yield warn("nobody", body=body)
     gone = {each.id for each in leaving}
-    standing_in = {a.stand_in_id for a in absences_not_over(tx) if a.contact_id not in gone}
+    standing_in = {a.stand_in_id for a in changes.absences_not_over(tx) if a.contact_id not in gone}
     yield from (warn("stand_in", name=each.name) for each in leaving if each.id in standing_in)
 
 

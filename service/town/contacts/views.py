@@ -17,11 +17,8 @@ from service.toolkit.web.forms import Day, Form, LineInput, Ticks, done, form_pa
 from service.town.contacts import changes, directory, warnings
 from service.town.contacts.details import ContactDetails, read_details
 from service.town.contacts.models import Contact
-from service.town.contacts.warnings import review_bodies, review_contact
 from workflows.common.addresses import show_phone
 from workflows.town.profile import Town
-
-# The forms of the contacts pages. `details.read_details` checks a contact, as it does a file's.
 
 
 class ContactForm(Form):
@@ -34,6 +31,7 @@ class ContactForm(Form):
     hours = LineInput()
 
     def details(self, town: Town) -> ContactDetails:
+        """Checked as a row of the contacts file is."""
         typed: dict[str, Any] = {field.name: field.data or "" for field in self}
         return read_details(town, typed | {"channels": " ".join(typed["channels"])})
 
@@ -64,7 +62,7 @@ def index() -> ResponseReturnValue:
         history = entries.read(tx, record.id, *changes.KINDS) if record else []
         return render_template(
             "pages/contacts/index.html",
-            bodies=review_bodies(tx),
+            bodies=warnings.review_bodies(tx),
             gaps=warnings.gaps(tx),
             history=history[::-1][:_CHANGES_SHOWN],
         )
@@ -105,7 +103,7 @@ def edit(
         others = directory.roster(tx, contact.body).contacts.values()
         return render_template(
             "pages/contacts/edit.html",
-            review=review_contact(tx, contact),
+            review=warnings.review_contact(tx, contact),
             others=[other for other in others if other is not contact],
             form=form or ContactForm(None, data=shown),
             absence_form=absence_form or AbsenceForm(None),

@@ -11,10 +11,8 @@ from service.core.outbox.models import DeadEnd
 from service.core.providers.sending import Channel
 from service.town.contacts import directory
 from service.town.contacts.changes import absences_not_over
-from service.town.contacts.directory import roster
 from service.town.contacts.models import Absence, Contact
 from workflows.common.calendar import ONE_DAY
-from workflows.town.rota import Rota
 
 
 @dataclass(frozen=True)
@@ -55,16 +53,11 @@ def review_bodies(tx: Transaction) -> list[BodyReview]:
     return [_review_body(tx, body) for body in bodies]
 
 
-def review_contact(tx: Transaction, contact: Contact) -> ContactReview:
-    return _review_contact(tx, contact, directory.roster(tx, contact.body).rota)
-
-
 def _review_body(tx: Transaction, body: str) -> BodyReview:
-    roster = directory.roster(tx, body)
     steps: dict[int, list[ContactReview]] = {}
-    for contact in roster.contacts.values():
+    for contact in directory.roster(tx, body).contacts.values():
         if contact.body == body:
-            steps.setdefault(contact.step, []).append(_review_contact(tx, contact, roster.rota))
+            steps.setdefault(contact.step, []).append(review_contact(tx, contact))
     reached = {
         step: channels
         for step, people in steps.items()
@@ -83,7 +76,7 @@ def _review_body(tx: Transaction, body: str) -> BodyReview:
     )
 
 
-def _review_contact(tx: Transaction, contact: Contact, rota: Rota) -> ContactReview:
+def review_contact(tx: Transaction, contact: Contact) -> ContactReview:
     channels = [route.channel for route in directory.routes_to(tx, contact, contact.body)[0]]
     return ContactReview(
         contact,
@@ -94,9 +87,7 @@ def _review_contact(tx: Transaction, contact: Contact, rota: Rota) -> ContactRev
         ],
         absences=[
             AbsenceReview(
-                absence,
-                tx.session.get(Contact, absence.stand_in_id) if absence.stand_in_id else None,
-                _uncovered_on(tx, absence, rota),
+                absence, tx.find(Contact, absence.stand_in_id), _uncovered_on(tx, contact, absence)
             )
             for absence in tx.once(absences_not_over)
             if absence.contact_id == contact.id
@@ -104,7 +95,8 @@ def _review_contact(tx: Transaction, contact: Contact, rota: Rota) -> ContactRev
     )
 
 
-def _uncovered_on(tx: Transaction, absence: Absence, rota: Rota) -> date | None:
+def _uncovered_on(tx: Transaction, contact: Contact, absence: Absence) -> date | None:
+    rota = directory.roster(tx, contact.body).rota
     first_on = max(absence.first_on, tx.today)
     # Who stands in can change only where somebody's absence begins or ends.
     turns = {
@@ -131,7 +123,7 @@ def gaps(tx: Transaction) -> dict[str, list[tuple[datetime, datetime]]]:
 
 def gaps_of(tx: Transaction, body: str) -> list[tuple[datetime, datetime]]:
     """A body with no contacts has none: that has a warning of its own."""
-    rota = roster(tx, body).rota
+    rota = directory.roster(tx, body).rota
     if not any(member.body == body for member in rota.members.values()):
         return []
     return rota.gaps(body, tx.now, tx.now + HORIZON)

@@ -10,13 +10,7 @@ from sqlalchemy.orm import selectinload
 from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.toolkit.spreadsheets import import_plans
-from service.toolkit.spreadsheets.contact_cells import (
-    PHONE_HEADINGS,
-    is_blank,
-    read_email,
-    read_phone,
-)
+from service.toolkit.spreadsheets import contact_cells, import_plans
 from service.toolkit.spreadsheets.import_plans import Change, Difference, Plan, RowOutcome, quoted
 from service.toolkit.spreadsheets.reading import Column, folded, read_table
 from service.town.facilities import changes
@@ -29,7 +23,7 @@ COLUMNS = (
     Column("type", ("facility type", "kind")),
     Column("address", ("street address", "location", "site address")),
     Column("contact", ("contact name", "person", "operator", "responsible person")),
-    Column("phone", (*PHONE_HEADINGS, "contact phone")),
+    Column("phone", (*contact_cells.PHONE_HEADINGS, "contact phone")),
     Column("email", ("email address", "contact email", "mail")),
 )
 
@@ -76,16 +70,16 @@ def read_facilities(content: bytes) -> FacilityFile:
                 identity(name, address), ListedFacility(row.number, name, address)
             )
             _add_type(listed, cells["type"])
-            contact = "" if is_blank(cells["contact"]) else cells["contact"]
-            phone = read_phone(cells["phone"], "facility_list")
-            email = read_email(cells["email"], "facility_list")
+            contact = "" if contact_cells.is_blank(cells["contact"]) else cells["contact"]
+            phone = contact_cells.read_phone(cells["phone"], "facility_list")
+            email = contact_cells.read_email(cells["email"], "facility_list")
             _add_person(listed, ListedPerson(contact, phone, email))
     table.problems.refuse_if_any()
     return FacilityFile(found, table.ignored)
 
 
 def _add_type(listed: ListedFacility, typed: str) -> None:
-    if is_blank(typed) or folded(typed) == "unknown":
+    if contact_cells.is_blank(typed) or folded(typed) == "unknown":
         return
     if folded(typed) not in set(FacilityType):
         raise Refusal("facility_list.bad_type", typed=quoted(typed), types=list(FacilityType))
@@ -129,7 +123,7 @@ def plan_facilities(
 ) -> Plan:
     query = sa.select(Facility).options(selectinload(Facility.people)).order_by(Facility.id)
     known = {each.id: each for each in tx.session.scalars(query)}
-    warn = partial(tx.installation.renderer.phrase, "import_warnings")
+    warn = partial(tx.phrase, "import_warnings")
     steps, warnings, named = [], [], set()
     for listed, facility, doubt in _matched(listing, list(known.values())):
         about = {"row": listed.row, "name": listed.name}

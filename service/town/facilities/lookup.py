@@ -11,11 +11,8 @@ from workflows.releases.facility_matching import name_key
 
 def live_facilities() -> sa.Select[Facility]:
     """All but the merged, by name. A retired one is among them: it still keeps its records."""
-    return (
-        sa.select(Facility)
-        .where(Facility.merged_into_id.is_(None))
-        .order_by(sa.func.lower(Facility.name), Facility.id)
-    )
+    unmerged = sa.select(Facility).where(Facility.merged_into_id.is_(None))
+    return unmerged.order_by(sa.func.lower(Facility.name), Facility.id)
 
 
 def facility_record(tx: Transaction, facility: Facility) -> Record:
@@ -46,12 +43,8 @@ def on_poster(tx: Transaction, code: str) -> Facility | None:
 
 def registered_to(tx: Transaction, phone: str) -> FacilityPerson | None:
     """None for the number of someone who has several facilities: they are asked which."""
-    people = tx.session.scalars(
-        sa.select(FacilityPerson)
-        .filter_by(phone=phone)
-        .join(Facility)
-        .where(Facility.retired_at.is_(None))
-    ).all()
+    theirs = sa.select(FacilityPerson).filter_by(phone=phone).join(Facility)
+    people = tx.session.scalars(theirs.where(Facility.retired_at.is_(None))).all()
     return people[0] if len({person.facility_id for person in people}) == 1 else None
 
 
