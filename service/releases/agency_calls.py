@@ -45,7 +45,7 @@ def calls_for(tx: Transaction, release: Release) -> list[Call]:
         agencies=agencies,
     )
     answered = {row.agency: row for row in release.agency_calls}
-    calls: dict[str, Call] = {}
+    calls = []
     for advice in with_earlier(advised, release.earlier_advice or {}):
         if advice.agency not in agencies:
             continue
@@ -55,10 +55,8 @@ def calls_for(tx: Transaction, release: Release) -> list[Call]:
             called_on = calendar_of(tx, release.record).local_date(row.at)
             written_by = called_on + timedelta(days=agency.written_within_days)
         due_at = release.notified_at + timedelta(hours=agency.within_hours)
-        calls.setdefault(
-            advice.agency, Call(advice.agency, agency, advice, due_at, row, written_by)
-        )
-    return list(calls.values())
+        calls.append(Call(advice.agency, agency, advice, due_at, row, written_by))
+    return calls
 
 
 def guide_for(tx: Transaction, release: Release) -> str:

@@ -1,5 +1,6 @@
 """§ 290-9A: staff's findings of containment and cleanup, and closing a release.
 
+A release is closed only while nothing is owed, so later news can open it again.
 The times are columns, for figures. The words are kept only in the journal, where the latest stands.
 """
 
@@ -22,8 +23,6 @@ from workflows.releases.duties import (
     ROUTINE_NOTICE,
     is_raised,
 )
-
-# Closing a release. It is closed only while nothing is owed, so later news can open it again.
 
 
 class ClosingStep(StrEnum):
@@ -99,9 +98,6 @@ def _has_grown(before: float | None, after: float | None) -> bool:
     return bool(before and after and after > before)
 
 
-# § 290-9A: staff's finding that a release was contained, and that it was cleaned up.
-
-
 _RECORDED, _WITHDRAWN = "work_recorded", "work_withdrawn"
 #: People contain a spill before they report it, but not by a season.
 _DAYS_BEFORE_NOTICE = 90
@@ -126,11 +122,10 @@ class CleanupFinding:
 def findings_of(tx: Transaction, release: Release) -> dict[Work, CleanupFinding]:
     times = {work: at for work, column in _COLUMNS.items() if (at := getattr(release, column))}
     lines = entries.read(tx, release.id, _RECORDED) if times else []
-    said = {line.details.get("work"): line.details for line in lines}
+    done_by = {line.details.get("work"): line.details.get("done_by", "") for line in lines}
+    what = {line.details.get("work"): line.details.get("what", "") for line in lines}
     return {
-        work: CleanupFinding(
-            at, *(said.get(work, {}).get(name, "") for name in ("done_by", "what"))
-        )
+        work: CleanupFinding(at, done_by.get(work, ""), what.get(work, ""))
         for work, at in times.items()
     }
 

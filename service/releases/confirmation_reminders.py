@@ -73,20 +73,13 @@ def chased(release: Release) -> list[Correspondent]:
     """The party that staff named, or else the reporter. Never a bystander."""
     if not release.someone_responsible:
         return []
-    return [
-        row
-        for row in release.correspondents
-        if row.of_party == bool(release.party_name) and not row.muted
-    ]
+    is_named = bool(release.party_name)
+    return [row for row in release.correspondents if row.of_party == is_named and not row.muted]
 
 
 def remindable(tx: Transaction, release: Release) -> list[Correspondent]:
-    return [
-        row
-        for row in chased(release)
-        if reporter_messages.is_open(tx, row)
-        and (not row.unproven or row.reminders < limits.TYPED_REMINDERS)
-    ]
+    reachable = (row for row in chased(release) if reporter_messages.is_open(tx, row))
+    return [row for row in reachable if not row.unproven or row.reminders < limits.TYPED_REMINDERS]
 
 
 def _remind(tx: Transaction, release: Release, owed: Obligation) -> None:

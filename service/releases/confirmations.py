@@ -107,13 +107,11 @@ def confirm_on_paper(
     scan: bytes,
     actor: str,
 ) -> None:
-    at = arrival_of_paper(
-        tx, received_on, release.notified_at, say("release_refusals.paper_too_early")
-    )
+    too_early = say("release_refusals.paper_too_early")
+    at = arrival_of_paper(tx, received_on, release.notified_at, too_early)
     attachment = file_scan(tx, release.id, SCAN, f"{release.reference}-scan", scan, actor)
-    if any(each.scan_id == attachment.id for each in release.confirmations):
-        return
-    confirm(tx, release, statement, "paper", actor, received_at=at, scan_id=attachment.id)
+    if not any(each.scan_id == attachment.id for each in release.confirmations):
+        confirm(tx, release, statement, "paper", actor, received_at=at, scan_id=attachment.id)
 
 
 def arrival_of_paper(tx: Transaction, day: date, earliest: datetime, too_early: str) -> datetime:
@@ -128,8 +126,7 @@ def arrival_of_paper(tx: Transaction, day: date, earliest: datetime, too_early: 
 
 def make_pdf(installation: Installation, due: Due) -> Callable[[Transaction], None]:
     with installation.reading() as tx:
-        release = tx.session.get_one(Release, due.record_id)
-        document = pdfs.confirmation(tx, release, int(due.key))
+        document = pdfs.confirmation(tx, tx.session.get_one(Release, due.record_id), int(due.key))
     content = document.render(installation)
 
     def store_and_send(tx: Transaction) -> None:
@@ -151,10 +148,8 @@ def pass_on(tx: Transaction, release: Release, confirmation_id: int) -> None:
     """To each body that has not had it. A contact with no e-mail is texted a link to it."""
     row = tx.session.get_one(Confirmation, confirmation_id)
     filename = pdfs.confirmation_filename(release, row)
-    pdf_id = tx.session.scalar(
-        sa.select(Attachment.id).filter_by(record_id=release.id, filename=filename)
-    )
-    if not pdf_id:
+    stored = sa.select(Attachment.id).filter_by(record_id=release.id, filename=filename)
+    if not (pdf_id := tx.session.scalar(stored)):
         return
     bodies = lacking(tx, release, row)
     routes = directory.letter_routes(tx, bodies)

@@ -84,8 +84,7 @@ def _ahead(
     tx: Transaction, body: str, planned: datetime | None, *, is_coming: bool
 ) -> DeliveryStatus:
     """For a body to which nothing has gone yet."""
-    people = directory.first_step(tx, body)
-    if not (people and is_coming):
+    if not (directory.first_step(tx, body) and is_coming):
         return DeliveryStatus(body, DeliveryStage.NOBODY)
     if directory.is_cut_off(tx, body):
         return DeliveryStatus(body, DeliveryStage.STUCK)
@@ -98,12 +97,8 @@ def _ahead(
 
 
 def is_stuck(tx: Transaction, message: Message) -> bool:
-    waited = tx.now - message.created_at
-    return (
-        message.channel not in tx.installation.channels
-        or message.fault is not None
-        or waited.total_seconds() > 60
-    )
+    is_slow = tx.now - message.created_at > timedelta(minutes=1)
+    return is_slow or message.fault is not None or message.channel not in tx.installation.channels
 
 
 def lead_is_silent(tx: Transaction, release: Release) -> bool:

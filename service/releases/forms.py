@@ -108,10 +108,8 @@ class ReportFields(Form):
         return not self.errors
 
     def report(self, **more: Any) -> Report:
-        typed = {name: value for name, value in self.data.items() if name != "nonce"}
-        typed["unusable_answers"] = self.unusable or None
-        typed.setdefault("via", Via.WEB)
-        return Report(**(typed | more))
+        defaults: dict[str, Any] = {"via": Via.WEB, "unusable_answers": self.unusable or None}
+        return Report(**(defaults | self.entered | more))
 
 
 class DetailsForm(Form):

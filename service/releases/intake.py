@@ -71,7 +71,8 @@ def report_release(
     match_new(tx, release, report.poster)
     point = point_in(report.location) or point_in(report.description)
     locate(tx, release.id, release.location, Pin(*point) if point else report.pin)
-    reporter_messages.add_reporter(tx, release)
+    is_typed = release.via is Via.WEB
+    reporter_messages.add(release, report.reporter_phone, report.reporter_email, unproven=is_typed)
     notices.notify(tx, release)
     obligations = sync_deadlines(tx, release)
     # A text is answered in the webhook's own response.

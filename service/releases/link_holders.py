@@ -94,16 +94,9 @@ def revoke(
     private_links.revoke(tx, link.record_id, link.purpose, link.holder)
     _mend_unsent(tx, link)
     is_sent = send_fresh and _send_fresh(tx, release, link, holding)
-    entries.append(
-        tx,
-        release.id,
-        "link_revoked",
-        actor,
-        holder=holding.kind,
-        name=holding.route.recipient if holding.route else "",
-        address=holding.address,
-        replaced=is_sent,
-    )
+    name = holding.route.recipient if holding.route else ""
+    whose = {"holder": holding.kind, "name": name, "address": holding.address}
+    entries.append(tx, release.id, "link_revoked", actor, **whose, replaced=is_sent)
     return is_sent
 
 
@@ -139,8 +132,7 @@ def link_or_404(tx: Transaction, purpose: str, token: str) -> Link:
     """Whoever opens a revoked link is told what to do, and nothing about the release."""
     link = private_links.find_link(tx, purpose, token)
     if not link and private_links.is_revoked(tx, purpose, token):
-        page = render_template(
-            "pages/reporter/revoked.html", is_responder=purpose == sending.LINK_PURPOSE
-        )
+        is_responder = purpose == sending.LINK_PURPOSE
+        page = render_template("pages/reporter/revoked.html", is_responder=is_responder)
         abort(make_response(page, 404))
     return link or abort(404)

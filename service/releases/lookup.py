@@ -23,9 +23,8 @@ from workflows.releases.duties import CONFIRMATION
 
 def release_or_404(tx: Transaction, reference: str) -> Release:
     """The stub of a disposed release can be read, but no writer is given it."""
-    release = find_by_reference(tx, Release, reference) or abort(
-        404, say("release_refusals.not_found")
-    )
+    if not (release := find_by_reference(tx, Release, reference)):
+        abort(404, say("release_refusals.not_found"))
     if release.disposed_at and _is_writing(tx):
         raise Refusal("release_refusals.disposed_of", reference=release.reference)
     return release

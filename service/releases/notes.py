@@ -14,11 +14,8 @@ _REPEAT_WITHIN = timedelta(minutes=10)
 
 def notes_of(tx: Transaction, release: Release) -> list[JournalLine]:
     """Responders who were paged by a summary wrote theirs on the summary."""
-    found = [
-        line
-        for record_id in {release.id, release.alert_id}
-        for line in entries.read(tx, record_id, NOTE)
-    ]
+    record_ids = {release.id, release.alert_id}
+    found = (line for each in record_ids for line in entries.read(tx, each, NOTE))
     return sorted(found, key=lambda line: line.at)
 
 

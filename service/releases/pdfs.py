@@ -55,12 +55,10 @@ def site_record(tx: Transaction, release: Release) -> ReleasePaper:
 
 
 def chasing_letter(tx: Transaction, release: Release, link: str) -> ReleasePaper:
-    context = _context(tx, release)
+    context = _context(tx, release) | {"link": link}
     if not (context["confirmation"] and context["confirmation"].is_unsettled):
         raise Refusal("release_refusals.nothing_to_chase")
-    return ReleasePaper(
-        "chasing_letter", f"{release.reference}-letter.pdf", context | {"link": link}
-    )
+    return ReleasePaper("chasing_letter", f"{release.reference}-letter.pdf", context)
 
 
 def _context(tx: Transaction, release: Release) -> dict[str, Any]:

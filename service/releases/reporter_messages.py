@@ -27,7 +27,6 @@ from service.releases.models import Correspondent, Release
 from workflows.common.addresses import is_textable
 from workflows.common.obligations import State
 from workflows.releases.duties import CONFIRMATION
-from workflows.town.profile import Via
 
 
 def may_write(tx: Transaction, address: str) -> bool:
@@ -53,10 +52,6 @@ LINK_PURPOSE = "reporter"
 
 def private_path(tx: Transaction, release: Release, holder: str = "") -> str:
     return f"/r/{private_links.tokens_for(tx, release.id, LINK_PURPOSE, [holder])[holder]}"
-
-
-def add_reporter(tx: Transaction, release: Release) -> None:
-    add(release, release.reporter_phone, release.reporter_email, unproven=release.via is Via.WEB)
 
 
 def add(
@@ -119,8 +114,7 @@ def send_receipts(
 ) -> None:
     if not to:
         return
-    context = receipt_context(tx, release, obligations)
-    reached = write(tx, release, "receipt", to, **context)
+    reached = write(tx, release, "receipt", to, **receipt_context(tx, release, obligations))
     for row in to:
         if row not in reached:
             # It never got its link, so it gets no reminders either.
@@ -143,9 +137,6 @@ def write(
     reached = [
         row for row in to if is_open(tx, row) and (not row.unproven or may_write(tx, row.address))
     ]
-    tokens = private_links.tokens_for(
-        tx, release.id, LINK_PURPOSE, (row.address for row in reached)
-    )
     drafts = []
     for row in reached:
         recipient = "the person responsible" if row.of_party else "the reporter"
@@ -155,7 +146,7 @@ def write(
             name,
             row.channel,
             reference=release.reference,
-            link=tx.url(f"/r/{tokens[row.address]}"),
+            link=tx.url(private_path(tx, release, row.address)),
             unproven=row.unproven,
             **context,
         )

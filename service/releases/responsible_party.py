@@ -22,11 +22,8 @@ def name_party(
     email: str,
 ) -> None:
     """From here on the confirmation is asked of them, and not of the reporter."""
-    before = (
-        {row.address for row in confirmation_reminders.chased(release)}
-        if release.party_name
-        else set()
-    )
+    chased = confirmation_reminders.chased(release) if release.party_name else []
+    before = {row.address for row in chased}
     is_same = (name, address) == (release.party_name, release.party_address)
     if is_same and before == {phone, email} - {""}:
         return
@@ -43,9 +40,8 @@ def name_party(
     sync_deadlines(tx, release)
     if outstanding_confirmation(tx, release):
         fresh = [row for row in named if row.address not in before]
-        confirmation_reminders.ask(
-            tx, release, "party_named", fresh, round=str(release.record.journal_length)
-        )
+        round = str(release.record.journal_length)
+        confirmation_reminders.ask(tx, release, "party_named", fresh, round)
 
 
 def waive(tx: Transaction, release: Release, reason: str, actor: str) -> None:

@@ -143,11 +143,10 @@ def parse_reply(body: str) -> Reply:
 def _reply(
     command: Command, text: str, before: re.Match[str] | None, verb: re.Match[str]
 ) -> Reply | None:
-    if command is Command.PREVENTION:
-        # "Prevent it from spreading" is ordinary words.
-        is_heading = verb[0].lower().endswith("ion") or text[verb.end() :][:1] in ("", ":")
-        if not is_heading:
-            return None
+    # "Prevent it from spreading" is ordinary words.
+    is_heading = verb[0].lower().endswith("ion") or text[verb.end() :][:1] in ("", ":")
+    if command is Command.PREVENTION and not is_heading:
+        return None
     if command in _HEADINGS:
         rest = text[verb.end() :].lstrip(" .!:,-").rstrip(" !:,-")
         return Reply(command, rest=_name_in(rest) if command is Command.SIGN else rest)

@@ -197,9 +197,8 @@ def _is_new_spill(text: str, reply: Reply, now: Situation, read: Reader, photos:
     if now.is_repeat or now.is_quoted or now.is_next_part:
         return False
     if reading.hazard_class is HazardClass.NONE and not photos:
-        return (
-            now.phase is not Phase.NONE and cues.says_another(text) and not cues.is_question(text)
-        )
+        is_another = cues.says_another(text) and not cues.is_question(text)
+        return is_another and now.phase is not Phase.NONE
     if now.phase is Phase.NONE:
         return True
     # Someone who asks why we wrote of a spill is not reporting one.

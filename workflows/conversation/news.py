@@ -104,15 +104,13 @@ def after(text: str, spill: Spill, read: Reader) -> Spill:
     if amount := _amount(text, reading, spill):
         spill = spill.with_amount(amount)
     may_deny = spill.reached_water is None or cues.corrects(text)
-    is_told = whole.reached_water or (
-        whole.reached_water is False and may_deny and cues.denies(text)
-    )
+    is_denied = whole.reached_water is False and may_deny and cues.denies(text)
     return replace(
         spill,
         hazard_class=_class(text, named, spill, read),
         materials=_materials(text, named, spill, read),
         location=_place(text, reading, spill, read) or spill.location,
-        reached_water=whole.reached_water if is_told else spill.reached_water,
+        reached_water=False if is_denied else whole.reached_water or spill.reached_water,
     )
 
 
@@ -216,7 +214,7 @@ def _amount(text: str, reading: Reading, spill: Spill) -> str:
     gallons, pounds = reading.gallons, reading.pounds
     old = spill.gallons or spill.pounds
     denied = _DENIED_FIGURE.search(text)
-    denies_old = bool(denied) and _figures(denied[1] if denied else "") == [old]
+    denies_old = denied is not None and _figures(denied[1]) == [old]
     if not (gallons or pounds) or (denied and not _UNITS.search(re.sub(r"\d", " ", text))):
         # "Meant 20 not 200" has no unit.
         figures = _figures(_DENIED_FIGURE.sub(" ", text))

@@ -90,9 +90,8 @@ def routine_send_times(
     offices_open = calendar.is_business_day(known_on) and opens <= notified_at < closes
     if rule.at_once_in_office_hours and offices_open:
         return dict.fromkeys(rule.to, notified_at)
-    times = dict.fromkeys(
-        rule.to, calendar.at(calendar.add(known_on, rule.business_days), rule.send_at)
-    )
+    send_on = calendar.add(known_on, rule.business_days)
+    times = dict.fromkeys(rule.to, calendar.at(send_on, rule.send_at))
     if reached_water:
         times |= dict.fromkeys(rule.at_once_if_reached_water, notified_at)
     return times

@@ -87,15 +87,11 @@ def clear_match(clues: Clues, candidates: Sequence[Candidate]) -> FacilityMatch 
     def having(ground: MatchReason) -> set[int]:
         return {facility_id for facility_id, found in grounds.items() if ground in found}
 
-    poster, person, here = (
-        having(MatchReason.POSTER),
-        having(MatchReason.PERSON),
-        having(MatchReason.ADDRESS),
-    )
+    poster, person = having(MatchReason.POSTER), having(MatchReason.PERSON)
+    here = having(MatchReason.ADDRESS)
     if name_key(clues.name):
-        likely = having(MatchReason.NAME) or having(MatchReason.SIMILAR_NAME) & (
-            poster | person | here
-        )
+        misspelt = having(MatchReason.SIMILAR_NAME) & (poster | person | here)
+        likely = having(MatchReason.NAME) or misspelt
     else:
         # People also report what they pass on the road, or spill at home.
         is_elsewhere = address_key(clues.location) and not clues.responsible
@@ -153,9 +149,7 @@ def _is_like(one: str, other: str, likeness: int) -> bool:
 
 def _differ(one: FacilityType | None, other: FacilityType | None) -> bool:
     """A flat above a shop has the shop's address."""
-    return bool(one and other) and (one is FacilityType.RESIDENTIAL) != (
-        other is FacilityType.RESIDENTIAL
-    )
+    return bool(one and other) and (one, other).count(FacilityType.RESIDENTIAL) == 1
 
 
 def name_key(name: str) -> str:

@@ -43,11 +43,6 @@ def end(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
     _quieten(tx, alert)
 
 
-def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
-    if alert.ending not in (ending, Ending.NO_RELEASE):
-        announce_end(tx, alert, ending, by)
-
-
 def announce_end(
     tx: Transaction, alert: Alert, ending: Ending, by: str, *, is_undoing: bool = False
 ) -> None:

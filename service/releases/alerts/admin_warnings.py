@@ -17,17 +17,14 @@ from service.town.contacts import directory
 WARNING = "warning"
 
 
-def administrators(tx: Transaction) -> list[Route]:
+def administrator_routes(tx: Transaction) -> list[Route]:
+    """With no administrator yet, the desk hears instead."""
     emails = tx.session.scalars(sa.select(User.email).filter_by(role=Role.ADMIN, active=True))
     addresses = [(Channel.EMAIL, email) for email in emails]
     if phone := tx.installation.settings.admin_phone:
         addresses.append((Channel.SMS, phone))
-    return [Route(*each, "the administrator", Audience.STAFF) for each in addresses]
-
-
-def administrator_routes(tx: Transaction) -> list[Route]:
-    """With no administrator yet, the desk hears instead."""
-    return administrators(tx) or directory.letter_routes(tx, [tx.town.desk])
+    routes = [Route(*each, "the administrator", Audience.STAFF) for each in addresses]
+    return routes or directory.letter_routes(tx, [tx.town.desk])
 
 
 def warn_administrator(tx: Transaction, kind: str, *, about: str, **context: Any) -> None:

@@ -54,9 +54,7 @@ def climb(tx: Transaction, alert: Alert, pages: list[Page]) -> None:
         entries.append(tx, alert.id, "escalated", entries.SYSTEM, body=page.body, **vars(rung))
     # A provider's outage must not leave a pile of copies to arrive together.
     unsent = {(m.channel, m.address) for m in earlier if m.status in UNSENT}
-    fresh = [
-        each for each in directory.merged(routes) if (each.channel, each.address) not in unsent
-    ]
+    fresh = [r for r in directory.merged(routes) if (r.channel, r.address) not in unsent]
     round = f"{alert.first_round}/{alert.record.journal_length}"
     sending.send_alert(tx, alert, fresh, round, again=True)
     if past_last_step or given_up:

@@ -123,7 +123,6 @@ def send_briefing(
 
 def links_for(tx: Transaction, record_id: int, routes: list[Route]) -> dict[str, str]:
     """Each address has a link of its own to the details, which needs no sign-in."""
-    tokens = private_links.tokens_for(
-        tx, record_id, LINK_PURPOSE, (route.address for route in routes)
-    )
+    addresses = (route.address for route in routes)
+    tokens = private_links.tokens_for(tx, record_id, LINK_PURPOSE, addresses)
     return {address: tx.url(f"/p/{token}") for address, token in tokens.items()}

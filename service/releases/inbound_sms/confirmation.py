@@ -10,11 +10,10 @@ from service.releases import confirmations, responsible_party
 from service.releases.inbound_sms import conversations
 from service.releases.inbound_sms.conversations import ACTIONS, PREVENTION, SIGNATURE, Turn
 from service.releases.inbound_sms.replies import Answer, IncomingText
-from service.releases.inbound_sms.reply_parts import facts_for, tell
+from service.releases.inbound_sms.reply_parts import cut, facts_for, tell
 from service.releases.inbound_sms.updates import take_in
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
-from workflows.common.text import one_line, shorten, to_gsm
 from workflows.conversation import news
 from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.machine import Phase, Situation
@@ -38,10 +37,8 @@ def begin(tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None) 
     turn = Turn(tx, text, reply, release, Situation())
     if turn.holder:
         responsible_party.heard_from(tx, release, turn.holder)
-    conversation = turn.conversation()
-    conversation.statement = {}
-    if release.confirmations:
-        conversation.statement = {ACTIONS: release.confirmations[-1].actions_taken}
+    signed = release.confirmations
+    turn.conversation().statement = {ACTIONS: signed[-1].actions_taken} if signed else {}
     return _go_on(turn, tell(tx, "confirm_begins", release=release))
 
 
@@ -146,12 +143,7 @@ def _ask(turn: Turn, part: str, *parts: str) -> Answer:
     said = conversation.statement = conversation.statement | {_SHOWN: _facts(turn)}
     answers = (said.get(ACTIONS, ""), said.get(PREVENTION) or release.prevention)
     read_back = [
-        tell(
-            tx,
-            "read_back",
-            number=number,
-            words=shorten(to_gsm(one_line(words)), _READ_BACK_CHARACTERS),
-        )
+        tell(tx, "read_back", number=number, words=cut(words, _READ_BACK_CHARACTERS))
         for number, words in enumerate((said[_SHOWN], *answers))
     ]
     return replace(answer, parts=(*parts, *read_back), vital=True)
@@ -161,9 +153,8 @@ def _give_up(turn: Turn, *parts: str) -> Answer:
     """Staff waived it or named someone else, or nothing was released."""
     conversation = turn.conversation()
     conversation.waiting_for, conversation.statement = None, {}
-    return Answer(
-        "confirming", (*parts, tell(turn.tx, "confirm_which", releases=[])), turn.release.id
-    )
+    words = tell(turn.tx, "confirm_which", releases=[])
+    return Answer("confirming", (*parts, words), turn.release.id)
 
 
 def _facts(turn: Turn) -> str:

@@ -31,7 +31,7 @@ _ATTENDED_FOR = timedelta(days=1)
 
 #: What `Conversation.waiting_for` holds during a written confirmation.
 ACTIONS, PREVENTION, SIGNATURE = "actions_taken", "prevention", "signed_by"
-_CONFIRMING = {ACTIONS: Phase.WRITING, PREVENTION: Phase.WRITING, SIGNATURE: Phase.SIGNING}
+CONFIRMING = {ACTIONS: Phase.WRITING, PREVENTION: Phase.WRITING, SIGNATURE: Phase.SIGNING}
 
 
 @dataclass(frozen=True)
@@ -75,10 +75,6 @@ def begin(tx: Transaction, sender: str, release: Release) -> Conversation:
     return row
 
 
-def is_confirming(row: Conversation) -> bool:
-    return row.waiting_for in _CONFIRMING
-
-
 def holder_of(release: Release, sender: str) -> Correspondent | None:
     return next((row for row in release.correspondents if row.address == sender), None)
 
@@ -95,16 +91,14 @@ def releases_of(tx: Transaction, sender: str, target: str = "") -> list[Release]
     """Those that the number reported or was named for, newest first."""
     written_to = sa.select(Correspondent.release_id).filter_by(address=sender)
     # Its owner said "wrong number", or staff have named another party in their place.
-    is_gone = Correspondent.disowned_at.is_not(None) | (
-        Correspondent.of_party & Correspondent.muted
-    )
+    is_replaced = Correspondent.of_party & Correspondent.muted
+    is_gone = Correspondent.disowned_at.is_not(None) | is_replaced
     talked_of = sa.select(Conversation.release_id).filter_by(sender=sender)
     query = sa.select(Release).where(
         Release.id.in_(written_to.union(talked_of)), Release.id.not_in(written_to.where(is_gone))
     )
-    found = {
-        r.reference: r for r in tx.session.scalars(query.order_by(Release.id.desc()).limit(50))
-    }
+    newest = tx.session.scalars(query.order_by(Release.id.desc()).limit(50))
+    found = {release.reference: release for release in newest}
     return [found[each] for each in (named_by(target, list(found)) if target else found)]
 
 
@@ -119,7 +113,8 @@ def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
     """None if the number has no report in mind."""
     if not (theirs := releases_of(tx, text.sender)):
         return None
-    row, heard_at = tx.session.get(Conversation, text.sender), _last_contacts(tx, text, theirs)
+    row = tx.session.get(Conversation, text.sender)
+    heard_at = _last_contacts(tx, text.sender, theirs)
     by_reference = {release.reference: release for release in theirs}
     target = "" if reply.command is Command.CHANGE else reply.target
     quoted = [by_reference[each] for each in named_by(target, list(by_reference))]
@@ -134,7 +129,7 @@ def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
         return None
     release = meant[0]
     row = row if row and row.release_id == release.id else None
-    phase = _phase(tx, text, release, row, heard_at[release.id])
+    phase = _phase(tx, holder_of(release, text.sender), row, heard_at[release.id])
     written_at = max(release.received_at, row.last_at if row else release.received_at)
     age = tx.now - (release.urgent_since or release.received_at)
     window = flood_control.WINDOW
@@ -146,7 +141,7 @@ def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
         question=Question(row.waiting_for or "") if row and phase is Phase.ASKING else None,
         is_stale=tx.now - written_at > TALKING_FOR or age > _ATTENDED_FOR,
         is_paging=age < window and bool(alert and not alert.ended_at),
-        is_mid_answer=phase in _CONFIRMING.values() and tx.now - written_at < TALKING_FOR,
+        is_mid_answer=phase in CONFIRMING.values() and tx.now - written_at < TALKING_FOR,
         is_quoted=bool(quoted),
         is_repeat=any(each.outcome == "report" and each.body == text.body for each in own),
         is_next_part=any(
@@ -163,17 +158,15 @@ def lacks_prevention(tx: Transaction, release: Release) -> bool:
     return not release.prevention and bool(live_obligation(tx, release, RETENTION))
 
 
-def _last_contacts(
-    tx: Transaction, text: IncomingText, theirs: list[Release]
-) -> dict[int, datetime]:
+def _last_contacts(tx: Transaction, sender: str, theirs: list[Release]) -> dict[int, datetime]:
     """When either of us last wrote of each report."""
     at = {release.id: release.received_at for release in theirs}
     sent = sa.select(Message.record_id, Message.created_at).where(
         Message.record_id.in_(at),
-        Message.address == text.sender,
+        Message.address == sender,
         Message.audience.in_((Audience.REPORTER, Audience.TYPED)),
     )
-    talked = sa.select(Conversation.release_id, Conversation.last_at).filter_by(sender=text.sender)
+    talked = sa.select(Conversation.release_id, Conversation.last_at).filter_by(sender=sender)
     for release_id, instant in (*tx.session.execute(sent), *tx.session.execute(talked)):
         at[release_id] = max(instant, at.get(release_id, instant))
     return at
@@ -189,17 +182,12 @@ def _is_described(tx: Transaction, text: IncomingText, release: Release) -> bool
 
 
 def _phase(
-    tx: Transaction,
-    text: IncomingText,
-    release: Release,
-    row: Conversation | None,
-    heard_at: datetime,
+    tx: Transaction, holder: Correspondent | None, row: Conversation | None, heard_at: datetime
 ) -> Phase:
-    holder = holder_of(release, text.sender)
     if holder and holder.unproven:
         return Phase.TYPED
-    if row and row.waiting_for in _CONFIRMING:
-        return _CONFIRMING[row.waiting_for]
+    if row and row.waiting_for in CONFIRMING:
+        return CONFIRMING[row.waiting_for]
     if row and row.waiting_for and tx.now - row.last_at < TALKING_FOR:
         return Phase.ASKING
     return Phase.OPEN if tx.now - heard_at < TALKING_FOR else Phase.QUIET

@@ -18,7 +18,7 @@ from workflows.conversation.questions import Question
 
 def join(turn: Turn) -> Answer:
     taken = take_in(turn)
-    return replace(_resume(turn, *taken.parts), vital=taken.is_alarm)
+    return replace(_resume(turn, *taken.parts), vital=taken.vital)
 
 
 def refer(turn: Turn) -> Answer:
@@ -62,12 +62,16 @@ def record_prevention(turn: Turn) -> Answer:
 
 
 def skip(turn: Turn) -> Answer:
+    if turn.now.phase is Phase.WRITING:
+        return confirmation.skip(turn)
     assert turn.now.question
     close_question(turn.conversation(), turn.now.question)
     return _resume(turn)
 
 
 def repeat(turn: Turn) -> Answer:
+    if turn.now.phase in (Phase.WRITING, Phase.SIGNING):
+        return confirmation.resume(turn)
     words = tell(turn.tx, "as_it_stands", **state_of(turn.tx, turn.release, turn.text.sender))
     return Answer("follow_up", (words,), turn.release.id, open_question(turn))
 
@@ -83,7 +87,7 @@ def _resume(turn: Turn, *parts: str) -> Answer:
     tx, release, conversation = turn.tx, turn.release, turn.conversation()
     if turn.holder and turn.holder.unproven:
         return Answer("follow_up", parts, release.id, tell(tx, "way_out"))
-    if conversations.is_confirming(conversation):
+    if conversation.waiting_for in conversations.CONFIRMING:
         return confirmation.resume(turn, *parts)
     is_open = turn.is_reporter and not (release.party_name or release.no_release_at)
     is_doubt = release.reporter_responsible is None or (

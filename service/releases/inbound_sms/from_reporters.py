@@ -13,7 +13,7 @@ from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText
 from service.releases.inbound_sms.reply_parts import state_of, tell
 from workflows.conversation import cues
 from workflows.conversation.keywords import Command, Reply
-from workflows.conversation.machine import TABLE, Move, Phase, Situation, hear
+from workflows.conversation.machine import TABLE, Move, Situation, hear
 
 
 def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer:
@@ -30,9 +30,8 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
         answer = _MOVES_ON_A_REPORT[move](turn)
     is_warned = answer.parts[:1] == (tell(tx, "safety", is_danger=True),)
     if read(text.body).is_danger and not is_warned:
-        answer = replace(
-            answer, parts=(sms_part(tx, NO_REPORT, "danger"), *answer.parts), vital=True
-        )
+        warning = sms_part(tx, NO_REPORT, "danger")
+        return replace(answer, parts=(warning, *answer.parts), vital=True)
     return answer
 
 
@@ -47,10 +46,10 @@ def _status(tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None
     theirs = conversations.releases_of(tx, text.sender, reply.target)
     if not theirs:
         return Answer("status", (tell(tx, "no_status"),))
-    is_current = turn and turn.release in theirs
-    release = turn.release if turn and is_current else theirs[0]
+    current = turn if turn and turn.release in theirs else None
+    release = current.release if current else theirs[0]
     words = tell(tx, "status", now=tx.now, **state_of(tx, release, text.sender))
-    question = follow_ups.open_question(turn) if turn and is_current else ""
+    question = follow_ups.open_question(current) if current else ""
     return Answer("status", (words,), release.id, question)
 
 
@@ -61,16 +60,6 @@ def _leave(tx: Transaction, text: IncomingText, _reply: Reply, turn: Turn | None
         if holder and (holder.unproven or (turn and turn.release is release)):
             responsible_party.disown(tx, release, holder)
     return Answer("disowned", (tell(tx, "disowned"),), turn.release.id if turn else None)
-
-
-def _repeat(turn: Turn) -> Answer:
-    if turn.now.phase in (Phase.WRITING, Phase.SIGNING):
-        return confirmation.resume(turn)
-    return follow_ups.repeat(turn)
-
-
-def _skip(turn: Turn) -> Answer:
-    return confirmation.skip(turn) if turn.now.phase is Phase.WRITING else follow_ups.skip(turn)
 
 
 #: These need no report in mind.
@@ -91,7 +80,7 @@ _MOVES_ON_A_REPORT: dict[Move, Callable[[Turn], Answer]] = {
     Move.BACK: confirmation.go_back,
     Move.PAUSE: confirmation.pause,
     Move.SIGN: confirmation.sign,
-    Move.SKIP: _skip,
-    Move.REPEAT: _repeat,
+    Move.SKIP: follow_ups.skip,
+    Move.REPEAT: follow_ups.repeat,
     Move.SILENCE: lambda turn: Answer("follow_up", record_id=turn.release.id),
 }

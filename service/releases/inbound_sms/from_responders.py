@@ -7,7 +7,6 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal.records import find_record
 from service.materials.reading import reader
-from service.releases.alerts.briefing import Briefing
 from service.releases.alerts.models import Ending
 from service.releases.inbound_sms.models import Conversation
 from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
@@ -69,14 +68,11 @@ def answer_responder(tx: Transaction, text: IncomingText, reply: Reply) -> Answe
         return _call_off(tx, _ENDINGS[reply.command], meant, recent)
     if reply.command is Command.UNDO:
         return _undo(tx, [each for each in meant if each.alert.ending is Ending.NO_RELEASE])
-    if reply.command in _AS_ANYONE or (reply.command is Command.SPILL and _insists(text, reply)):
+    # "Spill contained" is a note.
+    insists = reply.command is Command.SPILL and not (reply.rest and cues.is_all_clear(text.body))
+    if insists or reply.command in _AS_ANYONE:
         return None
     return _note(tx, text, named.get(reply.target, []), everything)
-
-
-def _insists(text: IncomingText, reply: Reply) -> bool:
-    """ "Spill contained" is a note."""
-    return not reply.rest or not cues.is_all_clear(text.body)
 
 
 def _long_past(
@@ -127,17 +123,15 @@ def _call_off(tx: Transaction, ending: Ending, meant: list[Paged], recent: list[
     # Even one that has ended may be the one that they mean, and a wrong guess silences a spill.
     if len(meant) != 1:
         verb = "STAND DOWN" if ending is Ending.STOOD_DOWN else "NO RELEASE"
-        return Answer(
-            "which", _say(tx, "which", paged=meant or recent, verb=verb, missed=not meant)
-        )
+        words = _say(tx, "which", paged=meant or recent, verb=verb, missed=not meant)
+        return Answer("which", words)
     (paged,) = meant
     try:
         actions.call_off_as(tx, paged, ending, "text")
     except Refusal as refusal:
         return Answer("refused", (f"{paged.alert.reference}: {refusal}",), paged.alert.id)
-    return Answer(
-        "called_off", _say(tx, "called_off", alert=paged.alert), paged.alert.id, vital=True
-    )
+    words = _say(tx, "called_off", alert=paged.alert)
+    return Answer("called_off", words, paged.alert.id, vital=True)
 
 
 def _note(
@@ -169,11 +163,8 @@ def _add_note(tx: Transaction, paged: Paged, words: str) -> None:
         return
     read, old = reader(tx), spill_of(release)
     new = news.after(words, old, read)
-    if (
-        new != old
-        and news.weigh(words, old, new, read) is Weight.WORSE
-        and not cues.is_all_clear(words)
-    ):
+    is_worse = new != old and news.weigh(words, old, new, read) is Weight.WORSE
+    if is_worse and not cues.is_all_clear(words):
         add_details(tx, release, Details(remark=words), paged.name)
 
 
@@ -187,16 +178,14 @@ def _is_about(tx: Transaction, text: IncomingText, paged: Paged) -> bool:
         )
     # A photo alone, once they have answered the page, may be of something else.
     is_stale = age > _NOTES_FOR or not (text.body or paged.is_open)
-    briefing = paged.alert.briefing
-    return any(
-        not news.is_another(text.body, _spill_in(each), read, is_stale=is_stale, is_answer=False)
-        for each in briefing.members or (briefing,)
-        if paged.alert.record.kind != DRILL
+    spills = (
+        Spill(materials=each.materials, location=each.place or each.description)
+        for each in paged.alert.briefing.members or (paged.alert.briefing,)
     )
-
-
-def _spill_in(briefing: Briefing) -> Spill:
-    return Spill(materials=briefing.materials, location=briefing.place or briefing.description)
+    return paged.alert.record.kind != DRILL and not all(
+        news.is_another(text.body, each, read, is_stale=is_stale, is_answer=False)
+        for each in spills
+    )
 
 
 def _say(tx: Transaction, name: str, **context: Any) -> tuple[str]:

@@ -13,11 +13,8 @@ from workflows.conversation.questions import TIMES_ASKED, Question, next_questio
 def ask_next(tx: Transaction, conversation: Conversation, release: Release) -> str:
     """The next question in words, or nothing once there is none."""
     is_theirs = release.reporter_phone == conversation.sender and not release.no_release_at
-    return ask(
-        tx,
-        conversation,
-        next_question(_missing(tx, release), conversation.asked) if is_theirs else None,
-    )
+    question = next_question(_missing(tx, release), conversation.asked) if is_theirs else None
+    return ask(tx, conversation, question)
 
 
 def ask(tx: Transaction, conversation: Conversation, question: Question | None) -> str:

@@ -38,9 +38,8 @@ def receive_text(tx: Transaction, text: IncomingText) -> list[str]:
         or answer_responder(tx, text, reply)
         or answer_reporter(tx, text, reply)
     )
-    messages = (
-        pack(answer.parts, answer.question) if answer.vital or not _is_looping(tx, text) else []
-    )
+    is_answered = answer.vital or not _is_looping(tx, text)
+    messages = pack(answer.parts, answer.question) if is_answered else []
     tx.session.add(
         InboundText(
             sid=text.sid,
@@ -74,11 +73,8 @@ def _answer_keyword(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
         return None
     # Twilio answers the bare word. Whoever texts "Help!" may otherwise hear nothing.
     if command is Command.HELP and not (text.keyword or text.body.isalpha()):
-        return Answer(
-            "help",
-            (sms_part(tx, "no_report", "danger"), sms_part(tx, "no_report", "sms")),
-            is_listed=True,
-        )
+        parts = (sms_part(tx, "no_report", "danger"), sms_part(tx, "no_report", "sms"))
+        return Answer("help", parts, is_listed=True)
     return Answer(command.name.lower())
 
 
@@ -89,10 +85,8 @@ def _ignore_machine(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     # "I'm driving and the truck ahead is losing its load" is no away message.
     whole = read(tx, text.body)
     classes = {whole.hazard_class, read(tx, rest).hazard_class}
-    says_something = (
-        classes != {HazardClass.NONE} or whole.place or whole.gallons or whole.is_danger
-    )
-    return None if says_something else Answer("automatic")
+    says_something = classes != {HazardClass.NONE} or whole.place or whole.gallons
+    return None if says_something or whole.is_danger else Answer("automatic")
 
 
 def _is_looping(tx: Transaction, text: IncomingText) -> bool:

@@ -33,10 +33,8 @@ def facts_for(tx: Transaction, release: Release, sender: str) -> str:
     holder = holder_of(release, sender)
     if holder and holder.unproven:
         return ""
-    is_party = release.reporter_phone != sender
-    seen = for_party(tx, release) if is_party else release
-    place = place_of(tx, release.id)
-    return tell(tx, "facts", release=seen, place=place, cut=_cut)
+    seen = release if release.reporter_phone == sender else for_party(tx, release)
+    return tell(tx, "facts", release=seen, place=place_of(tx, release.id), cut=cut)
 
 
 def understood(tx: Transaction, name: str, after: str, **state: Any) -> str:
@@ -49,5 +47,5 @@ def understood(tx: Transaction, name: str, after: str, **state: Any) -> str:
     return words(**fit(words, {"facts": state["facts"]}, room))
 
 
-def _cut(words: str, room: int) -> str:
+def cut(words: str, room: int) -> str:
     return shorten(to_gsm(one_line(words)), room)

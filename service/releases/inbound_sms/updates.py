@@ -1,13 +1,12 @@
 """Adding a text to its report, and saying what was made of it."""
 
-from dataclasses import dataclass
-
 from service import limits
 from service.materials.reading import reader
+from service.releases.agency_calls import Call
 from service.releases.inbound_sms import location_cards
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.questions import close_question
-from service.releases.inbound_sms.replies import sms_part
+from service.releases.inbound_sms.replies import Answer, sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell, understood
 from service.releases.updates import Details, add_details, spill_of
 from service.toolkit.photos.intake import fetch_later
@@ -16,18 +15,11 @@ from workflows.common.text import one_line
 from workflows.conversation import cues, news
 from workflows.conversation.news import Weight
 from workflows.conversation.questions import Answered, Question, answer_to
-from workflows.releases.agency_calls import Advice
 from workflows.town.profile import FacilityType
 
 
-@dataclass(frozen=True)
-class UpdateReply:
-    parts: tuple[str, ...]
-    #: It set off a page.
-    is_alarm: bool
-
-
-def take_in(turn: Turn) -> UpdateReply:
+def take_in(turn: Turn) -> Answer:
+    """The answer is vital if the text set off a page."""
     tx, text, release, read = turn.tx, turn.text, turn.release, reader(turn.tx)
     before, since = state_of(tx, release, text.sender), release.urgent_since
     answered = answer_to(turn.now.question, text.body, read(text.body), turn.now.today)
@@ -55,21 +47,19 @@ def take_in(turn: Turn) -> UpdateReply:
         answered=answered,
         cards=text.cards,
     )
-    advice = [[call.advice for call in each["calls"]] for each in (before, state)]
+    is_advised_anew = is_alarm or _advice_in(before["calls"]) != _advice_in(state["calls"])
     parts = (
         first,
         added,
         sms_part(tx, "receipt", "told", **state) if is_alarm else "",
-        sms_part(tx, "receipt", "calls", **state)
-        if is_alarm or _says(advice[0]) != _says(advice[1])
-        else "",
+        sms_part(tx, "receipt", "calls", **state) if is_advised_anew else "",
         tell(tx, "calls_off") if calls_off else tell(tx, "another") if may_be_another else "",
     )
-    return UpdateReply(parts, is_alarm)
+    return Answer("follow_up", parts, vital=is_alarm)
 
 
-def _says(advice: list[Advice]) -> list[tuple[str, bool, str]]:
-    return [(each.agency, each.reason == "earlier_facts", each.certainty) for each in advice]
+def _advice_in(calls: list[Call]) -> list[tuple[str, bool, str]]:
+    return [(c.key, c.advice.reason == "earlier_facts", c.advice.certainty) for c in calls]
 
 
 def _details(turn: Turn, answered: Answered | None) -> Details:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
@@ -34,6 +34,7 @@ from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import attachment_response, takes_uploads
+from service.toolkit.web.forms import form_page
 from workflows.releases.duties import CONFIRMATION, RETENTION
 
 
@@ -89,8 +90,9 @@ _FILLED_IN = ("location", "amount", "reached_water", "facility_name", "reporter_
 def show(tx: Transaction, visit: Visit, page: str, **more: Any) -> ResponseReturnValue:
     release = as_seen(tx, visit)
     obligations = obligations_of(tx, release.id)
-    html = render_template(
+    return form_page(
         f"pages/reporter/{page}.html",
+        more.pop("form", None),
         visit=visit,
         release=release,
         now=tx.now,
@@ -98,7 +100,6 @@ def show(tx: Transaction, visit: Visit, page: str, **more: Any) -> ResponseRetur
         retention=live_among(obligations, RETENTION),
         **more,
     )
-    return html, 422 if "form" in more and more["form"].errors else 200
 
 
 def back(token: str, done: str) -> ResponseReturnValue:

@@ -1,6 +1,6 @@
 """The public form."""
 
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, fields
 from datetime import timedelta
 
 from flask import Blueprint, redirect, render_template, request, url_for
@@ -84,9 +84,8 @@ def from_poster(code: str) -> ResponseReturnValue:
 
 def _page(form: ReportFields, status: int = 200, held: int = 0) -> ResponseReturnValue:
     form.nonce.data = form.nonce.data or request.cookies.get(_LAST_NONCE, "")[:64] or new_nonce()
-    page = render_template(
-        "pages/reporter/report.html", form=form, held=held, not_saved=status == 503
-    )
+    not_saved = status == 503
+    page = render_template("pages/reporter/report.html", form=form, held=held, not_saved=not_saved)
     return page, status
 
 
@@ -117,11 +116,8 @@ def _take(form: ReportFields, uploads: list[bytes]) -> str | None:
             form.description.missing = ""
         if not form.is_fit_to_send(tx):
             return None
-    sent = replace(
-        form.report(),
-        sender=network_of(request.remote_addr or "unknown"),
-        pin=parse_pin(request.form.get("pin", "")),
-    )
+    sender = network_of(request.remote_addr or "unknown")
+    sent = form.report(sender=sender, pin=parse_pin(request.form.get("pin", "")))
     with installation.writing() as tx:
         release = _report_or_amend(tx, sent, once, nonce)
         path = private_path(tx, release)

@@ -70,22 +70,16 @@ def led_by(tx: Transaction, phone: str, since: datetime, besides: list[Paged]) -
     if not person:
         return []
     others = Alert.id.not_in(each.alert.id for each in besides)
-    found = tx.session.scalars(sa.select(Alert).where(Alert.opened_at > since, others))
+    found = tx.session.scalars(sa.select(Alert).where(Alert.opened_at > since, others)).all()
     theirs = frozenset([person.body])
-    return [
-        Paged(each, person.name, theirs, sending.pages_for(tx, each, theirs))
-        for each in found.all()
-    ]
+    return [Paged(each, person.name, theirs, sending.pages_for(tx, each, theirs)) for each in found]
 
 
 def acknowledge(tx: Transaction, paged: Paged, via: str) -> str:
     """Returns what to say back: what this did, or what had already happened."""
     alert = paged.alert
-    fresh = (
-        []
-        if alert.ended_at
-        else acknowledgements.acknowledge(tx, alert, paged.pages, paged.name, via)
-    )
+    pages = [] if alert.ended_at else paged.pages
+    fresh = acknowledgements.acknowledge(tx, alert, pages, paged.name, via)
     said = tx.render("messages/acknowledged/sms.txt", alert=alert, pages=paged.pages, fresh=fresh)
     return " ".join(said.split())
 
@@ -100,7 +94,8 @@ def call_off(tx: Transaction, alert: Alert, ending: Ending, by: str) -> None:
     release = tx.session.get(Release, alert.id)
     if ending is Ending.NO_RELEASE and not release:
         raise Refusal("alert_actions.single_report_only")
-    acknowledgements.call_off(tx, alert, ending, by)
+    if alert.ending not in (ending, Ending.NO_RELEASE):
+        acknowledgements.announce_end(tx, alert, ending, by)
     if release and ending is Ending.NO_RELEASE:
         hazard_class.find_no_release(tx, release, by)
 

@@ -64,11 +64,9 @@ def sendgrid() -> ResponseReturnValue:
 def _signed_body() -> str:
     from sendgrid.helpers.eventwebhook import EventWebhook
 
-    body = request.get_data()
+    body, key = request.get_data(), current_installation().settings.sendgrid_webhook_key
     try:
-        is_signed = EventWebhook(
-            current_installation().settings.sendgrid_webhook_key
-        ).verify_signature(
+        is_signed = EventWebhook(key).verify_signature(
             body.decode(),
             request.headers["X-Twilio-Email-Event-Webhook-Signature"],
             request.headers["X-Twilio-Email-Event-Webhook-Timestamp"],

@@ -13,13 +13,12 @@ from service.core.providers.sending import Channel, Fault
 from service.releases.alerts import escalation, sending
 from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.admin_warnings import WARNING, warn_administrator
-from service.releases.alerts.models import Alert
+from service.releases.alerts.models import Alert, Page
 from service.releases.deadlines import sync_deadlines
 from service.releases.delivery_status import lead_is_silent
 from service.releases.lookup import releases_under
 from service.releases.models import Release
 from service.town.contacts import directory
-from service.town.contacts.directory import with_address
 
 _AGAIN = "/again"
 _WORTH_REPEATING_FOR = timedelta(minutes=15)
@@ -50,7 +49,7 @@ def on_failure(tx: Transaction, due: Due) -> None:
 def mark_dead_end(
     tx: Transaction, channel: Channel, address: str, fault: Fault, detail: str | None
 ) -> None:
-    people = with_address(tx, address)
+    people = directory.with_address(tx, address)
     if blocked_addresses.mark(tx, channel, address, fault, detail or "") and people:
         directory.announce_change(tx)
         warn_administrator(
@@ -71,11 +70,8 @@ def _try_another_way(tx: Transaction, message: Message) -> None:
         return
     must_wake = any(page.escalate_at for page in pages)
     first_try = message.round.removesuffix(_AGAIN)
-    same = [
-        each
-        for each in queue.messages_of(tx, message.record_id, message.cause)
-        if each.round == first_try
-    ]
+    of_its_cause = queue.messages_of(tx, message.record_id, message.cause)
+    same = [each for each in of_its_cause if each.round == first_try]
     if other := _other_route(tx, message, same, must_wake=must_wake):
         if alert:
             sending.send_alert(tx, alert, [other], first_try)
@@ -85,9 +81,7 @@ def _try_another_way(tx: Transaction, message: Message) -> None:
     if alert:
         live = [m for m in sending.messages_of(tx, alert) if m.is_live and _AGAIN not in m.round]
         for page in pages:
-            if page.body in message.bodies and not _can_wake(
-                tx, page.body, page.step, live, message
-            ):
+            if page.body in message.bodies and not _can_wake(tx, page, live, message):
                 escalation.hurry(tx, alert, page)
 
 
@@ -105,14 +99,14 @@ def _text_again(tx: Transaction, message: Message) -> None:
     is_brief = message.channel is Channel.SMS and message.fault is Fault.TEMPORARY
     if is_brief and not message.round.endswith(_AGAIN):
         route, round = queue.route_of(message), message.round + _AGAIN
-        _resend(tx, message, route, Words(message.text), round, timedelta(minutes=1))
+        _resend(tx, message, route, Words(message.text), round, in_minutes=1)
 
 
 def _other_route(
     tx: Transaction, message: Message, same: list[Message], *, must_wake: bool
 ) -> Route | None:
     """An untried channel of the same person, unless one that will do is already on its way."""
-    for person in with_address(tx, message.address):
+    for person in directory.with_address(tx, message.address):
         routes = person.routes + person.spare
         tried = {(each.channel, each.address): each for each in same}
         live = [r for r in routes if (m := tried.get((r.channel, r.address))) and m.is_live]
@@ -125,9 +119,9 @@ def _other_route(
     return None
 
 
-def _can_wake(tx: Transaction, body: str, step: int, live: list[Message], failed: Message) -> bool:
+def _can_wake(tx: Transaction, page: Page, live: list[Message], failed: Message) -> bool:
     """Whether the present step still has a text or call out. An e-mail wakes nobody."""
-    people = directory.on_duty(tx, body).get(step, [])
+    people = directory.on_duty(tx, page.body).get(page.step, [])
     addresses = {route.address for person in people for route in person.routes + person.spare}
     theirs = [each for each in live if each.address in addresses]
     if failed.channel is Channel.EMAIL or (people and failed.address not in addresses):
@@ -150,12 +144,8 @@ def _reworded(tx: Transaction, message: Message, route: Route) -> Words:
 
 
 def _resend(
-    tx: Transaction,
-    message: Message,
-    route: Route,
-    words: Words,
-    round: str,
-    wait: timedelta = timedelta(),
+    tx: Transaction, message: Message, route: Route, words: Words, round: str, in_minutes: int = 0
 ) -> None:
-    draft = Draft(route, words, message.urgent, message.meets, not_before=tx.now + wait)
+    at = tx.now + timedelta(minutes=in_minutes)
+    draft = Draft(route, words, message.urgent, message.meets, not_before=at)
     queue.enqueue(tx, message.record_id, message.cause, [draft], round=round)

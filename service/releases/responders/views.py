@@ -1,6 +1,6 @@
 """The page behind the link in an alert. It needs no sign-in, and a GET changes nothing."""
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
@@ -24,7 +24,7 @@ from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import attachment_response
-from service.toolkit.web.forms import Form
+from service.toolkit.web.forms import Form, done
 
 blueprint = Blueprint("responders", __name__, url_prefix="/p/<token>")
 
@@ -74,8 +74,7 @@ def page(token: str, form: Form | None = None) -> ResponseReturnValue:
 def acknowledge(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         said = actions.acknowledge(tx, _paged(tx, token), "link")
-    flash(said)
-    return _back(token)
+    return done(said, ".page", token=token)
 
 
 @blueprint.post("/radio")
@@ -116,8 +115,7 @@ def ask_no_release(token: str) -> ResponseReturnValue:
 def undo_no_release(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         actions.undo_no_release_as(tx, _paged(tx, token))
-    flash(say("alert_actions.undone"))
-    return _back(token)
+    return done(say("alert_actions.undone"), ".page", token=token)
 
 
 @blueprint.post("/note")

@@ -55,12 +55,8 @@ def key(message_id: int) -> Response:
 def voice() -> Response:
     caller, installation, twiml = signed_form().get("From"), current_installation(), VoiceResponse()
     # Never to the caller, nor back to ourselves.
-    numbers = [
-        n
-        for n in _dispatch(installation)
-        if n not in (caller, installation.settings.twilio_from_number)
-    ]
-    if numbers:
+    barred = (caller, installation.settings.twilio_from_number)
+    if numbers := [number for number in _dispatch(installation) if number not in barred]:
         twiml.say(_say(installation, "connecting"))
         dial = twiml.dial(timeout=30)
         for number in numbers[: limits.PHONES_RUNG_AT_ONCE]:
@@ -78,9 +74,8 @@ def _dispatch(installation: Installation) -> list[str]:
     try:
         with installation.reading() as tx:
             for body in (rule.lead, *rule.dispatchers):
-                routes = (
-                    r for each in directory.first_step(tx, body) for r in each.routes + each.spare
-                )
+                people = directory.first_step(tx, body)
+                routes = (route for each in people for route in each.routes + each.spare)
                 if found := {route.address for route in routes if route.channel is Channel.VOICE}:
                     return sorted(found)
     except STORAGE_ERRORS:
