@@ -55,7 +55,7 @@ def site_record(tx: Transaction, release: Release) -> ReleasePaper:
 
 
 def chasing_letter(tx: Transaction, release: Release, link: str) -> ReleasePaper:
-    context = _context(tx, release) | {"link": link}
+    context: dict[str, Any] = _context(tx, release) | {"link": link}
     if not (context["confirmation"] and context["confirmation"].is_unsettled):
         raise Refusal("release_refusals.nothing_to_chase")
     return ReleasePaper("chasing_letter", f"{release.reference}-letter.pdf", context)
