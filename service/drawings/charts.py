@@ -53,9 +53,8 @@ def bar_chart(bars: Iterable[Bar], description: str) -> Drawing:
         clear = [x for x in rules if not end - 2 < x < end + width_of(total, "amount")]
         grid = tuple(((x, y - 1), (x, y + _BAR_THICKNESS + 2)) for x in clear)
         shapes.append(Path(grid, style="grid"))
-        shapes.append(
-            Caption(left, top + 9, shortened(bar.label, "label", WIDTH - 8), style="label")
-        )
+        label = shortened(bar.label, "label", WIDTH - 8)
+        shapes.append(Caption(left, top + 9, label, style="label"))
         for series, start, length in _stack(bar, names, scale):
             shapes += block(series, left + start, y, length, _BAR_THICKNESS)
         shapes.append(Caption(end, y + _BAR_THICKNESS / 2, total, style="amount"))

@@ -10,6 +10,7 @@ from service.drawings.styles import STYLES
 from workflows.common.text import one_line
 
 _MOST_CHARACTERS = 200
+_CELL = 4
 
 
 def width_of(text: str, style: str) -> float:
@@ -34,9 +35,6 @@ def _ems(character: str) -> float:
     if character in "mwMW@%…" or unicodedata.east_asian_width(character) in "WF":
         return 1
     return 0.72 if character.isupper() else 0.62
-
-
-_CELL = 4
 
 
 class LabelPlacer:

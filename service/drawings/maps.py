@@ -77,9 +77,8 @@ def _name_pins(pins: Sequence[MapPin], labels: LabelPlacer) -> Iterator[Caption]
         if len(pin.marks) > 1:
             count = f"{len(pin.marks):,}"
             if not labels.place_beside(count, "count", pin.spot, RADIUS + 6):
-                yield Caption(
-                    min(max(x, 16), WIDTH - 16), abs(y - 12), count, "middle", style="count"
-                )
+                x = min(max(x, 16), WIDTH - 16)
+                yield Caption(x, abs(y - 12), count, "middle", style="count")
         elif (label := pin.marks[0].label) and len(pins) <= _MOST_LABELLED:
             labels.place_beside(shortened(label, "name", 150), "name", pin.spot, RADIUS + 6)
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from service.core.rendering import Renderer
-from service.drawings.shapes import Drawing, LegendKey
+from service.drawings.shapes import Drawing
 from service.toolkit.pdf.blocks import MARGIN, SHORT, WIDTH, Block, TextStyle
 from service.toolkit.pdf.figures import drawing_blocks, legend_blocks, picture_block
 from service.toolkit.pdf.labels import draw_labels
@@ -128,7 +128,7 @@ class Document:
         self, drawing: Drawing | None, caption: object = None, width: float | None = None
     ) -> None:
         if drawing is not None:
-            legend = legend_blocks(self._pdf, drawing.legend, self._label_of)
+            legend = legend_blocks(self._pdf, drawing.legend, self._renderer)
             art = drawing_blocks(self._pdf, drawing, width)
             self._add_figure(art, legend, caption, align="C" if width else "L")
 
@@ -198,9 +198,6 @@ class Document:
             for block in [art[-1], *under[:-1]]:
                 block.stays_with_next = True
         self._add(art + under, above=10, below=10)
-
-    def _label_of(self, key: LegendKey) -> str:
-        return key.label or self._renderer.phrase("legend", key.name, count=key.count)
 
 
 def _said(text: object, caller: Callable[[], str] | None) -> object:

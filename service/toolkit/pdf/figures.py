@@ -6,6 +6,7 @@ from io import BytesIO
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from service.core.rendering import Renderer
 from service.drawings.shapes import (
     SWATCH_HEIGHT,
     SWATCH_WIDTH,
@@ -51,28 +52,27 @@ def drawing_blocks(pdf: "Pages", drawing: Drawing, width: float | None) -> list[
     return [Block((end - start) * scale, partial(draw, start, end)) for start, end in bands]
 
 
-def legend_blocks(
-    pdf: "Pages", legend: Sequence[LegendKey], label_of: Callable[[LegendKey], str]
-) -> list[Block]:
+def legend_blocks(pdf: "Pages", legend: Sequence[LegendKey], renderer: Renderer) -> list[Block]:
     """A block for each line of keys."""
-    lines: list[list[tuple[float, float, LegendKey]]] = []
+    lines: list[list[tuple[float, float, LegendKey, str]]] = []
     x = float(WIDTH)
     for key in legend:
+        label = key.label or renderer.phrase("legend", key.name, count=key.count)
         indent = SWATCH_WIDTH * _SWATCH_SCALE + 4 if key.swatch else 0
-        width = indent + pdf.width_of(label_of(key), _KEY)
+        width = indent + pdf.width_of(label, _KEY)
         if x + width > WIDTH:
             x = 0
             lines.append([])
-        lines[-1].append((x, x + indent, key))
+        lines[-1].append((x, x + indent, key, label))
         x += width + 14
 
-    def draw(keys: list[tuple[float, float, LegendKey]]) -> None:
+    def draw(keys: list[tuple[float, float, LegendKey, str]]) -> None:
         top = pdf.y
         swatch_top = top + (_KEY.leading - SWATCH_HEIGHT * _SWATCH_SCALE) / 2
-        for swatch_x, label_x, key in keys:
+        for swatch_x, label_x, key, label in keys:
             _paint_shapes(key.swatch, MARGIN + swatch_x, _SWATCH_SCALE, pdf, swatch_top)
             pdf.set_y(top)
-            pdf.put(label_of(key), _KEY, MARGIN + label_x, WIDTH - label_x)
+            pdf.put(label, _KEY, MARGIN + label_x, WIDTH - label_x)
 
     return [Block(_KEY.leading, partial(draw, keys)) for keys in lines]
 

@@ -36,10 +36,8 @@ def keep_uploads(
     tx: Transaction, record_id: int, uploads: Sequence[bytes], actor: str, *, rationed: bool = True
 ) -> None:
     """Raises no refusal: the report goes through, and its gallery says what was left out."""
-    # A file field that was left alone still posts one empty file.
-    if not any(uploads):
-        return
     photos = _photos_of(tx, record_id)
+    # A file field that was left alone still posts one empty file.
     for content in filter(None, uploads):
         sha256 = hashlib.sha256(content).hexdigest()
         if any(photo.sha256 == sha256 for photo in photos):
@@ -141,9 +139,8 @@ def _keep_original(
     tx: Transaction, photo: Photo, content: bytes, sha256: str, *, rationed: bool
 ) -> None:
     """One that finds no room is not remembered, so it can be sent again."""
-    if not has_room(tx.installation, len(content)) or (
-        rationed and _is_past_limit(tx, len(content))
-    ):
+    size = len(content)
+    if not has_room(tx.installation, size) or (rationed and _is_past_limit(tx, size)):
         _fail(tx, photo, reasons.NO_ROOM)
         return
     photo.original, photo.sha256 = content, sha256
@@ -203,12 +200,8 @@ class Shot:
     reason: str
 
     @property
-    def failed(self) -> bool:
-        return bool(self.reason)
-
-    @property
     def waiting(self) -> bool:
-        return not (self.attachment_id or self.failed)
+        return not (self.attachment_id or self.reason)
 
 
 def gallery(tx: Transaction, record_id: int) -> list[Shot]:

@@ -38,9 +38,8 @@ def hold(tx: Transaction, nonce: str, uploads: Sequence[bytes]) -> None:
     tx.session.flush()
     with_newer = sa.func.sum(HeldPhoto.size_bytes).over(order_by=HeldPhoto.id.desc())
     totals = sa.select(HeldPhoto.id, with_newer.label("total")).subquery()
-    _drop(
-        tx, HeldPhoto.id.in_(sa.select(totals.c.id).where(totals.c.total > limits.HELD_PHOTO_BYTES))
-    )
+    oldest = sa.select(totals.c.id).where(totals.c.total > limits.HELD_PHOTO_BYTES)
+    _drop(tx, HeldPhoto.id.in_(oldest))
 
 
 def held_count(tx: Transaction, nonce: str) -> int:

@@ -1,4 +1,4 @@
-"""What an import would do, and all that is wrong with its file."""
+"""What an import would do, which a preview shows, and all that is wrong with its file."""
 
 import hashlib
 from collections.abc import Callable, Iterator, Mapping
@@ -13,7 +13,7 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
 
-# What an import would do, and what it did. A preview shows the plan that is then carried out.
+ROWS_SHOWN = 20
 
 
 class RowOutcome(StrEnum):
@@ -98,9 +98,6 @@ def tally(
 
 def journal_import(tx: Transaction, things: str, actor: str, /, **details: Any) -> None:
     entries.append(tx, town_record(tx).id, f"{things}_imported", actor, **details)
-
-
-ROWS_SHOWN = 20
 
 
 class Problems:

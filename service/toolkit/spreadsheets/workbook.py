@@ -24,8 +24,6 @@ _TAGS_PER_CELL = 4
 #: Stands for a formula that a program wrote and no spreadsheet has worked out.
 UNCALCULATED = "#UNCALCULATED!"
 _MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
-
-
 _READER = LimitedProcess()
 
 
@@ -63,17 +61,14 @@ def _check_archive(content: bytes) -> None:
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise Refusal("workbooks.damaged")
             with archive.open(member) as opened:
-                if _declares_entities(start := opened.read(_PIECE_BYTES)):
+                start = opened.read(_PIECE_BYTES)
+                # For a clear and quick answer. One that hides further in meets the cap on memory.
+                if b"<!ENTITY" in start.replace(b"\0", b""):
                     raise Refusal("workbooks.entities")
                 pieces = chain([start], iter(partial(opened.read, _PIECE_BYTES), b""))
                 tags += sum(piece.count(b"<") for piece in pieces)
         if tags > _TAGS_PER_CELL * limits.TABLE_CELLS:
             raise too_large("cells", limits.TABLE_CELLS)
-
-
-def _declares_entities(start: bytes) -> bool:
-    """For a clear and quick answer. One that hides further in meets the cap on memory."""
-    return b"<!ENTITY" in start.replace(b"\0", b"")
 
 
 def _sheets(content: bytes) -> list[Sheet]:

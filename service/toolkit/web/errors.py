@@ -9,6 +9,7 @@ from flask import Flask, g, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_login import AnonymousUserMixin
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
+from werkzeug.http import HTTP_STATUS_CODES
 
 from service.core.errors import Refusal
 from service.core.glossary import say
@@ -37,38 +38,33 @@ def log_fault() -> None:
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
-    message = error.description or ""
-    if isinstance(error, RequestEntityTooLarge):
-        message = why_too_large()
+    message = why_too_large() if isinstance(error, RequestEntityTooLarge) else error.description
     # Where webargs leaves the fields that it found wrong.
     errors = getattr(error, "data", {}).get("messages")
     headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
-    body = _body(
-        error.code or 500, error.name, say("web.fields_wrong") if errors else message, errors
-    )
-    return body, error.code or 500, headers
+    body, code = _answer(error.code or 500, say("web.fields_wrong") if errors else message, errors)
+    return body, code, headers
 
 
 def _refusal(refusal: Refusal) -> ResponseReturnValue:
     errors = {"json": {refusal.field: [str(refusal)]}} if refusal.field else None
-    return _body(422, "Unprocessable Entity", str(refusal), errors), 422
+    return _answer(422, str(refusal), errors)
 
 
 def _too_deep(_error: RecursionError) -> ResponseReturnValue:
-    return _body(400, "Bad Request", say("web.too_deep")), 400
+    return _answer(400, say("web.too_deep"))
 
 
 def _fault(error: Exception) -> ResponseReturnValue:
     log_fault()
     # Flask-Login loads the user for every template, which would fail again without a database.
     g.setdefault("_login_user", AnonymousUserMixin())
-    code, name = (503, "Service Unavailable")
-    if not isinstance(error, STORAGE_ERRORS):
-        code, name = (500, "Internal Server Error")
-    return _body(code, name, render_template("messages/not_saved/sms.txt").strip()), code
+    code = 503 if isinstance(error, STORAGE_ERRORS) else 500
+    return _answer(code, render_template("messages/not_saved/sms.txt").strip())
 
 
-def _body(code: int, name: str, message: str, errors: Any = None) -> Any:
+def _answer(code: int, message: str | None, errors: Any = None) -> tuple[Any, int]:
     if request.path.startswith(API_PREFIX):
-        return jsonify(code=code, status=name, message=message, errors=errors or {})
-    return render_template("pages/error.html", code=code, message=message)
+        status = HTTP_STATUS_CODES[code]
+        return jsonify(code=code, status=status, message=message or "", errors=errors or {}), code
+    return render_template("pages/error.html", code=code, message=message or ""), code

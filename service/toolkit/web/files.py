@@ -1,8 +1,6 @@
 """Files coming in and going out."""
 
-from collections.abc import Callable
 from pathlib import PurePosixPath
-from typing import Any, TypeVar
 
 from flask import Response, abort, request
 from werkzeug.utils import secure_filename
@@ -10,8 +8,7 @@ from werkzeug.utils import secure_filename
 from service import limits
 from service.core.installation import Transaction
 from service.core.journal.models import Attachment
-
-View = TypeVar("View", bound=Callable[..., Any])
+from service.toolkit.web.access import View
 
 _SHOWN = {
     "application/pdf": ".pdf",

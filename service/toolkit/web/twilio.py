@@ -15,14 +15,12 @@ log = logging.getLogger(__name__)
 
 def signed_form() -> dict[str, str]:
     """The request's fields, once its signature is good."""
-    installation = current_installation()
-    tokens = filter(
-        None, (installation.settings.twilio_auth_token, installation.settings.twilio_old_auth_token)
-    )
+    settings = current_installation().settings
+    tokens = filter(None, (settings.twilio_auth_token, settings.twilio_old_auth_token))
     # Built from the public URL and the raw query: `request.url` is neither what Twilio called
     # behind a proxy, nor escaped as Twilio escaped it.
     query = request.query_string.decode("latin-1")
-    url = installation.url(request.path) + (f"?{query}" if query else "")
+    url = settings.public_url + request.path + (f"?{query}" if query else "")
     signature = request.headers.get("X-Twilio-Signature", "")
     if not any(RequestValidator(each).validate(url, request.form, signature) for each in tokens):
         if signature:
