@@ -8,7 +8,7 @@ from service.core.outbox.claims import DELIVERY_FAILED
 from service.core.providers.configured import real_carrier, real_senders
 from service.core.providers.sending import Senders
 from service.core.worker import Worker
-from service.desk.board import digest
+from service.desk.board import digest, overview
 from service.enforcement.cases import deadlines as case_clocks
 from service.enforcement.cases import reminders as case_reminders
 from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
@@ -38,7 +38,7 @@ from service.wetlands.permits import reminders as permit_reminders
 from service.wetlands.permits.lookup import PERMIT
 
 MORNING_JOBS: dict[str, timers.Job] = {
-    digest.DIGEST: digest.send_digests,
+    overview.DIGEST: digest.send_digests,
     **retention.MORNING_JOBS,
     **search.MORNING_JOBS,
 }
@@ -83,11 +83,5 @@ def create_worker(installation: Installation, senders: Senders | None = None) ->
     start_mornings(installation)
     search.hasten(installation)
     senders = senders or real_senders(installation.settings, installation.town.name)
-    return Worker(
-        installation,
-        senders,
-        HANDLERS,
-        BACKGROUND_JOBS,
-        Pulse(installation),
-        real_carrier(installation.settings),
-    )
+    carrier = real_carrier(installation.settings)
+    return Worker(installation, senders, HANDLERS, BACKGROUND_JOBS, Pulse(installation), carrier)

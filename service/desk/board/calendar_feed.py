@@ -79,9 +79,8 @@ def deadlines_as_ical(tx: Transaction) -> bytes:
 
     for key, owed in _events(tx):
         start = owed.due_on if owed.all_day else owed.due_at
-        summary, details = (
-            tx.phrase("feed", part, owed=owed) for part in ("summary", "description")
-        )
+        summary = tx.phrase("feed", "summary", owed=owed)
+        details = tx.phrase("feed", "description", owed=owed)
         add(key, start, summary, details, link_to(tx, owed.record))
     due_on = next_report_due(tx.today, tx.town.reporting)
     report = tx.phrase("desk", "yearly_report"), tx.phrase("feed", "report")

@@ -18,8 +18,6 @@ from service.toolkit.web.access import Role
 from service.town.accounts import actions
 from service.town.accounts.models import User
 
-__all__ = ["DIGEST", "choose", "gets_digest", "kinds_for", "last_digest", "send_digests"]
-
 _TOP = slice(0, 10)
 _BY_DEFAULT = (Role.ADMIN, Role.DPW, Role.CONSERVATION)
 

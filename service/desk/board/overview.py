@@ -128,18 +128,16 @@ def decisions(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Decisi
 
 
 def new(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Release]:
-    if not _has_releases(kinds):
-        return BoardSection([], 0)
     query = (
         sa.select(Release)
-        .where(Release.received_at > tx.now - RECENT)
+        .where(Release.received_at > tx.now - RECENT, is_among(Release.id, kinds))
         .order_by(Release.received_at.desc(), Release.id.desc())
     )
     return section_of(tx, query, part, selectinload(Release.confirmations))
 
 
 def other_texts(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[InboundText]:
-    if not _has_releases(kinds):
+    if kinds is not None and "release" not in kinds:
         return BoardSection([], 0)
     query = sa.select(InboundText).where(InboundText.listed_at.is_not(None))
     newest_first = query.order_by(InboundText.listed_at.desc(), InboundText.id.desc())
@@ -151,12 +149,9 @@ def all_texts(tx: Transaction, _kinds: Kinds, part: slice) -> BoardSection[Inbou
     return section_of(tx, query, part, joinedload(InboundText.record))
 
 
-def _has_releases(kinds: Kinds) -> bool:
-    return kinds is None or "release" in kinds
-
-
+Loader = Callable[[Transaction, Kinds, slice], BoardSection[Any]]
 #: The sections that have a page to themselves. The deadlines share one.
-LISTS: dict[str, Callable[[Transaction, Kinds, slice], BoardSection[Any]]] = {
+LISTS: dict[str, Loader] = {
     "unanswered": unanswered,
     "undelivered": undelivered,
     "decisions": decisions,

@@ -9,12 +9,11 @@ from flask import Blueprint, abort, current_app, g, redirect, render_template, r
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
-from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
 from service.desk.board import record_kinds
-from service.desk.board.open_deadlines import BoardSection, When, open_deadlines
-from service.desk.board.overview import LISTS, build_board
+from service.desk.board.open_deadlines import When, open_deadlines
+from service.desk.board.overview import LISTS, Loader, build_board
 from service.releases.inbound_sms.models import InboundText
 from service.releases.intake import report_release
 from service.releases.reporter_pages.report_form import once_for
@@ -48,20 +47,19 @@ def board() -> ResponseReturnValue:
 @blueprint.get("/deadlines")
 @allow(*STAFF)
 def deadlines() -> ResponseReturnValue:
-    kind, state = _chosen("kind", record_kinds.choices()), _chosen("state", list(When))
+    state = _chosen("state", list(When))
     whens = [When(state)] if state else []
-    with current_installation().reading() as tx:
-        found = open_deadlines(tx, record_kinds.narrowed_to(kind), _part(), *whens)
-        return _paged(tx, "pages/board/deadlines.html", found, kind=kind, state=state)
+    return _paged(
+        "pages/board/deadlines.html",
+        lambda tx, kinds, part: open_deadlines(tx, kinds, part, *whens),
+        state=state,
+    )
 
 
 @blueprint.get("/board/<name>")
 @allow(*STAFF)
 def whole_section(name: str) -> ResponseReturnValue:
-    load, kind = LISTS.get(name) or abort(404), _chosen("kind", record_kinds.choices())
-    with current_installation().reading() as tx:
-        found = load(tx, record_kinds.narrowed_to(kind), _part())
-        return _paged(tx, "pages/board/board_section.html", found, kind=kind, name=name)
+    return _paged("pages/board/board_section.html", LISTS.get(name) or abort(404), name=name)
 
 
 @blueprint.get("/go/<reference>")
@@ -88,37 +86,33 @@ def _chosen(name: str, choices: Sequence[str]) -> str | None:
     return value or None
 
 
-def _page_number() -> int:
-    typed = request.args.get("page", "1")
+def _paged(template: str, load: Loader, **chosen: Any) -> ResponseReturnValue:
+    kind, typed = _chosen("kind", record_kinds.choices()), request.args.get("page", "1")
     if not re.fullmatch("[1-9][0-9]{0,5}", typed):
         abort(422, say("desk.bad_page"))
-    return int(typed)
+    page = int(typed)
+    part = slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE)
 
-
-def _part() -> slice:
-    return slice((_page_number() - 1) * PAGE_SIZE, _page_number() * PAGE_SIZE)
-
-
-def _paged(
-    tx: Transaction, template: str, found: BoardSection[Any], **chosen: Any
-) -> ResponseReturnValue:
     def url_of(page: int) -> str:
-        return url_for(str(request.endpoint), page=page, **chosen)
+        return url_for(str(request.endpoint), page=page, kind=kind, **chosen)
 
-    if not found.rows and _page_number() > 1:
-        # The list has shrunk since the link was made.
-        return redirect(url_of(1))
-    records = [row.record for row in found.rows if not isinstance(row, InboundText)]
-    return render_template(
-        template,
-        found=found,
-        gists=record_kinds.gists(tx, records),
-        kinds=record_kinds.choices(),
-        page=_page_number(),
-        pages=math.ceil(found.total / PAGE_SIZE),
-        url_of=url_of,
-        **chosen,
-    )
+    with current_installation().reading() as tx:
+        found = load(tx, record_kinds.narrowed_to(kind), part)
+        if not found.rows and page > 1:
+            # The list has shrunk since the link was made.
+            return redirect(url_of(1))
+        records = [row.record for row in found.rows if not isinstance(row, InboundText)]
+        return render_template(
+            template,
+            found=found,
+            gists=record_kinds.gists(tx, records),
+            kind=kind,
+            kinds=record_kinds.choices(),
+            page=page,
+            pages=math.ceil(found.total / PAGE_SIZE),
+            url_of=url_of,
+            **chosen,
+        )
 
 
 @blueprint.route("/log", methods=["GET", "POST"])

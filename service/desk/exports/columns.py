@@ -114,18 +114,15 @@ def _release_rows(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Valu
 def deadlines(tx: Transaction) -> Listing:
     """Of every kind of record, the newest record first."""
     ids = tx.session.scalars(sa.select(Record.id).order_by(Record.id.desc())).all()
-    renderer = tx.installation.renderer
 
     @cache
     def named(kind: str, occurrence: str, required: bool) -> str:
-        return renderer.phrase("obligations", kind, occurrences=[occurrence], required=required)
+        return tx.phrase("obligations", kind, occurrences=[occurrence], required=required)
 
     def load(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Value]]:
         query = sa.select(Obligation).options(joinedload(Obligation.record))
-        query = query.where(Obligation.record_id.in_(ids))
-        for row in tx.session.scalars(
-            query.order_by(Obligation.record_id.desc(), Obligation.position)
-        ):
+        query = query.order_by(Obligation.record_id.desc(), Obligation.position)
+        for row in tx.session.scalars(query.where(Obligation.record_id.in_(ids))):
             yield (
                 *(row.record.reference, row.record.kind, row.kind, row.occurrence),
                 named(row.kind, row.occurrence, row.required),

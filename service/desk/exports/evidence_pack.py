@@ -73,10 +73,8 @@ def write_pack(installation: Installation, dossier: Dossier, maker: str, target:
         )
         put(f"{reference}-evidence.pdf", pdf)
         put("journal.json", json.dumps(list(map(_journal, dossier.parts)), indent=1).encode())
-        put(
-            "README.txt",
-            f"{installation.renderer.render('documents/pack_note.txt', **context)}\n".encode(),
-        )
+        note = installation.renderer.render("documents/pack_note.txt", **context)
+        put("README.txt", f"{note}\n".encode())
         put("SHA256SUMS", "".join(f"{sums[path]}  {path}\n" for path in sorted(sums)).encode())
 
 

@@ -56,9 +56,8 @@ def _release(tx: Transaction, record: Record) -> ExportFacts:
         "linked": [each.reference for each in group if each is not release],
     }
     # A note may name whoever else reported the spill, or was paged in the same summary.
-    return ExportFacts(
-        "release", context, _reporters(tx, group + releases_under(tx, release.alert_id))
-    )
+    personal = _reporters(tx, group + releases_under(tx, release.alert_id))
+    return ExportFacts("release", context, personal)
 
 
 def _facility(tx: Transaction, record: Record) -> ExportFacts:
@@ -82,13 +81,7 @@ def _case(tx: Transaction, record: Record) -> ExportFacts:
         personal.add(complaint.name, complaint.phone, complaint.email)
     for party in filter(None, (file.violator, file.owner)):
         personal.add(party.phone, party.email)
-    context = {
-        "file": file,
-        "source": file.source and file.source.reference,
-        "standing": (standing := standing_of(tx, file)),
-        "balance": standing.account.balance,
-        "events": _events(tx, file),
-    }
+    context = {"file": file, "standing": standing_of(tx, file), "events": _events(tx, file)}
     return ExportFacts("case", context, personal)
 
 
@@ -97,11 +90,8 @@ def _permit(tx: Transaction, record: Record) -> ExportFacts:
     personal.add(file.applicant_email, file.applicant_phone, file.owner_email)
     for party in filter(None, (file.applicant, file.owner)):
         personal.add(party.phone, party.email)
-    context = {
-        "file": file,
-        "standing": permits.standing_of(tx, file),
-        "events": _events(tx, file),
-    }
+    standing = permits.standing_of(tx, file)
+    context = {"file": file, "standing": standing, "events": _events(tx, file)}
     return ExportFacts("permit", context, personal)
 
 

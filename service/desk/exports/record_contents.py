@@ -46,17 +46,11 @@ class ExportedFile:
 
 
 @dataclass(frozen=True)
-class Deadline:
-    owed: Obligation
-    #: The first message that told the body, if that is how it was met.
-    met_by: Message | None
-
-
-@dataclass(frozen=True)
 class Dossier:
     now: datetime
     facts: ExportFacts
-    deadlines: list[Deadline]
+    #: Each with the first message that told the body, if that is how it was met.
+    deadlines: list[tuple[Obligation, Message | None]]
     parts: list[Part]
     files: list[ExportedFile]
 
@@ -71,7 +65,7 @@ def gather(tx: Transaction, record: Record) -> Dossier:
         records.append(tx.session.get_one(Record, record.bundled_in))
     parts = [_part(tx, each) for each in records]
     messages = [message for part in parts for message, _ in part.messages]
-    deadlines = [Deadline(each, _met_by(each, messages)) for each in obligations_of(tx, record.id)]
+    deadlines = [(each, _met_by(each, messages)) for each in obligations_of(tx, record.id)]
     return Dossier(tx.now, facts_of(tx, record), deadlines, parts, _files(tx, record))
 
 

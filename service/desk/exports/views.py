@@ -43,31 +43,20 @@ def index() -> ResponseReturnValue:
 @allow(*STAFF)
 def releases(format: str) -> ResponseReturnValue:
     filters = Filters.from_args(request.args)
-    return _download(lambda tx: columns.releases(tx, matching(tx, filters)), format)
+    return spreadsheet(lambda tx: columns.releases(tx, matching(tx, filters)), format)
 
 
-@blueprint.get(f"/exports/cases.{_FORMAT}")
 @allow(*STAFF)
-def cases(format: str) -> ResponseReturnValue:
-    return _download(columns.cases, format)
+def spreadsheet(build: Callable[[Transaction], Listing], format: str) -> Response:
+    installation = current_installation()
+    with installation.reading() as tx:
+        listing = build(tx)
+    return download(installation, listing, format, f"{listing.title.lower()}-{tx.today}")
 
 
-@blueprint.get(f"/exports/deadlines.{_FORMAT}")
-@allow(*STAFF)
-def deadlines(format: str) -> ResponseReturnValue:
-    return _download(columns.deadlines, format)
-
-
-@blueprint.get(f"/exports/facilities.{_FORMAT}")
-@allow(*STAFF)
-def facilities(format: str) -> ResponseReturnValue:
-    return _download(columns.facilities, format)
-
-
-@blueprint.get(f"/exports/contacts.{_FORMAT}")
-@allow(*STAFF)
-def contacts(format: str) -> ResponseReturnValue:
-    return _download(columns.contacts, format)
+for build in (columns.cases, columns.deadlines, columns.facilities, columns.contacts):
+    rule = f"/exports/{build.__name__}.{_FORMAT}"
+    blueprint.add_url_rule(rule, build.__name__, spreadsheet, defaults={"build": build})
 
 
 @blueprint.post("/records/<reference>/evidence")
@@ -104,13 +93,6 @@ def public_copy(reference: str) -> ResponseReturnValue:
     # A browser's viewer cannot always save the answer to a POST.
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
-
-
-def _download(build: Callable[[Transaction], Listing], format: str) -> Response:
-    installation = current_installation()
-    with installation.reading() as tx:
-        listing = build(tx)
-    return download(installation, listing, format, f"{listing.title.lower()}-{tx.today}")
 
 
 def _dossier_or_404(tx: Transaction, reference: str) -> Dossier:

@@ -50,11 +50,11 @@ def held(tx: Transaction, token: str, actor: str) -> Upload | None:
     return upload if is_theirs else None
 
 
-def confirm(tx: Transaction, upload: Upload, plan: Plan, seen: str, actor: str) -> None:
+def confirm(tx: Transaction, upload: Upload, plan: Plan, seen: str) -> None:
     """`seen` is the fingerprint of the plan that was shown."""
     if plan.fingerprint != seen:
         raise Refusal.worded(tx.phrase("imports", "stale", kind=upload.kind))
-    plan.carry_out(actor)
+    plan.carry_out(upload.actor)
     upload.outcome, upload.content = plan.counts, b""
 
 

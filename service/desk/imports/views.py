@@ -66,38 +66,28 @@ def sample(name: str) -> ResponseReturnValue:
     return response
 
 
-@blueprint.get("/<token>")
+@blueprint.route("/<token>", methods=["GET", "POST"])
 @allow(*DESK)
-def preview(token: str, refused: str = "") -> ResponseReturnValue:
-    installation = current_installation()
+def preview(token: str) -> ResponseReturnValue:
+    installation, refused = current_installation(), ""
     with installation.reading() as tx:
         upload = _upload_or_404(tx, token)
     if upload.outcome:
         return _done(upload)
     make_plan = read(upload.kind, upload.content, replace=upload.replace)
+    if request.method == "POST":
+        try:
+            with installation.writing() as tx:
+                # A second press may have been waiting for the first one's lock.
+                if not (current := _upload_or_404(tx, token)).outcome:
+                    pending_files.confirm(tx, current, make_plan(tx), request.form.get("seen", ""))
+            return _done(current)
+        except Refusal as refusal:
+            refused = str(refusal)
     with installation.reading() as tx:
         plan = make_plan(tx)
     page = render_template("pages/imports/preview.html", upload=upload, plan=plan, refused=refused)
     return page, 422 if refused else 200
-
-
-@blueprint.post("/<token>")
-@allow(*DESK)
-def confirm(token: str) -> ResponseReturnValue:
-    installation = current_installation()
-    with installation.reading() as tx:
-        upload = _upload_or_404(tx, token)
-    if not upload.outcome:
-        make_plan = read(upload.kind, upload.content, replace=upload.replace)
-        try:
-            with installation.writing() as tx:
-                # A second press may have been waiting for the first one's lock.
-                if not (upload := _upload_or_404(tx, token)).outcome:
-                    seen = request.form.get("seen", "")
-                    pending_files.confirm(tx, upload, make_plan(tx), seen, actor())
-        except Refusal as refusal:
-            return preview(token, str(refusal))
-    return _done(upload)
 
 
 def _upload_or_404(tx: Transaction, token: str) -> Upload:

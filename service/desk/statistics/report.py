@@ -45,6 +45,9 @@ class PeriodReport:
         text = self.renderer.phrase("report_sections", f"{section.key}_{part}", **context)
         return [" ".join(line.split()) for line in text.split("¶") if line.strip()]
 
+    def all_words(self, part: str) -> list[str]:
+        return [line for section in self.sections for line in self.words(section, part)]
+
 
 def build_report(tx: Transaction, period: Period, only: str | None = None) -> PeriodReport:
     """With `only`, it has that one section, or none if there is no such."""

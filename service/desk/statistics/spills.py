@@ -143,12 +143,7 @@ def _fold(reports: list[CountedReport], at: datetime) -> CountedSpill:
 
 
 #: The columns that make an `Owed`.
-OWED: tuple[Any, ...] = (
-    Obligation.due_at,
-    Obligation.met_at,
-    Obligation.waived_at,
-    Obligation.required,
-)
+OWED = [getattr(Obligation, name) for name in Owed._fields]
 
 
 def deadlines_of(

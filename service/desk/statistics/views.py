@@ -7,16 +7,16 @@ from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.desk.statistics.periods import arguments, asked_period, offered
+from service.desk.statistics.periods import arguments, asked_period, offered_years
 from service.desk.statistics.report import build_report, draw
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.files import file_response
-from workflows.releases.statistics import Period
+from service.toolkit.web.forms import form_page
+from service.toolkit.web.lists import PAGE_SIZE
+from workflows.releases.statistics import Period, report_due_on, year_to_report
 
 blueprint = Blueprint("reports", __name__, url_prefix="/staff/reports")
-
-PAGE_SIZE = 50
 
 
 @blueprint.get("")
@@ -25,15 +25,17 @@ def index() -> ResponseReturnValue:
     with current_installation().reading() as tx:
         form = asked_period(tx)
         report = None if form.errors else build_report(tx, form.period)
-        page = render_template(
+        ended = year_to_report(tx.today, tx.town.reporting)
+        return form_page(
             "pages/statistics/index.html",
-            form=form,
-            offer=offered(tx),
+            form,
+            years=offered_years(tx, ended),
+            to_report=ended,
+            due_on=ended and report_due_on(ended, tx.town.reporting),
             report=report,
             drawings=draw(tx, report) if report else {},
             arguments=arguments,
         )
-    return page, 422 if form.errors else 200
 
 
 @blueprint.get("/report.pdf")

@@ -70,9 +70,8 @@ def _outcome(order: Order, standing: CaseStatus) -> str:
         return "order_overtaken"
     if standing.closing:
         return "order_case_closed"
-    return (
-        "order_overdue" if order.deadline and order.deadline < standing.as_of else "order_running"
-    )
+    is_overdue = order.deadline and order.deadline < standing.as_of
+    return "order_overdue" if is_overdue else "order_running"
 
 
 def _suspensions(tx: Transaction, period: Period) -> dict[str, Figure]:

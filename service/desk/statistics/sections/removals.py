@@ -64,8 +64,5 @@ def _figures(cases: Sequence[CountedCase], period: Period, end: date) -> dict[st
             lines["still_open"].append(line)
             lines["open_too_long"] += [line] if is_over else []
     counted = ("found", "removed_late", "closed_unremoved", "still_open", "open_too_long")
-    return (
-        {key: count(lines[key]) for key in counted}
-        | {"removed": count(took)}
-        | spread(took, "days")
-    )
+    counts = {key: count(lines[key]) for key in counted}
+    return counts | {"removed": count(took)} | spread(took, "days")
