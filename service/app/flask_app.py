@@ -60,17 +60,8 @@ _FEATURES = (
     *(signing_in, invitations, own_account, accounts),
     *(report_form, private_page, responders, texts, voice_calls, delivery_receipts),
     *(desk, desk_release, alert_views, calendar_views, contacts, health, places, linking),
-    *(
-        feed_views,
-        follow_up_views,
-        search,
-        register,
-        operator_views,
-        match_views,
-        retention,
-        attestation_views,
-    ),
-    *(hold_views, disposal_views, other_business),
+    *(feed_views, follow_up_views, search, register, operator_views, match_views),
+    *(retention, attestation_views, hold_views, disposal_views, other_business),
     *(reports, exports, uploads),
     *(cases, case_papers, complain, complaints, exempt, exemptions, authority, parties),
     *(permits, permit_papers, views, apply, applicant),
@@ -85,59 +76,46 @@ class _App(Flask):
 
 
 def create_app(installation: Installation, *more: Blueprint) -> Flask:
-    app = _App(
-        "spillwire",
-        root_path=str(TEMPLATES),
-        static_folder=TEMPLATES / "static",
-    )
+    settings, renderer = installation.settings, installation.renderer
+    app = _App("spillwire", root_path=str(TEMPLATES), static_folder=TEMPLATES / "static")
     app.extensions["spillwire"] = installation
     app.config.update(
-        SECRET_KEY=cookie_key(installation.settings),
+        SECRET_KEY=cookie_key(settings),
         SESSION_COOKIE_NAME="spillwire",
         MAX_CONTENT_LENGTH=limits.BODY_BYTES,
         MAX_FORM_MEMORY_SIZE=limits.BODY_BYTES,
         MAX_FORM_PARTS=limits.FORM_PARTS,
         BOOTSTRAP_SERVE_LOCAL=True,
-    )
-    app.jinja_loader = LOADER
-    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.jinja_env.filters.update(filters(installation.town))
-    app.jinja_env.globals.update(
-        town=installation.town, settings=installation.settings, limits=limits, may=_may
-    )
-    app.jinja_env.globals.update(
-        phrase=installation.renderer.phrase, told=installation.renderer.told
-    )
-    Bootstrap5(app)
-
-    for blueprint in (*(feature.blueprint for feature in _FEATURES), *more):
-        app.register_blueprint(blueprint)
-    api = _api(app, installation)
-    for feature in (releases_api, cases_api, permits_api):
-        api.register_blueprint(feature.blueprint)
-    # First, since Flask finishes a response in the reverse order.
-    headers.install(app, installation.settings)
-    large_requests.install(app, keeping_words_of=("reporting.report", "complain.form"))
-    gate.install(app, installation)
-    errors.install(app)
-    behind_proxies = ProxyFix(app.wsgi_app, x_for=installation.settings.proxies, x_proto=0)
-    app.wsgi_app = Mounted(behind_proxies, installation.settings.path_prefix)  # type: ignore[method-assign]
-    return app
-
-
-def _api(app: Flask, installation: Installation) -> Api:
-    app.config.update(
         API_TITLE="Spillwire",
         API_VERSION=version("spillwire"),
         OPENAPI_VERSION="3.1.0",
         OPENAPI_URL_PREFIX=API_PREFIX,
         API_SPEC_OPTIONS={
-            "servers": [{"url": installation.settings.public_url}],
+            "servers": [{"url": settings.public_url}],
             "security": [{"token": []}],
             "components": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
         },
     )
-    return Api(app)
+    app.jinja_loader = LOADER
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.filters.update(filters(installation.town))
+    app.jinja_env.globals.update(town=installation.town, settings=settings, limits=limits)
+    app.jinja_env.globals.update(may=_may, phrase=renderer.phrase, told=renderer.told)
+    Bootstrap5(app)
+
+    for blueprint in (*(feature.blueprint for feature in _FEATURES), *more):
+        app.register_blueprint(blueprint)
+    api = Api(app)
+    for feature in (releases_api, cases_api, permits_api):
+        api.register_blueprint(feature.blueprint)
+    # First, since Flask finishes a response in the reverse order.
+    headers.install(app, settings)
+    large_requests.install(app, keeping_words_of=("reporting.report", "complain.form"))
+    gate.install(app, installation)
+    errors.install(app)
+    behind_proxies = ProxyFix(app.wsgi_app, x_for=settings.proxies, x_proto=0)
+    app.wsgi_app = Mounted(behind_proxies, settings.path_prefix)  # type: ignore[method-assign]
+    return app
 
 
 def _may(endpoint: str) -> bool:

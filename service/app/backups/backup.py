@@ -11,7 +11,6 @@ from pathlib import Path
 from service import limits
 from service.app.backups import archive, verify
 from service.app.backups.swap_in import COOKIE_KEY, DATABASE, DATABASE_FILES, put_in_place
-from service.app.backups.verify import verify_records
 from service.core import migrations
 from service.core.errors import Refusal
 from service.core.settings import Settings
@@ -73,7 +72,7 @@ def _fault_in(folder: Path, settings: Settings) -> str | None:
             verify.check_integrity(folder)
             if readable:
                 with installation.reading() as tx:
-                    verify_records(tx)
+                    verify.verify_records(tx)
         except Refusal as fault:
             return str(fault)
     return None

@@ -10,7 +10,6 @@ import sqlalchemy as sa
 
 from service.app.backups import archive, verify
 from service.app.backups.swap_in import install
-from service.app.backups.verify import verify_records
 from service.core import migrations
 from service.core.errors import Refusal
 from service.core.outbox.models import UNSENT, Message
@@ -43,9 +42,8 @@ def restore_backup(settings: Settings, file: Path, now: datetime, *, overwrite: 
     except Refusal as error:
         raise Refusal("backups.not_restored", file=file, error=error) from error
     except (sqlite3.Error, sa.exc.DBAPIError) as error:
-        raise Refusal(
-            "backups.restore_failed", file=file, error=getattr(error, "orig", error)
-        ) from error
+        cause = getattr(error, "orig", error)
+        raise Refusal("backups.restore_failed", file=file, error=cause) from error
     return Restored(manifest, schema, unsent, aside)
 
 
@@ -64,6 +62,6 @@ def _migrate_and_verify(folder: Path, settings: Settings) -> int:
         # Given a configuration, `migrate` installs any missing trigger on a current schema too.
         migrations.migrate(installation.database, installation.town, migrations.alembic_config())
         with installation.reading() as tx:
-            verify_records(tx)
+            verify.verify_records(tx)
             unsent = sa.select(sa.func.count()).where(Message.status.in_(UNSENT))
             return tx.session.scalars(unsent).one()

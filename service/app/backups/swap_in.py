@@ -105,16 +105,13 @@ def _open_alone(path: Path) -> sqlite3.Connection:
 
 
 def _has_data(live: sqlite3.Connection) -> bool:
+    # The search index is derived, and has rows of its own even when it is empty.
     tables = live.execute(
-        "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"
+        "SELECT name FROM sqlite_master WHERE type = 'table'"
+        " AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'search_*'"
     ).fetchall()
-    quoted = (name.replace('"', '""') for (name,) in tables if _is_data(name))
+    quoted = (name.replace('"', '""') for (name,) in tables if name not in _NOT_DATA)
     return any(live.execute(f'SELECT 1 FROM "{name}" LIMIT 1').fetchall() for name in quoted)
-
-
-def _is_data(table: str) -> bool:
-    """The search index is derived, and has rows of its own even when it is empty."""
-    return table not in _NOT_DATA and not table.startswith("search_")
 
 
 def _make_aside(data_dir: Path, now: datetime, holding: str, overwrite: bool) -> Path:

@@ -35,13 +35,11 @@ def verify_records(tx: Transaction) -> int:
 
 def write_heads(folder: Path, file: Path) -> int:
     """A line for each journal; returns how many. Plain SQL, since the schema may be any age."""
-    count = 0
     query = "SELECT reference, journal_length, journal_head FROM records ORDER BY reference"
-    with closing(sqlite3.connect(folder / DATABASE)) as copy, file.open("wb") as lines:
-        for reference, length, head in copy.execute(query):
-            lines.write(f"{reference} {length} {head}\n".encode())
-            count += 1
-    return count
+    with closing(sqlite3.connect(folder / DATABASE)) as copy:
+        rows = copy.execute(query).fetchall()
+    file.write_bytes("".join(f"{name} {length} {head}\n" for name, length, head in rows).encode())
+    return len(rows)
 
 
 def schema_of(folder: Path) -> str:

@@ -9,7 +9,11 @@ from service import limits
 from service.app.cli.installation import ACTOR, open_installation
 from service.app.cli.rotate_secrets import rotate
 from service.core.errors import Refusal
+from workflows.common.addresses import AddressError, parse_email
+from workflows.common.text import one_line
 
+_name = click.argument("name", type=one_line)
+_email = click.argument("email", type=lambda typed: one_line(typed).lower())
 _role = click.option(
     "--role",
     required=True,
@@ -23,30 +27,27 @@ def token() -> None:
 
 
 @token.command("create")
-@click.argument("name")
+@_name
 @_role
 def create_token(name: str, role: str) -> None:
     """Make a token, and print it as the last line."""
     from service.toolkit.web.access import Role
     from service.town.accounts import actions
-    from workflows.common.text import one_line
 
-    if not one_line(name):
+    if not name:
         raise Refusal("commands.name_the_token")
     with open_installation().writing() as tx:
-        made = actions.create_token(tx, one_line(name), Role(role), ACTOR)
+        made = actions.create_token(tx, name, Role(role), ACTOR)
     click.echo("Keep this token safe. It cannot be shown again.", err=True)
     click.echo(made)
 
 
 @token.command("revoke")
-@click.argument("name")
+@_name
 def revoke_token(name: str) -> None:
     """Revoke every token of that name."""
     from service.town.accounts import actions
-    from workflows.common.text import one_line
 
-    name = one_line(name)
     with open_installation().writing() as tx:
         if not (tokens := actions.live_tokens(tx, name)):
             raise Refusal("commands.no_token", name=name)
@@ -69,7 +70,6 @@ def create_user(email: str, role: str, password_stdin: bool) -> None:
     from service.app.flask_app import create_app
     from service.toolkit.web.access import Role
     from service.town.accounts import actions, passwords
-    from workflows.common.addresses import AddressError, parse_email
 
     try:
         email = parse_email(email)
@@ -89,18 +89,13 @@ def create_user(email: str, role: str, password_stdin: bool) -> None:
 
 
 @user.command("reset-password")
-@click.argument("email")
+@_email
 def reset_password(email: str) -> None:
     """Print a new password as the last line, for someone whom no e-mailed link can reach."""
     from service.app.flask_app import create_app
     from service.town.accounts import actions, passwords
-    from workflows.common.text import one_line
 
-    email, password, installation = (
-        one_line(email).lower(),
-        secrets.token_urlsafe(15),
-        open_installation(),
-    )
+    password, installation = secrets.token_urlsafe(15), open_installation()
     with create_app(installation).app_context():
         hashed = passwords.hashed(password)
     with installation.writing() as tx:
@@ -114,13 +109,11 @@ def reset_password(email: str) -> None:
 
 
 @user.command("reset-second-factor")
-@click.argument("email")
+@_email
 def reset_second_factor(email: str) -> None:
     """Let someone who has lost their authenticator sign in by password."""
     from service.town.accounts import actions, passwords
-    from workflows.common.text import one_line
 
-    email = one_line(email).lower()
     with open_installation().writing() as tx:
         if not (found := actions.find_user(tx, email)):
             raise Refusal("commands.no_account", email=email)

@@ -9,11 +9,10 @@ from pathlib import Path
 import click
 
 from service import limits
-from service.app.cli.imports import import_
+from service.app.cli.imports import file_argument, import_
 from service.app.cli.installation import open_installation
+from service.core.clock import Clock
 from service.core.errors import Refusal
-
-_file = click.argument("file", type=click.Path(path_type=Path, readable=False))
 
 
 @click.command()
@@ -54,11 +53,10 @@ def verify() -> None:
 
 
 @click.command()
-@_file
+@file_argument
 def backup(file: Path) -> None:
     """Write the whole installation to one file. The service may keep running."""
     from service.app.backups.backup import take_backup
-    from service.core.clock import Clock
     from service.core.settings import read_settings
 
     # Stopped by a scheduler, it still removes its working copy.
@@ -72,12 +70,11 @@ def backup(file: Path) -> None:
 
 
 @click.command()
-@_file
+@file_argument
 @click.option("--overwrite", is_flag=True, help="Replace existing data, which is kept aside.")
 def restore(file: Path, overwrite: bool) -> None:
     """Check a backup, and make it this installation's data. Stop the service first."""
     from service.app.backups.restore import restore_backup
-    from service.core.clock import Clock
     from service.core.settings import read_settings
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -13,7 +13,7 @@ from service.core.glossary import say
 if TYPE_CHECKING:
     from service.places.shapes.storing import ImportedShapes
 
-_file = click.argument("file", type=click.Path(path_type=Path, readable=False))
+file_argument = click.argument("file", type=click.Path(path_type=Path, readable=False))
 _crs = click.option("--crs", help="The coordinate system, such as EPSG:26986. Overrules the file.")
 _member = click.option("--member", help="Which shapefile of the archive to read.")
 
@@ -24,7 +24,7 @@ def import_() -> None:
 
 
 @import_.command()
-@_file
+@file_argument
 @click.option("--replace", is_flag=True, help="Also retire the contacts that the file lacks.")
 def contacts(file: Path, replace: bool) -> None:
     """Add or update contacts, by body and name."""
@@ -32,7 +32,7 @@ def contacts(file: Path, replace: bool) -> None:
 
 
 @import_.command()
-@_file
+@file_argument
 @click.option("--replace", is_flag=True, help="Also retire the facilities that the file lacks.")
 def facilities(file: Path, replace: bool) -> None:
     """Add or update facilities and the people who report for them, by name and address."""
@@ -40,7 +40,7 @@ def facilities(file: Path, replace: bool) -> None:
 
 
 @import_.command()
-@_file
+@file_argument
 @click.option("--replace", is_flag=True, help="Also remove the addresses that the file lacks.")
 def addresses(file: Path, replace: bool) -> None:
     """Add or move address points."""
@@ -56,7 +56,7 @@ def addresses(file: Path, replace: bool) -> None:
 
 
 @import_.command()
-@_file
+@file_argument
 @click.option("--replace", is_flag=True, help="Also forget all that earlier files said.")
 def materials(file: Path, replace: bool) -> None:
     """Add to the built-in materials, by name."""
@@ -77,7 +77,7 @@ def materials(file: Path, replace: bool) -> None:
 
 
 @import_.command()
-@_file
+@file_argument
 @click.option("--town", help="The town that they are in. Without it, the file's CITY.")
 @_crs
 @_member
@@ -91,7 +91,7 @@ def parcels(file: Path, **options: Any) -> None:
 
 
 @import_.command()
-@_file
+@file_argument
 @click.option("--name", help="What staff see it called. Without it, the file's name.")
 @click.option(
     "--kind",

@@ -34,7 +34,7 @@ def serve(host: str, port: int) -> None:
     from service.app.wiring import create_worker
 
     installation = open_installation(port=port)
-    _listen(create_app(installation), host, port, create_worker(installation), warn_of=installation)
+    _listen(create_app(installation), host, port, create_worker(installation))
 
 
 @click.command()
@@ -45,7 +45,7 @@ def web(host: str, port: int) -> None:
     from service.app.flask_app import create_app
 
     installation = open_installation(migrating=False, port=port)
-    _listen(create_app(installation), host, port, warn_of=installation)
+    _listen(create_app(installation), host, port)
 
 
 @click.command()
@@ -94,7 +94,7 @@ def demo(port: int, year: bool) -> None:
     if year:
         click.echo("Playing a year of invented records. This can take half a minute.")
     with open_demo(port, year=year) as sandbox:
-        _listen(sandbox.app, "127.0.0.1", port, sandbox.worker, path="/demo")
+        _listen(sandbox.app, "127.0.0.1", port, sandbox.worker, is_demo=True)
 
 
 def _warn(installation: "Installation") -> None:
@@ -105,18 +105,11 @@ def _warn(installation: "Installation") -> None:
         for trouble in setup_troubles(tx):
             log.warning("%s", trouble)
         if not has_administrator(tx):
-            log.warning(
-                "%s", installation.renderer.render("messages/doctor.txt", kind="no_administrator")
-            )
+            log.warning("%s", tx.render("messages/doctor.txt", kind="no_administrator"))
 
 
 def _listen(
-    app: "Flask",
-    host: str,
-    port: int,
-    worker: "Worker | None" = None,
-    path: str = "/report",
-    warn_of: "Installation | None" = None,
+    app: "Flask", host: str, port: int, worker: "Worker | None" = None, *, is_demo: bool = False
 ) -> None:
     from service.toolkit.web.server import create_server
     from workflows.triage import triage
@@ -128,10 +121,10 @@ def _listen(
     except (OSError, ValueError) as error:
         raise Refusal("commands.cannot_listen", host=host, port=port, error=error) from error
     # Once the port is ours, so that a failure to start is the only thing said.
-    if warn_of:
-        _warn(warn_of)
+    if not is_demo:
+        _warn(app.extensions["spillwire"])
     with _running(worker):
-        print(f"Spillwire is at http://{host}:{port}{path}", flush=True)
+        print(f"Spillwire is at http://{host}:{port}/{'demo' if is_demo else 'report'}", flush=True)
         server.run()
 
 

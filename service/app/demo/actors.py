@@ -2,20 +2,20 @@
 
 import secrets
 from datetime import timedelta
+from functools import partial
 
 import sqlalchemy as sa
 
 from service.app.demo.invented import CLERK, INVENTED
 from service.app.demo.sandbox import SandboxMessage
 from service.app.demo.worker import DemoWorker
-from service.core.installation import Installation
+from service.core.installation import Installation, Transaction
 from service.core.providers.sending import Channel
 from service.releases import confirmations
 from service.releases.inbound_sms.models import InboundText
 from service.releases.inbound_sms.receiving import IncomingText, receive_text
 from service.releases.intake import Report, report_release
 from service.releases.models import Release
-from service.releases.responders.voice_calls import press_key
 from workflows.town.profile import Via
 
 _REPORTED_BY = {Via.WEB: "the reporter", Via.API: "Dispatch software (invented)"}
@@ -26,13 +26,9 @@ def send_text(installation: Installation, phone: str, body: str) -> int | None:
     sid = f"sandbox-{secrets.token_hex(16)}"
     with installation.writing() as tx:
         replies = receive_text(tx, IncomingText(sid, phone, body))
-        tx.session.add(
-            SandboxMessage(at=tx.now, channel=Channel.SMS, address=phone, text=body, own=True)
-        )
-        for reply in replies:
-            tx.session.add(
-                SandboxMessage(at=tx.now, channel=Channel.SMS, address=phone, text=reply)
-            )
+        sms = partial(SandboxMessage, at=tx.now, channel=Channel.SMS, address=phone)
+        tx.session.add(sms(text=body, own=True))
+        tx.session.add_all(sms(text=reply) for reply in replies)
         return tx.session.scalar(sa.select(InboundText.record_id).filter_by(sid=sid))
 
 
@@ -40,19 +36,17 @@ def report(installation: Installation, said: Report) -> int | None:
     if said.via is Via.TEXT:
         release_id = send_text(installation, said.reporter_phone, said.description)
         if said.reporter_responsible is not None:
-            send_text(
-                installation, said.reporter_phone, "MINE" if said.reporter_responsible else "SAW"
-            )
+            answer = "MINE" if said.reporter_responsible else "SAW"
+            send_text(installation, said.reporter_phone, answer)
         return release_id
     actor = _REPORTED_BY.get(said.via, CLERK)
     with installation.writing() as tx:
         return report_release(tx, said, actor).id
 
 
-def confirm(installation: Installation, release_id: int | None, name: str) -> None:
-    with installation.writing() as tx:
-        release = tx.session.get_one(Release, release_id)
-        confirmations.confirm(tx, release, INVENTED.statements[name], "link", "the reporter")
+def confirm(tx: Transaction, release_id: int | None, name: str) -> None:
+    release = tx.session.get_one(Release, release_id)
+    confirmations.confirm(tx, release, INVENTED.statements[name], "link", "the reporter")
 
 
 def acknowledge(worker: DemoWorker, release_id: int | None) -> None:
@@ -67,10 +61,3 @@ def acknowledge(worker: DemoWorker, release_id: int | None) -> None:
         if contact.step == 1 and contact.body in installation.town.escalation.must_acknowledge:
             worker.run_until(installation.clock.now() + timedelta(minutes=1))
             send_text(installation, contact.phone, f"ACK {reference}")
-
-
-def press_one(installation: Installation, item_id: int) -> None:
-    with installation.writing() as tx:
-        call = tx.session.get_one(SandboxMessage, item_id)
-        if call.message_id and not call.spoken_back:
-            call.spoken_back = press_key(tx, call.message_id, "1")

@@ -2,12 +2,13 @@
 
 import secrets
 from datetime import datetime, time, timedelta
+from functools import partial
 
 import msgspec
 
 from service.app.demo import actors, commission, land, year
 from service.app.demo.invented import AGENT, CLERK, INVENTED
-from service.app.demo.progress import Story, bookmark
+from service.app.demo.progress import Story
 from service.app.demo.timeline import Timeline
 from service.app.demo.worker import DemoWorker
 from service.core.installation import Installation, Transaction
@@ -49,14 +50,9 @@ def found_town(installation: Installation) -> None:
 
 def _appoint(tx: Transaction, user: User, bylaw: str) -> None:
     """In office for a year already, so that a visitor can date a paper in the past."""
-    appoint_commissioner(
-        tx,
-        user.id,
-        bylaw=bylaw,
-        name=next(each.name for each in INVENTED.contacts if each.email == user.email),
-        from_on=tx.today - timedelta(days=365),
-        actor=_ACTOR,
-    )
+    name = next(each.name for each in INVENTED.contacts if each.email == user.email)
+    from_on = tx.today - timedelta(days=365)
+    appoint_commissioner(tx, user.id, bylaw=bylaw, name=name, from_on=from_on, actor=_ACTOR)
 
 
 def live_until(worker: DemoWorker, present: datetime, with_year: bool) -> Story:
@@ -67,13 +63,13 @@ def live_until(worker: DemoWorker, present: datetime, with_year: bool) -> Story:
     timeline.act(present - timedelta(hours=1), commission.book_meetings)
 
     timeline.play(present - timedelta(minutes=40))
-    began_after = bookmark(worker.installation)
+    began_after = worker.bookmark()
     sheen_id = _report(worker, "sheen")
     timeline.play(present - timedelta(minutes=10))
     _report(worker, "soapy_water")
     timeline.play(present)
     name, phone = "year" if with_year else "opening", INVENTED.reports["sheen"].reporter_phone
-    return Story(name, sheen_id, began_after, bookmark(worker.installation), phone)
+    return Story(name, sheen_id, began_after, worker.bookmark(), phone)
 
 
 def _set_down_fortnight(timeline: Timeline) -> None:
@@ -82,20 +78,15 @@ def _set_down_fortnight(timeline: Timeline) -> None:
     def ago(business_days: int, hour: int, minute: int) -> datetime:
         return timeline.business_days(-business_days, timeline.present, time(hour, minute))
 
-    def release(name: str, at: datetime, confirmed_at: datetime | None = None) -> None:
-        def scene() -> None:
-            release_id = _report(timeline.worker, name)
-            if confirmed_at:
-                timeline.at(
-                    confirmed_at, lambda: actors.confirm(timeline.installation, release_id, name)
-                )
+    def release(name: str, confirmed_at: datetime | None = None) -> None:
+        release_id = _report(timeline.worker, name)
+        if confirmed_at:
+            timeline.act(confirmed_at, partial(actors.confirm, release_id=release_id, name=name))
 
-        timeline.at(at, scene)
-
-    release("heating_oil", ago(9, 10, 42), ago(8, 15, 5))
-    release("hydraulic_oil", ago(6, 13, 17))
-    release("sand", ago(4, 9, 26), ago(3, 11, 48))
-    release("paint", ago(2, 14, 8))
+    timeline.at(ago(9, 10, 42), partial(release, "heating_oil", ago(8, 15, 5)))
+    timeline.at(ago(6, 13, 17), partial(release, "hydraulic_oil"))
+    timeline.at(ago(4, 9, 26), partial(release, "sand", ago(3, 11, 48)))
+    timeline.at(ago(2, 14, 8), partial(release, "paint"))
 
 
 def _report(worker: DemoWorker, name: str) -> int | None:

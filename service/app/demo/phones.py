@@ -1,6 +1,5 @@
 """Sorting the sandbox's items into each person's phone and inbox."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -94,15 +93,6 @@ def people(tx: Transaction, story: Story) -> People:
 
 def is_contact(tx: Transaction, phone: str) -> bool:
     return any(contact.phone == phone for contact in _contacts(tx))
-
-
-def split_links(text: str, public_url: str) -> list[tuple[str, str]]:
-    """Runs of text, each with the path that it links to, if any.
-
-    Only the service's own links are live: a reporter may type any address at all.
-    """
-    runs = re.split(rf"({re.escape(public_url)}(?:/[\w-]+)+)", text)
-    return [(run, run.removeprefix(public_url) if n % 2 else "") for n, run in enumerate(runs)]
 
 
 def _contacts(tx: Transaction) -> list[Contact]:

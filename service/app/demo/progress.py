@@ -2,9 +2,6 @@
 
 from dataclasses import dataclass
 
-from service.app.demo.sandbox import latest_id
-from service.core.installation import Installation
-
 
 @dataclass(frozen=True)
 class Story:
@@ -19,8 +16,3 @@ class Story:
     phone: str
     #: The visitor has moved the clock on since it began.
     jumped: bool = False
-
-
-def bookmark(installation: Installation) -> int:
-    with installation.reading() as tx:
-        return latest_id(tx)

@@ -4,10 +4,11 @@ from calendar import FRIDAY
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from typing import Any
 
 from service.app.demo import actors
 from service.app.demo.invented import INVENTED
-from service.app.demo.progress import Story, bookmark
+from service.app.demo.progress import Story
 from service.app.demo.worker import DemoWorker
 from service.core.installation import Installation
 from service.core.obligations.ledger import business_calendar
@@ -17,24 +18,16 @@ from workflows.common.calendar import ONE_DAY
 from workflows.releases.duties import CONFIRMATION
 
 
-def fryer_oil(worker: DemoWorker) -> Story:
-    return _report_at(worker, "fryer_oil", _next(worker.installation, time(23), business_day=False))
-
-
-def mud(worker: DemoWorker) -> Story:
-    return _report_at(worker, "mud", _next(worker.installation, time(14, 30), weekday=FRIDAY))
-
-
 def overdue(worker: DemoWorker) -> Story:
     installation = worker.installation
-    story = _report_at(worker, "overdue", _next(installation, time(10, 15)))
+    story = _report_at(worker, "overdue", time(10, 15))
     actors.acknowledge(worker, story.release_id)
     with installation.reading() as tx:
         owed = live_obligation(tx, tx.session.get_one(Release, story.release_id), CONFIRMATION)
         assert owed
         due_at = owed.due_at
     worker.tick()
-    alerts_end = bookmark(installation)
+    alerts_end = worker.bookmark()
     worker.run_until(due_at)
     worker.run_until(next_business_morning(installation))
     return replace(story, began_after=alerts_end, new_after=alerts_end)
@@ -42,25 +35,19 @@ def overdue(worker: DemoWorker) -> Story:
 
 def next_business_morning(installation: Installation) -> datetime:
     """Late enough that the day's notices and reminders have both gone."""
-    return _next(
-        installation,
-        max(installation.town.routine_notice.send_at, installation.town.confirmation.remind_at),
-    )
+    town = installation.town
+    return _next(installation, max(town.routine_notice.send_at, town.confirmation.remind_at))
 
 
-def _report_at(worker: DemoWorker, name: str, at: datetime) -> Story:
-    worker.run_until(at)
-    before = bookmark(worker.installation)
+def _report_at(worker: DemoWorker, name: str, at: time, **which_day: Any) -> Story:
+    worker.run_until(_next(worker.installation, at, **which_day))
+    before = worker.bookmark()
     release_id = actors.report(worker.installation, INVENTED.reports[name])
     return Story(name, release_id, before, before, INVENTED.reports[name].reporter_phone)
 
 
 def _next(
-    installation: Installation,
-    local_time: time,
-    *,
-    business_day: bool = True,
-    weekday: int | None = None,
+    installation: Installation, local_time: time, any_day: bool = False, weekday: int | None = None
 ) -> datetime:
     with installation.reading() as tx:
         calendar, now = business_calendar(tx), tx.now
@@ -69,7 +56,7 @@ def _next(
         return (
             calendar.at(day, local_time) > now
             and weekday in (None, day.weekday())
-            and (calendar.is_business_day(day) or not business_day)
+            and (any_day or calendar.is_business_day(day))
         )
 
     day = calendar.local_date(now)
@@ -79,8 +66,8 @@ def _next(
 
 
 SCENES: dict[str, Callable[[DemoWorker], Story]] = {
-    "fryer_oil": fryer_oil,
-    "mud": mud,
+    "fryer_oil": lambda worker: _report_at(worker, "fryer_oil", time(23), any_day=True),
+    "mud": lambda worker: _report_at(worker, "mud", time(14, 30), weekday=FRIDAY),
     "overdue": overdue,
 }
 JUMPS: dict[str, Callable[[Installation], datetime]] = {

@@ -1,5 +1,6 @@
 """The sandbox page and its buttons. Only the demo's own app registers these routes."""
 
+import re
 from typing import cast
 
 import sqlalchemy as sa
@@ -142,7 +143,13 @@ def sign_in() -> ResponseReturnValue:
 
 @blueprint.app_template_filter("with_links")
 def _with_links(words: str) -> list[tuple[str, str]]:
-    return phones.split_links(words, current_installation().settings.public_url)
+    """Runs of text, each with the path that it links to, if any.
+
+    Only the service's own links are live: a reporter may type any address at all.
+    """
+    public_url = current_installation().settings.public_url
+    runs = re.split(rf"({re.escape(public_url)}(?:/[\w-]+)+)", words)
+    return [(run, run.removeprefix(public_url) if n % 2 else "") for n, run in enumerate(runs)]
 
 
 @blueprint.app_template_filter("phone_anchor")

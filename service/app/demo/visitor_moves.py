@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 
 from service.app.demo import actors, history
 from service.app.demo.phones import is_contact
-from service.app.demo.progress import Story, bookmark
+from service.app.demo.progress import Story
+from service.app.demo.sandbox import SandboxMessage
 from service.app.demo.scenes import JUMPS, SCENES
 from service.app.demo.worker import DemoWorker
+from service.releases.responders.voice_calls import press_key
 
 
 @dataclass
@@ -45,13 +47,15 @@ class VisitorMoves:
                     self.story = Story("texted", release_id, before, before, phone)
 
     def press_one(self, item_id: int) -> None:
-        with self._move():
-            actors.press_one(self.worker.installation, item_id)
+        with self._move(), self.worker.installation.writing() as tx:
+            call = tx.session.get_one(SandboxMessage, item_id)
+            if call.message_id and not call.spoken_back:
+                call.spoken_back = press_key(tx, call.message_id, "1")
 
     @contextmanager
     def _move(self) -> Iterator[int]:
         with self.worker.turn:
-            before = bookmark(self.worker.installation)
+            before = self.worker.bookmark()
             self.story = replace(self.story, new_after=before)
             yield before
             self.worker.tick()

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 import sqlalchemy as sa
 
-from service.app.demo.sandbox import deliver, open_sandbox
+from service.app.demo.sandbox import deliver, latest_id, open_sandbox
 from service.app.health.heartbeat import Pulse
 from service.app.wiring import BACKGROUND_JOBS, HANDLERS, MORNING_JOBS, start_mornings
 from service.core.clock import Clock
@@ -14,6 +14,8 @@ from service.core.installation import Installation
 from service.core.obligations.models import Timer
 from service.core.outbox.models import Message
 from service.core.worker import PULSE_SECONDS, Worker
+
+log = logging.getLogger(__name__)
 
 
 class DemoClock(Clock):
@@ -27,18 +29,6 @@ class DemoClock(Clock):
     def move_to(self, instant: datetime) -> None:
         """Never backwards, so that every timeline stays in order."""
         self._offset = max(self._offset, instant - self._real.now())
-
-
-log = logging.getLogger(__name__)
-
-_EVER = datetime.min.replace(tzinfo=UTC)
-_AFTER = sa.bindparam("after", type_=Timer.fire_at.type)
-_NEXT_DUE = sa.select(
-    sa.select(sa.func.min(Timer.fire_at))
-    .where(Timer.fire_at > _AFTER, Timer.kind.not_in(sa.bindparam("paused", expanding=True)))
-    .scalar_subquery(),
-    sa.select(sa.func.min(Message.due_at)).where(Message.due_at > _AFTER).scalar_subquery(),
-)
 
 
 class DemoWorker(Worker):
@@ -63,13 +53,17 @@ class DemoWorker(Worker):
     def run_until(self, end: datetime) -> None:
         """Let time pass, stopping at everything that falls due on the way."""
         with self.turn:
-            due = self._next_due(_EVER)
+            due = self._next_due(datetime.min.replace(tzinfo=UTC))
             while due and due <= max(end, self._clock.now()):
                 self._clock.move_to(due)
                 began = self._clock.now()
                 self.tick()
                 due = self._next_due(began)
             self._clock.move_to(end)
+
+    def bookmark(self) -> int:
+        with self.installation.reading() as tx:
+            return latest_id(tx)
 
     def pause_mornings(self, paused: bool) -> None:
         """The daily jobs catch up in one run, as they do after downtime."""
@@ -87,9 +81,10 @@ class DemoWorker(Worker):
             super().stop()
 
     def _next_due(self, after: datetime) -> datetime | None:
-        bounds = {"after": after, "paused": self._paused}
+        timers = sa.select(sa.func.min(Timer.fire_at)).where(Timer.kind.not_in(self._paused))
+        messages = sa.select(sa.func.min(Message.due_at)).where(Message.due_at > after)
         with self.installation.reading() as tx:
-            times = tx.session.connection().execute(_NEXT_DUE, bounds).one()
+            times = list(map(tx.session.scalar, (timers.where(Timer.fire_at > after), messages)))
         return min(filter(None, times), default=None)
 
     def _keep_up(self) -> None:

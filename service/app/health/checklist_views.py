@@ -16,7 +16,7 @@ from flask import (
 from flask.typing import ResponseReturnValue
 
 from service.app.health import provider_checks
-from service.app.health.doctor import checklist
+from service.app.health.doctor import checklist, unfinished
 from service.app.health.findings import SetupStep
 from service.app.health.webhooks import WEBHOOKS
 from service.toolkit.web import current_installation
@@ -36,12 +36,13 @@ _probing = threading.Lock()
 def show() -> ResponseReturnValue:
     installation = current_installation()
     with installation.reading() as tx:
-        found = checklist(tx)
-        if "unless_done" in request.args and not found.left:
+        left = unfinished(steps := checklist(tx))
+        if "unless_done" in request.args and not left:
             return redirect(url_for("desk.board"), 303)
         return render_template(
             "pages/checklist.html",
-            checklist=found,
+            steps=steps,
+            left=left,
             words=lambda finding: finding.words(installation),
             nonce=new_nonce(),
         )
@@ -66,7 +67,7 @@ def check() -> ResponseReturnValue:
 @blueprint.app_template_global()
 def steps_left() -> list[SetupStep]:
     with current_installation().reading() as tx:
-        return checklist(tx).left
+        return unfinished(checklist(tx))
 
 
 @blueprint.after_app_request
@@ -75,10 +76,8 @@ def _watch_webhooks(response: Response) -> Response:
     webhook = _BY_PATH.get(request.path)
     if not (webhook and request.method == "POST" and response.status_code < 300):
         return response
-    installation, noted = (
-        current_installation(),
-        current_app.extensions.setdefault("webhooks_noted", set()),
-    )
+    installation = current_installation()
+    noted = current_app.extensions.setdefault("webhooks_noted", set())
 
     def note() -> None:
         # Left for the next request if it fails.

@@ -1,7 +1,6 @@
 """Checks the set-up, and says how to mend each fault. It sends no message to anyone."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
@@ -46,7 +45,7 @@ def findings(tx: Transaction, probed: list[SetupFinding]) -> list[SetupFinding]:
     webhooks = list(_webhooks(tx))
     if any(each.level == "ok" for each in webhooks):
         # Many a server cannot call its own public address, which the providers have reached.
-        reached = SetupFinding(SetupStep.ADDRESS, "ok", "url_reached")
+        reached = SetupStep.ADDRESS.finding("ok", "url_reached")
         unsure = ("url_untried", "url_silent")
         probed = [reached if each.kind in unsure else each for each in probed]
     found = [*_administrator(tx), *_contacts(tx), *webhooks, *_settings(tx.installation.settings)]
@@ -58,26 +57,22 @@ def _database_fault(installation: Installation) -> SetupFinding | None:
     try:
         is_current = migrations.is_current(installation.database)
     except sa.exc.DBAPIError as error:
-        return SetupFinding(
-            None, "fail", "no_database", {"cause": " ".join(str(error.orig).split())}
-        )
+        cause = " ".join(str(error.orig).split())
+        return SetupFinding(None, "fail", "no_database", {"cause": cause})
     return None if is_current else SetupFinding(None, "fail", "not_migrated")
 
 
 def _settings(settings: Settings) -> Iterator[SetupFinding]:
-    missing = missing_settings(settings)
-    for provider, names in missing.items():
-        yield SetupFinding(
-            SetupStep.PROVIDERS, "fail", "not_set_up", {"provider": provider, "names": names}
-        )
+    for provider, names in missing_settings(settings).items():
+        yield SetupStep.PROVIDERS.finding("fail", "not_set_up", provider=provider, names=names)
     if settings.twilio_old_auth_token:
-        yield SetupFinding(SetupStep.PROVIDERS, "warn", "old_token")
+        yield SetupStep.PROVIDERS.finding("warn", "old_token")
     if fault := provider_checks.address_fault(settings):
         yield fault
     if not settings.sendgrid_webhook_key:
-        yield SetupFinding(SetupStep.WEBHOOKS, "warn", "no_webhook_key")
+        yield SetupStep.WEBHOOKS.finding("warn", "no_webhook_key")
     elif not _is_public_key(settings.sendgrid_webhook_key):
-        yield SetupFinding(SetupStep.WEBHOOKS, "fail", "bad_webhook_key")
+        yield SetupStep.WEBHOOKS.finding("fail", "bad_webhook_key")
 
 
 def _is_public_key(key: str) -> bool:
@@ -92,72 +87,65 @@ def _is_public_key(key: str) -> bool:
 
 def _administrator(tx: Transaction) -> Iterator[SetupFinding]:
     if has_administrator(tx):
-        yield SetupFinding(SetupStep.ADMINISTRATOR, "ok", "administrator")
+        yield SetupStep.ADMINISTRATOR.finding("ok", "administrator")
     else:
-        yield SetupFinding(SetupStep.ADMINISTRATOR, "warn", "no_administrator")
+        yield SetupStep.ADMINISTRATOR.finding("warn", "no_administrator")
     if not tx.installation.settings.admin_phone:
-        yield SetupFinding(SetupStep.ADMINISTRATOR, "warn", "no_admin_phone")
+        yield SetupStep.ADMINISTRATOR.finding("warn", "no_admin_phone")
     for doubt in tx.installation.profile_doubts:
-        yield SetupFinding(SetupStep.ADMINISTRATOR, "warn", "profile_doubt", {"doubt": doubt})
+        yield SetupStep.ADMINISTRATOR.finding("warn", "profile_doubt", doubt=doubt)
 
 
 def _disk(installation: Installation) -> Iterator[SetupFinding]:
     """From when the largest form's files, which are written twice, would find no room."""
     free, kept = free_bytes(installation), limits.FREE_DISK_BYTES
     if free is not None and free < kept + 2 * limits.UPLOAD_BYTES:
-        facts = {"free": free // limits.MEGABYTE, "kept": kept // limits.MEGABYTE}
-        yield SetupFinding(SetupStep.ADMINISTRATOR, "warn", "low_disk", facts)
+        free, kept = free // limits.MEGABYTE, kept // limits.MEGABYTE
+        yield SetupStep.ADMINISTRATOR.finding("warn", "low_disk", free=free, kept=kept)
 
 
 def _contacts(tx: Transaction) -> Iterator[SetupFinding]:
     required = tx.town.required_bodies
     if nobody := directory.unreachable(tx, required):
-        yield SetupFinding(SetupStep.CONTACTS, "fail", "nobody", {"bodies": nobody})
+        yield SetupStep.CONTACTS.finding("fail", "nobody", bodies=nobody)
     else:
-        yield SetupFinding(SetupStep.CONTACTS, "ok", "contacts")
+        yield SetupStep.CONTACTS.finding("ok", "contacts")
     if cut_off := [body for body in required if directory.is_cut_off(tx, body)]:
-        yield SetupFinding(SetupStep.CONTACTS, "warn", "cut_off", {"bodies": cut_off})
+        yield SetupStep.CONTACTS.finding("warn", "cut_off", bodies=cut_off)
     for body, uncovered in gaps(tx).items():
-        yield SetupFinding(
-            SetupStep.CONTACTS, "warn", "uncovered", {"body": body, "gap": uncovered[0]}
-        )
+        yield SetupStep.CONTACTS.finding("warn", "uncovered", body=body, gap=uncovered[0])
     for row in dead_ends(tx).values():
         for person in with_address(tx, row.address)[:1]:
-            facts = {"person": person, "detail": row.detail}
-            yield SetupFinding(SetupStep.CONTACTS, "warn", "dead_end", facts)
+            yield SetupStep.CONTACTS.finding("warn", "dead_end", person=person, detail=row.detail)
 
 
 def _worker(tx: Transaction) -> SetupFinding:
     beat_at = measurements.last_heartbeat_at(tx)
     if beat_at and tx.now - beat_at <= HEARTBEAT_LOST:
-        return SetupFinding(SetupStep.PROVIDERS, "ok", "worker")
-    return SetupFinding(SetupStep.PROVIDERS, "warn", "no_worker")
+        return SetupStep.PROVIDERS.finding("ok", "worker")
+    return SetupStep.PROVIDERS.finding("warn", "no_worker")
 
 
 def _webhooks(tx: Transaction) -> Iterator[SetupFinding]:
     for webhook in WEBHOOKS:
-        at = webhook.seen_at(tx)
+        at, address = webhook.seen_at(tx), webhook.address(tx.installation.settings)
         level: Level = "ok" if at else "todo"
-        facts = {
-            "name": webhook.name,
-            "address": webhook.address(tx.installation.settings),
-            "at": at,
-        }
-        yield SetupFinding(SetupStep.WEBHOOKS, level, "webhook", facts)
+        facts = {"name": webhook.name, "address": address, "at": at}
+        yield SetupStep.WEBHOOKS.finding(level, "webhook", **facts)
 
 
 def _drill(tx: Transaction) -> Iterator[SetupFinding]:
     query = sa.select(Alert).join(Record).where(Record.kind == DRILL).order_by(Alert.id.desc())
     drills = tx.session.scalars(query.options(selectinload(Alert.pages))).all()
     if passed := next((drill for drill in drills if not _unheard(drill.pages)), None):
-        yield SetupFinding(SetupStep.DRILL, "ok", "drill", {"drill": passed})
+        yield SetupStep.DRILL.finding("ok", "drill", drill=passed)
         if not any(_texts_arrived(tx, drill) for drill in drills):
-            yield SetupFinding(SetupStep.DRILL, "todo", "texts_unproved")
+            yield SetupStep.DRILL.finding("todo", "texts_unproved")
     elif drills:
         facts = {"drill": drills[0], "bodies": _unheard(drills[0].pages)}
-        yield SetupFinding(SetupStep.DRILL, "todo", "drill_unanswered", facts)
+        yield SetupStep.DRILL.finding("todo", "drill_unanswered", **facts)
     else:
-        yield SetupFinding(SetupStep.DRILL, "todo", "no_drill")
+        yield SetupStep.DRILL.finding("todo", "no_drill")
 
 
 def _texts_arrived(tx: Transaction, drill: Alert) -> bool:
@@ -172,22 +160,11 @@ def _unheard(pages: list[Page]) -> list[str]:
     return [p.body for p in pages if p.must_acknowledge and p.acknowledged_via in (None, "radio")]
 
 
-# The doctor's findings as the steps to going live. Reading it calls nobody.
-
-
-@dataclass(frozen=True)
-class Checklist:
-    steps: dict[SetupStep, list[SetupFinding]]
-
-    @property
-    def left(self) -> list[SetupStep]:
-        return [
-            step
-            for step, found in self.steps.items()
-            if any(each.stands_in_the_way for each in found)
-        ]
-
-
-def checklist(tx: Transaction) -> Checklist:
+def checklist(tx: Transaction) -> dict[SetupStep, list[SetupFinding]]:
+    """The doctor's findings as the steps to going live. Reading it calls nobody."""
     found = findings(tx, provider_checks.remembered(tx))
-    return Checklist({step: [each for each in found if each.step is step] for step in SetupStep})
+    return {step: [each for each in found if each.step is step] for step in SetupStep}
+
+
+def unfinished(steps: dict[SetupStep, list[SetupFinding]]) -> list[SetupStep]:
+    return [step for step in steps if any(each.stands_in_the_way for each in steps[step])]

@@ -14,8 +14,6 @@ from service.core.journal import entries
 from service.core.journal.entries import JournalLine
 from service.core.journal.records import TOWN_REFERENCE, find_record, town_record
 
-# One thing that is known of the set-up. `doctor` prints these, and the checklist groups them.
-
 
 class SetupStep(StrEnum):
     """In the order in which a town takes them."""
@@ -26,6 +24,9 @@ class SetupStep(StrEnum):
     ADDRESS = "address"
     WEBHOOKS = "webhooks"
     DRILL = "drill"
+
+    def finding(self, level: "Level", kind: str, /, **facts: Any) -> "SetupFinding":
+        return SetupFinding(self, level, kind, facts)
 
 
 #: "todo" is not known to be wrong, and not yet shown to be right.
@@ -61,14 +62,9 @@ def keep(tx: Transaction, kind: str, actor: str, basis: list[str], **details: An
 
 
 def latest(tx: Transaction, kind: str, basis: list[str]) -> JournalLine | None:
-    wanted = (kind, _digest(basis))
-    lines = reversed(tx.once(_all))
-    return next((line for line in lines if (line.kind, line.details.get("basis")) == wanted), None)
-
-
-def _all(tx: Transaction) -> list[JournalLine]:
-    town = find_record(tx, TOWN_REFERENCE)
-    return entries.read(tx, town.id, CHECKED, WEBHOOK_SEEN) if town else []
+    town, wanted = find_record(tx, TOWN_REFERENCE), _digest(basis)
+    lines = entries.read(tx, town.id, kind) if town else []
+    return next((line for line in reversed(lines) if line.details.get("basis") == wanted), None)
 
 
 def _digest(basis: list[str]) -> str:

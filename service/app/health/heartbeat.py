@@ -26,9 +26,8 @@ class Pulse:
 
     def beat(self) -> None:
         with self._installation.writing() as tx:
-            tx.session.execute(
-                sa.delete(Heartbeat).where(Heartbeat.at < tx.now - timedelta(days=1))
-            )
+            stale = Heartbeat.at < tx.now - timedelta(days=1)
+            tx.session.execute(sa.delete(Heartbeat).where(stale))
             tx.session.merge(Heartbeat(worker=self._worker, at=tx.now))
         is_due = not self._pinged_at or abs(tx.now - self._pinged_at) >= _PING_EVERY
         if self._installation.settings.heartbeat_url and is_due:

@@ -12,17 +12,14 @@ from service.core.outbox.models import UNSENT, Attempt, Message, Status
 from service.core.providers.sending import Channel, Fault
 from service.releases.alerts.models import Page
 
-_URGENT_AND_UNSENT = (Message.status.in_(UNSENT), Message.urgent)
-
 
 def last_heartbeat_at(tx: Transaction) -> datetime | None:
     return tx.session.scalar(sa.select(sa.func.max(Heartbeat.at)))
 
 
 def oldest_unsent_seconds(tx: Transaction) -> float:
-    oldest = tx.session.scalar(
-        sa.select(sa.func.min(Message.created_at)).where(*_URGENT_AND_UNSENT)
-    )
+    query = sa.select(sa.func.min(Message.created_at))
+    oldest = tx.session.scalar(query.where(Message.status.in_(UNSENT), Message.urgent))
     return (tx.now - oldest).total_seconds() if oldest else 0
 
 

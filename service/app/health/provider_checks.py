@@ -17,12 +17,11 @@ _PROVIDERS = ("Twilio", "SendGrid")
 
 def probe(installation: Installation) -> list[SetupFinding]:
     """All at once, so that it takes one provider's timeout at worst. Nobody is sent anything."""
+    settings = installation.settings
     with ThreadPoolExecutor(thread_name_prefix="probe") as pool:
-        running = [
-            pool.submit(_credentials, installation, name) for name in _set_up(installation.settings)
-        ]
-        if not address_fault(installation.settings):
-            running.append(pool.submit(_public_url, installation.settings))
+        running = [pool.submit(_credentials, installation, name) for name in _set_up(settings)]
+        if not address_fault(settings):
+            running.append(pool.submit(_public_url, settings))
     return [each.result() for each in running]
 
 
@@ -41,20 +40,19 @@ def remembered(tx: Transaction) -> list[SetupFinding]:
             for each in line.details["found"]
         ]
     found = [
-        SetupFinding(SetupStep.PROVIDERS, "todo", "untried", {"provider": name})
-        for name in _set_up(settings)
+        SetupStep.PROVIDERS.finding("todo", "untried", provider=name) for name in _set_up(settings)
     ]
     if not address_fault(settings):
-        found.append(SetupFinding(SetupStep.ADDRESS, "todo", "url_untried"))
+        found.append(SetupStep.ADDRESS.finding("todo", "url_untried"))
     return found
 
 
 def address_fault(settings: Settings) -> SetupFinding | None:
     """What is wrong with the public address on its face."""
     if settings.is_local and not settings.twilio_base_url:
-        return SetupFinding(SetupStep.ADDRESS, "fail", "local_url")
+        return SetupStep.ADDRESS.finding("fail", "local_url")
     if "_" in settings.public_url.split("/")[2]:
-        return SetupFinding(SetupStep.ADDRESS, "fail", "underscore_in_url")
+        return SetupStep.ADDRESS.finding("fail", "underscore_in_url")
     return None
 
 
@@ -79,28 +77,21 @@ def _credentials(installation: Installation, provider: str) -> SetupFinding:
         if provider == "SendGrid":
             SendGrid(installation.settings, installation.town.name).check()
         elif Twilio(installation.settings).check() == "Trial":
-            return SetupFinding(SetupStep.PROVIDERS, "warn", "trial")
+            return SetupStep.PROVIDERS.finding("warn", "trial")
     except SendError as error:
-        facts = {"provider": provider, "detail": str(error)}
-        return SetupFinding(SetupStep.PROVIDERS, "fail", "refused", facts)
-    return SetupFinding(SetupStep.PROVIDERS, "ok", "credentials", {"provider": provider})
+        return SetupStep.PROVIDERS.finding("fail", "refused", provider=provider, detail=str(error))
+    return SetupStep.PROVIDERS.finding("ok", "credentials", provider=provider)
 
 
 def _public_url(settings: Settings) -> SetupFinding:
     try:
         answer = requests.get(f"{settings.public_url}/healthz", timeout=5, allow_redirects=False)
     except requests.exceptions.SSLError:
-        return SetupFinding(SetupStep.ADDRESS, "warn", "url_untrusted")
+        return SetupStep.ADDRESS.finding("warn", "url_untrusted")
     except requests.RequestException as error:
-        return SetupFinding(
-            SetupStep.ADDRESS, "warn", "url_silent", {"cause": type(error).__name__}
-        )
+        return SetupStep.ADDRESS.finding("warn", "url_silent", cause=type(error).__name__)
     if answer.status_code in (502, 504):
-        return SetupFinding(
-            SetupStep.ADDRESS, "fail", "url_proxy_alone", {"status": answer.status_code}
-        )
+        return SetupStep.ADDRESS.finding("fail", "url_proxy_alone", status=answer.status_code)
     if '"reasons"' not in answer.text:
-        return SetupFinding(
-            SetupStep.ADDRESS, "fail", "url_elsewhere", {"status": answer.status_code}
-        )
-    return SetupFinding(SetupStep.ADDRESS, "ok", "url")
+        return SetupStep.ADDRESS.finding("fail", "url_elsewhere", status=answer.status_code)
+    return SetupStep.ADDRESS.finding("ok", "url")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from flask import Blueprint, Response, jsonify
 from flask.typing import ResponseReturnValue
-from prometheus_client import Metric
+from prometheus_client import CONTENT_TYPE_LATEST, Metric, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily
 from prometheus_client.registry import Collector
 
@@ -78,9 +78,5 @@ def healthz() -> ResponseReturnValue:
 @blueprint.get("/metrics")
 @allow(Caller.PUBLIC)
 def metrics() -> ResponseReturnValue:
-    from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-
-    from service.app.health.views import Metrics
-
     with current_installation().reading() as tx:
         return Response(generate_latest(Metrics(tx)), content_type=CONTENT_TYPE_LATEST)

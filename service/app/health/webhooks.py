@@ -25,9 +25,6 @@ class Webhook:
         return line.at if line else None
 
     def note_signed_request(self, installation: Installation) -> None:
-        with installation.reading() as tx:
-            if self.seen_at(tx):
-                return
         with installation.writing() as tx:
             if not self.seen_at(tx):
                 basis = self._basis(installation.settings)

@@ -9,17 +9,9 @@ from service.app.demo.year import audits, cases, office, permits, post, releases
 #: A whole year, and time for its last release to be seen through.
 LENGTH = timedelta(days=365 + 14)
 
-_PARTS = {
-    "office": office.set_down,
-    "releases": releases.set_down,
-    "audits": audits.set_down,
-    "cases": cases.set_down,
-    "permits": permits.set_down,
-    "post": post.set_down,
-}
-
 
 def set_down(timeline: Timeline) -> None:
     """Each part has a seed of its own, so that adding one changes no other."""
-    for name, part in _PARTS.items():
-        part(timeline, Random(name))
+    for part in (office, releases, audits, cases, permits, post):
+        name = part.__name__.rpartition(".")[2]
+        part.set_down(timeline, Random(name))

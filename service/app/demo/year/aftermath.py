@@ -74,10 +74,8 @@ class Aftermath:
         elif self.ending is not StoryEnding.MISSING:
             days = random.randint(*_BUSINESS_DAYS[self.ending])
             if self.ending is StoryEnding.LATE:
-                then(
-                    office_hours(days - 1),
-                    lambda tx, it: confirmation_reminders.remind_now(tx, it, CLERK),
-                )
+                remind = confirmation_reminders.remind_now
+                then(office_hours(days - 1), lambda tx, it: remind(tx, it, CLERK))
             then(office_hours(days), self._confirm)
             then(office_hours(days + 1), lambda tx, it: closing.close(tx, it, "", CLERK))
 
@@ -124,9 +122,8 @@ class Aftermath:
         if self.ending is StoryEnding.WAIVED:
             waive(tx, release, "Staff took the operator's full account on the spot.", CLERK)
         elif self.ending is StoryEnding.ON_PAPER:
-            today = self.timeline.calendar.local_date(tx.now)
             scan = _scan(release.reference, statement)
-            confirmations.confirm_on_paper(tx, release, statement, today, scan, CLERK)
+            confirmations.confirm_on_paper(tx, release, statement, tx.today, scan, CLERK)
         else:
             confirmations.confirm(tx, release, statement, "link", "the reporter")
 

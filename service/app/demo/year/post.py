@@ -3,6 +3,7 @@
 from datetime import time, timedelta
 from decimal import Decimal
 from random import Random
+from typing import Any
 
 from service.app.demo.invented import INVENTED
 from service.app.demo.timeline import Timeline
@@ -40,30 +41,17 @@ def _complain(tx: Transaction) -> None:
 
 def _notify(tx: Transaction) -> None:
     pool = Pool(Decimal("0.2"), tx.today - timedelta(days=9), avoids_nuisance=True)
-    _file(tx, "inn", ExemptionKind.POOL, 8, "Across the lawn, to the catch basin.", pool=pool)
+    what = "Across the lawn, to the catch basin."
+    _file(tx, "inn", ExemptionKind.POOL, 8, description=what, pool=pool)
 
 
 def _request(tx: Transaction) -> None:
     what = "Clear groundwater from a cellar hole, through a filter bag, into the catch basin."
-    _file(
-        tx,
-        "builders",
-        ExemptionKind.DISCHARGE,
-        21,
-        what,
-        need="The hole is undermining the sidewalk.",
-    )
+    need = "The hole is undermining the sidewalk."
+    _file(tx, "builders", ExemptionKind.DISCHARGE, 21, description=what, need=need)
 
 
-def _file(
-    tx: Transaction,
-    key: str,
-    kind: ExemptionKind,
-    days_ahead: int,
-    description: str,
-    need: str = "",
-    pool: Pool | None = None,
-) -> None:
+def _file(tx: Transaction, key: str, kind: ExemptionKind, days_ahead: int, **said: Any) -> None:
     sender, first_on = INVENTED.facilities[key], tx.today + timedelta(days=days_ahead)
     given = ExemptionParticulars(
         kind=kind,
@@ -73,9 +61,7 @@ def _file(
         location=sender.address,
         first_on=first_on,
         last_on=first_on + timedelta(days=2),
-        description=description,
-        need=need,
-        pool=pool,
+        **said,
     )
     assert tx.town.exemptions
     take_exemption(tx, tx.town.exemptions, given, SENDER, Once.of("demo", kind))

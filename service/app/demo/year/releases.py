@@ -70,7 +70,7 @@ def _report(spill: InventedSpill, turn: int, via: Via, random: Random) -> Report
         reached_water=spill.water,
     )
     if not facility:
-        return _by_passer_by(said, Via.WEB if via in (Via.TEXT, Via.FAX) else via, random)
+        return _by_passer_by(said, random)
     if via is Via.TEXT:
         amount = f" About {said.amount}." if said.amount else ""
         said = replace(said, description=f"{spill.words}{amount} At {said.location}.")
@@ -85,11 +85,11 @@ def _report(spill: InventedSpill, turn: int, via: Via, random: Random) -> Report
     )
 
 
-def _by_passer_by(said: Report, via: Via, random: Random) -> Report:
+def _by_passer_by(said: Report, random: Random) -> Report:
     person = random.choice(INVENTED.passers_by)
     return replace(
         said,
-        via=via,
+        via=Via.WEB if said.via in (Via.TEXT, Via.FAX) else said.via,
         reporter_name=person.name,
         reporter_phone=person.phone,
         reporter_responsible=False,
@@ -102,11 +102,9 @@ def _happen(aftermath: Aftermath, said: Report, seen_twice: bool) -> None:
     aftermath.follow(release_id)
     if spill.also_seen and seen_twice:
         again = Report(via=Via.WEB, description=spill.also_seen, location=said.location)
-        again = _by_passer_by(again, Via.WEB, aftermath.random)
-        timeline.at(
-            timeline.installation.clock.now() + timedelta(minutes=18),
-            lambda: aftermath.link(release_id, _take(aftermath, again)),
-        )
+        again = _by_passer_by(again, aftermath.random)
+        later = timeline.installation.clock.now() + timedelta(minutes=18)
+        timeline.at(later, lambda: aftermath.link(release_id, _take(aftermath, again)))
 
 
 def _take(aftermath: Aftermath, said: Report) -> int:
