@@ -56,6 +56,7 @@ def test_every_route_and_every_error_carries_a_strict_policy(town):
         admin.get("/static/icon.svg"),
     ]
     samples = {"reference": "R-2027-0001", "format": "csv", "ending": "stood_down"}
+    samples |= {"verdict": "link", "person_action": "link"}
     for rule in town.app.url_map.iter_rules():
         values = {
             name: samples.get(name, 1 if isinstance(converter, IntegerConverter) else "x")
