@@ -7,9 +7,9 @@ from service.drawings.frames import FOOT, Bounds, Frame
 from service.drawings.label_placement import LabelPlacer, shortened
 from service.drawings.marks import RADIUS, MapPin, Mark, pins_of, symbol
 from service.drawings.shapes import WIDTH, Caption, Dots, Drawing, LegendKey, Rect, Shape
-from service.drawings.streets import AddressPoint, Streets
+from service.drawings.streets import StreetPoint, Streets
 
-__all__ = ["AddressPoint", "Area", "Mark", "draw_map"]
+__all__ = ["StreetPoint", "Area", "Mark", "draw_map"]
 
 #: A map that has any of these is about them, and the rest is their setting.
 _FRAMED = ("subject", "abutter", "radius")
@@ -21,7 +21,7 @@ _MOST_LABELLED = 6
 def draw_map(
     marks: Iterable[Mark],
     areas: Iterable[Area],
-    background: Sequence[AddressPoint],
+    background: Sequence[StreetPoint],
     description: str,
     *,
     around: Mark | None = None,
@@ -83,7 +83,7 @@ def _name_pins(pins: Sequence[MapPin], labels: LabelPlacer) -> Iterator[Caption]
             labels.place_beside(shortened(label, "name", 150), "name", pin.spot, RADIUS + 6)
 
 
-def _extent(marks: list[Mark], areas: list[Area], background: Sequence[AddressPoint]) -> Bounds:
+def _extent(marks: list[Mark], areas: list[Area], background: Sequence[StreetPoint]) -> Bounds:
     boxes = [area.geometry.bounds for area in areas if area.style in _FRAMED]
     if not boxes and background:
         longitudes = [point.longitude for point in background]

@@ -20,7 +20,7 @@ _TRIES = 7
 _ALONGSIDE = (-13, 13, -20, 20)
 
 
-class AddressPoint(Protocol):
+class StreetPoint(Protocol):
     @property
     def number(self) -> str: ...
     @property
@@ -32,7 +32,7 @@ class AddressPoint(Protocol):
 
 
 class Streets:
-    def __init__(self, points: Iterable[AddressPoint], frame: Frame) -> None:
+    def __init__(self, points: Iterable[StreetPoint], frame: Frame) -> None:
         west, south, east, north = frame.bounds
         self._houses = [
             (frame.spot(point.latitude, point.longitude), point)

@@ -13,7 +13,8 @@ from service.core.installation import Installation, Transaction
 from service.core.providers.sending import Channel
 from service.releases import confirmations
 from service.releases.inbound_sms.models import InboundText
-from service.releases.inbound_sms.receiving import IncomingText, receive_text
+from service.releases.inbound_sms.receiving import receive_text
+from service.releases.inbound_sms.replies import IncomingText
 from service.releases.intake import Report, report_release
 from service.releases.models import Release
 from workflows.town.profile import Via

@@ -14,7 +14,7 @@ from service.core import migrations
 from service.core.installation import Installation, Transaction
 from service.core.journal.attachments import free_bytes
 from service.core.journal.models import Record
-from service.core.outbox.blocked_addresses import dead_ends
+from service.core.outbox.blocked_addresses import all_blocked
 from service.core.outbox.models import Status
 from service.core.outbox.queue import messages_of
 from service.core.providers.configured import missing_settings
@@ -114,7 +114,7 @@ def _contacts(tx: Transaction) -> Iterator[SetupFinding]:
         yield SetupStep.CONTACTS.finding("warn", "cut_off", bodies=cut_off)
     for body, uncovered in gaps(tx).items():
         yield SetupStep.CONTACTS.finding("warn", "uncovered", body=body, gap=uncovered[0])
-    for row in dead_ends(tx).values():
+    for row in all_blocked(tx).values():
         for person in with_address(tx, row.address)[:1]:
             yield SetupStep.CONTACTS.finding("warn", "dead_end", person=person, detail=row.detail)
 

@@ -7,11 +7,11 @@ since it may have been mended, and stays on show until a message is delivered th
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.core.outbox.models import DeadEnd
+from service.core.outbox.models import BlockedAddress
 from service.core.providers.sending import Channel, Fault
 
 
-def dead_ends(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
+def all_blocked(tx: Transaction) -> dict[tuple[Channel, str], BlockedAddress]:
     return tx.once(_load)
 
 
@@ -26,11 +26,11 @@ def fault_at(tx: Transaction, channel: Channel, address: str) -> Fault | None:
 
 def mark(tx: Transaction, channel: Channel, address: str, fault: Fault, detail: str) -> bool:
     """True if this is news."""
-    known = tx.session.get(DeadEnd, (channel, address))
+    known = tx.session.get(BlockedAddress, (channel, address))
     if known and known.fault in (fault, Fault.OPTED_OUT):
         return False
     tx.session.merge(
-        DeadEnd(channel=channel, address=address, fault=fault, detail=detail, since=tx.now)
+        BlockedAddress(channel=channel, address=address, fault=fault, detail=detail, since=tx.now)
     )
     tx.forget()
     return True
@@ -38,7 +38,7 @@ def mark(tx: Transaction, channel: Channel, address: str, fault: Fault, detail: 
 
 def clear(tx: Transaction, channel: Channel, address: str, fault: Fault) -> bool:
     """True if it was marked so."""
-    known = tx.session.get(DeadEnd, (channel, address))
+    known = tx.session.get(BlockedAddress, (channel, address))
     if not known or known.fault is not fault:
         return False
     tx.session.delete(known)
@@ -46,5 +46,7 @@ def clear(tx: Transaction, channel: Channel, address: str, fault: Fault) -> bool
     return True
 
 
-def _load(tx: Transaction) -> dict[tuple[Channel, str], DeadEnd]:
-    return {(row.channel, row.address): row for row in tx.session.scalars(sa.select(DeadEnd))}
+def _load(tx: Transaction) -> dict[tuple[Channel, str], BlockedAddress]:
+    return {
+        (row.channel, row.address): row for row in tx.session.scalars(sa.select(BlockedAddress))
+    }

@@ -106,7 +106,7 @@ class Attempt(Model):
     detail: Mapped[str]
 
 
-class DeadEnd(Model):
+class BlockedAddress(Model):
     """An address that has texted STOP, or to which the last message failed for good."""
 
     __tablename__ = "dead_ends"

@@ -21,7 +21,7 @@ from service.enforcement.cases.lookup import (
     penalty_in,
 )
 from service.enforcement.cases.models import CaseFile, Origin
-from service.enforcement.event_log.record_kind import RecordKind
+from service.enforcement.event_log.record_kind import EventLogKind
 from service.enforcement.event_log.storage import log_of
 from service.enforcement.exemptions.findings import check_finding
 from service.enforcement.parties.matching import Named, as_one_line, party_for
@@ -138,7 +138,7 @@ def _checked(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> Logg
     return entry
 
 
-CASES = RecordKind(
+CASES = EventLogKind(
     workers=CASEWORKERS,
     find=case_or_404,
     find_to_change=case_to_change,

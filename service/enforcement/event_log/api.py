@@ -13,7 +13,7 @@ from service.core.installation import Transaction
 from service.core.obligations.models import Obligation
 from service.enforcement.event_log.event_schemas import EventSchema
 from service.enforcement.event_log.models import EventFile, File
-from service.enforcement.event_log.record_kind import RecordKind
+from service.enforcement.event_log.record_kind import EventLogKind
 from service.enforcement.event_log.storage import ListedEvent, items_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Role, actor, allow
@@ -120,7 +120,7 @@ def page_of(
 
 def add_event_routes(
     blueprint: ApiBlueprint,
-    kind: RecordKind[File],
+    kind: EventLogKind[File],
     events: EventSchema,
     in_full: type[Schema],
     describe_in_full: Callable[[Transaction, File], Json],

@@ -17,7 +17,7 @@ from workflows.common.event_log import Event, LoggedEvent
 
 
 @dataclass(frozen=True, kw_only=True)
-class RecordKind(Generic[File]):
+class EventLogKind(Generic[File]):
     """What differs between the two. `CASES` and `FILINGS` are each in their `actions.py`."""
 
     #: The roles that can change some record of this kind.

@@ -17,7 +17,7 @@ from service.enforcement.event_log import storage
 from service.enforcement.event_log.fields import described
 from service.enforcement.event_log.forms import EventForm, VoidForm
 from service.enforcement.event_log.models import EventFile, File
-from service.enforcement.event_log.record_kind import RecordKind
+from service.enforcement.event_log.record_kind import EventLogKind
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads
@@ -27,7 +27,7 @@ from workflows.common.event_log import Event
 
 def add_record_pages(
     blueprint: Blueprint,
-    kind: RecordKind[File],
+    kind: EventLogKind[File],
     *,
     page_context: Callable[[Transaction, File], dict[str, Any]],
     form_for: Callable[[Transaction, File, str], EventForm],

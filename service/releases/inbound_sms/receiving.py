@@ -13,13 +13,11 @@ from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import answer_responder
 from service.releases.inbound_sms.models import InboundText
 from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
-from service.releases.responders.failed_messages import mark_dead_end
+from service.releases.responders.failed_messages import block_address
 from service.town.contacts import directory
 from workflows.common.text import pack
 from workflows.conversation.keywords import Command, Reply, beyond_away_words, parse_reply
 from workflows.triage import HazardClass
-
-__all__ = ["IncomingText", "receive_text"]
 
 _KEYWORDS = {"STOP": Command.STOP, "START": Command.START, "HELP": Command.HELP}
 #: On these, only START and UNSTOP lift a block.
@@ -62,7 +60,7 @@ def _answer_keyword(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     is_yes = text.body.strip(" .!").lower() == "yes"
     command = _KEYWORDS.get(text.keyword, reply.command)
     if command is Command.STOP:
-        mark_dead_end(tx, Channel.SMS, text.sender, Fault.OPTED_OUT, "the number has replied STOP")
+        block_address(tx, Channel.SMS, text.sender, Fault.OPTED_OUT, "the number has replied STOP")
         return Answer("stop")
     is_toll_free = tx.installation.settings.twilio_from_number.startswith(_TOLL_FREE)
     may_start = not is_toll_free if is_yes else command is Command.START

@@ -14,7 +14,7 @@ from service.core.outbox.receipts import Receipt, apply_receipt
 from service.core.providers.sendgrid_events import SendGridEvent, read_event
 from service.core.providers.sending import Channel, Fate, Fault
 from service.core.providers.twilio_codes import news_of_call, news_of_text
-from service.releases.responders.failed_messages import mark_dead_end
+from service.releases.responders.failed_messages import block_address
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.twilio import signed_form
@@ -85,7 +85,7 @@ def _take_event(tx: Transaction, event: SendGridEvent) -> None:
         receipt = Receipt.of(event.message_id, event.news, event.provider_id, event.address)
     message = apply_receipt(tx, receipt) if receipt else None
     if message and event.suppresses:
-        mark_dead_end(tx, Channel.EMAIL, message.address, Fault.PERMANENT, event.news.detail)
+        block_address(tx, Channel.EMAIL, message.address, Fault.PERMANENT, event.news.detail)
 
 
 def _late_bounce(tx: Transaction, event: SendGridEvent) -> Receipt | None:

@@ -33,7 +33,7 @@ def on_failure(tx: Transaction, due: Due) -> None:
         return
     if message.fault in (Fault.PERMANENT, Fault.OPTED_OUT):
         assert message.fault
-        mark_dead_end(tx, message.channel, message.address, message.fault, message.fault_detail)
+        block_address(tx, message.channel, message.address, message.fault, message.fault_detail)
     if message.audience is Audience.OFFICE:
         _try_another_way(tx, message)
     elif _is_worth_repeating(tx, message):
@@ -46,7 +46,7 @@ def on_failure(tx: Transaction, due: Due) -> None:
         sync_deadlines(tx, release)
 
 
-def mark_dead_end(
+def block_address(
     tx: Transaction, channel: Channel, address: str, fault: Fault, detail: str | None
 ) -> None:
     people = directory.with_address(tx, address)

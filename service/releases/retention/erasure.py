@@ -10,7 +10,7 @@ from service.core.db import Model
 from service.core.installation import Installation, Transaction
 from service.core.journal.models import Link
 from service.core.journal.records import town_record
-from service.core.outbox.models import Attempt, DeadEnd, Message
+from service.core.outbox.models import Attempt, BlockedAddress, Message
 from service.releases import flood_control
 from service.releases.alerts.models import Alert
 from service.releases.inbound_sms.models import Conversation, InboundText
@@ -160,7 +160,7 @@ def forget_addresses(tx: Transaction, addresses: Iterable[str], audit_ids: Seque
         tx.session.execute(
             sa.delete(InboundText).filter_by(sender=address, record_id=None, listed_at=None)
         )
-        tx.session.execute(sa.delete(DeadEnd).filter_by(address=address))
+        tx.session.execute(sa.delete(BlockedAddress).filter_by(address=address))
         theirs = sa.delete(Link).where(Link.record_id.in_(audit_ids), Link.holder == address)
         tx.session.execute(theirs)
 

@@ -21,7 +21,7 @@ CONTACTS_CHANGED = "contacts_changed"
 
 
 @dataclass(frozen=True)
-class OnDuty:
+class ContactOnDuty:
     name: str
     body: str
     step: int
@@ -41,23 +41,25 @@ class Roster:
     rota: Rota
 
 
-def on_duty(tx: Transaction, body: str) -> dict[int, list[OnDuty]]:
+def on_duty(tx: Transaction, body: str) -> dict[int, list[ContactOnDuty]]:
     """The body's steps in order, leaving out any in which nobody can be reached."""
     return tx.once(_steps, body)
 
 
-def _steps(tx: Transaction, body: str) -> dict[int, list[OnDuty]]:
-    steps: dict[int, list[OnDuty]] = {}
+def _steps(tx: Transaction, body: str) -> dict[int, list[ContactOnDuty]]:
+    steps: dict[int, list[ContactOnDuty]] = {}
     everyone = roster(tx, body)
     for duty in everyone.rota.duties(body, tx.now):
         post, told = everyone.contacts[duty.post.id], everyone.contacts[duty.told.id]
         absent = "" if told is post else post.name
-        person = OnDuty(told.name, body, post.step, *routes_to(tx, told, body), absent, duty.cover)
+        person = ContactOnDuty(
+            told.name, body, post.step, *routes_to(tx, told, body), absent, duty.cover
+        )
         steps.setdefault(post.step, []).append(person)
     return steps
 
 
-def first_step(tx: Transaction, body: str) -> list[OnDuty]:
+def first_step(tx: Transaction, body: str) -> list[ContactOnDuty]:
     return next(iter(on_duty(tx, body).values()), [])
 
 
@@ -162,12 +164,12 @@ def _load(tx: Transaction) -> tuple[dict[int, Contact], dict[int, Member]]:
     }
 
 
-def with_address(tx: Transaction, address: str) -> list[OnDuty]:
+def with_address(tx: Transaction, address: str) -> list[ContactOnDuty]:
     """Each contact who has it, on duty or not, with every way of reaching them."""
     query = sa.select(Contact).where(
         Contact.retired_at.is_(None), sa.or_(Contact.phone == address, Contact.email == address)
     )
     return [
-        OnDuty(each.name, each.body, each.step, *routes_to(tx, each, each.body))
+        ContactOnDuty(each.name, each.body, each.step, *routes_to(tx, each, each.body))
         for each in tx.session.scalars(query.order_by(Contact.id)).all()
     ]

@@ -6,8 +6,8 @@ from datetime import date, datetime, timedelta
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.core.outbox.blocked_addresses import dead_ends
-from service.core.outbox.models import DeadEnd
+from service.core.outbox.blocked_addresses import all_blocked as dead_ends
+from service.core.outbox.models import BlockedAddress
 from service.core.providers.sending import Channel
 from service.town.contacts import directory
 from service.town.contacts.changes import absences_not_over
@@ -30,7 +30,7 @@ class ContactReview:
     channels: list[Channel]
     #: Those of them whose provider is not set up.
     not_set_up: list[Channel]
-    dead_ends: list[DeadEnd]
+    dead_ends: list[BlockedAddress]
     absences: list[AbsenceReview]
 
 

@@ -13,7 +13,7 @@ from service.core.journal import entries
 from service.core.journal.idempotency import Once
 from service.core.journal.records import open_record
 from service.enforcement.event_log import storage
-from service.enforcement.event_log.record_kind import RecordKind
+from service.enforcement.event_log.record_kind import EventLogKind
 from service.enforcement.event_log.storage import Paper
 from service.enforcement.parties.matching import Named, as_one_line, keys_of, party_for
 from service.enforcement.parties.models import Party
@@ -152,7 +152,7 @@ def _as_journalled(file: PermitFile) -> dict[str, str]:
     }
 
 
-FILINGS = RecordKind(
+FILINGS = EventLogKind(
     workers=COMMISSION,
     find=permit_or_404,
     find_to_change=permit_or_404,
