@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
-from itertools import pairwise
+from itertools import pairwise, product
 from zoneinfo import ZoneInfo
 
 DAY_MINUTES = 24 * 60
@@ -131,10 +131,9 @@ class Rota:
         }
         first, last = (at.astimezone(self.zone).toordinal() for at in (start, end))
         for day in map(date.fromordinal, range(first, last + 1)):
-            for minute in minutes:
-                for fold in (0, 1):
-                    wall = time(minute // 60, minute % 60, fold=fold)
-                    yield datetime.combine(day, wall, self.zone).astimezone(UTC)
+            for minute, fold in product(minutes, (0, 1)):
+                wall = time(minute // 60, minute % 60, fold=fold)
+                yield datetime.combine(day, wall, self.zone).astimezone(UTC)
         at = start.replace(minute=0, second=0, microsecond=0)
         while at < end:
             before, at = at, at + _QUARTER_HOUR

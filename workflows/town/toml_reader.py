@@ -172,8 +172,5 @@ def _wanted(info: inspect.Type) -> str:
 def _shown(value: Any) -> str:
     if isinstance(value, dict):
         return "a table"
-    return (
-        msgspec.json.encode(value).decode()[:80]
-        if isinstance(value, str | list | bool)
-        else str(value)
-    )
+    is_like_json = isinstance(value, str | list | bool)
+    return msgspec.json.encode(value).decode()[:80] if is_like_json else str(value)

@@ -58,19 +58,14 @@ def _state_plane(town: Town) -> Iterator[str]:
 
 def _blanks(value: Any, key: str) -> Iterator[str]:
     if isinstance(value, Section):
-        for name in value.__struct_fields__:
-            each = getattr(value, name)
-            if each != "" or _is_required(value, name):
-                yield from _blanks(each, f"{key}.{name}".lstrip("."))
+        for field in msgspec.structs.fields(value):
+            if (each := getattr(value, field.name)) != "" or field.required:
+                yield from _blanks(each, f"{key}.{field.name}".lstrip("."))
     elif isinstance(value, dict):
         for name, each in value.items():
             yield from _blanks(each, f"{key}.{name}")
     elif isinstance(value, str) and not value.strip():
         yield f"`{key}` is blank"
-
-
-def _is_required(section: Section, name: str) -> bool:
-    return any(each.required for each in msgspec.structs.fields(section) if each.name == name)
 
 
 def _place(town: Town) -> Iterator[str]:
@@ -102,13 +97,12 @@ def _hours(town: Town) -> Iterator[str]:
             f"`office_closes`, {town.office_closes}, is not after `office_opens`, "
             f"{town.office_opens}. Four in the afternoon is 16:00:00"
         )
-    times = {
-        "routine_notice.send_at": town.routine_notice.send_at,
-        "confirmation.remind_at": town.confirmation.remind_at,
-    }
-    yield from (
-        f"`{key}` must be a local time, like 08:00:00" for key in times if times[key].tzinfo
-    )
+    for key, at in (
+        ("routine_notice.send_at", town.routine_notice.send_at),
+        ("confirmation.remind_at", town.confirmation.remind_at),
+    ):
+        if at.tzinfo:
+            yield f"`{key}` must be a local time, like 08:00:00"
 
 
 def _surroundings(town: Town) -> Iterator[str]:
@@ -158,11 +152,8 @@ def _paging(town: Town) -> Iterator[str]:
     notice, rule = town.immediate_notice, town.escalation
     always = town.with_copies(notice.to)
     ever = (*always, *town.with_copies(notice.also_if_reached_water))
-    for key, bodies in (
-        ("must_acknowledge", rule.must_acknowledge),
-        ("dispatchers", rule.dispatchers),
-    ):
-        for body in bodies:
+    for key in ("must_acknowledge", "dispatchers"):
+        for body in getattr(rule, key):
             if body not in ever:
                 yield (
                     f"`escalation.{key}` names {body!r}, which is never paged. "
@@ -185,10 +176,7 @@ def _names(town: Town) -> Iterator[str]:
 
 def _agencies(town: Town) -> Iterator[str]:
     for key, agency in town.agencies.items():
-        amounts = {
-            "oil_gallons": agency.oil_gallons,
-            "vegetable_oil_gallons": agency.vegetable_oil_gallons,
-        }
+        amounts = {name: getattr(agency, name) for name in ("oil_gallons", "vegetable_oil_gallons")}
         for name, gallons in amounts.items():
             if gallons is not None and not gallons >= 0:
                 yield f"`agencies.{key}.{name}` must be zero or more"

@@ -107,9 +107,8 @@ def _quantity(words: list[str], at: int) -> tuple[float, int, bool] | None:
         share = count_before(words, start)
         is_part = share is not None and share[0] < 1
         is_emptied = not {"emptied", "whole", "entire", "full"}.isdisjoint(earlier + later)
-        if (head in _TANKS or not _SLOW.isdisjoint(earlier + later)) and not (
-            is_part or is_emptied
-        ):
+        keeps_some = head in _TANKS or not _SLOW.isdisjoint(earlier + later)
+        if keeps_some and not (is_part or is_emptied):
             return None
         if share and (is_part or head.endswith("s")):
             count, start = count * share[0], share[1]
@@ -163,11 +162,10 @@ def _respelled(word: str) -> str:
 
 def _implied(words: list[str], at: int) -> tuple[float, int] | None:
     """A hurried text drops the article from "a gallon of paint"."""
-    is_singular = words[at] in _SINGULAR and (
-        words[at] != "gal" or words[at + 1 : at + 2] == ["of"]
-    )
+    following = words[at + 1 : at + 2]
+    is_singular = words[at] in _SINGULAR and (words[at] != "gal" or following == ["of"])
     opens = at == 0 or words[at - 1] in ("the", "my", "our", "his", "her", "spilled", "dropped")
-    return (1, at) if is_singular and opens and words[at + 1 : at + 2] != ["tank"] else None
+    return (1, at) if is_singular and opens and following != ["tank"] else None
 
 
 def _was_held(earlier: list[str], later: list[str]) -> bool:

@@ -48,10 +48,8 @@ _LOOK_BACK = 40
 
 
 def is_danger(tokens: list[Token]) -> bool:
-    clauses = (
-        " ".join(token.word for token in clause)
-        for _, clause in groupby(tokens, lambda token: token.clause)
-    )
+    by_clause = groupby(tokens, lambda token: token.clause)
+    clauses = (" ".join(token.word for token in clause) for _, clause in by_clause)
     return any(
         not _UNREAL.search(clause[max(0, match.start() - _LOOK_BACK) : match.start()])
         for clause in clauses

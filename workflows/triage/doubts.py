@@ -66,9 +66,8 @@ def _is_brand(phrase: Phrase, scene: Scene) -> bool:
     if not (phrase.is_capitalised and phrase.after().is_capitalised) or phrase in scene.names:
         return False
     is_named = phrase.material or any(p.material for p in islice(phrase.ahead(), 2))
-    return (
-        not is_named and phrase.before().has(Role.OF, Role.JOINER) and _is_content_or_listed(phrase)
-    )
+    is_joined = phrase.before().has(Role.OF, Role.JOINER)
+    return not is_named and is_joined and _is_content_or_listed(phrase)
 
 
 def _guesses(scene: Scene, account: Explanation) -> Iterator[Sign]:

@@ -45,9 +45,8 @@ def _use_of(phrase: Phrase, scene: Scene) -> Use:
         return Use.SETTING
     if phrase.family in _SURFACES:
         is_reached = lead.has(Role.REACH) and not phrase.after().has(Role.PLACE)
-        if is_reached or any(
-            p.key in ("affect", "affected", "impacted") for p in islice(phrase.ahead(), 4)
-        ):
+        is_hit = any(p.key in ("affect", "affected", "impacted") for p in islice(phrase.ahead(), 4))
+        if is_reached or is_hit:
             return Use.SETTING
         if _is_remedy(phrase, lead):
             return Use.REMEDY
@@ -139,18 +138,17 @@ def _is_shown_released(phrase: Phrase, lead: Phrase, scene: Scene) -> bool:
         return True
     if scene.has(Role.ERRAND) and not (has_spill or scene.is_report or _was_dumped(phrase)):
         return False
-    has_motion = scene.has(Role.RELEASE, Role.MISHAP) or (
-        scene.has(Role.REACH) and scene.has(Role.MEASURE)
-    )
-    if is_identified(phrase) and (has_motion or not (scene.has_topic or scene.question)):
+    is_upset, is_aside = scene.has(Role.RELEASE, Role.MISHAP), scene.has_topic or scene.question
+    has_motion = is_upset or (scene.has(Role.REACH) and scene.has(Role.MEASURE))
+    if is_identified(phrase) and (has_motion or not is_aside):
         return True
     verbs = [
         p for p in phrase.beside() if p.has(Role.RELEASE, Role.MISHAP) and p not in scene.denied
     ]
     is_measured = phrase.before(Role.OF, Role.ORDINARY).has(Role.MEASURE, Role.CONTAINER)
-    if _is_followed_by_amount(phrase) and not (
-        is_surface or phrase.is_routine or phrase.misspelled
-    ):
+    # As in "lemonade, 2 gal".
+    has_amount = phrase.after().has(Role.NUMBER) and phrase.after(Role.NUMBER).has(Role.MEASURE)
+    if has_amount and not (is_surface or phrase.is_routine or phrase.misspelled):
         return True
     if phrase.is_routine and not scene.is_report:
         is_moved = has_motion or scene.has(Role.REACH, Role.DRAIN)
@@ -161,26 +159,14 @@ def _is_shown_released(phrase: Phrase, lead: Phrase, scene: Scene) -> bool:
         return True
     if is_measured and (has_motion or phrase.after().has(Role.PLACE)):
         return has_spill or bool(verbs) or not scene.has_topic
-    if not is_surface and (
-        has_spill or (scene.has(Role.RELEASE, Role.MISHAP) and not scene.subject)
-    ):
+    if not is_surface and (has_spill or (is_upset and not scene.subject)):
         return True
     # It only lies somewhere, as sand does after a clean-up.
-    is_cleanup = scene.has(Role.SORBENT, Role.JARGON, Role.WRECK) or any(
-        p.key in _TAKEN_UP for p in phrase.ahead()
-    )
+    is_cleanup = scene.has(Role.SORBENT, Role.JARGON, Role.WRECK)
+    is_cleanup |= any(p.key in _TAKEN_UP for p in phrase.ahead())
     lies = lead.key == "in" or any(p.has(Role.PLACE, *OUTDOORS) for p in phrase.ahead())
     is_outdoors = scene.has(Role.LANDMARK, Role.STREET, *OUTDOORS)
-    return (
-        lies
-        and is_outdoors
-        and not (scene.has_topic or scene.question or (is_surface and is_cleanup))
-    )
-
-
-def _is_followed_by_amount(phrase: Phrase) -> bool:
-    """As in "lemonade, 2 gal"."""
-    return phrase.after().has(Role.NUMBER) and phrase.after(Role.NUMBER).has(Role.MEASURE)
+    return lies and is_outdoors and not (is_aside or (is_surface and is_cleanup))
 
 
 def _was_dumped(phrase: Phrase) -> bool:
@@ -191,11 +177,8 @@ def _was_dumped(phrase: Phrase) -> bool:
 def _was_let_go(routine: Phrase, verbs: list[Phrase], scene: Scene) -> bool:
     """Trash, leaves, snow and rainwater lie about all year, so lying somewhere shows nothing."""
     # A bin overflows, but nobody has released the trash.
-    if any(
-        p.has(Role.SPILL, Role.LEAK, Role.POUR)
-        and (p.key != "overflow" or routine.family == "water")
-        for p in verbs
-    ):
+    escapes = (p for p in verbs if p.has(Role.SPILL, Role.LEAK, Role.POUR))
+    if any(p.key != "overflow" or routine.family == "water" for p in escapes):
         return True
     is_piped = routine.has(Role.WATERWORKS) or (routine.name == "clean water" and bool(verbs))
     if is_piped and any(p.has(Role.FAILURE) for p in routine.beside()):

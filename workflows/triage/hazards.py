@@ -29,9 +29,8 @@ _RUNNING = frozenset(
 def uses_of_hazards(scene: Scene) -> dict[Phrase, Use]:
     """Of the materials that are hazardous or not known to be harmless."""
     errands = {p.sentence for p in scene.affirmed(Role.ERRAND)} if _is_errand(scene) else set()
-    last_named = max(
-        (p.start for p in scene.released(HazardClass.NONHAZARDOUS) if is_identified(p)), default=-1
-    )
+    harmless = scene.released(HazardClass.NONHAZARDOUS)
+    last_named = max((p.start for p in harmless if is_identified(p)), default=-1)
     uses = {}
     for phrase in scene.phrases:
         if phrase.material is None or phrase.is_harmless:
@@ -57,13 +56,10 @@ def _is_errand(scene: Scene) -> bool:
     """It shops or asks, and nothing in it has happened or lies on a street."""
     if scene.is_report or not scene.has(Role.ERRAND) or len(scene.phrases) > _LONGEST_ERRAND:
         return False
-    is_found = any(
-        p.key in _FOUND or (p.has(Role.STREET) and p.is_capitalised) for p in scene.phrases
-    )
-    is_found |= any(
-        p.key not in ("delivery", "fill", "disposal") for p in scene.affirmed(Role.CLUE)
-    )
-    return not (is_found or scene.has(Role.FAILURE, Role.JARGON, Role.SORBENT, *_TROUBLE))
+    is_found = any(p.key in _FOUND for p in scene.phrases)
+    is_found |= any(p.has(Role.STREET) and p.is_capitalised for p in scene.phrases)
+    clues = {p.key for p in scene.affirmed(Role.CLUE)} - {"delivery", "fill", "disposal"}
+    return not (is_found or clues or scene.has(Role.FAILURE, Role.JARGON, Role.SORBENT, *_TROUBLE))
 
 
 def _is_everyday(phrase: Phrase, scene: Scene) -> bool:
@@ -130,18 +126,12 @@ def _lies_somewhere(phrase: Phrase) -> bool:
     """As in "oil under my tank" and "covered in tar", and not "paint in the trash"."""
     where = phrase.after(Role.AUXILIARY)
     there = where.after(Role.DETERMINER)
-    is_inside = where.has(Role.PLACE, Role.SOURCE) and where.key not in (
-        "at",
-        "to",
-        "from",
-        "off",
-        "up",
-    )
+    is_passing = where.key in ("at", "to", "from", "off", "up")
+    is_inside = where.has(Role.PLACE, Role.SOURCE) and not is_passing
     is_somewhere = is_inside and where.after().has(Role.DETERMINER) and there is not NOTHING
     is_put_out = there.is_routine or there.has(Role.TOPIC, Role.ERRAND)
-    return (
-        phrase.name == "sheen" or phrase.before().key == "in" or (is_somewhere and not is_put_out)
-    )
+    is_coating = phrase.name == "sheen" or phrase.before().key == "in"
+    return is_coating or (is_somewhere and not is_put_out)
 
 
 def _is_meant_as_a_material(phrase: Phrase, scene: Scene) -> bool:
@@ -154,17 +144,11 @@ def _is_meant_as_a_material(phrase: Phrase, scene: Scene) -> bool:
     if phrase.has(Role.BULK):
         return is_hazard and any(p.key in (*_RUNNING, "line") for p in phrase.ahead())
     is_moving = verb.has(Role.INTO, *MOTION) and phrase.key not in _RAINWATER
-    if (
-        scene.has(Role.SPILL, Role.LEAK)
-        or verb.key in _RUNNING
-        or (is_moving and phrase.goes_into_water)
-    ):
+    is_running = verb.key in _RUNNING or (is_moving and phrase.goes_into_water)
+    if is_running or scene.has(Role.SPILL, Role.LEAK):
         return True
-    return (
-        _is_loose(phrase, lead, verb, scene)
-        if is_hazard
-        else _is_suspect(phrase, lead, verb, scene)
-    )
+    judge = _is_loose if is_hazard else _is_suspect
+    return judge(phrase, lead, verb, scene)
 
 
 def _is_loose(hazard: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool:
@@ -190,11 +174,8 @@ def _is_loose(hazard: Phrase, lead: Phrase, verb: Phrase, scene: Scene) -> bool:
     )
     # A sewer is a pipe until something is said to happen to it.
     roles = (Role.CONTAINER, Role.MEASURE, Role.IDENTITY, Role.STREET, *_TROUBLE)
-    is_told = (
-        any(p.has(*roles) for p in hazard.beside())
-        if hazard.name == "sewage"
-        else scene.has(*roles)
-    )
+    is_told_nearby = any(p.has(*roles) for p in hazard.beside())
+    is_told = is_told_nearby if hazard.name == "sewage" else scene.has(*roles)
     is_brief = len(scene.phrases) - len(scene.names) <= _BRIEF
     is_named = hazard.before(Role.COLOUR, Role.PALE).has(Role.IDENTITY)
     is_apart = scene.subject is None or (

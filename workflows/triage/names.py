@@ -1,5 +1,7 @@
 """Words that belong to the name of a street, a firm or a person, whatever else they can mean."""
 
+from itertools import islice, takewhile
+
 from workflows.triage.lexicon import Role
 from workflows.triage.phrases import NOTHING, Phrase
 
@@ -22,13 +24,9 @@ def names_in(phrases: list[Phrase]) -> set[Phrase]:
 
 def _street_name(suffix: Phrase) -> list[Phrase]:
     """The words before "St" or "Lane"."""
-    run: list[Phrase] = []
-    opener = NOTHING
-    for phrase in suffix.behind():
-        if len(run) == 3 or phrase.has(Role.NUMBER, Role.RELEASE, *_GRAMMAR):
-            opener = phrase
-            break
-        run.append(phrase)
+    words = takewhile(lambda p: not p.has(Role.NUMBER, Role.RELEASE, *_GRAMMAR), suffix.behind())
+    run = list(islice(words, 3))
+    opener = (run[-1] if run else suffix).before()
     is_corner = opener.key == "and" and opener.before().has(Role.STREET) and suffix.is_capitalised
     is_introduced = is_corner or opener.has(Role.PLACE, Role.NUMBER)
     names = []

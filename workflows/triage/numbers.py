@@ -55,10 +55,8 @@ def count_before(words: list[str], end: int) -> tuple[float, int] | None:
     for at in range(end, max(0, end - 4), -1):
         if number := number_before(words, at):
             return number
-        if words[at - 1] in ("whole", "full", "entire") and words[at - 2 : at - 1] not in (
-            ["a"],
-            ["half"],
-        ):
+        is_counted = words[at - 2 : at - 1] in (["a"], ["half"])
+        if words[at - 1] in ("whole", "full", "entire") and not is_counted:
             return number_before(words, at - 1) or (1, at - 1)
         if words[at - 1] not in _PADDING:
             break

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from workflows.triage.catalogue import Material
 from workflows.triage.lexicon import LexiconEntry, Role, lexicon, openings
@@ -81,9 +81,8 @@ class Phrase:
         """It names other business. "By the stop sign" and "down the sidewalk" only say where."""
         if not self.has(Role.TOPIC, Role.BULK) or self.says_where:
             return False
-        return not (
-            self.has(Role.GROUND) and self.before(Role.DETERMINER).has(Role.PLACE, Role.JOINER)
-        )
+        lead = self.before(Role.DETERMINER)
+        return not (self.has(Role.GROUND) and lead.has(Role.PLACE, Role.JOINER))
 
     @property
     def says_where(self) -> bool:
@@ -103,9 +102,9 @@ class Phrase:
                     return True
         return False
 
-    def beside(self) -> tuple["Phrase", ...]:
-        """The other phrases of its clause."""
-        return (*self.behind(), *self.ahead())
+    def beside(self, behind: int = REACH, ahead: int = REACH) -> tuple["Phrase", ...]:
+        """The other phrases of its clause, up to so many on each side."""
+        return (*islice(self.behind(), behind), *islice(self.ahead(), ahead))
 
     def behind(self) -> Iterator["Phrase"]:
         """The earlier phrases of its clause, nearest first."""
@@ -125,24 +124,10 @@ class Phrase:
             phrase = phrase.following
 
     def before(self, *skipping: Role) -> "Phrase":
-        phrase = self.previous
-        for _ in range(REACH):
-            if phrase is None or phrase.clause != self.clause:
-                break
-            if phrase.roles.isdisjoint(skipping):
-                return phrase
-            phrase = phrase.previous
-        return NOTHING
+        return next((p for p in self.behind() if p.roles.isdisjoint(skipping)), NOTHING)
 
     def after(self, *skipping: Role) -> "Phrase":
-        phrase = self.following
-        for _ in range(REACH):
-            if phrase is None or phrase.clause != self.clause:
-                break
-            if phrase.roles.isdisjoint(skipping):
-                return phrase
-            phrase = phrase.following
-        return NOTHING
+        return next((p for p in self.ahead() if p.roles.isdisjoint(skipping)), NOTHING)
 
 
 #: What lies beyond either end of a clause.
@@ -184,10 +169,7 @@ def phrases_in(text: str, tokens: list[Token]) -> list[Phrase]:
 
 
 def _longest(tokens: list[Token], words: list[str], at: int) -> tuple[str, int]:
-    best, opening = (words[at], at + 1), openings()
-    if words[at] not in opening and tokens[at].word not in opening:
-        return best
-    known = lexicon()
+    best, opening, known = (words[at], at + 1), openings(), lexicon()
     starts = [word for word in (words[at], tokens[at].word) if word in opening]
     at += 1
     while starts and at < len(tokens) and tokens[at].clause == tokens[at - 1].clause:

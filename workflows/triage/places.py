@@ -2,7 +2,7 @@
 
 from itertools import islice, takewhile
 
-from workflows.triage.lexicon import Role
+from workflows.triage.lexicon import MOTION, Role
 from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import HazardClass
 
@@ -10,7 +10,6 @@ _GRAMMAR = (
     *(Role.PLACE, Role.SOURCE, Role.DETERMINER, Role.JOINER, Role.OF, Role.AUXILIARY),
     *(Role.SUBJECT, Role.NEGATOR, Role.IDENTITY, Role.CONTRAST, Role.INTO, Role.MEASURE),
 )
-_HAPPENING = (Role.RELEASE, Role.MISHAP, Role.REACH)
 # What follows these is as often an everyday phrase ("the whole way", "a steep hill") as a name.
 _WEAK_SUFFIXES = frozenset({"way", "place", "point", "drive", "row", "park", "hill", "landing"})
 _DESCRIPTIONS = frozenset(
@@ -23,6 +22,7 @@ _LINKS = frozenset({"and", "y", "e", "of", "de", "corner of", "end of"})
 _VAGUE = frozenset({"to", "over", "all over", "up", "through", "into", "onto", "toward", "towards"})
 _CORNERS = frozenset({"intersection", "junction", "esquina"})
 _WHOLE_NAMES = frozenset({"broadway", "water st", "water street"})
+_DAYS = frozenset({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"})
 
 Span = tuple[int, int]
 
@@ -38,10 +38,8 @@ def place_in(text: str, phrases: list[Phrase]) -> str | None:
         is_street = street is not None
         if found and _adjoins(phrases, found[-1][1], span):
             was_street, earlier = found.pop()
-            is_street, span = (
-                is_street or was_street,
-                (min(earlier[0], span[0]), max(earlier[1], span[1])),
-            )
+            is_street |= was_street
+            span = min(earlier[0], span[0]), max(earlier[1], span[1])
         found.append((is_street, span))
     if not found:
         return None
@@ -69,8 +67,8 @@ def _street(phrases: list[Phrase], at: int) -> Span | None:
     opener = NOTHING
     for phrase in suffix.behind():
         is_initial = len(phrase.typed) == 1 and phrase.typed.isupper() and not run
-        ends = phrase.has(Role.NUMBER, *_GRAMMAR, *_HAPPENING) and not is_initial
-        if len(run) == 3 or (ends and not (phrase.is_capitalised and phrase.has(*_HAPPENING))):
+        ends = phrase.has(Role.NUMBER, *_GRAMMAR, *MOTION) and not is_initial
+        if len(run) == 3 or (ends and not (phrase.is_capitalised and phrase.has(*MOTION))):
             opener = phrase
             break
         run.append(phrase)
@@ -112,7 +110,7 @@ def _corner(phrases: list[Phrase], at: int) -> Span | None:
 
 
 def _may_name_a_street(phrase: Phrase) -> bool:
-    is_grammar = phrase.has(Role.NUMBER, *_GRAMMAR, *_HAPPENING)
+    is_grammar = phrase.has(Role.NUMBER, *_GRAMMAR, *MOTION)
     return not (is_grammar or phrase.names(HazardClass.HAZARDOUS))
 
 
@@ -132,9 +130,6 @@ def _landmark(phrases: list[Phrase], at: int) -> Span | None:
             is_bare = phrase.key in ("at", "on", "in", "en", "na", "em") or phrase.key in _VAGUE
             return at - count + is_bare, at
         is_own = phrase.key in ("my", "our", "a", "an", "his", "her", "their", "mi", "un", "um")
-        if count > 4 or is_own or phrase.has(Role.JOINER, Role.AUXILIARY, *_HAPPENING):
+        if count > 4 or is_own or phrase.has(Role.JOINER, Role.AUXILIARY, *MOTION):
             break
     return (at, at) if is_landmark and last.before().key == "the" and is_proper else None
-
-
-_DAYS = frozenset({"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"})

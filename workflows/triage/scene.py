@@ -74,11 +74,7 @@ class Scene:
         if self.is_report:
             return None
         things = self.affirmed(Role.ERRAND, Role.WATERWORKS)
-        things += [
-            p
-            for p in self.phrases
-            if p.material and p.family == "household" and p not in self.denied
-        ]
+        things += [p for p in self.phrases if p.family == "household" and p not in self.denied]
         subjects = [p for p in self.affirmed(Role.TOPIC, Role.BULK) if p.is_topic]
         subjects += [p for p in things if not (p.says_where or p in self.names)]
         return min(subjects, key=attrgetter("start"), default=self.question)

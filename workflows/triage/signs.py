@@ -18,6 +18,7 @@ _BODY = frozenset({"skin", "eye", "eyes", "throat", "hand", "hands", "feet", "pa
 _GREENERY = frozenset({"grass", "lawn", "plant", "weed", "vegetation"})
 _BECOMING = frozenset({"turn", "run", "ran", "look", "went", "gone", "its"})
 _SPILL_NOUNS = frozenset({"spill", "release", "discharge", "spillage", "overfill"})
+_OTHER_QUESTIONS = frozenset({"to", "happen", "time", "i", "you", "the"})
 _QUANTITY = (Role.NUMBER, Role.MEASURE, Role.OF)
 _LOOKS = (Role.COLOUR, Role.PALE, Role.ODD)
 
@@ -78,8 +79,7 @@ def _flows(scene: Scene, account: Explanation) -> Iterator[Sign]:
 
 def _is_of_other_business(verb: Phrase) -> bool:
     """As in "dumped a couch"."""
-    things = (*islice(verb.behind(), 4), *islice(verb.ahead(), 4))
-    return any(p.is_topic or (p.is_routine and not p.says_where) for p in things)
+    return any(p.is_topic or (p.is_routine and not p.says_where) for p in verb.beside(4, 4))
 
 
 def _goes_onto_the_ground(verb: Phrase) -> bool:
@@ -90,12 +90,8 @@ def _substances(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for phrase in scene.released(HazardClass.UNKNOWN):
         if phrase.family != "unnamed" and phrase.name != "sludge":
             yield Sign(phrase, "not known to be harmless", is_unnamed=True)
-        elif account.harmless and _is_named(phrase, scene, account):
-            continue
-        else:
-            is_firm = phrase.name != "stain" or any(
-                p.has(*_LOOKS) for p in (phrase.before(), phrase.after())
-            )
+        elif not (account.harmless and _is_named(phrase, scene, account)):
+            is_firm = phrase.name != "stain" or any(p.has(*_LOOKS) for p in phrase.beside(1, 1))
             yield Sign(phrase, "does not say what it is", firm_if(is_firm), is_unnamed=True)
 
 
@@ -119,14 +115,7 @@ def _ignorance(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for doubt in scene.affirmed(Role.DOUBT, Role.NEGATOR):
         # "Not … what", however the words between are spelled.
         what = next((p for p in islice(doubt.ahead(), 3) if p.key in ("what", "whats")), NOTHING)
-        is_aside = what is NOTHING or what.after().key in (
-            "to",
-            "happen",
-            "time",
-            "i",
-            "you",
-            "the",
-        )
+        is_aside = what is NOTHING or what.after().key in _OTHER_QUESTIONS
         if not is_aside or doubt.key in ("unknown", "unidentified", "mystery", "not just"):
             is_firm = what.after().key in ("it is", "it was")
             yield Sign(doubt, "not sure what it is", firm_if(is_firm), is_unnamed=True)
@@ -142,10 +131,10 @@ def _harm(scene: Scene, account: Explanation) -> Iterator[Sign]:
         if not (phrase.key == "fizz" and account.names & _FIZZY):
             yield Sign(phrase, "a sign of something harmful")
     for hurt in (p for p in scene.phrases if p.key in _HURTS and p not in scene.denied):
-        if any(p.key in _BODY for p in (*islice(hurt.behind(), 3), *islice(hurt.ahead(), 3))):
+        if any(p.key in _BODY for p in hurt.beside(3, 3)):
             yield Sign(hurt, "a sign of something harmful")
     for dead in (p for p in scene.phrases if p.key in _DEAD and scene.has(Role.ODD, Role.SMELL)):
-        if any(p.key in _GREENERY for p in (*islice(dead.behind(), 3), dead.after())):
+        if any(p.key in _GREENERY for p in dead.beside(3, 1)):
             yield Sign(dead, "dead or dying", Strength.FAINT)
     for fish in (p for p in scene.uses if p.name in ("fish waste", "shellfish")):
         is_bait = scene.is_cleared(fish) and scene.has(Role.POUR, Role.SPILL)
@@ -156,7 +145,7 @@ def _harm(scene: Scene, account: Explanation) -> Iterator[Sign]:
 def _smells(scene: Scene, account: Explanation) -> Iterator[Sign]:
     is_rot = account.has_food or account.names & _ROTS
     for smell in scene.affirmed(Role.SMELL) if not is_rot else ():
-        is_odd = any(p.has(Role.ODD) for p in (*islice(smell.behind(), 2), smell.after()))
+        is_odd = any(p.has(Role.ODD) for p in smell.beside(2, 1))
         is_from_water = any(p.has(Role.WATER, Role.DRAIN) for p in smell.beside())
         is_firm = (is_odd or is_from_water) and not _is_of_other_business(smell)
         yield Sign(smell, "a smell that nothing harmless accounts for", firm_if(is_firm))
@@ -178,10 +167,9 @@ def _looks(scene: Scene, account: Explanation) -> Iterator[Sign]:
             is_predicate and not look.has(Role.ODD) and scene.has(Role.WATER, Role.DRAIN)
         )
         if is_water or (is_mark and not account.has_food):
-            is_firm = is_water or (
-                thing.has(Role.TRACE) and look.after().has(*_LOOKS) and look.has(Role.ODD)
-            )
-            yield Sign(look, "a look that nothing harmless accounts for", firm_if(is_firm))
+            is_odd = thing.has(Role.TRACE) and look.after().has(*_LOOKS) and look.has(Role.ODD)
+            strength = firm_if(is_water or is_odd)
+            yield Sign(look, "a look that nothing harmless accounts for", strength)
 
 
 def _is_predicate(look: Phrase, thing: Phrase) -> bool:
@@ -193,18 +181,15 @@ def _is_predicate(look: Phrase, thing: Phrase) -> bool:
 
 
 def _unreadable(scene: Scene, account: Explanation) -> Iterator[Sign]:
-    """A text mostly in another language could say anything. Names and numbers say nothing."""
-    words = [
-        phrase
-        for phrase in scene.phrases
-        if not phrase.key.isascii()
-        or not (len(phrase.key) < 3 or phrase.has(Role.NUMBER) or phrase in scene.names)
-    ]
-    words = [
-        p for p in words if not (p.is_capitalised and p.has(Role.UNRECOGNISED) and p.key.isascii())
-    ]
+    """A text mostly in another language could say anything."""
+    words = [p for p in scene.phrases if not (p.key.isascii() and _says_nothing(p, scene))]
     strange = [phrase for phrase in words if phrase.has(Role.UNRECOGNISED)]
     guessed = sum(phrase.misspelled for phrase in words) if len(strange) > 1 else 0
     if 2 * (len(strange) + guessed) > len(words) and not account.harmless:
         is_firm = len({p.key for p in strange}) > 3
         yield Sign(strange[0], UNREADABLE, firm_if(is_firm), is_unnamed=True)
+
+
+def _says_nothing(phrase: Phrase, scene: Scene) -> bool:
+    is_name = phrase in scene.names or (phrase.is_capitalised and phrase.has(Role.UNRECOGNISED))
+    return is_name or len(phrase.key) < 3 or phrase.has(Role.NUMBER)

@@ -35,10 +35,8 @@ def sources_in(scene: Scene, account: Explanation) -> Iterator[Sign]:
 def _holders(scene: Scene, account: Explanation) -> Iterator[Sign]:
     is_heard = any(p.key in _HEARD for p in scene.affirmed(Role.TOPIC))
     strays = {phrase.sentence for phrase in scene.phrases if phrase.typed.lower() in _STRAY}
-    for holder in (
-        scene.affirmed(Role.STORE, Role.CONTAINER) if not account.names_the_liquid else ()
-    ):
-        if _is_accounted_for(holder):
+    for holder in scene.affirmed(Role.STORE, Role.CONTAINER):
+        if account.names_the_liquid or _is_accounted_for(holder):
             continue
         is_stray = holder.sentence in strays
         if holder.has(Role.STORE):
@@ -69,18 +67,13 @@ def _wrecks(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for wreck in scene.affirmed(Role.WRECK, Role.CRASH):
         if any(p.key in _ONLY_FEARED for p in wreck.behind()):
             continue
-        near = (*islice(wreck.behind(), 6), *islice(wreck.ahead(), 3))
-        is_vehicle = any(p.has(Role.VEHICLE) for p in near)
+        is_vehicle = any(p.has(Role.VEHICLE) for p in wreck.beside(6, 3))
+        is_wreck = wreck.has(Role.WRECK)
         if is_vehicle and wreck.key in _SUNK and scene.has(Role.CRAFT, Role.WATER):
             yield Sign(wreck, _LOST_FUEL)
-        elif not account.harmless and (
-            is_vehicle or wreck.has(Role.WRECK) or wreck.key in _CRASHES
-        ):
-            yield Sign(
-                wreck,
-                _LOST_FUEL,
-                firm_if(is_vehicle and (wreck.has(Role.WRECK) or wreck.key in _BURNED)),
-            )
+        elif not account.harmless and (is_vehicle or is_wreck or wreck.key in _CRASHES):
+            is_firm = is_vehicle and (is_wreck or wreck.key in _BURNED)
+            yield Sign(wreck, _LOST_FUEL, firm_if(is_firm))
 
 
 def _vehicles(scene: Scene, account: Explanation) -> Iterator[Sign]:
@@ -93,11 +86,8 @@ def _vehicles(scene: Scene, account: Explanation) -> Iterator[Sign]:
         )
         is_harmed = not account.harmless and any(map(_befalls, islice(vehicle.ahead(), 4)))
         if is_in_water and not is_scenery:
-            yield Sign(
-                vehicle,
-                _LOST_FUEL,
-                firm_if(where.is_water and not vehicle.has(Role.CRAFT, Role.BULK)),
-            )
+            is_firm = where.is_water and not vehicle.has(Role.CRAFT, Role.BULK)
+            yield Sign(vehicle, _LOST_FUEL, firm_if(is_firm))
         elif is_harmed:
             yield Sign(vehicle, _LOST_FUEL, Strength.FAINT)
         if vehicle.has(Role.CRAFT) and not (account.harmless or is_scenery):
@@ -118,8 +108,7 @@ def _machines(scene: Scene, account: Explanation) -> Iterator[Sign]:
         return
     is_water = account.has_liquid or scene.has(Role.WATERWORKS)
     for part in scene.affirmed(Role.FITTING):
-        near = (*islice(part.behind(), 3), *islice(part.ahead(), 5))
-        has_failed = any(p.has(Role.FAILURE, Role.MISHAP) for p in near)
+        has_failed = any(p.has(Role.FAILURE, Role.MISHAP) for p in part.beside(3, 5))
         if has_failed and not (is_water and not scene.has(Role.VEHICLE, Role.PLANT)):
             is_firm = part.key in ("hose", "cylinder", "filter", "fitting") and not is_water
             is_firm |= any(p.has(Role.VEHICLE) for p in islice(part.behind(), 2))
@@ -132,9 +121,8 @@ def _cleanup(scene: Scene, account: Explanation) -> Iterator[Sign]:
     is_story = len(scene.phrases) > _ASIDE or scene.has(Role.VEHICLE, Role.FAILURE)
     remedies = [p for p, use in scene.uses.items() if use is Use.REMEDY and not account.harmless]
     for remedy in (*scene.affirmed(Role.SORBENT), *remedies):
-        is_telling = account.harmless or (
-            is_story and (remedy.has(Role.SORBENT) or not scene.subject)
-        )
+        is_for_spills = remedy.has(Role.SORBENT) or not scene.subject
+        is_telling = account.harmless or (is_story and is_for_spills)
         yield Sign(remedy, "used to clean up", Strength.FAINT if is_telling else Strength.SLIGHT)
     for word in scene.affirmed(Role.TRADE):
         yield Sign(word, "said of spills and their clean-up")

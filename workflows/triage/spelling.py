@@ -1,8 +1,8 @@
 """From a word as typed to a word of the lexicon: endings, and slips of the thumb."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
@@ -66,11 +66,8 @@ def _unprefixed(word: str) -> str | None:
     """A word like "redone" is as ordinary as its stem."""
     for prefix in ("re", "un", "over", "mis"):
         stem = word.removeprefix(prefix)
-        if (
-            stem != word
-            and 3 < len(stem) < _LONGEST_WORD
-            and stem.endswith(("ed", "ing", "done", "en"))
-        ):
+        is_inflected = stem.endswith(("ed", "ing", "done", "en"))
+        if stem != word and 3 < len(stem) < _LONGEST_WORD and is_inflected:
             base = base_form(stem)
             if base and lexicon()[base] == LexiconEntry(frozenset({Role.ORDINARY})):
                 return base
@@ -97,7 +94,8 @@ def correction(word: str) -> str | None:
     for shortened in (_STRETCH.sub(r"\1\1", word), _STRETCH.sub(r"\1", word)):
         if shortened != word and (base := base_form(shortened)) and _may_guess(base):
             return base
-    for swapped in (word[:i] + b + a + word[i + 2 :] for i, (a, b) in _pairs(word) if i):
+    for i, (a, b) in enumerate(pairwise(word[1:]), 1):
+        swapped = word[:i] + b + a + word[i + 2 :]
         if swapped in lexicon() and Role.DRAIN in lexicon()[swapped].roles:
             return swapped
     for spoken, written in _SPOKEN:
@@ -123,10 +121,8 @@ def correction(word: str) -> str | None:
 
 def _alarm(base: str) -> int:
     entry = _vocabulary()[base]
-    if entry.material and entry.material.hazard_class is HazardClass.HAZARDOUS:
-        return 0
-    if entry.material and entry.material.hazard_class is HazardClass.UNKNOWN:
-        return 1
+    if entry.material and entry.material.hazard_class.is_urgent:
+        return 0 if entry.material.hazard_class is HazardClass.HAZARDOUS else 1
     if entry.roles & {Role.SPILL, Role.LEAK, Role.POUR, Role.WARNING, Role.SMELL}:
         return 1
     if entry.material:
@@ -149,7 +145,7 @@ def _could_mean(word: str, form: str, base: str) -> bool:
     is_near = OSA.distance(word, form) <= (2 if len(word) >= 8 else 1)
     if is_near and (len(word) > 4 or word[:3] == form[:3]) and _sound(word) == _sound(form):
         return True
-    if len(word) >= 5 and _is_next_key(word, form):
+    if len(word) == len(form) >= 5 and _is_next_key(word, form):
         return True
     if len(word) == len(form) - 1:
         is_singular = form == f"{word}s"
@@ -157,7 +153,7 @@ def _could_mean(word: str, form: str, base: str) -> bool:
             _alarm(base) in (2, 4) and set(form) - set(word) <= _VOWELS
         )
     if len(word) == len(form) + 1:
-        return any(a == b and word[:i] + word[i + 1 :] == form for i, (a, b) in _pairs(word))
+        return any(word == form[: i + 1] + form[i:] for i in range(len(form)))
     changed = {letter for a, b in zip(word, form, strict=True) if a != b for letter in (a, b)}
     swapped = sorted(word) == sorted(form)
     return OSA.distance(word, form) == 1 and (swapped or (len(word) > 4 and changed <= _VOWELS))
@@ -165,8 +161,6 @@ def _could_mean(word: str, form: str, base: str) -> bool:
 
 def _is_next_key(word: str, form: str) -> bool:
     """Whether the thumb only hit the key beside the right one."""
-    if len(word) != len(form):
-        return False
     slips = [a + b for a, b in zip(word, form, strict=True) if a != b]
     return len(slips) == 1 and (slips[0] in _KEYBOARD or slips[0][::-1] in _KEYBOARD)
 
@@ -176,10 +170,6 @@ def _sound(word: str) -> str:
     for spelling, sound in _SOUNDS:
         word = spelling.sub(sound, word)
     return word
-
-
-def _pairs(word: str) -> Iterator[tuple[int, tuple[str, str]]]:
-    return ((i, (word[i], word[i + 1])) for i in range(len(word) - 1))
 
 
 def _deletions(word: str) -> set[str]:

@@ -52,9 +52,8 @@ def triage(text: str, catalogue: Supplement | None = None, *, is_report: bool = 
         reasons = [Evidence(opening, "does not say what was released")]
     else:
         hazard_class = HazardClass.NONE
-        reasons = [
-            Evidence(scene.subject.typed if scene.subject else opening, "reports no release")
-        ]
+        subject = scene.subject.typed if scene.subject else opening
+        reasons = [Evidence(subject, "reports no release")]
     reasons += [_named(phrase, "not hazardous") for phrase in account.harmless]
     reasons += [
         Evidence(phrase.typed, use.value)

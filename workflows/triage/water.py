@@ -10,18 +10,8 @@ from workflows.triage.scene import Scene, Use
 _BESIDE = frozenset({"near", "by", "next to", "beside", "behind", "at", "front of", "cerca de"})
 _STOPPED = frozenset(
     {"clear", "dry", "clean", "fine", "ok", "covered", "protected", "plugged"}
-    | {
-        "untouched",
-        "safe",
-        "blocked",
-        "sealed",
-        "unaffected",
-        "good",
-        "okay",
-        "block",
-        "spared",
-        "stay",
-    }
+    | {"untouched", "safe", "blocked", "sealed", "unaffected", "good", "okay", "block", "spared"}
+    | {"stay"}
 )
 #: A "not" or a "before" further back than this belongs to some other verb.
 _FURTHEST_DENIAL = 6
@@ -43,7 +33,7 @@ def reached_water(scene: Scene) -> tuple[bool | None, list[Evidence]]:
         elif answers and _points_back(phrase):
             answers.setdefault(_reached(phrase, entered=True), phrase.before())
         elif phrase.has(Role.CONTAINED) and not any(
-            p.has(Role.NEGATOR) or p.has(Role.CONTAINER) for p in phrase.behind()
+            p.has(Role.NEGATOR, Role.CONTAINER) for p in phrase.behind()
         ):
             answers.setdefault(False, phrase)
     if True not in answers and False not in answers:
@@ -58,17 +48,16 @@ def reached_water(scene: Scene) -> tuple[bool | None, list[Evidence]]:
 
 def _implied(phrase: Phrase, scene: Scene) -> bool | None:
     """What a text shows without naming a drain or water as the place that the release went."""
-    if phrase.key in ("float", "drift", "flotar", "boiar") and phrase.typed.lower().endswith(
-        _ONGOING
-    ):
+    is_drifting = phrase.key in ("float", "drift", "flotar", "boiar")
+    if is_drifting and phrase.typed.lower().endswith(_ONGOING):
         return not phrase.before(Role.AUXILIARY, Role.FILLER).has(Role.NEGATOR)
     if phrase.has(Role.CRAFT) and phrase.after(Role.AUXILIARY).key in _AFLOAT:
         return True
     if phrase.key in _PADDLED and phrase.before(Role.DETERMINER).key in ("on", "in", "was", "were"):
         return True if scene.released(HazardClass.HAZARDOUS) else None
     if phrase.has(Role.CRAFT) and phrase.before(Role.DETERMINER).key in ("around", "round"):
-        return any(p.material and p.material.is_sheen for p in phrase.behind()) or None
-    if phrase.key in _AT_SEA and any(p.material and p.material.is_sheen for p in phrase.behind()):
+        return any(p.name == "sheen" for p in phrase.behind()) or None
+    if phrase.key in _AT_SEA and any(p.name == "sheen" for p in phrase.behind()):
         return True
     if phrase.key == "oil slick" and not scene.has(Role.GROUND, Role.STREET, Role.VEHICLE):
         return True
@@ -88,11 +77,8 @@ def _implied(phrase: Phrase, scene: Scene) -> bool | None:
     if phrase.key in ("outside", "sump") and any(p.has(Role.NEGATOR) for p in phrase.behind()):
         return False
     if phrase.has(Role.WATER) and _is_water(phrase, scene):
-        covers = any(
-            p.key in ("cover", "covered", "cloud", "coat", "foul") for p in phrase.behind()
-        )
-        has_sheen = any(p.material and p.material.is_sheen for p in phrase.behind())
-        return (covers or has_sheen) or None
+        covering = ("cover", "covered", "cloud", "coat", "foul")
+        return any(p.key in covering or p.name == "sheen" for p in phrase.behind()) or None
     return None
 
 
@@ -132,12 +118,8 @@ def _is_off_a_wharf(phrase: Phrase) -> bool:
 def _points_back(phrase: Phrase) -> bool:
     """As in "it ran to the grate and some went in"."""
     is_last = phrase.after().key in ("", "it", "there", "yet", "already", "too")
-    lead = phrase.before()
-    return (
-        phrase.key in ("in", "down")
-        and is_last
-        and (lead.key in ("went", "got", "gone", "going", "get", "go", "ran", "already"))
-    )
+    is_gone = phrase.before().key in ("went", "got", "gone", "going", "get", "go", "ran", "already")
+    return phrase.key in ("in", "down") and is_last and is_gone
 
 
 def _reached(water: Phrase, entered: bool = False) -> bool | None:
@@ -188,20 +170,16 @@ def _reached(water: Phrase, entered: bool = False) -> bool | None:
 
 def _is_tainted(phrase: Phrase) -> bool:
     """As in "the brook behind the school has turned red"."""
-    is_state = phrase.before(Role.ORDINARY, Role.DETERMINER).has(Role.AUXILIARY) or not {
-        phrase.before().key,
-        phrase.before().before().key,
-    }.isdisjoint({"turn", "run"})
-    return is_state and (
-        phrase.has(Role.COLOUR, Role.PALE, Role.ODD, Role.WARNING) or phrase.material is not None
-    )
+    is_state = phrase.before(Role.ORDINARY, Role.DETERMINER).has(Role.AUXILIARY)
+    is_state |= any(p.key in ("turn", "run") for p in islice(phrase.behind(), 2))
+    is_look = phrase.has(Role.COLOUR, Role.PALE, Role.ODD, Role.WARNING)
+    return is_state and (is_look or phrase.material is not None)
 
 
 def _went_in_anyway(phrase: Phrase) -> bool:
     """As in "heading into the drain" and "keeps going down the drain"."""
     following = phrase.after()
     if phrase.key in ("heading", "headed"):
-        return following.key in ("into", "down") and following.after(Role.DETERMINER).has(
-            Role.DRAIN, Role.WATER
-        )
+        goal = following.after(Role.DETERMINER)
+        return following.key in ("into", "down") and goal.has(Role.DRAIN, Role.WATER)
     return phrase.key in ("keep", "kept") and following.typed.lower().endswith("ing")
