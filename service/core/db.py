@@ -143,14 +143,10 @@ def _sqlite(settings: Settings) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: sqlite3.Connection, _record: object) -> None:
-        # Some builds of SQLite would leave what is disposed of readable in free pages.
-        for pragma in (
-            "journal_mode=WAL",
-            "synchronous=FULL",
-            "foreign_keys=ON",
-            "secure_delete=ON",
-        ):
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
+        # Some builds of SQLite would leave what is disposed of readable in free pages.
+        connection.execute("PRAGMA secure_delete=ON")
 
     return engine
 

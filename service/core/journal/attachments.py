@@ -12,6 +12,8 @@ from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.journal.models import Attachment
 
+log = logging.getLogger(__name__)
+
 
 def attach(
     tx: Transaction,
@@ -90,26 +92,18 @@ def file_scan(
     )
 
 
-# Whether the disk can spare room for a file. What is left on it is for reports.
-
-
-log = logging.getLogger(__name__)
-
-
 def free_bytes(installation: Installation) -> int | None:
     """PostgreSQL's disk cannot be seen from here, so there only the daily limits guard it."""
-    return (
-        shutil.disk_usage(installation.settings.data_dir).free
-        if installation.database.is_sqlite
-        else None
-    )
+    if not installation.database.is_sqlite:
+        return None
+    return shutil.disk_usage(installation.settings.data_dir).free
 
 
 def has_room(installation: Installation, size_bytes: int) -> bool:
-    if (free := free_bytes(installation)) is None:
-        return True
+    """Whether the disk can spare room for a file. What is left on it is for reports."""
+    free = free_bytes(installation)
     # It is written twice: to the write-ahead log, and then to the database.
-    if free - 2 * size_bytes >= limits.FREE_DISK_BYTES:
+    if free is None or free - 2 * size_bytes >= limits.FREE_DISK_BYTES:
         return True
     log.error("A file was not kept: the disk has only %d MB free.", free // limits.MEGABYTE)
     return False

@@ -66,10 +66,9 @@ def append_all(tx: Transaction, events: Sequence[NewEntry]) -> None:
 
 def read(tx: Transaction, record_id: int, *kinds: str) -> list[JournalLine]:
     query = _with_payloads(record_id)
+    query = query.where(Entry.kind.in_(kinds)) if kinds else query
     lines = []
-    for entry, payload in tx.session.execute(
-        query.where(Entry.kind.in_(kinds)) if kinds else query
-    ):
+    for entry, payload in tx.session.execute(query):
         content = json.loads(payload.content) if payload else {"actor": "", "details": {}}
         lines.append(JournalLine(entry.position, entry.at, entry.kind, **content))
     return lines
@@ -97,12 +96,8 @@ def first_fault(tx: Transaction, record: Record) -> int | None:
 
 
 def _with_payloads(record_id: int) -> sa.Select[Entry, Payload]:
-    return (
-        sa.select(Entry, Payload)
-        .outerjoin(Payload)
-        .where(Entry.record_id == record_id)
-        .order_by(Entry.position)
-    )
+    query = sa.select(Entry, Payload).outerjoin(Payload)
+    return query.where(Entry.record_id == record_id).order_by(Entry.position)
 
 
 def _link(before: str, reference: str, position: int, at: datetime, kind: str, digest: str) -> str:

@@ -26,11 +26,7 @@ class Once:
         return earlier.record_id if earlier else None
 
     def remember(self, tx: Transaction, record_id: int) -> None:
-        tx.session.add(
-            RequestKey(
-                key=self.key, fingerprint=self.fingerprint, record_id=record_id, created_at=tx.now
-            )
-        )
+        tx.session.add(RequestKey(**vars(self), record_id=record_id, created_at=tx.now))
 
 
 def _digest(value: object) -> str:

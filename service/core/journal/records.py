@@ -11,9 +11,11 @@ TOWN_REFERENCE = "TOWN"
 
 def open_record(tx: Transaction, kind: str, prefix: str) -> Record:
     """References count up per prefix and local year, and are never reused."""
-    year = tx.today.year
-    number = tx.session.connection().scalar(_NEXT_NUMBER, {"prefix": prefix, "year": year})
-    return _add(tx, kind, f"{prefix}-{year}-{number:04d}")
+    key = {"prefix": prefix, "year": tx.today.year}
+    counter = tx.session.get(Counter, key) or Counter(**key, last=0)
+    counter.last += 1
+    tx.session.add(counter)
+    return _add(tx, kind, f"{prefix}-{counter.year}-{counter.last:04d}")
 
 
 def town_record(tx: Transaction) -> Record:
@@ -37,10 +39,3 @@ def _add(tx: Transaction, kind: str, reference: str) -> Record:
     tx.session.add(record)
     tx.session.flush()
     return record
-
-
-_NEXT_NUMBER = sa.text(
-    f"INSERT INTO {Counter.__tablename__} (prefix, year, last) VALUES (:prefix, :year, 1) "
-    f"ON CONFLICT (prefix, year) DO UPDATE SET last = {Counter.__tablename__}.last + 1 "
-    "RETURNING last"
-)

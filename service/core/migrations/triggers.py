@@ -144,9 +144,8 @@ def _install_on_sqlite(connection: sa.Connection) -> None:
     for table in ("releases", *NEVER_CHANGED, *WRITTEN_ONCE):
         key = sa.inspect(connection).get_pk_constraint(table)["constrained_columns"]
         same = " AND ".join(f"{column} = NEW.{column}" for column in key)
-        guards.append(
-            _Guard(table, "INSERT", f"EXISTS (SELECT 1 FROM {table} WHERE {same})", "REPLACE")
-        )
+        is_there = f"EXISTS (SELECT 1 FROM {table} WHERE {same})"
+        guards.append(_Guard(table, "INSERT", is_there, "REPLACE"))
     listed = connection.exec_driver_sql("SELECT name, sql FROM sqlite_master")
     installed = {row.name: row.sql for row in listed}
     for guard in guards:

@@ -84,30 +84,13 @@ def _update(tx: Transaction, row: Obligation, duty: Duty) -> None:
 
 
 def meet(tx: Transaction, met: Iterable[tuple[int, str, str, datetime]]) -> None:
-    """Mark (record, kind, occurrence) as met at an instant, in bulk, as messages go out."""
-    first: dict[tuple[int, str, str], datetime] = {}
+    """Mark (record, kind, occurrence) as met at an instant. The first to meet it stands."""
     for record_id, kind, occurrence, at in met:
-        first.setdefault((record_id, kind, occurrence), at)
-    rows = [
-        {"of": record_id, "what": kind, "which": occurrence, "at": at}
-        for (record_id, kind, occurrence), at in first.items()
-    ]
-    if rows:
         tx.forget()
-        tx.session.connection().execute(_MEET, rows)
-
-
-_MEET = (
-    sa.update(Obligation.__table__)
-    .where(
-        Obligation.record_id.in_(
-            sa.select(Record.id).where(
-                sa.or_(Record.id == sa.bindparam("of"), Record.bundled_in == sa.bindparam("of"))
-            )
-        ),
-        Obligation.kind == sa.bindparam("what"),
-        Obligation.occurrence == sa.bindparam("which"),
-        Obligation.met_at.is_(None),
-    )
-    .values(met_at=sa.bindparam("at"))
-)
+        is_spoken_for = sa.or_(Record.id == record_id, Record.bundled_in == record_id)
+        tx.session.execute(
+            sa.update(Obligation.__table__)
+            .where(Obligation.record_id.in_(sa.select(Record.id).where(is_spoken_for)))
+            .filter_by(kind=kind, occurrence=occurrence, met_at=None)
+            .values(met_at=at)
+        )

@@ -45,8 +45,12 @@ def set_timer(
     tx: Transaction, record_id: int, kind: str, at: datetime, key: str = "", *, keep: bool = False
 ) -> None:
     """Set or move a timer. With `keep`, one that is already set stays as it is."""
-    row = {"record_id": record_id, "kind": kind, "key": key, "fire_at": at}
-    tx.session.connection().execute(_KEEP if keep else _MOVE, row)
+    name = {"record_id": record_id, "kind": kind, "key": key}
+    setting = {"fire_at": at, "failures": 0}
+    connection = tx.session.connection()
+    connection.execute(tx.installation.database.insert_new(Timer), name | setting)
+    if not keep:
+        connection.execute(sa.update(Timer.__table__).filter_by(**name).values(setting))
     if at <= tx.now:
         tx.wakes |= {tx.installation.timers_waiting, tx.installation.jobs_waiting}
 
@@ -80,23 +84,19 @@ def run_jobs(installation: Installation, jobs: Mapping[str, BackgroundJob]) -> i
     for due in waiting:
         with installation.writing() as tx:
             leased_until = tx.now + JOB_LEASE
-            lease = sa.update(Timer.__table__).where(*_same(due, due.fire_at))
-            if not tx.session.connection().execute(lease.values(fire_at=leased_until)).rowcount:
+            if not _update(tx, due, due.fire_at, fire_at=leased_until):
                 continue
         try:
             finish = jobs[due.kind](installation, due)
             with installation.writing() as tx:
                 if _remove(tx, due, leased_until):
                     finish(tx)
-        except NotYet as reason:
-            log.warning(
-                "The background job %s will be tried again: %s", _name(installation, due), reason
-            )
-            _postpone(installation, due, leased_until)
-        except Exception:
-            log.exception(
-                "The background job %s failed and will be tried again.", _name(installation, due)
-            )
+        except Exception as error:
+            name = _name(installation, due)
+            if isinstance(error, NotYet):
+                log.warning("The background job %s will be tried again: %s", name, error)
+            else:
+                log.exception("The background job %s failed and will be tried again.", name)
             _postpone(installation, due, leased_until)
     return len(waiting)
 
@@ -115,41 +115,25 @@ def _due(installation: Installation, kinds: Collection[str]) -> list[Due]:
         return [Due(*row) for row in tx.session.execute(query.order_by(Timer.fire_at).limit(100))]
 
 
-def _same(due: Due, fire_at: datetime) -> tuple[sa.ColumnElement[bool], ...]:
+def _same(due: Due, set_for: datetime) -> dict[str, object]:
     """Matches no row if another worker has taken the timer, or an action has moved it."""
-    return (
-        Timer.record_id == due.record_id,
-        Timer.kind == due.kind,
-        Timer.key == due.key,
-        Timer.fire_at == fire_at,
-    )
+    return {"record_id": due.record_id, "kind": due.kind, "key": due.key, "fire_at": set_for}
 
 
-def _remove(tx: Transaction, due: Due, fire_at: datetime) -> bool:
-    query = sa.delete(Timer.__table__).where(*_same(due, fire_at))
+def _update(tx: Transaction, due: Due, set_for: datetime, **values: object) -> bool:
+    query = sa.update(Timer.__table__).filter_by(**_same(due, set_for)).values(values)
     return tx.session.connection().execute(query).rowcount == 1
 
 
-def _postpone(installation: Installation, due: Due, fire_at: datetime) -> None:
+def _remove(tx: Transaction, due: Due, set_for: datetime) -> bool:
+    query = sa.delete(Timer.__table__).filter_by(**_same(due, set_for))
+    return tx.session.connection().execute(query).rowcount == 1
+
+
+def _postpone(installation: Installation, due: Due, set_for: datetime) -> None:
     wait = timedelta(seconds=min(5 * 2 ** min(due.failures, 10), _LONGEST_WAIT_SECONDS))
     with installation.writing() as tx:
-        tx.session.connection().execute(
-            sa.update(Timer.__table__)
-            .where(*_same(due, fire_at))
-            .values(fire_at=tx.now + wait, failures=due.failures + 1)
-        )
-
-
-def _upsert(on_conflict: str) -> sa.TextClause:
-    return sa.text(
-        "INSERT INTO timers (record_id, kind, key, fire_at, failures) "
-        "VALUES (:record_id, :kind, :key, :fire_at, 0) "
-        f"ON CONFLICT (record_id, kind, key) DO {on_conflict}"
-    ).bindparams(sa.bindparam("fire_at", type_=Timer.fire_at.type))
-
-
-_KEEP = _upsert("NOTHING")
-_MOVE = _upsert("UPDATE SET fire_at = excluded.fire_at, failures = 0")
+        _update(tx, due, set_for, fire_at=tx.now + wait, failures=due.failures + 1)
 
 
 # Jobs that run once a day. Each is a timer on the town's record that sets itself again.

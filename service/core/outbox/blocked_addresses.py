@@ -47,6 +47,5 @@ def clear(tx: Transaction, channel: Channel, address: str, fault: Fault) -> bool
 
 
 def _load(tx: Transaction) -> dict[tuple[Channel, str], BlockedAddress]:
-    return {
-        (row.channel, row.address): row for row in tx.session.scalars(sa.select(BlockedAddress))
-    }
+    rows = tx.session.scalars(sa.select(BlockedAddress))
+    return {(row.channel, row.address): row for row in rows}

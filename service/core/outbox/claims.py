@@ -99,9 +99,8 @@ def record(tx: Transaction, results: Sequence[SendResult]) -> None:
             timers.set_timer(tx, row.record_id, DELIVERY_FAILED, tx.now, key=str(row.id))
     connection.execute(sa.insert(Attempt), attempts)
     if changes:
-        connection.execute(
-            _messages.update().where(Message.id == sa.bindparam("message_id")), changes
-        )
+        each = _messages.update().where(Message.id == sa.bindparam("message_id"))
+        connection.execute(each, changes)
     ledger.meet(tx, met)
     entries.append_all(tx, events)
 

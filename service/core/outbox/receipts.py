@@ -49,11 +49,8 @@ def apply_receipt(tx: Transaction, receipt: Receipt) -> Message | None:
         return None
     if receipt.status is Status.CANCELLED and not message.withdrawn:
         receipt = replace(receipt, status=Status.FAILED, fault=Fault.TEMPORARY)
-    said = {
-        "message_id": message.id,
-        "outcome": f"receipt_{receipt.status}",
-        "detail": receipt.detail,
-    }
+    outcome = f"receipt_{receipt.status}"
+    said = {"message_id": message.id, "outcome": outcome, "detail": receipt.detail}
     is_repeat = tx.session.scalar(sa.select(Attempt.id).filter_by(**said).limit(1))
     if not is_repeat:
         tx.session.add(Attempt(**said, at=tx.now))

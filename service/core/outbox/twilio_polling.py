@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from service.core.installation import Installation
+from service.core.installation import Installation, Transaction
 from service.core.outbox.claims import Row
 from service.core.outbox.models import Attempt, Message, Status
 from service.core.outbox.receipts import Receipt, apply_receipt
@@ -53,8 +53,8 @@ class FollowUps:
         if self._is_resting("hang up"):
             return 0
         with self._installation.reading() as tx:
-            calls = tx.session.connection().execute(_RINGING, {"since": tx.now - _MAY_RING_FOR})
-            rows = calls.all()
+            is_needless = sa.and_(Message.channel == Channel.VOICE, Message.withdrawn.is_(True))
+            rows = _not_yet_done(tx, sa.literal(_HANG_UP), _MAY_RING_FOR, is_needless)
         answered = self._each(rows, lambda row: self._carrier.hang_up(row.provider_id))
         if answered < len(rows):
             self._rest("hang up", _BETWEEN_ROUNDS)
@@ -64,9 +64,10 @@ class FollowUps:
         if self._is_resting("ask"):
             return 0
         with self._installation.reading() as tx:
-            times = {name: tx.now - age for name, age in _AGES.items()}
-            times |= {"since": tx.now - _FORGOTTEN_AFTER}
-            rows = tx.session.connection().execute(_STRAGGLERS, times).all()
+            ages = [(Message.sent_at <= tx.now - age, name) for name, age in _AGES.items()]
+            request = sa.case(*ages)
+            is_due = sa.and_(Message.channel != Channel.EMAIL, request.is_not(None))
+            rows = _not_yet_done(tx, request, _FORGOTTEN_AFTER, is_due)
         answered = self._each(rows, lambda r: self._carrier.ask_after(r.channel, r.provider_id))
         self._rest("ask", _BETWEEN_ROUNDS if answered == len(rows) else _REST_AFTER_FAILURE)
         return answered
@@ -102,25 +103,13 @@ class FollowUps:
 
 
 def _not_yet_done(
-    request: sa.ColumnElement[str], *conditions: sa.ColumnElement[bool]
-) -> sa.Executable:
+    tx: Transaction, request: sa.ColumnElement[str], within: timedelta, due: sa.ColumnElement[bool]
+) -> Sequence[Row]:
     done = sa.exists().where(Attempt.message_id == Message.id, Attempt.outcome == request)
-    return (
+    return tx.session.execute(
         sa.select(Message.id, Message.channel, Message.provider_id, request.label("request"))
-        .where(Message.status == Status.SENT, Message.provider_id.is_not(None), ~done, *conditions)
+        .where(Message.status == Status.SENT, Message.provider_id.is_not(None), ~done)
+        .where(Message.created_at > tx.now - within, due)
         .order_by(Message.urgent.desc(), Message.id.desc())
         .limit(_MOST_IN_A_ROUND)
-    )
-
-
-_since = sa.bindparam("since", type_=Message.sent_at.type)
-_age = sa.case(*((Message.sent_at <= sa.bindparam(name), name) for name in _AGES))
-_STRAGGLERS = _not_yet_done(
-    _age, Message.created_at > _since, Message.channel != Channel.EMAIL, _age.is_not(None)
-)
-_RINGING = _not_yet_done(
-    sa.literal(_HANG_UP),
-    Message.created_at > _since,
-    Message.channel == Channel.VOICE,
-    Message.withdrawn.is_(True),
-)
+    ).all()

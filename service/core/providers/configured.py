@@ -21,9 +21,7 @@ def missing_settings(settings: Settings) -> dict[str, list[str]]:
 
 def configured_channels(settings: Settings) -> frozenset[Channel]:
     missing = missing_settings(settings)
-    return frozenset(
-        channel for channel, provider in PROVIDER_OF.items() if provider not in missing
-    )
+    return frozenset(channel for channel in Channel if PROVIDER_OF[channel] not in missing)
 
 
 def real_senders(settings: Settings, town_name: str) -> Senders:
