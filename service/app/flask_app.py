@@ -13,7 +13,7 @@ from service.core.glossary import TEMPLATES
 from service.core.installation import Installation
 from service.core.rendering import LOADER, filters
 from service.core.settings import cookie_key
-from service.desk.board import calendar_views, feed_views, other_business
+from service.desk.board import calendar_views, feed_views, non_spill_texts
 from service.desk.board import views as desk
 from service.desk.exports import views as exports
 from service.desk.imports import views as uploads
@@ -61,7 +61,7 @@ _FEATURES = (
     *(report_form, private_page, responders, texts, voice_calls, delivery_receipts),
     *(desk, desk_release, alert_views, calendar_views, contacts, health, places, linking),
     *(feed_views, follow_up_views, search, register, operator_views, match_views),
-    *(retention, attestation_views, hold_views, disposal_views, other_business),
+    *(retention, attestation_views, hold_views, disposal_views, non_spill_texts),
     *(reports, exports, uploads),
     *(cases, case_papers, complain, complaints, exempt, exemptions, authority, parties),
     *(permits, permit_papers, views, apply, applicant),

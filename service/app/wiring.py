@@ -14,9 +14,9 @@ from service.enforcement.cases import reminders as case_reminders
 from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
 from service.enforcement.event_log import papers as case_papers
 from service.releases import (
+    alert_bundling,
     confirmation_reminders,
     confirmations,
-    flood_control,
     notices,
     timer_handlers,
     updates,
@@ -48,7 +48,7 @@ HANDLERS: dict[str, Handler] = {
     **confirmation_reminders.HANDLERS,
     CONTACTS_CHANGED: timer_handlers.catch_up,
     LEAD_SILENT: timer_handlers.tell_reporter_to_phone,
-    flood_control.SUMMARY_DUE: timer_handlers.page_summary,
+    alert_bundling.SUMMARY_DUE: timer_handlers.page_summary,
     ESCALATE: escalate,
     DELIVERY_FAILED: failed_messages.on_failure,
     drills.DRILL_DUE: drills.run_scheduled,

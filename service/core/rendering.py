@@ -11,7 +11,7 @@ import jinja2
 
 from service.core.glossary import FILTERS, TEMPLATES, listed, phrases, show_day
 from service.core.settings import Settings
-from workflows.conversation.news import how_much
+from workflows.conversation.updates import how_much
 from workflows.town.profile import Town
 
 #: Templates are grouped as `service/` is, and a name such as "pages/cases/show.html" is looked

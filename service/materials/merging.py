@@ -9,7 +9,7 @@ from workflows.triage.catalogue import Material, catalogue
 from workflows.triage.lexicon import Role, key, lexicon
 from workflows.triage.reading import HazardClass
 from workflows.triage.spelling import base_form
-from workflows.triage.supplement import ALARM, Supplement
+from workflows.triage.town_materials import ALARM, Supplement
 
 #: In the federal lists and in daily speech, whether or not triage has a use for them.
 _EVERYDAY = frozenset(

@@ -11,7 +11,7 @@ from service.core.installation import Installation, Transaction
 from service.materials.file_reader import ListedMaterial
 from service.materials.merging import TownCatalogue, merge
 from service.materials.models import StoredMaterial
-from workflows.conversation.news import Reader
+from workflows.conversation.updates import Reader
 from workflows.triage import Reading, triage
 from workflows.triage.catalogue import Material
 

@@ -23,7 +23,7 @@ from service.toolkit.web.schemas import (
     describe_obligations,
     once_for,
 )
-from workflows.conversation.news import how_much
+from workflows.conversation.updates import how_much
 from workflows.releases.duties import CONFIRMATION, RETENTION
 
 blueprint = ApiBlueprint(

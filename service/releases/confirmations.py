@@ -21,12 +21,12 @@ from service.core.providers.sending import Channel
 from service.materials.reading import read
 from service.releases import notices, pdfs, updates
 from service.releases.alerts import sending
-from service.releases.bystanders import for_party
 from service.releases.deadlines import sync_deadlines
 from service.releases.lookup import live_obligation
 from service.releases.models import Confirmation, Release
+from service.releases.witness_privacy import for_party
 from service.town.contacts import directory
-from workflows.conversation.news import how_much
+from workflows.conversation.updates import how_much
 from workflows.releases.duties import CONFIRMATION
 from workflows.triage import HazardClass
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from service.core.db import Model
 from service.core.journal.models import Record
 from service.core.providers.sending import Channel
-from workflows.conversation.news import Weight
+from workflows.conversation.updates import Weight
 from workflows.releases.duties import Claim
 from workflows.town.profile import FacilityType, Terms, Via
 from workflows.triage.reading import HazardClass

@@ -15,7 +15,7 @@ from service.core.outbox import queue
 from service.core.outbox.models import Message
 from service.core.providers.sending import Channel
 from service.places.locating import place_of
-from service.releases import flood_control
+from service.releases import alert_bundling
 from service.releases.agency_calls import guide_for
 from service.releases.alerts import sending
 from service.releases.alerts.acknowledgements import LEAD_SILENT
@@ -25,7 +25,7 @@ from service.releases.alerts.models import Alert, Ending
 from service.releases.models import Release
 from service.town.contacts import directory
 from workflows.common.places import Doubt, map_url
-from workflows.conversation.news import Weight
+from workflows.conversation.updates import Weight
 from workflows.releases.duties import (
     IMMEDIATE_NOTICE,
     ROUTINE_NOTICE,
@@ -98,7 +98,7 @@ def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
     if not (alert := alert_of(tx, release)):
         minutes = tx.town.escalation.tell_reporter_after_minutes
         timers.set_timer(tx, release.id, LEAD_SILENT, tx.now + timedelta(minutes=minutes))
-        if flood_control.hold_if_flooded(tx, release):
+        if alert_bundling.hold_if_flooded(tx, release):
             return
         alert = sending.open_alert(tx, release.id, briefing, IMMEDIATE_NOTICE)
     elif alert.id == release.id:

@@ -10,7 +10,7 @@ from service.core.journal.records import open_record
 from service.core.obligations.ledger import UNSETTLED
 from service.core.obligations.models import Obligation
 from service.core.obligations.timers import Due
-from service.releases import confirmations, flood_control, notices, reporter_messages
+from service.releases import alert_bundling, confirmations, notices, reporter_messages
 from service.releases.alerts import sending
 from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.briefing import Briefing
@@ -55,13 +55,13 @@ def page_summary(tx: Transaction, _due: Due) -> None:
     held = tx.session.scalars(sa.select(Release).where(Release.held).order_by(Release.id)).all()
     if not held:
         return
-    record = open_record(tx, flood_control.SUMMARY, "S")
+    record = open_record(tx, alert_bundling.SUMMARY, "S")
     members = tuple(briefing_of(tx, release) for release in held)
     briefing = Briefing(
         reference=record.reference,
-        hazard_class=flood_control.SUMMARY,
+        hazard_class=alert_bundling.SUMMARY,
         reported_at=tx.now,
-        description=flood_control.gist(members),
+        description=alert_bundling.gist(members),
         members=members,
     )
     bodies = [body for r in held for body in alerted_bodies(r.reached_water, r.terms)]

@@ -13,7 +13,7 @@ from service.core.obligations import timers
 from service.core.obligations.timers import Due
 from service.materials.reading import reader
 from service.places.locating import locate
-from service.releases import closing, flood_control, notices, reporter_messages
+from service.releases import alert_bundling, closing, notices, reporter_messages
 from service.releases.agency_calls import agencies_of, calls_for
 from service.releases.deadlines import sync_deadlines
 from service.releases.facility_matching import match_again
@@ -22,8 +22,8 @@ from service.releases.intake import check_released_on
 from service.releases.lookup import corrections_of, former
 from service.releases.models import Addition, AgencyCall, Release
 from workflows.common.places import Pin
-from workflows.conversation import cues, news
-from workflows.conversation.news import Spill, Weight
+from workflows.conversation import cues, updates
+from workflows.conversation.updates import Spill, Weight
 from workflows.town.profile import FacilityType
 from workflows.triage import HazardClass
 
@@ -104,8 +104,8 @@ def add_details(tx: Transaction, release: Release, details: Details, actor: str)
     del facts["hazard_class"]
     changed = {name: value for name, value in facts.items() if getattr(release, name) != value}
     pin = details.pin or (Pin(*point) if (point := read(words).point) else None)
-    weight = news.weigh(f"{words}\n{details.amount}".strip(), old, new, read)
-    if release.no_release_at and news.tells_of_release(words, read):
+    weight = updates.weigh(f"{words}\n{details.amount}".strip(), old, new, read)
+    if release.no_release_at and updates.tells_of_release(words, read):
         weight = Weight.WORSE
     elif weight is Weight.ASIDE:
         weight = Weight.NEWS if pin or details.photos else details.least
@@ -139,7 +139,7 @@ def _is_repeat(tx: Transaction, release: Release, text: str) -> bool:
     last = release.additions[-1] if release.additions else None
     at, words = (last.at, last.text) if last else (release.received_at, release.description)
     alert = notices.alert_of(tx, release)
-    is_recent = tx.now - at < flood_control.WINDOW
+    is_recent = tx.now - at < alert_bundling.WINDOW
     return text == words and is_recent and not (alert and alert.ended_at and alert.ended_at >= at)
 
 
@@ -147,15 +147,15 @@ def _spill_after(tx: Transaction, release: Release, details: Details) -> Spill:
     """A field that was filled in outweighs what is read from the words."""
     read, spill = reader(tx), spill_of(release)
     if words := details.text or details.remark:
-        spill = news.after(words, spill, read)
+        spill = updates.after(words, spill, read)
     if details.account:
         tellings = [*former(corrections_of(tx, release), "description"), release.description]
         tellings += [row.description for row in release.confirmations]
-        spill = news.retold(details.account, tellings, spill, read)
+        spill = updates.retold(details.account, tellings, spill, read)
     if details.amount and details.amount != release.amount:
         # People also name the material under "how much".
         if read(details.amount).hazard_class is HazardClass.HAZARDOUS:
-            spill = news.after(details.amount, spill, read)
+            spill = updates.after(details.amount, spill, read)
         spill = spill.with_amount(details.amount)
     given = spill.reached_water if details.reached_water is None else details.reached_water
     location = details.location or spill.location[: limits.SHORT_TEXT_CHARACTERS]

@@ -27,6 +27,8 @@ class Parts:
         self.app = self.file = self.shape = None
 
     def serve(self, installation):
+        # The last borrower may have read its own database again since it gave these back.
+        self.database.engine.dispose()
         self.file = str(installation.settings.data_dir / "spillwire.db")
         installation.database, installation.renderer = self.database, self.renderer
         migrations.migrate(self.database, installation.town)

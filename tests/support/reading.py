@@ -1,6 +1,6 @@
 """Triage with the built-in catalogue, as the conversation's rules take it."""
 
-from workflows.conversation.news import Reader
+from workflows.conversation.updates import Reader
 from workflows.triage import triage
 from workflows.triage.catalogue import catalogue
 

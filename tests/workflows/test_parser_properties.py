@@ -15,8 +15,8 @@ from workflows.common.places import Pin, parse_pin
 from workflows.conversation import keywords
 from workflows.conversation.keywords import Command, named_by, parse_reply
 from workflows.conversation.machine import TABLE, Move, Phase, Situation, hear
-from workflows.conversation.news import Spill
 from workflows.conversation.questions import Question
+from workflows.conversation.updates import Spill
 from workflows.enforcement.provisions import Provision
 from workflows.money import LARGEST, MoneyError, dollars, parse_money
 from workflows.releases.facility_matching import address_key, name_key

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
 
-from workflows.conversation import cues, news
+from workflows.conversation import cues, updates
 from workflows.conversation.keywords import Command, Reply
-from workflows.conversation.news import Reader, Spill
 from workflows.conversation.questions import Question, answer_to
+from workflows.conversation.updates import Reader, Spill
 from workflows.triage import HazardClass
 
 
@@ -207,18 +207,18 @@ def _is_new_spill(text: str, reply: Reply, now: Situation, read: Reader, photos:
         return False
     is_answer = now.is_mid_answer or _is_prevention(text, reply, now)
     is_stale = now.is_stale and not is_answer
-    return news.is_another(text, now.spill, read, is_stale=is_stale, is_answer=is_answer)
+    return updates.is_another(text, now.spill, read, is_stale=is_stale, is_answer=is_answer)
 
 
 def _is_news(text: str, now: Situation, read: Reader) -> bool:
     if now.phase is Phase.NONE:
         return False
     # Days later, an address alone or a flooded drain is likelier other business.
-    is_meant = cues.looks_back(text) or cues.corrects(text) or news.is_only_amount(text)
+    is_meant = cues.looks_back(text) or cues.corrects(text) or updates.is_only_amount(text)
     if now.phase is Phase.QUIET and not is_meant:
         return False
     reading = read(text)
-    after = news.after(text, now.spill, read)
+    after = updates.after(text, now.spill, read)
     # "Kept it out of the drain, so it never got in" is an answer first.
     if now.phase is Phase.WRITING and not after.reached_water:
         after = replace(after, reached_water=now.spill.reached_water)

@@ -8,8 +8,8 @@ from functools import cached_property
 from workflows.common.calendar import BusinessCalendar, waived_from
 from workflows.common.event_log import Event, Flag, LoggedEvent
 from workflows.common.obligations import Duty
-from workflows.enforcement import costs, events, fines, orders, stormwater_permit
-from workflows.enforcement.balance import CaseAccount, account_as_of
+from workflows.enforcement import cost_recovery, events, fines, orders, stormwater_permit
+from workflows.enforcement.balance_and_interest import CaseAccount, account_as_of
 from workflows.enforcement.case import Case
 from workflows.enforcement.rules import Violation
 
@@ -34,7 +34,7 @@ class CaseStatus:
         #: Tickets and fines: the charges that are owed to the Town.
         self.penalties = [each for each in self.charges if not each.is_referral]
         self.orders = list(orders.orders_of(self.case))
-        self.bills = costs.bills_of(self.case, calendar)
+        self.bills = cost_recovery.bills_of(self.case, calendar)
         self.suspension = self.log.standing(events.AccessSuspended, events.SuspensionLifted)
         self.lien = self.log.standing(events.LienCertified, events.LienReleased)
         self.closing = self.log.standing(events.CaseClosed, events.CaseReopened)
@@ -63,7 +63,7 @@ class CaseStatus:
         return finding if finding and is_discharge and finding.event.exempts else None
 
     @property
-    def assessable(self) -> list[costs.Bill]:
+    def assessable(self) -> list[cost_recovery.Bill]:
         """Unpaid after their last day, and so a special assessment and a lien."""
         return [
             bill
@@ -73,18 +73,18 @@ class CaseStatus:
         ]
 
     @property
-    def uncertified(self) -> list[costs.Bill]:
+    def uncertified(self) -> list[cost_recovery.Bill]:
         """Those of the assessable that no standing lien was certified for."""
         return [bill for bill in self.assessable if bill not in self._liened]
 
     @cached_property
-    def _liened(self) -> list[costs.Bill]:
+    def _liened(self) -> list[cost_recovery.Bill]:
         if not (lien := self.lien):
             return []
         bills = [bill for bill in self.bills if bill.work and bill.work.on <= lien.on]
         return [bill for bill in bills if bill.pay_by and bill.pay_by < lien.on] or bills
 
-    def paid_on(self, bill: costs.Bill) -> date | None:
+    def paid_on(self, bill: cost_recovery.Bill) -> date | None:
         if bill.work and bill.decision and not bill.amount:
             return bill.decision.on
         return self.account.paid_on.get(bill.number or 0)
@@ -105,7 +105,9 @@ class CaseStatus:
         for order in self.orders:
             yield from orders.order_duties(case, order, calendar)
         for count, bill in enumerate(self.bills, 1):
-            yield from costs.cost_duties(bill, str(count) if count > 1 else "", self.paid_on(bill))
+            yield from cost_recovery.cost_duties(
+                bill, str(count) if count > 1 else "", self.paid_on(bill)
+            )
 
     @cached_property
     def flags(self) -> list[Flag]:
@@ -130,7 +132,7 @@ class CaseStatus:
             if self.excuse and not charge.is_dismissed:
                 yield Flag("charged_though_excused", charge.entry.number)
         for bill in self.bills:
-            yield from costs.bill_flags(bill, self.paid_on(bill))
+            yield from cost_recovery.bill_flags(bill, self.paid_on(bill))
         balance = self.account.balance
         if balance.credit:
             code = "overpaid" if balance.credit > 0 else "over_refunded"

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from workflows.triage.coordinates import without_locations
 from workflows.triage.numbers import ARTICLES, count_before, number_before
-from workflows.triage.points import without_locations
 from workflows.triage.spelling import base_form, correction
 from workflows.triage.tokens import Token, tokenize
 

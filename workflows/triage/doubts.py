@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from workflows.triage.account import Explanation, Sign
+from workflows.triage.explanation import Explanation, Sign
 from workflows.triage.lexicon import MOTION, Role
 from workflows.triage.phrases import NOTHING, Phrase
 from workflows.triage.reading import HazardClass

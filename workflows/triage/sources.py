@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from workflows.triage.account import Explanation, Sign, Strength, firm_if
+from workflows.triage.explanation import Explanation, Sign, Strength, firm_if
 from workflows.triage.lexicon import Role
 from workflows.triage.phrases import Phrase
 from workflows.triage.reading import HazardClass

@@ -3,22 +3,22 @@
 from dataclasses import replace
 from itertools import islice
 
-from workflows.triage.account import Explanation, Sign, Strength, account_in, firm_if
 from workflows.triage.amounts import Amount, amount_in
+from workflows.triage.coordinates import point_in, short_link_in, without_locations
 from workflows.triage.danger import is_danger
 from workflows.triage.doubts import doubts_in, strangers_in
+from workflows.triage.explanation import Explanation, Sign, Strength, account_in, firm_if
 from workflows.triage.harmless import uses_of_harmless
 from workflows.triage.hazards import uses_of_hazards
 from workflows.triage.lexicon import Role
 from workflows.triage.phrases import Phrase, phrases_in
 from workflows.triage.places import place_in
-from workflows.triage.points import point_in, short_link_in, without_locations
 from workflows.triage.reading import Evidence, HazardClass, Reading
 from workflows.triage.scene import Scene, Use, scene_of
 from workflows.triage.signs import UNREADABLE, signs_in
 from workflows.triage.sources import sources_in
-from workflows.triage.supplement import Supplement
 from workflows.triage.tokens import tokenize
+from workflows.triage.town_materials import Supplement
 from workflows.triage.water import reached_water
 from workflows.triage.weights import weight_in
 

@@ -20,7 +20,7 @@ from service.enforcement.complaints.lookup import COMPLAINT
 from service.enforcement.exemptions import board_rows as exemptions
 from service.enforcement.exemptions.lookup import EXEMPTION
 from service.releases import board_rows
-from service.releases.flood_control import SUMMARY
+from service.releases.alert_bundling import SUMMARY
 from service.releases.responders.drills import DRILL
 from service.releases.retention import board_rows as audits
 from service.releases.retention.audits import AUDIT

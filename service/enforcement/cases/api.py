@@ -43,8 +43,8 @@ from service.toolkit.web.schemas import (
     Json,
     once_for,
 )
-from workflows.enforcement.balance import CaseAccount, Part
-from workflows.enforcement.costs import Bill
+from workflows.enforcement.balance_and_interest import CaseAccount, Part
+from workflows.enforcement.cost_recovery import Bill
 from workflows.enforcement.events import EVENTS, FineServed, TicketDelivered
 from workflows.enforcement.fines import DailyFine
 from workflows.enforcement.status import CaseStatus

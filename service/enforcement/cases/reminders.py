@@ -18,7 +18,7 @@ from service.enforcement.event_log.reminders import ONLY_WHEN_LAPSED, Chase, Sch
 from service.enforcement.event_log.storage import entered_after
 from workflows.common.calendar import TOWN
 from workflows.common.event_log import Event, LoggedEvent
-from workflows.enforcement import costs, events, fines, orders, stormwater_permit
+from workflows.enforcement import cost_recovery, events, fines, orders, stormwater_permit
 from workflows.enforcement.events import Whom
 from workflows.enforcement.status import CaseStatus
 
@@ -79,11 +79,11 @@ def _paper_behind(
             if str(order.entry.number) == row.occurrence:
                 reached = {each.event.to for each in order.log.all(events.OrderServed)}
                 return order.entry, reached, {}
-    elif row.kind in (costs.PROTEST_OR_PAY, costs.PAYMENT):
+    elif row.kind in (cost_recovery.PROTEST_OR_PAY, cost_recovery.PAYMENT):
         bill = standing.bills[int(row.occurrence or 1) - 1]
         if bill.number:
             receipts = bill.log.all(events.CostNoticeReceived)
-            paper = bill.decision if row.kind == costs.PAYMENT else receipts[-1]
+            paper = bill.decision if row.kind == cost_recovery.PAYMENT else receipts[-1]
             reached = {each.event.to for each in receipts}
             return paper, reached, {"amount": standing.account.unpaid[bill.number]}
     return None, set(), {}

@@ -11,7 +11,7 @@ from service.core.outbox.models import Audience
 from service.core.outbox.queue import Route
 from service.core.providers.sending import Channel
 from service.enforcement.complaints.models import Complaint
-from service.releases.flood_control import FLOOD
+from service.releases.alert_bundling import FLOOD
 from service.releases.reporter_messages import may_write
 from service.town.contacts.directory import letter_routes
 from workflows.common.addresses import is_textable

@@ -8,11 +8,11 @@ from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
 from service.core.providers.sending import Channel
-from service.releases.bystanders import is_bystanders, operators_copy
 from service.releases.facility_pages import operator_links
 from service.releases.facility_pages.forms import AskForLink
 from service.releases.facility_pages.lookup import obligations_by_release, still_kept
 from service.releases.models import Release
+from service.releases.witness_privacy import is_bystanders, operators_copy
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import file_response

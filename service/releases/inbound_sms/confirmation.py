@@ -14,7 +14,7 @@ from service.releases.inbound_sms.reply_parts import cut, facts_for, tell
 from service.releases.inbound_sms.updates import take_in
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
-from workflows.conversation import news
+from workflows.conversation import updates
 from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.machine import Phase, Situation
 from workflows.releases.duties import CONFIRMATION, RETENTION
@@ -58,8 +58,8 @@ def take_in_any_news(turn: Turn, *, is_prevention: bool) -> tuple[str, ...]:
     """An answer may be the first that anyone has heard of the diesel."""
     read, words, spill = reader(turn.tx), turn.text.body, turn.now.spill
     # What is to prevent a spill cannot help but speak of one: "a drip pan, in case of leaks".
-    is_told = news.tells_of_release(words, read) and not is_prevention
-    is_news = is_told or news.after(words, spill, read) != spill
+    is_told = updates.tells_of_release(words, read) and not is_prevention
+    is_news = is_told or updates.after(words, spill, read) != spill
     return take_in(turn).parts if is_news else ()
 
 

@@ -8,14 +8,14 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.outbox.models import Audience, Message
 from service.materials.reading import reader
-from service.releases import flood_control
+from service.releases import alert_bundling
 from service.releases.inbound_sms.models import Conversation, InboundText
 from service.releases.inbound_sms.replies import IncomingText
 from service.releases.lookup import live_obligation
 from service.releases.models import Correspondent, Release
 from service.releases.notices import alert_of
 from service.releases.updates import spill_of
-from workflows.conversation import cues, news
+from workflows.conversation import cues, updates
 from workflows.conversation.keywords import Command, Reply, named_by
 from workflows.conversation.machine import Phase, Situation
 from workflows.conversation.questions import Question
@@ -132,7 +132,7 @@ def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
     phase = _phase(tx, holder_of(release, text.sender), row, heard_at[release.id])
     written_at = max(release.received_at, row.last_at if row else release.received_at)
     age = tx.now - (release.urgent_since or release.received_at)
-    window = flood_control.WINDOW
+    window = alert_bundling.WINDOW
     own = [each for each in last_texts(tx, text.sender, window) if each.record_id == release.id]
     alert = alert_of(tx, release)
     situation = Situation(
@@ -177,8 +177,8 @@ def _is_described(tx: Transaction, text: IncomingText, release: Release) -> bool
     read, spill = reader(tx), spill_of(release)
     reading = read(text.body)
     is_named = set(reading.materials) & set(spill.materials) or (reading.place and spill.location)
-    is_other = news.is_elsewhere(reading.place or "", spill, read)
-    return bool(is_named) and news.is_among(reading, spill, read) and not is_other
+    is_other = updates.is_elsewhere(reading.place or "", spill, read)
+    return bool(is_named) and updates.is_among(reading, spill, read) and not is_other
 
 
 def _phase(

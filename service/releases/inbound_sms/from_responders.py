@@ -17,9 +17,9 @@ from service.releases.responders.drills import DRILL
 from service.releases.updates import Details, add_details, spill_of
 from service.toolkit.photos.intake import fetch_later
 from service.town.contacts.directory import with_address
-from workflows.conversation import cues, news
+from workflows.conversation import cues, updates
 from workflows.conversation.keywords import Command, Reply, named_by, speaks_of_calling_off
-from workflows.conversation.news import Spill, Weight
+from workflows.conversation.updates import Spill, Weight
 from workflows.triage import HazardClass
 
 #: A bare ACK can mean a page this old. One with a number can mean any of the last month.
@@ -162,8 +162,8 @@ def _add_note(tx: Transaction, paged: Paged, words: str) -> None:
     if not (release := tx.session.get(Release, paged.alert.id)) or speaks_of_calling_off(words):
         return
     read, old = reader(tx), spill_of(release)
-    new = news.after(words, old, read)
-    is_worse = new != old and news.weigh(words, old, new, read) is Weight.WORSE
+    new = updates.after(words, old, read)
+    is_worse = new != old and updates.weigh(words, old, new, read) is Weight.WORSE
     if is_worse and not cues.is_all_clear(words):
         add_details(tx, release, Details(remark=words), paged.name)
 
@@ -183,7 +183,7 @@ def _is_about(tx: Transaction, text: IncomingText, paged: Paged) -> bool:
         for each in paged.alert.briefing.members or (paged.alert.briefing,)
     )
     return paged.alert.record.kind != DRILL and not all(
-        news.is_another(text.body, each, read, is_stale=is_stale, is_answer=False)
+        updates.is_another(text.body, each, read, is_stale=is_stale, is_answer=False)
         for each in spills
     )
 

@@ -8,7 +8,7 @@ from service.core.outbox import blocked_addresses
 from service.core.outbox.quotas import Quota
 from service.core.providers.sending import Channel, Fault
 from service.materials.reading import read
-from service.releases import flood_control
+from service.releases import alert_bundling
 from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import answer_responder
 from service.releases.inbound_sms.models import InboundText
@@ -22,7 +22,7 @@ from workflows.triage import HazardClass
 _KEYWORDS = {"STOP": Command.STOP, "START": Command.START, "HELP": Command.HELP}
 #: On these, only START and UNSTOP lift a block.
 _TOLL_FREE = tuple(f"+18{digit}{digit}" for digit in "0345678")
-_REPLIES = Quota(flood_control.WINDOW, limits.REPLIES_PER_SENDER, limits.REPLIES_TO_SAME_TEXT)
+_REPLIES = Quota(alert_bundling.WINDOW, limits.REPLIES_PER_SENDER, limits.REPLIES_TO_SAME_TEXT)
 
 
 def receive_text(tx: Transaction, text: IncomingText) -> list[str]:

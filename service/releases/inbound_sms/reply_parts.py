@@ -6,10 +6,10 @@ from service.core.installation import Transaction
 from service.core.obligations.ledger import obligations_of
 from service.places.locating import place_of
 from service.releases import reporter_messages
-from service.releases.bystanders import for_party
 from service.releases.inbound_sms.conversations import holder_of
 from service.releases.inbound_sms.replies import sms_part
 from service.releases.models import Release
+from service.releases.witness_privacy import for_party
 from workflows.common.text import TWO_SEGMENTS, fit, one_line, septets, shorten, to_gsm
 
 

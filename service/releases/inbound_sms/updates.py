@@ -12,9 +12,9 @@ from service.releases.updates import Details, add_details, spill_of
 from service.toolkit.photos.intake import fetch_later
 from service.town.facilities.lookup import is_registered
 from workflows.common.text import one_line
-from workflows.conversation import cues, news
-from workflows.conversation.news import Weight
+from workflows.conversation import cues, updates
 from workflows.conversation.questions import Answered, Question, answer_to
+from workflows.conversation.updates import Weight
 from workflows.town.profile import FacilityType
 
 
@@ -34,7 +34,7 @@ def take_in(turn: Turn) -> Answer:
     state = state_of(tx, release, text.sender)
     is_alarm = release.urgent_since != since
     is_changed = spill_of(release) != turn.now.spill or state["facts"] != before["facts"]
-    may_be_another = not answered and news.tells_of_release(text.body, read)
+    may_be_another = not answered and updates.tells_of_release(text.body, read)
     calls_off = cues.calls_off(text.body) and not release.no_release_at
     is_warned = is_alarm or (state["urgent"] and weight is Weight.WORSE and may_be_another)
     first = tell(tx, "safety", is_danger=read(text.body).is_danger) if is_warned else ""

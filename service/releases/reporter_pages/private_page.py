@@ -12,7 +12,6 @@ from service.core.journal.attachments import attachments_of
 from service.core.obligations.ledger import obligations_of
 from service.core.outbox.queue import messages_of
 from service.releases import confirmations, pdfs, reporter_messages, responsible_party, updates
-from service.releases.bystanders import for_party, operators_copy
 from service.releases.delivery_status import delivery_statuses, lead_is_silent
 from service.releases.forms import (
     CallBackForm,
@@ -29,6 +28,7 @@ from service.releases.lookup import live_among
 from service.releases.models import Correspondent, Release
 from service.releases.notices import alert_of
 from service.releases.page_context import blank_call_form, page_context_of
+from service.releases.witness_privacy import for_party, operators_copy
 from service.toolkit.photos import intake as photos
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation

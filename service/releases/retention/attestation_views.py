@@ -7,11 +7,11 @@ from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
 from service.core.journal.private_links import find_link
-from service.releases.bystanders import operators_copy
 from service.releases.retention import audit_reminders, audits
 from service.releases.retention.forms import AttestationForm
 from service.releases.retention.models import Audit, AuditItem
 from service.releases.retention.record_keepers import OPERATOR, answers_for
+from service.releases.witness_privacy import operators_copy
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.forms import form_page

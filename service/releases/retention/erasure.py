@@ -11,7 +11,7 @@ from service.core.installation import Installation, Transaction
 from service.core.journal.models import Link
 from service.core.journal.records import town_record
 from service.core.outbox.models import Attempt, BlockedAddress, Message
-from service.releases import flood_control
+from service.releases import alert_bundling
 from service.releases.alerts.models import Alert
 from service.releases.inbound_sms.models import Conversation, InboundText
 from service.releases.models import Correspondent, Release
@@ -168,6 +168,6 @@ def forget_addresses(tx: Transaction, addresses: Iterable[str], audit_ids: Seque
 def _leave_summary(alert: Alert, release: Release) -> None:
     rest = tuple(each for each in alert.briefing.members if each.reference != release.reference)
     briefing = msgspec.structs.replace(
-        alert.briefing, members=rest, description=flood_control.gist(rest)
+        alert.briefing, members=rest, description=alert_bundling.gist(rest)
     )
     alert.stored_briefing = msgspec.to_builtins(briefing)

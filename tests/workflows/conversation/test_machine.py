@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from tests.support.reading import READ
-from workflows.conversation import news
+from workflows.conversation import updates
 from workflows.conversation.keywords import parse_reply
 from workflows.conversation.machine import TABLE, Heard, Move, Phase, Situation, hear
-from workflows.conversation.news import Spill, Weight
 from workflows.conversation.questions import Answered, Question, answer_to, next_question
+from workflows.conversation.updates import Spill, Weight
 from workflows.triage import HazardClass
 
 DIESEL = Spill(
@@ -27,7 +27,7 @@ def move(text, phase=Phase.OPEN, spill=DIESEL, **more):
 
 
 def weight(text, spill=DIESEL):
-    return news.weigh(text, spill, news.after(text, spill, READ), READ)
+    return updates.weigh(text, spill, updates.after(text, spill, READ), READ)
 
 
 def test_the_table_is_whole_and_only_keywords_sign_settle_or_leave():
@@ -114,7 +114,7 @@ def test_these_are_worse_too(text):
 )
 def test_all_clears_and_asides_change_nothing_and_wake_nobody(text):
     assert move(text) in (Move.JOIN, Move.SILENCE, Move.REPEAT)
-    assert news.after(text, DIESEL, READ) == DIESEL and weight(text) is Weight.ASIDE
+    assert updates.after(text, DIESEL, READ) == DIESEL and weight(text) is Weight.ASIDE
 
 
 @pytest.mark.parametrize(
@@ -145,9 +145,9 @@ def test_all_clears_and_asides_change_nothing_and_wake_nobody(text):
     ],
 )
 def test_a_correction_changes_that_fact_and_no_other(text, change):
-    after = news.after(text, DIESEL, READ)
+    after = updates.after(text, DIESEL, READ)
     assert replace(after, amount="") == replace(DIESEL, amount="", **change)
-    assert news.how_much(after.amount, after.gallons, after.pounds) == after.amount
+    assert updates.how_much(after.amount, after.gallons, after.pounds) == after.amount
     assert move(text) is Move.JOIN
 
 
@@ -162,7 +162,7 @@ def test_a_correction_changes_that_fact_and_no_other(text, change):
     ],
 )
 def test_later_words_raise_a_harmless_spill_only_by_a_new_sign(text, hazard_class):
-    assert news.after(text, MUD, READ).hazard_class == hazard_class
+    assert updates.after(text, MUD, READ).hazard_class == hazard_class
 
 
 @pytest.mark.parametrize(
@@ -262,5 +262,5 @@ def test_no_question_is_asked_more_than_twice():
     ],
 )
 def test_a_story_told_over_changes_only_what_was_edited(account, change):
-    after = news.retold(account, ["200 gallons of diesel leaked"], DIESEL, READ)
+    after = updates.retold(account, ["200 gallons of diesel leaked"], DIESEL, READ)
     assert replace(after, amount="") == replace(DIESEL, amount="", **change)

@@ -2,11 +2,11 @@
 
 from service.desk.statistics.sections import (
     acknowledgements,
-    apart,
     audits,
     confirmations,
     debts,
     facilities,
+    not_counted,
     notices,
     orders,
     overflows,
@@ -29,5 +29,5 @@ SECTIONS = {
     "orders": orders.build,
     "tickets": debts.build_fines,
     "costs": debts.build_costs,
-    "apart": apart.build,
+    "apart": not_counted.build,
 }

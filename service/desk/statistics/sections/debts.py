@@ -11,7 +11,7 @@ from service.core.installation import Transaction
 from service.desk.statistics.cases import counted_cases, last_day
 from service.desk.statistics.figures import Figure, FigureTable, ReportSection, count, money, table
 from workflows.enforcement import events
-from workflows.enforcement.balance import account_as_of
+from workflows.enforcement.balance_and_interest import account_as_of
 from workflows.enforcement.status import CaseStatus
 from workflows.money import NOTHING, total
 from workflows.releases.statistics import Period

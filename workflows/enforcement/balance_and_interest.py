@@ -12,7 +12,7 @@ from typing import Literal
 
 from workflows.common.event_log import Log
 from workflows.enforcement import events
-from workflows.enforcement.costs import Bill
+from workflows.enforcement.cost_recovery import Bill
 from workflows.enforcement.fines import DailyFine
 from workflows.money import NOTHING, cents, total
 
