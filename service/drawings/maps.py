@@ -9,7 +9,7 @@ from service.drawings.marks import RADIUS, MapPin, Mark, pins_of, symbol
 from service.drawings.shapes import WIDTH, Caption, Dots, Drawing, LegendKey, Rect, Shape
 from service.drawings.streets import StreetPoint, Streets
 
-__all__ = ["StreetPoint", "Area", "Mark", "draw_map"]
+__all__ = ["Area", "Mark", "StreetPoint", "draw_map"]
 
 #: A map that has any of these is about them, and the rest is their setting.
 _FRAMED = ("subject", "abutter", "radius")
