@@ -85,12 +85,13 @@ def _update(tx: Transaction, row: Obligation, duty: Duty) -> None:
 
 def meet(tx: Transaction, met: Iterable[tuple[int, str, str, datetime]]) -> None:
     """Mark (record, kind, occurrence) as met at an instant. The first to meet it stands."""
-    for record_id, kind, occurrence, at in met:
+    rows = [dict(zip(("of", "what", "which", "at"), each, strict=True)) for each in met]
+    is_spoken_for = sa.or_(Record.id == sa.bindparam("of"), Record.bundled_in == sa.bindparam("of"))
+    update = (
+        sa.update(Obligation.__table__)
+        .where(Obligation.record_id.in_(sa.select(Record.id).where(is_spoken_for)))
+        .filter_by(kind=sa.bindparam("what"), occurrence=sa.bindparam("which"), met_at=None)
+    )
+    if rows:
         tx.forget()
-        is_spoken_for = sa.or_(Record.id == record_id, Record.bundled_in == record_id)
-        tx.session.execute(
-            sa.update(Obligation.__table__)
-            .where(Obligation.record_id.in_(sa.select(Record.id).where(is_spoken_for)))
-            .filter_by(kind=kind, occurrence=occurrence, met_at=None)
-            .values(met_at=at)
-        )
+        tx.session.connection().execute(update.values(met_at=sa.bindparam("at")), rows)

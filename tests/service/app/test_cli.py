@@ -44,6 +44,7 @@ def sign_in(server, email, password):
     return browser.post(form["action"], data=hidden | {"email": email, "password": password})
 
 
+@pytest.mark.slow
 def test_serve_sets_itself_up_in_an_empty_folder_and_keeps_a_report_through_a_kill(fresh):
     with Server(fresh) as server:
         token = create_token(fresh)

@@ -82,6 +82,7 @@ def test_a_deadline_that_passed_before_the_report_is_said_to_have_and_is_chased_
     assert town.obligation("confirmation")["state"] == "met_late"
 
 
+@pytest.mark.slow
 def test_the_main_stories_run_by_its_own_rules_and_never_in_rockports_words(town):
     link = a_hazardous_release_is_acknowledged_chased_and_confirmed(town)
     a_routine_notice_waits_out_the_towns_own_holidays(town)

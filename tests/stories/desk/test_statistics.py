@@ -3,6 +3,8 @@
 import statistics
 from datetime import date
 
+import pytest
+
 from service.core.journal.records import find_record
 from service.desk.statistics import sections, views
 from service.desk.statistics.figures import Counted, ReportSection, count, table
@@ -198,6 +200,7 @@ def number_in(text):
     return sum(float(number) * units.get(unit, 1) for number, unit in pairs)
 
 
+@pytest.mark.slow
 def test_every_figure_leads_to_its_own_records_and_the_pdf_says_the_same(town, monkeypatch):
     monkeypatch.setattr(views, "PAGE_SIZE", 5)
     viewer = live_a_year(town)

@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from service import limits
 from service.town.contacts.changes import retire
 from service.town.contacts.models import Contact
@@ -121,6 +123,7 @@ def test_a_drill_is_marked_shows_who_answered_how_fast_and_is_no_release(paged):
     assert paged.report()["reference"] == "R-2027-0001"
 
 
+@pytest.mark.slow
 def test_a_monthly_drill_goes_on_a_business_day_until_it_is_turned_off(paged):
     staff = paged.staff("/staff/drills").submit("Save the schedule", day_of_month="19", at="10:00")
     paged.advance(to="2027-04-20 09:59")
