@@ -31,7 +31,7 @@ from tests.support.processes import SPILLWIRE, Server, clean_environment, run
 from tests.support.town import DIESEL, Town
 
 # One worker then builds `original`, once.
-pytestmark = pytest.mark.xdist_group("backups")
+pytestmark = [pytest.mark.xdist_group("backups"), pytest.mark.slow]
 
 NOW = datetime(2027, 3, 6, tzinfo=UTC)
 MANUAL = Path(__file__).parents[3] / "docs" / "reference" / "backups.md"
@@ -128,7 +128,6 @@ ALTER_AN_ENTRY = (
 )
 
 
-@pytest.mark.slow
 def test_a_backup_taken_amid_reports_restores_them_and_staff_can_sign_in(town, tmp_path):
     populate(town)
     file, new, live = tmp_path / "backup.zip", tmp_path / "new", tmp_path / "data"
@@ -226,7 +225,6 @@ def test_a_backup_replaces_an_earlier_backup_and_nothing_else(used, backup, tmp_
     assert everything_in(tmp_path) == before
 
 
-@pytest.mark.slow
 def test_a_backup_that_runs_out_of_room_leaves_the_earlier_one(used, backup, tmp_path):
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
@@ -289,7 +287,6 @@ def test_data_is_overwritten_only_when_told_and_is_kept_aside(original, used, ba
     assert dump(used) == dump(original)
 
 
-@pytest.mark.slow
 def test_restore_refuses_under_a_service_and_replaces_an_empty_one_once_it_stops(
     original, backup, tmp_path
 ):
@@ -366,7 +363,6 @@ def test_a_file_of_the_first_format_still_restores(tmp_path):
     assert query(tmp_path / "new", "SELECT count(*) FROM releases") == [(4,)]
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("engine_name", ["postgresql"])
 def test_on_postgresql_both_refuse_and_the_manuals_way_gives_everything_back(
     town, postgres, tmp_path

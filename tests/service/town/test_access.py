@@ -114,6 +114,7 @@ def test_the_api_answers_401_to_all_but_a_live_token(town, routes):
 
 
 @pytest.mark.parametrize("role", Role)
+@pytest.mark.slow
 def test_a_role_reaches_the_routes_that_name_it_and_no_others(town, routes, role):
     browser, token = town.staff(role=role), bearer(town, role)
     on_a_page = {"data": {"csrf_token": csrf_token(browser)}}
