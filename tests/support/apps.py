@@ -39,7 +39,7 @@ class Parts:
             hashing.update(argon2__memory_cost=64, argon2__rounds=1)
         self.app.extensions["spillwire"] = installation
         self.app.secret_key = cookie_key(installation.settings)
-        stored_key(installation, PASSWORD_KEY)
+        self.app.config["SECURITY_PASSWORD_SALT"] = stored_key(installation, PASSWORD_KEY)
         stored_key(installation, TOTP_KEY)
         self.shape = _shape(self.app)
 
