@@ -9,10 +9,10 @@ from service.core.providers.configured import real_carrier, real_senders
 from service.core.providers.sending import Senders
 from service.core.worker import Worker
 from service.desk.board import digest, overview
-from service.enforcement.cases import deadlines as case_clocks
+from service.enforcement.cases import deadlines as case_deadlines
 from service.enforcement.cases import reminders as case_reminders
 from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
-from service.enforcement.event_log import papers as case_papers
+from service.enforcement.event_log import papers as signed_papers
 from service.releases import (
     alert_bundling,
     confirmation_reminders,
@@ -32,7 +32,7 @@ from service.releases.search import jobs as search
 from service.toolkit.photos import intake as photos
 from service.town.contacts.directory import CONTACTS_CHANGED
 from service.wetlands.commission import spills_near_wetlands
-from service.wetlands.permits import deadlines as permit_clocks
+from service.wetlands.permits import deadlines as permit_deadlines
 from service.wetlands.permits import notifications
 from service.wetlands.permits import reminders as permit_reminders
 from service.wetlands.permits.lookup import PERMIT
@@ -52,12 +52,12 @@ HANDLERS: dict[str, Handler] = {
     ESCALATE: escalate,
     DELIVERY_FAILED: failed_messages.on_failure,
     drills.DRILL_DUE: drills.run_scheduled,
-    case_clocks.REVIEW: case_clocks.review,
-    recount_timer(CASE): case_clocks.review,
-    recount_timer(WETLANDS_CASE): case_clocks.review,
+    case_deadlines.REVIEW: case_deadlines.review,
+    recount_timer(CASE): case_deadlines.review,
+    recount_timer(WETLANDS_CASE): case_deadlines.review,
     **case_reminders.HANDLERS,
-    permit_clocks.REVIEW: permit_clocks.review,
-    recount_timer(PERMIT): permit_clocks.review,
+    permit_deadlines.REVIEW: permit_deadlines.review,
+    recount_timer(PERMIT): permit_deadlines.review,
     **permit_reminders.HANDLERS,
     **spills_near_wetlands.HANDLERS,
     **retention.HANDLERS,
@@ -70,7 +70,7 @@ BACKGROUND_JOBS: dict[str, BackgroundJob] = {
     **location_cards.BACKGROUND_JOBS,
     **notifications.BACKGROUND_JOBS,
     **spills_near_wetlands.BACKGROUND_JOBS,
-    **case_papers.BACKGROUND_JOBS,
+    **signed_papers.BACKGROUND_JOBS,
 }
 
 

@@ -39,9 +39,9 @@ def show_day(day: date) -> str:
     return f"{day:%a %b} {day.day}, {day.year}"
 
 
-def listed(words: Iterable[str], last_by: str = "and") -> str:
+def listed(words: Iterable[str]) -> str:
     *rest, last = list(words) or [""]
-    return f"{', '.join(rest)} {last_by} {last}" if rest else last
+    return f"{', '.join(rest)} and {last}" if rest else last
 
 
 FILTERS: dict[str, Callable[..., str]] = {

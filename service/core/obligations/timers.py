@@ -48,8 +48,9 @@ def set_timer(
     name = {"record_id": record_id, "kind": kind, "key": key}
     setting = {"fire_at": at, "failures": 0}
     connection = tx.session.connection()
-    connection.execute(tx.installation.database.insert_new(Timer), name | setting)
-    if not keep:
+    insert = tx.installation.database.insert_new(Timer).execution_options(preserve_rowcount=True)
+    is_new = connection.execute(insert, name | setting).rowcount == 1
+    if not (is_new or keep):
         connection.execute(sa.update(Timer.__table__).filter_by(**name).values(setting))
     if at <= tx.now:
         tx.wakes |= {tx.installation.timers_waiting, tx.installation.jobs_waiting}

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.core.outbox.blocked_addresses import all_blocked as dead_ends
+from service.core.outbox.blocked_addresses import all_blocked
 from service.core.outbox.models import BlockedAddress
 from service.core.providers.sending import Channel
 from service.town.contacts import directory
@@ -83,7 +83,7 @@ def review_contact(tx: Transaction, contact: Contact) -> ContactReview:
         channels,
         not_set_up=[channel for channel in channels if channel not in tx.installation.channels],
         dead_ends=[
-            end for end in dead_ends(tx).values() if end.address in (contact.phone, contact.email)
+            end for end in all_blocked(tx).values() if end.address in (contact.phone, contact.email)
         ],
         absences=[
             AbsenceReview(
