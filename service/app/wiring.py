@@ -1,5 +1,6 @@
 """Hands the spine what the features do when a timer fires. The spine imports none of them."""
 
+from service.app.health import watching
 from service.app.health.heartbeat import Pulse
 from service.core.installation import Installation
 from service.core.obligations import timers
@@ -17,6 +18,7 @@ from service.releases import (
     alert_bundling,
     confirmation_reminders,
     confirmations,
+    deadlines,
     notices,
     timer_handlers,
     updates,
@@ -41,6 +43,7 @@ MORNING_JOBS: dict[str, timers.Job] = {
     overview.DIGEST: digest.send_digests,
     **retention.MORNING_JOBS,
     **search.MORNING_JOBS,
+    **watching.MORNING_JOBS,
 }
 HANDLERS: dict[str, Handler] = {
     notices.NOTICE_DUE: timer_handlers.send_notice,
@@ -62,6 +65,8 @@ HANDLERS: dict[str, Handler] = {
     **spills_near_wetlands.HANDLERS,
     **retention.HANDLERS,
     **search.HANDLERS,
+    **deadlines.HANDLERS,
+    **watching.HANDLERS,
     **{kind: timers.daily(job) for kind, job in MORNING_JOBS.items()},
 }
 BACKGROUND_JOBS: dict[str, BackgroundJob] = {

@@ -35,6 +35,8 @@ class Settings:
     twilio_old_auth_token: str = field(default="", repr=False)
     twilio_from_number: str = ""
     twilio_base_url: str = ""
+    #: How fast Twilio drains the town's number.
+    twilio_segments_per_second: float = 3
     sendgrid_api_key: str = field(default="", repr=False)
     sendgrid_from_email: str = ""
     sendgrid_webhook_key: str = ""
@@ -67,6 +69,9 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         except AddressError as error:
             raise Refusal("settings.bad_phone", name=name, error=error) from error
 
+    rate = get("TWILIO_SEGMENTS_PER_SECOND") or str(Settings.twilio_segments_per_second)
+    if not rate.replace(".", "", 1).isdecimal() or not float(rate):
+        raise Refusal("settings.bad_rate")
     if get("DATABASE_URL") and not get("SPILLWIRE_SECRET_KEY"):
         raise Refusal("settings.no_secret_key")
     # Spillwire does not speak TLS, so an https address means that a proxy is in front.
@@ -86,6 +91,7 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         twilio_old_auth_token=get("TWILIO_OLD_AUTH_TOKEN"),
         twilio_from_number=phone("TWILIO_FROM_NUMBER"),
         twilio_base_url=url("TWILIO_BASE_URL"),
+        twilio_segments_per_second=float(rate),
         sendgrid_api_key=get("SENDGRID_API_KEY"),
         sendgrid_from_email=get("SENDGRID_FROM_EMAIL"),
         sendgrid_webhook_key=get("SENDGRID_WEBHOOK_KEY"),

@@ -11,8 +11,8 @@ from service.core.obligations.ledger import business_calendar
 from service.core.obligations.models import Obligation
 from service.core.obligations.reminders import Reminder
 from service.core.outbox import queue
-from service.core.outbox.models import Message
-from service.core.outbox.queue import Draft
+from service.core.outbox.models import Message, Rank
+from service.core.outbox.office_hours import decent_hour
 from service.core.providers.sending import Channel
 from service.releases import reporter_messages
 from service.releases.lookup import live_obligation, outstanding_confirmation
@@ -29,6 +29,7 @@ HANDED_OVER = "handed_over"
 _BY_STAFF = "reminded_by_staff"
 #: A second press within this, by anyone, sends nothing.
 _BETWEEN_PRESSES = timedelta(minutes=10)
+_ON_TIME_FOR = timedelta(hours=1)
 
 
 def arrange(tx: Transaction, release: Release) -> None:
@@ -83,8 +84,10 @@ def remindable(tx: Transaction, release: Release) -> list[Correspondent]:
 
 
 def _remind(tx: Transaction, release: Release, owed: Obligation) -> None:
-    # One that was missed in downtime gives way to today's own, if that is still to come.
-    if business_calendar(tx).local_date(_next_reminder(tx, release, owed, tx.now)) <= tx.today:
+    # One that was missed in downtime gives way to the next, if both would be texted on one day.
+    day_of, opens = business_calendar(tx).local_date, decent_hour(tx, Channel.SMS)
+    was_missed = _next_reminder(tx, release, owed, tx.now - _ON_TIME_FOR) > tx.now
+    if was_missed and day_of(_next_reminder(tx, release, owed, tx.now)) <= day_of(opens):
         return
     if not (to := remindable(tx, release)):
         timers.clear_timers(tx, release.id, REMINDER)
@@ -122,6 +125,8 @@ def ask(
         name,
         to,
         round=round,
+        rank=Rank.PAPERWORK if name == REMINDER else Rank.NOTICE,
+        expires_at=owed.due_at if name == REMINDER and tx.now <= owed.due_at else None,
         confirmation=owed,
         **reminders.lateness(tx, owed),
         responsible=True if release.party_name else release.reporter_responsible,
@@ -138,19 +143,9 @@ def hand_over(tx: Transaction, release: Release) -> None:
 
 
 def _tell_desk(tx: Transaction, release: Release, name: str, owed: Obligation) -> None:
-    calendar = business_calendar(tx)
-    # It falls overdue at midnight, which is no hour to text anyone about paperwork.
-    opens = calendar.at(calendar.roll_forward(tx.today), tx.town.office_opens)
     context = {"release": release, "confirmation": owed, "reminding": bool(remindable(tx, release))}
-    drafts = (
-        Draft(
-            route,
-            queue.compose(tx, name, route.channel, **context),
-            not_before=None if route.channel is Channel.EMAIL else max(opens, tx.now),
-        )
-        for route in directory.letter_routes(tx, [tx.town.desk])
-    )
-    queue.enqueue(tx, release.id, name, drafts, round=str(owed.due_on))
+    routes = directory.letter_routes(tx, [tx.town.desk])
+    queue.send_letter(tx, release.id, name, routes, context, round=str(owed.due_on))
 
 
 HANDLERS = dict.fromkeys((REMINDER, OVERDUE), reminders.handler(_reminders_of))

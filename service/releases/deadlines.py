@@ -12,7 +12,7 @@ from service.core.journal.records import town_record
 from service.core.obligations import ledger
 from service.core.obligations.ledger import UNSETTLED, business_calendar
 from service.core.obligations.models import Closure, Obligation
-from service.core.obligations.timers import set_timer
+from service.core.obligations.timers import Handler, set_timer
 from service.releases import confirmation_reminders, notices
 from service.releases.agency_calls import calls_for
 from service.releases.lookup import live_obligation
@@ -107,3 +107,6 @@ def _recount(tx: Transaction) -> None:
     )
     for record_id, kind in tx.session.execute(others).all():
         set_timer(tx, record_id, recount_timer(kind), tx.now)
+
+
+HANDLERS: dict[str, Handler] = {}

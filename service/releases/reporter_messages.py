@@ -5,7 +5,7 @@ that holds nothing they typed, and a typed address gets few until its owner is h
 """
 
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -16,7 +16,7 @@ from service.core.journal import entries, private_links
 from service.core.obligations.models import Obligation
 from service.core.outbox import queue
 from service.core.outbox.blocked_addresses import has_stopped
-from service.core.outbox.models import Audience, Message
+from service.core.outbox.models import Audience, Message, Rank
 from service.core.outbox.queue import Draft, Route
 from service.core.outbox.quotas import Quota
 from service.core.providers.sending import Channel
@@ -131,6 +131,8 @@ def write(
     *,
     round: str = "",
     at_once: bool = False,
+    rank: Rank = Rank.REPLY,
+    expires_at: datetime | None = None,
     **context: Any,
 ) -> list[Correspondent]:
     """Returns those to whom it was queued."""
@@ -150,7 +152,8 @@ def write(
             unproven=row.unproven,
             **context,
         )
-        drafts.append(Draft(Route(row.channel, row.address, recipient, audience), words, at_once))
+        route = Route(row.channel, row.address, recipient, audience)
+        drafts.append(Draft(route, words, at_once, rank=rank, expires_at=expires_at))
     queue.enqueue(tx, release.id, name, drafts, round=round)
     return reached
 

@@ -64,6 +64,9 @@ class Media:
     #: Holds requests for it, and no others, until `recover`.
     hangs: bool = False
     requests: int = 0
+    #: What a request to delete it is answered.
+    delete_status: int = 204
+    is_deleted: bool = False
 
 
 class _Binary(bytes):
@@ -86,6 +89,8 @@ class FakeTwilio(FakeProvider):
             "TWILIO_AUTH_TOKEN": self.auth_token,
             "TWILIO_FROM_NUMBER": self.number,
             "TWILIO_BASE_URL": self.url,
+            # This fake has no queue to drain.
+            "TWILIO_SEGMENTS_PER_SECOND": "1000000",
         }
 
     def sign(self, url, params):
@@ -131,6 +136,8 @@ class FakeTwilio(FakeProvider):
         credentials = base64.b64encode(f"{self.account_sid}:{self.auth_token}".encode()).decode()
         if request.headers.get("Authorization") != f"Basic {credentials}":
             return _error(401)
+        if "/Media/" in request.path and request.method == "DELETE":
+            return self._delete(media) if media else _error(404)
         if "/Media/" in request.path:
             return self._redirect(media) if media else _error(404)
         match = _PATH.fullmatch(request.path)
@@ -187,6 +194,13 @@ class FakeTwilio(FakeProvider):
         elif status != "in-progress":
             return _error(400, 21220, "Call is not in-progress. Cannot redirect.")
         return Answer(200, self._resource("Calls", sid, call.params))
+
+    def _delete(self, media):
+        if media.delete_status != 204:
+            return _error(media.delete_status)
+        self._media = {sid: each for sid, each in self._media.items() if each is not media}
+        media.is_deleted = True
+        return Answer(204)
 
     def _redirect(self, media):
         media.requests += 1

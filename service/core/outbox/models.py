@@ -1,5 +1,5 @@
 from datetime import datetime
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -17,6 +17,8 @@ class Status(StrEnum):
     DELIVERED = "delivered"
     FAILED = "failed"
     CANCELLED = "cancelled"
+    #: It was waiting in a backup that was restored, so it may have gone already. A person decides.
+    HELD = "held"
 
 
 UNSENT = (Status.QUEUED, Status.SENDING)
@@ -29,6 +31,22 @@ class Audience(StrEnum):
     REPORTER = "reporter"
     #: An address typed into the public form, whose owner has not been heard from.
     TYPED = "typed"
+
+
+class Rank(IntEnum):
+    """The order in which waiting messages leave. The numbers are stored."""
+
+    #: The first that the lead body hears of a spill.
+    FIRST_PAGE = 10
+    #: To anyone who must acknowledge.
+    PAGE = 20
+    #: To those who need not, and warnings to the administrator.
+    ALERT = 30
+    REPLY = 40
+    UPDATE = 50
+    NOTICE = 60
+    #: It waits for office hours, unless it is an e-mail.
+    PAPERWORK = 70
 
 
 _WAITING = sa.text("due_at IS NOT NULL")
@@ -66,6 +84,11 @@ class Message(Model):
     text: Mapped[str]
     attachment_ids: Mapped[list[int]]
     urgent: Mapped[bool]
+    rank: Mapped[int] = mapped_column(server_default=str(Rank.NOTICE))
+    #: When what it tells of happened. If that is long ago by the time it goes, it says so first.
+    news_at: Mapped[datetime | None]
+    #: After this its words would be untrue, and it is not sent.
+    expires_at: Mapped[datetime | None]
     status: Mapped[Status]
     created_at: Mapped[datetime]
     #: When a worker may next take it: the time to send, or the end of another worker's lease.
@@ -84,7 +107,7 @@ class Message(Model):
 
     @property
     def is_live(self) -> bool:
-        return self.status in (*UNSENT, *GONE_OUT)
+        return self.status in (*UNSENT, *GONE_OUT, Status.HELD)
 
     @property
     def told_at(self) -> datetime | None:

@@ -10,7 +10,9 @@ import sqlalchemy as sa
 from jinja2 import TemplateNotFound
 
 from service.core.installation import Transaction
-from service.core.outbox.models import UNSENT, Audience, Message, Status
+from service.core.journal.tokens import without_tokens
+from service.core.outbox.models import UNSENT, Audience, Message, Rank, Status
+from service.core.outbox.office_hours import decent_hour
 from service.core.providers.sending import Channel
 from workflows.common.text import one_line, to_gsm
 
@@ -42,11 +44,26 @@ class Draft:
     meets: str | None = None
     attachment_ids: tuple[int, ...] = ()
     not_before: datetime | None = None
+    rank: Rank = Rank.NOTICE
+    news_at: datetime | None = None
+    expires_at: datetime | None = None
 
 
 def route_of(message: Message) -> Route:
     bodies = tuple(message.bodies)
     return Route(message.channel, message.address, message.recipient, message.audience, bodies)
+
+
+def draft_of(message: Message) -> Draft:
+    return Draft(
+        route_of(message),
+        Words(message.text, message.subject),
+        message.urgent,
+        message.meets,
+        rank=Rank(message.rank),
+        news_at=message.news_at,
+        expires_at=message.expires_at,
+    )
 
 
 def compose(tx: Transaction, name: str, channel: Channel, /, **context: Any) -> Words:
@@ -83,19 +100,27 @@ def enqueue(
             "cause": cause,
             "round": round,
             **vars(draft.route),
-            **vars(draft.words),
+            "subject": draft.words.subject,
+            "text": without_tokens(draft.words.text),
             "urgent": draft.urgent,
+            "rank": int(draft.rank),
+            "news_at": draft.news_at,
+            "expires_at": draft.expires_at,
             "meets": draft.meets,
             "attachment_ids": draft.attachment_ids,
             "status": Status.QUEUED,
             "created_at": tx.now,
-            "due_at": draft.not_before or tx.now,
+            "due_at": draft.not_before or _earliest(tx, draft),
         }
         for draft in drafts
     ]
     if rows:
         tx.session.connection().execute(tx.installation.database.insert_new(Message), rows)
         tx.wakes.add(tx.installation.messages_waiting)
+
+
+def _earliest(tx: Transaction, draft: Draft) -> datetime:
+    return decent_hour(tx, draft.route.channel) if draft.rank is Rank.PAPERWORK else tx.now
 
 
 def send(
@@ -107,19 +132,40 @@ def send(
     *,
     round: str = "",
     urgent: bool = False,
+    rank: Rank = Rank.NOTICE,
     **context: Any,
 ) -> None:
     """Compose and enqueue the same message for several people."""
-    drafts = (Draft(route, compose(tx, name, route.channel, **context), urgent) for route in routes)
+    drafts = (
+        Draft(route, compose(tx, name, route.channel, **context), urgent, rank=rank)
+        for route in routes
+    )
     enqueue(tx, record_id, name, drafts, round=round)
+
+
+def send_letter(
+    tx: Transaction,
+    record_id: int,
+    name: str,
+    routes: Iterable[Route],
+    context: Mapping[str, Any],
+    *,
+    round: str = "",
+    cause: str = "",
+) -> None:
+    """As `send`, for paperwork. The cause is the name unless it is given."""
+    drafts = (
+        Draft(route, compose(tx, name, route.channel, **context), rank=Rank.PAPERWORK)
+        for route in routes
+    )
+    enqueue(tx, record_id, cause or name, drafts, round=round)
 
 
 def cancel(tx: Transaction, record_id: int, *conditions: sa.ColumnElement[bool]) -> None:
     """Take back the record's unsent messages that meet the conditions."""
     matching = sa.update(Message).where(Message.record_id == record_id, *conditions)
-    tx.session.execute(
-        matching.where(Message.status == Status.QUEUED).values(status=Status.CANCELLED, due_at=None)
-    )
+    waiting = matching.where(Message.status.in_((Status.QUEUED, Status.HELD)))
+    tx.session.execute(waiting.values(status=Status.CANCELLED, due_at=None))
     tx.session.execute(matching.where(Message.status == Status.SENDING).values(withdrawn=True))
 
 

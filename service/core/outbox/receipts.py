@@ -13,13 +13,20 @@ from service.core.outbox.claims import DELIVERY_FAILED, journal_event
 from service.core.outbox.models import UNSENT, Attempt, Message, Status
 from service.core.providers.sending import Channel, Fault, News
 
-_BEFORE = (Status.QUEUED, Status.SENDING, Status.CANCELLED)
+_BEFORE = (Status.HELD, Status.QUEUED, Status.SENDING, Status.CANCELLED)
 # A bounce can follow "delivered", and is then the truth. For a text or a call, which may have
 # been sent twice, one delivery outweighs a failure. Only a call can be cancelled once it is sent.
 _ORDERS = {
     Channel.EMAIL: (*_BEFORE, Status.SENT, Status.DELIVERED, Status.FAILED),
     Channel.SMS: (*_BEFORE, Status.SENT, Status.FAILED, Status.DELIVERED),
-    Channel.VOICE: (*UNSENT, Status.SENT, Status.CANCELLED, Status.FAILED, Status.DELIVERED),
+    Channel.VOICE: (
+        Status.HELD,
+        *UNSENT,
+        Status.SENT,
+        Status.CANCELLED,
+        Status.FAILED,
+        Status.DELIVERED,
+    ),
 }
 
 

@@ -2,13 +2,12 @@
 
 from service.core.installation import Transaction
 from service.core.outbox import queue
-from service.core.outbox.models import Audience, Message, Status
+from service.core.outbox.models import Audience, Message, Rank, Status
 from service.core.outbox.queue import Draft, Route
 from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.event_log.reminders import routes_to
 from service.town.contacts import directory
-from service.town.contacts.office_hours import decent_hour
 
 _SUSPENDED, _ENDED = "drain_access_suspended", "drain_access_restored"
 
@@ -44,6 +43,5 @@ def _tell(
     for route in routes:
         for_desk = route.audience is not Audience.REPORTER
         words = queue.compose(tx, name, route.channel, file=file, for_desk=for_desk, **context)
-        at = None if urgent else decent_hour(tx, route.channel)
-        drafts.append(Draft(route, words, urgent, not_before=at))
+        drafts.append(Draft(route, words, urgent, rank=Rank.ALERT if urgent else Rank.PAPERWORK))
     queue.enqueue(tx, file.id, name, drafts, round=str(file.record.journal_length))

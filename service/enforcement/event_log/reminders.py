@@ -15,12 +15,12 @@ from service.core.obligations.reminders import SECOND, Reminder
 from service.core.obligations.timers import Handler
 from service.core.outbox import queue
 from service.core.outbox.blocked_addresses import fault_at
-from service.core.outbox.models import Audience, Message
+from service.core.outbox.models import Audience, Message, Rank
+from service.core.outbox.office_hours import decent_hour
 from service.core.outbox.queue import Draft, Route
 from service.core.providers.sending import Channel, Fault
 from service.enforcement.parties.models import Party
 from service.town.contacts import directory
-from service.town.contacts.office_hours import decent_hour
 from workflows.common.addresses import is_textable
 
 #: The cause of every message sent here, whichever folder words it.
@@ -124,14 +124,14 @@ def _send(tx: Transaction, chase: Chase) -> None:
         **chase.context,
     }
     office_routes = directory.alert_routes if urgent else directory.letter_routes
-    drafts = []
+    rank, drafts = Rank.UPDATE if urgent else Rank.PAPERWORK, []
+    # A warning that could only arrive after the deadline would be untrue by then.
+    expires_at = None if overdue else owed.due_at
     for route in chase.to(tx) if callable(chase.to) else office_routes(tx, [chase.to]):
-        at = tx.now if urgent else decent_hour(tx, route.channel)
-        # A warning that could only arrive after the deadline would be untrue by then.
-        if overdue or at <= owed.due_at:
+        if overdue or urgent or decent_hour(tx, route.channel) <= owed.due_at:
             own = chase.personal(tx, route) if chase.personal else {}
             words = queue.compose(tx, chase.message, route.channel, **context, **own)
-            drafts.append(Draft(route, words, urgent, not_before=at))
+            drafts.append(Draft(route, words, urgent, rank=rank, expires_at=expires_at))
     queue.enqueue(tx, owed.record_id, CAUSE, drafts, round=round)
 
 

@@ -13,13 +13,12 @@ from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.outbox import queue
 from service.core.outbox.blocked_addresses import has_stopped
-from service.core.outbox.models import Audience, Message
-from service.core.outbox.queue import Draft, Route
+from service.core.outbox.models import Audience, Message, Rank
+from service.core.outbox.queue import Draft, Route, send_letter
 from service.core.providers.sending import Channel
 from service.enforcement.exemptions.models import Exemption
 from service.releases.reporter_messages import may_write
 from service.town.contacts.directory import letter_routes
-from service.town.contacts.office_hours import decent_hour, send_letter
 from workflows.common.addresses import is_textable
 from workflows.town.profile import Via
 
@@ -40,14 +39,15 @@ def send_receipt(tx: Transaction, exemption: Exemption) -> None:
             entries.append(tx, exemption.id, "receipt_withheld", entries.SYSTEM, channel=channel)
             continue
         route = Route(channel, address, SENDER, Audience.TYPED if is_typed else Audience.REPORTER)
-        queue.enqueue(tx, exemption.id, _RECEIPT, [Draft(route, _words(tx, exemption, route))])
+        draft = Draft(route, _words(tx, exemption, route), rank=Rank.REPLY)
+        queue.enqueue(tx, exemption.id, _RECEIPT, [draft])
 
 
 def send_outcome(tx: Transaction, exemption: Exemption) -> None:
     """No send limit applies, since only staff can cause it."""
     for channel, address in _addresses(tx, exemption):
         route = Route(channel, address, SENDER, Audience.REPORTER)
-        draft = Draft(route, _words(tx, exemption, route), not_before=decent_hour(tx, channel))
+        draft = Draft(route, _words(tx, exemption, route), rank=Rank.PAPERWORK)
         queue.enqueue(tx, exemption.id, "exemption_outcome", [draft], round=exemption.state)
 
 

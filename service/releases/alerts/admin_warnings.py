@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.journal.records import town_record
 from service.core.outbox import queue
-from service.core.outbox.models import Audience
+from service.core.outbox.models import Audience, Rank
 from service.core.outbox.queue import Route
 from service.core.providers.sending import Channel
 from service.toolkit.web.access import Role
@@ -31,4 +31,6 @@ def warn_administrator(tx: Transaction, kind: str, *, about: str, **context: Any
     """At most once an hour about the same thing."""
     round = f"{kind} {about} {tx.now:%Y-%m-%d %H}"
     routes = administrator_routes(tx)
-    queue.send(tx, town_record(tx).id, WARNING, routes, round=round, kind=kind, **context)
+    queue.send(
+        tx, town_record(tx).id, WARNING, routes, round=round, rank=Rank.ALERT, kind=kind, **context
+    )

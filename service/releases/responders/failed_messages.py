@@ -8,7 +8,7 @@ from service.core.installation import Transaction
 from service.core.obligations.timers import Due
 from service.core.outbox import blocked_addresses, queue
 from service.core.outbox.models import Audience, Message, Status
-from service.core.outbox.queue import Draft, Route, Words
+from service.core.outbox.queue import Route, Words
 from service.core.providers.sending import Channel, Fault
 from service.releases.alerts import escalation, sending
 from service.releases.alerts.acknowledgements import LEAD_SILENT
@@ -147,5 +147,5 @@ def _resend(
     tx: Transaction, message: Message, route: Route, words: Words, round: str, in_minutes: int = 0
 ) -> None:
     at = tx.now + timedelta(minutes=in_minutes)
-    draft = Draft(route, words, message.urgent, message.meets, not_before=at)
+    draft = replace(queue.draft_of(message), route=route, words=words, not_before=at)
     queue.enqueue(tx, message.record_id, message.cause, [draft], round=round)

@@ -10,11 +10,11 @@ from service.core.obligations.reminders import Reminder
 from service.core.obligations.timers import Due
 from service.core.outbox import queue
 from service.core.outbox.models import Message
+from service.core.outbox.queue import send_letter
 from service.releases.models import Release
 from service.releases.retention.models import Audit, AuditItem, Finding
 from service.releases.retention.record_keepers import keepers_of, still_kept
 from service.town.contacts import directory
-from service.town.contacts.office_hours import send_letter
 from workflows.releases.reminders import next_reminder_at
 from workflows.releases.retention import attestation
 

@@ -14,6 +14,7 @@ from service.core.journal.records import town_record
 from service.core.obligations.ledger import business_calendar
 from service.core.obligations.models import Obligation
 from service.core.obligations.timers import Due, Handler, Job, set_timer
+from service.core.outbox.queue import send_letter
 from service.releases.deadlines import recount_timer
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
@@ -21,7 +22,6 @@ from service.releases.retention import audit_reminders, audits
 from service.releases.retention.holds import PERIOD_ENDED, holds_over
 from service.releases.retention.models import AuditRound, SitePeriod
 from service.releases.retention.record_keepers import ITS_PERIOD, Keeper, keepers_of, still_kept
-from service.town.contacts.office_hours import send_letter
 from service.town.facilities.lookup import facility_record, surviving
 from service.town.facilities.models import Facility
 from workflows.releases.duties import RETENTION

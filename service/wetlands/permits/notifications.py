@@ -7,14 +7,13 @@ from service.core.installation import Transaction
 from service.core.journal.models import Attachment
 from service.core.obligations.timers import BackgroundJob
 from service.core.outbox import queue
-from service.core.outbox.models import Audience, Message, Status
-from service.core.outbox.queue import Draft, Route
+from service.core.outbox.models import Audience, Message, Rank, Status
+from service.core.outbox.queue import Draft, Route, send_letter
 from service.core.providers.sending import Channel
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.models import StoredEvent
 from service.enforcement.event_log.papers import ListedPaper, freeze, keeper
 from service.town.contacts import directory
-from service.town.contacts.office_hours import decent_hour, send_letter
 from service.wetlands.permits import papers, private_links
 from service.wetlands.permits.lookup import standing_at, standing_of, wetlands_rules
 from service.wetlands.permits.models import PermitFile
@@ -85,8 +84,7 @@ def _tell_parties(
         own = for_recipient(tx, file, route)
         words = queue.compose(tx, name, route.channel, file=file, entry=entry, **said, **own)
         attached = (copy.id,) if copy and route.channel is Channel.EMAIL else ()
-        at = decent_hour(tx, route.channel)
-        drafts.append(Draft(route, words, attachment_ids=attached, not_before=at))
+        drafts.append(Draft(route, words, attachment_ids=attached, rank=Rank.PAPERWORK))
     queue.enqueue(tx, file.id, name, drafts, round=str(entry.number))
 
 

@@ -12,13 +12,12 @@ from service.core.installation import Transaction
 from service.core.journal import entries, private_links
 from service.core.journal.models import Link
 from service.core.outbox import queue
-from service.core.outbox.models import Audience, Message
+from service.core.outbox.models import Audience, Message, Rank
 from service.core.outbox.queue import Draft, Route
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.reminders import routes_to
 from service.enforcement.parties.models import Party
 from service.releases.reporter_messages import may_write
-from service.town.contacts.office_hours import decent_hour
 from service.wetlands.permits.models import PermitFile
 from workflows.wetlands.events import ApplicationComplete
 
@@ -166,8 +165,7 @@ def _write(
         to_owner = route.address not in (file.applicant_email, file.applicant_phone)
         words = queue.compose(tx, name, route.channel, file=file, link=link, to_owner=to_owner)
         is_awaited = route.audience is Audience.TYPED or name != _RECEIPT
-        not_before = None if is_awaited else decent_hour(tx, route.channel)
-        drafts.append(Draft(route, words, not_before=not_before))
+        drafts.append(Draft(route, words, rank=Rank.REPLY if is_awaited else Rank.PAPERWORK))
     queue.enqueue(tx, file.id, name, drafts, round=round)
 
 

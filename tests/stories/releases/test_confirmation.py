@@ -105,6 +105,7 @@ def test_a_worker_that_was_down_at_nine_sends_that_days_reminder_once(town):
     town.advance(to="2027-03-04 08:00")
     town.reporter.catch_up()
     town.set_time("2027-03-04 11:00")
+    town.work()
     town.advance(hours=8)
     town.reporter.expect_text("due by the end of")
 
