@@ -1,9 +1,10 @@
 """Flood control for public reports. None is dropped or refused; some wait a minute for a summary.
 
 Only reports that were paged singly count towards the overall limit, so a noisy sender uses up a
-few of its places at most, and delays nobody else.
+few of its places at most, and delays nobody else. A hazard that is news never waits.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -16,12 +17,16 @@ from service.core.journal.models import Record
 from service.core.journal.records import town_record
 from service.core.obligations import timers
 from service.core.outbox.quotas import Quota
-from service.releases.alerts.briefing import Briefing
+from service.materials.reading import reader
+from service.releases.agency_calls import guide_for
 from service.releases.models import Release
+from workflows.triage import HazardClass
 
 SUMMARY = "summary"
 SUMMARY_DUE = "summary_due"
 WINDOW = timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
+#: The Emergency Response Guidebook's guides for gases, which reach people before a liquid does.
+_GAS_GUIDES = frozenset(map(str, range(115, 127)))
 FLOOD = Quota(WINDOW, limits.FLOOD_OVERALL, limits.FLOOD_PER_SENDER)
 
 
@@ -30,19 +35,38 @@ def hold_if_flooded(tx: Transaction, release: Release) -> bool:
     singly = paged.where(Release.sender != "", ~Release.held, Record.bundled_in.is_(None))
     if not (release.sender and FLOOD.is_used_up(tx, release.sender, singly, Release.urgent_since)):
         return False
+    if names_new_hazard(tx, release):
+        return False
     release.held = True
     entries.append(tx, release.id, "held", entries.SYSTEM)
     timers.set_timer(tx, town_record(tx).id, SUMMARY_DUE, tx.now + timedelta(minutes=1), keep=True)
     return True
 
 
-def gist(members: Sequence[Briefing]) -> str:
-    """Each different spill once, the rarest first: it is the one that a crowd would bury."""
-    groups: dict[tuple[str, ...], list[Briefing]] = {}
-    for member in members:
-        key = (*member.materials[:1], member.place or member.description[:60])
-        groups.setdefault(key, []).append(member)
-    return "; ".join(
-        f"{group[0].reference} {', '.join(key)}" + (f" (x{len(group)})" if group[1:] else "")
-        for key, group in sorted(groups.items(), key=lambda each: len(each[1]))
+def names_new_hazard(tx: Transaction, release: Release) -> bool:
+    """Whether it names one that no alert of the last few minutes has named."""
+    paged = sa.select(Release.materials).where(
+        Release.id != release.id,
+        Release.urgent_since > tx.now - WINDOW,
+        Release.no_release_at.is_(None),
+        ~Release.held,
     )
+    known = {name for names in tx.session.scalars(paged) for name in names}
+    return not known.issuperset(reader(tx).hazards(release.materials))
+
+
+def gravest_first(tx: Transaction, held: Sequence[Release]) -> list[Release]:
+    """Among equals the least reported leads: it is the one that a crowd would bury."""
+    read, reports_of = reader(tx), Counter((*each.materials, each.location) for each in held)
+
+    def gravity(release: Release) -> tuple[float, ...]:
+        return (
+            read(release.description).is_danger,
+            release.hazard_class is HazardClass.HAZARDOUS,
+            guide_for(tx, release)[:3] in _GAS_GUIDES,
+            bool(release.reached_water),
+            release.gallons or 0,
+            -reports_of[*release.materials, release.location],
+        )
+
+    return sorted(held, key=gravity, reverse=True)

@@ -53,7 +53,7 @@ def change_class(
             acknowledgements.end(tx, alert, Ending.LOWERED, actor)
             queue.cancel(tx, release.id, Message.cause == sending.ALERT)
         round = str(release.record.journal_length)
-        notices.follow_up(tx, release, "lowered", told, round=round, story=reason)
+        notices.follow_up(tx, release, sending.LOWERED, told, round=round, story=reason)
 
 
 def reopen(tx: Transaction, release: Release) -> None:

@@ -37,11 +37,15 @@ from workflows.town.profile import Via
 
 def briefing_of(tx: Transaction, release: Release) -> Briefing:
     unusable = release.unusable_answers or {}
+    was_raised = release.urgent_since != release.received_at
+    was_missed = release.via is Via.TEXT and release.notified_at < release.received_at
     return Briefing(
         reference=release.reference,
         hazard_class=release.hazard_class,
         reported_at=release.notified_at,
         description=release.description,
+        raised_at=release.urgent_since if was_raised else None,
+        is_late=was_missed and not was_raised,
         materials=tuple(release.materials),
         gallons=release.gallons,
         pounds=release.pounds,
@@ -79,11 +83,12 @@ NOTICE = "notice"
 #: A copy for a body that already knew.
 FOR_THE_FILE = "for_the_file"
 NOTICE_DUE = "notice_due"
-_WORTH_WAKING_FOR = timedelta(days=1)
 
 
 def notify(tx: Transaction, release: Release) -> None:
     """Queue whatever is due to a body that has had nothing yet. It is safe to repeat."""
+    if release.held and alert_bundling.names_new_hazard(tx, release):
+        release.held = False
     if release.no_release_at or release.held:
         return
     served = {body for each in notices_of(tx, release) if each.is_live for body in each.bodies}
@@ -108,7 +113,7 @@ def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
     owed = tx.town.with_copies(alerted_bodies(release.reached_water, terms))
     unserved = [body for body in owed if body not in served | answered]
     to_page = [body for body in unserved if body not in knew]
-    if alert.ended_at or tx.now - alert.opened_at > _WORTH_WAKING_FOR:
+    if alert.ended_at or tx.now - alert.opened_at > sending.WORTH_WAKING_FOR:
         # The paging is over, but not the duty to give notice.
         sending.send_alert(tx, alert, directory.letter_routes(tx, to_page), alert.first_round)
     else:
@@ -162,7 +167,7 @@ def follow_up(
     # News of each report in a flood would be a flood of its own. A texter's first answer, though,
     # is usually where it is. And news of last week's spill wakes nobody.
     is_first_answer = release.via is Via.TEXT and len(release.additions) == 1
-    is_old = tx.now - (release.urgent_since or release.received_at) > _WORTH_WAKING_FOR
+    is_old = tx.now - (release.urgent_since or release.received_at) > sending.WORTH_WAKING_FOR
     is_minor = is_old or (release.record.bundled_in and not is_first_answer)
     if weight is Weight.ASIDE or (weight is Weight.NEWS and is_minor):
         routes = [route for route in routes if route.channel is Channel.EMAIL]

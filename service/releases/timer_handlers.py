@@ -13,7 +13,7 @@ from service.core.obligations.timers import Due
 from service.releases import alert_bundling, confirmations, notices, reporter_messages
 from service.releases.alerts import sending
 from service.releases.alerts.acknowledgements import LEAD_SILENT
-from service.releases.alerts.briefing import Briefing
+from service.releases.alerts.briefing import Briefing, summary_lines
 from service.releases.delivery_status import lead_is_silent
 from service.releases.models import Confirmation, Release
 from service.releases.notices import briefing_of
@@ -43,7 +43,10 @@ def catch_up(tx: Transaction, _due: Due) -> None:
 
 def tell_reporter_to_phone(tx: Transaction, due: Due) -> None:
     release = tx.session.get_one(Release, due.record_id)
-    if lead_is_silent(tx, release) and tx.now - due.fire_at < _TOO_LATE_TO_PHONE:
+    if (
+        lead_is_silent(tx, release)
+        and tx.now - briefing_of(tx, release).news_at < _TOO_LATE_TO_PHONE
+    ):
         # A typed address gets its receipt and reminders and no more. Its page says the same.
         to = [row for row in release.correspondents if not (row.unproven or row.of_party)]
         round = due.fire_at.isoformat()
@@ -56,12 +59,14 @@ def page_summary(tx: Transaction, _due: Due) -> None:
     if not held:
         return
     record = open_record(tx, alert_bundling.SUMMARY, "S")
-    members = tuple(briefing_of(tx, release) for release in held)
+    members = tuple(briefing_of(tx, release) for release in alert_bundling.gravest_first(tx, held))
     briefing = Briefing(
         reference=record.reference,
         hazard_class=alert_bundling.SUMMARY,
         reported_at=tx.now,
-        description=alert_bundling.gist(members),
+        description="; ".join(summary_lines(members)),
+        # As late as its newest report, for one that was held through an outage.
+        raised_at=max(member.news_at for member in members),
         members=members,
     )
     bodies = [body for r in held for body in alerted_bodies(r.reached_water, r.terms)]

@@ -55,6 +55,9 @@ class SetClock(Clock):
     def now(self):
         return self.instant
 
+    def sleep(self, seconds):
+        self.instant += timedelta(seconds=seconds)
+
 
 class Person:
     """Each `texts()`, `emails()` or `calls()` gives only what has come since the last."""

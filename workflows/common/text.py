@@ -72,6 +72,11 @@ def septets(gsm_text: str) -> int:
     return len(gsm_text) + sum(map(gsm_text.count, _GSM_DOUBLE))
 
 
+def segments(gsm_text: str) -> int:
+    length = septets(gsm_text)
+    return 1 if length <= ONE_SEGMENT else -(-length // (TWO_SEGMENTS // 2))
+
+
 def shorten(text: str, room: int) -> str:
     """Cut to `room` septets, at a word's end where one is near, and mark the cut."""
     if septets(text) <= room:

@@ -26,6 +26,9 @@ class DemoClock(Clock):
     def now(self) -> datetime:
         return self._real.now() + self._offset
 
+    def sleep(self, seconds: float) -> None:
+        self._offset += timedelta(seconds=seconds)
+
     def move_to(self, instant: datetime) -> None:
         """Never backwards, so that every timeline stays in order."""
         self._offset = max(self._offset, instant - self._real.now())

@@ -3,29 +3,42 @@
 Both work in batches, in SQLAlchemy Core, so that a burst costs few commits.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.journal.tokens import with_tokens
 from service.core.obligations import ledger, timers
-from service.core.outbox.models import UNSENT, Attempt, Message, Status
+from service.core.outbox import pacing, queue
+from service.core.outbox.models import UNSENT, Attempt, Message, Rank, Row, Status
+from service.core.outbox.office_hours import decent_hour
 from service.core.providers.sending import Channel, Fault, SendError
 
-LEASE = timedelta(seconds=30)
+#: Short, since it is how long a frozen worker keeps an alert from the others. A live one renews it.
+LEASE = timedelta(seconds=8)
 #: The timer that hands a failed message, by its id, to the features.
 DELIVERY_FAILED = "delivery_failed"
 
+#: An urgent message that goes later than this says so first.
+_LATE_AFTER = timedelta(minutes=10)
+#: A reply or a notice that has waited longer than this waits for office hours, as paperwork does.
+_AWAITED_FOR = timedelta(hours=1)
 _RETRY_SECONDS = (2, 5, 10, 20, 30, 60)
 _LONGEST_WAIT_SECONDS = 300
 _LONGEST_URGENT_WAIT_SECONDS = 30
 
-Row = sa.Row[*tuple[Any, ...]]
 _messages = Message.__table__
+
+
+@dataclass(frozen=True)
+class Claim:
+    row: Row
+    subject: str
+    text: str
 
 
 @dataclass(frozen=True)
@@ -36,21 +49,54 @@ class SendResult:
     error: SendError | None = None
 
 
-def is_waiting(tx: Transaction, channels: Collection[Channel]) -> bool:
-    due = sa.select(Message.id).where(Message.channel.in_(channels), Message.due_at <= tx.now)
-    return tx.session.scalar(due.limit(1)) is not None
+def waiting_on(tx: Transaction, channels: Collection[Channel], due_by: datetime) -> set[Channel]:
+    due = sa.select(Message.channel).where(Message.channel.in_(channels), Message.due_at <= due_by)
+    return set(tx.session.scalars(due.distinct()))
 
 
-def claim(tx: Transaction, channel: Channel, most: int, due_by: datetime) -> list[Row]:
-    """Urgent rows first. A row whose lease has run out is taken again."""
-    due = _messages.select().where(Message.channel == channel, Message.due_at <= due_by)
-    rows = tx.session.execute(due.order_by(Message.urgent.desc(), Message.id).limit(most)).all()
-    if withdrawn := [row.id for row in rows if row.withdrawn]:
-        tx.session.execute(_update(withdrawn).values(status=Status.CANCELLED, due_at=None))
-    if claimed := [row for row in rows if not row.withdrawn]:
-        leased = _update([row.id for row in claimed]).values(due_at=tx.now + LEASE)
-        tx.session.execute(leased.values(status=Status.SENDING, attempts=Message.attempts + 1))
-    return claimed
+def claim(
+    tx: Transaction, room: Mapping[Channel, int], due_by: datetime, in_hand: Collection[int]
+) -> list[Claim]:
+    """In order of rank, and at Twilio's pace. A row whose lease has run out is taken again."""
+    rows: list[Row] = []
+    for channel, most in room.items():
+        due = _messages.select().where(Message.channel == channel, Message.due_at <= due_by)
+        due = due.where(Message.id.not_in(in_hand)) if in_hand else due
+        found = tx.session.execute(due.order_by(Message.rank, Message.id).limit(most)).all()
+        rows += pacing.admit(tx, channel, [row for row in found if not _set_aside(tx, row)])
+    if not rows:
+        return []
+    leased = _update([row.id for row in rows]).values(due_at=tx.now + LEASE)
+    tx.session.execute(leased.values(status=Status.SENDING, attempts=Message.attempts + 1))
+    claims = []
+    for row, text in zip(rows, with_tokens(tx, [row.text for row in rows]), strict=True):
+        preface = _preface(tx, row)
+        claims.append(Claim(row, row.subject and preface + row.subject, preface + text))
+    return claims
+
+
+def _set_aside(tx: Transaction, row: Row) -> bool:
+    """Whether a message may go is decided as it leaves, which may be days after it was written."""
+    is_untrue = row.expires_at and row.expires_at < tx.now
+    if is_untrue:
+        entries.append_all(tx, [journal_event(row, "expired")])
+    if is_untrue or row.withdrawn:
+        tx.session.execute(_update([row.id]).values(status=Status.CANCELLED, due_at=None))
+        return True
+    is_stale = row.rank in (Rank.REPLY, Rank.NOTICE) and tx.now - row.created_at > _AWAITED_FOR
+    if (is_stale or row.rank == Rank.PAPERWORK) and (at := decent_hour(tx, row.channel)) > tx.now:
+        tx.session.execute(_update([row.id]).values(status=Status.QUEUED, due_at=at))
+        return True
+    return False
+
+
+def _preface(tx: Transaction, row: Row) -> str:
+    news_at = row.news_at or row.created_at
+    if not (row.preface or (row.urgent and tx.now - news_at > _LATE_AFTER)):
+        return ""
+    preface = queue.lateness(tx, news_at)
+    tx.session.execute(_update([row.id]).values(preface=preface))
+    return preface
 
 
 def is_withdrawn(tx: Transaction, message_id: int) -> bool:
@@ -77,6 +123,8 @@ def record(tx: Transaction, results: Sequence[SendResult]) -> None:
         attempts.append(
             {"message_id": row.id, "at": result.at, "outcome": outcome, "detail": detail or ""}
         )
+        if error:
+            pacing.refund(tx, row)
         if row.status not in UNSENT:
             continue  # A receipt, or another worker, got here first.
         status = _status_after(row, error)
@@ -105,7 +153,7 @@ def record(tx: Transaction, results: Sequence[SendResult]) -> None:
     entries.append_all(tx, events)
 
 
-def journal_event(message: Row | Message, status: Status, detail: str = "") -> entries.NewEntry:
+def journal_event(message: Row | Message, status: str, detail: str = "") -> entries.NewEntry:
     details = {
         "message_id": message.id,
         "cause": message.cause,

@@ -9,7 +9,7 @@ from datetime import datetime
 from service.core.installation import Installation
 from service.core.journal.models import Attachment
 from service.core.outbox import claims
-from service.core.outbox.claims import Row, SendResult
+from service.core.outbox.claims import Claim, SendResult
 from service.core.providers.sending import Channel, Fault, File, Outgoing, SendError, Senders
 
 log = logging.getLogger(__name__)
@@ -42,30 +42,24 @@ class Dispatcher:
             finished = {result.message_id for result in results}
             busy = {id_: lane for id_, lane in self._in_hand.items() if id_ not in finished}
             taken = Counter(busy.values())
-            room = {lane: _IN_HAND - taken[lane] for lane in self._lanes if claiming}
-            room = {lane: free for lane, free in room.items() if free}
             now = self._installation.clock.now()
-            renewing = bool(busy) and abs(now - self._renewed_at) > claims.LEASE / 3
-            if not (results or renewing or self._has_work(room)):
+            room = self._room(taken, due_by or now) if claiming else {}
+            renewing = bool(busy) and abs(now - self._renewed_at) > claims.LEASE / 4
+            if not (results or renewing or room):
                 return 0
             with self._installation.writing() as tx:
                 if results:
                     claims.record(tx, results)
                 if renewing:
                     claims.renew(tx, busy)
-                claimed = [
-                    row
-                    for lane, free in room.items()
-                    for row in claims.claim(tx, lane, free, due_by or tx.now)
-                    if row.id not in busy
-                ]
+                claimed = claims.claim(tx, room, due_by or tx.now, busy)
             if renewing or not busy:
                 self._renewed_at = now
             for _ in results:
                 self._results.popleft()
-            self._in_hand = busy | {row.id: row.channel for row in claimed}
-            for row in claimed:
-                self._lanes[row.channel].submit(self._send, row)
+            self._in_hand = busy | {each.row.id: each.row.channel for each in claimed}
+            for each in claimed:
+                self._lanes[each.row.channel].submit(self._send, each)
             return len(claimed)
 
     def drain(self, *, claiming: bool = True) -> int:
@@ -74,24 +68,32 @@ class Dispatcher:
         while True:
             self._installation.messages_waiting.clear()
             tried += self.step(claiming=claiming, due_by=due_by)
-            if not self._in_hand:
+            if self._in_hand:
+                self._installation.messages_waiting.wait(0.25)
+            elif claiming and self._room(Counter(), due_by):
+                # What is left waits for its turn on the line.
+                self._installation.clock.sleep(0.25)
+            else:
                 return tried
-            self._installation.messages_waiting.wait(0.25)
 
     def close(self) -> None:
         for lane in self._lanes.values():
             lane.shutdown(cancel_futures=True)
 
-    def _has_work(self, room: dict[Channel, int]) -> bool:
+    def _room(self, taken: Counter[Channel], due_by: datetime) -> dict[Channel, int]:
+        """How many more each lane can take, of those on which something is due."""
+        room = {lane: _IN_HAND - taken[lane] for lane in self._lanes if taken[lane] < _IN_HAND}
         if not room:
-            return False
+            return {}
         with self._installation.reading() as tx:
-            return claims.is_waiting(tx, room)
+            waiting = claims.waiting_on(tx, room, due_by)
+        return {lane: free for lane, free in room.items() if lane in waiting}
 
-    def _send(self, row: Row) -> None:
+    def _send(self, claim: Claim) -> None:
+        row = claim.row
         provider_id, error = None, None
         try:
-            provider_id = self._senders[row.channel](self._outgoing(row))
+            provider_id = self._senders[row.channel](self._outgoing(claim))
         except SendError as refused:
             error = refused
             log.warning("Message %d (%s) was not sent: %s", row.id, row.channel, refused)
@@ -101,7 +103,8 @@ class Dispatcher:
         self._results.append(SendResult(row.id, self._installation.clock.now(), provider_id, error))
         self._installation.messages_waiting.set()
 
-    def _outgoing(self, row: Row) -> Outgoing:
+    def _outgoing(self, claim: Claim) -> Outgoing:
+        row = claim.row
         if row.channel is Channel.VOICE:
             # The last moment at which to spare someone a call that is no longer needed.
             with self._installation.reading() as tx:
@@ -112,4 +115,6 @@ class Dispatcher:
             with self._installation.reading() as tx:
                 found = (tx.session.get_one(Attachment, id_) for id_ in row.attachment_ids)
                 files = tuple(File(a.filename, a.content_type, a.content) for a in found)
-        return Outgoing(row.id, row.channel, row.address, row.subject, row.text, row.urgent, files)
+        return Outgoing(
+            row.id, row.channel, row.address, claim.subject, claim.text, row.urgent, files
+        )

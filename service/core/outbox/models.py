@@ -1,5 +1,6 @@
 from datetime import datetime
 from enum import IntEnum, StrEnum
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -49,6 +50,8 @@ class Rank(IntEnum):
     PAPERWORK = 70
 
 
+#: A message as SQLAlchemy Core reads it.
+Row = sa.Row[*tuple[Any, ...]]
 _WAITING = sa.text("due_at IS NOT NULL")
 
 
@@ -80,6 +83,8 @@ class Message(Model):
     bodies: Mapped[list[str]]
     #: The kind of obligation that sending it meets, for each of those bodies.
     meets: Mapped[str | None]
+    #: Put before the subject and the text of an urgent message that goes late.
+    preface: Mapped[str] = mapped_column(server_default="")
     subject: Mapped[str]
     text: Mapped[str]
     attachment_ids: Mapped[list[int]]
@@ -139,3 +144,12 @@ class BlockedAddress(Model):
     fault: Mapped[Fault]
     detail: Mapped[str]
     since: Mapped[datetime]
+
+
+class Line(Model):
+    """Twilio's queue of texts or of calls, as far as we can reckon it."""
+
+    __tablename__ = "lines"
+
+    channel: Mapped[Channel] = mapped_column(primary_key=True)
+    clear_at: Mapped[datetime | None]

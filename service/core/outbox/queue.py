@@ -46,6 +46,8 @@ class Draft:
     not_before: datetime | None = None
     rank: Rank = Rank.NOTICE
     news_at: datetime | None = None
+    #: It says that it is late, however soon after `news_at` it goes.
+    is_late: bool = False
     expires_at: datetime | None = None
 
 
@@ -61,7 +63,8 @@ def draft_of(message: Message) -> Draft:
         message.urgent,
         message.meets,
         rank=Rank(message.rank),
-        news_at=message.news_at,
+        news_at=message.news_at or message.created_at,
+        is_late=bool(message.preface),
         expires_at=message.expires_at,
     )
 
@@ -100,6 +103,7 @@ def enqueue(
             "cause": cause,
             "round": round,
             **vars(draft.route),
+            "preface": lateness(tx, draft.news_at or tx.now) if draft.is_late else "",
             "subject": draft.words.subject,
             "text": without_tokens(draft.words.text),
             "urgent": draft.urgent,
@@ -117,6 +121,11 @@ def enqueue(
     if rows:
         tx.session.connection().execute(tx.installation.database.insert_new(Message), rows)
         tx.wakes.add(tx.installation.messages_waiting)
+
+
+def lateness(tx: Transaction, news_at: datetime) -> str:
+    minutes = max(1, int((tx.now - news_at).total_seconds() // 60))
+    return tx.phrase("outbox", "late", minutes=minutes) + " "
 
 
 def _earliest(tx: Transaction, draft: Draft) -> datetime:

@@ -14,8 +14,8 @@ from service.core.providers.sending import Channel
 from service.releases.alerts import sending
 from service.releases.alerts.escalation import UNANSWERED
 from service.releases.alerts.models import Alert, Ending, Page
+from service.releases.alerts.sending import CALLED_OFF
 
-CALLED_OFF = "called_off"
 #: A timer, and the message that tells a reporter to phone because the lead body has not answered.
 LEAD_SILENT = "lead_silent"
 

@@ -1,16 +1,21 @@
 """What an alert says, and its wording for each channel."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
 
 import msgspec
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.outbox.queue import Words, compose
 from service.core.providers.sending import Channel
-from workflows.common.text import TWO_SEGMENTS, fit, septets
+from workflows.common.text import TWO_SEGMENTS, fit, one_line, septets, shorten
 
 _LONGEST_SPOKEN = 200
+_ROOM_IN_FIRST_TEXT, _ROOM_IN_LATER_TEXTS = 120, 250
+#: How many texts' worth of a summary a call reads out.
+_PARTS_SPOKEN = 5
 
 
 class Briefing(msgspec.Struct, frozen=True, kw_only=True):
@@ -19,6 +24,10 @@ class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     hazard_class: str
     reported_at: datetime
     description: str
+    #: Since when it has been urgent, if that is not `reported_at`.
+    raised_at: datetime | None = None
+    #: Its text was missed in an outage, and picked up afterwards.
+    is_late: bool = False
     materials: tuple[str, ...] = ()
     gallons: float | None = None
     pounds: float | None = None
@@ -44,6 +53,37 @@ class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     #: For a summary: the reports in it.
     members: tuple["Briefing", ...] = ()
 
+    @property
+    def news_at(self) -> datetime:
+        return self.raised_at or self.reported_at
+
+
+def summary_lines(members: Sequence[Briefing]) -> list[str]:
+    """Each different spill once, in the members' order. No place is ever shortened."""
+    groups: dict[str, list[Briefing]] = {}
+    for member in members:
+        # Words in which no place was recognized may hold one all the same.
+        where = member.place or member.address or member.point
+        where = one_line(where) or shorten(one_line(member.description), TWO_SEGMENTS)
+        groups.setdefault(", ".join((*member.materials[:1], where)), []).append(member)
+    return [
+        f"{'LATE ' if group[0].is_late else ''}{group[0].reference} {spill}"
+        + (f" (x{len(group)})" if group[1:] else "")
+        for spill, group in groups.items()
+    ]
+
+
+def summary_parts(members: Sequence[Briefing]) -> list[list[str]]:
+    """The lines for each text. The first text also has the heading and the link."""
+    parts: list[list[str]] = []
+    for line in summary_lines(members):
+        room = _ROOM_IN_LATER_TEXTS if parts[1:] else _ROOM_IN_FIRST_TEXT
+        if parts and septets("; ".join((*parts[-1], line))) <= room:
+            parts[-1].append(line)
+        else:
+            parts.append([line])
+    return parts
+
 
 def brief(
     tx: Transaction, name: str, channel: Channel, briefing: Briefing, **context: Any
@@ -53,6 +93,9 @@ def brief(
     def words(**parts: str) -> Words:
         return compose(tx, name, channel, briefing=briefing, **context, **parts)
 
+    if briefing.members:
+        story = _summary(briefing, _PARTS_SPOKEN if channel is Channel.VOICE else 1)
+        return words(story=context.pop("story", story), more_materials="", amount="", place="")
     # In the order in which they give way.
     parts = {
         "story": context.pop("story", " / ".join((*briefing.additions[-1:], briefing.description))),
@@ -66,3 +109,10 @@ def brief(
     if channel is Channel.SMS and septets(whole.text) > TWO_SEGMENTS:
         return words(**fit(lambda **cut: words(**cut).text, parts, TWO_SEGMENTS))
     return whole
+
+
+def _summary(briefing: Briefing, most_parts: int) -> str:
+    parts = summary_parts(briefing.members)
+    shown = [line for part in parts[:most_parts] for line in part]
+    left = sum(map(len, parts[most_parts:]))
+    return "; ".join([*shown, say("alerts.and_more", count=left)] if left else shown)

@@ -20,7 +20,8 @@ def escalate(tx: Transaction, due: Due) -> None:
     alert = tx.session.get_one(Alert, due.record_id)
     messages = sending.messages_of(tx, alert)
     waiting = [row for row in alert.pages if row.escalate_at and row.escalate_at <= tx.now]
-    climb(tx, alert, [row for row in waiting if not _give_time(tx, row, messages)])
+    silent = [row for row in waiting if not _give_time(tx, row, messages)]
+    climb(tx, alert, silent, is_stale=tx.now - alert.briefing.news_at > sending.WORTH_WAKING_FOR)
 
 
 def _give_time(tx: Transaction, page: Page, messages: list[Message]) -> bool:
@@ -36,13 +37,14 @@ def _give_time(tx: Transaction, page: Page, messages: list[Message]) -> bool:
     return bool(untried and first_due)
 
 
-def climb(tx: Transaction, alert: Alert, pages: list[Page]) -> None:
+def climb(tx: Transaction, alert: Alert, pages: list[Page], *, is_stale: bool = False) -> None:
+    """A stale alert pages nobody else, and waits on the board for its answer."""
     routes: list[Route] = []
     earlier = sending.messages_of(tx, alert)
     past_last_step, given_up = [], []
     for page in pages:
-        rung = _next_rung(tx, page)
-        if not page.repeats and (rung is None or rung.repeats):
+        rung = None if is_stale else _next_rung(tx, page)
+        if not (is_stale or page.repeats) and (rung is None or rung.repeats):
             past_last_step.append(page.body)
         if rung is None:
             page.escalate_at = None

@@ -6,21 +6,31 @@ from typing import Any
 
 import msgspec
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import private_links
 from service.core.obligations import timers
 from service.core.outbox import queue
 from service.core.outbox.blocked_addresses import has_stopped
-from service.core.outbox.models import Message
-from service.core.outbox.queue import Draft, Route
+from service.core.outbox.models import Message, Rank
+from service.core.outbox.queue import Draft, Route, Words
 from service.core.providers.sending import Channel
-from service.releases.alerts.briefing import Briefing, brief
+from service.releases.alerts.briefing import Briefing, brief, summary_parts
 from service.releases.alerts.models import Alert, Page
 from service.town.contacts import directory
+from workflows.common.text import to_gsm
 
 ALERT = "alert"
+CALLED_OFF, LOWERED = "called_off", "lowered"
+#: The texts that hold what a summary's first has no room for.
+CONTINUED = "summary_continued"
 ESCALATE = "escalate"
 LINK_PURPOSE = "page"
+TEXTS_PER_SUMMARY = 10
+#: Older news than this is told once, and nobody is woken for it a second time.
+WORTH_WAKING_FOR = timedelta(days=1)
+#: Escalation is over by then, so a repeat that comes later was held up.
+_REPEATS_ARE_LATE_AFTER = timedelta(hours=1)
 
 
 def open_alert(tx: Transaction, record_id: int, briefing: Briefing, meets: str | None) -> Alert:
@@ -29,6 +39,8 @@ def open_alert(tx: Transaction, record_id: int, briefing: Briefing, meets: str |
     if earlier:
         earlier.pages.clear()
         tx.session.flush()
+        # The new alert would overtake these, and they would seem to be about it.
+        queue.cancel(tx, record_id, Message.cause.in_((CALLED_OFF, LOWERED)))
     alert = earlier or Alert(id=record_id, pages=[])
     alert.stored_briefing, alert.meets = msgspec.to_builtins(briefing), meets
     alert.opened_at = tx.now
@@ -59,7 +71,48 @@ def page(tx: Transaction, alert: Alert, bodies: Collection[str]) -> None:
 def send_alert(
     tx: Transaction, alert: Alert, routes: list[Route], round: str, *, again: bool = False
 ) -> None:
-    send_about(tx, alert, ALERT, routes, round, meets=alert.meets, again=again)
+    briefing, link_to = alert.briefing, links_for(tx, alert.id, routes)
+    is_news = not again or briefing.is_late or tx.now - briefing.news_at > _REPEATS_ARE_LATE_AFTER
+    drafts = []
+    for route in routes:
+        link = link_to[route.address]
+        words = brief(tx, ALERT, route.channel, briefing, link=link, route=route, again=again)
+        rank = _rank(tx, briefing, route, again=again)
+        drafts.append(
+            Draft(
+                route,
+                words,
+                urgent=True,
+                meets=alert.meets,
+                rank=rank,
+                news_at=briefing.news_at if is_news else None,
+                is_late=briefing.is_late,
+            )
+        )
+    queue.enqueue(tx, alert.id, ALERT, drafts, round=round)
+    _continue_summary(tx, alert, [each for each in drafts if each.route.channel is Channel.SMS])
+
+
+def _rank(tx: Transaction, briefing: Briefing, route: Route, *, again: bool) -> Rank:
+    if briefing.hazard_class == "drill" or not tx.town.answered_for(route.bodies):
+        return Rank.ALERT
+    return Rank.FIRST_PAGE if tx.town.escalation.lead in route.bodies and not again else Rank.PAGE
+
+
+def _continue_summary(tx: Transaction, alert: Alert, firsts: list[Draft]) -> None:
+    """Each phone gets the rest of the list once, however often it is paged."""
+    rest = summary_parts(alert.briefing.members)[1:]
+    texted, left = rest[: TEXTS_PER_SUMMARY - 1], rest[TEXTS_PER_SUMMARY - 1 :]
+    for number, lines in enumerate(texted, 1):
+        more = sum(map(len, left)) if number == len(texted) else 0
+        words = Words(
+            to_gsm(say("alerts.continued", reference=alert.reference, lines=lines, left=more))
+        )
+        drafts = (
+            Draft(first.route, words, urgent=True, rank=max(first.rank, Rank.PAGE))
+            for first in firsts
+        )
+        queue.enqueue(tx, alert.id, CONTINUED, drafts, round=str(number))
 
 
 def send_about(
@@ -117,7 +170,9 @@ def send_briefing(
     for route in routes:
         link = link_to[route.address]
         words = brief(tx, name, route.channel, briefing, link=link, route=route, **context)
-        drafts.append(Draft(route, words, urgent, meets))
+        drafts.append(
+            Draft(route, words, urgent, meets, rank=Rank.UPDATE if urgent else Rank.NOTICE)
+        )
     queue.enqueue(tx, record_id, name, drafts, round=round)
 
 

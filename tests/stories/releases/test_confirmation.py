@@ -88,16 +88,16 @@ def test_five_days_of_downtime_lose_nothing_and_flood_nobody(town):
 
     town.worker_is_up = True
     town.work()
-    receipt, reminder = sorted(
-        (text.body for text in town.reporter.texts()), key=lambda t: "overdue" in t
-    )
-    assert "has your spill report" in receipt and "overdue" in reminder
-    assert len(town.reporter.emails()) == 2
+    assert town.reporter.texts() == []  # It is Sunday.
+    town.reporter.expect_email("Your spill report")
     town.police.expect_text("diesel")
     town.police.expect_email("diesel")
     assert sorted(email.subject.split()[0] for email in town.dpw.emails()) == [
         *("HAZARDOUS", "Nonhazardous", "Overdue:", "Overdue:")
     ]
+    town.advance(to="2027-03-08 12:00")
+    assert ["overdue" in text.body for text in town.reporter.texts()] == [False, True]
+    town.reporter.expect_email("overdue")
 
 
 def test_a_worker_that_was_down_at_nine_sends_that_days_reminder_once(town):

@@ -125,8 +125,7 @@ def test_a_bundled_report_gets_its_place_and_its_hazard_to_a_phone(town):
     town.select_board.expect_text("40 Granite St")
     town.advance(seconds=5)
     town.reporter.text("it is gasoline, going in the drain")
-    town.advance(minutes=1)
-    town.select_board.expect_text("SUMMARY", "R-2027-0011 gasoline")
+    town.select_board.expect_text("HAZARDOUS spill R-2027-0011", "gasoline")
 
 
 @pytest.mark.parametrize("hours", [1, 480])

@@ -147,16 +147,16 @@ def test_thirty_reports_of_one_slick_are_all_kept_and_past_the_limit_bundled(pag
     assert len(paged.api("GET", "/releases")) == 30
     texts = [text.body for text in paged.select_board.texts()]
     summaries = [text for text in texts if text.startswith("SUMMARY")]
-    assert (len(texts) - len(summaries), len(summaries)) == (limits.FLOOD_OVERALL - 1, 2)
-    assert "R-2027-0026 " in summaries[1] and "chlorine" in summaries[1]
+    assert (len(texts) - len(summaries), len(summaries)) == (limits.FLOOD_OVERALL, 2)
+    assert any(text.startswith("HAZARDOUS spill R-2027-0026") for text in texts)
     emailed = " ".join(email.text for email in paged.select_board.emails())
     assert all(f"R-2027-{n:04}" in emailed for n in range(1, 31))
-    assert paged.obligation("immediate_notice", "police", "R-2027-0026")["state"] == "met"
-    assert "978-555-0225" in paged.browser().open(link_in(summaries[1])).text
+    assert paged.obligation("immediate_notice", "police", "R-2027-0027")["state"] == "met"
+    assert "978-555-0226" in paged.browser().open(link_in(summaries[1])).text
 
     paged.fire.text("ACK S-2027-0002")
-    assert paged.stages("R-2027-0026")["fire"] == "acknowledged"
-    assert "S-2027-0002" in paged.staff("/staff/releases/R-2027-0026").follow("S-2027-0002").text
+    assert paged.stages("R-2027-0027")["fire"] == "acknowledged"
+    assert "S-2027-0002" in paged.staff("/staff/releases/R-2027-0027").follow("S-2027-0002").text
 
 
 def test_one_noisy_sender_delays_nobody_else(paged):
@@ -167,7 +167,7 @@ def test_one_noisy_sender_delays_nobody_else(paged):
     paged.fill_in_form("gasoline on Broadway")
     paged.select_board.expect_text("gasoline")
     paged.advance(minutes=1)
-    paged.select_board.expect_text("SUMMARY of 22")
+    assert sum("SUMMARY of 22" in text.body for text in paged.select_board.texts()) == 1
 
 
 def test_token_callers_are_exempt_from_flood_control(town):
