@@ -171,6 +171,10 @@ def follow_up(
     is_minor = is_old or (release.record.bundled_in and not is_first_answer)
     if weight is Weight.ASIDE or (weight is Weight.NEWS and is_minor):
         routes = [route for route in routes if route.channel is Channel.EMAIL]
+    if weight is Weight.WORSE and release.urgent_since:
+        # The shift may have changed since the alert.
+        bodies = (body for each in told if each.is_live for body in each.bodies)
+        routes = directory.merged([*routes, *sending.on_watch(tx, bodies)])
     urgent = bool(release.urgent_since)
     sending.send_briefing(
         tx, release.id, name, routes, briefing, round=round, urgent=urgent, **context

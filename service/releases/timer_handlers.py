@@ -10,6 +10,8 @@ from service.core.journal.records import open_record
 from service.core.obligations.ledger import UNSETTLED
 from service.core.obligations.models import Obligation
 from service.core.obligations.timers import Due
+from service.core.outbox import queue
+from service.core.outbox.models import Audience, Message
 from service.releases import alert_bundling, confirmations, notices, reporter_messages
 from service.releases.alerts import sending
 from service.releases.alerts.acknowledgements import LEAD_SILENT
@@ -28,7 +30,15 @@ def send_notice(tx: Transaction, due: Due) -> None:
 
 
 def catch_up(tx: Transaction, _due: Due) -> None:
-    """Contacts have changed: send what was waiting for someone to send it to."""
+    """Contacts have changed: write no more to one that has gone, and send what was waiting."""
+    waiting = sa.select(Message.record_id, Message.address).where(
+        Message.audience == Audience.OFFICE, Message.due_at.is_not(None)
+    )
+    for record_id, address in tx.session.execute(waiting.distinct()).all():
+        if not sending.is_contact(tx, address):
+            queue.cancel(
+                tx, record_id, Message.address == address, Message.audience == Audience.OFFICE
+            )
     untold = sa.select(Obligation.record_id).where(
         UNSETTLED, Obligation.kind.in_((IMMEDIATE_NOTICE, ROUTINE_NOTICE))
     )

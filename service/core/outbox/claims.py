@@ -69,7 +69,8 @@ def claim(
     leased = _update([row.id for row in rows]).values(due_at=tx.now + LEASE)
     tx.session.execute(leased.values(status=Status.SENDING, attempts=Message.attempts + 1))
     claims = []
-    for row, text in zip(rows, with_tokens(tx, [row.text for row in rows]), strict=True):
+    texts = with_tokens(tx, [row.text for row in rows], [row.address for row in rows])
+    for row, text in zip(rows, texts, strict=True):
         preface = _preface(tx, row)
         claims.append(Claim(row, row.subject and preface + row.subject, preface + text))
     return claims

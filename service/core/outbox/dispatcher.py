@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 from service.core.installation import Installation
+from service.core.journal.camera_data import without_camera_data
 from service.core.journal.models import Attachment
 from service.core.outbox import claims
 from service.core.outbox.claims import Claim, SendResult
@@ -114,7 +115,9 @@ class Dispatcher:
         if row.attachment_ids:
             with self._installation.reading() as tx:
                 found = (tx.session.get_one(Attachment, id_) for id_ in row.attachment_ids)
-                files = tuple(File(a.filename, a.content_type, a.content) for a in found)
+                files = tuple(
+                    File(a.filename, a.content_type, without_camera_data(a.content)) for a in found
+                )
         return Outgoing(
             row.id, row.channel, row.address, claim.subject, claim.text, row.urgent, files
         )

@@ -11,7 +11,7 @@ from jinja2 import TemplateNotFound
 
 from service.core.installation import Transaction
 from service.core.journal.tokens import without_tokens
-from service.core.outbox.models import UNSENT, Audience, Message, Rank, Status
+from service.core.outbox.models import Audience, Message, Rank, Status
 from service.core.outbox.office_hours import decent_hour
 from service.core.providers.sending import Channel
 from workflows.common.text import one_line, to_gsm
@@ -189,9 +189,3 @@ def messages_of(tx: Transaction, record_id: int, *causes: str) -> list[Message]:
     query = sa.select(Message).filter_by(record_id=record_id).order_by(Message.id)
     query = query.where(Message.cause.in_(causes)) if causes else query
     return list(tx.session.scalars(query.execution_options(populate_existing=True)))
-
-
-def replace_tokens(tx: Transaction, fresh: Mapping[str, str]) -> None:
-    """`fresh` gives each revoked token's successor."""
-    for message in tx.session.scalars(sa.select(Message).where(Message.status.in_(UNSENT))):
-        message.text = re.sub(r"(?<=/)\w+", lambda word: fresh.get(word[0], word[0]), message.text)

@@ -141,8 +141,16 @@ def pages_for(tx: Transaction, alert: Alert, bodies: Iterable[str]) -> list[Page
 
 
 def routes_of(tx: Transaction, messages: Iterable[Message]) -> list[Route]:
-    """How to reach those who were told, or soon will be. A call is the last resort."""
-    told = [each for each in messages if not has_stopped(tx, each.channel, each.address)]
+    """How to reach those who were told, or soon will be. A call is the last resort.
+
+    Whoever answers for the body now hears in place of an address that is no longer a contact's.
+    """
+    told, orphaned = [], []
+    for each in messages:
+        if not is_contact(tx, each.address):
+            orphaned += each.bodies if each.is_live else []
+        elif not has_stopped(tx, each.channel, each.address):
+            told.append(each)
     written = [each for each in told if each.channel is not Channel.VOICE and each.is_live]
     reached = {each.recipient for each in written}
     called = [
@@ -150,7 +158,21 @@ def routes_of(tx: Transaction, messages: Iterable[Message]) -> list[Route]:
         for each in told
         if each.channel is Channel.VOICE and each.sent_at and each.recipient not in reached
     ]
-    return directory.merged(map(queue.route_of, written + called))
+    return directory.merged([*map(queue.route_of, written + called), *on_watch(tx, orphaned)])
+
+
+def is_contact(tx: Transaction, address: str) -> bool:
+    return bool(tx.once(directory.with_address, address))
+
+
+def on_watch(tx: Transaction, bodies: Iterable[str]) -> list[Route]:
+    """Those on duty now. Only someone who has no other way is called."""
+    people = (person for body in dict.fromkeys(bodies) for person in directory.first_step(tx, body))
+    return [
+        route
+        for person in people
+        for route in [r for r in person.routes if r.channel is not Channel.VOICE] or person.routes
+    ]
 
 
 def send_briefing(

@@ -18,7 +18,7 @@ from workflows.releases.escalation import next_drill_at
 
 DRILL = "drill"
 DRILL_DUE = "drill_due"
-#: A drill that downtime has put off by more than this is skipped, and not sent at 3 a.m.
+#: A drill that downtime has put off by more than this waits a day, and is not sent at 3 a.m.
 _LATEST = timedelta(hours=1)
 
 
@@ -51,7 +51,11 @@ def set_schedule(tx: Transaction, when: tuple[int, time] | None, actor: str) -> 
 def run_scheduled(tx: Transaction, due: Due) -> None:
     if tx.now - due.fire_at < _LATEST:
         start_drill(tx, entries.SYSTEM)
-    _arm(tx)
+        _arm(tx)
+    elif planned := schedule(tx):
+        calendar = business_calendar(tx)
+        at = calendar.at(calendar.add(tx.today, 1), planned.at)
+        timers.set_timer(tx, due.record_id, DRILL_DUE, at)
 
 
 def _arm(tx: Transaction) -> None:

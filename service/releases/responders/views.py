@@ -8,8 +8,9 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
 from service.core.journal.models import Record
+from service.releases.alerts.admin_warnings import administrator_routes
 from service.releases.alerts.models import Alert, Ending
-from service.releases.alerts.sending import LINK_PURPOSE
+from service.releases.alerts.sending import LINK_PURPOSE, is_contact
 from service.releases.confirmations import FILES
 from service.releases.delivery_status import delivery_statuses
 from service.releases.forms import CallForm, NoteForm
@@ -32,6 +33,9 @@ blueprint = Blueprint("responders", __name__, url_prefix="/p/<token>")
 def _open(tx: Transaction, token: str) -> tuple[Record, Paged | None]:
     """The holder of a link was not paged if it came with a routine notice or a warning."""
     link = link_or_404(tx, LINK_PURPOSE, token)
+    administrators = (route.address for route in administrator_routes(tx))
+    if not (is_contact(tx, link.holder) or link.holder in administrators):
+        abort(403, say("alerts.no_longer_a_contact"))
     record = tx.session.get_one(Record, link.record_id)
     return record, actions.paged_in(tx, record.bundled_in or record.id, link.holder)
 

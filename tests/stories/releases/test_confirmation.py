@@ -93,7 +93,7 @@ def test_five_days_of_downtime_lose_nothing_and_flood_nobody(town):
     town.police.expect_text("diesel")
     town.police.expect_email("diesel")
     assert sorted(email.subject.split()[0] for email in town.dpw.emails()) == [
-        *("HAZARDOUS", "Nonhazardous", "Overdue:", "Overdue:")
+        *("LATE,", "Nonhazardous", "Overdue:", "Overdue:")
     ]
     town.advance(to="2027-03-08 12:00")
     assert ["overdue" in text.body for text in town.reporter.texts()] == [False, True]
