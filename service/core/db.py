@@ -4,24 +4,36 @@ One town's load is small, so writers queue for a single lock and no action needs
 races. Readers take no lock, and nothing slow (a provider call, a PDF) runs inside a transaction.
 """
 
+import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, ClassVar, cast
+from typing import Any, ClassVar, TypeVar, cast
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import DeclarativeBase, Session
 
 from service import limits
+from service.core import writer_lock
 from service.core.errors import Refusal
+from service.core.patience import Patience, patience
 from service.core.settings import Settings
 
-_WRITER_LOCK = 290_9
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+#: Long enough to take the lock from a holder that has stalled.
+PROBE_SECONDS = 3
+#: A disk that is too full for a report may still have room for the health check's few bytes.
+_REFUSAL_SHOWN_SECONDS = 60
+_RETRY_SECONDS = 0.1
 #: PostgreSQL's integer, in which ids are kept.
 LARGEST_ID = 2**31 - 1
 
@@ -74,56 +86,106 @@ class Database:
     def __init__(self, settings: Settings) -> None:
         self.engine = _postgresql(settings) if settings.database_url else _sqlite(settings)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
-        # SQLite's own wait is a sleep and a retry; threads of one process can hand over at once.
-        self._turn = threading.Lock()
-        # Held by whoever is next, so that a writer cannot take two turns running while others wait.
-        self._next = threading.Lock()
+        self._queue = writer_lock.Queue(can_pass=not self.is_sqlite)
+        self._probe: Future[bool] | None = None
+        self._refusing_until = 0.0
 
     @contextmanager
     def reading(self) -> Iterator[Session]:
-        with Session(self.engine) as session:
+        with patience().waiting() as give_up_at:
+            connection = self._connect(give_up_at)
+        with connection, Session(connection) as session:
             if self.is_sqlite:
                 session.connection().exec_driver_sql("BEGIN")
             yield session
 
     @contextmanager
-    def writing(self) -> Iterator[Session]:
-        seconds_left = self._wait_for_turn()
-        try:
-            with Session(self.engine, expire_on_commit=False) as session, session.begin():
-                self._take_writer_lock_within(session.connection(), seconds_left)
-                yield session
-        finally:
-            self._turn.release()
-
-    def _wait_for_turn(self) -> float:
-        """Returns how many seconds of the wait are left."""
-        give_up_at = time.monotonic() + limits.LOCK_WAIT_SECONDS
-        if self._next.acquire(timeout=limits.LOCK_WAIT_SECONDS):
+    def writing(self, name: str = "", *, urgent: bool = False) -> Iterator[Session]:
+        """`name` is for the log, where the calling function's would not tell enough."""
+        name = name or next(writer_lock.callers())
+        with ExitStack() as held:
+            with patience().waiting() as give_up_at:
+                held.enter_context(self._queue.turn(name, give_up_at))
+                connection = self._connect(
+                    give_up_at, lambda new: writer_lock.take(new, name, give_up_at, urgent=urgent)
+                )
+            held.enter_context(connection)
+            held.enter_context(writer_lock.timed(name))
             try:
-                if self._turn.acquire(timeout=max(0, give_up_at - time.monotonic())):
-                    return give_up_at - time.monotonic()
-            finally:
-                self._next.release()
-        raise sa.exc.TimeoutError("The database is busy.")
+                with Session(
+                    connection, expire_on_commit=False, join_transaction_mode="control_fully"
+                ) as session:
+                    session.connection()
+                    yield session
+                    session.commit()
+            except sa.exc.OperationalError as error:
+                if urgent and not error.connection_invalidated:
+                    self._refusing_until = time.monotonic() + _REFUSAL_SHOWN_SECONDS
+                raise
+        if urgent:
+            self._refusing_until = 0
+        patience().renew()
 
-    def _take_writer_lock_within(self, connection: sa.Connection, seconds: float) -> None:
-        """A writer that has queued behind this process's threads does not start its wait afresh."""
-        if seconds > limits.LOCK_WAIT_SECONDS - 1:
-            self.take_writer_lock(connection)
-            return
-        setting = "PRAGMA busy_timeout" if self.is_sqlite else "SET LOCAL lock_timeout"
-        connection.exec_driver_sql(f"{setting} = {max(1, int(seconds * 1000))}")
+    def retrying(self, transaction: Callable[[], T]) -> T:
+        """Runs it again if its connection is lost: at least once, since we may have been frozen."""
+        give_up_at = time.monotonic() + patience().seconds
+        is_last = False
+        with patience().shared() as left:
+            while True:
+                try:
+                    return transaction()
+                except (sa.exc.DBAPIError, sa.exc.PendingRollbackError) as error:
+                    # The second is what follows when the action has caught the first.
+                    if is_last or not getattr(error, "connection_invalidated", True):
+                        raise
+                log.warning("The database connection was lost. Trying again.")
+                time.sleep(_RETRY_SECONDS)
+                left.seconds = give_up_at - time.monotonic()
+                is_last = left.seconds <= 0
+
+    def can_write(self) -> bool:
+        """Whether a report could be saved now. Answers in time even if the database never does."""
+        probe = self._probe
+        if not probe or probe.done():
+            probe = self._probe = Future()
+            threading.Thread(target=self._try_writing, args=(probe,), daemon=True).start()
         try:
-            self.take_writer_lock(connection)
-        finally:
-            if self.is_sqlite:
-                connection.exec_driver_sql(f"{setting} = {limits.LOCK_WAIT_SECONDS * 1000}")
+            return probe.result(PROBE_SECONDS) and time.monotonic() >= self._refusing_until
+        except TimeoutError:
+            return False
+
+    def _try_writing(self, probe: Future[bool]) -> None:
+        # Each changes nothing, yet must reach the disk.
+        touch = "UPDATE alembic_version SET version_num = version_num"
+        try:
+            with Patience(PROBE_SECONDS).shared(), self.writing("the health check") as session:
+                session.execute(sa.text("PRAGMA user_version = 0" if self.is_sqlite else touch))
+        except Exception as error:
+            log.warning("The health check cannot write: %s", type(error).__name__)
+            probe.set_result(False)
+        else:
+            probe.set_result(True)
 
     def take_writer_lock(self, connection: sa.Connection) -> None:
-        connection.exec_driver_sql(
-            "BEGIN IMMEDIATE" if self.is_sqlite else f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
-        )
+        """For a migration, which is left to work for as long as it needs."""
+        with patience().waiting() as give_up_at:
+            writer_lock.take(connection, writer_lock.MIGRATION, give_up_at, urgent=False)
+
+    def _connect(
+        self, give_up_at: float, begin: Callable[[sa.Connection], None] = lambda _: None
+    ) -> sa.Connection:
+        """Waits for a server that is restarting."""
+        while True:
+            try:
+                with ExitStack() as unless_begun:
+                    connection = unless_begun.enter_context(self.engine.connect())
+                    begin(connection)
+                    unless_begun.pop_all()
+                    return connection
+            except sa.exc.OperationalError:
+                if self.is_sqlite or time.monotonic() + _RETRY_SECONDS >= give_up_at:
+                    raise
+            time.sleep(_RETRY_SECONDS)
 
     def insert_new(self, model: type[Model]) -> sa.Insert:
         """An INSERT that passes over rows which are already there."""
@@ -165,14 +227,19 @@ def _postgresql(settings: Settings) -> sa.Engine:
     return sa.create_engine(
         url,
         connect_args={
-            "connect_timeout": 5,
-            "tcp_user_timeout": 15_000,
-            # A process that freezes while it holds the writer's lock must not hold up the rest.
+            "application_name": "spillwire",
+            # A connection that the network has dropped is found out in time to make another.
+            "connect_timeout": 4,
+            "tcp_user_timeout": 4000,
+            "keepalives_idle": 2,
+            "keepalives_interval": 1,
             "options": f"-c lock_timeout={limits.LOCK_WAIT_SECONDS}s "
-            "-c idle_in_transaction_session_timeout=30s -c synchronous_commit=on",
+            f"-c idle_in_transaction_session_timeout={writer_lock.ABANDONED_SECONDS}s "
+            "-c synchronous_commit=on",
         },
         pool_pre_ping=True,
         pool_size=8,
         max_overflow=16,
+        pool_timeout=limits.LOCK_WAIT_SECONDS,
         hide_parameters=True,
     )

@@ -2,10 +2,10 @@
 
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar, cast
 
 from sqlalchemy.orm import Session
@@ -51,12 +51,34 @@ class Installation:
             yield Transaction(self, session, self.clock.now())
 
     @contextmanager
-    def writing(self) -> Iterator["Transaction"]:
-        with self.database.writing() as session:
+    def writing(self, name: str = "", *, urgent: bool = False) -> Iterator["Transaction"]:
+        with self.database.writing(name, urgent=urgent) as session:
             tx = Transaction(self, session, self.clock.now())
             yield tx
         for event in tx.wakes:
             event.set()
+
+    def read(self, action: Callable[["Transaction"], T]) -> T:
+        """For a look-up on a report's way, which is made again if the connection is lost."""
+        return self._retrying(self.reading, action)
+
+    def write(self, action: Callable[["Transaction"], T]) -> T:
+        """For a report: it waits for no long work, and runs again if the connection is lost.
+
+        What was lost may be only the answer to the commit, so the action must be safe to repeat.
+        """
+        return self._retrying(partial(self.writing, urgent=True), action)
+
+    def _retrying(
+        self,
+        begin: Callable[[], AbstractContextManager["Transaction"]],
+        action: Callable[["Transaction"], T],
+    ) -> T:
+        def attempt() -> T:
+            with begin() as tx:
+                return action(tx)
+
+        return self.database.retrying(attempt)
 
 
 @dataclass

@@ -6,6 +6,7 @@ from email.utils import formatdate
 
 from service import limits
 from service.core.db import Database
+from service.core.patience import Patience
 from service.core.providers.sending import Fault
 from service.core.providers.twilio_codes import news_of_text
 from tests.support.loopback import Answer
@@ -70,11 +71,9 @@ def test_a_signature_is_checked_against_the_public_address_as_twilio_wrote_it(ma
 @on_both_databases
 def test_a_text_that_has_queued_for_the_database_is_answered_within_twilios_limit(town):
     database, other_process = town.installation.database, Database(town.installation.settings)
-    wait_for_turn = database._wait_for_turn
-    # As if all but a moment of its wait had gone on this process's other threads.
-    database._wait_for_turn = lambda: wait_for_turn() and 0.05
     town.worker_is_up = False
-    with other_process.writing():
+    # As if all but a moment of its wait had gone on this process's other requests.
+    with other_process.writing(), Patience(0.05).shared():
         began = time.monotonic()
         assert_says(town.reporter.text(DIESEL), "NOT saved", "911")
         assert time.monotonic() - began < limits.LOCK_WAIT_SECONDS
