@@ -91,6 +91,11 @@ MAP_EXPANDED_BYTES = 500 * MEGABYTE
 MAP_EXPANSION_TIMES = 500
 #: Boston has about 100,000 parcels and 180,000 assessors' records.
 MAP_FEATURES = 250_000
+#: One shape is one row, which cannot be written in batches.
+MAP_SHAPE_POINTS = 1_000_000
+#: Reading one such file, in a limited process.
+MAP_MEMORY_BYTES = 2_000 * MEGABYTE
+MAP_SECONDS = 900
 
 # Records
 

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass
 
-import sqlalchemy as sa
-
-from service.core.installation import Transaction
+from service.core.installation import Installation
 from service.materials import reading
 from service.materials.file_reader import ListedMaterial, MaterialFile
-from service.materials.merging import Unused, unused
-from service.materials.models import StoredMaterial
+from service.materials.merging import Unused, owners_of_names, unused
+from service.materials.models import MATERIALS, MaterialName, StoredMaterial
 from service.toolkit.spreadsheets.import_plans import Imported, journal_import, tally
+from service.toolkit.staging import editions
 from workflows.triage.lexicon import key
 
 
@@ -20,23 +19,28 @@ class ImportedMaterials(Imported):
 
 
 def import_materials(
-    tx: Transaction, listing: MaterialFile, actor: str, *, replace: bool = False
+    installation: Installation, listing: MaterialFile, actor: str, *, replace: bool = False
 ) -> ImportedMaterials:
     """A blank cell keeps what an earlier file said, so that several lists can be joined."""
-    before = {each.key: each for each in reading.listed(tx)}
+    with installation.reading() as tx:
+        seen = editions.live_number(tx, MATERIALS)
+        before = {each.key: each for each in reading.listed(tx)}
     wanted = {
         each.key: each if replace or each.key not in before else each.over(before[each.key])
         for each in listing.materials
     }
     counts = tally(before, wanted, replace=replace)
     if (after := wanted if replace else before | wanted) != before:
-        # Every row takes the new edition, so that a removal raises it too.
-        edition = reading.edition(tx) + 1
-        tx.session.execute(sa.delete(StoredMaterial))
-        rows = [vars(each) | {"edition": edition} for each in after.values()]
-        tx.session.execute(StoredMaterial.__table__.insert(), rows)
-        tx.forget()
-        journal_import(tx, "materials", actor, **counts)
+        owners = sorted(owners_of_names(after.values()).items())
+        names = ({"name": name, "material_key": owner} for name, owner in owners)
+        editions.publish(
+            installation,
+            MATERIALS,
+            {StoredMaterial.__table__: map(vars, after.values()), MaterialName.__table__: names},
+            seen=seen,
+            as_it_goes_live=lambda tx: journal_import(tx, MATERIALS, actor, **counts),
+        )
+    editions.sweep(installation, MATERIALS, StoredMaterial.__table__, MaterialName.__table__)
     return ImportedMaterials(**counts, unused=_unused(list(wanted.values())))
 
 

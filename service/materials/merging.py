@@ -1,15 +1,16 @@
 """A town's list joined to the built-in catalogue, which it can add to but never weaken."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum, auto
+from functools import cache
 
 from service.materials.file_reader import ListedMaterial
 from workflows.triage.catalogue import Material, catalogue
 from workflows.triage.lexicon import Role, key, lexicon
 from workflows.triage.reading import HazardClass
 from workflows.triage.spelling import base_form
-from workflows.triage.town_materials import ALARM, Supplement
+from workflows.triage.town_materials import ALARM
 
 #: In the federal lists and in daily speech, whether or not triage has a use for them.
 _EVERYDAY = frozenset(
@@ -31,26 +32,48 @@ class Unused(StrEnum):
     BUILT_IN_HAZARD = auto()
 
 
-@dataclass(frozen=True)
-class TownCatalogue:
-    by_name: dict[str, Material]
-    #: None while the list adds no name.
-    supplement: Supplement | None
+@cache
+def built_in_by_name() -> dict[str, Material]:
+    return {material.name: material for material in catalogue()}
 
 
-def merge(listed: Iterable[ListedMaterial]) -> TownCatalogue:
-    by_name = {material.name: material for material in catalogue()}
-    by_key: dict[str, Material] = {}
-    for each in listed:
+def named(name: str, listed: ListedMaterial | None) -> Material | None:
+    """`listed` is what the town's list has under that name's key."""
+    built_in, material = built_in_by_name().get(name), listed and _material(listed)
+    is_fuller = material and material.name == name and _is_at_least(material, built_in)
+    return material if is_fuller else built_in
+
+
+def by_key(names: Iterable[tuple[str, ListedMaterial]]) -> dict[str, Material]:
+    """What each name or alias stands for, if it adds anything to the built-in ones."""
+    found: dict[str, Material] = {}
+    for name, each in names:
         material = _material(each)
-        if _is_at_least(material, by_name.get(material.name)):
-            by_name[material.name] = material
-        for name in (each.key, *map(key, each.aliases)):
-            built_in = _built_in(name)
-            is_known = built_in and built_in.name == material.name and _is_hazard(built_in)
-            if not (is_known or unused(name, each)) and _is_at_least(material, by_key.get(name)):
-                by_key[name] = material
-    return TownCatalogue(by_name, Supplement(by_key) if by_key else None)
+        if _adds(name, each, material) and _is_at_least(material, found.get(name)):
+            found[name] = material
+    return found
+
+
+def owners_of_names(listed: Iterable[ListedMaterial]) -> dict[str, str]:
+    """The key of the material that each name leads to: of those that share it, the gravest."""
+    claims: dict[str, list[tuple[ListedMaterial, Material]]] = {}
+    for each in listed:
+        claim = each, _material(each)
+        for name in {each.key, *map(key, each.aliases)}:
+            claims.setdefault(name, []).append(claim)
+
+    def owner(name: str, rivals: list[tuple[ListedMaterial, Material]]) -> str:
+        if len(rivals) == 1:
+            return rivals[0][0].key
+        return max((_adds(name, a, b), ALARM[b.hazard_class], a.key) for a, b in rivals)[-1]
+
+    return {name: owner(name, rivals) for name, rivals in claims.items()}
+
+
+def _adds(name: str, listed: ListedMaterial, material: Material) -> bool:
+    built_in = _built_in(name)
+    is_known = built_in and built_in.name == material.name and _is_hazard(built_in)
+    return not (is_known or unused(name, listed))
 
 
 def unused(name: str, listed: ListedMaterial) -> Unused | None:

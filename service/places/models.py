@@ -8,6 +8,8 @@ from workflows.common.places import Doubt, Pin
 
 #: A pin no farther than this from an address is at it. A vaguer pin is at no address.
 NEAR_METERS = 150
+#: The list's name among the `editions`.
+ADDRESSES = "addresses"
 
 
 class AddressPoint(Model):
@@ -21,6 +23,7 @@ class AddressPoint(Model):
     street: Mapped[str]
     latitude: Mapped[float] = mapped_column(sa.Double)
     longitude: Mapped[float] = mapped_column(sa.Double)
+    edition: Mapped[int]
 
 
 class AddressEdition(Model):

@@ -16,13 +16,14 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.places.map_files.features import Fields, refuse_any, text_of
-from service.places.map_files.reading import Map, read_map
+from service.places.map_files.reading import Map, read_map, under_a_cap
 from service.places.shapes.measuring import Owner
 from service.places.shapes.models import LayerKind, Parcel, Source
 from service.places.shapes.parcel_names import spelled, tidy_id
-from service.places.shapes.storing import ImportedShapes, Row, live_sources, row_of, store
+from service.places.shapes.storing import ImportedShapes, live_sources, row_of, store
 from service.toolkit.spreadsheets.import_plans import tally
-from workflows.town.profile import ParcelField
+from service.toolkit.staging.batches import Row
+from workflows.town.profile import ParcelField, Town
 
 _HOME = frozenset({"US", "USA", "UNITED STATES", "UNITED STATES OF AMERICA"})
 _ALSO_ABROAD = frozenset(
@@ -79,6 +80,15 @@ class _Gathered:
         return next((record[name] for record in self.records if name in record), "")
 
 
+@dataclass(frozen=True)
+class _ParcelFile:
+    rows: list[Row]
+    name: str
+    town_id: str
+    system: str
+    warnings: list[str]
+
+
 def import_parcels(
     installation: Installation,
     content: bytes,
@@ -90,9 +100,25 @@ def import_parcels(
     replace: bool = False,
 ) -> ImportedShapes:
     """Takes the place of the same town's parcels, or with `replace` of every town's."""
-    theirs = {ours: name.strip().upper() for ours, name in installation.town.parcel_fields.items()}
+    read = under_a_cap(_read, installation.town, content, town, crs, member)
+    now = {row["loc_id"]: row["digest"] for row in read.rows if row["is_lot"]}
+    with installation.reading() as tx:
+        seen = live_sources(tx)
+        replaced, before = _replaced(tx, seen, now.keys(), read.name, read.town_id, replace)
+    counts = tally(before, now, replace=True)
+    done = ImportedShapes(
+        **counts, name=read.name, kind=LayerKind.PARCELS, system=read.system, warnings=read.warnings
+    )
+    store(installation, done, read.rows, actor, seen=seen, replaced=replaced, town_id=read.town_id)
+    return done
+
+
+def _read(
+    profile: Town, content: bytes, town: str | None, crs: str | None, member: str | None
+) -> _ParcelFile:
+    theirs = {ours: name.strip().upper() for ours, name in profile.parcel_fields.items()}
     wanted = FIELDS.union(theirs.values())
-    read = read_map(installation.town, content, crs=crs, member=member, parcel_fields=wanted)
+    read = read_map(profile, content, crs=crs, member=member, parcel_fields=wanted)
     for record in (*(each.fields for each in read.collection.features), *read.collection.assessed):
         record |= {ours: record[name] for ours, name in theirs.items() if name in record}
     lots, ways = _gather(read)
@@ -104,16 +130,7 @@ def import_parcels(
     if ownerless := sum(not row["owners"] for row in rows):
         warnings.append(say("maps.ownerless", ownerless=ownerless, count=len(rows)))
     rows += [_row("", way, name if town else towns(way) or name) for way in ways]
-    with installation.reading() as tx:
-        seen = live_sources(tx)
-        replaced, before = _replaced(tx, seen, lots.keys(), name, town_id, replace)
-    now = {row["loc_id"]: row["digest"] for row in rows if row["is_lot"]}
-    counts = tally(before, now, replace=True)
-    done = ImportedShapes(
-        **counts, name=name, kind=LayerKind.PARCELS, system=read.system, warnings=warnings
-    )
-    store(installation, done, rows, actor, seen=seen, replaced=replaced, town_id=town_id)
-    return done
+    return _ParcelFile(rows, name, town_id, read.system, warnings)
 
 
 def _gather(read: Map) -> tuple[dict[str, _Gathered], list[_Gathered]]:

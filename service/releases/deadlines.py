@@ -1,5 +1,6 @@
 """Brings a release's obligations and timers into line with its facts."""
 
+from collections.abc import Collection
 from datetime import date
 
 import sqlalchemy as sa
@@ -12,13 +13,19 @@ from service.core.journal.records import town_record
 from service.core.obligations import ledger
 from service.core.obligations.ledger import UNSETTLED, business_calendar
 from service.core.obligations.models import Closure, Obligation
-from service.core.obligations.timers import Handler, set_timer
+from service.core.obligations.timers import Due, Handler, recount_timer, set_recounts
+from service.core.outbox import queue
+from service.core.outbox.models import Message, Status
 from service.releases import confirmation_reminders, notices
 from service.releases.agency_calls import calls_for
-from service.releases.lookup import live_obligation
+from service.releases.lookup import live_obligation, outstanding_confirmation
 from service.releases.models import Release
+from service.town.facilities.models import Facility
 from workflows.common.obligations import Duty
 from workflows.releases.duties import AGENCY_CALL, CONFIRMATION, Facts, agency_call, duties
+from workflows.town.profile import FacilityType
+
+_FACILITY_TYPE = "facility_type"
 
 
 def sync_deadlines(
@@ -68,16 +75,8 @@ def facts_of(tx: Transaction, release: Release) -> Facts:
     )
 
 
-def recount_timer(record_kind: str) -> str:
-    """Fires on each record of this kind that has an open deadline, when the calendar changes.
-
-    A release is recounted on the spot, since its notice may be about to go. Any other feature
-    gives `wiring` a handler for this timer.
-    """
-    return f"recount_{record_kind}"
-
-
 def add_closure(tx: Transaction, day: date, reason: str, actor: str) -> None:
+    """Each record with an open deadline is then recounted, by the timer named for its kind."""
     if not business_calendar(tx).is_business_day(day):
         raise Refusal("release_refusals.offices_closed", field="day")
     tx.session.add(Closure(day=day, reason=reason))
@@ -96,17 +95,57 @@ def remove_closure(tx: Transaction, day: date, actor: str) -> None:
 def _recount(tx: Transaction) -> None:
     tx.forget()
     # A call to an agency is timed in hours, and those that nobody records pile up over the years.
-    movable = sa.select(Obligation.record_id).where(UNSETTLED, Obligation.kind != AGENCY_CALL)
-    for release in tx.session.scalars(sa.select(Release).where(Release.id.in_(movable))).all():
-        if not release.urgent_since:
-            notices.notify(tx, release)
+    is_movable = Obligation.kind != AGENCY_CALL
+    movable = sa.select(Obligation.record_id).where(UNSETTLED, is_movable)
+    set_recounts(tx, Record.__table__.c.kind, movable)
+
+
+def _follow_calendar(tx: Transaction, due: Due) -> None:
+    release = tx.session.get_one(Release, due.record_id)
+    if not release.urgent_since:
+        notices.notify(tx, release)
+    given = outstanding_confirmation(tx, release)
+    was_due_on = given and given.due_on
+    sync_deadlines(tx, release)
+    if given and given.is_unsettled and given.due_on != was_due_on:
+        _reword_unsent(tx, release)
+
+
+def _reword_unsent(tx: Transaction, release: Release) -> None:
+    """A message that waits for office hours, or for a provider, still gives the old date."""
+    chase = confirmation_reminders
+    dated = queue.messages_of(tx, release.id, chase.REMINDER, chase.HANDED_OVER)
+    unsent = {each.cause for each in dated if each.status is Status.QUEUED}
+    queue.cancel(tx, release.id, Message.cause.in_(unsent | {chase.OVERDUE}))
+    if chase.REMINDER in unsent:
+        chase.tell_of_new_date(tx, release)
+    if chase.HANDED_OVER in unsent:
+        chase.hand_over(tx, release)
+
+
+def follow_types(tx: Transaction, facility_ids: Collection[int], actor: str) -> None:
+    """These facilities have new types, which their releases are to take."""
+    differs = Release.facility_type.is_distinct_from(Facility.type)
+    theirs = sa.select(Release.id).join(Facility, Facility.id == Release.facility_id)
+    set_recounts(tx, _FACILITY_TYPE, theirs.where(Facility.id.in_(facility_ids), differs), actor)
+
+
+def _follow_type(tx: Transaction, due: Due) -> None:
+    release = tx.session.get_one(Release, due.record_id)
+    if (facility := tx.find(Facility, release.facility_id)) and facility.type:
+        set_facility_type(tx, release, facility.type, due.key)
+
+
+def set_facility_type(
+    tx: Transaction, release: Release, type: FacilityType | None, actor: str
+) -> None:
+    if (was := release.facility_type) != type and not release.disposed_at:
+        release.facility_type = type
+        entries.append(tx, release.id, "facility_type_followed", actor, was=was, to=type)
         sync_deadlines(tx, release)
-    others = sa.select(Record.id, Record.kind).where(
-        Record.id.in_(sa.select(Obligation.record_id).where(UNSETTLED)),
-        ~sa.exists().where(Release.id == Record.id),
-    )
-    for record_id, kind in tx.session.execute(others).all():
-        set_timer(tx, record_id, recount_timer(kind), tx.now)
 
 
-HANDLERS: dict[str, Handler] = {}
+HANDLERS: dict[str, Handler] = {
+    recount_timer("release"): _follow_calendar,
+    recount_timer(_FACILITY_TYPE): _follow_type,
+}

@@ -30,17 +30,25 @@ class TooCostly(Exception):
     """The file ran its decoder out of memory or time, or crashed it."""
 
 
+#: Bytes of memory, seconds of processor time, and seconds in all.
+Caps = tuple[int, int, float]
+
+
+def _decoder_caps() -> Caps:
+    return limits.DECODER_MEMORY_BYTES, limits.DECODER_SECONDS, limits.FILE_READING_WALL_SECONDS
+
+
 class LimitedProcess:
     """One child, which is started when it is needed and takes one file at a time."""
 
-    def __init__(self) -> None:
+    def __init__(self, caps: Callable[[], Caps] = _decoder_caps) -> None:
+        self._caps = caps
         self._turn = threading.RLock()
         self._child: subprocess.Popen[bytes] | None = None
         self._idle: threading.Timer | None = None
 
     def run(self, function: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
         """Returns or raises as the function does. It, and all that passes, must pickle."""
-        caps = limits.DECODER_MEMORY_BYTES, limits.DECODER_SECONDS, limits.FILE_READING_WALL_SECONDS
         with self._turn:
             if self._idle:
                 self._idle.cancel()
@@ -49,7 +57,7 @@ class LimitedProcess:
                 self._child = _start()
             assert self._child.stdin and self._child.stdout
             try:
-                _send(self._child.stdin, (caps, function, arguments, options))
+                _send(self._child.stdin, (self._caps(), function, arguments, options))
                 value, error = pickle.load(self._child.stdout)
             except (OSError, EOFError, pickle.UnpicklingError):
                 self.close()
@@ -78,7 +86,9 @@ def _start() -> "subprocess.Popen[bytes]":
     child = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         env={name: os.environ[name] for name in _INHERITED if name in os.environ}
-        | {"PYTHONPATH": os.pathsep.join(sys.path), "MALLOC_ARENA_MAX": "1"},
+        | {"PYTHONPATH": os.pathsep.join(sys.path), "MALLOC_ARENA_MAX": "1"}
+        # Or NumPy would reserve memory for each core, which counts against the cap.
+        | {"OPENBLAS_NUM_THREADS": "1"},
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         # The decoders' complaints quote the file.
@@ -111,7 +121,7 @@ def _serve() -> None:
 
 
 def _answer(
-    caps: tuple[int, int, float], function: Callable[..., Any], arguments: Any, options: Any
+    caps: Caps, function: Callable[..., Any], arguments: Any, options: Any
 ) -> tuple[Any, Exception | None]:
     import resource
 
@@ -131,6 +141,9 @@ def _answer(
         # Ending hands the memory back, and the parent takes it for what it is.
         os._exit(1)
     except Exception as error:
+        # So a C++ library says that it is out of memory.
+        if "bad_alloc" in str(error):
+            os._exit(1)
         return None, error
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)

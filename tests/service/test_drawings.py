@@ -189,7 +189,8 @@ def test_a_town_map_names_streets_and_close_up_numbers_houses(town, painted):
     ]
     with town.installation.writing() as tx:
         assert town_map(tx, [], "Map", around=here) is None
-        import_addresses(tx, "\n".join(["number,street,lat,lon", *rows]).encode(), "test")
+    import_addresses(town.installation, "\n".join(["number,street,lat,lon", *rows]).encode(), "a")
+    with town.installation.reading() as tx:
         assert town_map(tx, [], "Map") is None
         close = town_map(tx, [], "Map", around=here)
         whole = town_map(tx, [here, Mark(34, -118)], "Map")

@@ -27,8 +27,9 @@ def content(*rows, header=HEADER):
 
 
 def load(town, *rows, header=HEADER, **options):
-    with town.installation.writing() as tx:
-        return import_materials(tx, read_listing(content(*rows, header=header)), "clerk", **options)
+    return import_materials(
+        town.installation, read_listing(content(*rows, header=header)), "clerk", **options
+    )
 
 
 def reading(town, text):
@@ -175,8 +176,9 @@ def test_one_bad_row_refuses_the_file_and_says_why(row, cause):
 
 def test_the_federal_lists_load_as_they_are_and_change_no_everyday_reading(town, shared):
     for name in ("erg2024_names.csv", "reportable_quantities.csv"):
-        with town.installation.writing() as tx:
-            import_materials(tx, read_listing((shared / "data" / name).read_bytes()), "clerk")
+        import_materials(
+            town.installation, read_listing((shared / "data" / name).read_bytes()), "clerk"
+        )
     assert facts(material_in(town, "spilled sodium azide")) == (1687, 153, 1000, None)
     assert material_in(town, "spilled selenium").reportable_pounds == 100
     assert material_in(town, "spilled radionuclides").reportable_pounds is None

@@ -1,14 +1,12 @@
-"""Importing contacts or facilities as the command does, in the caller's transaction."""
+"""Importing contacts or facilities as the command does."""
 
 from functools import partial
 
-from service.desk.imports.pending_files import read
+from service.desk.imports.importers import carry_out, read
 
 
-def _import(kind, tx, content, actor, *, replace=False):
-    plan = read(kind, content, replace=replace)(tx)
-    plan.carry_out(actor)
-    return plan
+def _import(kind, installation, content, actor, *, replace=False):
+    return carry_out(installation, read(kind, content, replace=replace), actor)
 
 
 import_contacts = partial(_import, "contacts")

@@ -3,7 +3,7 @@
 They match only as spelled: among thousands of chemicals, a guess at a typo would often be wrong.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
@@ -39,20 +39,30 @@ class Supplement:
         return result
 
     def _longest(self, phrases: list[Phrase], at: int) -> tuple[Phrase, int]:
-        first = phrases[at]
-        best = first, at + 1
-        name = ""
-        for end, last in enumerate(phrases[at : at + MOST_WORDS], at + 1):
-            # "Oil, gas" lists two materials, whatever "oil gas" may be.
-            if last.sentence != first.sentence or (last.material and last.clause != first.clause):
-                break
-            name = f"{name} {_key(last.typed)}".lstrip()
+        best = phrases[at], at + 1
+        for end, name in _names_from(phrases, at):
             material = self._materials.get(name) or self._materials.get(name.removesuffix("s"))
             if material and not any(_outranks(p, material) for p in phrases[at:end]):
                 best = _joined(phrases[at:end], name, material), end
             if name not in self._openings:
                 break
         return best
+
+
+def names_in(phrases: list[Phrase]) -> set[str]:
+    """All that a `Supplement` could look up in them."""
+    names = {name for at in range(len(phrases)) for _, name in _names_from(phrases, at)}
+    return names | {name.removesuffix("s") for name in names}
+
+
+def _names_from(phrases: list[Phrase], at: int) -> Iterator[tuple[int, str]]:
+    first, name = phrases[at], ""
+    for end, last in enumerate(phrases[at : at + MOST_WORDS], at + 1):
+        # "Oil, gas" lists two materials, whatever "oil gas" may be.
+        if last.sentence != first.sentence or (last.material and last.clause != first.clause):
+            break
+        name = f"{name} {_key(last.typed)}".lstrip()
+        yield end, name
 
 
 def _outranks(phrase: Phrase, material: Material) -> bool:

@@ -46,9 +46,7 @@ def addresses(file: Path, replace: bool) -> None:
     """Add or move address points."""
     from service.places.addresses.importing import import_addresses
 
-    content = _read(file)
-    with open_installation().writing() as tx:
-        done = import_addresses(tx, content, ACTOR, replace=replace)
+    done = import_addresses(open_installation(), _read(file), ACTOR, replace=replace)
     _report("Addresses", done.counts)
     # The state's files have many columns that are of no use here, so this is no warning.
     if done.ignored_columns:
@@ -65,8 +63,7 @@ def materials(file: Path, replace: bool) -> None:
     from service.toolkit.spreadsheets.reading import unread
 
     listing = read_listing(_read(file))
-    with open_installation().writing() as tx:
-        done = import_materials(tx, listing, ACTOR, replace=replace)
+    done = import_materials(open_installation(), listing, ACTOR, replace=replace)
     doubtful = [("several_guides", listing.several_guides), *done.unused.items()]
     warnings = [
         say("materials.warning", trouble=say(f"materials.{trouble}"), names=names)
@@ -115,12 +112,10 @@ def layer(file: Path, name: str | None, **options: Any) -> None:
 
 
 def _import(kind: str, file: Path, *, replace: bool) -> None:
-    from service.desk.imports.pending_files import read
+    from service.desk.imports.importers import carry_out, read
 
     make_plan = read(kind, _read(file), replace=replace)
-    with open_installation().writing() as tx:
-        plan = make_plan(tx)
-        plan.carry_out(ACTOR)
+    plan = carry_out(open_installation(), make_plan, ACTOR)
     counts = plan.counts
     if kind == "facilities" and not replace:
         del counts["retired"]

@@ -34,10 +34,10 @@ def found_town(installation: Installation) -> None:
     assert installation.town.wetlands
     signs = {CLERK: installation.town.enforcement.bylaw, AGENT: installation.town.wetlands.bylaw}
     land.load(installation, _ACTOR)
+    import_addresses(installation, land.address_file(), _ACTOR)
     with installation.writing() as tx:
         tx.session.add_all(Contact(**msgspec.structs.asdict(each)) for each in INVENTED.contacts)
         announce_change(tx)
-        import_addresses(tx, land.address_file(), _ACTOR)
         for role, email in INVENTED.staff.items():
             # No password has this for its hash, so the demo's button is the only way in.
             user = create_user(tx, email, role, f"!{secrets.token_hex(16)}", _ACTOR)

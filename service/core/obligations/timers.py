@@ -3,9 +3,13 @@
 A *handler* runs inside the transaction that removes its timer, so it takes effect exactly once.
 A background job is for slow work, such as a PDF or a download. It runs outside any transaction and
 returns the step that stores its result.
+
+A change that reaches many records sets a *recount* timer on each. A recount waits for every other
+timer except those of its own record, which would act on what is out of date.
 """
 
 import logging
+import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -17,11 +21,18 @@ from service.core.installation import Installation, Transaction
 from service.core.journal.models import Record
 from service.core.journal.records import town_record
 from service.core.obligations.models import Timer
+from service.core.turns import give_way, paced
 
 log = logging.getLogger(__name__)
 
 JOB_LEASE = timedelta(seconds=60)
 _LONGEST_WAIT_SECONDS = 300
+_AT_ONCE = 100
+_RECOUNT = "recount_"
+#: The most that stand in front of a timer that has just come due.
+_RECOUNTS_AT_ONCE = 20
+#: Someone waits for a page meanwhile, and a proxy gives up after a minute.
+RECOUNT_SECONDS = 40
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,26 @@ def set_timer(
         tx.wakes |= {tx.installation.timers_waiting, tx.installation.jobs_waiting}
 
 
+def recount_timer(subject: str) -> str:
+    return _RECOUNT + subject
+
+
+def set_recounts(
+    tx: Transaction, subject: str | sa.ColumnElement[str], ids: sa.Select[int], key: str = ""
+) -> None:
+    """On each of those records, in one statement. The subject may be a column of `Record`."""
+    values = {
+        "record_id": Record.id,
+        "kind": sa.literal(_RECOUNT) + subject,
+        "key": sa.literal(key),
+        "fire_at": sa.literal(tx.now, Timer.fire_at.type),
+        "failures": sa.literal(0),
+    }
+    rows = sa.select(*values.values()).where(Record.id.in_(ids))
+    tx.session.execute(tx.installation.database.insert_new(Timer).from_select(list(values), rows))
+    tx.wakes.add(tx.installation.timers_waiting)
+
+
 def clear_timers(tx: Transaction, record_id: int, *kinds: str) -> None:
     query = sa.delete(Timer.__table__).where(Timer.record_id == record_id, Timer.kind.in_(kinds))
     tx.session.connection().execute(query)
@@ -67,21 +98,50 @@ def timer_at(tx: Transaction, record_id: int, kind: str) -> datetime | None:
 
 
 def fire_timers(installation: Installation, handlers: Mapping[str, Handler]) -> int:
+    recounts = {kind for kind in handlers if kind.startswith(_RECOUNT)}
+    with installation.reading() as tx:
+        waiting = _due(tx, handlers.keys() - recounts)
+        if later := _due(tx, recounts, most=_RECOUNTS_AT_ONCE):
+            own = _due(tx, recounts, Timer.record_id.in_([due.record_id for due in waiting]))
+            waiting = [
+                each
+                for due in waiting
+                for each in (*(one for one in own if one.record_id == due.record_id), due)
+            ]
+    for due in paced([*waiting, *later]):
+        _fire(installation, handlers, due)
+    if len(waiting) >= _AT_ONCE or len(later) == _RECOUNTS_AT_ONCE:
+        give_way()
+    return len(waiting) + len(later)
+
+
+def recount_now(installation: Installation, handlers: Mapping[str, Handler]) -> bool:
+    """Do these recounts without waiting for the worker. False if some are left to it."""
+    give_up_at = time.monotonic() + RECOUNT_SECONDS
+    with installation.reading() as tx:
+        waiting = _due(tx, handlers, most=None)
+    for due in paced(waiting):
+        if time.monotonic() > give_up_at:
+            break
+        _fire(installation, handlers, due)
+    with installation.reading() as tx:
+        return not tx.session.scalar(sa.select(sa.exists().where(Timer.kind.in_(handlers))))
+
+
+def _fire(installation: Installation, handlers: Mapping[str, Handler], due: Due) -> None:
     """Each in its own transaction, so that one that fails holds up no other."""
-    waiting = _due(installation, handlers)
-    for due in waiting:
-        try:
-            with installation.writing() as tx:
-                if _remove(tx, due, due.fire_at):
-                    handlers[due.kind](tx, due)
-        except Exception:
-            log.exception("The timer %s failed and will be tried again.", _name(installation, due))
-            _postpone(installation, due, due.fire_at)
-    return len(waiting)
+    try:
+        with installation.writing(f"the timer {due.kind}") as tx:
+            if _remove(tx, due, due.fire_at):
+                handlers[due.kind](tx, due)
+    except Exception:
+        log.exception("The timer %s failed and will be tried again.", _name(installation, due))
+        _postpone(installation, due, due.fire_at)
 
 
 def run_jobs(installation: Installation, jobs: Mapping[str, BackgroundJob]) -> int:
-    waiting = _due(installation, jobs)
+    with installation.reading() as tx:
+        waiting = _due(tx, jobs)
     for due in waiting:
         with installation.writing() as tx:
             leased_until = tx.now + JOB_LEASE
@@ -89,7 +149,7 @@ def run_jobs(installation: Installation, jobs: Mapping[str, BackgroundJob]) -> i
                 continue
         try:
             finish = jobs[due.kind](installation, due)
-            with installation.writing() as tx:
+            with installation.writing(f"the job {due.kind}") as tx:
                 if _remove(tx, due, leased_until):
                     finish(tx)
         except Exception as error:
@@ -109,11 +169,15 @@ def _name(installation: Installation, due: Due) -> str:
     return f"{due.kind} of record {due.record_id}"
 
 
-def _due(installation: Installation, kinds: Collection[str]) -> list[Due]:
-    with installation.reading() as tx:
-        query = sa.select(Timer.record_id, Timer.kind, Timer.key, Timer.fire_at, Timer.failures)
-        query = query.where(Timer.fire_at <= tx.now, Timer.kind.in_(kinds))
-        return [Due(*row) for row in tx.session.execute(query.order_by(Timer.fire_at).limit(100))]
+def _due(
+    tx: Transaction,
+    kinds: Collection[str],
+    *conditions: sa.ColumnElement[bool],
+    most: int | None = _AT_ONCE,
+) -> list[Due]:
+    query = sa.select(Timer.record_id, Timer.kind, Timer.key, Timer.fire_at, Timer.failures)
+    query = query.where(Timer.fire_at <= tx.now, Timer.kind.in_(list(kinds)), *conditions)
+    return [Due(*row) for row in tx.session.execute(query.order_by(Timer.fire_at).limit(most))]
 
 
 def _same(due: Due, set_for: datetime) -> dict[str, object]:

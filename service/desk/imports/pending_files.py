@@ -1,23 +1,16 @@
-"""The imports that can be uploaded, and keeping a file while its preview is read."""
+"""Keeping a file while its preview is read."""
 
 import secrets
-from collections.abc import Callable
-from dataclasses import replace as changed
 from datetime import timedelta
-from functools import partial
-from typing import Any
 
 import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.installation import Transaction
+from service.core.installation import Installation, Transaction
+from service.desk.imports.importers import Planner, carry_out
 from service.desk.imports.models import Upload
-from service.releases.facility_pages.actions import pass_type_on
 from service.toolkit.spreadsheets.import_plans import Plan
-from service.toolkit.spreadsheets.reading import unread
-from service.town.contacts.importing import plan_contacts, read_contacts
-from service.town.facilities.importing import plan_facilities, read_facilities
 from workflows.common.text import one_line
 
 KEPT_FOR = timedelta(hours=limits.PREVIEW_HOURS)
@@ -50,27 +43,16 @@ def held(tx: Transaction, token: str, actor: str) -> Upload | None:
     return upload if is_theirs else None
 
 
-def confirm(tx: Transaction, upload: Upload, plan: Plan, seen: str) -> None:
-    """`seen` is the fingerprint of the plan that was shown."""
-    if plan.fingerprint != seen:
-        raise Refusal.worded(tx.phrase("imports", "stale", kind=upload.kind))
-    plan.carry_out(upload.actor)
-    upload.outcome, upload.content = plan.counts, b""
+def confirm(installation: Installation, upload: Upload, make_plan: Planner, seen: str) -> None:
+    """`seen` is the fingerprint of the plan that was shown. A second press does nothing."""
 
+    def approve(plan: Plan) -> None:
+        if plan.fingerprint != seen:
+            raise Refusal("imports.stale", kind=upload.kind)
 
-IMPORTERS: dict[str, tuple[Callable[[bytes], Any], Callable[..., Plan]]] = {
-    "contacts": (read_contacts, plan_contacts),
-    "facilities": (read_facilities, partial(plan_facilities, retyped=pass_type_on)),
-}
+    def claim(tx: Transaction, plan: Plan) -> bool:
+        waiting = sa.update(Upload).filter_by(token=upload.token).where(Upload.outcome.is_(None))
+        done = waiting.values(outcome=plan.counts, content=b"")
+        return bool(tx.session.connection().execute(done).rowcount)
 
-
-def read(kind: str, content: bytes, *, replace: bool) -> Callable[[Transaction], Plan]:
-    """The slow part needs no transaction. What it returns compares the file with the database."""
-    parse, compare = IMPORTERS[kind]
-    parsed = parse(content)
-
-    def make_plan(tx: Transaction) -> Plan:
-        plan = compare(tx, parsed, replace=replace)
-        return changed(plan, warnings=unread(parsed.ignored) + plan.warnings)
-
-    return make_plan
+    carry_out(installation, make_plan, upload.actor, approve=approve, claim=claim)

@@ -7,10 +7,10 @@ from flask.typing import ResponseReturnValue
 from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
-from service.core.installation import Transaction
+from service.core.turns import in_the_background
 from service.desk.imports import pending_files
+from service.desk.imports.importers import IMPORTERS, read
 from service.desk.imports.models import Upload
-from service.desk.imports.pending_files import IMPORTERS, read
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
 from service.toolkit.web.files import takes_uploads
@@ -44,9 +44,7 @@ def upload() -> ResponseReturnValue:
             raise Refusal("imports.no_file" if kind else "imports.no_kind")
         # One byte over the limit is enough for the reader to refuse.
         content = file.read(limits.IMPORT_BYTES + 1)
-        make_plan = read(kind, content, replace=replace)
-        with installation.reading() as tx:
-            make_plan(tx)
+        read(kind, content, replace=replace)(installation)
     except Refusal as refusal:
         causes = str(refusal).splitlines()
         return render_template("pages/imports/index.html", form=form, causes=causes), 422
@@ -70,29 +68,27 @@ def sample(name: str) -> ResponseReturnValue:
 @allow(*DESK)
 def preview(token: str) -> ResponseReturnValue:
     installation, refused = current_installation(), ""
-    with installation.reading() as tx:
-        upload = _upload_or_404(tx, token)
-    if upload.outcome:
+    if (upload := _upload_or_404(token)).outcome:
         return _done(upload)
     make_plan = read(upload.kind, upload.content, replace=upload.replace)
     if request.method == "POST":
         try:
-            with installation.writing() as tx:
-                # A second press may have been waiting for the first one's lock.
-                if not (current := _upload_or_404(tx, token)).outcome:
-                    pending_files.confirm(tx, current, make_plan(tx), request.form.get("seen", ""))
-            return _done(current)
+            pending_files.confirm(installation, upload, make_plan, request.form.get("seen", ""))
         except Refusal as refusal:
             refused = str(refusal)
-    with installation.reading() as tx:
-        plan = make_plan(tx)
-    page = render_template("pages/imports/preview.html", upload=upload, plan=plan, refused=refused)
-    return page, 422 if refused else 200
+        # By this press, or by one that came with it.
+        if (upload := _upload_or_404(token)).outcome:
+            return _done(upload)
+    context = {"upload": upload, "plan": make_plan(installation), "refused": refused}
+    with in_the_background():
+        return render_template("pages/imports/preview.html", **context), 422 if refused else 200
 
 
-def _upload_or_404(tx: Transaction, token: str) -> Upload:
-    if not (upload := pending_files.held(tx, token, actor())):
-        form, causes = UploadForm(None, replace=False), [tx.phrase("imports", "gone")]
+def _upload_or_404(token: str) -> Upload:
+    with current_installation().reading() as tx:
+        upload = pending_files.held(tx, token, actor())
+    if not upload:
+        form, causes = UploadForm(None, replace=False), [say("imports.gone")]
         abort(Response(render_template("pages/imports/index.html", form=form, causes=causes), 404))
     return upload
 

@@ -11,7 +11,8 @@ import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.places.addresses.spelling import BREAK, KINDS, houses_in, street_key, words_of
-from service.places.models import AddressEdition, AddressPoint
+from service.places.models import ADDRESSES, AddressEdition, AddressPoint
+from service.toolkit.staging import editions
 from workflows.common.places import on_plane
 
 
@@ -109,5 +110,5 @@ def current_gazetteer(tx: Transaction) -> Gazetteer | None:
 
 def stored_addresses(tx: Transaction) -> list[tuple[str, str, float, float]]:
     columns = AddressPoint.__table__.c["number", "street", "latitude", "longitude"]
-    rows = tx.session.execute(sa.select(*columns))
+    rows = tx.session.execute(sa.select(*columns).filter_by(edition=editions.live(ADDRESSES)))
     return sorted((a, b, c, d) for a, b, c, d in rows)

@@ -15,12 +15,13 @@ import sqlalchemy as sa
 from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
-from service.core.installation import Transaction
+from service.core.installation import Installation, Transaction
 from service.places.addresses.gazetteer import stored_addresses
 from service.places.addresses.spelling import split_address, street_key, tidy_number, tidy_street
-from service.places.models import AddressEdition, AddressPoint
+from service.places.models import ADDRESSES, AddressEdition, AddressPoint
 from service.toolkit.spreadsheets.import_plans import Imported, journal_import, quoted, tally
 from service.toolkit.spreadsheets.reading import Column, Table, read_table
+from service.toolkit.staging import editions
 from workflows.common.places import is_on_earth, meters_between
 from workflows.common.text import visible
 from workflows.town.profile import Town
@@ -140,19 +141,23 @@ class ImportedAddresses(Imported):
 
 
 def import_addresses(
-    tx: Transaction, content: bytes, actor: str, *, replace: bool = False
+    installation: Installation, content: bytes, actor: str, *, replace: bool = False
 ) -> ImportedAddresses:
     """Adds or moves addresses, by number and street. Nothing is written until all is read."""
     table = read_table(content, COLUMNS)
-    before = _by_address(stored_addresses(tx))
+    listed = _by_address(_read_rows(installation.town, table))
+    with installation.reading() as tx:
+        seen, stored = editions.live_number(tx, ADDRESSES), stored_addresses(tx)
+    before = _by_address(stored)
     wanted = {
         key: before[key] if _are_the_same(before.get(key, []), points) else points
-        for key, points in _by_address(_read_rows(tx.town, table)).items()
+        for key, points in listed.items()
     }
     counts = tally(before, wanted, replace=replace)
     if (after := wanted if replace else before | wanted) != before:
-        _store(tx, sorted(point for points in after.values() for point in points))
-        journal_import(tx, "addresses", actor, **counts)
+        rows = sorted(point for points in after.values() for point in points)
+        _store(installation, rows, seen, actor, counts)
+    editions.sweep(installation, ADDRESSES, AddressPoint.__table__)
     return ImportedAddresses(**counts, ignored_columns=table.ignored)
 
 
@@ -213,10 +218,16 @@ def _are_the_same(ones: list[Listed], others: list[Listed]) -> bool:
     )
 
 
-def _store(tx: Transaction, rows: list[Listed]) -> None:
-    tx.session.execute(sa.delete(AddressPoint))
-    tx.session.execute(sa.delete(AddressEdition))
+def _store(
+    installation: Installation, rows: list[Listed], seen: int, actor: str, counts: dict[str, int]
+) -> None:
+    digest = hashlib.sha256(repr(rows).encode()).hexdigest()
+
+    def note(tx: Transaction) -> None:
+        tx.session.execute(sa.delete(AddressEdition))
+        tx.session.add(AddressEdition(digest=digest))
+        journal_import(tx, ADDRESSES, actor, **counts)
+
     names = ("number", "street", "latitude", "longitude")
-    points = [dict(zip(names, row, strict=True)) for row in rows]
-    tx.session.execute(sa.insert(AddressPoint), points)
-    tx.session.add(AddressEdition(digest=hashlib.sha256(repr(rows).encode()).hexdigest()))
+    points = {AddressPoint.__table__: (dict(zip(names, row, strict=True)) for row in rows)}
+    editions.publish(installation, ADDRESSES, points, seen=seen, as_it_goes_live=note)

@@ -2,8 +2,9 @@
 
 import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import pyproj
 import shapely
@@ -18,9 +19,16 @@ from service.places.map_files.features import NAME_FIELDS, Collection, Feature, 
 from service.places.map_files.geojson import read_geojson
 from service.places.shapes.projection import plane_of
 from service.places.shapes.spatial_index import Box
+from service.toolkit.limited_process import LimitedProcess, TooCostly
 from service.toolkit.spreadsheets.import_plans import quoted
 from workflows.town.profile import Town
 
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_READER = LimitedProcess(
+    lambda: (limits.MAP_MEMORY_BYTES, limits.MAP_SECONDS, 2 * limits.MAP_SECONDS)
+)
 _DEGREES = "EPSG:4326"
 _SHAPEFILE_MARK = b"\x00\x00\x27\x0a"
 _REASON = re.compile(r"(.*?)(?:\[(\S+) (\S+).*\])?")
@@ -32,6 +40,14 @@ class Map:
     shapes: list[tuple[Feature, BaseGeometry]]
     #: The name of the coordinate system that it was read in.
     system: str
+
+
+def under_a_cap(work: Callable[P, T], *arguments: P.args, **options: P.kwargs) -> T:
+    """`work` calls `read_map`, and does all else whose cost the file decides."""
+    try:
+        return _READER.run(work, *arguments, **options)
+    except TooCostly:
+        raise Refusal("maps.too_costly") from None
 
 
 def read_map(
@@ -103,6 +119,8 @@ def _system(stated: str) -> tuple[pyproj.CRS, Any]:
 def _sound(feature: Feature) -> BaseGeometry:
     if feature.geometry is None or feature.geometry.is_empty:
         raise Refusal.worded(feature.fault or say("maps.no_geometry"))
+    if shapely.get_num_coordinates(feature.geometry) > limits.MAP_SHAPE_POINTS:
+        raise Refusal("maps.too_many_points")
     geometry = shapely.force_2d(feature.geometry)
     if geometry.is_valid:
         return geometry

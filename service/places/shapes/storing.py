@@ -7,10 +7,10 @@ can be seen, and the next one clears its rows away.
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from time import sleep as pause
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 from shapely.geometry.base import BaseGeometry
@@ -27,14 +27,8 @@ from service.places.shapes.models import (
 )
 from service.places.shapes.spatial_index import cell_of
 from service.toolkit.spreadsheets.import_plans import Imported, journal_import
-
-T = TypeVar("T")
-Row = dict[str, Any]
-
-BATCH_ROWS = 2_000
-_BATCH_BYTES = 2_000_000
-#: A writer in another process looks for SQLite's lock every 100 ms at worst, and must find it free.
-_PAUSE_SECONDS = 0.11
+from service.toolkit.staging import batches
+from service.toolkit.staging.batches import Row
 
 
 @dataclass(frozen=True)
@@ -74,13 +68,11 @@ def store(
         return
     model = _model(done.kind)
     source_id = _begin(installation, done, rows, town_id)
-    for batch in _paced(_batches(rows)):
-        with installation.writing() as tx:
-            _still_loading(tx, source_id, seen)
-            insert = model.__table__.insert().values(source_id=source_id)
-            tx.session.connection().execute(insert, batch)
+    still_loading = partial(_still_loading, source_id=source_id, seen=seen)
+    insert = model.__table__.insert().values(source_id=source_id)
+    batches.insert(installation, insert, rows, still_loading)
     with installation.writing() as tx:
-        source = _still_loading(tx, source_id, seen)
+        source = still_loading(tx)
         source.stage, source.imported_at = ImportStage.LIVE, tx.now
         _retire(tx, Source.id.in_([each.id for each in replaced]))
         things = "parcels" if model is Parcel else "layer"
@@ -139,32 +131,6 @@ def _sweep(installation: Installation) -> None:
         retired = tx.session.scalars(sa.select(Source).filter_by(stage=ImportStage.RETIRED)).all()
     for source in retired:
         model = _model(source.kind)
-        its_own = model.source_id == source.id
-        with installation.reading() as tx:
-            ids = tx.session.scalars(sa.select(model.id).where(its_own).order_by(model.id)).all()
-        for start in _paced(range(0, len(ids), BATCH_ROWS)):
-            batch = ids[start : start + BATCH_ROWS]
-            with installation.writing() as tx:
-                doomed = model.__table__.delete().where(model.id.between(batch[0], batch[-1]))
-                tx.session.execute(doomed.where(its_own))
+        batches.delete(installation, model.__table__, model.source_id == source.id)
         with installation.writing() as tx:
             tx.session.execute(sa.delete(Source).where(Source.id == source.id))
-
-
-def _batches(rows: list[Row]) -> Iterator[list[Row]]:
-    batch: list[Row] = []
-    size = 0
-    for row in rows:
-        if len(batch) == BATCH_ROWS or size > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-        batch.append(row)
-        size += len(row["wkb"])
-    yield batch
-
-
-def _paced(turns: Iterable[T]) -> Iterator[T]:
-    for number, turn in enumerate(turns):
-        if number:
-            pause(_PAUSE_SECONDS)
-        yield turn

@@ -8,7 +8,7 @@ from service.core.installation import Transaction
 from service.core.journal.records import find_record
 from workflows.common.text import visible
 
-_REFERENCE = re.compile(r"(?:([A-Z]{1,4})[ -]?)?(2[0-9]{3})[ -]([0-9]{1,7})")
+_REFERENCE = re.compile(r"(?:([A-Z]{1,4})[ -]?)?(2[0-9]{3})[ -]([0-9]{1,8})")
 
 
 def page_of(tx: Transaction, typed: str) -> str | None:

@@ -7,9 +7,11 @@ from dataclasses import dataclass, fields
 from enum import StrEnum
 from typing import Any
 
+import sqlalchemy as sa
+
 from service.core.errors import Refusal
 from service.core.glossary import say
-from service.core.installation import Transaction
+from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
 
@@ -43,8 +45,12 @@ class Change:
 class Plan:
     changes: list[Change]
     warnings: list[str]
-    #: Takes the actor. Call it at most once, in the writing transaction that made the plan.
-    carry_out: Callable[[str], None]
+    #: Whether all that it was worked out from is as it was. See `unchanged`.
+    still_holds: Callable[[Transaction], bool]
+    #: Takes the actor. Call it at most once, in a writing transaction in which it still holds.
+    carry_out: Callable[[Transaction, str], None]
+    #: Call it before that transaction. It changes nothing that can be seen.
+    prepare: Callable[[Installation], None] = lambda _: None
 
     @property
     def counts(self) -> dict[str, int]:
@@ -61,6 +67,16 @@ class Plan:
 
     def those(self, outcome: str) -> list[Change]:
         return [change for change in self.changes if change.outcome == outcome]
+
+
+def unchanged(tx: Transaction, *queries: sa.Executable) -> Callable[[Transaction], bool]:
+    """Call it before reading them. It tells a later transaction whether their rows are the same."""
+
+    def rows(tx: Transaction) -> list[object]:
+        return [tx.session.connection().execute(query).all() for query in queries]
+
+    seen = rows(tx)
+    return lambda later: rows(later) == seen
 
 
 def differences(old: dict[str, str], new: dict[str, str]) -> tuple[Difference, ...]:
@@ -87,11 +103,11 @@ def tally(
 ) -> dict[str, int]:
     """The counts for `Imported`. With `replace`, all that is not wanted goes."""
     kept = before.keys() & wanted.keys()
-    unchanged = sum(before[key] == wanted[key] for key in kept)
+    same = sum(before[key] == wanted[key] for key in kept)
     return {
         "added": len(wanted) - len(kept),
-        "updated": len(kept) - unchanged,
-        "unchanged": unchanged,
+        "updated": len(kept) - same,
+        "unchanged": same,
         "removed": len(before) - len(kept) if replace else 0,
     }
 

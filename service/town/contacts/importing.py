@@ -3,17 +3,22 @@
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
 
 from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
 from service.toolkit.spreadsheets import import_plans
 from service.toolkit.spreadsheets.contact_cells import PHONE_HEADINGS
 from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, quoted
 from service.toolkit.spreadsheets.reading import Column, Table, read_table
 from service.town.contacts import changes, directory
 from service.town.contacts.details import ContactDetails, identity, read_body, read_details
-from service.town.contacts.models import Contact
+from service.town.contacts.models import Absence, Contact
 from workflows.common.addresses import show_phone
 from workflows.town.profile import Town
 
@@ -37,6 +42,10 @@ def read_contacts(content: bytes) -> Table:
 
 
 def plan_contacts(tx: Transaction, table: Table, *, replace: bool = False) -> Plan:
+    tables = (Contact.__table__, Absence.__table__)
+    still_holds = import_plans.unchanged(
+        tx, *(each.select().order_by(each.c.id) for each in tables)
+    )
     known = changes.by_identity(tx)
     wanted = _read_rows(tx.town, table, known)
     in_use = {key: contact for key, contact in known.items() if not contact.retired_at}
@@ -47,18 +56,49 @@ def plan_contacts(tx: Transaction, table: Table, *, replace: bool = False) -> Pl
         Change(RowOutcome.RETIRED, each.name, tx.town.body_name(each.body)) for each in leaving
     ]
 
-    def carry_out(actor: str) -> None:
-        for key, details in wanted.items():
-            changes.store(tx, known.get(key), details, actor)
-        for contact in leaving:
-            changes.retire(tx, contact, actor)
+    stored = [
+        (contact.id if (contact := known.get(key)) else None, asdict(details))
+        for key, details in wanted.items()
+    ]
+
+    def carry_out(tx: Transaction, actor: str) -> None:
+        _write(tx, stored, [each.id for each in leaving], actor)
         if plan.changes_anything:
             import_plans.journal_import(tx, "contacts", actor, **plan.counts)
         directory.announce_change(tx)
 
     after = [*staying, *(Contact(**asdict(details)) for details in wanted.values())]
-    plan = Plan(listed, list(_warnings(tx, after, leaving)), carry_out)
+    plan = Plan(listed, list(_warnings(tx, after, leaving)), still_holds, carry_out)
     return plan
+
+
+def _write(
+    tx: Transaction, stored: list[tuple[int | None, dict[str, Any]]], leaving: list[int], actor: str
+) -> None:
+    """As `changes.store` and `changes.retire` would, but in a few statements for them all."""
+    known = {each.id: each for each in tx.session.scalars(sa.select(Contact))}
+    notes: list[tuple[Contact, str, dict[str, Any]]] = []
+    for contact_id, fields in stored:
+        contact = known[contact_id] if contact_id else Contact()
+        if not contact_id or contact.retired_at:
+            notes.append((contact, "contact_added", fields))
+        elif was := {k: old for k, new in fields.items() if (old := getattr(contact, k)) != new}:
+            notes.append((contact, "contact_changed", fields | {"was": was}))
+        else:
+            continue
+        for name, value in (fields | {"retired_at": None}).items():
+            setattr(contact, name, value)
+        tx.session.add(contact)
+    for contact in map(known.__getitem__, leaving):
+        contact.retired_at = tx.now
+        notes.append((contact, "contact_retired", {}))
+    tx.session.flush()
+    town = town_record(tx)
+    said = (
+        (kind, {"contact_id": each.id, "body": each.body, "name": each.name} | details)
+        for each, kind, details in notes
+    )
+    entries.append_all(tx, [entries.NewEntry(town.id, kind, actor, more) for kind, more in said])
 
 
 def _change(town: Town, contact: Contact | None, details: ContactDetails) -> Change:

@@ -1,6 +1,6 @@
 """Reading the facilities file, and bringing the register into line with it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
@@ -14,6 +14,7 @@ from service.toolkit.spreadsheets import contact_cells, import_plans
 from service.toolkit.spreadsheets.import_plans import Change, Difference, Plan, RowOutcome, quoted
 from service.toolkit.spreadsheets.reading import Column, folded, read_table
 from service.town.facilities import changes
+from service.town.facilities.bulk_changes import BulkChanges, Retyped
 from service.town.facilities.models import Facility, FacilityPerson
 from workflows.common.addresses import show_phone
 from workflows.town.profile import FacilityType
@@ -102,10 +103,6 @@ def _add_person(listed: ListedFacility, person: ListedPerson) -> None:
         listed.people.append(person)
 
 
-#: Told of each facility whose type changed. Releases are known only above this package.
-Retyped = Callable[[Transaction, Facility, str], None]
-
-
 @dataclass(frozen=True)
 class _Step:
     listed: ListedFacility
@@ -121,6 +118,9 @@ class _Step:
 def plan_facilities(
     tx: Transaction, listing: FacilityFile, *, replace: bool, retyped: Retyped
 ) -> Plan:
+    columns = Facility.__table__.c["id", "name", "type", "address", "merged_into_id", "retired_at"]
+    register = sa.select(*columns), FacilityPerson.__table__.select()
+    still_holds = import_plans.unchanged(tx, *(each.order_by("id") for each in register))
     query = sa.select(Facility).options(selectinload(Facility.people)).order_by(Facility.id)
     known = {each.id: each for each in tx.session.scalars(query)}
     warn = partial(tx.phrase, "import_warnings")
@@ -143,16 +143,16 @@ def plan_facilities(
     in_use = (each for each in known.values() if not (each.retired_at or each.merged_into_id))
     leaving = [each for each in in_use if replace and each.id not in named]
 
-    def carry_out(actor: str) -> None:
-        for step in steps:
-            _take(tx, step, actor, retyped)
-        for facility in leaving:
-            changes.retire(tx, facility, actor)
+    bulk = _gather(steps, leaving)
+
+    def carry_out(tx: Transaction, actor: str) -> None:
+        bulk.write(tx, actor, retyped)
         if plan.changes_anything:
             import_plans.journal_import(tx, "facilities", actor, **plan.counts)
 
     retirements = (Change(RowOutcome.RETIRED, each.name, each.address) for each in leaving)
-    plan = Plan([*map(_change, steps), *retirements], warnings, carry_out)
+    shown = [*map(_change, steps), *retirements]
+    plan = Plan(shown, warnings, still_holds, carry_out, bulk.open_journals)
     count = len(leaving) + sum(len(each.differences) for each in plan.those(RowOutcome.UPDATED))
     if count > limits.FACILITY_CHANGES:
         raise Refusal("facility_list.many_changes", count=count)
@@ -225,23 +225,19 @@ def _shown(one: FacilityPerson | ListedPerson | None) -> str:
     return ", ".join(filter(None, (one.name, show_phone(one.phone), one.email))) if one else ""
 
 
-def _take(tx: Transaction, step: _Step, actor: str, retyped: Retyped) -> None:
-    listed, facility = step.listed, step.facility
-    if not facility:
-        # Its journal is opened on first need: thousands at once would keep reports waiting.
-        people = [FacilityPerson(**asdict(person)) for _, person in step.people]
-        named = {"name": listed.name, "type": listed.type, "address": listed.address}
-        tx.session.add(Facility(**named, people=people))
-        return
-    changes.reinstate(tx, facility, actor)
-    for stored, person in step.people:
-        if stored:
-            changes.change_person(tx, stored, actor, **asdict(person))
-        else:
-            facility.people.append(FacilityPerson(**asdict(person)))
-            changes.note(tx, facility, "facility_person_added", actor, **asdict(person))
-    if step.is_retyped:
-        changes.change_facility(
-            tx, facility, actor, name=facility.name, type=listed.type, address=facility.address
-        )
-        retyped(tx, facility, actor)
+def _gather(steps: list[_Step], leaving: list[Facility]) -> BulkChanges:
+    bulk = BulkChanges()
+    for step in steps:
+        listed, facility = step.listed, step.facility
+        people = [(stored, asdict(person)) for stored, person in step.people]
+        if not facility:
+            bulk.add(listed.name, listed.type, listed.address, [each for _, each in people])
+            continue
+        if facility.retired_at:
+            bulk.reinstate(facility)
+        bulk.set_people(facility, people)
+        if listed.type and step.is_retyped:
+            bulk.retype(facility, listed.type)
+    for facility in leaving:
+        bulk.retire(facility)
+    return bulk

@@ -32,9 +32,10 @@ from tests.support.fuzzing import (
 from tests.support.imports import import_contacts, import_facilities
 
 
-def load_materials(tx, content, actor):
-    import_materials(tx, read_listing(content), actor)
-    read(tx, "zorbex spilled")
+def load_materials(installation, content, actor):
+    import_materials(installation, read_listing(content), actor)
+    with installation.reading() as tx:
+        read(tx, "zorbex spilled")
 
 
 #: The importer, an invented file, and a query for all that it stores.
@@ -81,18 +82,14 @@ TABLES = {
 each_table = pytest.mark.parametrize("kind", TABLES)
 
 
-class Undone(Exception):
-    pass
-
-
 def stored_from(town, kind, content):
-    """What an import stores. It is then rolled back, so that each example starts afresh."""
+    """What an import stores. It is then removed, so that each example starts afresh."""
     load, _, query = TABLES[kind]
-    with suppress(Undone), town.installation.writing() as tx:
-        load(tx, content, "a test")
-        tx.session.flush()
-        rows = tx.session.connection().exec_driver_sql(query).all()
-        raise Undone
+    load(town.installation, content, "a test")
+    rows = town.rows(query)
+    with town.installation.writing() as tx:
+        for table in ("facility_people", kind):
+            tx.session.connection().exec_driver_sql(f"DELETE FROM {table}")
     return set(rows)
 
 

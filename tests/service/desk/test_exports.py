@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import openpyxl
 
 from service.desk.exports import downloads
-from service.desk.imports.pending_files import read
+from service.desk.imports.importers import carry_out, read
 from service.toolkit.spreadsheets import writing, xlsx
 from service.toolkit.spreadsheets.writing import Listing, csv_pieces
 from service.toolkit.spreadsheets.xlsx import xlsx_pieces
@@ -104,8 +104,7 @@ def test_contacts_and_facilities_import_back_unchanged(town):
     }
     get = town.staff().client.get
     for kind, rows in files.items():
-        with town.installation.writing() as tx:
-            read(kind, rows.encode(), replace=False)(tx).carry_out("a test")
+        carry_out(town.installation, read(kind, rows.encode(), replace=False), "a test")
         for format in downloads.FORMATS:
             with town.installation.reading() as tx:
                 plan = read(kind, get(f"/staff/exports/{kind}.{format}").data, replace=True)(tx)

@@ -17,9 +17,8 @@ TERN = ("12", "Tern St", 42.65, -70.62)
 
 
 def load(town, content, **options):
-    with town.installation.writing() as tx:
-        content = content.encode() if isinstance(content, str) else content
-        return import_addresses(tx, content, "a test", **options)
+    content = content.encode() if isinstance(content, str) else content
+    return import_addresses(town.installation, content, "a test", **options)
 
 
 def stored(town):

@@ -39,8 +39,7 @@ ADDRESSES = "\n".join(["number,street,lat,lon", *(",".join(map(str, row)) for ro
 
 @pytest.fixture
 def village(town):
-    with town.installation.writing() as tx:
-        import_addresses(tx, ADDRESSES.encode(), "a test")
+    import_addresses(town.installation, ADDRESSES.encode(), "a test")
     return town
 
 
@@ -140,8 +139,9 @@ def test_with_no_addresses_a_pin_is_kept_and_nothing_is_claimed_of_it(town):
 
 def test_an_import_is_seen_by_the_next_report(village):
     assert placed(village, "9 Plover Way").address == ""
-    with village.installation.writing() as tx:
-        import_addresses(tx, b"address,lat,lon\n9 Plover Way,42.651,-70.621", "a test")
+    import_addresses(
+        village.installation, b"address,lat,lon\n9 Plover Way,42.651,-70.621", "a test"
+    )
     assert placed(village, "9 Plover Way").address == "9 Plover Way"
 
 
@@ -197,7 +197,6 @@ def test_anyone_gets_a_few_suggestions(village):
 def test_suggestions_are_never_more_than_eight(town):
     rows = "".join(f"1 Tern{letter} St,42.65,-70.62\n" for letter in "abcdefghijkl")
     assert town.client.get("/places/suggestions?q=tern").json == {"suggestions": []}
-    with town.installation.writing() as tx:
-        import_addresses(tx, f"address,lat,lon\n{rows}".encode(), "a test")
+    import_addresses(town.installation, f"address,lat,lon\n{rows}".encode(), "a test")
     for typed in ("tern", "1 tern"):
         assert len(town.client.get(f"/places/suggestions?q={typed}").json["suggestions"]) == 8

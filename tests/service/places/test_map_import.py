@@ -6,11 +6,14 @@ from click.testing import CliRunner
 
 from service import limits
 from service.app.cli import imports
+from service.core import turns
 from service.core.errors import Refusal
+from service.places import parcels
 from service.places.layers import import_layer
 from service.places.parcels import import_parcels
-from service.places.shapes import measuring, storing
+from service.places.shapes import measuring
 from service.places.shapes.measuring import Owner
+from service.toolkit.staging import batches
 from tests.support import land
 from tests.support.town import assert_says, on_both_databases
 
@@ -51,13 +54,14 @@ def test_a_towns_newer_file_replaces_its_parcels_and_another_towns_adds_to_them(
 
 def test_an_import_shows_nothing_until_it_is_whole_and_lets_reports_in(town, monkeypatch):
     load(town, land.parcels(1))
-    monkeypatch.setattr(storing, "BATCH_ROWS", 5)
+    monkeypatch.setattr(batches, "BATCH_ROWS", 5)
+    monkeypatch.setattr(turns, "WORK_SECONDS", 0)
 
     def report_and_die(_seconds):
         town.report()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(storing, "pause", report_and_die)
+    monkeypatch.setattr(turns, "pause", report_and_die)
     with pytest.raises(KeyboardInterrupt):
         load(town, land.parcels(2, OWNER1="BUYER"))
     assert town.release()
@@ -65,10 +69,10 @@ def test_an_import_shows_nothing_until_it_is_whole_and_lets_reports_in(town, mon
     assert lot(town, land.loc_id(-2, -2)) is None
 
     def import_another(_seconds):
-        monkeypatch.setattr(storing, "pause", lambda _seconds: None)
+        monkeypatch.setattr(turns, "pause", lambda _seconds: None)
         import_layer(town.installation, land.pond(), "another", name="Ponds")
 
-    monkeypatch.setattr(storing, "pause", import_another)
+    monkeypatch.setattr(turns, "pause", import_another)
     with pytest.raises(Refusal, match="at the same time"):
         load(town, land.parcels(2, OWNER1="BUYER"))
     assert load(town, land.parcels(2, OWNER1="BUYER")) == (16, 9, 0, 0)
@@ -168,11 +172,14 @@ def test_a_bad_file_is_refused_with_the_feature_and_the_cause_and_nothing_change
 
 
 def test_each_limit_refuses_a_file_that_is_past_it(town, monkeypatch):
+    # The limited process would not see the lowered limits.
+    monkeypatch.setattr(parcels, "under_a_cap", lambda work, *arguments: work(*arguments))
     archive = land.zipped(land.level_3_parts(land.grid(1)))
     for limit, content, phrase in [
         ("MAP_BYTES", archive, "over the limit"),
         ("MAP_EXPANDED_BYTES", archive, "expands past"),
         ("ARCHIVE_FILES", archive, "over 4 files"),
+        ("MAP_SHAPE_POINTS", archive, "over 4 points"),
         ("MAP_FEATURES", archive, "9 rows"),
         ("MAP_FEATURES", land.parcels(1), "9 features"),
     ]:

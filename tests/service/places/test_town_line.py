@@ -12,8 +12,9 @@ _STRAIGHT_METERS = 1_000
 
 
 def test_every_pin_fifty_meters_into_gloucester_is_flagged(town, shared):
-    with town.installation.writing() as tx:
-        import_addresses(tx, (shared / "data/rockport_addresses.csv").read_bytes(), "a test")
+    content = (shared / "data/rockport_addresses.csv").read_bytes()
+    import_addresses(town.installation, content, "a test")
+    with town.installation.reading() as tx:
         gazetteer = current_gazetteer(tx)
     (outline,) = json.loads((shared / "data/rockport_boundary.geojson").read_text())["features"]
     pins = []

@@ -47,8 +47,7 @@ def test_a_look_alike_is_offered_with_its_reason_and_badged(twice):
 
 def test_matched_addresses_tell_near_from_far(town):
     rows = b"1 Tern St,42.65,-70.62\n9 Elm St,42.652,-70.62\n2 Far Rd,42.69,-70.62"
-    with town.installation.writing() as tx:
-        import_addresses(tx, b"address,lat,lon\n" + rows, "a test")
+    import_addresses(town.installation, b"address,lat,lon\n" + rows, "a test")
     for location in ("1 Tern Street", "9 Elm St", "2 Far Rd"):
         town.report(location=location)
     offered = page(town, FIRST).section("#offered")

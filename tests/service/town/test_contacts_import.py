@@ -22,8 +22,9 @@ def town(make_town):
 
 
 def load(town, *rows, header=HEADER, **options):
-    with town.installation.writing() as tx:
-        done = import_contacts(tx, "\n".join([header, *rows]).encode(), "the clerk", **options)
+    done = import_contacts(
+        town.installation, "\n".join([header, *rows]).encode(), "the clerk", **options
+    )
     town.work()
     return done
 
@@ -132,7 +133,7 @@ def test_replace_with_no_rows_retires_nobody(town):
 def test_a_notice_that_had_nobody_to_go_to_is_sent_after_the_import(town):
     town.report()
     load(town, "Police desk,police,978-555-0103,,sms")
-    town.stranger("0103").expect_text("R-2027-0001")
+    assert "R-2027-0001" in town.stranger("0103").texts()[0].body
 
 
 @pytest.mark.slow

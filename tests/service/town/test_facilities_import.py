@@ -5,11 +5,11 @@ import pytest
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.desk.imports.pending_files import read
 from service.releases.facility_pages import actions
 from service.releases.models import Release
 from service.town.facilities.importing import read_facilities
 from service.town.facilities.models import Facility
+from tests.support.imports import import_facilities
 from tests.support.town import assert_says, on_both_databases
 
 HEADER = "name,type,address,contact,phone,email"
@@ -17,10 +17,8 @@ QUAY = "Quay Fuel,commercial,1 Elm St,Al,978-555-0161,al@example.org"
 
 
 def load(town, *rows, replace=False):
-    with town.installation.writing() as tx:
-        plan = read("facilities", "\n".join([HEADER, *rows]).encode(), replace=replace)(tx)
-        plan.carry_out("the clerk")
-    return plan
+    content = "\n".join([HEADER, *rows]).encode()
+    return import_facilities(town.installation, content, "the clerk", replace=replace)
 
 
 def in_use(town):

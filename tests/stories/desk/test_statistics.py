@@ -82,8 +82,9 @@ def row(found, table, key):
 
 def live_a_year(town):
     """Six releases count in the permit year 2026-27. Each comment numbers one."""
-    with town.installation.writing() as tx:
-        import_addresses(tx, b"address,lat,lon\n1 Tern St,42.65,-70.62\n9 Elm St,42.66,-70.61", "a")
+    import_addresses(
+        town.installation, b"address,lat,lon\n1 Tern St,42.65,-70.62\n9 Elm St,42.66,-70.61", "a"
+    )
     # Of the year before, though it is July in UTC and its second report came after midnight.
     early = report(town, "2026-06-30 23:50")
     act(town, link, early, report(town, "2026-07-01 00:10", "500 gal of diesel in the harbor"))

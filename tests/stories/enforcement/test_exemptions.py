@@ -128,6 +128,7 @@ def test_a_pool_that_fails_is_told_why_and_from_when_and_bad_input_files_nothing
         assert refused.page.select_one("#location")["value"] == "12 Main Street"
 
     failing = {"chlorine_ppm": "1", "standing_since": "2027-02-24", "phone": town.reporter.phone}
+    failing["wants_texts"] = "yes"
     pat = send(town, "pool", POOL | failing)
     assert_says(pat.section("#outcome"), "not exempt", "under 1 ppm", "7 days", "Wed Mar 3, 2027")
     town.reporter.expect_text("N-2027-0001", "Do not drain yet")
@@ -188,8 +189,9 @@ def test_permits_dye_tests_and_emergencies_show_only_at_their_place_and_time(tow
     enter(staff, "permit", **permit, scan=(io.BytesIO(b"%PDF-1.4"), "permit.pdf"))
     assert staff.follow("N-2027-0001.pdf").response.data == b"%PDF-1.4"
     addresses = b"12 Main St,42.65,-70.62\n90 Main St,42.66,-70.62\n1 Elm St,42.6505,-70.62"
-    with town.installation.writing() as tx:
-        import_addresses(tx, b"address,lat,lon\n9 Tern St,42.67,-70.62\n" + addresses, "a test")
+    import_addresses(
+        town.installation, b"address,lat,lon\n9 Tern St,42.67,-70.62\n" + addresses, "a test"
+    )
 
     dye = {"description": "Green dye", "name": "Sam", "first_on": "2027-03-03"}
     assert "also phone DPW" in send(town, "dye", dye | {"location": "90 main street"}).text

@@ -185,7 +185,7 @@ IMPORTS = {
     "facilities": (import_facilities, "name,phone", "Firm {0},978-555-01{0:02}", "Firm,555"),
     "addresses": (import_addresses, "address,lat,lon", "1{0} Elm St,42.65,-70.62", "1 Elm,x,1"),
     "materials": (
-        lambda tx, content, actor: import_materials(tx, read_listing(content), actor),
+        lambda into, content, actor: import_materials(into, read_listing(content), actor),
         *("name,guide", "Zorbex {0},128", "Zorbex,12"),
     ),
 }
@@ -200,8 +200,7 @@ def test_a_bad_row_is_named_and_the_mended_file_ends_in_a_hundred_records(town, 
     rows = [good.format(number) for number in range(100)]
 
     def load(rows):
-        with town.installation.writing() as tx:
-            importer(tx, "\n".join([header, *rows]).encode(), "a test")
+        importer(town.installation, "\n".join([header, *rows]).encode(), "a test")
 
     with pytest.raises(Refusal, match="no rows"):
         load([])

@@ -15,8 +15,7 @@ Director,dpw,978-555-0114,,sms,2,
 @pytest.fixture
 def town(make_town):
     town = make_town(contacts={key: row for key, row in CONTACTS.items() if key != "dpw"})
-    with town.installation.writing() as tx:
-        import_contacts(tx, DPW, "a test")
+    import_contacts(town.installation, DPW, "a test")
     town.office, town.night = Person(town, "+19785550104", "dpw@example.org"), town.stranger("0124")
     return town
 

@@ -5,11 +5,12 @@ from io import BytesIO
 import sqlalchemy as sa
 from PIL import Image
 
-from service.core.journal.models import Entry, Link
-from service.places.models import AddressEdition, AddressPoint
+from service.core.journal.models import Entry
+from service.places.addresses.importing import import_addresses
 from service.releases.models import Release
 from service.toolkit.web.access import Role
 from tests.browser.printouts import words_of
+from tests.support.links import tokens_sent
 from tests.support.town import DIESEL, MUD, assert_says, link_in, on_both_databases
 
 PAGE = "/staff/releases/R-2027-0001"
@@ -173,14 +174,8 @@ def test_a_correction_to_water_tells_those_now_owed_and_a_typo_raises_nothing(to
 
 
 def test_the_map_follows_a_corrected_place_and_shows_linked_reports(town):
-    with town.installation.writing() as tx:
-        tx.session.add(AddressEdition(digest="invented"))
-        for number, latitude in (("12", 42.655), ("90", 42.659)):
-            tx.session.add(
-                AddressPoint(
-                    number=number, street="Main Street", latitude=latitude, longitude=-70.62
-                )
-            )
+    rows = b"address,lat,lon\n12 Main Street,42.655,-70.62\n90 Main Street,42.659,-70.62"
+    import_addresses(town.installation, rows, "a test")
     town.report(location="behind the shed")
     town.report(location="90 Main St")
     assert "This place is not located" in town.staff(PAGE).section("#map")
@@ -245,9 +240,7 @@ def test_a_revoked_link_is_dead_its_holder_gets_one_fresh_and_no_token_is_shown(
     town.catch_up()
     desk = town.staff(PAGE).submit("Print a chasing letter").open(PAGE)
     assert_says(desk.section("#links"), "The browser that sent", "chasing letter", "The reporter")
-    with town.installation.reading() as tx:
-        tokens = tx.session.scalars(sa.select(Link.token)).all()
-    assert not any(token in desk.response.text for token in tokens)
+    assert not any(token in desk.response.text for token in tokens_sent(town))
 
     desk.submit("fresh link: fire contact 978-555-0101")
     assert "already revoked" in desk.post_again().text

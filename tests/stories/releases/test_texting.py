@@ -170,10 +170,8 @@ def test_days_later_saw_still_ends_the_chase(town):
 
 
 def test_a_registered_number_fills_in_its_facility(town):
-    with town.installation.writing() as tx:
-        assert import_facilities(tx, REGISTER, "a test").counts["added"] == 1
-    with town.installation.writing() as tx:
-        assert import_facilities(tx, REGISTER, "a test").counts["unchanged"] == 1
+    assert import_facilities(town.installation, REGISTER, "a test").counts["added"] == 1
+    assert import_facilities(town.installation, REGISTER, "a test").counts["unchanged"] == 1
     assert "How much" in town.reporter.text("diesel leak")
     town.fire.expect_text("3 T Wharf")
     release = town.release()
@@ -182,8 +180,8 @@ def test_a_registered_number_fills_in_its_facility(town):
 
 
 def test_a_bad_row_of_facilities_is_named_and_nothing_changes(town):
-    with pytest.raises(Refusal, match=r"(?i)row 3.*castle"), town.installation.writing() as tx:
-        import_facilities(tx, REGISTER + b"Keep;castle;;;\n", "a test")
+    with pytest.raises(Refusal, match=r"(?i)row 3.*castle"):
+        import_facilities(town.installation, REGISTER + b"Keep;castle;;;\n", "a test")
     assert town.rows("SELECT * FROM facilities") == []
 
 

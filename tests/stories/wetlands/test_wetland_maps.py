@@ -17,10 +17,9 @@ HOUSES = {"12": 0, "14": 100, "90": -900}
 
 def map_town(town, *, pond=True):
     rows = [f"{n},Main St,{'{1},{0}'.format(*land.degrees(east, 0))}" for n, east in HOUSES.items()]
-    with town.installation.writing() as tx:
-        import_addresses(
-            tx, "\n".join(["number,street,latitude,longitude", *rows]).encode(), "test"
-        )
+    import_addresses(
+        town.installation, "\n".join(["number,street,latitude,longitude", *rows]).encode(), "test"
+    )
     if pond:
         import_layer(town.installation, land.pond(), "a test", name="Ponds", kind="resource")
 

@@ -1,0 +1,1 @@
+"""Writing a large import out of sight, without keeping reports waiting."""
