@@ -4,12 +4,20 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
+import sqlalchemy as sa
+
 from service.core.installation import Transaction
-from service.core.outbox.models import UNSENT, Message, Status
+from service.core.outbox import refused_channels
+from service.core.outbox.models import GONE_OUT, UNSENT, Message, Status
+from service.core.providers.sending import Channel
 from service.releases import notices
 from service.releases.models import Release
 from service.town.contacts import directory
 from workflows.releases.duties import alerted_bodies
+
+#: In a storm a message may wait this long for its turn, so long as others are leaving.
+LONGEST_TURN = timedelta(minutes=10)
+_SLOW = timedelta(minutes=1)
 
 
 class DeliveryStage(StrEnum):
@@ -19,7 +27,7 @@ class DeliveryStage(StrEnum):
     SENT = "sent"
     SENDING = "sending"
     SCHEDULED = "scheduled"
-    #: Queued, but its provider is failing or not set up.
+    #: Queued or deferred, or its provider is failing or not set up.
     STUCK = "stuck"
     FAILED = "failed"
     NOBODY = "nobody"
@@ -67,14 +75,16 @@ def _by_messages(tx: Transaction, body: str, messages: list[Message]) -> Deliver
     written = [message for message in messages if message.meets and message.told_at]
     if delivered := [message.delivered_at for message in written if message.delivered_at]:
         return DeliveryStatus(body, DeliveryStage.DELIVERED, min(delivered))
-    if sent := [message.sent_at for message in written if message.sent_at]:
+    if sent := [each.sent_at for each in written if each.sent_at and not is_held_up(tx, each)]:
         return DeliveryStatus(body, DeliveryStage.SENT, min(sent))
     if unsent := [message for message in messages if message.status in UNSENT]:
         moving = any(not is_stuck(tx, message) for message in unsent)
         moving = moving and not directory.is_cut_off(tx, body)
         return DeliveryStatus(body, DeliveryStage.SENDING if moving else DeliveryStage.STUCK)
-    if any(message.status is Status.SENT for message in messages):
+    if any(each.status is Status.SENT and not is_held_up(tx, each) for each in messages):
         return DeliveryStatus(body, DeliveryStage.SENDING)  # A call is ringing.
+    if any(message.status in (Status.SENT, Status.HELD) for message in messages):
+        return DeliveryStatus(body, DeliveryStage.STUCK)
     if any(message.status is Status.FAILED for message in messages):
         return DeliveryStatus(body, DeliveryStage.FAILED)
     return None
@@ -97,8 +107,25 @@ def _ahead(
 
 
 def is_stuck(tx: Transaction, message: Message) -> bool:
-    is_slow = tx.now - message.created_at > timedelta(minutes=1)
-    return is_slow or message.fault is not None or message.channel not in tx.installation.channels
+    waited = tx.now - message.created_at
+    is_slow = waited > _SLOW and (waited > LONGEST_TURN or not is_moving(tx, message.channel))
+    return is_slow or is_held_up(tx, message) or message.channel not in tx.installation.channels
+
+
+def is_held_up(tx: Transaction, message: Message) -> bool:
+    """Of one that has not failed: whether it is known not to be getting there."""
+    is_delayed = message.fault is not None or message.status is Status.HELD
+    return is_delayed or refused_channels.is_doomed(tx, message)
+
+
+def is_moving(tx: Transaction, channel: Channel) -> bool:
+    return channel in tx.once(_moving)
+
+
+def _moving(tx: Transaction) -> set[Channel]:
+    sent = sa.select(Message.channel).distinct().where(Message.status.in_(GONE_OUT))
+    lately = Message.created_at > tx.now - 2 * LONGEST_TURN, Message.sent_at > tx.now - _SLOW
+    return set(tx.session.scalars(sent.where(*lately)))
 
 
 def lead_is_silent(tx: Transaction, release: Release) -> bool:

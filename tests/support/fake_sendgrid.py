@@ -71,10 +71,13 @@ class FakeSendGrid(FakeProvider):
 
     def _forget(self):
         self.emails = []
+        self.trial_has_ended = False
 
     def _answer(self, request):
         if request.headers.get("Authorization") != f"Bearer {self.api_key}":
             return _error(401)
+        if self.trial_has_ended:
+            return _error(401, message="Maximum credits exceeded")
         if (request.method, request.path) != ("POST", "/v3/mail/send"):
             self._note(request, ["no such operation"])
             return _error(404)

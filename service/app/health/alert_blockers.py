@@ -4,24 +4,24 @@ from datetime import timedelta
 
 from service.app.health import measurements
 from service.core.installation import Transaction
+from service.core.outbox import refused_channels
 from service.core.providers.configured import PROVIDER_OF, missing_settings
 from service.town.contacts import directory
 
 HEARTBEAT_LOST = timedelta(seconds=30)
-_LONGEST_WAIT_SECONDS = 120
+_LONGEST_WAIT = timedelta(minutes=2)
 
 
 def troubles(tx: Transaction) -> list[str]:
-    found = setup_troubles(tx)
+    found, refusals = setup_troubles(tx), refused_channels.standing(tx).values()
     beat_at = measurements.last_heartbeat_at(tx)
     if not beat_at or tx.now - beat_at > HEARTBEAT_LOST:
         found.append(_say(tx, "no_worker", since=beat_at))
-    found += [_say(tx, "provider", detail=detail) for detail in measurements.refusals(tx)]
-    found += [_say(tx, "blocked", detail=detail) for detail in measurements.blocks(tx)]
+    found += [_say(tx, "refused_channel", refusal=each) for each in refusals]
     if bodies := [body for body in tx.town.required_bodies if directory.is_cut_off(tx, body)]:
         found.append(_say(tx, "cut_off", bodies=bodies))
-    if (waited := measurements.oldest_unsent_seconds(tx)) > _LONGEST_WAIT_SECONDS:
-        found.append(_say(tx, "unsent", minutes=int(waited // 60)))
+    if waited := measurements.longest_stuck(tx, over=_LONGEST_WAIT):
+        found.append(_say(tx, "unsent", minutes=waited // timedelta(minutes=1)))
     if kinds := measurements.failing_timers(tx):
         found.append(_say(tx, "timers", kinds=kinds))
     return found

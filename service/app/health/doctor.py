@@ -1,6 +1,6 @@
 """Checks the set-up, and says how to mend each fault. It sends no message to anyone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
@@ -8,15 +8,16 @@ from sqlalchemy.orm import selectinload
 from service import limits
 from service.app.health import measurements, provider_checks
 from service.app.health.alert_blockers import HEARTBEAT_LOST
+from service.app.health.backups import backup_state
 from service.app.health.findings import Level, SetupFinding, SetupStep
 from service.app.health.webhooks import WEBHOOKS
 from service.core import migrations
 from service.core.installation import Installation, Transaction
 from service.core.journal.attachments import free_bytes
 from service.core.journal.models import Record
+from service.core.outbox import refused_channels
 from service.core.outbox.blocked_addresses import all_blocked
-from service.core.outbox.models import Status
-from service.core.outbox.queue import messages_of
+from service.core.outbox.models import Message, Status
 from service.core.providers.configured import missing_settings
 from service.core.providers.sending import Channel
 from service.core.settings import Settings
@@ -29,13 +30,15 @@ from service.town.contacts.warnings import gaps
 
 
 def examine(installation: Installation) -> Iterator[SetupFinding]:
-    """Everything, asked afresh. It writes nothing, and works without a database."""
+    """Everything, asked afresh. It changes nothing, and works without a database."""
     yield SetupFinding(None, "ok", "settings")
     probed = provider_checks.probe(installation)
     if fault := _database_fault(installation):
         yield from (*_settings(installation.settings), *probed, fault)
         return
     yield SetupFinding(None, "ok", "migrated")
+    if not installation.database.can_write():
+        yield SetupFinding(None, "fail", "cannot_write")
     with installation.reading() as tx:
         yield from findings(tx, probed)
 
@@ -49,7 +52,8 @@ def findings(tx: Transaction, probed: list[SetupFinding]) -> list[SetupFinding]:
         unsure = ("url_untried", "url_silent")
         probed = [reached if each.kind in unsure else each for each in probed]
     found = [*_administrator(tx), *_contacts(tx), *webhooks, *_settings(tx.installation.settings)]
-    found += [*probed, _worker(tx), *_drill(tx), *_disk(tx.installation)]
+    found += [*probed, *_refusals(tx), _worker(tx), *_drill(tx)]
+    found += [*_disk(tx.installation), *_backup(tx)]
     return [each for step in SetupStep for each in found if each.step is step]
 
 
@@ -104,6 +108,20 @@ def _disk(installation: Installation) -> Iterator[SetupFinding]:
         yield SetupStep.ADMINISTRATOR.finding("warn", "low_disk", free=free, kept=kept)
 
 
+def _backup(tx: Transaction) -> Iterator[SetupFinding]:
+    state = backup_state(tx)
+    if state.trouble:
+        yield SetupStep.ADMINISTRATOR.finding("fail", state.trouble, **vars(state))
+    elif state.taken_at:
+        yield SetupStep.ADMINISTRATOR.finding("ok", "backup", taken_at=state.taken_at)
+
+
+def _refusals(tx: Transaction) -> Iterator[SetupFinding]:
+    """Good credentials do not show these."""
+    for refusal in refused_channels.standing(tx).values():
+        yield SetupStep.PROVIDERS.finding("fail", "refused_channel", refusal=refusal)
+
+
 def _contacts(tx: Transaction) -> Iterator[SetupFinding]:
     required = tx.town.required_bodies
     if nobody := directory.unreachable(tx, required):
@@ -139,8 +157,10 @@ def _drill(tx: Transaction) -> Iterator[SetupFinding]:
     drills = tx.session.scalars(query.options(selectinload(Alert.pages))).all()
     if passed := next((drill for drill in drills if not _unheard(drill.pages)), None):
         yield SetupStep.DRILL.finding("ok", "drill", drill=passed)
-        if not any(_texts_arrived(tx, drill) for drill in drills):
-            yield SetupStep.DRILL.finding("todo", "texts_unproved")
+        # Reporters rely on texts, even if no contact does.
+        needed = {Channel.SMS, *directory.channels_relied_on(tx)} - _proved(tx, drills)
+        for channel in sorted(needed):
+            yield SetupStep.DRILL.finding("fail", "unproved", channel=channel)
     elif drills:
         facts = {"drill": drills[0], "bodies": _unheard(drills[0].pages)}
         yield SetupStep.DRILL.finding("todo", "drill_unanswered", **facts)
@@ -148,11 +168,16 @@ def _drill(tx: Transaction) -> Iterator[SetupFinding]:
         yield SetupStep.DRILL.finding("todo", "no_drill")
 
 
-def _texts_arrived(tx: Transaction, drill: Alert) -> bool:
-    """Everyone can answer by e-mail or call while the carriers block an unregistered number."""
-    texts = {each.status for each in messages_of(tx, drill.id) if each.channel is Channel.SMS}
-    was_answered = any(page.acknowledged_via == "text" for page in drill.pages)
-    return Status.DELIVERED in texts or (was_answered and Status.SENT in texts)
+def _proved(tx: Transaction, drills: Sequence[Alert]) -> set[Channel]:
+    """Everyone can answer a drill by one channel while another is blocked."""
+    texted_back = [d.id for d in drills if any(p.acknowledged_via == "text" for p in d.pages)]
+    was_answered = sa.and_(
+        Message.channel == Channel.SMS,
+        Message.status == Status.SENT,
+        Message.record_id.in_(texted_back),
+    )
+    of_drills = sa.select(Message.channel).where(Message.record_id.in_(d.id for d in drills))
+    return set(tx.session.scalars(of_drills.where(refused_channels.GOT_THROUGH | was_answered)))
 
 
 def _unheard(pages: list[Page]) -> list[str]:

@@ -3,14 +3,15 @@
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
-from sqlalchemy.orm import aliased
 
 from service.app.health.models import Heartbeat
 from service.core.installation import Transaction
 from service.core.obligations.models import Timer
-from service.core.outbox.models import UNSENT, Attempt, Message, Status
+from service.core.outbox.models import UNSENT, Attempt, Message
+from service.core.outbox.refused_channels import IS_OURS
 from service.core.providers.sending import Channel, Fault
 from service.releases.alerts.models import Page
+from service.releases.delivery_status import is_stuck
 
 
 def last_heartbeat_at(tx: Transaction) -> datetime | None:
@@ -23,34 +24,18 @@ def oldest_unsent_seconds(tx: Transaction) -> float:
     return (tx.now - oldest).total_seconds() if oldest else 0
 
 
+def longest_stuck(tx: Transaction, over: timedelta) -> timedelta | None:
+    """Of urgent messages to the town's own people. One that awaits its turn is not stuck."""
+    query = sa.select(Message).where(Message.status.in_(UNSENT), Message.urgent, IS_OURS)
+    query = query.where(Message.created_at < tx.now - over).order_by(Message.created_at)
+    stuck = (each for each in tx.session.scalars(query.limit(50)).all() if is_stuck(tx, each))
+    return next((tx.now - each.created_at for each in stuck), None)
+
+
 def unsent(tx: Transaction) -> dict[Channel, int]:
     counts = sa.select(Message.channel, sa.func.count()).where(Message.status.in_(UNSENT))
     found = tx.session.execute(counts.group_by(Message.channel))
     return dict.fromkeys(Channel, 0) | dict(found.all())
-
-
-def refusals(tx: Transaction) -> list[str]:
-    """Why providers are turning down messages that the town could mend."""
-    query = sa.select(Message.fault_detail).distinct()
-    query = query.where(Message.status.in_(UNSENT), Message.fault == Fault.TECHNICAL)
-    return sorted(filter(None, tx.session.scalars(query)))
-
-
-def blocks(tx: Transaction) -> list[str]:
-    """Why this week's messages were blocked, on a channel that has delivered none since.
-
-    An unregistered number looks like this: every send succeeds, and every receipt is a failure.
-    """
-    later = aliased(Message)
-    delivered_since = sa.exists().where(
-        later.status == Status.DELIVERED,
-        later.created_at >= Message.created_at,
-        later.channel == Message.channel,
-    )
-    query = sa.select(Message.fault_detail).distinct()
-    query = query.where(Message.status == Status.FAILED, Message.fault == Fault.TECHNICAL)
-    query = query.where(Message.created_at > tx.now - timedelta(weeks=1), ~delivered_since)
-    return sorted(filter(None, tx.session.scalars(query)))
 
 
 def failures(tx: Transaction) -> dict[tuple[Channel, str], int]:

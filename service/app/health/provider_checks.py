@@ -70,7 +70,7 @@ def _basis(settings: Settings) -> list[str]:
 
 
 def _credentials(installation: Installation, provider: str) -> SetupFinding:
-    from service.core.providers.sendgrid import SendGrid
+    from service.core.providers.sendgrid import NO_CREDITS, SendGrid
     from service.core.providers.twilio import Twilio
 
     try:
@@ -79,7 +79,8 @@ def _credentials(installation: Installation, provider: str) -> SetupFinding:
         elif Twilio(installation.settings).check() == "Trial":
             return SetupStep.PROVIDERS.finding("warn", "trial")
     except SendError as error:
-        return SetupStep.PROVIDERS.finding("fail", "refused", provider=provider, detail=str(error))
+        kind = "no_credits" if str(error) == NO_CREDITS else "refused"
+        return SetupStep.PROVIDERS.finding("fail", kind, provider=provider, detail=str(error))
     return SetupStep.PROVIDERS.finding("ok", "credentials", provider=provider)
 
 

@@ -10,20 +10,24 @@ from prometheus_client.registry import Collector
 
 from service.app.health import checklist_views, measurements
 from service.app.health.alert_blockers import troubles
+from service.app.health.backups import backup_state
 from service.core.installation import Transaction
+from service.core.outbox import refused_channels
+from service.core.providers.sending import Channel
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS
 
 
 class Metrics(Collector):
-    def __init__(self, tx: Transaction) -> None:
-        self._tx = tx
+    def __init__(self, tx: Transaction, *, can_write: bool) -> None:
+        self._tx, self._can_write = tx, can_write
 
     def collect(self) -> Iterator[Metric]:
         tx = self._tx
         beat_at = measurements.last_heartbeat_at(tx)
-        yield GaugeMetricFamily("spillwire_healthy", "1 if alerts can go out.", not troubles(tx))
+        is_healthy = self._can_write and not troubles(tx)
+        yield GaugeMetricFamily("spillwire_healthy", "1 if alerts can go out.", is_healthy)
         yield GaugeMetricFamily(
             "spillwire_worker_heartbeat_age_seconds",
             "Time since any worker last showed life.",
@@ -53,6 +57,21 @@ class Metrics(Collector):
         for (channel, kind), count in measurements.failures(tx).items():
             failures.add_metric([channel.value, kind], count)
         yield failures
+        refused = GaugeMetricFamily(
+            "spillwire_channel_refused", "1 while its provider refuses it.", labels=["channel"]
+        )
+        for channel in Channel:
+            refused.add_metric([channel.value], channel in refused_channels.standing(tx))
+        yield refused
+        backup = backup_state(tx)
+        yield GaugeMetricFamily(
+            "spillwire_backup_healthy", "0 if a backup failed or is overdue.", not backup.trouble
+        )
+        yield GaugeMetricFamily(
+            "spillwire_backup_age_seconds",
+            "Time since the last good backup.",
+            (tx.now - backup.taken_at).total_seconds() if backup.taken_at else float("inf"),
+        )
 
 
 blueprint = Blueprint("health", __name__)
@@ -68,15 +87,29 @@ def present_troubles() -> list[str]:
         return [current_installation().renderer.render("messages/troubles.txt", kind="database")]
 
 
+@blueprint.app_template_global()
+def backup_trouble() -> str:
+    with current_installation().reading() as tx:
+        if not (state := backup_state(tx)).trouble:
+            return ""
+        return tx.render("messages/troubles.txt", kind=state.trouble, **vars(state))
+
+
 @blueprint.get("/healthz")
 @allow(Caller.PUBLIC)
 def healthz() -> ResponseReturnValue:
-    reasons = present_troubles()
+    installation = current_installation()
+    if installation.database.can_write():
+        reasons = present_troubles()
+    else:  # Reading might only wait again.
+        reasons = [installation.renderer.render("messages/troubles.txt", kind="cannot_write")]
     return jsonify(ok=not reasons, reasons=reasons), 503 if reasons else 200
 
 
 @blueprint.get("/metrics")
 @allow(Caller.PUBLIC)
 def metrics() -> ResponseReturnValue:
+    can_write = current_installation().database.can_write()
     with current_installation().reading() as tx:
-        return Response(generate_latest(Metrics(tx)), content_type=CONTENT_TYPE_LATEST)
+        found = generate_latest(Metrics(tx, can_write=can_write))
+    return Response(found, content_type=CONTENT_TYPE_LATEST)

@@ -62,6 +62,10 @@ def apply_receipt(tx: Transaction, receipt: Receipt) -> Message | None:
     if not is_repeat:
         tx.session.add(Attempt(**said, at=tx.now))
     _advance(tx, message, receipt)
+    is_held_up = receipt.fault and receipt.status is message.status is Status.SENT
+    if is_held_up and not is_repeat:
+        message.fault, message.fault_detail = receipt.fault, receipt.detail
+        timers.set_timer(tx, message.record_id, DELIVERY_FAILED, tx.now, key=str(message.id))
     return None if is_repeat else message
 
 

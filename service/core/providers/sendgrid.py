@@ -15,6 +15,7 @@ from service.core.settings import Settings
 #: SendGrid stops at 30 MB, and base64 makes a file a third larger.
 _MOST_FILE_BYTES = 22_000_000
 _TOO_LARGE = "the e-mail is too large for SendGrid"
+NO_CREDITS = "SendGrid's trial has ended, or the plan's allowance of e-mail is used up"
 
 
 class SendGrid:
@@ -84,6 +85,9 @@ def _explain(status: int, body: bytes) -> tuple[Fault, str]:
         return Fault.TEMPORARY, f"SendGrid is busy or down (HTTP {status})"
     if status == 413:
         return Fault.REJECTED, f"{_TOO_LARGE} (HTTP 413)"
+    # The key is good, though the status says otherwise.
+    if b"maximum credits exceeded" in body.lower():
+        return Fault.TECHNICAL, NO_CREDITS
     field = _faulty_field(body)
     if status == 400 and field.startswith("personalizations.0.to"):
         return Fault.PERMANENT, "SendGrid refused the address (HTTP 400)"

@@ -9,7 +9,11 @@ from service.core.providers.sending import Fate, Fault, News
 #: Opens and clicks are left out, since mail scanners fake them.
 _KINDS = {
     "processed": News(Fate.PENDING, "processed"),
-    "deferred": News(Fate.PENDING, "deferred"),
+    "deferred": News(
+        Fate.PENDING,
+        "the receiving server deferred it, and SendGrid is still trying",
+        Fault.TEMPORARY,
+    ),
     "delivered": News(Fate.DELIVERED, "delivered"),
     "bounce": News(Fate.FAILED, "the address bounced", Fault.PERMANENT),
     "dropped": News(

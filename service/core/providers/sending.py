@@ -25,6 +25,10 @@ class Fault(StrEnum):
     OPTED_OUT = "opted_out"
 
 
+#: How the detail begins when the fault is Spillwire's own.
+UNFORESEEN = "an unforeseen"
+
+
 @dataclass(frozen=True)
 class File:
     filename: str
@@ -69,6 +73,7 @@ class News:
     fate: Fate
     #: For staff to read, so it holds no address.
     detail: str
+    #: While it is pending, a fault means that it is held up and the provider is still trying.
     fault: Fault | None = None
 
 

@@ -32,12 +32,12 @@ _CLOCKS_DIFFER_BY = timedelta(seconds=5)
 @allow(Caller.PROVIDER)
 def twilio(message_id: int) -> ResponseReturnValue:
     form = signed_form()
+    digits = form.get("ErrorCode", "")[:9]
+    code = int(digits) if digits.isdecimal() else None
     if "CallStatus" in form:
-        sid, news = form.get("CallSid"), news_of_call(form["CallStatus"])
+        sid, news = form.get("CallSid"), news_of_call(form["CallStatus"], code)
     else:
-        code = form.get("ErrorCode", "")[:9]
-        sid = form.get("MessageSid")
-        news = news_of_text(form.get("MessageStatus", ""), int(code) if code.isdecimal() else None)
+        sid, news = form.get("MessageSid"), news_of_text(form.get("MessageStatus", ""), code)
     with current_installation().writing() as tx:
         apply_receipt(tx, Receipt.of(message_id, news, sid, form.get("To", "")))
     return "", 204

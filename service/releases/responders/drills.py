@@ -1,5 +1,6 @@
 """Drills: a marked test alert that pages and escalates like a real one, and is no release."""
 
+from collections.abc import Sequence
 from datetime import time, timedelta
 
 import sqlalchemy as sa
@@ -11,9 +12,13 @@ from service.core.journal.records import open_record, town_record
 from service.core.obligations import timers
 from service.core.obligations.ledger import business_calendar
 from service.core.obligations.timers import Due
+from service.core.outbox import refused_channels
+from service.core.outbox.queue import Route
+from service.core.providers.sending import Channel
 from service.releases.alerts import sending
 from service.releases.alerts.briefing import Briefing
 from service.releases.responders.models import DrillSchedule
+from service.town.contacts import directory
 from workflows.releases.escalation import next_drill_at
 
 DRILL = "drill"
@@ -33,7 +38,22 @@ def start_drill(tx: Transaction, actor: str, once: Once | None = None) -> None:
         reference=record.reference, hazard_class=DRILL, reported_at=tx.now, description=""
     )
     alert = sending.open_alert(tx, record.id, briefing, meets=None)
-    sending.page(tx, alert, tx.town.with_copies(tx.town.immediate_notice.to))
+    bodies = tx.town.with_copies(tx.town.immediate_notice.to)
+    sending.page(tx, alert, bodies)
+    sending.send_alert(tx, alert, _proofs(tx, bodies), alert.first_round)
+
+
+def _proofs(tx: Transaction, bodies: Sequence[str]) -> list[Route]:
+    """One route on each channel that is relied on or refused, and that no first step uses."""
+    wanted = {*directory.channels_relied_on(tx), *refused_channels.standing(tx)}
+    wanted -= {route.channel for route in directory.alert_routes(tx, bodies)}
+    steps = (step for body in bodies for step in directory.on_duty(tx, body).values())
+    people = [person for step in steps for person in step]
+    asked = [route for person in people for route in person.routes]
+    found: dict[Channel, Route] = {}
+    for route in asked + [route for person in people for route in person.spare]:
+        found.setdefault(route.channel, route)
+    return [route for channel, route in found.items() if channel in wanted]
 
 
 def schedule(tx: Transaction) -> DrillSchedule | None:

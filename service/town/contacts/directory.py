@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.journal.records import town_record
 from service.core.obligations.timers import set_timer
+from service.core.outbox import refused_channels
 from service.core.outbox.blocked_addresses import fault_at, has_stopped
 from service.core.outbox.models import Audience
 from service.core.outbox.queue import Route
@@ -18,6 +19,7 @@ from workflows.town.rota import Away, Cover, Member, Rota
 
 #: The timer by which other features learn that there may be someone new to tell.
 CONTACTS_CHANGED = "contacts_changed"
+_QUIETEST_FIRST = (Channel.EMAIL, Channel.SMS, Channel.VOICE)
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class ContactOnDuty:
     #: The absent contact in whose place they are told.
     standing_in_for: str = ""
     cover: Cover = Cover.ON_DUTY
+
+    @property
+    def every_route(self) -> tuple[Route, ...]:
+        return self.routes + self.spare
 
 
 @dataclass(frozen=True)
@@ -75,11 +81,7 @@ def letter_routes(tx: Transaction, bodies: Iterable[str]) -> list[Route]:
 
 
 def _letter_routes(tx: Transaction, body: str) -> list[Route]:
-    order = (Channel.EMAIL, Channel.SMS, Channel.VOICE)
-    routes = [
-        min(person.routes, key=lambda route: order.index(route.channel))
-        for person in first_step(tx, body)
-    ]
+    routes = [quietest_first(person.routes)[0] for person in first_step(tx, body)]
     if any(route.channel is Channel.EMAIL for route in routes):
         return routes
     # An office's mailbox is open all night, and paperwork is no reason to ring the night line.
@@ -90,6 +92,20 @@ def _letter_routes(tx: Transaction, body: str) -> list[Route]:
     return [route for route in mailboxes if route.channel is Channel.EMAIL][:1] or routes
 
 
+def quietest_first(routes: Iterable[Route]) -> list[Route]:
+    return sorted(routes, key=lambda route: _QUIETEST_FIRST.index(route.channel))
+
+
+def is_working(tx: Transaction, route: Route) -> bool:
+    """As far as is known, of both its channel and its address."""
+    is_dead_end = fault_at(tx, route.channel, route.address)
+    return refused_channels.works(tx, route.channel) and not is_dead_end
+
+
+def channels_relied_on(tx: Transaction) -> set[Channel]:
+    return {Channel(name) for each in tx.once(_load)[0].values() for name in each.channels}
+
+
 def unreachable(tx: Transaction, bodies: Iterable[str]) -> list[str]:
     return [body for body in bodies if not on_duty(tx, body)]
 
@@ -97,7 +113,7 @@ def unreachable(tx: Transaction, bodies: Iterable[str]) -> list[str]:
 def is_cut_off(tx: Transaction, body: str) -> bool:
     """It has people on duty, but the last message to each of their addresses failed for good."""
     people = [person for step in on_duty(tx, body).values() for person in step]
-    routes = (route for person in people for route in person.routes + person.spare)
+    routes = (route for person in people for route in person.every_route)
     return bool(people) and all(fault_at(tx, route.channel, route.address) for route in routes)
 
 
@@ -149,7 +165,19 @@ def routes_to(
     stopped = Channel.SMS in contact.channels and has_stopped(tx, Channel.SMS, contact.phone)
     if stopped and (not asked or tx.town.answered_for([body])):
         asked = usable
+    if any(route.channel in refused_channels.standing(tx) for route in asked):
+        asked += _in_place_of_refused(tx, asked, usable, body)
     return asked, tuple(route for route in usable if route not in asked)
+
+
+def _in_place_of_refused(
+    tx: Transaction, asked: tuple[Route, ...], usable: tuple[Route, ...], body: str
+) -> tuple[Route, ...]:
+    """One more route, unless one that they asked for will do. An e-mail wakes nobody."""
+    working = [route for route in usable if refused_channels.works(tx, route.channel)]
+    if tx.town.answered_for([body]):
+        working = [route for route in working if route.channel is not Channel.EMAIL] or working
+    return () if set(working) & set(asked) else tuple(working[:1])
 
 
 def _load(tx: Transaction) -> tuple[dict[int, Contact], dict[int, Member]]:

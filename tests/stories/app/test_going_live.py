@@ -85,6 +85,7 @@ def test_the_checklist_leads_from_nothing_to_a_drill_and_ticks_only_what_was_see
 
     admin.submit("Send a drill now")
     town.everyone_acknowledges()
+    town.email_events(town.sendgrid.emails[-1], "delivered")
     assert left(admin) == [] and "acknowledged D-2027-0002" in admin.section("#drill")
     board = sign_in(town)
     assert board.url == "/staff" and "checklist" not in board.text
@@ -97,6 +98,7 @@ def test_a_drill_answered_by_link_is_not_done_while_the_carriers_block_its_texts
         town.browser().open(link_in(person.emails()[0].text)).submit("Acknowledge")
     assert "drill" in left(admin)
     assert_says(admin.section("#drill"), "acknowledged D-2027-0001", "registered for texting")
+    town.email_events(town.select_board.expect_email("DRILL"), "delivered")
     town.receipt(town.select_board.expect_text("DRILL"), "delivered")
     assert "drill" not in left(admin)
 
