@@ -43,6 +43,8 @@ class Settings:
     sendgrid_base_url: str = ""
     admin_phone: str = ""
     heartbeat_url: str = field(default="", repr=False)
+    #: The public keys to which backups are encrypted.
+    backup_recipients: tuple[str, ...] = ()
     #: How many proxies in front of the service add to X-Forwarded-For.
     proxies: int = 0
     provider_timeout_seconds: float = limits.PROVIDER_TIMEOUT_SECONDS
@@ -98,6 +100,7 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         sendgrid_base_url=url("SENDGRID_BASE_URL"),
         admin_phone=phone("SPILLWIRE_ADMIN_PHONE"),
         heartbeat_url=heartbeat_url,
+        backup_recipients=tuple(get("SPILLWIRE_BACKUP_RECIPIENTS").replace(",", " ").split()),
         proxies=int(proxies),
     )
 

@@ -5,7 +5,6 @@ change the meaning of none.
 """
 
 import hashlib
-import shutil
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -16,13 +15,14 @@ from typing import IO, Annotated
 
 import msgspec
 
-from service.app.backups.swap_in import COOKIE_KEY, DATABASE
+from service.app.backups import caps
+from service.app.backups.swap_in import DATABASE
 from service.core.errors import Refusal
-from service.limits import MEGABYTE
 
 HEADS = "heads.txt"
 _MANIFEST = "manifest.json"
-_MEMBERS = (DATABASE, HEADS, COOKIE_KEY)
+#: An older backup has `secret.key` too. It is left there, since it would open the server.
+_MEMBERS = (DATABASE, HEADS)
 _FORMAT = "spillwire-backup"
 _VERSION = 1
 _CHUNK_BYTES = 1 << 20
@@ -61,7 +61,7 @@ class Manifest(_Label):
 
 
 def pack(folder: Path, file: Path, *, taken_at: datetime, schema: str, records: int) -> Manifest:
-    members = [folder / name for name in _MEMBERS if (folder / name).exists()]
+    members = [folder / name for name in _MEMBERS]
     digests = {member.name: digest_of(member) for member in members}
     manifest = Manifest(_FORMAT, _VERSION, taken_at, schema, records, digests)
     # Photos do not shrink, so a higher level would cost much time for little room.
@@ -89,10 +89,8 @@ def unpack(file: Path, folder: Path) -> Manifest:
         if msgspec.json.decode(text, type=_Label).version > _VERSION:
             raise Refusal("backups.too_new")
         manifest = msgspec.json.decode(text, type=Manifest)
-    _check_room(file, folder)
+    _check_sizes(file, folder)
     for name in _MEMBERS:
-        if name == COOKIE_KEY and name not in manifest.sha256:
-            continue
         with (folder / name).open("wb") as copy:
             copy.writelines(_chunks(file, name))
         if digest_of(folder / name) != manifest.sha256.get(name):
@@ -105,18 +103,20 @@ def digest_of(path: Path) -> str:
         return hashlib.file_digest(content, "sha256").hexdigest()
 
 
-def _check_room(file: Path, folder: Path) -> None:
-    """Before anything is written, since the disk is the one that the live data is on."""
+def _check_sizes(file: Path, folder: Path) -> None:
     with _reading(), zipfile.ZipFile(file) as archive:
-        sizes = {each.filename: each.file_size for each in archive.infolist()}
-        if sizes.get(COOKIE_KEY, 0) > _CHUNK_BYTES or sizes[HEADS] > sizes[DATABASE]:
+        size = archive.getinfo(DATABASE).file_size
+        if archive.getinfo(HEADS).file_size > size:
             raise ValueError
         with _open(archive, DATABASE) as database:
-            if database.read(len(_SQLITE_MARK)) != _SQLITE_MARK:
-                raise Refusal("backups.not_a_database", database=DATABASE)
-    needed, free = sum(sizes.get(name, 0) for name in _MEMBERS), shutil.disk_usage(folder).free
-    if needed > free:
-        raise Refusal("backups.no_room", needed=needed // MEGABYTE, free=free // MEGABYTE)
+            header = database.read(100)
+    if not header.startswith(_SQLITE_MARK):
+        raise Refusal("backups.not_a_database", database=DATABASE)
+    # One copy to check, its log while it is migrated or copied, and one in the data folder.
+    caps.check_room(folder, size, copies=3)
+    page_bytes, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
+    if size != pages * (65536 if page_bytes == 1 else page_bytes):
+        raise Refusal("backups.wrong_size", database=DATABASE)
 
 
 def _open(archive: zipfile.ZipFile, name: str) -> IO[bytes]:

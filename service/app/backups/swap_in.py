@@ -9,6 +9,7 @@ from contextlib import closing
 from datetime import datetime
 from pathlib import Path
 
+from service.app.backups.identity import MARK_AS_COPY
 from service.core.errors import Refusal
 
 DATABASE = "spillwire.db"
@@ -41,7 +42,7 @@ _IN_USE = "Spillwire or another program is using the database. Stop it, then res
 def install(folder: Path, data_dir: Path, now: datetime, *, overwrite: bool) -> Path | None:
     """Returns the folder in which the old database was kept, if there was one worth keeping."""
     data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-    _refuse_if_open(data_dir)
+    refuse_if_open(data_dir)
     aside = None
     if _is_wreck(data_dir):
         aside = _make_aside(data_dir, now, "a damaged database", overwrite)
@@ -63,11 +64,21 @@ def install(folder: Path, data_dir: Path, now: datetime, *, overwrite: bool) -> 
     return aside
 
 
+def copy_files(data_dir: Path, folder: Path) -> None:
+    """Without opening the database, which would change what a crash has left."""
+    for path in _present(data_dir):
+        shutil.copy(path, folder)
+
+
+def size_of(data_dir: Path) -> int:
+    return sum(path.stat().st_size for path in _present(data_dir))
+
+
 def _present(data_dir: Path) -> list[Path]:
     return [data_dir / name for name in DATABASE_FILES if (data_dir / name).exists()]
 
 
-def _refuse_if_open(data_dir: Path) -> None:
+def refuse_if_open(data_dir: Path) -> None:
     """Even an idle connection holds locks, and does so though its database is damaged or gone."""
     for path in _present(data_dir):
         with path.open("r+b") as opened:
@@ -128,6 +139,8 @@ def _copy_aside(live: sqlite3.Connection, aside: Path) -> None:
     try:
         with closing(sqlite3.connect(aside / "draft")) as kept:
             live.backup(kept)
+            # Going back to it is a restore too.
+            kept.execute(MARK_AS_COPY)
         put_in_place(aside / "draft", aside / DATABASE)
     except BaseException:
         shutil.rmtree(aside)

@@ -9,6 +9,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from service.app.backups.swap_in import DATABASE
+from service.core.clock import Clock
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
 from service.core.journal.attachments import first_altered
@@ -47,6 +48,17 @@ def schema_of(folder: Path) -> str:
         return str(copy.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0])
 
 
+def disarm(folder: Path) -> None:
+    """A view or a trigger is a program that reading would run. `migrate` puts ours back."""
+    with closing(sqlite3.connect(folder / DATABASE, isolation_level=None)) as copy:
+        copy.execute("BEGIN")
+        programs = "SELECT type, name FROM sqlite_master WHERE lower(type) IN ('view', 'trigger')"
+        for kind, name in copy.execute(programs).fetchall():
+            quoted = name.replace('"', '""')
+            copy.execute(f'DROP {kind} IF EXISTS "{quoted}"')
+        copy.execute("COMMIT")
+
+
 def check_integrity(folder: Path) -> None:
     with closing(sqlite3.connect(folder / DATABASE)) as copy:
         if copy.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
@@ -56,8 +68,10 @@ def check_integrity(folder: Path) -> None:
 
 
 @contextmanager
-def installation_in(folder: Path, settings: Settings) -> Iterator[Installation]:
-    installation = Installation(replace(settings, data_dir=folder))
+def installation_in(
+    folder: Path, settings: Settings, clock: Clock | None = None
+) -> Iterator[Installation]:
+    installation = Installation(replace(settings, data_dir=folder), clock)
     try:
         yield installation
     finally:

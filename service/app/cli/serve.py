@@ -6,11 +6,12 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
-from service.app.cli.installation import open_installation
+from service.app.cli.installation import open_as_it_is, open_installation
 from service.core.errors import Refusal
 
 if TYPE_CHECKING:
@@ -61,9 +62,28 @@ def worker() -> None:
 
 
 @click.command()
-def migrate() -> None:
-    """Bring the database up to date."""
-    open_installation()
+@click.option("--restored", is_flag=True, help="It was restored with its disk, as from a snapshot.")
+@click.option("--replaced", metavar="URL", help="The PostgreSQL database that this one replaces.")
+def migrate(restored: bool, replaced: str | None) -> None:
+    """Bring the database up to date, and make a restored one safe to run."""
+    from service.app.backups import identity
+    from service.core import migrations
+    from service.core.installation import Installation
+
+    installation, old = open_as_it_is(), None
+    if replaced:
+        old = Installation(replace(installation.settings, database_url=replaced))
+        if replaced == installation.settings.database_url or not migrations.is_current(
+            old.database
+        ):
+            raise Refusal("commands.cannot_compare")
+    if restored or old:
+        with installation.writing() as tx:
+            identity.disown(tx)
+    if identity.needs_recovery(installation):
+        from service.app.backups.recovery import recover
+
+        click.echo(f"{recover(installation, old)}\n")
     click.echo("The database is up to date.")
 
 

@@ -1,8 +1,10 @@
 """The schema. Alembic owns the tables; `triggers` owns the triggers."""
 
+import logging
 from functools import cache
 from pathlib import Path
 
+import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
@@ -12,6 +14,8 @@ from service.core.db import Database
 from service.core.errors import Refusal
 from service.core.migrations import triggers
 from workflows.town.profile import Town
+
+log = logging.getLogger(__name__)
 
 
 def alembic_config() -> Config:
@@ -58,5 +62,12 @@ def migrate(database: Database, town: Town, config: Config | None = None) -> Non
             # A rebuilt table has lost its triggers.
             triggers.install(connection)
             connection.commit()
+            if config.attributes.get("vacuum"):
+                # What a migration took out is still in free pages and the write-ahead log.
+                try:
+                    connection.exec_driver_sql("VACUUM")
+                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+                except sa.exc.OperationalError as error:
+                    log.warning("The database was migrated, but not compacted: %s", error.orig)
         finally:
             connection.invalidate()

@@ -15,6 +15,7 @@ from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.outbox.models import UNSENT, Message, Status
 from service.core.providers.sending import Channel, Fault
+from service.desk.board.held import HeldRow, held
 from service.desk.board.open_deadlines import (
     BoardSection,
     OpenDeadline,
@@ -43,6 +44,7 @@ class DecisionRow:
 
 @dataclass(frozen=True)
 class Board:
+    held: BoardSection[HeldRow]
     unanswered: BoardSection[Alert]
     overdue: BoardSection[OpenDeadline]
     due_today: BoardSection[OpenDeadline]
@@ -56,7 +58,7 @@ class Board:
 
     @property
     def is_calm(self) -> bool:
-        late = self.unanswered, self.overdue, self.undelivered
+        late = self.held, self.unanswered, self.overdue, self.undelivered
         waiting = self.due_today, self.decisions, self.other_texts
         return not any(section.total for section in (*late, *waiting))
 
@@ -64,12 +66,13 @@ class Board:
     def records(self) -> list[Record]:
         """Those whose gist is shown."""
         sections = self.unanswered, self.overdue, self.due_today, self.due_soon, self.decisions
-        return [row.record for section in sections for row in section.rows]
+        return [row.record for section in (self.held, *sections) for row in section.rows]
 
 
 def build_board(tx: Transaction, kinds: Kinds = None, top: slice | None = None) -> Board:
     top, report_due = top or slice(0, MOST_ROWS), next_report_due(tx.today, tx.town.reporting)
     return Board(
+        held=held(tx, kinds, top),
         overdue=open_deadlines(tx, kinds, top, When.OVERDUE),
         due_today=open_deadlines(tx, kinds, top, When.TODAY),
         due_soon=open_deadlines(tx, kinds, top, When.SOON),
@@ -152,6 +155,7 @@ def all_texts(tx: Transaction, _kinds: Kinds, part: slice) -> BoardSection[Inbou
 Loader = Callable[[Transaction, Kinds, slice], BoardSection[Any]]
 #: The sections that have a page to themselves. The deadlines share one.
 LISTS: dict[str, Loader] = {
+    "held": held,
     "unanswered": unanswered,
     "undelivered": undelivered,
     "decisions": decisions,

@@ -10,16 +10,16 @@ from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.core.journal.models import Record
-from service.core.journal.records import find_record
-from service.desk.board import record_kinds
+from service.core.journal.records import find_record, was_restored_since
+from service.desk.board import held, record_kinds
 from service.desk.board.open_deadlines import When, open_deadlines
-from service.desk.board.overview import LISTS, Loader, build_board
+from service.desk.board.overview import LISTS, RECENT, Loader, build_board
 from service.releases.inbound_sms.models import InboundText
 from service.releases.intake import report_release
 from service.releases.reporter_pages.report_form import once_for
 from service.releases.staff_pages.forms import LogForm
 from service.toolkit.web import current_installation
-from service.toolkit.web.access import RESPONDERS, STAFF, actor, allow, callers_of
+from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow, callers_of
 from service.toolkit.web.forms import done, form_page, new_nonce
 from service.toolkit.web.lists import PAGE_SIZE
 from workflows.common.text import one_line
@@ -38,6 +38,7 @@ def board() -> ResponseReturnValue:
             "pages/board/board.html",
             board=found,
             now=tx.now,
+            was_restored=was_restored_since(tx, tx.now - RECENT),
             kind=kind,
             kinds=record_kinds.choices(),
             gists=record_kinds.gists(tx, found.records),
@@ -60,6 +61,17 @@ def deadlines() -> ResponseReturnValue:
 @allow(*STAFF)
 def whole_section(name: str) -> ResponseReturnValue:
     return _paged("pages/board/board_section.html", LISTS.get(name) or abort(404), name=name)
+
+
+@blueprint.post("/held/<reference>")
+@allow(*DESK)
+def decide_held(reference: str) -> ResponseReturnValue:
+    if (way := request.form.get("way")) not in ("send", "discard"):
+        abort(422, say("desk.ask_held_way"))
+    with current_installation().writing() as tx:
+        record = find_record(tx, one_line(reference)) or abort(404)
+        count = held.decide(tx, record, request.form.getlist("held"), actor(), send=way == "send")
+    return done(say(f"desk.held_{way}" if count else "desk.held_none", count=count), ".board")
 
 
 @blueprint.get("/go/<reference>")
@@ -122,15 +134,15 @@ def log_report() -> ResponseReturnValue:
     form = LogForm(
         via=Via.PHONE, notified_at=installation.clock.now().astimezone(installation.town.zone)
     )
-    with installation.reading() as tx:
-        is_sent = form.is_submitted() and form.is_fit_to_send(tx)
-    if is_sent:
+    if form.is_submitted() and installation.read(form.is_fit_to_send):
         report = form.report(
             notified_at=form.notified_at.instant, already_told=tuple(form.already_told.data or ())
         )
         with form.refusals():
-            with installation.writing() as tx:
-                reference = report_release(tx, report, actor(), once_for(form, report)).reference
+            once = once_for(form, report)
+            reference = installation.write(
+                lambda tx: report_release(tx, report, actor(), once).reference
+            )
             return done(say("desk.logged", record=reference), "release.show", reference=reference)
     form.nonce.data = form.nonce.data or new_nonce()
     return form_page("pages/staff/log.html", form)

@@ -21,11 +21,14 @@ from workflows.common.addresses import AddressError, parse_phone
 blueprint = Blueprint("calls", __name__, url_prefix="/webhooks/twilio")
 
 
-def press_key(tx: Transaction, message_id: int, digits: str) -> str:
+def press_key(tx: Transaction, message_id: int, digits: str, to: str = "") -> str:
     """Returns what is spoken back. Only 1 acknowledges: voicemail answers, but presses nothing."""
-    message = tx.session.get(Message, message_id)
-    if not message or digits != "1":
+    if digits != "1":
         return _say(tx.installation, "wrong_key")
+    message = tx.find(Message, message_id)
+    # The call may be one that a restore has lost.
+    if not message or message.channel is not Channel.VOICE or to not in ("", message.address):
+        return _say(tx.installation, "unknown_call")
     apply_receipt(tx, Receipt(message.id, Status.DELIVERED, "pressed 1"))
     paged = message.cause == ALERT and actions.paged_in(tx, message.record_id, message.address)
     return actions.acknowledge(tx, paged, "call") if paged else _say(tx.installation, "thanks")
@@ -34,11 +37,12 @@ def press_key(tx: Transaction, message_id: int, digits: str) -> str:
 @blueprint.post("/key/<int:message_id>")
 @allow(Caller.PROVIDER)
 def key(message_id: int) -> Response:
-    digits = signed_form().get("Digits", "")
+    form = signed_form()
+    digits = form.get("Digits", "")
     installation, twiml = current_installation(), VoiceResponse()
     try:
         with installation.writing() as tx:
-            said = press_key(tx, message_id, digits)
+            said = press_key(tx, message_id, digits, form.get("To", ""))
     except STORAGE_ERRORS:
         log_fault()
         digits, said = "", _say(installation, "not_saved")

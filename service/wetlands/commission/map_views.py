@@ -8,6 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.outbox.models import Status
 from service.places.locating import place_of
 from service.releases.models import Release
 from service.toolkit.web import current_installation
@@ -54,6 +55,7 @@ def wetlands_near_release(release: Release) -> dict[str, Any]:
             "knew": desk in release.already_told,
             "told_at": min((each.told_at for each in messages if each.told_at), default=None),
             "is_on_its_way": any(each.is_live for each in messages),
+            "is_held": any(each.status is Status.HELD for each in messages),
             "was_tried": bool(messages),
             "is_unreachable": bool(directory.unreachable(tx, [desk])),
             "found": _near_release(tx, release),

@@ -92,6 +92,12 @@ def change(folder, script):
         database.executescript(script)
 
 
+def the_record(folder):
+    """All but what a restore changes: what waits to be sent, the numbering and the sessions."""
+    changed = "counters|messages|timers|pages|users|links|journal_\\w+|records|search_\\w+"
+    return [row for row in dump(folder) if not re.match(f'INSERT INTO "({changed})"', row)]
+
+
 def everything_in(folder):
     return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
@@ -156,7 +162,7 @@ def test_a_backup_taken_amid_reports_restores_them_and_staff_can_sign_in(town, t
     with zipfile.ZipFile(file) as archive:
         digest = hashlib.sha256(archive.read("heads.txt")).hexdigest()
     assert taken.stdout.split()[-1] == restored.stdout.split()[-1] == digest
-    assert re.search(r"Messages queued in the backup: \d+", restored.stdout)
+    assert re.search(r"Held: \d+ messages? and", restored.stdout)
     assert before <= set(query(new, "SELECT reference FROM records"))
     files = "SELECT * FROM attachments"
     assert query(new, files) == query(live, files) != []
@@ -164,14 +170,13 @@ def test_a_backup_taken_amid_reports_restores_them_and_staff_can_sign_in(town, t
         assert signs_in(server)
 
 
-def test_restore_gives_back_every_row_attachment_trigger_and_key(original, backup, tmp_path):
+def test_restore_gives_back_every_row_attachment_and_trigger(original, backup, tmp_path):
     restore(new := tmp_path / "srv" / "new", backup)
-    assert {path.name: path.stat().st_mode & 0o777 for path in new.iterdir()} == {
-        "spillwire.db": 0o600,
-        "secret.key": 0o600,
-    }
-    assert dump(new) == dump(original)
-    assert (new / "secret.key").read_text() == (original / "secret.key").read_text()
+    assert {path.stat().st_mode & 0o777 for path in new.iterdir()} == {0o600}
+    assert the_record(new) == the_record(original)
+    for table in ("journal_entries", "journal_payloads", "links"):
+        rows = f"SELECT * FROM {table}"
+        assert set(query(new, rows)) >= set(query(original, rows))
 
 
 def test_a_backup_neither_waits_for_a_writer_nor_sees_its_unfinished_work(used, tmp_path):
@@ -185,16 +190,6 @@ def test_a_backup_neither_waits_for_a_writer_nor_sees_its_unfinished_work(used, 
         ("Snow",),
         ("Committed",),
     }
-
-
-def test_messages_queued_at_the_backup_are_counted_and_then_sent(town, make_town, tmp_path):
-    town.worker_is_up = False
-    town.report()
-    take(tmp_path / "data", tmp_path / "backup.zip")
-    done = restore(tmp_path / "new", tmp_path / "backup.zip")
-    assert done.unsent_messages == len(town.rows("SELECT id FROM messages")) > 0
-    make_town(contacts={}, **at(tmp_path / "new"))
-    town.fire.expect_text("R-2027-0001")
 
 
 def test_memory_does_not_grow_with_the_database(town, tmp_path):
@@ -229,10 +224,10 @@ def test_a_backup_that_runs_out_of_room_leaves_the_earlier_one(used, backup, tmp
     def little_room():
         resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
-    before = everything_in(tmp_path)
+    before = backup.read_bytes()
     done = run(at(used), "backup", backup, check=False, preexec=little_room)
     assert done.returncode and re.fullmatch(r"spillwire: No backup was written .*\n", done.stderr)
-    assert everything_in(tmp_path) == before
+    assert backup.read_bytes() == before and set(tmp_path.iterdir()) == {used, backup}
 
 
 def test_an_altered_record_is_copied_but_displaces_no_earlier_backup(used, backup, tmp_path):
@@ -284,7 +279,7 @@ def test_data_is_overwritten_only_when_told_and_is_kept_aside(original, used, ba
         restore(used, backup)
     assert dump(used) == before
     assert dump(restore(used, backup, overwrite=True).aside) == before
-    assert dump(used) == dump(original)
+    assert the_record(used) == the_record(original)
 
 
 def test_restore_refuses_under_a_service_and_replaces_an_empty_one_once_it_stops(
@@ -296,7 +291,7 @@ def test_restore_refuses_under_a_service_and_replaces_an_empty_one_once_it_stops
         server.kill()
     assert (new / "spillwire.db-wal").exists()
     assert restore(new, backup).aside is None
-    assert dump(new) == dump(original)
+    assert the_record(new) == the_record(original)
 
 
 @pytest.mark.parametrize("database", ["whole", "gone", "garbage", "truncated"])
@@ -313,14 +308,14 @@ def test_what_a_crash_left_behind_cannot_spoil_a_restore(database, original, use
     with pytest.raises(Refusal, match="--overwrite"):
         restore(crashed, backup)
     assert any(restore(crashed, backup, overwrite=True).aside.glob("spillwire.db*"))
-    assert dump(crashed) == dump(original)
+    assert the_record(crashed) == the_record(original)
 
 
 def test_a_dropped_trigger_is_back_after_a_restore(original, used, tmp_path):
     change(used, "DROP TRIGGER releases_no_delete")
     take(used, tmp_path / "backup.zip")
     restore(tmp_path / "new", tmp_path / "backup.zip")
-    assert dump(tmp_path / "new") == dump(original)
+    assert the_record(tmp_path / "new") == the_record(original)
 
 
 @pytest.mark.parametrize("schema", sorted(SCHEMAS.glob("*.sql")), ids=lambda path: path.stem)
