@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import zipfile
+from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC
 from typing import IO, Any
@@ -14,8 +15,8 @@ from service.core.installation import Installation
 from service.core.journal.entries import JournalLine
 from service.core.journal.models import Attachment
 from service.desk.exports.record_contents import Dossier, ExportedFile, Part
-from service.desk.exports.redaction import Censor, Personal, has_link, unlinked
 from service.toolkit.photos.models import Photo
+from service.toolkit.redaction import Censor, has_link, unlinked
 from workflows.common.text import to_gsm
 
 _LONGEST_NAME = 80
@@ -137,11 +138,11 @@ def render_public_copy(installation: Installation, dossier: Dossier, staff: set[
     """`staff` are the accounts' addresses, which are public where they say who acted."""
     from service.toolkit.pdf.builder import render_pdf
 
-    personal = Personal(set(dossier.facts.personal.values))
+    personal = deepcopy(dossier.facts.personal)
     for part in dossier.parts:
         personal.learn_from([line.details for line in part.lines if line.kind != "note"])
     mark = installation.renderer.phrase("exports", "withheld")
-    censor, officials = Censor(personal, mark), staff - personal.values
+    censor, officials = Censor(personal, mark, hides_points=True), staff - personal.values
 
     def sentence(line: JournalLine) -> str:
         return censor.text(installation.renderer.told(censor.line(line)))

@@ -12,7 +12,6 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
-from service.desk.exports.redaction import Personal
 from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
 from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
@@ -20,10 +19,11 @@ from service.enforcement.complaints.lookup import COMPLAINT
 from service.enforcement.complaints.models import Complaint
 from service.enforcement.event_log.fields import described
 from service.enforcement.event_log.storage import ListedEvent, items_of
-from service.places.models import Place
+from service.places.models import Place, PlaceBasis
 from service.releases.duplicate_reports.groups import group_of
 from service.releases.lookup import releases_under
 from service.releases.models import Release
+from service.toolkit.redaction import Personal
 from service.town.facilities.models import Facility
 from service.wetlands.permits import lookup as permits
 from service.wetlands.permits.models import PermitFile
@@ -79,6 +79,7 @@ def _case(tx: Transaction, record: Record) -> ExportFacts:
     personal = facts_of(tx, file.source).personal if file.source else Personal()
     for complaint in tx.session.scalars(sa.select(Complaint).filter_by(case_id=file.id)):
         personal.add(complaint.name, complaint.phone, complaint.email)
+        personal.homes |= _under_pin(tx, complaint.id)
     for party in filter(None, (file.violator, file.owner)):
         personal.add(party.phone, party.email)
     context = {"file": file, "standing": standing_of(tx, file), "events": _events(tx, file)}
@@ -103,7 +104,8 @@ def _events(
 
 
 def _complaint(tx: Transaction, record: Record) -> ExportFacts:
-    complaint, personal = tx.session.get_one(Complaint, record.id), Personal()
+    complaint = tx.session.get_one(Complaint, record.id)
+    personal = Personal(homes=_under_pin(tx, record.id))
     personal.add(complaint.name, complaint.phone, complaint.email)
     return ExportFacts(personal=personal)
 
@@ -113,11 +115,18 @@ def _reporters(tx: Transaction, releases: list[Release]) -> Personal:
     for release in dict.fromkeys(releases):
         personal.add(release.reporter_name, release.reporter_phone, release.reporter_email)
         personal.add(release.sender, *(each.address for each in release.correspondents))
+        personal.homes |= _under_pin(tx, release.id)
         # The person responsible is named in public. Any other signer may be the reporter.
         personal.add(*({each.signed_by for each in release.confirmations} - {release.party_name}))
         for line in entries.read(tx, release.id):
             personal.learn_from(line.details)
     return personal
+
+
+def _under_pin(tx: Transaction, record_id: int) -> set[str]:
+    """An address that only the pin gave is where the phone was, and people report from home."""
+    place = tx.session.get(Place, record_id)
+    return {place.address} if place and place.basis is PlaceBasis.NEAREST else set()
 
 
 _KINDS: dict[str, Callable[[Transaction, Record], ExportFacts]] = {

@@ -17,10 +17,12 @@ from service.toolkit.web.forms import Form, LineInput, done, form_page
 from service.wetlands.commission import meetings
 from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.lookup import permit_or_404, require_wetlands
+from service.wetlands.permits.published import as_published
 from workflows.wetlands.status import FilingStatus
 
 blueprint = Blueprint("meetings", __name__)
 blueprint.before_request(require_wetlands)
+blueprint.add_app_template_global(as_published)
 
 _STAFF = "/staff/wetlands/meetings"
 #: How far back the lists go. An older agenda keeps its address.

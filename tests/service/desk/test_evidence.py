@@ -15,8 +15,9 @@ from pypdf import PdfReader
 from service.core.journal import entries
 from service.core.journal.attachments import attach
 from service.core.journal.records import find_record
-from service.desk.exports.redaction import Censor, Personal
+from service.toolkit.redaction import Censor, Personal
 from service.toolkit.web.access import Role
+from tests.support.links import tokens_sent
 from tests.support.town import DIESEL, assert_says, link_in, on_both_databases
 
 PAGE = "/staff/releases/R-2027-0001"
@@ -70,7 +71,7 @@ def test_a_stranger_can_read_and_check_the_evidence_pack(town, tmp_path):
     assert (sums.returncode, sums.stdout.count(b": OK")) == (0, 6)
     assert "R-2027-0001 verifies" in check_as_the_note_says(pack).stdout
     everything = text.replace(" ", "") + (pack / "journal.json").read_text()
-    tokens = [token for (token,) in town.rows("SELECT token FROM links")]
+    tokens = tokens_sent(town)
     assert tokens and not [token for token in tokens if token in everything]
 
     staff.post_again()

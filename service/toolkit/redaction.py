@@ -1,6 +1,6 @@
-"""Keeping private links out of anything that leaves, and personal details out of a public copy.
+"""Keeping private links out of anything that leaves, and personal details out of what is public.
 
-A public copy never prints a field that is personal by nature. This is the second line of defense,
+What is public never prints a field that is personal by nature. This is the second line of defense,
 for details that were typed into other text.
 """
 
@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from service.core.journal.entries import JournalLine
+from workflows.triage.coordinates import without_locations
 
 _LINK = re.compile(r"/\w{1,20}/[a-z2-7]{20}(?![a-z0-9])|/[pr]/\w{20}", re.IGNORECASE)
 #: In a journal entry's details, at any depth.
@@ -24,6 +25,7 @@ _INTRODUCTION = re.compile(
     r"(?i:\bmy name(?: is|['’]s)|\bname:)\s+(\w[\w'’-]*(?: [A-ZÀ-Þ][\w'’-]*){0,2})"
     r"|(?i:\bthis is|\bi am|\bi['’]m)\s+([A-ZÀ-Þ][a-zß-ÿ'’]\w*(?: [A-ZÀ-Þ][\w'’-]+){1,2})"
 )
+_NUMBERED = re.compile(r"\bbox (\d+)|(?<![\w-])(\d[\w-]*) +(\w+)")
 _ANY_PHONE = (
     r"(?<!\d)(?:\+?1[ .-]?)?\(?[2-9]\d\d[ ).,/_-]{0,3}[2-9]\d\d[ .,/_-]{0,3}\d{4}(?!\d)"
     r"|(?<![\w.-])[2-9]\d\d[.-]\d{4}(?!\d)|\+\d(?:[ ().-]{0,2}\d){7,14}"
@@ -45,6 +47,8 @@ class Personal:
     """Names, numbers and addresses that are known to be a private person's."""
 
     values: set[str] = field(default_factory=set)
+    #: Street addresses, of which the house's number is withheld and the street is not.
+    homes: set[str] = field(default_factory=set)
 
     def add(self, *values: str) -> None:
         self.values.update(filter(None, values))
@@ -63,15 +67,19 @@ class Personal:
 
 
 class Censor:
-    def __init__(self, personal: Personal, mark: str) -> None:
-        self._mark = mark
+    def __init__(self, personal: Personal, mark: str, *, hides_points: bool = False) -> None:
+        """`hides_points` withholds coordinates and web links, which is how a pin is shared."""
+        self._mark, self._hides_points = mark, hides_points
         known = {pattern for value in personal.values for pattern in _patterns(_folded(value))}
+        known.update(pattern for home in personal.homes for pattern in _house_numbers(home))
         patterns = (re.escape(mark), _ANY_EMAIL, _ANY_PHONE, *sorted(known, key=len, reverse=True))
         self._patterns = [re.compile(pattern) for pattern in patterns]
         self._repeats = re.compile(rf"{re.escape(mark)}(?:[ .'’-]{{0,2}}{re.escape(mark)})+")
 
     def text(self, typed: str) -> str:
         typed = unlinked(typed)
+        if self._hides_points:
+            typed = self._without_points(typed)
         pieces = list(map(_folded, typed))
         folded = "".join(pieces)
         origins = [at for at, piece in enumerate(pieces) for _ in piece] + [len(typed)]
@@ -81,6 +89,13 @@ class Censor:
                 kept += [typed[end : origins[start]], self._mark]
             end = max(end, origins[stop])
         return self._repeats.sub(self._mark, "".join(kept) + typed[end:])
+
+    def _without_points(self, typed: str) -> str:
+        def mark_if_blanked(gap: re.Match[str]) -> str:
+            was = typed[gap.start() : gap.end()]
+            return was if was == gap[0] else self._mark + was[len(was.rstrip()) :]
+
+        return re.sub(", +", mark_if_blanked, without_locations(typed))
 
     def line(self, line: JournalLine) -> JournalLine:
         """Before it is worded, since the wording may cut a name or a number short."""
@@ -103,6 +118,16 @@ class Censor:
             return self._mark
         # A single word may be a key that the wording looks up. The whole sentence is censored too.
         return self.text(value) if isinstance(value, str) and " " in value else value
+
+
+def is_at(home: str, words: str) -> bool:
+    return any(re.search(pattern, _folded(words)) for pattern in _house_numbers(home))
+
+
+def _house_numbers(address: str) -> Iterator[str]:
+    """Each is known by the word beside it, since "Street" may be written "St"."""
+    for box, number, street in _NUMBERED.findall(_folded(address)):
+        yield rf"(?<=box ){box}(?!\w)" if box else rf"(?<!\w){number}(?=\W{{1,3}}{street}\b)"
 
 
 def _patterns(value: str) -> Iterator[str]:
