@@ -28,6 +28,8 @@ class Case:
     log: Log
     #: The property's owner is known, and is someone other than the violator.
     has_other_owner: bool = False
+    #: The same for all the cases that were opened from one wetlands filing.
+    filing_id: int | None = None
     given: Given = field(default_factory=dict)
 
     def until(self, day: date) -> Self:

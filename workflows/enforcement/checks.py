@@ -92,7 +92,8 @@ def _check_powers(rules: EnforcementRules, event: Event) -> None:
 
 
 def _check_days(case: Case, others: Sequence[Case], event: events.Charge) -> None:
-    asked = {fines.identity(case, each) for each in fines.counts_of(case, event, event.days or ())}
+    counts = fines.counts_of(case, event, event.days or ())
+    asked = {fines.identity(case, each) for each in counts}
     for charge in fines.charges_against([case, *others]):
         # A later charge that names no days will simply have fewer.
         is_settled = charge.entry.event.days is not None or charge.entry.on <= event.on
@@ -101,10 +102,19 @@ def _check_days(case: Case, others: Sequence[Case], event: events.Charge) -> Non
             day, provision = twice[0]
             under = f" under “{provision.cited}”" if provision else ""
             rule = " for one provision" if provision else ""
+            is_bare = provision and provision.of == "permit" and not provision.parts[0]
+            advice = " If this is another permit's, name that permit." if is_bare else ""
             raise Impossible(
                 "days",
                 f"{day} was charged{under} on {charge.entry.on}, in {charge.case.reference}. "
-                f"No day is fined twice{rule}.",
+                f"No day is fined twice{rule}.{advice}",
+            )
+        for day, ours, theirs in fines.lookalikes(case, counts, charge):
+            raise Impossible(
+                "provisions",
+                f"“{ours.cited}” may be “{theirs.cited}”, under which {day} was charged in "
+                f"{charge.case.reference}. No day is fined twice for one provision. If they are "
+                f"of two {ours.of}s, each charge must name its own, in a case of its own.",
             )
 
 
@@ -152,6 +162,10 @@ def _check_signing(before: CaseStatus, event: Event) -> None:
         raise Impossible("on", "The case is closed. Reopen it first.")
     if isinstance(event, events.AccessSuspended) and before.suspension:
         raise Impossible("on", f"Access has been suspended since {before.suspension.on}.")
+    for each in event.cited if isinstance(event, events.Charge) else ():
+        if each.of == "permit" and not each.parts[0]:
+            message = f"Say which permit “{each.cited}” is of, as in “Permit 27-14, condition 4”."
+            raise Impossible("provisions", message)
     if isinstance(event, events.TicketIssued | events.FineImposed):
         if before.excuse:
             raise Impossible("days", "It was found to be no violation. Void that finding first.")

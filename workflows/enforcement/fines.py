@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import takewhile
 
 from workflows.common.calendar import TOWN, BusinessCalendar, dated_duty, earliest, period_ends
 from workflows.common.event_log import Flag, Log, LoggedEvent
@@ -123,6 +124,22 @@ def identity(case: Case, count: Count) -> tuple[date, object]:
     return day, provision.key if provision else case.violation
 
 
+def lookalikes(
+    case: Case, counts: Sequence[Count], charge: DailyFine
+) -> Iterator[tuple[date, Provision, Provision]]:
+    """Days on which the charge has what may be the same provision, cited in other words.
+
+    This is a guess, so it refuses or flags. Only `identity` moves a sum.
+    """
+    filings = case.filing_id, charge.case.filing_id
+    same_filing = filings[0] == filings[1] if all(filings) else None
+    for theirs, offenses in charge.by_provision.items():
+        days = {each.day for each in offenses}
+        for ours in dict.fromkeys(cited for day, cited in counts if cited and day in days):
+            if ours.key != theirs.key and ours.may_be(theirs, same_filing=same_filing):
+                yield min(d for d, cited in counts if cited == ours and d in days), ours, theirs
+
+
 def charges_against(cases: Sequence[Case]) -> list[DailyFine]:
     """All of one person's."""
     dated = [(entry, case) for case in cases for entry in case.log.all(events.Charge)]
@@ -202,6 +219,16 @@ def response_duty(ticket: DailyFine, paid_on: date | None, calendar: BusinessCal
         met_on=earliest(paid_on, ticket.log.first_on(events.HearingRequested)),
         waived_on=ticket.log.first_on(events.HearingDecided),
     )
+
+
+def lookalike_flags(charge: DailyFine, history: Sequence[DailyFine]) -> Iterator[Flag]:
+    """For what no check could refuse, such as the charges of two parties who were merged."""
+    if charge.is_dismissed or not charge.case.rules.fines:
+        return
+    for earlier in takewhile(lambda each: each is not charge, history):
+        for day, ours, theirs in lookalikes(charge.case, charge.counts, earlier):
+            cited = {"ours": ours.cited, "theirs": theirs.cited, "case": earlier.case.reference}
+            yield Flag("may_be_charged_twice", charge.entry.number, {"day": day, **cited})
 
 
 def charge_flags(charge: DailyFine) -> Iterator[Flag]:

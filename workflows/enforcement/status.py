@@ -14,8 +14,8 @@ from workflows.enforcement.case import Case
 from workflows.enforcement.rules import Violation
 
 _START_CLOCKS: tuple[type[Event], ...] = (
-    *(events.ViolationObserved, events.SewerOverflow, events.OrderIssued),
-    *(events.TicketIssued, events.TownWorkCompleted, events.CostNoticeReceived),
+    *(events.ViolationObserved, events.OrderIssued, events.TicketIssued),
+    *(events.TownWorkCompleted, events.CostNoticeReceived),
 )
 
 
@@ -91,8 +91,10 @@ class CaseStatus:
 
     @cached_property
     def duties(self) -> list[Duty]:
+        """An overflow's reports are owed to EPA and the state, so the Town cannot waive them."""
         closed_on = self.closing.on if self.closing else None
-        return waived_from(closed_on, self._duties(), self.calendar)
+        reports = stormwater_permit.overflow_duties(self.case, self.calendar)
+        return [*reports, *waived_from(closed_on, self._duties(), self.calendar)]
 
     def _duties(self) -> Iterator[Duty]:
         case, calendar = self.case, self.calendar
@@ -101,7 +103,7 @@ class CaseStatus:
         for ticket in self.tickets:
             paid_on = self.account.paid_on.get(ticket.entry.number)
             yield fines.response_duty(ticket, paid_on, calendar)
-        yield from stormwater_permit.permit_duties(case, calendar)
+        yield from stormwater_permit.removal_duties(case, calendar)
         for order in self.orders:
             yield from orders.order_duties(case, order, calendar)
         for count, bill in enumerate(self.bills, 1):
@@ -129,6 +131,7 @@ class CaseStatus:
                 yield Flag("order_not_served", order.entry.number)
         for charge in self.charges:
             yield from fines.charge_flags(charge)
+            yield from fines.lookalike_flags(charge, self.history)
             if self.excuse and not charge.is_dismissed:
                 yield Flag("charged_though_excused", charge.entry.number)
         for bill in self.bills:

@@ -30,19 +30,23 @@ def grouped_steps(standing: CaseStatus) -> dict[str, list[type[Event]]]:
 
 def next_steps(standing: CaseStatus) -> list[Step]:
     """The most pressing first, and each type of event once."""
-    if standing.closing:
-        return [*_money(standing), Step(events.CaseReopened)]
     allowed = events_open_to(standing.case.violation, standing.case.rules)
-    sources = (_emergencies, _costs, _orders, _tickets, _fines, _money, _findings)
+    if standing.closing:
+        reports = first_of_each(_reports(standing), allowed)
+        return [*reports, *_money(standing), Step(events.CaseReopened)]
+    sources = (_reports, _suspension, _costs, _orders, _tickets, _fines, _money, _findings)
     steps = (step for source in sources for step in source(standing))
     return first_of_each(steps, allowed) or [Step(events.CaseClosed)]
 
 
-def _emergencies(standing: CaseStatus) -> Iterator[Step]:
+def _reports(standing: CaseStatus) -> Iterator[Step]:
     for duty in standing.duties:
         if duty.kind in _REPORTS and not (duty.met_at or duty.waived_at):
             given: dict[str, object] = {"overflow": duty.occurrence, "how": _REPORTS[duty.kind]}
             yield Step(events.OverflowReported, given)
+
+
+def _suspension(standing: CaseStatus) -> Iterator[Step]:
     if standing.suspension:
         since = standing.log.since(standing.suspension.on)
         if not since.first(events.SuspensionViolated):

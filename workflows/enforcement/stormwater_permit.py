@@ -15,7 +15,7 @@ OVERFLOW_ORAL_NOTICE = "overflow_oral_notice"
 OVERFLOW_WRITTEN_NOTICE = "overflow_written_notice"
 
 
-def permit_duties(case: Case, calendar: BusinessCalendar) -> Iterator[Duty]:
+def removal_duties(case: Case, calendar: BusinessCalendar) -> Iterator[Duty]:
     if not (rule := case.rules.stormwater_permit):
         return
     found_on = case.log.first_on(events.ViolationObserved)
@@ -29,6 +29,11 @@ def permit_duties(case: Case, calendar: BusinessCalendar) -> Iterator[Duty]:
             basis={"from": found_on, "days": rule.remove_within_days},
             met_on=ended_on(case),
         )
+
+
+def overflow_duties(case: Case, calendar: BusinessCalendar) -> Iterator[Duty]:
+    if not (rule := case.rules.stormwater_permit):
+        return
     for overflow in case.log.all(events.SewerOverflow):
         reports = [each.event for each in case.log.about(overflow).all(events.OverflowReported)]
         written = dated_duty(

@@ -58,6 +58,7 @@ def facts_of(tx: Transaction, files: Sequence[CaseFile]) -> dict[int, Case]:
             rules=file.rules,
             log=logs[file.id],
             has_other_owner=file.owner_id not in (None, file.violator_id),
+            filing_id=file.filing_id,
             given=given[file.id],
         )
         for file in files

@@ -36,13 +36,18 @@ class CaseFile(EventFile):
     #: Kept by `sync_deadlines`, so that lists need not work every case out.
     closed_on: Mapped[date | None]
 
-    source: Mapped[Record | None] = relationship(foreign_keys=[source_id])
+    source: Mapped[Record | None] = relationship(foreign_keys=[source_id], lazy="joined")
     violator: Mapped[Party | None] = relationship(foreign_keys=[violator_id], lazy="joined")
     owner: Mapped[Party | None] = relationship(foreign_keys=[owner_id], lazy="joined")
 
     @property
     def rules(self) -> EnforcementRules:
         return msgspec.convert(self.stored_rules, EnforcementRules)
+
+    @property
+    def filing_id(self) -> int | None:
+        """The wetlands filing that it was opened from."""
+        return self.source_id if self.source and self.source.kind == "permit" else None
 
     @property
     def citation(self) -> str:

@@ -94,8 +94,7 @@ def _from_cases(
         if not (overflows := standing.log.all(events.SewerOverflow)):
             continue
         covered.add(spill := group_of.get(file.id) or file.source_id or file.id)
-        # Not the standing's own duties: closing a case waives them, and makes no report.
-        duties = list(stormwater_permit.permit_duties(standing.case, standing.calendar))
+        duties = list(stormwater_permit.overflow_duties(standing.case, standing.calendar))
         that_day: Counter[object] = Counter()
         for entry in (each for each in overflows if is_within(each.on, period)):
             that_day[entry.on] += 1
