@@ -1,4 +1,4 @@
-"""The state and federal calls that may also be required, and the record that they were made."""
+"""What a release's materials call for: state and federal calls, and the guides for Fire."""
 
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -9,8 +9,18 @@ from service.core.installation import Transaction
 from service.core.obligations.ledger import calendar_of
 from service.materials.reading import materials_named
 from service.releases.models import AgencyCall, Release
+from workflows.common.text import shorten
 from workflows.releases.agency_calls import Advice, advise, with_earlier
 from workflows.town.profile import Agency
+
+#: Guides of the Emergency Response Guidebook. Gases reach people before a liquid does.
+_GASES = frozenset((*range(115, 127), 173, 174))
+_TOXIC_GASES = frozenset((117, 119, 123, 124, 125, 173))
+_EXPLOSIVES = frozenset(range(112, 115))
+#: Toxic, corrosive, water-reactive or radioactive.
+_POISONS = frozenset((131, *range(135, 140), *range(151, 158), *range(161, 167)))
+_GRAVEST_FIRST = (_TOXIC_GASES | _EXPLOSIVES, _GASES, _POISONS)
+_LONGEST_NAME = 30
 
 
 @dataclass(frozen=True)
@@ -59,7 +69,28 @@ def calls_for(tx: Transaction, release: Release) -> list[Call]:
     return calls
 
 
+def gravest_materials_first(tx: Transaction, release: Release) -> list[str]:
+    """Equals stay in the order in which they were named."""
+    return sorted(
+        release.materials, key=lambda name: [_guide(tx, name) not in its for its in _GRAVEST_FIRST]
+    )
+
+
+def has_gas(tx: Transaction, release: Release) -> bool:
+    return any(_guide(tx, name) in _GASES for name in release.materials)
+
+
 def guide_for(tx: Transaction, release: Release) -> str:
-    """The Emergency Response Guidebook's guide for the first material that has one."""
-    guides = (each.guide for each in materials_named(tx, release.materials) if each.guide)
-    return str(next(guides, ""))
+    """As "124 (chlorine); 128 (diesel)", or "128" where that guide is every material's."""
+    names: dict[int | None, str] = {}
+    for name in gravest_materials_first(tx, release):
+        names.setdefault(_guide(tx, name), name)
+    return "; ".join(
+        f"{guide} ({shorten(name, _LONGEST_NAME)})" if len(names) > 1 else str(guide)
+        for guide, name in names.items()
+        if guide
+    )
+
+
+def _guide(tx: Transaction, name: str) -> int | None:
+    return next((each.guide for each in materials_named(tx, [name])), None)

@@ -18,15 +18,13 @@ from service.core.journal.records import town_record
 from service.core.obligations import timers
 from service.core.outbox.quotas import Quota
 from service.materials.reading import reader
-from service.releases.agency_calls import guide_for
+from service.releases.agency_calls import has_gas
 from service.releases.models import Release
 from workflows.triage import HazardClass
 
 SUMMARY = "summary"
 SUMMARY_DUE = "summary_due"
 WINDOW = timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
-#: The Emergency Response Guidebook's guides for gases, which reach people before a liquid does.
-_GAS_GUIDES = frozenset(map(str, range(115, 127)))
 FLOOD = Quota(WINDOW, limits.FLOOD_OVERALL, limits.FLOOD_PER_SENDER)
 
 
@@ -63,7 +61,7 @@ def gravest_first(tx: Transaction, held: Sequence[Release]) -> list[Release]:
         return (
             read(release.description).is_danger,
             release.hazard_class is HazardClass.HAZARDOUS,
-            guide_for(tx, release)[:3] in _GAS_GUIDES,
+            has_gas(tx, release),
             bool(release.reached_water),
             release.gallons or 0,
             -reports_of[*release.materials, release.location],
