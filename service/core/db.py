@@ -87,7 +87,8 @@ class Database:
         self.engine = _postgresql(settings) if settings.database_url else _sqlite(settings)
         self.is_sqlite = self.engine.dialect.name == "sqlite"
         self._queue = writer_lock.Queue(can_pass=not self.is_sqlite)
-        self._probe: Future[bool] | None = None
+        self._probe: Future[bool] = Future()
+        self._probe_lost_at = 0.0
         self._refusing_until = 0.0
 
     @contextmanager
@@ -146,8 +147,9 @@ class Database:
     def can_write(self) -> bool:
         """Whether a report could be saved now. Answers in time even if the database never does."""
         probe = self._probe
-        if not probe or probe.done():
+        if probe.done() or time.monotonic() >= self._probe_lost_at:
             probe = self._probe = Future()
+            self._probe_lost_at = time.monotonic() + PROBE_SECONDS
             threading.Thread(target=self._try_writing, args=(probe,), daemon=True).start()
         try:
             return probe.result(PROBE_SECONDS) and time.monotonic() >= self._refusing_until

@@ -27,7 +27,13 @@ MIGRATION = "a migration"
 
 _KEY = 290_9
 _LOCK_NOT_AVAILABLE = "55P03"
-_PLUMBING = ("contextlib", __name__, "service.core.db", "service.core.installation")
+_PLUMBING = {
+    "contextlib",
+    __name__,
+    "service.core.db",
+    "service.core.installation",
+    "service.toolkit.web.server",
+}
 
 # A short wait, asked for again and again: a waiter that freezes soon drops out of the queue.
 _TAKE = sa.text(f"""
@@ -46,7 +52,7 @@ _END_STALLED = sa.text(f"""
         AND CASE WHEN application_name = '{MIGRATION}'
             THEN wait_event_type = 'Client'
                 AND state_change < now() - interval '{ABANDONED_SECONDS} s'
-            ELSE state_change < now() - interval '{STALLED_SECONDS} s'
+            ELSE state_change < now() - make_interval(secs => :stalled)
                 OR xact_start < now() - make_interval(secs => :longest)
         END
 """)
@@ -58,20 +64,22 @@ def take(connection: sa.Connection, name: str, give_up_at: float, *, urgent: boo
         _take_file(connection, give_up_at - time.monotonic())
         return
     while True:
+        # Judged before the try, so that a process that was frozen in its wait has one more.
+        is_last = time.monotonic() >= give_up_at
         try:
             connection.execute(_TAKE, {"name": name})
             return
         except sa.exc.OperationalError as error:
-            if getattr(error.orig, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
+            if is_last or getattr(error.orig, "sqlstate", None) != _LOCK_NOT_AVAILABLE:
                 raise
         connection.rollback()
         longest = OVERSTAYED_SECONDS if urgent else ABANDONED_SECONDS
-        ended = connection.scalars(_END_STALLED, {"longest": longest}).all()
+        ended = list(
+            connection.scalars(_END_STALLED, {"stalled": STALLED_SECONDS, "longest": longest})
+        )
         connection.rollback()
         for holder in ended:
             log.warning("Ended the transaction of %s, which kept %s waiting.", holder, name)
-        if not ended and time.monotonic() >= give_up_at:
-            raise sa.exc.TimeoutError("The database is busy.")
 
 
 def _take_file(connection: sa.Connection, seconds: float) -> None:

@@ -29,6 +29,7 @@ class Parts:
     def serve(self, installation):
         # The last borrower may have read its own database again since it gave these back.
         self.database.engine.dispose()
+        self.database._refusing_until = self.database._probe_lost_at = 0
         self.file = str(installation.settings.data_dir / "spillwire.db")
         installation.database, installation.renderer = self.database, self.renderer
         migrations.migrate(self.database, installation.town)

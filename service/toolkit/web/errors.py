@@ -19,8 +19,8 @@ from service.toolkit.web.schemas import API_PREFIX
 log = logging.getLogger(__name__)
 
 #: A full disk, a lost connection or a lock that was never released.
-STORAGE_ERRORS = (sa.exc.DBAPIError, sa.exc.TimeoutError)
-_REFERENCE = re.compile(r"[A-Za-z]{1,3}-[0-9]{4}-[0-9]{1,7}")
+STORAGE_ERRORS = (sa.exc.DBAPIError, sa.exc.PendingRollbackError, sa.exc.TimeoutError)
+_REFERENCE = re.compile(r"[A-Za-z]{1,3}-[0-9]{4}-[0-9]{1,8}")
 
 
 def install(app: Flask) -> None:

@@ -4,6 +4,7 @@ Waitress stores a whole body before the application sees any of it, and answers 
 large in words of its own, by hanging up on a browser that is still sending.
 """
 
+import time
 from collections.abc import Iterable
 from typing import Any, cast
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -15,6 +16,8 @@ from waitress.task import ThreadedTaskDispatcher
 from waitress.utilities import BadRequest, RequestEntityTooLarge
 
 from service import limits
+from service.core.patience import Patience
+from service.core.writer_lock import OVERSTAYED_SECONDS
 from service.toolkit.web.large_requests import Remnant, Spool
 
 
@@ -50,25 +53,38 @@ class _Lanes:
     """A large form's files are read into memory, so such forms take turns.
 
     They queue for a thread of their own: waiting on the usual ones would leave none for a report.
+    The health check has its own too, so that it answers while the rest wait for the database.
     """
 
     def __init__(self) -> None:
-        self._usual, self._large = ThreadedTaskDispatcher(), ThreadedTaskDispatcher()
+        self._usual, self._large, self._health = (ThreadedTaskDispatcher() for _ in range(3))
         self._usual.set_thread_count(8)
         self._large.set_thread_count(1)
+        self._health.set_thread_count(4)
 
     def add_task(self, connection: Any) -> None:
-        size = len(connection.requests[0].body_rcv or "")
-        is_large = limits.PHOTO_BYTES < size <= limits.UPLOAD_BYTES
-        (self._large if is_large else self._usual).add_task(connection)
+        request, connection.queued_at = connection.requests[0], time.monotonic()
+        if limits.PHOTO_BYTES < len(request.body_rcv or "") <= limits.UPLOAD_BYTES:
+            self._large.add_task(connection)
+        elif not request.error and request.path.endswith("/healthz"):
+            self._health.add_task(connection)
+        else:
+            self._usual.add_task(connection)
 
     def shutdown(self) -> None:
-        self._usual.shutdown()
-        self._large.shutdown()
+        for lane in (self._usual, self._large, self._health):
+            lane.shutdown()
 
 
 class _Connection(HTTPChannel):
     parser_class = _Parser
+    queued_at: float
+
+    def service(self) -> None:
+        """Twilio's clock has been running while the request waited for a thread."""
+        left = limits.LOCK_WAIT_SECONDS - (time.monotonic() - self.queued_at)
+        with Patience(max(left, OVERSTAYED_SECONDS)).shared():
+            super().service()
 
 
 def create_server(app: WSGIApplication, host: str, port: int) -> Any:
