@@ -3,6 +3,7 @@
 from flask import url_for
 
 from service.core.installation import Transaction
+from service.core.journal.idempotency import Once
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.places.locating import Place, place_of
@@ -14,6 +15,7 @@ from service.releases.reporter_messages import receipt_context
 from service.releases.schemas import ReleaseWithNoticesSchema, ReportSchema, StatementSchema
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
+from service.toolkit.web.forms import new_nonce
 from service.toolkit.web.schemas import (
     API_PREFIX,
     LOCATION,
@@ -43,10 +45,12 @@ _MILESTONES = ("no_release_at", "contained_at", "cleaned_up_at", "closed_at", "d
 @blueprint.response(201, ReleaseWithNoticesSchema, headers=LOCATION)
 def create_release(report: Report, headers: Json) -> tuple[Json, int, dict[str, str]]:
     """Report a release"""
-    with current_installation().writing() as tx:
-        release = report_release(tx, report, actor(), once_for(headers))
-        answer = _in_full(tx, release)
-    return answer, 201, {"Location": url_for(".get_release", reference=release.reference)}
+    # Without the caller's key it has one of its own, since a lost connection repeats the write.
+    once = once_for(headers) or Once.of("api", new_nonce())
+    answer = current_installation().write(
+        lambda tx: _in_full(tx, report_release(tx, report, actor(), once))
+    )
+    return answer, 201, {"Location": url_for(".get_release", reference=answer["reference"])}
 
 
 @blueprint.get("/<reference>")

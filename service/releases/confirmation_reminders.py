@@ -49,7 +49,7 @@ def _reminders_of(tx: Transaction, release_id: int) -> list[Reminder]:
             REMINDER,
             lambda after: _next_reminder(tx, release, owed, after),
             lambda: _remind(tx, release, owed),
-            may_start=bool(chased(release)),
+            may_start=bool(chased(release) or number_to_call(release)),
         ),
     ]
 
@@ -71,6 +71,17 @@ def tell_of_new_date(tx: Transaction, release: Release) -> None:
 
 
 def chased(release: Release) -> list[Correspondent]:
+    return [row for row in _owing(release) if row.address != release.call_only]
+
+
+def number_to_call(release: Release) -> str:
+    """Of someone who owes the confirmation, and has not agreed to texts."""
+    is_theirs = release.someone_responsible and not release.party_name
+    is_named = any(row.address == release.call_only for row in _owing(release))
+    return release.call_only if is_theirs or is_named else ""
+
+
+def _owing(release: Release) -> list[Correspondent]:
     """The party that staff named, or else the reporter. Never a bystander."""
     if not release.someone_responsible:
         return []
@@ -144,6 +155,7 @@ def hand_over(tx: Transaction, release: Release) -> None:
 
 def _tell_desk(tx: Transaction, release: Release, name: str, owed: Obligation) -> None:
     context = {"release": release, "confirmation": owed, "reminding": bool(remindable(tx, release))}
+    context["to_call"] = number_to_call(release)
     routes = directory.letter_routes(tx, [tx.town.desk])
     queue.send_letter(tx, release.id, name, routes, context, round=str(owed.due_on))
 

@@ -112,6 +112,16 @@ class ReportFields(Form):
         return Report(**(defaults | self.entered | more))
 
 
+class PublicReportFields(ReportFields):
+    wants_texts = wtforms.BooleanField()
+
+
+class TextsForm(Form):
+    """A private page's offer of the texts that were not ticked at first."""
+
+    wants_texts = wtforms.BooleanField()
+
+
 class DetailsForm(Form):
     text = ParagraphsInput()
     location = LineInput()
@@ -127,6 +137,7 @@ class DetailsForm(Form):
 
 class CallBackForm(Form):
     reporter_phone = PhoneInput()
+    wants_texts = wtforms.BooleanField()
     reporter_email = EmailInput()
 
 

@@ -39,6 +39,8 @@ class Report:
     facility_type: FacilityType | None = None
     reporter_name: str = ""
     reporter_phone: str = ""
+    #: None where no box was offered.
+    wants_texts: bool | None = None
     reporter_email: str = ""
     reporter_responsible: bool | None = None
     notified_at: datetime | None = None

@@ -43,6 +43,8 @@ class Release(Model):
     facility_type: Mapped[FacilityType | None]
     reporter_name: Mapped[str]
     reporter_phone: Mapped[str]
+    #: Their answer to the form's box. Null where none was offered.
+    wants_texts: Mapped[bool | None]
     reporter_email: Mapped[str]
     #: Null where they have not said. They are then chased, in words that allow for a bystander.
     reporter_responsible: Mapped[bool | None]
@@ -110,6 +112,11 @@ class Release(Model):
     def lacks_its_day(self) -> bool:
         """Its confirmation is counted from a day that nobody has given."""
         return not self.released_on and self.terms.confirmation.is_from_release
+
+    @property
+    def call_only(self) -> str:
+        """The reporter's number, if it was given for calling back and must not be texted."""
+        return self.reporter_phone if self.wants_texts is False else ""
 
     @property
     def someone_responsible(self) -> bool:

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from service import limits
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
+from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.core.outbox import queue
 from service.core.outbox.blocked_addresses import has_stopped
@@ -20,6 +21,7 @@ from service.core.outbox.models import Audience, Message, Rank
 from service.core.outbox.queue import Draft, Route
 from service.core.outbox.quotas import Quota
 from service.core.providers.sending import Channel
+from service.releases import texting_consent
 from service.releases.agency_calls import calls_for
 from service.releases.delivery_status import delivery_statuses
 from service.releases.lookup import live_among
@@ -27,6 +29,19 @@ from service.releases.models import Correspondent, Release
 from workflows.common.addresses import is_textable
 from workflows.common.obligations import State
 from workflows.releases.duties import CONFIRMATION
+
+#: About one network address's reports, and as many again about its complaints.
+TYPED_MESSAGES_PER_NETWORK_PER_DAY = 30
+
+
+def has_had_its_share(tx: Transaction, their_records: sa.Select[int]) -> bool:
+    """One visitor must not use up the day's messages, which everyone's receipts need."""
+    today = sa.select(sa.func.count()).where(
+        Message.audience == Audience.TYPED,
+        Message.created_at > tx.now - timedelta(days=1),
+        Message.record_id.in_(their_records),
+    )
+    return tx.session.execute(today).scalar_one() >= TYPED_MESSAGES_PER_NETWORK_PER_DAY
 
 
 def may_write(tx: Transaction, address: str) -> bool:
@@ -112,7 +127,7 @@ def receipt_context(
 def send_receipts(
     tx: Transaction, release: Release, obligations: list[Obligation], to: list[Correspondent]
 ) -> None:
-    if not to:
+    if not (to := [row for row in to if row.address != release.call_only]):
         return
     reached = write(tx, release, "receipt", to, **receipt_context(tx, release, obligations))
     for row in to:
@@ -120,6 +135,21 @@ def send_receipts(
             # It never got its link, so it gets no reminders either.
             row.muted = True
             entries.append(tx, release.id, "receipt_withheld", entries.SYSTEM, channel=row.channel)
+
+
+def choose_texts(tx: Transaction, release: Release, wants_texts: bool, actor: str) -> bool:
+    """Returns whether that changed their answer. Any text that is waiting is taken back."""
+    is_changed = texting_consent.choose(tx, release, wants_texts, actor)
+    if is_changed and release.call_only:
+        theirs = Message.audience.in_((Audience.REPORTER, Audience.TYPED))
+        queue.cancel(tx, release.id, Message.address == release.call_only, theirs)
+    return is_changed
+
+
+def text_receipt(tx: Transaction, release: Release) -> None:
+    """For a reporter who has only now agreed to texts."""
+    to = [row for row in release.correspondents if row.address == release.reporter_phone]
+    send_receipts(tx, release, obligations_of(tx, release.id), to)
 
 
 def write(
@@ -136,9 +166,8 @@ def write(
     **context: Any,
 ) -> list[Correspondent]:
     """Returns those to whom it was queued."""
-    reached = [
-        row for row in to if is_open(tx, row) and (not row.unproven or may_write(tx, row.address))
-    ]
+    agreed = (row for row in to if row.address != release.call_only)
+    reached = [row for row in agreed if is_open(tx, row) and _is_within_limits(tx, release, row)]
     drafts = []
     for row in reached:
         recipient = "the person responsible" if row.of_party else "the reporter"
@@ -156,6 +185,13 @@ def write(
         drafts.append(Draft(route, words, at_once, rank=rank, expires_at=expires_at))
     queue.enqueue(tx, release.id, name, drafts, round=round)
     return reached
+
+
+def _is_within_limits(tx: Transaction, release: Release, row: Correspondent) -> bool:
+    if not row.unproven:
+        return True
+    theirs = sa.select(Release.id).filter_by(sender=release.sender)
+    return may_write(tx, row.address) and not (release.sender and has_had_its_share(tx, theirs))
 
 
 def is_open(tx: Transaction, row: Correspondent) -> bool:

@@ -56,6 +56,9 @@ def heard_from(tx: Transaction, release: Release, row: Correspondent) -> None:
     """The owner of a typed address has answered or used its link, so its send limit ends."""
     if row.unproven and not row.disowned_at:
         row.unproven = row.muted = False
+        # Whoever texts the Town has asked for its texts.
+        if row.address == release.call_only:
+            reporter_messages.choose_texts(tx, release, True, "the reporter")
         entries.append(tx, release.id, "address_proven", "the reporter", channel=row.channel)
         sync_deadlines(tx, release)
 

@@ -99,6 +99,7 @@ def set_ups(tab):
     page.get_by_label("Business or facility").fill("Bayberry Inn")
     page.get_by_label("Yes, or my employer’s").check()
     page.get_by_label("Mobile phone").fill("978-555-0172")
+    page.get_by_label("Text me").check()
     tab.press("Send the report")
     yield ""
     for path in ("/staff/board/new", "/at/unknown", sent_link(tab, "/r") + "/not-me"):
@@ -234,10 +235,20 @@ def joining(tab):
     tab.open("/staff/me/second-factor")
     key = re.search(r"(?:[A-Z2-7]{4} ){7}[A-Z2-7]{4}", tab.says())[0]
     send(password=PASSWORD, code=TOTP(key).generate().token)
+    yield "-codes"
+    code = page.locator("#codes li").first.inner_text()
+    tab.follow("I have kept them")
+    tab.follow("Make new recovery codes")
+    yield ""
+    tab.open("/staff/me")
     tab.follow("Remove the second factor")
     yield ""
     sign_in()
     yield ""
+    tab.follow("Use a recovery code")
+    yield ""
+    send(code=code)
+    assert "you have 9 left" in tab.says()
 
 
 def test_every_page_passes_axe_fits_a_phone_and_works_by_keyboard(tab, town):

@@ -24,6 +24,7 @@ def test_a_reporter_reports_confirms_and_prints_the_record(tab):
     assert_says(tab.says(), "is saved", "went without your phone")
     tab.follow("Put it right")
     page.get_by_label("Mobile phone").fill("978-555-0171")
+    page.get_by_label("Text me").check()
     tab.press("Save")
     assert_says(tab.says(), "Phone dispatch now", "is saved", "Fire", "Police", "Select Board")
     tab.check("just-reported")

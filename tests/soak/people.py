@@ -211,6 +211,7 @@ def _typed(report):
         "location": _PLACE,
         "reached_water": "yes" if report.reached_water else "no",
         "reporter_phone": report.addresses.get("sms", ""),
+        "wants_texts": "yes",
         "reporter_email": report.addresses.get("email", ""),
         "reporter_responsible": "no" if report.bystander else "yes",
     }

@@ -264,6 +264,9 @@ class Town:
         return Browser(self, client)
 
     def fill_in_form(self, description=DIESEL, address="203.0.113.1", **typed):
+        """Whoever gives a number ticks the box for texts, unless `wants_texts=""`."""
+        if typed.get("reporter_phone"):
+            typed.setdefault("wants_texts", "yes")
         return (
             self.browser(address).open("/report").submit("Send", description=description, **typed)
         )

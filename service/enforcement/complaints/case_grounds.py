@@ -192,7 +192,11 @@ def _responsible(tx: Transaction, release: Release) -> Named | None:
         theirs = {str(row.channel): row.address for row in rows}
         phone, email = theirs.get("sms", ""), theirs.get("email", "")
         return Named(
-            name=release.party_name, address=release.party_address, phone=phone, email=email
+            name=release.party_name,
+            address=release.party_address,
+            phone=phone,
+            email=email,
+            call_only=phone == release.call_only,
         )
     if release.facility_id:
         facility = tx.session.get_one(Facility, release.facility_id)
@@ -204,7 +208,11 @@ def _responsible(tx: Transaction, release: Release) -> Named | None:
 
 def _reporter(release: Release) -> Named:
     return Named(
-        name=release.reporter_name, phone=release.reporter_phone, email=release.reporter_email
+        name=release.reporter_name,
+        phone=release.reporter_phone,
+        email=release.reporter_email,
+        call_only=bool(release.call_only),
+        is_from_public=True,
     )
 
 

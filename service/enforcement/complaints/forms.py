@@ -1,5 +1,6 @@
 """The forms of a complaint. The templates hold their labels."""
 
+import wtforms
 from flask import request
 
 from service.core.glossary import say
@@ -47,6 +48,10 @@ class ComplaintForm(FormWithNonce):
 
     def particulars(self) -> ComplaintParticulars:
         return ComplaintParticulars(**{"via": Via.WEB, **self.entered})
+
+
+class PublicComplaintForm(ComplaintForm):
+    wants_texts = wtforms.BooleanField()
 
 
 class LoggedForm(ComplaintForm):

@@ -14,7 +14,9 @@ from service.enforcement.complaints.lookup import COMPLAINT
 from service.enforcement.complaints.models import Complaint
 from service.materials.reading import read
 from service.places.locating import locate
+from service.releases import reporter_messages, texting_consent
 from service.releases.intake import Report, report_release
+from service.releases.models import Release
 from workflows.common.places import Pin
 from workflows.enforcement.complaints import Timing, why_alert
 from workflows.enforcement.rules import Violation
@@ -32,6 +34,8 @@ class ComplaintParticulars:
     suspect: str = ""
     name: str = ""
     phone: str = ""
+    #: None where no box was offered.
+    wants_texts: bool | None = None
     email: str = ""
 
 
@@ -72,6 +76,7 @@ def take_complaint(
             location=said.location,
             reporter_name=said.name,
             reporter_phone=said.phone,
+            wants_texts=said.wants_texts,
             reporter_email=said.email,
             reporter_responsible=False,
             sender=sender,
@@ -89,6 +94,17 @@ def take_complaint(
     if not complaint.release:
         messages.send_receipt(tx, complaint)
     return complaint
+
+
+def agree_to_texts(tx: Transaction, complaint: Complaint, actor: str) -> None:
+    if not texting_consent.may_offer(complaint, complaint.phone):
+        return
+    texting_consent.choose(tx, complaint, True, actor)
+    if not complaint.release_id:
+        messages.send_receipt(tx, complaint, by_text=True)
+    elif (release := tx.session.get_one(Release, complaint.release_id)).call_only:
+        reporter_messages.choose_texts(tx, release, True, actor)
+        reporter_messages.text_receipt(tx, release)
 
 
 # What staff decide about a complaint. None of it touches the release that it also became.

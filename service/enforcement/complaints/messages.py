@@ -12,7 +12,7 @@ from service.core.outbox.queue import Route
 from service.core.providers.sending import Channel
 from service.enforcement.complaints.models import Complaint
 from service.releases.alert_bundling import FLOOD
-from service.releases.reporter_messages import may_write
+from service.releases.reporter_messages import has_had_its_share, may_write
 from service.town.contacts.directory import letter_routes
 from workflows.common.addresses import is_textable
 
@@ -46,15 +46,17 @@ def _is_flood(tx: Transaction, complaint: Complaint) -> bool:
     return FLOOD.is_used_up(tx, complaint.sender, told, Complaint.received_at)
 
 
-def send_receipt(tx: Transaction, complaint: Complaint) -> None:
+def send_receipt(tx: Transaction, complaint: Complaint, *, by_text: bool = False) -> None:
     """One message of fixed wording. It counts towards the same send limit as the spill form's."""
-    if complaint.email:
+    if complaint.email and not by_text:
         channel, address = Channel.EMAIL, complaint.email
-    elif complaint.phone and is_textable(complaint.phone):
+    elif complaint.wants_texts is not False and is_textable(complaint.phone):
         channel, address = Channel.SMS, complaint.phone
     else:
         return
-    if complaint.in_flood or has_stopped(tx, channel, address) or not may_write(tx, address):
+    theirs = sa.select(Complaint.id).filter_by(sender=complaint.sender)
+    is_too_many = complaint.in_flood or (complaint.sender and has_had_its_share(tx, theirs))
+    if is_too_many or has_stopped(tx, channel, address) or not may_write(tx, address):
         entries.append(tx, complaint.id, "complaint_receipt_withheld", entries.SYSTEM)
         return
     routes = [Route(channel, address, "the complainant", Audience.TYPED)]

@@ -28,6 +28,8 @@ class Complaint(Model):
     suspect: Mapped[str]
     name: Mapped[str]
     phone: Mapped[str]
+    #: Their answer to the form's box. Null where none was offered.
+    wants_texts: Mapped[bool | None]
     email: Mapped[str]
 
     #: A digest of the network address behind a public complaint, for flood control.

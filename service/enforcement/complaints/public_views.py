@@ -1,23 +1,24 @@
 """The public's form, and the private page on which they follow their complaint."""
 
-from flask import Blueprint, abort, redirect, render_template, request
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from service.core.installation import Transaction
 from service.core.journal.private_links import find_link
-from service.enforcement.complaints.forms import ComplaintForm, recent_sender
-from service.enforcement.complaints.intake import take_complaint
+from service.enforcement.complaints.forms import ComplaintForm, PublicComplaintForm, recent_sender
+from service.enforcement.complaints.intake import agree_to_texts, take_complaint
 from service.enforcement.complaints.messages import LINK_PURPOSE, private_path
 from service.enforcement.complaints.models import Complaint
 from service.releases.delivery_status import delivery_statuses
-from service.releases.forms import uploaded_photos
+from service.releases.forms import TextsForm, uploaded_photos
 from service.releases.models import Release
+from service.releases.texting_consent import may_offer
 from service.toolkit.photos import from_forms
 from service.toolkit.photos.intake import gallery
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
 from service.toolkit.web.files import takes_uploads
-from workflows.common.addresses import network_of
 from workflows.common.places import parse_pin
 
 blueprint = Blueprint("complain", __name__)
@@ -29,7 +30,7 @@ _COMPLAINANT = "the complainant"
 @allow(Caller.PUBLIC)
 @takes_uploads
 def form() -> ResponseReturnValue:
-    fields, status, held = ComplaintForm(), 200, 0
+    fields, status, held = PublicComplaintForm(), 200, 0
     if request.method == "POST":
         uploads = uploaded_photos()
         try:
@@ -46,17 +47,21 @@ def form() -> ResponseReturnValue:
 
 
 def _take(fields: ComplaintForm, uploads: list[bytes]) -> str:
-    with current_installation().writing() as tx:
+    once = fields.once(recent_sender())
+
+    def save(tx: Transaction) -> tuple[Complaint, str]:
         complaint = take_complaint(
             tx,
             fields.particulars(),
             _COMPLAINANT,
-            fields.once(recent_sender()),
-            sender=network_of(request.remote_addr or "unknown"),
+            once,
+            sender=from_forms.visitor(),
             pin=parse_pin(request.form.get("pin", "")),
             unusable=fields.unusable,
         )
-        path = private_path(tx, complaint)
+        return complaint, private_path(tx, complaint)
+
+    complaint, path = current_installation().write(save)
     record_ids = complaint.id, complaint.release_id
     is_kept = from_forms.keep(record_ids, fields.nonce.data, uploads, _COMPLAINANT)
     return path if is_kept else f"{path}?done=photos_lost"
@@ -67,8 +72,7 @@ def _take(fields: ComplaintForm, uploads: list[bytes]) -> str:
 def status(token: str) -> ResponseReturnValue:
     """It shows nothing that was typed, since a receipt can reach a stranger."""
     with current_installation().reading() as tx:
-        link = find_link(tx, LINK_PURPOSE, token) or abort(404)
-        complaint = tx.session.get_one(Complaint, link.record_id)
+        complaint = _behind(tx, token)
         release = tx.session.get(Release, complaint.release_id) if complaint.release_id else None
         is_live = release and not (release.closed_at or release.no_release_at)
         return render_template(
@@ -76,4 +80,22 @@ def status(token: str) -> ResponseReturnValue:
             complaint=complaint,
             standings=delivery_statuses(tx, release) if release and is_live else [],
             shots=gallery(tx, complaint.id),
+            token=token,
+            offers_texts=may_offer(complaint, complaint.phone),
         )
+
+
+@blueprint.post("/complain/r/<token>/texts")
+@allow(Caller.LINK)
+def texts(token: str) -> ResponseReturnValue:
+    wants_texts = TextsForm().data["wants_texts"]
+    with current_installation().writing() as tx:
+        complaint = _behind(tx, token)
+        if wants_texts:
+            agree_to_texts(tx, complaint, _COMPLAINANT)
+    return redirect(url_for(".status", token=token, done="texts"), 303)
+
+
+def _behind(tx: Transaction, token: str) -> Complaint:
+    link = find_link(tx, LINK_PURPOSE, token) or abort(404)
+    return tx.session.get_one(Complaint, link.record_id)

@@ -152,7 +152,7 @@ def routes_to(tx: Transaction, parties: Iterable[Party], *, every_way: bool = Fa
     """By e-mail, or else by text. Parties who share an address get one message."""
     found: dict[str, Route] = {}
     for party in parties:
-        mobile = party.phone if party.phone and is_textable(party.phone) else ""
+        mobile = party.phone if not party.call_only and is_textable(party.phone) else ""
         routes = [
             Route(channel, address, party.name, Audience.REPORTER)
             for channel, address in ((Channel.EMAIL, party.email), (Channel.SMS, mobile))

@@ -84,6 +84,8 @@ def _fields(kind: ExemptionKind, *, by_staff: bool) -> dict[str, Any]:
         if by_staff:
             ways = members(Via.PHONE, Via.IN_PERSON, Via.FAX)
             fields |= {"via": Choice(ways, say("exemptions.ask_via")), "received_on": Day()}
+        else:
+            fields["wants_texts"] = wtforms.BooleanField()
     if by_staff:
         fields["scan"] = wtforms.FileField()
     return fields

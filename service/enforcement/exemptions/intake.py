@@ -31,6 +31,8 @@ class ExemptionParticulars:
     #: For what staff enter later. None is today.
     received_on: date | None = None
     phone: str = ""
+    #: None where no box was offered.
+    wants_texts: bool | None = None
     email: str = ""
     location: str = ""
     description: str = ""

@@ -17,6 +17,7 @@ from service.core.outbox.models import Audience, Message, Rank
 from service.core.outbox.queue import Draft, Route, send_letter
 from service.core.providers.sending import Channel
 from service.enforcement.exemptions.models import Exemption
+from service.releases import texting_consent
 from service.releases.reporter_messages import may_write
 from service.town.contacts.directory import letter_routes
 from workflows.common.addresses import is_textable
@@ -32,9 +33,21 @@ def private_path(tx: Transaction, exemption: Exemption, holder: str = "") -> str
     return f"/exemptions/r/{tokens[holder]}"
 
 
-def send_receipt(tx: Transaction, exemption: Exemption) -> None:
+def offers_texts(exemption: Exemption) -> bool:
+    return not exemption.muted and texting_consent.may_offer(exemption, exemption.phone)
+
+
+def agree_to_texts(tx: Transaction, exemption: Exemption) -> None:
+    if offers_texts(exemption):
+        texting_consent.choose(tx, exemption, True, SENDER)
+        send_receipt(tx, exemption, only=Channel.SMS)
+
+
+def send_receipt(tx: Transaction, exemption: Exemption, only: Channel | None = None) -> None:
     is_typed = exemption.via is Via.WEB
     for channel, address in _addresses(tx, exemption):
+        if only not in (None, channel):
+            continue
         if is_typed and not _is_within_limits(tx, address):
             entries.append(tx, exemption.id, "receipt_withheld", entries.SYSTEM, channel=channel)
             continue
@@ -74,7 +87,8 @@ def _words(tx: Transaction, exemption: Exemption, route: Route) -> queue.Words:
 
 
 def _addresses(tx: Transaction, exemption: Exemption) -> list[tuple[Channel, str]]:
-    phone = exemption.phone if exemption.phone and is_textable(exemption.phone) else ""
+    may_text = exemption.wants_texts is not False and is_textable(exemption.phone)
+    phone = exemption.phone if may_text else ""
     return [
         (channel, address)
         for channel, address in ((Channel.SMS, phone), (Channel.EMAIL, exemption.email))

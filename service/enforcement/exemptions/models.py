@@ -44,6 +44,8 @@ class Exemption(Model):
     #: Who gave notice, asks, holds the permit or declared the emergency.
     name: Mapped[str]
     phone: Mapped[str]
+    #: Their answer to the form's box. Null where none was offered.
+    wants_texts: Mapped[bool | None]
     email: Mapped[str]
     #: Whoever has that phone or e-mail asked not to be written to.
     muted: Mapped[bool] = mapped_column(default=False)

@@ -13,6 +13,7 @@ from service.enforcement.exemptions.forms import ExemptionForm
 from service.enforcement.exemptions.intake import take_exemption
 from service.enforcement.exemptions.lookup import kind_or_404, rules_or_404
 from service.enforcement.exemptions.models import Exemption
+from service.releases.forms import TextsForm
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
@@ -21,6 +22,9 @@ from workflows.enforcement.exemptions import FROM_THE_PUBLIC
 from workflows.town.profile import Via
 
 blueprint = Blueprint("exempt", __name__, url_prefix="/exemptions")
+
+#: With two receipts for each, it is still under the day's receipts.
+EXEMPTIONS_PER_NETWORK_PER_DAY = 20
 
 
 @blueprint.get("")
@@ -59,6 +63,7 @@ def _take(form: ExemptionForm) -> str:
     name = f"exemptions {throttle.for_network(address).name}"
     allowances = [
         throttle.Allowance(name, limits.EXEMPTIONS_PER_NETWORK_PER_HOUR, timedelta(hours=1)),
+        throttle.Allowance(f"daily {name}", EXEMPTIONS_PER_NETWORK_PER_DAY, timedelta(days=1)),
         throttle.Allowance("exemptions", limits.EXEMPTIONS_PER_DAY, timedelta(days=1)),
     ]
     given, counted = form.particulars(via=Via.WEB), [] if is_repeat else allowances
@@ -78,6 +83,7 @@ def status(token: str) -> ResponseReturnValue:
             token=token,
             rules=rules_or_404(),
             may_take_back=decisions.may_take_back(tx, exemption),
+            offers_texts=messages.offers_texts(exemption),
         )
 
 
@@ -103,6 +109,17 @@ def stop(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         messages.mute(tx, _behind(tx, token))
     return redirect(url_for(".status", token=token), 303)
+
+
+@blueprint.post("/r/<token>/texts")
+@allow(Caller.LINK)
+def texts(token: str) -> ResponseReturnValue:
+    wants_texts = TextsForm().data["wants_texts"]
+    with current_installation().writing() as tx:
+        exemption = _behind(tx, token)
+        if wants_texts:
+            messages.agree_to_texts(tx, exemption)
+    return redirect(url_for(".status", token=token, done="texts"), 303)
 
 
 def _behind(tx: Transaction, token: str) -> Exemption:

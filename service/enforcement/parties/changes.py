@@ -10,7 +10,15 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import TOWN_REFERENCE, find_record, town_record
-from service.enforcement.parties.matching import Named, as_one_line, keys_of, known_as, spellings_of
+from service.enforcement.parties.matching import (
+    Named,
+    as_one_line,
+    fill_gaps,
+    keys_of,
+    known_as,
+    spellings_of,
+    vouch_for,
+)
 from service.enforcement.parties.models import Party
 
 CORRECTED, MERGED = "party_corrected", "parties_merged"
@@ -24,6 +32,7 @@ def correct_party(tx: Transaction, party: Party, named: Named, actor: str) -> No
     was = as_one_line(party)
     if "name" in changes or "address" in changes:
         _respell(tx, party, named)
+    party.call_only = party.call_only and "phone" not in changes
     party.phone, party.email = named.phone, named.email
     entries.append(tx, town_record(tx).id, CORRECTED, actor, party=party.id, changes=changes)
     if (now := as_one_line(party)) != was:
@@ -46,7 +55,12 @@ def _keep_spelling(tx: Transaction, party: Party) -> None:
     keys = {"name_key": party.name_key, "address_key": party.address_key}
     kept = {(each.name_key, each.address_key) for each in spellings_of(tx, party)}
     if (party.name_key, party.address_key) not in kept:
-        spelled = {"name": party.name, "address": party.address, **keys}
+        spelled = {
+            "name": party.name,
+            "address": party.address,
+            "is_from_public": party.is_from_public,
+            **keys,
+        }
         tx.session.add(Party(phone="", email="", merged_into_id=party.id, **spelled))
 
 
@@ -60,7 +74,10 @@ def merge_parties(tx: Transaction, duplicate: Party, kept: Party, actor: str) ->
         moved = sa.update(column.table).where(column == duplicate.id)
         tx.session.execute(moved.values({column.name: kept.id}))
     duplicate.merged_into_id = kept.id
-    kept.phone, kept.email = kept.phone or duplicate.phone, kept.email or duplicate.email
+    fill_gaps(kept, duplicate)
+    if not (kept.is_from_public and duplicate.is_from_public):
+        vouch_for(tx, kept)
+        vouch_for(tx, duplicate)
     if duplicate.address and not kept.address:
         _keep_spelling(tx, kept)
         kept.address, kept.address_key = duplicate.address, duplicate.address_key

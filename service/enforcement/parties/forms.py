@@ -63,7 +63,11 @@ class PartyForm(Form):
 
 
 def known_parties(tx: Transaction) -> dict[int, str]:
-    return {party.id: as_one_line(party) for party in tx.session.scalars(search(""))}
+    mark = f" {say('parties.from_public')}"
+    return {
+        party.id: as_one_line(party) + (mark if party.is_from_public else "")
+        for party in tx.session.scalars(search(""))
+    }
 
 
 class Address(ParagraphsField):

@@ -20,6 +20,10 @@ class Named:
     address: str = ""
     phone: str = ""
     email: str = ""
+    #: The phone was given without consent to texts.
+    call_only: bool = False
+    #: Anyone could have typed the phone and e-mail, so a party on file does not get them.
+    is_from_public: bool = False
 
 
 def party_for(tx: Transaction, named: Named, field: str) -> Party:
@@ -27,6 +31,7 @@ def party_for(tx: Transaction, named: Named, field: str) -> Party:
     if named.id is not None:
         if not (party := tx.find(Party, named.id)):
             raise Refusal("parties.no_such_id", named=named, field=field)
+        vouch_for(tx, surviving(tx, party))
     elif not named.name:
         raise Refusal("parties.ask_name", field=field)
     else:
@@ -34,14 +39,40 @@ def party_for(tx: Transaction, named: Named, field: str) -> Party:
         if not (party := known_as(tx, keys)):
             party = Party(name=named.name, address=named.address, phone="", email="", **keys)
             tx.session.add(party)
+        elif named.is_from_public:
+            return party
     party = surviving(tx, party)
-    party.phone, party.email = party.phone or named.phone, party.email or named.email
+    fill_gaps(party, named)
     tx.session.flush()
     return party
 
 
+def party_from_public(tx: Transaction, named: Named) -> Party:
+    """Always a new one: a stranger must neither join a party's history nor learn its address."""
+    keys = keys_of(named.name, named.address)
+    party = Party(
+        name=named.name, address=named.address, phone="", email="", is_from_public=True, **keys
+    )
+    tx.session.add(party)
+    return party
+
+
+def fill_gaps(party: Party, source: Party | Named) -> None:
+    if source.phone and not party.phone:
+        party.phone, party.call_only = source.phone, source.call_only
+    party.email = party.email or source.email
+
+
+def vouch_for(tx: Transaction, party: Party) -> None:
+    """Staff have chosen it, so its spelling is matched from now on, unless it is another's."""
+    if party.is_from_public:
+        other = known_as(tx, {"name_key": party.name_key, "address_key": party.address_key})
+        party.is_from_public = other not in (None, surviving(tx, party))
+
+
 def known_as(tx: Transaction, keys: dict[str, str]) -> Party | None:
-    party = tx.session.scalar(sa.select(Party).filter_by(**keys).order_by(Party.id).limit(1))
+    same = sa.select(Party).filter_by(is_from_public=False, **keys)
+    party = tx.session.scalar(same.order_by(Party.id).limit(1))
     return surviving(tx, party) if party else None
 
 

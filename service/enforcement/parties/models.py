@@ -11,7 +11,11 @@ class Party(Model):
     name: Mapped[str]
     address: Mapped[str]
     phone: Mapped[str]
+    #: The phone came from a public form without consent to texts.
+    call_only: Mapped[bool] = mapped_column(default=False)
     email: Mapped[str]
+    #: Anyone could have typed it, so nothing is matched to it until staff choose it.
+    is_from_public: Mapped[bool] = mapped_column(default=False)
     #: Name and address without case, punctuation or abbreviations, by which a party is known again.
     name_key: Mapped[str] = mapped_column(index=True)
     address_key: Mapped[str]

@@ -9,7 +9,7 @@ from service.releases import reporter_messages
 from service.releases.inbound_sms.models import Conversation
 from service.releases.models import Release
 from service.releases.updates import Details, add_details
-from service.toolkit.photos import twilio_media
+from service.toolkit.photos import twilio_copies, twilio_media
 from service.toolkit.photos.reasons import Unusable
 from workflows.common.places import Pin
 from workflows.conversation.questions import Question
@@ -44,6 +44,7 @@ def fetch(installation: Installation, due: Due) -> Callable[[Transaction], None]
         release = tx.session.get_one(Release, due.record_id)
         if point:
             add_details(tx, release, Details(pin=Pin(*point)), "the reporter")
+            twilio_copies.delete_later(tx, release.id, url)
         else:
             _ask_where(tx, release, round=until)
 

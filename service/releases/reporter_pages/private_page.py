@@ -11,7 +11,14 @@ from service.core.installation import Transaction
 from service.core.journal.attachments import attachments_of
 from service.core.obligations.ledger import obligations_of
 from service.core.outbox.queue import messages_of
-from service.releases import confirmations, pdfs, reporter_messages, responsible_party, updates
+from service.releases import (
+    confirmations,
+    pdfs,
+    reporter_messages,
+    responsible_party,
+    texting_consent,
+    updates,
+)
 from service.releases.delivery_status import delivery_statuses, lead_is_silent
 from service.releases.forms import (
     CallBackForm,
@@ -19,6 +26,7 @@ from service.releases.forms import (
     ConfirmationForm,
     DetailsForm,
     PreventionForm,
+    TextsForm,
     fingerprint,
     is_as_shown,
     uploaded_photos,
@@ -28,8 +36,10 @@ from service.releases.lookup import live_among
 from service.releases.models import Correspondent, Release
 from service.releases.notices import alert_of
 from service.releases.page_context import blank_call_form, page_context_of
+from service.releases.reporter_pages.amending import amend
 from service.releases.witness_privacy import for_party, operators_copy
 from service.toolkit.photos import intake as photos
+from service.toolkit.photos.from_forms import visitor
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
@@ -49,6 +59,15 @@ class Visit:
     @property
     def actor(self) -> str:
         return "the person responsible" if self.is_party else "the reporter"
+
+    @property
+    def is_offered_texts(self) -> bool:
+        release = self.release
+        is_disowned = any(
+            row.disowned_at for row in release.correspondents if row.address == release.call_only
+        )
+        may_offer = texting_consent.may_offer(release, release.reporter_phone)
+        return may_offer and not (self.is_party or is_disowned)
 
     @property
     def is_responsible(self) -> bool:
@@ -135,6 +154,18 @@ def mine(token: str) -> ResponseReturnValue:
     return back(token, "mine")
 
 
+@blueprint.post("/texts")
+@allow(Caller.LINK)
+def texts(token: str) -> ResponseReturnValue:
+    wants_texts = TextsForm().data["wants_texts"]
+    with current_installation().writing() as tx:
+        visit = use_link(tx, token)
+        if wants_texts and visit.is_offered_texts:
+            same_number = updates.Details(reporter_phone=visit.release.reporter_phone)
+            amend(tx, visit.release, same_number, wants_texts, visit.actor)
+    return back(token, "texts")
+
+
 @blueprint.route("/not-me", methods=["GET", "POST"])
 @allow(Caller.LINK)
 def not_me(token: str) -> ResponseReturnValue:
@@ -165,12 +196,12 @@ def details(token: str) -> ResponseReturnValue:
                 visit = use_link(tx, token)
                 sent = photos.take_held(tx, token) + uploads
                 updates.add_details(tx, visit.release, form.details(len(sent)), visit.actor)
-                photos.keep_uploads(tx, visit.release.id, sent, visit.actor)
+                photos.keep_uploads(tx, visit.release.id, sent, visit.actor, sender=visitor())
             return back(token, "details")
     with installation.writing() if uploads else installation.reading() as tx:
         visit = open_link(tx, token)
         if uploads:
-            photos.hold(tx, token, uploads)
+            photos.hold(tx, token, uploads, visitor())
         release = as_seen(tx, visit)
         current = {name: getattr(release, name) for name in _FILLED_IN}
         current["amount"] = confirmations.facts_to_sign(release)["amount"]
@@ -218,10 +249,11 @@ def call_back(token: str) -> ResponseReturnValue:
         wrong = [] if visit.is_party else [name for name in unusable if name in form]
         if is_sent and wrong:
             mended = updates.Details(**{name: form.data[name] for name in wrong})
-            updates.add_details(tx, visit.release, mended, visit.actor)
+            amend(tx, visit.release, mended, form.data["wants_texts"], visit.actor)
         if is_sent or not wrong:
             return back(token, "details" if wrong else "")
-        form = form if form.errors else CallBackForm(None, data=unusable)
+        if not form.errors:
+            form = CallBackForm(None, data=unusable, wants_texts=visit.release.wants_texts)
         return show(tx, visit, "call_back", form=form, wrong=wrong)
 
 

@@ -9,11 +9,12 @@ from flask.typing import ResponseReturnValue
 from service import limits
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
-from service.releases.forms import ReportFields, poster_code, uploaded_photos
+from service.releases.forms import PublicReportFields, ReportFields, poster_code, uploaded_photos
 from service.releases.intake import Report, report_release, would_alert
 from service.releases.models import Release
 from service.releases.reporter_messages import private_path
-from service.releases.updates import Details, add_details
+from service.releases.reporter_pages.amending import amend
+from service.releases.updates import Details
 from service.toolkit.photos import from_forms
 from service.toolkit.photos import intake as photos
 from service.toolkit.web import current_installation
@@ -22,7 +23,6 @@ from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
 from service.toolkit.web.files import takes_uploads
 from service.toolkit.web.forms import new_nonce
 from service.town.facilities.lookup import on_poster
-from workflows.common.addresses import network_of
 from workflows.common.places import parse_pin
 
 blueprint = Blueprint("reporting", __name__)
@@ -41,7 +41,7 @@ def home() -> ResponseReturnValue:
 @allow(Caller.PUBLIC)
 @takes_uploads
 def report() -> ResponseReturnValue:
-    form, status, held = ReportFields(), 200, 0
+    form, status, held = PublicReportFields(), 200, 0
     if request.method == "POST":
         uploads = uploaded_photos()
         try:
@@ -79,7 +79,7 @@ def from_poster(code: str) -> ResponseReturnValue:
                 }
     except STORAGE_ERRORS:
         log_fault()
-    return _page(ReportFields(data=known))
+    return _page(PublicReportFields(data=known))
 
 
 def _page(form: ReportFields, status: int = 200, held: int = 0) -> ResponseReturnValue:
@@ -109,20 +109,21 @@ def _take(form: ReportFields, uploads: list[bytes]) -> str | None:
     """Returns the path of the reporter's private page, or None if a field is wrong."""
     installation, nonce = current_installation(), form.nonce.data or ""
     once = once_for(form, form.report())
-    with installation.reading() as tx:
-        has_photos = bool(uploads or (nonce and photos.held_count(tx, nonce)))
-        # A photo with no words is a report, and so is its repeat, whose photos are already taken.
-        if has_photos or once.earlier_record_id(tx):
-            form.description.missing = ""
-        if not form.is_fit_to_send(tx):
-            return None
-    sender = network_of(request.remote_addr or "unknown")
-    sent = form.report(sender=sender, pin=parse_pin(request.form.get("pin", "")))
-    with installation.writing() as tx:
+    has_photos = bool(uploads or installation.read(lambda tx: photos.held_count(tx, nonce)))
+    # A photo with no words is a report, and so is its repeat, whose photos are already taken.
+    if has_photos or installation.read(once.earlier_record_id):
+        form.description.missing = ""
+    if not installation.read(form.is_fit_to_send):
+        return None
+    sent = form.report(sender=from_forms.visitor(), pin=parse_pin(request.form.get("pin", "")))
+
+    def save(tx: Transaction) -> tuple[int, str]:
         release = _report_or_amend(tx, sent, once, nonce)
-        path = private_path(tx, release)
+        return release.id, private_path(tx, release)
+
+    release_id, path = installation.write(save)
     # Apart, and afterwards: photos must neither delay the alerts nor sink the report.
-    if has_photos and not from_forms.keep([release.id], nonce, uploads, _REPORTER):
+    if has_photos and not from_forms.keep([release_id], nonce, uploads, _REPORTER):
         return f"{path}?done=photos_lost"
     return path
 
@@ -137,7 +138,8 @@ def _report_or_amend(tx: Transaction, sent: Report, once: Once, nonce: str) -> R
     if first and _is_same_spill(tx, first, sent):
         once.remember(tx, first.id)
         given = {each.name for each in fields(Details)} & vars(sent).keys()
-        add_details(tx, first, Details(**{name: getattr(sent, name) for name in given}), _REPORTER)
+        details = Details(**{name: getattr(sent, name) for name in given})
+        amend(tx, first, details, bool(sent.wants_texts), _REPORTER)
         return first
     release = report_release(tx, sent, _REPORTER, once)
     if same_words and not first:

@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable
 
+from flask import request
+
 from service.toolkit.photos import intake
 from service.toolkit.web import current_installation
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
+from workflows.common.addresses import network_of
+
+
+def visitor() -> str:
+    return network_of(request.remote_addr or "unknown")
 
 
 def held_for(nonce: str | None) -> int:
@@ -16,7 +23,7 @@ def hold(nonce: str, uploads: list[bytes]) -> int:
     """A browser cannot put files back into a refused form, so they wait for the next Send."""
     if uploads:
         with current_installation().writing() as tx:
-            intake.hold(tx, nonce, uploads)
+            intake.hold(tx, nonce, uploads, visitor())
     return held_for(nonce)
 
 
@@ -29,7 +36,7 @@ def keep(
             with current_installation().writing() as tx:
                 every = (intake.take_held(tx, nonce) if nonce else []) + uploads
                 for record_id in filter(None, record_ids):
-                    intake.keep_uploads(tx, record_id, every, actor)
+                    intake.keep_uploads(tx, record_id, every, actor, sender=visitor())
     except STORAGE_ERRORS:
         log_fault()
         return False

@@ -13,7 +13,7 @@ from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attach, has_room
 from service.core.obligations.timers import BackgroundJob, Due, NotYet, set_timer
-from service.toolkit.photos import reasons, twilio_media
+from service.toolkit.photos import reasons, twilio_copies, twilio_media
 from service.toolkit.photos.models import Photo
 from service.toolkit.photos.pending import held_count, hold, take_held
 from service.toolkit.photos.reasons import Unusable
@@ -30,10 +30,19 @@ KEEP_TRYING_FOR = timedelta(days=1)
 
 #: Counted for each photo's copy, which can be far larger than a small original.
 _COPY_BYTES = limits.MEGABYTE
+#: From one phone or network address. A day's share holds a report's ten photos at their largest.
+PHOTO_BYTES_PER_SENDER_PER_DAY = 300 * limits.MEGABYTE
+PHOTO_BYTES_PER_SENDER_PER_30_DAYS = 1024 * limits.MEGABYTE
 
 
 def keep_uploads(
-    tx: Transaction, record_id: int, uploads: Sequence[bytes], actor: str, *, rationed: bool = True
+    tx: Transaction,
+    record_id: int,
+    uploads: Sequence[bytes],
+    actor: str,
+    *,
+    sender: str = "",
+    rationed: bool = True,
 ) -> None:
     """Raises no refusal: the report goes through, and its gallery says what was left out."""
     photos = _photos_of(tx, record_id)
@@ -42,7 +51,7 @@ def keep_uploads(
         sha256 = hashlib.sha256(content).hexdigest()
         if any(photo.sha256 == sha256 for photo in photos):
             continue
-        if not (photo := _admit(tx, photos, record_id, actor)):
+        if not (photo := _admit(tx, photos, record_id, actor, sender)):
             return
         if len(content) > limits.PHOTO_BYTES:
             photo.sha256 = sha256
@@ -52,7 +61,12 @@ def keep_uploads(
 
 
 def fetch_later(
-    tx: Transaction, record_id: int, urls: Sequence[str], actor: str = "the reporter"
+    tx: Transaction,
+    record_id: int,
+    urls: Sequence[str],
+    actor: str = "the reporter",
+    *,
+    sender: str = "",
 ) -> None:
     if not any(urls):
         return
@@ -60,7 +74,7 @@ def fetch_later(
     for url in filter(None, urls):
         if any(photo.url == url for photo in photos):
             continue
-        if not (photo := _admit(tx, photos, record_id, actor)):
+        if not (photo := _admit(tx, photos, record_id, actor, sender)):
             return
         if twilio_media.may_fetch(tx.installation.settings, url):
             photo.url = url
@@ -89,6 +103,8 @@ def fetch(installation: Installation, due: Due) -> Callable[[Transaction], None]
             tx.session.delete(photo)
         else:
             _keep_original(tx, photo, content, sha256, rationed=True)
+        if not photo.failure:
+            twilio_copies.delete_later(tx, due.record_id, url)
 
     return finish
 
@@ -114,10 +130,16 @@ def make_copy(installation: Installation, due: Due) -> Callable[[Transaction], N
     return lambda tx: _show(tx, _photo(tx, due), copy)
 
 
-BACKGROUND_JOBS: dict[str, BackgroundJob] = {FETCH: fetch, COPY: make_copy}
+BACKGROUND_JOBS: dict[str, BackgroundJob] = {
+    FETCH: fetch,
+    COPY: make_copy,
+    **twilio_copies.BACKGROUND_JOBS,
+}
 
 
-def _admit(tx: Transaction, photos: list[Photo], record_id: int, actor: str) -> Photo | None:
+def _admit(
+    tx: Transaction, photos: list[Photo], record_id: int, actor: str, sender: str
+) -> Photo | None:
     """Adds a row to `photos`. With no room left it says so, once, and returns None."""
     is_full = (
         sum(not photo.failure for photo in photos) >= limits.PHOTOS_PER_RELEASE
@@ -125,7 +147,8 @@ def _admit(tx: Transaction, photos: list[Photo], record_id: int, actor: str) -> 
     )
     if is_full and any(photo.failure == reasons.TOO_MANY for photo in photos):
         return None
-    photo = Photo(record_id=record_id, received_at=tx.now, actor=actor)
+    digest = sender and hashlib.sha256(sender.encode()).hexdigest()[:16]
+    photo = Photo(record_id=record_id, received_at=tx.now, actor=actor, sender=digest)
     tx.session.add(photo)
     tx.session.flush()
     photos.append(photo)
@@ -140,19 +163,27 @@ def _keep_original(
 ) -> None:
     """One that finds no room is not remembered, so it can be sent again."""
     size = len(content)
-    if not has_room(tx.installation, size) or (rationed and _is_past_limit(tx, size)):
+    if not has_room(tx.installation, size) or (rationed and _is_past_limit(tx, photo, size)):
         _fail(tx, photo, reasons.NO_ROOM)
         return
     photo.original, photo.sha256 = content, sha256
     set_timer(tx, photo.record_id, COPY, tx.now, str(photo.id))
 
 
-def _is_past_limit(tx: Transaction, size_bytes: int) -> bool:
+def _is_past_limit(tx: Transaction, photo: Photo, size_bytes: int) -> bool:
     kept = sa.select(sa.func.sum(sa.func.length(Photo.original) + _COPY_BYTES))
-    for days, most in ((1, limits.PHOTO_BYTES_PER_DAY), (30, limits.PHOTO_BYTES_PER_30_DAYS)):
-        spent = tx.session.scalar(kept.where(Photo.received_at > tx.now - timedelta(days=days)))
+    caps = [(kept, 1, limits.PHOTO_BYTES_PER_DAY), (kept, 30, limits.PHOTO_BYTES_PER_30_DAYS)]
+    if photo.sender:
+        own = kept.where(Photo.sender == photo.sender)
+        caps += [
+            (own, 1, PHOTO_BYTES_PER_SENDER_PER_DAY),
+            (own, 30, PHOTO_BYTES_PER_SENDER_PER_30_DAYS),
+        ]
+    for query, days, most in caps:
+        spent = tx.session.scalar(query.where(Photo.received_at > tx.now - timedelta(days=days)))
         if (spent or 0) + size_bytes + _COPY_BYTES > most:
-            log.error("A photo was not kept: the %d-day limit on photos is used up.", days)
+            whose = "the" if query is kept else "its sender's"
+            log.error("A photo was not kept: %s %d-day limit on photos is used up.", whose, days)
             return True
     return False
 

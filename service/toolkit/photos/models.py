@@ -15,6 +15,8 @@ class Photo(Model):
     record_id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), index=True)
     received_at: Mapped[datetime]
     actor: Mapped[str]
+    #: A digest of the phone or network address that it came from. Staff have none.
+    sender: Mapped[str] = mapped_column(default="")
     #: Where Twilio keeps it, if it came by text.
     url: Mapped[str | None]
     sha256: Mapped[str | None]
@@ -37,6 +39,7 @@ class HeldPhoto(Model):
     id: Mapped[int] = mapped_column(primary_key=True)
     #: A digest of the form's nonce, which the sender chooses and could make any length.
     form: Mapped[str] = mapped_column(index=True)
+    sender: Mapped[str] = mapped_column(default="")
     held_at: Mapped[datetime] = mapped_column(index=True)
     sha256: Mapped[str]
     size_bytes: Mapped[int]

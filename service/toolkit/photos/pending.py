@@ -16,8 +16,8 @@ HELD_FOR = timedelta(hours=limits.HELD_PHOTO_HOURS)
 _LEAST_BYTES = 100_000
 
 
-def hold(tx: Transaction, nonce: str, uploads: Sequence[bytes]) -> None:
-    """Adds to what the form already holds. Anyone can post, so the oldest make room."""
+def hold(tx: Transaction, nonce: str, uploads: Sequence[bytes], sender: str = "") -> None:
+    """Adds to what the form already holds. Whoever holds the most makes room, oldest first."""
     if not nonce or not any(uploads) or not has_room(tx.installation, sum(map(len, uploads))):
         return
     _drop(tx, _expired(tx))
@@ -30,16 +30,17 @@ def hold(tx: Transaction, nonce: str, uploads: Sequence[bytes]) -> None:
         if 0 < len(content) <= limits.PHOTO_BYTES and sha256 not in held:
             held.add(sha256)
             size = max(len(content), _LEAST_BYTES)
-            tx.session.add(
-                HeldPhoto(
-                    form=form, held_at=tx.now, sha256=sha256, size_bytes=size, content=content
-                )
-            )
+            whose = {"form": form, "sender": _digest(sender), "held_at": tx.now}
+            tx.session.add(HeldPhoto(**whose, sha256=sha256, size_bytes=size, content=content))
     tx.session.flush()
-    with_newer = sa.func.sum(HeldPhoto.size_bytes).over(order_by=HeldPhoto.id.desc())
-    totals = sa.select(HeldPhoto.id, with_newer.label("total")).subquery()
-    oldest = sa.select(totals.c.id).where(totals.c.total > limits.HELD_PHOTO_BYTES)
-    _drop(tx, HeldPhoto.id.in_(oldest))
+    with_their_newer = sa.func.sum(HeldPhoto.size_bytes).over(
+        partition_by=HeldPhoto.sender, order_by=HeldPhoto.id.desc()
+    )
+    each = sa.select(HeldPhoto.id, HeldPhoto.size_bytes, with_their_newer.label("own")).subquery()
+    with_those_ahead = sa.func.sum(each.c.size_bytes).over(order_by=(each.c.own, each.c.id.desc()))
+    totals = sa.select(each.c.id, with_those_ahead.label("total")).subquery()
+    over = sa.select(totals.c.id).where(totals.c.total > limits.HELD_PHOTO_BYTES)
+    _drop(tx, HeldPhoto.id.in_(over))
 
 
 def held_count(tx: Transaction, nonce: str) -> int:

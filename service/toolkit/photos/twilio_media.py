@@ -1,10 +1,11 @@
-"""Downloads what came with a text, from Twilio and from nowhere else."""
+"""Downloads and deletes what came with a text, at Twilio and nowhere else."""
 
 import re
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import unquote, urljoin
 
 from service import limits
@@ -16,6 +17,8 @@ from service.toolkit.photos.reasons import Unusable
 if TYPE_CHECKING:
     from requests import Response
 
+T = TypeVar("T")
+
 _CHUNK_BYTES = 256 * 1024
 
 _API = "https://api.twilio.com"
@@ -25,6 +28,7 @@ _MEDIA_HOSTS = re.compile(
     r"|s3(-external-1)?\.amazonaws\.com/media\.twiliocdn\.com)/"
 )
 _PLAIN = re.compile(r"[!-\[\]-~]{1,4000}")
+_ONE_MEDIUM = re.compile(r"/2010-04-01/Accounts/\w{34}/Messages/\w{34}/Media/ME\w{32}")
 
 
 def may_fetch(settings: Settings, url: str) -> bool:
@@ -36,27 +40,54 @@ def may_follow(settings: Settings, url: str) -> bool:
     return _is_plain(url) and (bool(_MEDIA_HOSTS.match(url)) or _is_under_base(settings, url))
 
 
+def may_delete(settings: Settings, url: str) -> bool:
+    """The same request to another path would delete a message, or the town's number."""
+    paths = (url.removeprefix(base) for base in (_API, settings.twilio_base_url))
+    return may_fetch(settings, url) and any(map(_ONE_MEDIUM.fullmatch, paths))
+
+
+def delete(settings: Settings, url: str) -> None:
+    """Raises `NotYet` while Twilio may still have it."""
+    if may_delete(settings, url):
+        _in_time(lambda _deadline: _delete(settings, url), settings.provider_timeout_seconds)
+
+
 def download(settings: Settings, url: str) -> bytes:
     """Raises `NotYet` or `Unusable`. Neither names the URL, which is enough to see the photo."""
     if not may_fetch(settings, url):
         raise Unusable(reasons.NOT_FROM_TWILIO)
-    outcome: Future[bytes] = Future()
-    deadline = time.monotonic() + limits.MEDIA_DOWNLOAD_SECONDS
+    return _in_time(lambda deadline: _fetch(settings, url, deadline), limits.MEDIA_DOWNLOAD_SECONDS)
+
+
+def _in_time(request: Callable[[float], T], seconds: float) -> T:
+    outcome: Future[T] = Future()
+    deadline = time.monotonic() + seconds
 
     def run() -> None:
         try:
-            outcome.set_result(_fetch(settings, url, deadline))
+            outcome.set_result(request(deadline))
         except (NotYet, Unusable) as error:
             outcome.set_exception(error)
         except Exception as error:
-            outcome.set_exception(NotYet(f"the download failed with {type(error).__name__}"))
+            outcome.set_exception(NotYet(f"the request failed with {type(error).__name__}"))
 
     # Socket timeouts bound neither a name lookup nor headers that trickle in.
     threading.Thread(target=run, name="photo", daemon=True).start()
     try:
-        return outcome.result(limits.MEDIA_DOWNLOAD_SECONDS)
+        return outcome.result(seconds)
     except TimeoutError:
-        raise NotYet("the download took too long") from None
+        raise NotYet("the request took too long") from None
+
+
+def _delete(settings: Settings, url: str) -> None:
+    import requests
+
+    credentials = settings.twilio_account_sid, settings.twilio_auth_token
+    timeout = settings.provider_timeout_seconds
+    answer = requests.delete(url, auth=credentials, timeout=timeout, allow_redirects=False)
+    # It is gone already if an earlier answer was lost.
+    if answer.status_code not in (204, 404):
+        raise NotYet(f"Twilio answered {answer.status_code}")
 
 
 def _fetch(settings: Settings, url: str, deadline: float) -> bytes:

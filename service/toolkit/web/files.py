@@ -7,6 +7,7 @@ from werkzeug.utils import secure_filename
 
 from service import limits
 from service.core.installation import Transaction
+from service.core.journal.camera_data import without_camera_data
 from service.core.journal.models import Attachment
 from service.toolkit.web.access import View
 
@@ -52,4 +53,4 @@ def attachment_response(
     found = tx.find(Attachment, attachment_id)
     if not found or found.record_id != record_id or (kinds and found.kind not in kinds):
         abort(404)
-    return file_response(found.content, found.filename, found.content_type)
+    return file_response(without_camera_data(found.content), found.filename, found.content_type)

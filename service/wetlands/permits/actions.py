@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import date
 
 import msgspec
-import sqlalchemy as sa
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
@@ -15,7 +14,7 @@ from service.core.journal.records import open_record
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.record_kind import EventLogKind
 from service.enforcement.event_log.storage import Paper
-from service.enforcement.parties.matching import Named, as_one_line, keys_of, party_for
+from service.enforcement.parties.matching import Named, as_one_line, party_for, party_from_public
 from service.enforcement.parties.models import Party
 from service.toolkit.web.access import COMMISSION
 from service.wetlands.permits import notifications
@@ -50,6 +49,8 @@ class FilingParticulars:
     received_on: date | None = None
     #: Anyone could have typed the names, so they must lead to nothing that is on file.
     is_from_public: bool = False
+    #: None where no box was offered.
+    wants_texts: bool | None = None
 
 
 def file_application(
@@ -67,7 +68,8 @@ def file_application(
     record = open_record(tx, PERMIT, "W")
     file = PermitFile(id=record.id, record=record, kind=kind, stored_rules=stored_rules)
     _set_fee(tx, file, particulars.fee)
-    said = _fill_in(tx, file, particulars)
+    file.wants_texts = particulars.wants_texts
+    said = _fill_in(tx, file, particulars) | {"wants_texts": file.wants_texts}
     entries.append(tx, file.id, "application_filed", actor, kind=kind, **said)
     if file.concerns_id:
         entries.append(tx, file.concerns_id, "certificate_requested", actor, filing=file.reference)
@@ -118,8 +120,8 @@ def _fill_in(tx: Transaction, file: PermitFile, particulars: FilingParticulars) 
     if concerned and concerned.kind is not FilingKind.PERMIT:
         raise Refusal("filing_refusals.not_a_permit", file=concerned, field="concerns")
     applicant, owner = particulars.applicant, particulars.owner
-    party = _party(tx, particulars, applicant, "applicant")
-    other = _party(tx, particulars, owner, "owner") if owner else None
+    party = _party(tx, file, particulars, applicant, "applicant")
+    other = _party(tx, file, particulars, owner, "owner") if owner else None
     file.applicant, file.owner = party, other
     file.applicant_email, file.applicant_phone = applicant.email, applicant.phone
     file.owner_email = owner.email if owner else ""
@@ -131,15 +133,15 @@ def _fill_in(tx: Transaction, file: PermitFile, particulars: FilingParticulars) 
     return _as_journalled(file)
 
 
-def _party(tx: Transaction, particulars: FilingParticulars, named: Named, field: str) -> Party:
-    """A looser match would show a stranger the name and address that the Town has for someone."""
-    if not particulars.is_from_public:
-        return party_for(tx, replace(named, phone="", email=""), field)
-    typed = {"name": named.name, "address": named.address, **keys_of(named.name, named.address)}
-    same = sa.select(Party).filter_by(merged_into_id=None, **typed).order_by(Party.id)
-    if not (party := tx.session.scalars(same).first()):
-        tx.session.add(party := Party(phone="", email="", **typed))
-    return party
+def _party(
+    tx: Transaction, file: PermitFile, particulars: FilingParticulars, named: Named, field: str
+) -> Party:
+    if particulars.is_from_public:
+        return party_from_public(tx, named)
+    # To leave a name as it stands, while correcting something else, is not to choose it.
+    if named.id and named.id in (file.applicant_id, file.owner_id):
+        return tx.session.get_one(Party, named.id)
+    return party_for(tx, replace(named, phone="", email=""), field)
 
 
 def _as_journalled(file: PermitFile) -> dict[str, str]:

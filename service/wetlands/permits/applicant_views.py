@@ -11,6 +11,8 @@ from service.enforcement.event_log import storage
 from service.enforcement.event_log.attachments import FIELD, plans_of
 from service.enforcement.event_log.papers import printable
 from service.enforcement.event_log.storage import PAPER
+from service.releases import texting_consent
+from service.releases.forms import TextsForm
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
@@ -63,6 +65,24 @@ def stop(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         private_links.mute(tx, *_behind(tx, token))
     return redirect(url_for(".status", token=token), 303)
+
+
+@blueprint.post("/texts")
+@allow(Caller.LINK)
+def texts(token: str) -> ResponseReturnValue:
+    wants_texts = TextsForm().data["wants_texts"]
+    with current_installation().writing() as tx:
+        file, holder = _behind(tx, token)
+        if wants_texts and _offers_texts(file, holder):
+            texting_consent.choose(tx, file, True, holder.role)
+            if not file.applicant_email:
+                private_links.send_receipt(tx, file)
+    return redirect(url_for(".status", token=token, done="texts"), 303)
+
+
+def _offers_texts(file: PermitFile, holder: private_links.Holder) -> bool:
+    is_applicant = holder.role == private_links.APPLICANT
+    return is_applicant and texting_consent.may_offer(file, file.applicant_phone)
 
 
 @blueprint.get("/files/<int:file_id>")
@@ -122,6 +142,7 @@ def _page(token: str, form: SendingForm) -> str:
             token=token,
             file=file,
             holder=holder,
+            offers_texts=_offers_texts(file, holder),
             standing=standing,
             form=form,
             choices=open_to(standing),

@@ -30,6 +30,8 @@ class PermitFile(EventFile):
     applicant_email: Mapped[str]
     applicant_phone: Mapped[str]
     owner_email: Mapped[str]
+    #: The applicant's answer to the form's box. Null where none was offered.
+    wants_texts: Mapped[bool | None]
     received_on: Mapped[date]
     #: The line of the schedule, and its amount on that day as a decimal string.
     fee_name: Mapped[str]

@@ -62,6 +62,7 @@ class ApplicationForm(PapersForm):
     address = LineInput(missing=say("apply_refusals.address"))
     email = EmailInput()
     phone = PhoneInput()
+    wants_texts = wtforms.BooleanField()
     owns = Choice({"yes": True, "no": False}, say("apply_refusals.owns_unanswered"))
     owner_name = LineInput()
     owner_address = LineInput()
@@ -109,6 +110,7 @@ class ApplicationForm(PapersForm):
             fee=typed["fee"] or "",
             concerns=typed["concerns"] if self.kind is FilingKind.CERTIFICATE else "",
             is_from_public=True,
+            wants_texts=typed["wants_texts"],
         )
 
 
@@ -118,12 +120,14 @@ class SendingForm(PapersForm):
 
 
 _DAY = timedelta(days=1)
+WETLANDS_FILINGS_PER_NETWORK_PER_DAY = 10
 
 
 def for_filing() -> list[Allowance]:
     network = f"wetlands filings {network_of(request.remote_addr or 'unknown')}"
     return [
         Allowance(network, limits.WETLANDS_FILINGS_PER_NETWORK_PER_HOUR, timedelta(hours=1)),
+        Allowance(f"daily {network}", WETLANDS_FILINGS_PER_NETWORK_PER_DAY, _DAY),
         Allowance("wetlands filings", limits.WETLANDS_FILINGS_PER_DAY, _DAY),
     ]
 

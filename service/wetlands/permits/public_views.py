@@ -65,12 +65,15 @@ def _take(form: ApplicationForm) -> str:
     papers = plans_of(request.files.getlist(FIELD))
     with installation.reading() as tx:
         once = form.once((address, tx.today, form.kind), papers)
-        if earlier := once.earlier_record_id(tx):
+        earlier = once.earlier_record_id(tx)
+    if earlier:
+        with installation.writing() as tx:
             filed = tx.session.get_one(PermitFile, earlier)
             # Posting the form again must not bring back a link that staff have revoked.
             if all(each.address for each in private_links.holders_of(tx, filed)):
                 raise Refusal("apply_refusals.filed_already", reference=filed.reference)
             return private_links.private_path(tx, filed)
+    with installation.reading() as tx:
         particulars = form.particulars(_parcels(tx, form))
         if _OUR_REFERENCE.fullmatch(number := particulars.concerns) and not find_permit(tx, number):
             raise Refusal("apply_refusals.no_such_permit", field="concerns")

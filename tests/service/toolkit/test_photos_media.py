@@ -110,7 +110,7 @@ def test_an_error_from_twilio_is_worth_another_try(twilio, settings, status):
 
 def test_a_dropped_connection_is_told_without_its_url(twilio, settings):
     twilio.drop()
-    with pytest.raises(NotYet, match=r"^the download failed with ConnectionError$"):
+    with pytest.raises(NotYet, match=r"^the request failed with ConnectionError$"):
         twilio_media.download(settings, twilio.add_media(b"x").url)
 
 

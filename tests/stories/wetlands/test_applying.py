@@ -212,10 +212,11 @@ def test_filing_in_anothers_name_shows_nothing_of_theirs_and_conservation_can_me
     for _ in range(2):
         pat = apply(town, description=f"Deck {_}")
         assert "Pat Doe" in pat.text and "Inc." not in pat.text
-    assert town.rows("select applicant_id from permits order by id") == [(1,), (2,), (2,)]
+    assert town.rows("select applicant_id from permits order by id") == [(1,), (2,), (3,)]
 
     agent = town.staff("/staff/parties/1", Role.CONSERVATION)
-    agent.follow("Compare and merge").submit("Merge them")
+    for _ in range(2):
+        agent.follow("Compare and merge").submit("Merge them")
     assert "9 Dune Rd" in agent.submit("Save", address="9 Dune Rd").text
     assert town.rows("select distinct applicant_id from permits") == [(1,)]
     assert "Inc." not in apply(town, description="Another deck").text

@@ -80,6 +80,7 @@ def _report(spill: InventedSpill, turn: int, via: Via, random: Random) -> Report
         facility_type=facility.type,
         reporter_name=facility.person,
         reporter_phone=facility.phone,
+        wants_texts=True if via is Via.WEB else None,
         reporter_email=facility.email,
         reporter_responsible=True,
     )
