@@ -16,7 +16,7 @@ from service.core.outbox.models import Message
 from service.core.providers.sending import Channel
 from service.places.locating import place_of
 from service.releases import alert_bundling
-from service.releases.agency_calls import guide_for
+from service.releases.agency_calls import gravest_materials_first, guide_for
 from service.releases.alerts import sending
 from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.admin_warnings import warn_administrator
@@ -46,7 +46,7 @@ def briefing_of(tx: Transaction, release: Release) -> Briefing:
         description=release.description,
         raised_at=release.urgent_since if was_raised else None,
         is_late=was_missed and not was_raised,
-        materials=tuple(release.materials),
+        materials=tuple(gravest_materials_first(tx, release)),
         gallons=release.gallons,
         pounds=release.pounds,
         amount=release.amount,

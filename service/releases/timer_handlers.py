@@ -7,7 +7,8 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.records import open_record
-from service.core.obligations.ledger import UNSETTLED
+from service.core.obligations import timers
+from service.core.obligations.ledger import UNSETTLED, obligations_of
 from service.core.obligations.models import Obligation
 from service.core.obligations.timers import Due
 from service.core.outbox import queue
@@ -21,6 +22,8 @@ from service.releases.models import Confirmation, Release
 from service.releases.notices import briefing_of
 from workflows.releases.duties import IMMEDIATE_NOTICE, ROUTINE_NOTICE, alerted_bodies
 
+#: The subject of the recount that follows a change to the contacts.
+CONTACTS = "contacts"
 _CONFIRMATIONS_CAUGHT_UP = timedelta(days=90)
 _TOO_LATE_TO_PHONE = timedelta(hours=6)
 
@@ -31,24 +34,32 @@ def send_notice(tx: Transaction, due: Due) -> None:
 
 def catch_up(tx: Transaction, _due: Due) -> None:
     """Contacts have changed: write no more to one that has gone, and send what was waiting."""
+    is_office = Message.audience == Audience.OFFICE
     waiting = sa.select(Message.record_id, Message.address).where(
-        Message.audience == Audience.OFFICE, Message.due_at.is_not(None)
+        is_office, Message.due_at.is_not(None)
     )
     for record_id, address in tx.session.execute(waiting.distinct()).all():
         if not sending.is_contact(tx, address):
-            queue.cancel(
-                tx, record_id, Message.address == address, Message.audience == Audience.OFFICE
-            )
-    untold = sa.select(Obligation.record_id).where(
-        UNSETTLED, Obligation.kind.in_((IMMEDIATE_NOTICE, ROUTINE_NOTICE))
-    )
-    for release in tx.session.scalars(sa.select(Release).where(Release.id.in_(untold))).all():
+            queue.cancel(tx, record_id, is_office, Message.address == address)
+    untold = sa.select(Obligation.record_id).where(UNSETTLED)
+    for record_id in set(tx.session.scalars(untold.filter_by(kind=IMMEDIATE_NOTICE))):
+        timers.set_timer(tx, record_id, notices.NOTICE_DUE, tx.now)
+    timers.set_recounts(tx, CONTACTS, untold.filter_by(kind=ROUTINE_NOTICE))
+    timers.set_recounts(tx, CONTACTS, sa.select(Confirmation.release_id).where(_is_recent(tx)))
+
+
+def catch_up_on_paperwork(tx: Transaction, due: Due) -> None:
+    release = tx.session.get_one(Release, due.record_id)
+    if any(o.kind == ROUTINE_NOTICE and o.is_unsettled for o in obligations_of(tx, release.id)):
         notices.notify(tx, release)
-    recent = Confirmation.received_at > tx.now - _CONFIRMATIONS_CAUGHT_UP
-    for row in tx.session.scalars(sa.select(Confirmation).where(recent)).all():
-        release = tx.session.get_one(Release, row.release_id)
+    recent = sa.select(Confirmation).filter_by(release_id=release.id).where(_is_recent(tx))
+    for row in tx.session.scalars(recent).all():
         if confirmations.lacking(tx, release, row):
             confirmations.pass_on(tx, release, row.id)
+
+
+def _is_recent(tx: Transaction) -> sa.ColumnElement[bool]:
+    return Confirmation.received_at > tx.now - _CONFIRMATIONS_CAUGHT_UP
 
 
 def tell_reporter_to_phone(tx: Transaction, due: Due) -> None:

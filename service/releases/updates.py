@@ -92,6 +92,10 @@ class Details:
     photos: int = 0
     #: The text is passed on at least this loudly.
     least: Weight = Weight.NEWS
+    #: When a text was sent, if it reached us late.
+    sent_at: datetime | None = None
+    #: The facts that have been given since then, which it leaves as they are.
+    newer: frozenset[str] = frozenset()
 
 
 def add_details(tx: Transaction, release: Release, details: Details, actor: str) -> Weight | None:
@@ -104,6 +108,7 @@ def add_details(tx: Transaction, release: Release, details: Details, actor: str)
     del facts["hazard_class"]
     changed = {name: value for name, value in facts.items() if getattr(release, name) != value}
     pin = details.pin or (Pin(*point) if (point := read(words).point) else None)
+    pin = None if "location" in details.newer else pin
     weight = updates.weigh(f"{words}\n{details.amount}".strip(), old, new, read)
     if release.no_release_at and updates.tells_of_release(words, read):
         weight = Weight.WORSE
@@ -114,6 +119,8 @@ def add_details(tx: Transaction, release: Release, details: Details, actor: str)
     )
     if not (story or changed or new != old):
         return None
+    if story and details.sent_at:
+        story = f"{tx.phrase('texts', 'sent_earlier', at=details.sent_at)} {story}"
     with closing.kept_true(tx, release):
         was = {name: getattr(release, name) for name in changed if name in vars(old)}
         said = changed | ({"pin": vars(pin)} if pin else {})
@@ -147,7 +154,7 @@ def _spill_after(tx: Transaction, release: Release, details: Details) -> Spill:
     """A field that was filled in outweighs what is read from the words."""
     read, spill = reader(tx), spill_of(release)
     if words := details.text or details.remark:
-        spill = updates.after(words, spill, read)
+        spill = updates.beneath(spill, updates.after(words, spill, read), details.newer)
     if details.account:
         tellings = [*former(corrections_of(tx, release), "description"), release.description]
         tellings += [row.description for row in release.confirmations]

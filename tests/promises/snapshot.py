@@ -51,11 +51,11 @@ def populate(town):
         password_hash = hash_password(STAFF["password"])
     with town.installation.writing() as tx:
         create_user(tx, STAFF["email"], Role.DPW, password_hash, "a test")
-        import_facilities(
-            tx, b"name,type,contact,phone\nHarbor Fuel,commercial,Lee,978-555-0160", "a test"
-        )
-        import_addresses(tx, b"address,latitude,longitude\n12 Main St,42.6584,-70.6190", "a test")
-        import_materials(tx, read_listing(b"name,guide\nzorblex,171"), "a test")
+    facilities = b"name,type,contact,phone\nHarbor Fuel,commercial,Lee,978-555-0160"
+    import_facilities(town.installation, facilities, "a test")
+    addresses = b"address,latitude,longitude\n12 Main St,42.6584,-70.6190"
+    import_addresses(town.installation, addresses, "a test")
+    import_materials(town.installation, read_listing(b"name,guide\nzorblex,171"), "a test")
     staff, links = sign_in(town), {}
     staff.open("/staff/calendar").submit("Enter it", day="2027-02-09", reason="Snow")
     staff.open("/staff/drills").submit("Save the schedule", day_of_month="28", at="10:00")

@@ -16,11 +16,13 @@ from service.core import migrations
 from service.core.db import Database, Model
 from service.core.journal.entries import first_fault
 from service.core.journal.models import Record
+from service.core.journal.tokens import without_tokens
 from service.core.migrations.search_triggers import is_modelled
 from service.core.settings import load_town, read_settings
 from tests.promises.snapshot import SCHEMAS, head_revision, sign_in
 from tests.support.town import assert_says
 
+_TOKENS = {("links", "token"), ("users", "feed_token")}
 REMEDY = "Run `python -m tests.promises.snapshot`."
 
 
@@ -82,10 +84,16 @@ def test_an_old_database_migrates_to_todays_schema_with_every_value_in_place(dum
         assert compare_metadata(context, Model.metadata) == [], REMEDY
         assert new.exec_driver_sql("PRAGMA foreign_key_check").all() == []
         tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name != 'alembic_version'"
-        for (table,) in old.execute(f"{tables} AND name NOT GLOB 'search_*'").fetchall():
+        # Tokens are meant to go. That their links still open is tested below, and in test_tokens.
+        tables += " AND name NOT GLOB 'search_*' AND name != 'password_links'"
+        for (table,) in old.execute(tables).fetchall():
             names = [column[0] for column in old.execute(f"SELECT * FROM [{table}]").description]
-            columns = ", ".join(_as_it_was(name) for name in names)
+            columns = ", ".join(_as_it_was(name) for name in names if (table, name) not in _TOKENS)
             rows = old.execute(f"SELECT {columns} FROM [{table}]")
+            if table in ("messages", "inbound_texts"):
+                rows = [
+                    tuple(without_tokens(v) if isinstance(v, str) else v for v in r) for r in rows
+                ]
             kept = new.exec_driver_sql(f"SELECT {columns} FROM [{table}]")
             assert not Counter(rows) - Counter(map(tuple, kept)), f"{table} lost something."
     database.engine.dispose()

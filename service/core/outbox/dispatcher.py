@@ -11,7 +11,15 @@ from service.core.journal.camera_data import without_camera_data
 from service.core.journal.models import Attachment
 from service.core.outbox import claims
 from service.core.outbox.claims import Claim, SendResult
-from service.core.providers.sending import Channel, Fault, File, Outgoing, SendError, Senders
+from service.core.providers.sending import (
+    UNFORESEEN,
+    Channel,
+    Fault,
+    File,
+    Outgoing,
+    SendError,
+    Senders,
+)
 
 log = logging.getLogger(__name__)
 
@@ -99,7 +107,7 @@ class Dispatcher:
             error = refused
             log.warning("Message %d (%s) was not sent: %s", row.id, row.channel, refused)
         except Exception as unforeseen:
-            error = SendError(Fault.TECHNICAL, f"an unforeseen {type(unforeseen).__name__}")
+            error = SendError(Fault.TECHNICAL, f"{UNFORESEEN} {type(unforeseen).__name__}")
             log.exception("Message %d (%s) was not sent.", row.id, row.channel)
         self._results.append(SendResult(row.id, self._installation.clock.now(), provider_id, error))
         self._installation.messages_waiting.set()

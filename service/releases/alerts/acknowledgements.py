@@ -75,7 +75,7 @@ def _quieten(tx: Transaction, alert: Alert) -> None:
     needless = [
         message.id
         for message in messages
-        if message.status in UNSENT and is_answered(message)
+        if message.status in (*UNSENT, Status.HELD) and is_answered(message)
         if message.channel is Channel.VOICE or message.round != alert.first_round
     ]
     queue.cancel(tx, alert.id, Message.id.in_(needless))

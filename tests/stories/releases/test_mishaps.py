@@ -81,10 +81,10 @@ def test_calls_and_texts_go_out_while_every_email_hangs(paged):
     running.start()
     try:
         # Enough to occupy every sender of e-mail.
-        for _ in range(2):
-            paged.report(reporter={})
         twilio = paged.twilio
-        twilio.wait_for(lambda: (len(twilio.texts), len(twilio.calls)) == (10, 4), 5)
+        for sent in ((5, 2), (10, 4)):
+            paged.report(reporter={})
+            twilio.wait_for(lambda sent=sent: (len(twilio.texts), len(twilio.calls)) == sent, 5)
         assert paged.sendgrid.emails == []
     finally:
         paged.sendgrid.recover()
