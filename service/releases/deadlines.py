@@ -15,7 +15,7 @@ from service.core.obligations.ledger import UNSETTLED, business_calendar
 from service.core.obligations.models import Closure, Obligation
 from service.core.obligations.timers import Due, Handler, recount_timer, set_recounts
 from service.core.outbox import queue
-from service.core.outbox.models import Message, Status
+from service.core.outbox.models import UNSENT, Message
 from service.releases import confirmation_reminders, notices
 from service.releases.agency_calls import calls_for
 from service.releases.lookup import live_obligation, outstanding_confirmation
@@ -114,9 +114,9 @@ def _follow_calendar(tx: Transaction, due: Due) -> None:
 def _reword_unsent(tx: Transaction, release: Release) -> None:
     """A message that waits for office hours, or for a provider, still gives the old date."""
     chase = confirmation_reminders
-    dated = queue.messages_of(tx, release.id, chase.REMINDER, chase.HANDED_OVER)
-    unsent = {each.cause for each in dated if each.status is Status.QUEUED}
-    queue.cancel(tx, release.id, Message.cause.in_(unsent | {chase.OVERDUE}))
+    dated = queue.messages_of(tx, release.id, chase.REMINDER, chase.OVERDUE, chase.HANDED_OVER)
+    if unsent := {each.cause for each in dated if each.status in UNSENT}:
+        queue.cancel(tx, release.id, Message.cause.in_(unsent))
     if chase.REMINDER in unsent:
         chase.tell_of_new_date(tx, release)
     if chase.HANDED_OVER in unsent:
@@ -145,7 +145,5 @@ def set_facility_type(
         sync_deadlines(tx, release)
 
 
-HANDLERS: dict[str, Handler] = {
-    recount_timer("release"): _follow_calendar,
-    recount_timer(_FACILITY_TYPE): _follow_type,
-}
+FOLLOWING_TYPES: dict[str, Handler] = {recount_timer(_FACILITY_TYPE): _follow_type}
+HANDLERS: dict[str, Handler] = {recount_timer("release"): _follow_calendar, **FOLLOWING_TYPES}

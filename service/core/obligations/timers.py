@@ -31,6 +31,7 @@ _AT_ONCE = 100
 _RECOUNT = "recount_"
 #: The most that stand in front of a timer that has just come due.
 _RECOUNTS_AT_ONCE = 20
+_RECOUNTS_A_TURN = 5
 #: Someone waits for a page meanwhile, and a proxy gives up after a minute.
 RECOUNT_SECONDS = 40
 
@@ -108,11 +109,19 @@ def fire_timers(installation: Installation, handlers: Mapping[str, Handler]) -> 
                 for due in waiting
                 for each in (*(one for one in own if one.record_id == due.record_id), due)
             ]
-    for due in paced([*waiting, *later]):
-        _fire(installation, handlers, due)
-    if len(waiting) >= _AT_ONCE or len(later) == _RECOUNTS_AT_ONCE:
+    for turn in paced([*([due] for due in waiting), *_in_turns(later)]):
+        _fire(installation, handlers, turn)
+    # The next call is then not far behind.
+    if _is_any_due(installation, {due.kind for due in (*waiting, *later)}):
         give_way()
     return len(waiting) + len(later)
+
+
+def _is_any_due(installation: Installation, kinds: Collection[str]) -> bool:
+    if not kinds:
+        return False
+    with installation.reading() as tx:
+        return bool(_due(tx, kinds, most=1))
 
 
 def recount_now(installation: Installation, handlers: Mapping[str, Handler]) -> bool:
@@ -120,23 +129,35 @@ def recount_now(installation: Installation, handlers: Mapping[str, Handler]) -> 
     give_up_at = time.monotonic() + RECOUNT_SECONDS
     with installation.reading() as tx:
         waiting = _due(tx, handlers, most=None)
-    for due in paced(waiting):
+    # From the other end, since the worker is at them too.
+    for turn in paced(_in_turns(waiting[::-1])):
         if time.monotonic() > give_up_at:
             break
-        _fire(installation, handlers, due)
+        _fire(installation, handlers, turn)
     with installation.reading() as tx:
         return not tx.session.scalar(sa.select(sa.exists().where(Timer.kind.in_(handlers))))
 
 
-def _fire(installation: Installation, handlers: Mapping[str, Handler], due: Due) -> None:
-    """Each in its own transaction, so that one that fails holds up no other."""
+def _in_turns(recounts: list[Due]) -> list[list[Due]]:
+    starts = range(0, len(recounts), _RECOUNTS_A_TURN)
+    return [recounts[start : start + _RECOUNTS_A_TURN] for start in starts]
+
+
+def _fire(installation: Installation, handlers: Mapping[str, Handler], turn: list[Due]) -> None:
+    """In one transaction. If that fails, each has its own, so that none holds up another."""
+    first, *others = turn
     try:
-        with installation.writing(f"the timer {due.kind}") as tx:
-            if _remove(tx, due, due.fire_at):
-                handlers[due.kind](tx, due)
+        with installation.writing(f"the timer {first.kind}") as tx:
+            for due in turn:
+                if _remove(tx, due, due.fire_at):
+                    handlers[due.kind](tx, due)
     except Exception:
-        log.exception("The timer %s failed and will be tried again.", _name(installation, due))
-        _postpone(installation, due, due.fire_at)
+        if others:
+            for due in turn:
+                _fire(installation, handlers, [due])
+            return
+        log.exception("The timer %s failed and will be tried again.", _name(installation, first))
+        _postpone(installation, first, first.fire_at)
 
 
 def run_jobs(installation: Installation, jobs: Mapping[str, BackgroundJob]) -> int:

@@ -58,6 +58,6 @@ def carry_out(
                 continue
             if claim(tx, plan):
                 plan.carry_out(tx, actor)
-        timers.recount_now(installation, deadlines.HANDLERS)
+        timers.recount_now(installation, deadlines.FOLLOWING_TYPES)
         return plan
     raise Refusal("tables.at_the_same_time", things="entries")

@@ -3,21 +3,22 @@
 import cmath
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.places.addresses.spelling import BREAK, KINDS, houses_in, street_key, words_of
+from service.places.addresses.spelling import BREAK, KINDS, houses_in, words_of
 from service.places.models import ADDRESSES, AddressEdition, AddressPoint
 from service.toolkit.staging import editions
 from workflows.common.places import on_plane
 
 
-@dataclass(frozen=True, slots=True)
-class KnownAddress:
+class KnownAddress(NamedTuple):
     number: str
     street: str
     latitude: float
@@ -35,9 +36,6 @@ class Street:
     name: str
     words: list[str]
     points: list[KnownAddress] = field(default_factory=list)
-    by_number: dict[str, list[KnownAddress]] = field(default_factory=dict)
-    #: Under 12 are also 12A and 10-14.
-    by_house: dict[str, list[KnownAddress]] = field(default_factory=dict)
 
     @property
     def kind(self) -> str:
@@ -48,28 +46,39 @@ class Street:
         """Its name without the kind or any space: people write both Hilltop and Hill Top."""
         return "".join(self.words[:-1] if self.kind else self.words)
 
-    def add(self, point: KnownAddress) -> None:
-        self.points.append(point)
-        if point.number:
-            self.by_number.setdefault(point.number.casefold(), []).append(point)
-            for house in houses_in(point.number):
-                self.by_house.setdefault(house, []).append(point)
+    @cached_property
+    def by_number(self) -> dict[str, list[KnownAddress]]:
+        return self._by(lambda number: [number.casefold()])
+
+    @cached_property
+    def by_house(self) -> dict[str, list[KnownAddress]]:
+        """Under 12 are also 12A and 10-14."""
+        return self._by(houses_in)
+
+    def _by(self, keys_of: Callable[[str], list[str]]) -> dict[str, list[KnownAddress]]:
+        found: dict[str, list[KnownAddress]] = {}
+        for point in self.points:
+            for key in keys_of(point.number) if point.number else ():
+                found.setdefault(key, []).append(point)
+        return found
 
 
 class Gazetteer:
+    """A report may be waiting while it is built, so each street indexes itself on first need."""
+
     def __init__(self, addresses: Iterable[tuple[str, str, float, float]]) -> None:
         """Each is a number, a street, a latitude and a longitude. There is at least one."""
         rows = list(addresses)
         self._latitude = rows[0][2]
         self.streets: dict[str, Street] = {}
+        spelled = {}
         # Where the list mixes Ln and Lane, the commoner spelling names the street.
         for name, _ in Counter(row[1] for row in rows).most_common():
             words = [word for word in words_of(name) if word != BREAK]
-            self.streets.setdefault(street_key(name), Street(name, words))
+            spelled[name] = self.streets.setdefault("".join(words), Street(name, words))
         for number, name, latitude, longitude in rows:
-            street = self.streets[street_key(name)]
-            at = self.at(latitude, longitude)
-            street.add(KnownAddress(number, street.name, latitude, longitude, at))
+            street, at = spelled[name], on_plane(latitude, longitude, self._latitude)
+            street.points.append(KnownAddress(number, street.name, latitude, longitude, at))
         self.points = [point for street in self.streets.values() for point in street.points]
         self.by_stem: dict[str, list[Street]] = defaultdict(list)
         self.by_kind_and_initial: dict[tuple[str, str], list[Street]] = defaultdict(list)
@@ -110,5 +119,5 @@ def current_gazetteer(tx: Transaction) -> Gazetteer | None:
 
 def stored_addresses(tx: Transaction) -> list[tuple[str, str, float, float]]:
     columns = AddressPoint.__table__.c["number", "street", "latitude", "longitude"]
-    rows = tx.session.execute(sa.select(*columns).filter_by(edition=editions.live(ADDRESSES)))
-    return sorted((a, b, c, d) for a, b, c, d in rows)
+    query = sa.select(*columns).filter_by(edition=editions.live(ADDRESSES))
+    return sorted((a, b, c, d) for a, b, c, d in tx.session.connection().execute(query).all())

@@ -6,6 +6,7 @@ marked stale, are *pending*: every query reads them afresh, until `catch_up` ind
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.postgresql import TSQUERY
@@ -17,6 +18,7 @@ from service.releases.search.indexed_text import SearchTerm, documents
 
 #: Few enough that a report waits only milliseconds for the writer's lock.
 BATCH = 100
+_BATCH_CHARACTERS = 100_000
 _MUST_MERGE = "search_must_merge"
 
 _TEXTS = sa.table(
@@ -77,8 +79,9 @@ def pending(tx: Transaction, most: int | None = None) -> list[int]:
 
 def catch_up(tx: Transaction, most: int = BATCH) -> bool:
     """Index some of what is pending, oldest first. Returns whether more may be left."""
-    if not (ids := pending(tx, most)):
+    if not (waiting := pending(tx, most)):
         return False
+    ids = _few_enough_words(tx, waiting, _BATCH_CHARACTERS * most // BATCH)
     rows = [
         {"release_id": release_id, "words": " ".join(sorted(words)), "stale": False}
         for release_id, words in sorted(documents(tx, ids).items())
@@ -86,7 +89,15 @@ def catch_up(tx: Transaction, most: int = BATCH) -> bool:
     connection = tx.session.connection()
     connection.execute(sa.delete(_TEXTS).where(_TEXTS.c.release_id.in_(ids)))
     connection.execute(sa.insert(_TEXTS), rows)
-    return len(ids) == most
+    return len(waiting) == most or ids != waiting
+
+
+def _few_enough_words(tx: Transaction, ids: list[int], characters: int) -> list[int]:
+    """The first of them, and at least one."""
+    query = sa.select(Release.id, sa.func.length(Release.description)).where(Release.id.in_(ids))
+    lengths = dict(tx.session.execute(query).all())
+    before = accumulate((lengths[each] for each in ids), initial=0)
+    return [each for each, total in zip(ids, before, strict=False) if total < characters]
 
 
 def forget(tx: Transaction, release_id: int) -> None:
