@@ -10,7 +10,7 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation, Transaction
-from service.core.journal import entries
+from service.core.journal import entries, private_links
 from service.core.journal.attachments import attach, file_scan
 from service.core.journal.models import Attachment
 from service.core.obligations import ledger, timers
@@ -19,9 +19,10 @@ from service.core.outbox import queue
 from service.core.outbox.queue import Draft
 from service.core.providers.sending import Channel
 from service.materials.reading import read
-from service.releases import notices, pdfs, updates
+from service.releases import notices, pdfs, reporter_messages, updates
 from service.releases.alerts import sending
 from service.releases.deadlines import sync_deadlines
+from service.releases.link_holders import LETTER
 from service.releases.lookup import live_obligation
 from service.releases.models import Confirmation, Release
 from service.releases.witness_privacy import for_party
@@ -112,6 +113,9 @@ def confirm_on_paper(
     attachment = file_scan(tx, release.id, SCAN, f"{release.reference}-scan", scan, actor)
     if not any(each.scan_id == attachment.id for each in release.confirmations):
         confirm(tx, release, statement, "paper", actor, received_at=at, scan_id=attachment.id)
+        # A chasing letter comes back with its link printed on it, and the scan is kept.
+        if private_links.revoke(tx, release.id, reporter_messages.LINK_PURPOSE, LETTER):
+            entries.append(tx, release.id, "letter_link_ended", entries.SYSTEM)
 
 
 def arrival_of_paper(tx: Transaction, day: date, earliest: datetime, too_early: str) -> datetime:

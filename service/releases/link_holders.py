@@ -8,11 +8,11 @@ from flask import abort, make_response, render_template
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.core.journal import entries, private_links
+from service.core.journal import entries, private_links, tokens
 from service.core.journal.models import Link, Record
 from service.core.outbox import queue
 from service.core.outbox.blocked_addresses import has_stopped
-from service.core.outbox.models import UNSENT, Audience
+from service.core.outbox.models import UNSENT, Audience, Status
 from service.core.outbox.queue import Route
 from service.core.providers.sending import Channel
 from service.releases import reporter_messages
@@ -92,7 +92,7 @@ def revoke(
     if not (link and holding):
         raise Refusal("release_refusals.unknown_link")
     private_links.revoke(tx, link.record_id, link.purpose, link.holder)
-    _mend_unsent(tx, link)
+    _replace_if_awaited(tx, link)
     is_sent = send_fresh and _send_fresh(tx, release, link, holding)
     name = holding.route.recipient if holding.route else ""
     whose = {"holder": holding.kind, "name": name, "address": holding.address}
@@ -100,12 +100,12 @@ def revoke(
     return is_sent
 
 
-def _mend_unsent(tx: Transaction, dead: Link) -> None:
-    """An alert that is still waiting must go all the same, so it gets the holder's next link."""
-    for message in queue.messages_of(tx, dead.record_id):
-        if message.status in UNSENT and dead.token in message.text:
-            tokens = private_links.tokens_for(tx, dead.record_id, dead.purpose, [dead.holder])
-            message.text = message.text.replace(dead.token, tokens[dead.holder])
+def _replace_if_awaited(tx: Transaction, dead: Link) -> None:
+    """An alert that is still waiting must go all the same, so its holder needs a successor."""
+    messages = queue.messages_of(tx, dead.record_id)
+    waiting = (each for each in messages if each.status in (*UNSENT, Status.HELD))
+    if any(each.address == dead.holder and tokens.quotes(tx, each.text, dead) for each in waiting):
+        private_links.tokens_for(tx, dead.record_id, dead.purpose, [dead.holder])
 
 
 def _send_fresh(tx: Transaction, release: Release, dead: Link, holding: Holding) -> bool:

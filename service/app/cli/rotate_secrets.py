@@ -1,4 +1,4 @@
-"""Commands that void, all at once, the secrets that a leaked database or backup gives away."""
+"""Commands that void, all at once, the secrets that may have leaked."""
 
 import click
 
@@ -31,14 +31,10 @@ def passwords(yes: bool) -> None:
 @_yes
 def links(yes: bool) -> None:
     """Revoke every private link and calendar address."""
-    from service.core.journal.private_links import replace_all
-    from service.core.outbox.queue import replace_tokens
-    from service.town.accounts.rotate_keys import revoke_feeds
+    from service.town.accounts.rotate_keys import rotate_links
 
     if not yes:
         raise Refusal("commands.confirm_links")
     with open_installation().writing() as tx:
-        fresh = replace_all(tx, ACTOR)
-        replace_tokens(tx, fresh)
-        revoke_feeds(tx, ACTOR)
-    click.echo(f"Links revoked: {len(fresh)}. Waiting and later messages carry new ones.")
+        count = rotate_links(tx, ACTOR)
+    click.echo(f"Links revoked: {count}. Waiting and later messages carry new ones.")

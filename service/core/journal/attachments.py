@@ -44,7 +44,9 @@ def attach(
 
 def first_altered(tx: Transaction, record_id: int) -> str | None:
     """The name of the first file that is no longer what the journal says was attached."""
-    kept = {hashlib.sha256(each.content).hexdigest() for each in attachments_of(tx, record_id)}
+    contents = sa.select(Attachment.content).filter_by(record_id=record_id)
+    one_by_one = tx.session.scalars(contents.execution_options(yield_per=1))
+    kept = {hashlib.sha256(content).hexdigest() for content in one_by_one}
     filed = (line.details for line in entries.read(tx, record_id, "attached") if line.details)
     return next((each["filename"] for each in filed if each["sha256"] not in kept), None)
 

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.journal.models import Entry, Payload, Record
+from service.core.journal.tokens import without_tokens
 
 SYSTEM = "Spillwire"
 #: The entry that accounts for the erased payloads before it.
@@ -48,7 +49,9 @@ def append_all(tx: Transaction, events: Sequence[NewEntry]) -> None:
     for event in events:
         record = tx.session.get_one(Record, event.record_id)
         salt = secrets.token_hex(16)
-        content = json.dumps({"actor": event.actor, "details": event.details}, default=_plain)
+        said = {"actor": event.actor, "details": event.details}
+        # Once it is hashed, a link in it could never be taken out.
+        content = without_tokens(json.dumps(said, default=_plain))
         digest = _sha256(salt, content)
         record.journal_length += 1
         record.journal_head = _link(

@@ -73,15 +73,19 @@ class Attachment(Model):
 
 
 class Link(Model):
+    """A link has one row for each secret key under which it was given out. All share its seed."""
+
     __tablename__ = "links"
     __table_args__ = (sa.Index(None, "record_id", "purpose"),)
 
-    token: Mapped[str] = mapped_column(primary_key=True)
+    digest: Mapped[str] = mapped_column(primary_key=True)
+    seed: Mapped[str]
     record_id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"))
     purpose: Mapped[str]
     #: The address to which it was sent; empty for one that was only shown in a browser.
     holder: Mapped[str]
     created_at: Mapped[datetime]
+    expires_at: Mapped[datetime | None]
     revoked_at: Mapped[datetime | None]
 
 

@@ -1,18 +1,18 @@
 """Each person's private address for the calendar of deadlines, and what it serves."""
 
-import re
-import secrets
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
 from urllib.parse import urlsplit
 
-import sqlalchemy as sa
-
-from service.core.installation import Transaction
+from service.core.installation import Installation, Transaction
+from service.core.journal import private_links, tokens
+from service.core.journal.models import Link
+from service.core.journal.records import town_record
 from service.desk.board.open_deadlines import OpenDeadline, open_deadlines
 from service.desk.board.record_kinds import link_to
 from service.town.accounts import actions
+from service.town.accounts.actions import CALENDAR_LINK
 from service.town.accounts.models import User
 from workflows.common.calendar import ONE_DAY
 from workflows.releases.statistics import next_report_due
@@ -25,31 +25,50 @@ _SHOWN_FOR = timedelta(minutes=15)
 
 
 def address_of(tx: Transaction, user: User) -> str | None:
-    return tx.url(f"{PATH}/{user.feed_token}.ics") if user.feed_token else None
+    """Call `keep_current` first."""
+    link = _link_of(tx, user)
+    return tx.url(f"{PATH}/{tokens.derived(tx, link)}.ics") if link else None
 
 
-def edition(user: User) -> str:
+def keep_current(installation: Installation, user: User) -> None:
+    """Under a new secret key the same link is shown as another address, which must open too."""
+    with installation.reading() as tx:
+        if not (link := _link_of(tx, user)) or is_live(tx, tokens.derived(tx, link)):
+            return
+    with installation.writing() as tx:
+        if _link_of(tx, user):
+            private_links.tokens_for(tx, town_record(tx).id, CALENDAR_LINK, [user.email])
+
+
+def edition(tx: Transaction, user: User) -> str:
     """Tells one address from the next without giving it away."""
-    return actions.digest(user.feed_token)[:12] if user.feed_token else ""
+    return private_links.handle_of(link) if (link := _link_of(tx, user)) else ""
 
 
-def issue(tx: Transaction, user: User, *, replacing: str) -> None:
-    """A form posted twice names an address that is already replaced, and changes nothing."""
-    if replacing == edition(user):
-        kind = "feed_replaced" if user.feed_token else "feed_issued"
-        user.feed_token = secrets.token_hex(20)
+def issue(tx: Transaction, user: User, *, replacing: str) -> bool:
+    """A form posted twice names an address that is already replaced, and changes nothing.
+
+    Returns whether there is an address now.
+    """
+    if replacing == edition(tx, user):
+        kind = "feed_replaced" if actions.revoke_link(tx, user, CALENDAR_LINK) else "feed_issued"
+        tokens.mint(tx, town_record(tx).id, CALENDAR_LINK, user.email)
         actions.journal(tx, kind, user, user.email)
+    return bool(_link_of(tx, user))
 
 
 def revoke(tx: Transaction, user: User) -> None:
-    if user.feed_token:
-        user.feed_token = None
+    if actions.revoke_link(tx, user, CALENDAR_LINK):
         actions.journal(tx, "feed_revoked", user, user.email)
 
 
 def is_live(tx: Transaction, token: str) -> bool:
-    holder = sa.select(User.id).filter_by(feed_token=token, active=True)
-    return bool(re.fullmatch("[0-9a-f]{40}", token) and tx.session.scalar(holder))
+    return bool(actions.holder_of(tx, CALENDAR_LINK, token))
+
+
+def _link_of(tx: Transaction, user: User) -> Link | None:
+    links = private_links.live_links(tx, town_record(tx).id, CALENDAR_LINK)
+    return next((link for link in links if link.holder == user.email), None)
 
 
 def deadlines_as_ical(tx: Transaction) -> bytes:

@@ -9,7 +9,7 @@ from flask_login import current_user
 
 from service.core.glossary import say
 from service.core.obligations.models import Closure
-from service.desk.board import calendar_feed, record_kinds
+from service.desk.board import calendar_feed, record_kinds, recounts
 from service.desk.board.open_deadlines import When, open_deadlines
 from service.releases import deadlines
 from service.toolkit.web import current_installation
@@ -34,6 +34,7 @@ class ClosureForm(DayForm):
 @blueprint.get("")
 @allow(*STAFF)
 def show(posted: ClosureForm | None = None) -> ResponseReturnValue:
+    calendar_feed.keep_current(current_installation(), current_user)
     with current_installation().reading() as tx:
         calendar = tx.town.calendar()
         holidays = calendar.holidays(tx.today.year) | calendar.holidays(tx.today.year + 1)
@@ -47,7 +48,7 @@ def show(posted: ClosureForm | None = None) -> ResponseReturnValue:
             gists=record_kinds.gists(tx, (owed.record for owed in upcoming.rows)),
             report_due=next_report_due(tx.today, tx.town.reporting),
             feed_url=calendar_feed.address_of(tx, user),
-            feed_edition=calendar_feed.edition(user),
+            feed_edition=calendar_feed.edition(tx, user),
             holidays=sorted(each for each in holidays.items() if tx.today <= each[0] <= ahead),
             closures=tx.session.scalars(sa.select(Closure).order_by(Closure.day.desc())).all(),
         )
@@ -58,7 +59,7 @@ def show(posted: ClosureForm | None = None) -> ResponseReturnValue:
 def add() -> ResponseReturnValue:
     form = ClosureForm()
     if form.saves(lambda tx: deadlines.add_closure(tx, actor=actor(), **form.data)):
-        return done(say("desk.closure_added"), ".show")
+        return done(recounts.finish(current_installation(), "desk.closure_added"), ".show")
     return show(form)
 
 
@@ -68,5 +69,5 @@ def remove() -> ResponseReturnValue:
     if (form := DayForm()).validate():
         with current_installation().writing() as tx:
             deadlines.remove_closure(tx, form.data["day"], actor())
-        flash(say("desk.closure_removed"))
+        flash(recounts.finish(current_installation(), "desk.closure_removed"))
     return redirect(url_for(".show"), 303)

@@ -32,9 +32,8 @@ def deadlines(token: str) -> ResponseReturnValue:
 @allow(*STAFF)
 def issue() -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        user = _me(tx)
-        calendar_feed.issue(tx, user, replacing=request.form.get("replacing", ""))
-    if user.feed_token:
+        has_one = calendar_feed.issue(tx, _me(tx), replacing=request.form.get("replacing", ""))
+    if has_one:
         flash(say("desk.feed_issued"))
     return redirect(url_for("calendar.show"), 303)
 

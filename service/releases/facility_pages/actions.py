@@ -7,7 +7,7 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import facility_matching
-from service.releases.deadlines import sync_deadlines
+from service.releases.deadlines import set_facility_type, sync_deadlines
 from service.releases.models import Release
 from service.releases.retention.audits import combine_requests
 from service.releases.retention.holds import hold_apart
@@ -39,14 +39,14 @@ def pass_type_on(
     """The type decides who keeps a record. Made unknown, it goes only where it `was` the same."""
     for release in _releases_of(tx, facility):
         if facility.type or release.facility_type == was:
-            _set_type(tx, release, facility.type, actor)
+            set_facility_type(tx, release, facility.type, actor)
 
 
 def match(tx: Transaction, release: Release, facility: Facility, actor: str) -> None:
     _refuse_disposed(release)
     if release.facility_id == facility.id:
         if facility.type:
-            _set_type(tx, release, facility.type, actor)
+            set_facility_type(tx, release, facility.type, actor)
         return
     _take_away(tx, release, actor)
     tx.session.execute(sa.delete(NoFacility).filter_by(record_id=release.id))
@@ -91,7 +91,7 @@ def merge(tx: Transaction, gone: Facility, kept: Facility, actor: str) -> None:
     for release in moved:
         entries.append(tx, release.id, "facility_moved", actor, was=gone.name, to=kept.name)
         if kept.type:
-            _set_type(tx, release, kept.type, actor)
+            set_facility_type(tx, release, kept.type, actor)
     combine_requests(tx, kept, actor)
 
 
@@ -119,13 +119,6 @@ def _covers(one: FacilityPerson, other: FacilityPerson) -> bool:
 def _releases_of(tx: Transaction, facility: Facility) -> list[Release]:
     query = sa.select(Release).filter_by(facility_id=facility.id, disposed_at=None)
     return list(tx.session.scalars(query))
-
-
-def _set_type(tx: Transaction, release: Release, type: FacilityType | None, actor: str) -> None:
-    if (was := release.facility_type) != type:
-        release.facility_type = type
-        entries.append(tx, release.id, "facility_type_followed", actor, was=was, to=type)
-        sync_deadlines(tx, release)
 
 
 def _take_away(tx: Transaction, release: Release, actor: str) -> None:

@@ -15,10 +15,13 @@ from service.core.outbox.models import Audience, Message
 from service.core.providers.sending import Channel
 from service.drawings.codes import qr_code
 from service.releases.pdfs import ReleasePaper
+from service.town.accounts import throttle
 from service.town.facilities.changes import OPERATOR_LINK, end_link, note
 from service.town.facilities.lookup import facility_record, live_facilities
 from service.town.facilities.models import Facility, FacilityPerson
 
+#: So that one visitor cannot use up the whole town's.
+OPERATOR_LINKS_PER_NETWORK_PER_DAY = 25
 LIFE = timedelta(days=limits.OPERATOR_LINK_DAYS)
 #: A second press within this time sends nothing more.
 _REPEAT = timedelta(minutes=2)
@@ -31,8 +34,10 @@ def facilities_of(tx: Transaction, email: str) -> list[Facility]:
     return list(tx.session.scalars(live_facilities().where(Facility.id.in_(theirs))))
 
 
-def ask(tx: Transaction, email: str) -> None:
+def ask(tx: Transaction, email: str, visitor: str) -> None:
     """Anyone can type any address, so this is limited, and says nothing of what it did."""
+    name = f"operator links {throttle.for_network(visitor).name}"
+    share = throttle.Allowance(name, OPERATOR_LINKS_PER_NETWORK_PER_DAY, timedelta(days=1))
     today = tx.session.execute(
         sa.select(Message.record_id, Message.address).where(
             Message.audience == Audience.REPORTER,
@@ -44,6 +49,10 @@ def ask(tx: Transaction, email: str) -> None:
     for facility in facilities_of(tx, email)[: max(limits.OPERATOR_LINKS_PER_DAY - len(today), 0)]:
         asked = sum(row == (facility.record_id, email) for row in today)
         if asked < limits.OPERATOR_LINKS_PER_ADDRESS_PER_DAY:
+            try:
+                throttle.spend(tx, [share])
+            except throttle.Throttled:
+                return
             _send(tx, facility, email, _PUBLIC, _ASKED)
 
 

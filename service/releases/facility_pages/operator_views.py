@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-from flask import Blueprint, abort, redirect, render_template, url_for
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
@@ -31,7 +31,7 @@ def ask() -> ResponseReturnValue:
             is_known = bool(operator_links.facilities_of(tx, email))
         if is_known:
             with installation.writing() as tx:
-                operator_links.ask(tx, email)
+                operator_links.ask(tx, email, request.remote_addr or "unknown")
         return redirect(url_for(".ask", asked=1), 303)
     return _asking(form), 422 if form.errors else 200
 

@@ -10,9 +10,11 @@ from service.core.db import Model
 from service.core.installation import Installation, Transaction
 from service.core.journal.models import Link
 from service.core.journal.records import town_record
+from service.core.outbox import queue
 from service.core.outbox.models import Attempt, BlockedAddress, Message
-from service.releases import alert_bundling
+from service.releases.alerts.briefing import summary_lines
 from service.releases.alerts.models import Alert
+from service.releases.inbound_sms.answering import QUESTION, REPLY
 from service.releases.inbound_sms.models import Conversation, InboundText
 from service.releases.models import Correspondent, Release
 from service.releases.retention.models import SitePeriod
@@ -160,6 +162,10 @@ def forget_addresses(tx: Transaction, addresses: Iterable[str], audit_ids: Seque
         tx.session.execute(
             sa.delete(InboundText).filter_by(sender=address, record_id=None, listed_at=None)
         )
+        answers = Message.address == address, Message.cause.in_((REPLY, QUESTION))
+        queue.cancel(tx, town_id := town_record(tx).id, *answers)
+        stray = sa.update(Message).where(Message.record_id == town_id, *answers)
+        tx.session.execute(stray.values(address="", text=""))
         tx.session.execute(sa.delete(BlockedAddress).filter_by(address=address))
         theirs = sa.delete(Link).where(Link.record_id.in_(audit_ids), Link.holder == address)
         tx.session.execute(theirs)
@@ -168,6 +174,6 @@ def forget_addresses(tx: Transaction, addresses: Iterable[str], audit_ids: Seque
 def _leave_summary(alert: Alert, release: Release) -> None:
     rest = tuple(each for each in alert.briefing.members if each.reference != release.reference)
     briefing = msgspec.structs.replace(
-        alert.briefing, members=rest, description=alert_bundling.gist(rest)
+        alert.briefing, members=rest, description="; ".join(summary_lines(rest))
     )
     alert.stored_briefing = msgspec.to_builtins(briefing)

@@ -73,7 +73,8 @@ def _journal_of(tx: Transaction, hold: Hold) -> int:
 
 def _take_back_leave_to_discard(tx: Transaction) -> None:
     """A text may be waiting for the offices to open. The next morning words it afresh."""
-    waiting = sa.select(Message).filter_by(status=Status.QUEUED, cause=PERIOD_ENDED)
+    is_waiting = Message.status.in_((Status.QUEUED, Status.HELD))
+    waiting = sa.select(Message).where(is_waiting, Message.cause == PERIOD_ENDED)
     for message in tx.session.scalars(waiting).all():
         ids = [int(each) for each in message.round.split()[1:]]
         if any(holds_over(tx, each) for each in ids):

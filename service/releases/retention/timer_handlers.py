@@ -13,9 +13,8 @@ from service.core.journal import entries
 from service.core.journal.records import town_record
 from service.core.obligations.ledger import business_calendar
 from service.core.obligations.models import Obligation
-from service.core.obligations.timers import Due, Handler, Job, set_timer
+from service.core.obligations.timers import Due, Handler, Job, recount_timer, set_timer
 from service.core.outbox.queue import send_letter
-from service.releases.deadlines import recount_timer
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
 from service.releases.retention import audit_reminders, audits

@@ -17,6 +17,7 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
+from service.core.journal.tokens import without_tokens
 from service.toolkit.web import current_installation
 from workflows.common.addresses import AddressError, parse_email, parse_phone
 from workflows.common.text import clean, one_line
@@ -74,7 +75,8 @@ class LineInput(wtforms.StringField):
         self.flags.required = bool(missing)
 
     def process_formdata(self, valuelist: list[Any]) -> None:
-        self.data = self.tidy(valuelist[0]) if valuelist and isinstance(valuelist[0], str) else ""
+        typed = valuelist[0] if valuelist and isinstance(valuelist[0], str) else ""
+        self.data = without_tokens(self.tidy(typed))
 
     def pre_validate(self, form: Any) -> None:
         if not self.data:

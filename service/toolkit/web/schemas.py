@@ -13,6 +13,7 @@ from service import limits
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
+from service.core.journal.tokens import without_tokens
 from service.core.obligations.models import Obligation
 from service.toolkit.web import current_installation
 from workflows.common.addresses import AddressError, parse_email, parse_phone
@@ -36,7 +37,7 @@ class LineField(fields.String):
         super().__init__(required=required, allow_none=not required, validate=checks, **options)
 
     def _deserialize(self, value: Any, attr: str | None, data: Any, **options: Any) -> str:
-        text = self.tidy(super()._deserialize(value, attr, data, **options))
+        text = without_tokens(self.tidy(super()._deserialize(value, attr, data, **options)))
         try:
             return self.parse(text) if text else text
         except AddressError as error:

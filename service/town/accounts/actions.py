@@ -7,16 +7,19 @@ import sqlalchemy as sa
 
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
-from service.core.journal import entries
+from service.core.journal import entries, private_links
 from service.core.journal.records import town_record
 from service.core.outbox import queue
 from service.core.outbox.models import Message
 from service.toolkit.web.access import Role
-from service.town.accounts.models import ApiToken, Key, PasswordLink, User
+from service.town.accounts.models import ApiToken, Key, User
 
 #: The messages that carry a password link.
 INVITATION = "invitation"
 PASSWORD_RESET = "password_reset"
+#: The purposes of an account's links, which are on the town's record and held by its address.
+PASSWORD_LINK = "password"
+CALENDAR_LINK = "calendar"
 #: The names of the stored keys.
 PASSWORD_KEY = "passwords"
 TOTP_KEY = "totp"
@@ -61,6 +64,8 @@ def deactivate(tx: Transaction, user: User, actor: str) -> None:
         user.active = False
         end_sessions(user)
         withdraw_links(tx, user)
+        # Reopening an account must not revive an address that may have leaked.
+        revoke_link(tx, user, CALENDAR_LINK)
         journal(tx, "user_deactivated", user, actor)
 
 
@@ -84,8 +89,18 @@ def end_sessions(user: User) -> None:
     user.fs_uniquifier = secrets.token_hex(16)
 
 
+def holder_of(tx: Transaction, purpose: str, token: str) -> User | None:
+    link = private_links.find_link(tx, purpose, token)
+    user = find_user(tx, link.holder) if link else None
+    return user if user and user.active else None
+
+
+def revoke_link(tx: Transaction, user: User, purpose: str) -> bool:
+    return private_links.revoke(tx, town_record(tx).id, purpose, user.email)
+
+
 def withdraw_links(tx: Transaction, user: User) -> None:
-    tx.session.execute(sa.delete(PasswordLink).filter_by(user_id=user.id))
+    revoke_link(tx, user, PASSWORD_LINK)
     theirs = Message.address == user.email, Message.cause.in_((INVITATION, PASSWORD_RESET))
     queue.cancel(tx, town_record(tx).id, *theirs)
 

@@ -14,7 +14,9 @@ class Password(LineInput):
     """Taken exactly as typed, and never sent back to the page."""
 
     widget = wtforms.widgets.PasswordInput()
-    tidy = staticmethod(str)
+
+    def process_formdata(self, valuelist: list[Any]) -> None:
+        self.data = valuelist[0] if valuelist and isinstance(valuelist[0], str) else ""
 
 
 class NewPassword(Password):
@@ -34,6 +36,10 @@ class PasswordForm(Form):
 
 class CodeForm(Form):
     code = LineInput(missing=say("accounts.enter_code"))
+
+
+class RecoveryCodeForm(Form):
+    code = LineInput(missing=say("recovery_codes.enter"))
 
 
 class SignInForm(EmailForm, PasswordForm):

@@ -63,6 +63,9 @@ def _check() -> ResponseReturnValue | None:
     callers = callers_of(view)
     if callers & set(Caller):
         return None
+    if request.method == "POST" and not request.path.startswith(API_PREFIX):
+        # Flask-Security would not wait for a database that is restarting, and typed words be lost.
+        current_installation().read(lambda _tx: None)
     if request.path.startswith(API_PREFIX):
         _check_token()
     elif not current_user.is_authenticated:
@@ -85,8 +88,8 @@ def _to_sign_in() -> ResponseReturnValue:
 
 def _check_token() -> None:
     scheme, _, presented = request.headers.get("Authorization", "").partition(" ")
-    with current_installation().reading() as tx:
-        token = find_token(tx, presented.strip()) if scheme.lower() == "bearer" else None
+    is_bearer, installation = scheme.lower() == "bearer", current_installation()
+    token = installation.read(lambda tx: find_token(tx, presented.strip())) if is_bearer else None
     if not token:
         raise Unauthorized(say("accounts.send_token"), www_authenticate=WWWAuthenticate("bearer"))
     g.actor, g.role, g.token_id = f"API token {token.name}", token.role, token.id

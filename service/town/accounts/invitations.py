@@ -1,9 +1,7 @@
 """Invitations and password resets: the e-mailed links, and the pages behind them."""
 
-import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-import sqlalchemy as sa
 from flask import Blueprint, render_template, session
 from flask.typing import ResponseReturnValue
 from flask_security import logout_user
@@ -12,6 +10,7 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.journal import private_links, tokens
 from service.core.journal.records import town_record
 from service.core.outbox import queue
 from service.core.outbox.models import Audience
@@ -21,7 +20,7 @@ from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.forms import done
 from service.town.accounts import actions, known_browsers, passwords, throttle
 from service.town.accounts.forms import EmailForm, NewPasswordForm
-from service.town.accounts.models import PasswordLink, User
+from service.town.accounts.models import User
 
 #: Shaped like the other private links, so that the `without_links` filter hides it too.
 PATH = "/account/p"
@@ -48,28 +47,24 @@ def request_reset(tx: Transaction, email: str) -> None:
         _send(tx, user, "the forgot-password form")
 
 
-def holder(tx: Transaction, token: str) -> User | None:
-    return tx.session.scalar(
-        sa.select(User)
-        .join(PasswordLink)
-        .where(PasswordLink.sha256 == actions.digest(token), PasswordLink.expires_at > tx.now)
-        .where(User.active)
-    )
+def link_ends(tx: Transaction) -> dict[str, datetime]:
+    """When each address's newest link expires."""
+    links = private_links.live_links(tx, town_record(tx).id, actions.PASSWORD_LINK)
+    return {x.holder: x.expires_at for x in links if x.expires_at and x.expires_at > tx.now}
 
 
 def _send(tx: Transaction, user: User, actor: str) -> None:
     name, life = actions.INVITATION, timedelta(days=limits.INVITATION_DAYS)
     if user.password:
         name, life = actions.PASSWORD_RESET, timedelta(minutes=limits.RESET_MINUTES)
-    token = secrets.token_hex(20)
-    link = PasswordLink(sha256=actions.digest(token), user_id=user.id, expires_at=tx.now + life)
-    tx.session.add(link)
+    town_id = town_record(tx).id
+    token = tokens.mint(tx, town_id, actions.PASSWORD_LINK, user.email, expires_at=tx.now + life)
     queue.send(
         tx,
-        town_record(tx).id,
+        town_id,
         name,
         [queue.Route(Channel.EMAIL, user.email, user.email, Audience.STAFF)],
-        round=link.sha256[:16],
+        round=tokens.digest_of(token),
         link=tx.url(f"{PATH}/{token}"),
         email=user.email,
         sender=actor,
@@ -99,14 +94,14 @@ def forgot() -> ResponseReturnValue:
 def choose_password(token: str) -> ResponseReturnValue:
     """Mail scanners follow links, so only a POST uses one up."""
     with current_installation().reading() as tx:
-        user = holder(tx, token)
+        user = actions.holder_of(tx, actions.PASSWORD_LINK, token)
     if not user:
         return _dead_link()
     if not (form := NewPasswordForm()).validate_on_submit():
         return render_template("pages/sign_in/choose_password.html", form=form, user=user)
     password_hash = passwords.hashed(form.data["new_password"])
     with current_installation().writing() as tx:
-        if not (user := holder(tx, token)):
+        if not (user := actions.holder_of(tx, actions.PASSWORD_LINK, token)):
             return _dead_link()
         kind = "password_reset" if user.password else "invitation_accepted"
         actions.set_password(tx, user, password_hash, kind)

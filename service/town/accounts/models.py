@@ -1,8 +1,7 @@
 from datetime import datetime
 
-import sqlalchemy as sa
 from flask_security import UserMixin
-from sqlalchemy.orm import Mapped, mapped_column, validates
+from sqlalchemy.orm import Mapped, mapped_column
 
 from service.core.db import Model
 from service.toolkit.web.access import Role
@@ -24,30 +23,13 @@ class User(Model, UserMixin):
     totp_secret: Mapped[str | None]
     #: The time step of the last code accepted. No code up to it is accepted again.
     totp_counter: Mapped[int | None]
+    #: Digests of those that are still unused.
+    recovery_codes: Mapped[list[str]] = mapped_column(default=list, server_default="[]")
     #: Null until they choose, and their role decides.
     wants_digest: Mapped[bool | None]
-    #: The secret part of their calendar feed's address.
-    feed_token: Mapped[str | None] = mapped_column(index=True, unique=True)
 
     #: Flask-Security's own roles go unused: a user has exactly one, which the gate checks.
     roles = ()  # type: ignore[assignment]
-
-    @validates("active")
-    def _end_feed_on_closing(self, _name: str, active: bool) -> bool:
-        """Reopening an account must not revive an address that may have leaked."""
-        if not active:
-            self.feed_token = None
-        return active
-
-
-class PasswordLink(Model):
-    """An invitation or a reset: whoever holds it may choose the account's password, once."""
-
-    __tablename__ = "password_links"
-
-    sha256: Mapped[str] = mapped_column(primary_key=True)
-    user_id: Mapped[int] = mapped_column(sa.ForeignKey("users.id"), index=True)
-    expires_at: Mapped[datetime]
 
 
 class Try(Model):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from flask import Blueprint, abort, redirect, session, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_security import login_user
@@ -14,7 +14,7 @@ from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.forms import done, form_page
-from service.town.accounts import actions, known_browsers, passwords, throttle
+from service.town.accounts import actions, known_browsers, passwords, recovery_codes, throttle
 from service.town.accounts.forms import ChangePasswordForm, PasswordForm, SecondFactorForm
 from service.town.accounts.models import User
 
@@ -55,8 +55,10 @@ def add_second_factor() -> ResponseReturnValue:
         with form.refusals():
             with _changing(form.data["password"]) as (tx, user):
                 passwords.add(tx, user, secret, form.data["code"])
+                codes = recovery_codes.make(tx, user)
             del session[_OFFERED_SECRET]
-            return _done(say("accounts.asks_for_code"))
+            flash(say("accounts.other_sessions_ended", message=say("accounts.asks_for_code")))
+            return _show_once(codes)
     image = app.generate_qrcode(current_user.email, secret)
     key = app.get_totp_pretty_key(secret).replace("-", " ")
     return form_page("pages/sign_in/add_second_factor.html", form, image=image, key=key)
@@ -75,6 +77,28 @@ def remove_second_factor() -> ResponseReturnValue:
     return form_page("pages/sign_in/remove_second_factor.html", form)
 
 
+@blueprint.route("/recovery-codes", methods=["GET", "POST"])
+@allow(*STAFF)
+def make_recovery_codes() -> ResponseReturnValue:
+    if not current_user.totp_secret:
+        return redirect(url_for(".show"), 303)
+    if (form := PasswordForm()).validate_on_submit():
+        with form.refusals():
+            with _changing(form.data["password"]) as (tx, user):
+                # Reloading the answer must not cancel the codes that were just written down.
+                if request.form.get("replacing") != recovery_codes.edition(user):
+                    raise Refusal("recovery_codes.already_made")
+                codes = recovery_codes.make(tx, user)
+            return _show_once(codes)
+    edition = recovery_codes.edition(current_user)
+    return form_page("pages/sign_in/recovery_codes.html", form, edition=edition)
+
+
+def _show_once(codes: list[str]) -> ResponseReturnValue:
+    """Not a redirect: a flash would put them in a cookie."""
+    return render_template("pages/sign_in/new_recovery_codes.html", codes=codes)
+
+
 @contextmanager
 def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
     """A session alone is not enough: it may have been left open on a desk."""
@@ -89,7 +113,7 @@ def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
         if user.fs_uniquifier != current_user.fs_uniquifier:
             abort(403, say("accounts.session_ended"))
         yield tx, user
-    # The change ended every session, and this one is to go on.
+    # The change may have ended every session, and this one is to go on.
     login_user(user)
     known_browsers.remember(user)
 

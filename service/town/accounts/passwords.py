@@ -78,6 +78,7 @@ def remove(tx: Transaction, user: User, actor: str) -> None:
     if not user.totp_secret:
         raise Refusal("accounts.no_second_factor", email=user.email)
     user.totp_secret = user.totp_counter = None
+    user.recovery_codes = []
     # A lost phone may still be signed in.
     actions.end_sessions(user)
     throttle.clear(tx, throttle.for_code(user.email))

@@ -1,11 +1,11 @@
-"""Replacing the keys that are kept in the database, after a copy of it has leaked."""
+"""Replacing every password or every link, after a leak."""
 
 import secrets
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
-from service.core.journal import entries
+from service.core.journal import entries, private_links
 from service.core.journal.records import town_record
 from service.town.accounts import actions, invitations, passwords
 from service.town.accounts.models import Key, User
@@ -33,7 +33,9 @@ def rotate_passwords(tx: Transaction, actor: str) -> int:
     return sum(user.active for user in users)
 
 
-def revoke_feeds(tx: Transaction, actor: str) -> None:
-    for user in tx.session.scalars(sa.select(User).where(User.feed_token.is_not(None))).all():
-        user.feed_token = None
-        actions.journal(tx, "feed_ended", user, actor)
+def rotate_links(tx: Transaction, actor: str) -> int:
+    """Returns how many were replaced. Password links stay: they may be the only way back in."""
+    for user in tx.session.scalars(sa.select(User)).all():
+        if actions.revoke_link(tx, user, actions.CALENDAR_LINK):
+            actions.journal(tx, "feed_ended", user, actor)
+    return private_links.replace_all(tx, actor, but=actions.PASSWORD_LINK)

@@ -14,8 +14,8 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, Role, allow
-from service.town.accounts import actions, gate, known_browsers, passwords, throttle
-from service.town.accounts.forms import CodeForm, SignInForm
+from service.town.accounts import actions, gate, known_browsers, passwords, recovery_codes, throttle
+from service.town.accounts.forms import CodeForm, RecoveryCodeForm, SignInForm
 from service.town.accounts.models import User
 
 #: The name under which Flask-Security looks for the sign-in page.
@@ -59,15 +59,31 @@ def login() -> ResponseReturnValue:
 @blueprint.route("/login/code", methods=["GET", "POST"])
 @allow(Caller.PUBLIC)
 def code() -> ResponseReturnValue:
+    return _ask_for_code(CodeForm(), on_paper=False)
+
+
+@blueprint.route("/login/recovery-code", methods=["GET", "POST"])
+@allow(Caller.PUBLIC)
+def recovery_code() -> ResponseReturnValue:
+    return _ask_for_code(RecoveryCodeForm(), on_paper=True)
+
+
+def _ask_for_code(form: CodeForm | RecoveryCodeForm, *, on_paper: bool) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         user = _awaiting_code(tx)
     if not user:
         flash(say("accounts.password_again"), "error")
         return redirect(url_for(".login", next=_wanted()), 303)
-    if (form := CodeForm()).validate_on_submit():
+    if form.validate_on_submit():
         with form.refusals():
-            return _admit(_check_code(user, **form.data))
-    return render_template("pages/sign_in/code.html", form=form, wanted=_wanted())
+            had = len(user.recovery_codes)
+            user = _check_code(user, form.data["code"], on_paper=on_paper)
+            admitted = _admit(user)
+            if (left := len(user.recovery_codes)) < had:
+                flash(say("recovery_codes.used", count=left))
+            return admitted
+    page = "pages/sign_in/code.html"
+    return render_template(page, form=form, wanted=_wanted(), on_paper=on_paper)
 
 
 @blueprint.post("/logout")
@@ -93,18 +109,26 @@ def _check_password(email: str, password: str) -> User:
     return user
 
 
-def _check_code(claimed: User, code: str) -> User:
+def _check_code(claimed: User, code: str, *, on_paper: bool) -> User:
+    """Either kind is taken on either page, and both are counted together."""
     allowances = throttle.for_code(claimed.email)
     if not known_browsers.known(claimed):
         allowances.append(throttle.for_network(known_browsers.address()))
     tries = throttle.begin(current_installation(), allowances)
     with current_installation().writing() as tx:
         user = _awaiting_code(tx)
-        secret = user.totp_secret if user else None
-        if not (user and secret and passwords.Authenticator().accepts(user, code, secret)):
-            raise Refusal("accounts.wrong_code", field="code")
+        if not (user and _accepts(tx, user, code)):
+            wrong = "recovery_codes.wrong" if on_paper else "accounts.wrong_code"
+            raise Refusal(wrong, field="code")
         throttle.refund(tx, tries)
     return user
+
+
+def _accepts(tx: Transaction, user: User, code: str) -> bool:
+    if not (secret := user.totp_secret):
+        return False
+    is_from_app = passwords.Authenticator().accepts(user, code, secret)
+    return is_from_app or recovery_codes.spend(tx, user, code)
 
 
 def _awaiting_code(tx: Transaction) -> User | None:
@@ -124,6 +148,8 @@ def _admit(user: User) -> ResponseReturnValue:
 def _destination() -> str:
     if wanted := _wanted():
         return wanted
+    if current_user.totp_secret and not current_user.recovery_codes:
+        return url_for("own_account.make_recovery_codes")
     if current_user.role is Role.ADMIN:
         return url_for("health.checklist.show", unless_done=1)
     return url_for("desk.board")

@@ -16,7 +16,7 @@ from service.toolkit.web.access import Role, actor, allow
 from service.toolkit.web.forms import done
 from service.town.accounts import actions, invitations, passwords
 from service.town.accounts.forms import InvitationForm, RoleForm, TokenForm
-from service.town.accounts.models import ApiToken, PasswordLink, User
+from service.town.accounts.models import ApiToken, User
 
 blueprint = Blueprint("accounts", __name__, url_prefix="/staff/accounts")
 
@@ -32,12 +32,11 @@ def index(
     with current_installation().reading() as tx:
         users = sa.select(User).order_by(User.active.desc(), User.email)
         tokens = sa.select(ApiToken).order_by(ApiToken.revoked_at.is_not(None), ApiToken.name)
-        live = tx.session.scalars(sa.select(PasswordLink).where(PasswordLink.expires_at > tx.now))
         return render_template(
             "pages/accounts/index.html",
             users=tx.session.scalars(users).all(),
             tokens=tx.session.scalars(tokens).all(),
-            link_ends={link.user_id: link.expires_at for link in live},
+            link_ends=invitations.link_ends(tx),
             can_email=Channel.EMAIL in tx.installation.channels,
             invitation=invitation or InvitationForm(None),
             token_form=token_form or TokenForm(None),

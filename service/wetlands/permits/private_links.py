@@ -105,7 +105,8 @@ def behind(tx: Transaction, token: str) -> tuple[PermitFile, Holder] | None:
     if not (link := private_links.find_link(tx, LINK_PURPOSE, token)):
         return None
     file = tx.session.get_one(PermitFile, link.record_id)
-    return next(((file, each) for each in holders_of(tx, file) if each.link is link), None)
+    holders = (each for each in holders_of(tx, file) if each.address == link.holder)
+    return next(((file, each) for each in holders), None)
 
 
 def send_receipt(tx: Transaction, file: PermitFile) -> None:
@@ -152,6 +153,7 @@ def send_fresh(tx: Transaction, file: PermitFile, address: str, actor: str) -> N
 def _people(file: PermitFile) -> list[Party]:
     """Never stored: the addresses belong to the filing, not to the party."""
     holder = Party(name=file.applicant.name, email=file.applicant_email, phone=file.applicant_phone)
+    holder.call_only = file.wants_texts is False
     owners = [Party(name=file.owner.name, email=file.owner_email, phone="")] if file.owner else []
     return [holder, *owners]
 

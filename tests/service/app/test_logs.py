@@ -72,11 +72,11 @@ def test_a_database_that_refuses_a_row_is_logged_without_the_row(town, log):
     holder = "Pat of 12 Main St"
 
     def repeat_a_link(tx, _due):
-        copy = "INSERT INTO links SELECT * FROM links WHERE token = :token"
+        copy = "INSERT INTO links SELECT * FROM links WHERE digest != :token"
         tx.session.execute(sa.text(copy), {"token": token})
 
     def break_a_row(tx, _due):
-        row = "INSERT INTO links (token, holder) VALUES ('x', :holder)"
+        row = "INSERT INTO links (digest, holder) VALUES ('x', :holder)"
         tx.session.execute(sa.text(row), {"holder": holder})
 
     handlers = {"repeat": repeat_a_link, "break": break_a_row}

@@ -58,10 +58,8 @@ def test_rotating_links_kills_those_given_out_and_mends_those_that_wait(town):
     town.sendgrid.fail(500)
     town.report()
     given = [link_in(person.expect_text().body) for person in (town.fire, town.reporter)]
-    staff = town.staff()
-    with town.installation.writing() as tx:
-        tx.session.connection().exec_driver_sql(f"UPDATE users SET feed_token = '{'a' * 40}'")
-    given.append(f"/calendar/p/{'a' * 40}.ics")
+    staff = town.staff("/staff/calendar").submit("Make my calendar address")
+    given.append(staff.page.select_one("#feed-url")["value"])
     assert [town.client.get(link).status_code for link in given] == [200] * 3
 
     assert command(town, "rotate", "links", "--yes").exit_code == 0

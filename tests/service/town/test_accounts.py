@@ -347,7 +347,7 @@ def test_a_code_is_needed_and_works_once_in_any_process(town, phone):
     assert is_in(first.submit("Sign in", code=f"{code[:3]} {code[3:]}"))
     assert "has been used" in second.submit("Sign in", code=code).text
     assert is_in(second.submit("Sign in", code=phone()))
-    assert journal(town, EMAIL) == ["second_factor_added"]
+    assert journal(town, EMAIL) == ["second_factor_added", "recovery_codes_made"]
     assert phone.key not in str(town.rows("SELECT * FROM users"))
 
 

@@ -272,6 +272,19 @@ def test_asking_for_links_is_rationed_and_breaks_no_link_in_use(town, monkeypatc
     lee.expect_email("Net Loft")
 
 
+def test_one_visitor_cannot_use_up_the_towns_links_to_records(town, monkeypatch):
+    share = "service.releases.facility_pages.operator_links.OPERATOR_LINKS_PER_NETWORK_PER_DAY"
+    monkeypatch.setattr(share, 1)
+    sam, lee = town.stranger("0160"), town.stranger("0161")
+    register(town, operator=sam), register(town, "Net Loft", operator=lee)
+    for person in (sam, lee):
+        ask_for_link(town, person.email)
+    assert (len(sam.emails()), len(lee.emails())) == (1, 0)
+    town.client.post("/operator", data={"email": lee.email})
+    town.work()
+    lee.expect_email("Net Loft")
+
+
 def test_a_named_party_learns_a_bystanders_details_from_no_page_form_or_finding(town):
     sam, jo = town.stranger("0160"), {"name": "Jo Nabor", "phone": "+19785550177"}
     words = "Jo Nabor here, (978) 555-0177. Diesel in the drain"
