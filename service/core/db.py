@@ -113,11 +113,14 @@ class Database:
             held.enter_context(connection)
             held.enter_context(writer_lock.timed(name))
             try:
-                with Session(
+                session = Session(
                     connection, expire_on_commit=False, join_transaction_mode="control_fully"
-                ) as session:
+                )
+                with session, session.begin():
+                    # Joins the transaction that holds the lock, even if the action does nothing.
                     session.connection()
                     yield session
+                    # Leaving the block would pass over a failure that the action had caught.
                     session.commit()
             except sa.exc.OperationalError as error:
                 if urgent and not error.connection_invalidated:

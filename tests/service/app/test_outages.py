@@ -126,7 +126,8 @@ def test_a_report_whose_commit_gets_no_answer_is_stored_once(town, monkeypatch, 
 
     monkeypatch.setattr(dialect, "do_commit", commit)
     town.worker_is_up = False
-    for count, report in enumerate((town.report, town.fill_in_form, town.reporter.text), 1):
+    ways = town.report, town.fill_in_form, town.stranger("0177").text
+    for count, report in enumerate(ways, 1):
         losses.append(psycopg.OperationalError("server closed the connection unexpectedly"))
         report(DIESEL)
         assert not losses and stored(town) == count
