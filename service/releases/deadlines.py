@@ -6,14 +6,14 @@ from datetime import date
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.core.installation import Transaction
+from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import town_record
 from service.core.obligations import ledger
 from service.core.obligations.ledger import UNSETTLED, business_calendar
 from service.core.obligations.models import Closure, Obligation
-from service.core.obligations.timers import Due, Handler, recount_timer, set_recounts
+from service.core.obligations.timers import Due, Handler, recount_now, recount_timer, set_recounts
 from service.core.outbox import queue
 from service.core.outbox.models import UNSENT, Message
 from service.releases import confirmation_reminders, notices
@@ -123,16 +123,27 @@ def _reword_unsent(tx: Transaction, release: Release) -> None:
         chase.hand_over(tx, release)
 
 
-def follow_types(tx: Transaction, facility_ids: Collection[int], actor: str) -> None:
-    """These facilities have new types, which their releases are to take."""
-    differs = Release.facility_type.is_distinct_from(Facility.type)
+def follow_types(
+    tx: Transaction, facility_ids: Collection[int], actor: str, *, was: FacilityType | None = None
+) -> None:
+    """Their releases are to take their new types. Made unknown, it goes only where it `was` so."""
     theirs = sa.select(Release.id).join(Facility, Facility.id == Release.facility_id)
-    set_recounts(tx, _FACILITY_TYPE, theirs.where(Facility.id.in_(facility_ids), differs), actor)
+    theirs = theirs.where(
+        Facility.id.in_(facility_ids),
+        Release.facility_type.is_distinct_from(Facility.type),
+        Facility.type.is_not(None) | (Release.facility_type == was),
+    )
+    set_recounts(tx, _FACILITY_TYPE, theirs, actor)
+
+
+def finish_following_types(installation: Installation) -> None:
+    """After that transaction. Whatever is left, the worker does."""
+    recount_now(installation, {recount_timer(_FACILITY_TYPE): _follow_type})
 
 
 def _follow_type(tx: Transaction, due: Due) -> None:
     release = tx.session.get_one(Release, due.record_id)
-    if (facility := tx.find(Facility, release.facility_id)) and facility.type:
+    if facility := tx.find(Facility, release.facility_id):
         set_facility_type(tx, release, facility.type, due.key)
 
 
@@ -145,5 +156,7 @@ def set_facility_type(
         sync_deadlines(tx, release)
 
 
-FOLLOWING_TYPES: dict[str, Handler] = {recount_timer(_FACILITY_TYPE): _follow_type}
-HANDLERS: dict[str, Handler] = {recount_timer("release"): _follow_calendar, **FOLLOWING_TYPES}
+HANDLERS: dict[str, Handler] = {
+    recount_timer("release"): _follow_calendar,
+    recount_timer(_FACILITY_TYPE): _follow_type,
+}

@@ -38,9 +38,11 @@ def _table(header, rows):
     return "\n".join([header, *rows]).encode()
 
 
-def contacts(step):
+def contacts(domain):
+    """Ten to a step, so that no alert goes to them all."""
     rows = (
-        f"Aide {n},health,{_phone(n)},a{n}@example.org,{step}" for n in range(limits.CONTACT_ROWS)
+        f"Aide {n},health,{_phone(n)},a{n}@{domain},{1 + n % limits.LAST_STEP}"
+        for n in range(limits.CONTACT_ROWS)
     )
     return _table("name,body,phone,email,step", rows)
 
@@ -167,8 +169,8 @@ def snow_day(bench):
 
 
 def lists(bench):
-    bench.command("Contacts, new", "contacts", contacts(step=8))
-    bench.during("Contacts, changed, by upload", bench.upload, "contacts", contacts(step=9))
+    bench.command("Contacts, new", "contacts", contacts("example.org"))
+    bench.during("Contacts, changed, by upload", bench.upload, "contacts", contacts("example.net"))
     bench.command("Facilities, new", "facilities", facilities(range(limits.FACILITY_ROWS)))
     changed = changed_facilities()
     bench.during("Facilities, new and changed, by upload", bench.upload, "facilities", changed)

@@ -7,7 +7,6 @@ from typing import Any
 
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
-from service.core.obligations import timers
 from service.core.turns import in_the_background
 from service.releases import deadlines
 from service.toolkit.spreadsheets.import_plans import Plan
@@ -58,6 +57,6 @@ def carry_out(
                 continue
             if claim(tx, plan):
                 plan.carry_out(tx, actor)
-        timers.recount_now(installation, deadlines.FOLLOWING_TYPES)
+        deadlines.finish_following_types(installation)
         return plan
     raise Refusal("tables.at_the_same_time", things="entries")

@@ -164,7 +164,7 @@ def test_releases_take_an_imported_type_even_if_the_command_dies_once_it_has_sav
     import_facilities(town.installation, firms([1], "residential"), "a")
     town.report(facility={"name": "Firm 1"})
     assert not town.release()["retain_until"]
-    monkeypatch.setattr(timers, "recount_now", lambda *_: None)
+    monkeypatch.setattr(deadlines, "recount_now", lambda *_: None)
 
     import_facilities(town.installation, firms([1]), "a")
     town.work()
