@@ -9,16 +9,14 @@ from service.core.outbox.claims import DELIVERY_FAILED
 from service.core.providers.configured import real_carrier, real_senders
 from service.core.providers.sending import Senders
 from service.core.worker import Worker
-from service.desk.board import digest, overview
+from service.desk.board import digest, overview, recounts
 from service.enforcement.cases import deadlines as case_deadlines
 from service.enforcement.cases import reminders as case_reminders
-from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
 from service.enforcement.event_log import papers as signed_papers
 from service.releases import (
     alert_bundling,
     confirmation_reminders,
     confirmations,
-    deadlines,
     notices,
     timer_handlers,
     updates,
@@ -26,8 +24,7 @@ from service.releases import (
 from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.escalation import escalate
 from service.releases.alerts.sending import ESCALATE
-from service.releases.deadlines import recount_timer
-from service.releases.inbound_sms import location_cards
+from service.releases.inbound_sms import catching_up, location_cards
 from service.releases.responders import drills, failed_messages
 from service.releases.retention import timer_handlers as retention
 from service.releases.search import jobs as search
@@ -37,7 +34,6 @@ from service.wetlands.commission import spills_near_wetlands
 from service.wetlands.permits import deadlines as permit_deadlines
 from service.wetlands.permits import notifications
 from service.wetlands.permits import reminders as permit_reminders
-from service.wetlands.permits.lookup import PERMIT
 
 MORNING_JOBS: dict[str, timers.Job] = {
     overview.DIGEST: digest.send_digests,
@@ -50,22 +46,20 @@ HANDLERS: dict[str, Handler] = {
     updates.UPDATE_DUE: updates.pass_on_updates,
     **confirmation_reminders.HANDLERS,
     CONTACTS_CHANGED: timer_handlers.catch_up,
+    timers.recount_timer(timer_handlers.CONTACTS): timer_handlers.catch_up_on_paperwork,
     LEAD_SILENT: timer_handlers.tell_reporter_to_phone,
     alert_bundling.SUMMARY_DUE: timer_handlers.page_summary,
     ESCALATE: escalate,
     DELIVERY_FAILED: failed_messages.on_failure,
     drills.DRILL_DUE: drills.run_scheduled,
     case_deadlines.REVIEW: case_deadlines.review,
-    recount_timer(CASE): case_deadlines.review,
-    recount_timer(WETLANDS_CASE): case_deadlines.review,
     **case_reminders.HANDLERS,
     permit_deadlines.REVIEW: permit_deadlines.review,
-    recount_timer(PERMIT): permit_deadlines.review,
     **permit_reminders.HANDLERS,
     **spills_near_wetlands.HANDLERS,
     **retention.HANDLERS,
     **search.HANDLERS,
-    **deadlines.HANDLERS,
+    **recounts.HANDLERS,
     **watching.HANDLERS,
     **{kind: timers.daily(job) for kind, job in MORNING_JOBS.items()},
 }
@@ -73,6 +67,7 @@ BACKGROUND_JOBS: dict[str, BackgroundJob] = {
     confirmations.CONFIRMED: confirmations.make_pdf,
     **photos.BACKGROUND_JOBS,
     **location_cards.BACKGROUND_JOBS,
+    **catching_up.BACKGROUND_JOBS,
     **notifications.BACKGROUND_JOBS,
     **spills_near_wetlands.BACKGROUND_JOBS,
     **signed_papers.BACKGROUND_JOBS,
@@ -89,4 +84,6 @@ def create_worker(installation: Installation, senders: Senders | None = None) ->
     search.hasten(installation)
     senders = senders or real_senders(installation.settings, installation.town.name)
     carrier = real_carrier(installation.settings)
-    return Worker(installation, senders, HANDLERS, BACKGROUND_JOBS, Pulse(installation), carrier)
+    inbox = catching_up.MissedTexts(installation, carrier) if carrier else None
+    life = Pulse(installation)
+    return Worker(installation, senders, HANDLERS, BACKGROUND_JOBS, life, carrier, inbox)

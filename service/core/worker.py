@@ -29,6 +29,14 @@ class SignOfLife(Protocol):
     def stop(self) -> None: ...
 
 
+class Inbox(Protocol):
+    """Files what a provider received and no webhook saved. Each method returns how many."""
+
+    def step(self, is_stopping: Callable[[], bool]) -> int: ...
+
+    def finish(self) -> int: ...
+
+
 class Worker:
     def __init__(
         self,
@@ -38,9 +46,10 @@ class Worker:
         jobs: Mapping[str, BackgroundJob],
         life: SignOfLife,
         carrier: Carrier | None = None,
+        inbox: Inbox | None = None,
     ) -> None:
         self.installation = installation
-        self._life = life
+        self._life, self._inbox = life, inbox
         self._worked_at = dict.fromkeys(("messages", "timers"), time.monotonic())
         self._handlers, self._jobs = handlers, jobs
         self._dispatcher = Dispatcher(installation, senders)
@@ -54,7 +63,8 @@ class Worker:
             "messages": (installation.messages_waiting, self._dispatcher.step),
             "timers": (installation.timers_waiting, self._fire_timers),
             "jobs": (installation.jobs_waiting, self._run_jobs),
-            "follow-ups": (threading.Event(), self.follow_up),
+            "follow-ups": (threading.Event(), self._ask_after),
+            "missed texts": (threading.Event(), self.catch_up),
         }
         self._threads: list[threading.Thread] = []
 
@@ -70,6 +80,13 @@ class Worker:
                 return tried
 
     def follow_up(self) -> int:
+        """All that a single run asks of Twilio. What it finds may call for another tick."""
+        return (self._inbox.finish() if self._inbox else 0) + self._ask_after()
+
+    def catch_up(self) -> int:
+        return self._inbox.step(self._stopping.is_set) if self._inbox else 0
+
+    def _ask_after(self) -> int:
         """Hang up calls that nobody needs, and ask after those messages that have no receipt."""
         return self._follow_ups.step() if self._follow_ups else 0
 
@@ -112,7 +129,7 @@ class Worker:
                 log.error("The worker cannot record its heartbeat: %s", type(error).__name__)
 
     def _pulse(self) -> None:
-        # Follow-ups are left to their own wait of a second, which is soon enough.
+        # The others are left to their own wait of a second, which is soon enough.
         for name in ("messages", "timers", "jobs"):
             self._loops[name][0].set()
 

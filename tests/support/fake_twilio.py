@@ -6,13 +6,15 @@ import re
 import secrets
 import time
 from dataclasses import dataclass, field
-from email.utils import formatdate
-from urllib.parse import parse_qs, urldefrag, urlsplit
+from datetime import datetime
+from email.utils import format_datetime, formatdate
+from urllib.parse import parse_qs, parse_qsl, urldefrag, urlencode, urlsplit
 from xml.etree import ElementTree
 
 from tests.support.loopback import Answer, FakeProvider
 
 _PATH = re.compile(r"/2010-04-01/Accounts/(\w+)(?:/(Messages|Calls)(?:/(\w+))?)?\.json")
+_MEDIA_LIST = re.compile(r"/2010-04-01/Accounts/\w+/Messages/(\w+)/Media\.json")
 _CDN = "/cdn/"
 _USUAL_CODES = {400: 21211, 401: 20003, 404: 20404, 429: 20429, 500: 20500, 503: 20503}
 #: Twilio's messages quote the number, which must not reach the log.
@@ -69,6 +71,20 @@ class Media:
     is_deleted: bool = False
 
 
+@dataclass
+class Received:
+    """A text to the town. A test may change it at any time."""
+
+    sid: str
+    sender: str
+    body: str
+    at: datetime
+    media: tuple = ()
+    #: Twilio's code for a webhook that failed.
+    error_code: int | None = None
+    is_listed: bool = True
+
+
 class _Binary(bytes):
     """A body that the loopback server, which encodes text, passes through unchanged."""
 
@@ -117,7 +133,54 @@ class FakeTwilio(FakeProvider):
             fields[f"MediaContentType{number}"] = part.content_type
         return fields
 
+    def receive(self, sender, body, at, *media, **state):
+        """Put a text in Twilio's list. No webhook is called."""
+        text = Received(f"SM{secrets.token_hex(16)}", sender, body, at, media, **state)
+        with self._changed:
+            self.received.append(text)
+        return text
+
+    def _is_routine(self, request):
+        return request.method == "GET" and request.path.endswith("/Messages.json")
+
+    def _list(self, request):
+        """Newest first. The published subset leaves this out, so it follows the SDK."""
+        self.listings += 1
+        if self.list_status:
+            return _error(self.list_status)
+        query = dict(parse_qsl(request.query))
+        if unknown := query.keys() - {"To", "DateSent>", "PageSize", "Page"}:
+            self._note(request, [f"{unknown}: not known here"])
+        since = datetime.fromisoformat(query["DateSent>"])
+        found = [x for x in self.received if x.is_listed and x.at >= since]
+        found = sorted(found, key=lambda each: each.at)[::-1] if query["To"] == self.number else []
+        page, size = int(query.get("Page", 0)), min(int(query["PageSize"]), self.page_size)
+        texts = [
+            self._resource("Messages", each.sid, {"To": self.number, "Body": each.body})
+            | dict.fromkeys(("date_created", "date_sent"), format_datetime(each.at))
+            | {"direction": "inbound", "status": "received", "from": each.sender}
+            | {"num_media": str(len(each.media)), "error_code": each.error_code}
+            for each in found[page * size :][:size]
+        ]
+        following = f"{request.path}?{urlencode(query | {'Page': page + 1})}"
+        more = following if found[(page + 1) * size :] else None
+        return Answer(200, {"messages": texts, "page": page, "next_page_uri": more})
+
+    def _list_media(self, sid):
+        if self.media_list_status:
+            return _error(self.media_list_status)
+        (text,) = (each for each in self.received if each.sid == sid)
+        media = [
+            {"uri": f"{each.url.removeprefix(self.url)}.json", "content_type": each.content_type}
+            for each in text.media
+            if not each.is_deleted
+        ]
+        return Answer(200, {"media_list": media, "next_page_uri": None})
+
     def _forget(self):
+        self.received, self.listings, self.page_size = [], 0, 1000
+        #: What is answered in place of the list of texts, and of a text's media.
+        self.list_status = self.media_list_status = None
         self._media = {}
         self.texts = []
         self.calls = []
@@ -136,6 +199,10 @@ class FakeTwilio(FakeProvider):
         credentials = base64.b64encode(f"{self.account_sid}:{self.auth_token}".encode()).decode()
         if request.headers.get("Authorization") != f"Basic {credentials}":
             return _error(401)
+        if self._is_routine(request):
+            return self._list(request)
+        if listing := _MEDIA_LIST.fullmatch(request.path):
+            return self._list_media(listing[1])
         if "/Media/" in request.path and request.method == "DELETE":
             return self._delete(media) if media else _error(404)
         if "/Media/" in request.path:

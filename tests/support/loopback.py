@@ -19,6 +19,7 @@ class Request:
     path: str
     headers: Message
     body: bytes
+    query: str = ""
 
 
 @dataclass(frozen=True)
@@ -125,6 +126,10 @@ class FakeProvider:
                 return failure
         return None
 
+    def _is_routine(self, request):
+        """A worker makes it at any time, so it is not counted and uses up no set answer."""
+        return False
+
     def _note(self, request, problems):
         self.violations += [f"{request.method} {request.path}: {problem}" for problem in problems]
 
@@ -137,7 +142,8 @@ class FakeProvider:
     def _take(self, request):
         """The answer, or None to close the connection without one."""
         with self._changed:
-            self.requests += 1
+            is_routine = self._is_routine(request)
+            self.requests += not is_routine
             self._changed.notify_all()
             recoveries = self._recoveries
 
@@ -149,7 +155,7 @@ class FakeProvider:
                 return None
             if self._dropping:
                 return None
-            if self._set_answers:
+            if self._set_answers and not is_routine:
                 return self._set_answers.pop(0)
             try:
                 answer = self._answer(request)
@@ -187,9 +193,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         length = int(self.headers.get("Content-Length", 0))
-        request = Request(
-            self.command, urlsplit(self.path).path, self.headers, self.rfile.read(length)
-        )
+        url = urlsplit(self.path)
+        request = Request(self.command, url.path, self.headers, self.rfile.read(length), url.query)
         # A sender that was killed halfway has sent nothing.
         answer = self.server._take(request) if len(request.body) == length else None
         if answer is None:

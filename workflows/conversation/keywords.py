@@ -28,7 +28,7 @@ class Command(Enum):
     SIGN = auto()
     PREVENTION = auto()
 
-    #: Twilio acts on these three and answers them itself.
+    #: Twilio acts on these three and answers them itself, if the text `is_reserved`.
     STOP = auto()
     START = auto()
     HELP = auto()
@@ -73,10 +73,10 @@ _AUTOMATIC = re.compile(
     r"|estoy (?:conduciendo|manejando)|estou dirigindo",
     re.IGNORECASE,
 )
-_REFERENCE = r"(?P<prefix>[rsd])[- ]?(?P<year>20\d\d)[- ]?(?P<serial>\d{1,7})"
+_REFERENCE = r"(?P<prefix>[rsd])[- ]?(?P<year>20\d\d)[- ]?(?P<serial>\d{1,8})"
 # Not the count in "ACK 5 min out" or "ACK 2 engines", nor the start of "10-4" or a phone number.
 _DIGITS = (
-    r"(?:20\d\d-|(?P<letter>[rsd])[- ]?)?(?P<digits>\d{1,7})(?![-:/.]?\d)"
+    r"(?:20\d\d-|(?P<letter>[rsd])[- ]?)?(?P<digits>\d{1,8})(?![-:/.]?\d)"
     r"(?! ?(?:m|mins?|minutes?|hrs?|hours?|gal\w*|am|pm|men|people|crew)\b)(?! (?!thanks)[a-z]+s\b)"
 )
 _TARGET = re.compile(rf"[\W_]*(?:{_REFERENCE}|{_DIGITS}|(?P<all>all\b(?! \w)|both))\b", re.I)
@@ -124,6 +124,11 @@ _NOT_IN_NAMES = re.compile(
 )
 #: Only so much is searched for a closing "please".
 _LONGEST_COMMAND = 200
+
+
+def is_reserved(body: str) -> bool:
+    """Exactly one of Twilio's keywords. "Cancel." is not."""
+    return body.strip().lower() in _RESERVED
 
 
 def parse_reply(body: str) -> Reply:
@@ -216,4 +221,6 @@ def named_by(target: str, references: list[str]) -> list[str]:
     kind = [each for each in references if each.startswith(target.removesuffix(digits))]
     exact = [each for each in kind if int(each.rpartition("-")[2]) == int(digits)]
     releases = [each for each in exact if each.startswith("R")]
-    return releases or exact or [each for each in kind if each.endswith(digits)]
+    # A longer serial follows a restore, and its last digits may be the number of a lost page.
+    short = [each for each in kind if len(each.rpartition("-")[2]) == 4]
+    return releases or exact or [each for each in short if each.endswith(digits)]

@@ -332,3 +332,12 @@ def _in_words(figure: float, units: str) -> str:
 
 def _names_in(place: str) -> set[str]:
     return set(re.findall(r"[^\W\d]+", _STREET_KINDS.sub(" ", _FILLER.sub(" ", place.lower()))))
+
+
+def beneath(now: Spill, told: Spill, newer: frozenset[str]) -> Spill:
+    """What earlier words leave of the facts, when those named in `newer` were given after them."""
+    if newer & {"amount", "gallons", "pounds"}:
+        told = replace(told, amount=now.amount, gallons=now.gallons, pounds=now.pounds)
+    if "materials" in newer:
+        told = replace(told, materials=tuple(dict.fromkeys((*now.materials, *told.materials))))
+    return replace(told, **{x: getattr(now, x) for x in newer & {"location", "reached_water"}})

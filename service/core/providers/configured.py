@@ -1,7 +1,12 @@
 """The senders that the settings allow. A channel without credentials has none, and waits."""
 
-from service.core.providers.sending import Carrier, Channel, Sender, Senders
+from typing import TYPE_CHECKING
+
+from service.core.providers.sending import Channel, Sender, Senders
 from service.core.settings import Settings
+
+if TYPE_CHECKING:
+    from service.core.providers.twilio import Twilio
 
 PROVIDER_OF = {Channel.SMS: "Twilio", Channel.VOICE: "Twilio", Channel.EMAIL: "SendGrid"}
 _NEEDS = {
@@ -39,7 +44,7 @@ def real_senders(settings: Settings, town_name: str) -> Senders:
     return senders
 
 
-def real_carrier(settings: Settings) -> Carrier | None:
+def real_carrier(settings: Settings) -> "Twilio | None":
     if "Twilio" in missing_settings(settings):
         return None
     from service.core.providers.twilio import Twilio

@@ -3,6 +3,8 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import requests
@@ -21,6 +23,22 @@ _URGENT_VALIDITY_SECONDS = 15 * 60
 _VALIDITY_SECONDS = 60 * 60
 _LEAST_SPOKEN = 300
 _UNREADABLE = "Twilio's answer could not be read"
+_LARGEST_PAGE = 1000
+
+
+@dataclass(frozen=True)
+class Received:
+    """A text to the town's number, as Twilio lists it."""
+
+    sid: str
+    sender: str
+    body: str
+    #: In whole seconds.
+    at: datetime
+    #: How many photos and cards came with it.
+    media: int
+    #: Twilio has given up on its webhook.
+    has_failed: bool
 
 
 class Twilio:
@@ -71,6 +89,39 @@ class Twilio:
                     raise
                 return News(Fate.PENDING, "it was no longer ringing")
         return news_of_call(str(call.status))
+
+    def received_since(self, since: datetime) -> list[Received]:
+        """Oldest first."""
+        with _translated_errors():
+            listed = self._client.messages.list(
+                to=self._settings.twilio_from_number, date_sent_after=since, page_size=_LARGEST_PAGE
+            )
+            # One that comes while the pages are being turned can push another onto two of them.
+            found = {
+                each.sid: Received(
+                    str(each.sid),
+                    str(each.from_),
+                    each.body or "",
+                    min(filter(None, (each.date_created, each.date_sent))),
+                    int(each.num_media or 0),
+                    bool(each.error_code),
+                )
+                for each in reversed(listed)
+                if each.direction == "inbound" and each.status != "receiving"
+            }
+        return sorted((x for x in found.values() if x.at >= since), key=lambda each: each.at)
+
+    def media_of(self, sid: str) -> dict[str, str]:
+        """The content type of each of a text's photos and cards, by URL."""
+        with _translated_errors():
+            try:
+                listed = self._client.messages(sid).media.list()
+            except TwilioException as error:
+                if _status_of(error) != 404:
+                    raise
+                return {}
+        url = self._client.api.absolute_url
+        return {url(str(x.uri).removesuffix(".json")): x.content_type or "" for x in listed}
 
     def check(self) -> str:
         """Try the credentials without sending anything. Returns "Trial" or "Full"."""
@@ -125,14 +176,19 @@ def _sid_of(created: Any) -> str:
     return str(created.sid)
 
 
+def _status_of(error: TwilioException) -> int:
+    # For a page of a list, the SDK gives only the response.
+    of_page = getattr(error.args[-1], "status_code", 500) if error.args else 500
+    return int(getattr(error, "status", of_page))
+
+
 @contextmanager
 def _translated_errors() -> Iterator[None]:
     # `from None`: the SDK's own messages quote the number.
     try:
         yield
     except TwilioException as error:
-        code, status = getattr(error, "code", None), getattr(error, "status", 500)
-        raise SendError(*explain(code, status)) from None
+        raise SendError(*explain(getattr(error, "code", None), _status_of(error))) from None
     except requests.Timeout:
         raise SendError(Fault.TEMPORARY, "Twilio did not answer in time") from None
     except requests.RequestException:

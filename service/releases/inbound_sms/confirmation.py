@@ -113,7 +113,9 @@ def sign(turn: Turn) -> Answer:
     )
     conversation.waiting_for, conversation.statement = None, {}
     try:
-        confirmations.confirm(tx, release, statement, "text", turn.actor)
+        confirmations.confirm(
+            tx, release, statement, "text", turn.actor, received_at=turn.text.sent_at
+        )
     except Refusal as refusal:
         return Answer("refused", (f"{release.reference}: {refusal}",), release.id, is_listed=True)
     retention = live_obligation(tx, release, RETENTION)

@@ -43,6 +43,10 @@ class Turn:
     reply: Reply
     release: Release
     now: Situation
+    #: The text is late, and the number has written since.
+    is_overtaken: bool = False
+    #: The open question had not left when the text was sent.
+    is_unasked: bool = False
 
     @property
     def holder(self) -> Correspondent | None:
@@ -58,21 +62,29 @@ class Turn:
 
     def conversation(self) -> Conversation:
         """Makes this the report that the number is talking about."""
-        row = self.tx.session.get(Conversation, self.text.sender)
-        if not row or row.release_id != self.release.id:
-            row = begin(self.tx, self.text.sender, self.release)
-        elif self.now.phase is Phase.QUIET and row.last_at < self.tx.now:
+        row, at = self.tx.session.get(Conversation, self.text.sender), self.text.at(self.tx)
+        if not row or row.release_id != self.release.id or self.is_overtaken:
+            row = begin(self.tx, self.text, self.release)
+        elif self.now.phase is Phase.QUIET and row.last_at < at:
             row.waiting_for = None
-        row.last_at = self.tx.now
+        row.last_at = at
         return row
 
 
-def begin(tx: Transaction, sender: str, release: Release) -> Conversation:
-    row = tx.session.get(Conversation, sender) or Conversation(sender=sender)
-    row.release_id, row.last_at = release.id, tx.now
+def begin(tx: Transaction, text: IncomingText, release: Release) -> Conversation:
+    """An overtaken text gets one that is not stored, and so leaves the real one where it is."""
+    row = Conversation(sender=text.sender)
+    if not is_overtaken(tx, text):
+        row = tx.session.get(Conversation, text.sender) or row
+        tx.session.add(row)
+    row.release_id, row.last_at, row.asked_at = release.id, text.at(tx), None
     row.waiting_for, row.asked, row.statement = None, [], {}
-    tx.session.add(row)
     return row
+
+
+def is_overtaken(tx: Transaction, text: IncomingText) -> bool:
+    row = tx.session.get(Conversation, text.sender) if text.sent_at else None
+    return bool(row and row.last_at > text.at(tx))
 
 
 def holder_of(release: Release, sender: str) -> Correspondent | None:
@@ -102,26 +114,34 @@ def releases_of(tx: Transaction, sender: str, target: str = "") -> list[Release]
     return [found[each] for each in (named_by(target, list(found)) if target else found)]
 
 
-def last_texts(tx: Transaction, sender: str, within: timedelta) -> list[InboundText]:
+def texts_around(tx: Transaction, text: IncomingText, within: timedelta) -> list[InboundText]:
+    """The sender's others, oldest first. Only a late text has any after it."""
     query = sa.select(InboundText).where(
-        InboundText.sender == sender, InboundText.at > tx.now - within
+        InboundText.sender == text.sender,
+        InboundText.at > text.at(tx) - within,
+        InboundText.at < text.at(tx) + within,
     )
-    return list(reversed(tx.session.scalars(query.order_by(InboundText.id.desc()).limit(10)).all()))
+    newest = query.order_by(InboundText.at.desc(), InboundText.id.desc()).limit(10)
+    return list(reversed(tx.session.scalars(newest).all()))
 
 
 def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
     """None if the number has no report in mind."""
     if not (theirs := releases_of(tx, text.sender)):
         return None
-    row = tx.session.get(Conversation, text.sender)
-    heard_at = _last_contacts(tx, text.sender, theirs)
+    row, at = tx.session.get(Conversation, text.sender), text.at(tx)
+    # Where the conversation stands now says nothing of where it stood then.
+    overtaken = is_overtaken(tx, text)
+    row = None if overtaken else row
+    heard_at = _last_contacts(tx, text, theirs)
+    silence = {each.id: abs(at - heard_at[each.id]) for each in theirs}
     by_reference = {release.reference: release for release in theirs}
     target = "" if reply.command is Command.CHANGE else reply.target
     quoted = [by_reference[each] for each in named_by(target, list(by_reference))]
-    recent = [each for each in theirs if tx.now - heard_at[each.id] < _REMEMBERED_FOR]
+    recent = [each for each in theirs if silence[each.id] < _REMEMBERED_FOR]
     # A message about another report does not break into a conversation.
-    held = row.release_id if row and tx.now - row.last_at < TALKING_FOR else None
-    recent.sort(key=lambda each: (each.id == held, heard_at[each.id]), reverse=True)
+    held = row.release_id if row and at - _talked_at(row, at) < TALKING_FOR else None
+    recent.sort(key=lambda each: (each.id != held, heard_at[each.id] > at, silence[each.id]))
     if cues.means_the_first(text.body):
         recent = sorted(recent[:2], key=lambda each: each.id)[:1]
     meant = quoted or [each for each in recent if _is_described(tx, text, each)] or recent
@@ -129,47 +149,73 @@ def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
         return None
     release = meant[0]
     row = row if row and row.release_id == release.id else None
-    phase = _phase(tx, holder_of(release, text.sender), row, heard_at[release.id])
-    written_at = max(release.received_at, row.last_at if row else release.received_at)
-    age = tx.now - (release.urgent_since or release.received_at)
+    phase = _phase(holder_of(release, text.sender), row, at, silence[release.id])
+    is_unasked = bool(row and row.asked_at and row.asked_at > at)
+    if row and is_unasked and phase in (Phase.ASKING, Phase.WRITING):
+        phase = Phase.OPEN
+        if row.asked[-1:] == [row.waiting_for]:
+            row.asked = row.asked[:-1]  # So it is still put as often as any other.
+    began = _beginnings(release)
+    unwritten = abs(at - _as_of(at, [*began, *([_talked_at(row, at)] if row else [])]))
+    age = abs(at - _as_of(at, [*began, release.urgent_since or release.received_at]))
     window = alert_bundling.WINDOW
-    own = [each for each in last_texts(tx, text.sender, window) if each.record_id == release.id]
+    own = [each for each in texts_around(tx, text, window) if each.record_id == release.id]
+    nearest = sorted(own, key=lambda each: (abs(at - each.at), -each.id))[:1]
     alert = alert_of(tx, release)
     situation = Situation(
         phase=Phase.OPEN if quoted and phase is Phase.QUIET else phase,
         spill=spill_of(release),
         question=Question(row.waiting_for or "") if row and phase is Phase.ASKING else None,
-        is_stale=tx.now - written_at > TALKING_FOR or age > _ATTENDED_FOR,
+        is_stale=unwritten > TALKING_FOR or age > _ATTENDED_FOR,
         is_paging=age < window and bool(alert and not alert.ended_at),
-        is_mid_answer=phase in CONFIRMING.values() and tx.now - written_at < TALKING_FOR,
+        is_mid_answer=phase in CONFIRMING.values() and unwritten < TALKING_FOR,
         is_quoted=bool(quoted),
         is_repeat=any(each.outcome == "report" and each.body == text.body for each in own),
         is_next_part=any(
-            cues.is_part_of_one_text(text.body, each.body, tx.now - each.at) for each in own[-1:]
+            cues.is_part_of_one_text(text.body, each.body, abs(at - each.at)) for each in nearest
         ),
         is_their_text=release.via is Via.TEXT and release.reporter_phone == text.sender,
         wants_prevention=bool(release.confirmations) and lacks_prevention(tx, release),
-        today=tx.today if release.terms.confirmation.is_from_release else None,
+        today=at.astimezone(tx.town.zone).date()
+        if release.terms.confirmation.is_from_release
+        else None,
     )
-    return Turn(tx, text, reply, release, situation)
+    return Turn(tx, text, reply, release, situation, overtaken, is_unasked)
 
 
 def lacks_prevention(tx: Transaction, release: Release) -> bool:
     return not release.prevention and bool(live_obligation(tx, release, RETENTION))
 
 
-def _last_contacts(tx: Transaction, sender: str, theirs: list[Release]) -> dict[int, datetime]:
-    """When either of us last wrote of each report."""
-    at = {release.id: release.received_at for release in theirs}
+def _as_of(at: datetime, instants: list[datetime]) -> datetime:
+    """The last that had come by then, or else the first after it."""
+    return max((each for each in instants if each <= at), default=min(instants))
+
+
+def _beginnings(release: Release) -> list[datetime]:
+    """A report that was picked up late began for its sender before it did for us."""
+    return [release.received_at, *([release.notified_at] if release.via is Via.TEXT else [])]
+
+
+def _talked_at(row: Conversation, at: datetime) -> datetime:
+    return _as_of(at, [row.last_at, row.asked_at or row.last_at])
+
+
+def _last_contacts(
+    tx: Transaction, text: IncomingText, theirs: list[Release]
+) -> dict[int, datetime]:
+    """When either of us had last written of each report."""
+    sender, at = text.sender, {release.id: _beginnings(release) for release in theirs}
     sent = sa.select(Message.record_id, Message.created_at).where(
         Message.record_id.in_(at),
         Message.address == sender,
         Message.audience.in_((Audience.REPORTER, Audience.TYPED)),
     )
-    talked = sa.select(Conversation.release_id, Conversation.last_at).filter_by(sender=sender)
-    for release_id, instant in (*tx.session.execute(sent), *tx.session.execute(talked)):
-        at[release_id] = max(instant, at.get(release_id, instant))
-    return at
+    for release_id, instant in tx.session.execute(sent):
+        at[release_id].append(instant)
+    if (row := tx.session.get(Conversation, sender)) and row.release_id in at:
+        at[row.release_id].append(_talked_at(row, text.at(tx)))
+    return {release_id: _as_of(text.at(tx), instants) for release_id, instants in at.items()}
 
 
 def _is_described(tx: Transaction, text: IncomingText, release: Release) -> bool:
@@ -182,12 +228,12 @@ def _is_described(tx: Transaction, text: IncomingText, release: Release) -> bool
 
 
 def _phase(
-    tx: Transaction, holder: Correspondent | None, row: Conversation | None, heard_at: datetime
+    holder: Correspondent | None, row: Conversation | None, at: datetime, silence: timedelta
 ) -> Phase:
     if holder and holder.unproven:
         return Phase.TYPED
     if row and row.waiting_for in CONFIRMING:
         return CONFIRMING[row.waiting_for]
-    if row and row.waiting_for and tx.now - row.last_at < TALKING_FOR:
+    if row and row.waiting_for and at - _talked_at(row, at) < TALKING_FOR:
         return Phase.ASKING
-    return Phase.OPEN if tx.now - heard_at < TALKING_FOR else Phase.QUIET
+    return Phase.OPEN if silence < TALKING_FOR else Phase.QUIET

@@ -76,6 +76,15 @@ def repeat(turn: Turn) -> Answer:
     return Answer("follow_up", (words,), turn.release.id, open_question(turn))
 
 
+def refuse_out_of_turn(turn: Turn, *, is_overtaken: bool) -> Answer:
+    assert turn.reply.command
+    verb, release = turn.reply.command.name.replace("_", " "), turn.release
+    words = tell(turn.tx, "out_of_turn", verb=verb, release=release, is_overtaken=is_overtaken)
+    if turn.now.phase is Phase.SIGNING and turn.is_unasked:
+        return confirmation.resume(turn, words, reads_back=True)
+    return replace(_resume(turn, words), is_listed=is_overtaken)
+
+
 def open_question(turn: Turn) -> str:
     if turn.now.phase in (Phase.WRITING, Phase.SIGNING):
         return confirmation.prompt(turn)

@@ -6,14 +6,22 @@ from dataclasses import replace
 from service.core.installation import Transaction
 from service.materials.reading import reader
 from service.releases import responsible_party
-from service.releases.inbound_sms import confirmation, conversations, follow_ups
+from service.releases.inbound_sms import confirmation, conversations, follow_ups, since
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.new_report import report
 from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell
 from workflows.conversation import cues
 from workflows.conversation.keywords import Command, Reply
-from workflows.conversation.machine import TABLE, Move, Situation, hear
+from workflows.conversation.machine import TABLE, Heard, Move, Situation, hear
+
+#: Each means something only after our question.
+_ANSWERS = (Command.SIGN, Command.SKIP, Command.CHANGE, Command.LATER)
+_OF_WHOSE = (Command.MINE, Command.SAW, Command.WRONG_NUMBER)
+_COMMANDS = (
+    *(Heard.SIGN, Heard.SKIP, Heard.CHANGE, Heard.LATER),
+    *(Heard.MINE_OR_SAW, Heard.WRONG_NUMBER, Heard.CONFIRM, Heard.PREVENTION),
+)
 
 
 def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer:
@@ -23,11 +31,16 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     now = turn.now if turn else Situation()
     heard = hear(text.body, reply, now, read, photos=len(text.photos), cards=len(text.cards))
     move = TABLE[heard, now.phase]
-    if move in _MOVES:
+    is_command = heard in _COMMANDS and reply.command and move is not Move.JOIN
+    if turn and is_command and ((is_undone := _is_superseded(turn)) or _is_premature(turn)):
+        answer = follow_ups.refuse_out_of_turn(turn, is_overtaken=is_undone)
+    elif move in _MOVES:
         answer = _MOVES[move](tx, text, reply, turn)
     else:
         assert turn
         answer = _MOVES_ON_A_REPORT[move](turn)
+    if conversations.is_overtaken(tx, text):
+        answer = replace(answer, question="")
     is_warned = answer.parts[:1] == (tell(tx, "safety", is_danger=True),)
     if read(text.body).is_danger and not is_warned:
         warning = sms_part(tx, NO_REPORT, "danger")
@@ -35,8 +48,24 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     return answer
 
 
+def _is_premature(turn: Turn) -> bool:
+    """It was sent before the question that it seems to answer."""
+    if turn.reply.command in _ANSWERS and turn.is_unasked:
+        return True
+    return bool(turn.text.sent_at and turn.text.sent_at < turn.release.received_at)
+
+
+def _is_superseded(turn: Turn) -> bool:
+    tx, text, release = turn.tx, turn.text, turn.release
+    if turn.reply.command not in _OF_WHOSE:
+        return turn.is_overtaken or bool(since.later_entries(tx, text, release.id, "confirmed"))
+    is_settled = "reporter_responsible" in since.newer_facts(tx, text, release)
+    is_known = since.later_entries(tx, text, release.id, "address_proven", "disowned")
+    return is_settled or bool(is_known) or since.has_said(tx, text, *_OF_WHOSE)
+
+
 def _list(tx: Transaction, text: IncomingText, _reply: Reply, _turn: Turn | None) -> Answer:
-    last = conversations.last_texts(tx, text.sender, conversations.TALKING_FOR)[-1:]
+    last = conversations.texts_around(tx, text, conversations.TALKING_FOR)[-1:]
     if cues.is_courtesy(text.body) and not text.has_media and any(t.listed_at for t in last):
         return Answer("thanks")
     return Answer(NO_REPORT, (sms_part(tx, NO_REPORT, "sms"),), is_listed=True)
@@ -57,7 +86,8 @@ def _leave(tx: Transaction, text: IncomingText, _reply: Reply, turn: Turn | None
     """Whatever the number did before, and for every report in which someone gave it."""
     for release in conversations.releases_of(tx, text.sender):
         holder = conversations.holder_of(release, text.sender)
-        if holder and (holder.unproven or (turn and turn.release is release)):
+        is_meant = holder and (holder.unproven or (turn and turn.release is release))
+        if holder and is_meant and release.received_at <= text.at(tx):
             responsible_party.disown(tx, release, holder)
     return Answer("disowned", (tell(tx, "disowned"),), turn.release.id if turn else None)
 

@@ -5,11 +5,13 @@ from typing import Any
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
-from service.core.journal.records import find_record
+from service.core.journal.records import find_record, was_restored_since
 from service.materials.reading import reader
 from service.releases.alerts.models import Ending
+from service.releases.inbound_sms import since
 from service.releases.inbound_sms.models import Conversation
 from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
+from service.releases.lookup import CORRECTED
 from service.releases.models import Release
 from service.releases.responders import actions
 from service.releases.responders.actions import Paged
@@ -18,7 +20,13 @@ from service.releases.updates import Details, add_details, spill_of
 from service.toolkit.photos.intake import fetch_later
 from service.town.contacts.directory import with_address
 from workflows.conversation import cues, updates
-from workflows.conversation.keywords import Command, Reply, named_by, speaks_of_calling_off
+from workflows.conversation.keywords import (
+    Command,
+    Reply,
+    named_by,
+    parse_reply,
+    speaks_of_calling_off,
+)
 from workflows.conversation.updates import Spill, Weight
 from workflows.triage import HazardClass
 
@@ -31,15 +39,41 @@ _MOST_ALERTS = 20
 _ANSWERS_FOR = timedelta(minutes=15)
 _AS_ANYONE = (Command.STATUS, Command.CONFIRM, Command.MINE, Command.SAW, Command.PREVENTION)
 _ENDINGS = {Command.STAND_DOWN: Ending.STOOD_DOWN, Command.NO_RELEASE: Ending.NO_RELEASE}
+_LEAD_COMMANDS = (*_ENDINGS, Command.UNDO)
+_VERBS = {
+    Command.ACKNOWLEDGE: "ACK",
+    **{command: command.name.replace("_", " ") for command in _LEAD_COMMANDS},
+}
+#: The entries after which an earlier word from the lead body may no longer hold.
+_NEWS = ("amended", CORRECTED, "reclassified", "reopened", "called_off", "no_release_undone")
 
 
 def answer_responder(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
     """None if it is to be read like anyone's text."""
-    everything = actions.paged_since(tx, text.sender, tx.now - _NAMEABLE_FOR)
-    is_lead_command = reply.command in (*_ENDINGS, Command.UNDO)
+    answer = _answer(tx, text, reply)
+    if text.sent_at and answer and answer.outcome in ("which", "not_paged"):
+        # Their words speak of what is waiting, which has changed since.
+        return _too_late(tx, text, reply)
+    return answer
+
+
+def open_pages(tx: Transaction, sender: str) -> list[Paged]:
+    return [each for each in actions.paged_since(tx, sender, tx.now - _OPEN_FOR) if each.is_open]
+
+
+def _answer(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
+    at = text.at(tx)
+    everything = actions.paged_since(tx, text.sender, at - _NAMEABLE_FOR, by=text.sent_at)
+    is_lead_command = reply.command in _LEAD_COMMANDS
     if is_lead_command:
         # Fire may be in charge of a spill for which it was never paged, because it already knew.
-        everything += actions.led_by(tx, text.sender, tx.now - _OPEN_FOR, besides=everything)
+        led = actions.led_by(tx, text.sender, at - _OPEN_FOR, besides=everything)
+        if text.sent_at:
+            unseen = {
+                each.alert.id for each in actions.paged_since(tx, text.sender, at - _OPEN_FOR)
+            }
+            led = [x for x in led if x.alert.record.created_at <= at and x.alert.id not in unseen]
+        everything += led
     if reply.command is Command.ACKNOWLEDGE:
         everything += _long_past(tx, text, reply, besides=everything)
     if not everything:
@@ -55,24 +89,53 @@ def answer_responder(tx: Transaction, text: IncomingText, reply: Reply) -> Answe
         target: [by_reference[each] for each in named_by(target, list(by_reference))]
         for target in reply.targets
     }
-    recent = [each for each in everything if tx.now - each.alert.opened_at < _OPEN_FOR]
+    recent = [each for each in everything if at - each.alert.opened_at < _OPEN_FOR]
     meant = named.get(reply.target, recent)
     if reply.command is Command.TAPBACK:
         waiting = [each for each in recent if each.is_open]
         return Answer("tapback", _say(tx, "tapback", paged=waiting) if waiting else ())
     if reply.command is Command.ACKNOWLEDGE and reply.targets[1:]:
-        return _acknowledge_each(tx, named)
+        return _acknowledge_each(tx, text, named)
     if reply.command is Command.ACKNOWLEDGE:
-        return _acknowledge(tx, reply, meant if named else recent or everything[:1], recent)
-    if reply.command in _ENDINGS:
-        return _call_off(tx, _ENDINGS[reply.command], meant, recent)
+        return _acknowledge(tx, text, reply, meant if named else recent or everything[:1], recent)
     if reply.command is Command.UNDO:
-        return _undo(tx, [each for each in meant if each.alert.ending is Ending.NO_RELEASE])
+        meant = [each for each in meant if each.alert.ending is Ending.NO_RELEASE]
+    if is_lead_command and len(meant) == 1 and _is_superseded(tx, text, meant[0]):
+        return _too_late(tx, text, reply, meant[0])
+    if reply.command in _ENDINGS:
+        # After a restore, the bare words may mean a page that was lost.
+        is_unsure = not named and was_restored_since(tx, at - _OPEN_FOR)
+        return _call_off(tx, reply.command, meant, recent, is_unsure=is_unsure)
+    if reply.command is Command.UNDO:
+        return _undo(tx, meant)
     # "Spill contained" is a note.
     insists = reply.command is Command.SPILL and not (reply.rest and cues.is_all_clear(text.body))
     if insists or reply.command in _AS_ANYONE:
         return None
     return _note(tx, text, named.get(reply.target, []), everything)
+
+
+def _is_repaged(text: IncomingText, paged: Paged) -> bool:
+    return bool(text.sent_at and paged.alert.opened_at > text.sent_at)
+
+
+def _is_superseded(tx: Transaction, text: IncomingText, paged: Paged) -> bool:
+    news = since.later_entries(tx, text, paged.alert.id, *_NEWS)
+    # An UNDO that overtook its NO RELEASE found nothing to undo, and left no entry.
+    is_retracted = any(
+        parse_reply(each.body).command is Command.UNDO and each.record_id in (None, paged.alert.id)
+        for each in since.later_texts(tx, text)
+    )
+    return _is_repaged(text, paged) or bool(news) or is_retracted
+
+
+def _too_late(
+    tx: Transaction, text: IncomingText, reply: Reply, one: Paged | None = None
+) -> Answer:
+    assert reply.command
+    alert, paged = one.alert if one else None, open_pages(tx, text.sender)
+    words = _say(tx, "too_late", verb=_VERBS[reply.command], alert=alert, paged=paged)
+    return Answer("too_late", words, alert.id if alert else None, vital=bool(one))
 
 
 def _long_past(
@@ -82,28 +145,31 @@ def _long_past(
     record = find_record(tx, reply.target) if "-" in reply.target else None
     if not record or any(each.alert.id == record.id for each in besides):
         return []
-    paged = actions.paged_in(tx, record.id, text.sender)
+    paged = actions.paged_in(tx, record.id, text.sender, by=text.sent_at)
     return [paged] if paged else []
 
 
-def _acknowledge(tx: Transaction, reply: Reply, meant: list[Paged], recent: list[Paged]) -> Answer:
-    waiting = [each for each in meant if each.is_open]
+def _acknowledge(
+    tx: Transaction, text: IncomingText, reply: Reply, meant: list[Paged], recent: list[Paged]
+) -> Answer:
+    waiting = [x for x in meant if (x.was_open(text.sent_at) if text.sent_at else x.is_open)]
     if not meant or (len(waiting) > 1 and not reply.everything):
         choices = waiting or [each for each in recent if each.is_open]
         return Answer("which", _say(tx, "which", paged=choices, verb="ACK", missed=not meant))
-    chosen = waiting or meant[:1]
-    said = [actions.acknowledge(tx, each, "text") for each in chosen]
+    if not (chosen := [each for each in waiting or meant[:1] if not _is_repaged(text, each)]):
+        return _too_late(tx, text, reply, (waiting or meant)[0])
+    said = [actions.acknowledge(tx, each, "text", text.sent_at) for each in chosen]
     if reply.rest and len(chosen) == 1:
-        _add_note(tx, chosen[0], reply.rest)
+        _add_note(tx, text, chosen[0], reply.rest)
     words = (said[0],) if len(chosen) == 1 else _say(tx, "all", paged=chosen)
     return Answer("acknowledgement", words, chosen[0].alert.id, vital=bool(waiting))
 
 
-def _acknowledge_each(tx: Transaction, named: dict[str, list[Paged]]) -> Answer:
+def _acknowledge_each(tx: Transaction, text: IncomingText, named: dict[str, list[Paged]]) -> Answer:
     """A number that means no alert, or several, is said to be left as it was."""
-    chosen = {found[0].alert.id: found[0] for found in named.values() if len(found) == 1}
-    said = [actions.acknowledge(tx, each, "text") for each in chosen.values()]
-    missed = [target for target, found in named.items() if len(found) != 1]
+    missed = [x for x, found in named.items() if len(found) != 1 or _is_repaged(text, found[0])]
+    chosen = {found[0].alert.id: found[0] for x, found in named.items() if x not in missed}
+    said = [actions.acknowledge(tx, each, "text", text.sent_at) for each in chosen.values()]
     parts = (*(_say(tx, "missed", targets=missed) if missed else ()), *said)
     return Answer("acknowledgement", parts, next(iter(chosen), None), vital=True)
 
@@ -119,15 +185,16 @@ def _undo(tx: Transaction, meant: list[Paged]) -> Answer:
     return Answer("undone", _say(tx, "undone", alert=paged.alert), paged.alert.id, vital=True)
 
 
-def _call_off(tx: Transaction, ending: Ending, meant: list[Paged], recent: list[Paged]) -> Answer:
+def _call_off(
+    tx: Transaction, command: Command, meant: list[Paged], recent: list[Paged], *, is_unsure: bool
+) -> Answer:
     # Even one that has ended may be the one that they mean, and a wrong guess silences a spill.
-    if len(meant) != 1:
-        verb = "STAND DOWN" if ending is Ending.STOOD_DOWN else "NO RELEASE"
-        words = _say(tx, "which", paged=meant or recent, verb=verb, missed=not meant)
+    if len(meant) != 1 or is_unsure:
+        words = _say(tx, "which", paged=meant or recent, verb=_VERBS[command], missed=not meant)
         return Answer("which", words)
     (paged,) = meant
     try:
-        actions.call_off_as(tx, paged, ending, "text")
+        actions.call_off_as(tx, paged, _ENDINGS[command], "text")
     except Refusal as refusal:
         return Answer("refused", (f"{paged.alert.reference}: {refusal}",), paged.alert.id)
     words = _say(tx, "called_off", alert=paged.alert)
@@ -139,7 +206,9 @@ def _note(
 ) -> Answer | None:
     # A responder who reported something themselves is answering our questions about it.
     talking = tx.session.get(Conversation, text.sender)
-    is_answering = talking and talking.waiting_for and tx.now - talking.last_at < _ANSWERS_FOR
+    is_answering = (
+        talking and talking.waiting_for and abs(text.at(tx) - talking.last_at) < _ANSWERS_FOR
+    )
     about = named
     if not (named or is_answering):
         open_first = sorted(everything[:_MOST_ALERTS], key=lambda each: not each.is_open)
@@ -150,26 +219,28 @@ def _note(
     if text.photos and paged.alert.record.kind != "release":
         return None  # A drill or a summary is no place for a photo, which may be of a new spill.
     if text.body:
-        _add_note(tx, paged, text.body)
-    fetch_later(tx, paged.alert.id, text.photos, paged.name)
+        _add_note(tx, text, paged, text.body)
+    fetch_later(tx, paged.alert.id, text.photos, paged.name, sender=text.sender)
     calls_off = paged.leads(tx) and speaks_of_calling_off(text.body) and not paged.alert.ended_at
     return Answer("note", _say(tx, "note", one=paged, calls_off=calls_off), paged.alert.id)
 
 
-def _add_note(tx: Transaction, paged: Paged, words: str) -> None:
+def _add_note(tx: Transaction, text: IncomingText, paged: Paged, words: str) -> None:
     """Worse facts from the scene change the record, and so reach the other bodies."""
-    actions.add_note(tx, paged.alert.id, words, paged.name)
+    late = tx.phrase("texts", "sent_earlier", at=text.sent_at) + " " if text.sent_at else ""
+    actions.add_note(tx, paged.alert.id, late + words, paged.name)
     if not (release := tx.session.get(Release, paged.alert.id)) or speaks_of_calling_off(words):
         return
     read, old = reader(tx), spill_of(release)
     new = updates.after(words, old, read)
     is_worse = new != old and updates.weigh(words, old, new, read) is Weight.WORSE
     if is_worse and not cues.is_all_clear(words):
-        add_details(tx, release, Details(remark=words), paged.name)
+        details = since.dated(tx, text, release, Details(remark=words))
+        add_details(tx, release, details, paged.name)
 
 
 def _is_about(tx: Transaction, text: IncomingText, paged: Paged) -> bool:
-    read, age = reader(tx), tx.now - paged.alert.opened_at
+    read, age = reader(tx), text.at(tx) - paged.alert.opened_at
     if read(text.body).hazard_class is HazardClass.NONE and not text.photos:
         return (
             age < _NOTES_FOR

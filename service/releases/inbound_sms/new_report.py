@@ -28,8 +28,10 @@ _PLACE_RECALLS = timedelta(minutes=10)
 
 def report(tx: Transaction, text: IncomingText, reply: Reply, _turn: Turn | None) -> Answer:
     is_bare = reply.command is Command.SPILL and not reply.rest
-    earlier = _recalled(tx, text, is_bare=is_bare)
-    bodies = [*(each.body for each in earlier), "SPILL" if is_bare else text.body]
+    others = _recalled(tx, text, is_bare=is_bare)
+    bodies = [each.body for each in others]
+    place = sum(each.at <= text.at(tx) for each in others) if text.sent_at else len(others)
+    bodies.insert(place, "SPILL" if is_bare else text.body)
     words = "\n".join(filter(None, bodies))
     said = Report(
         via=Via.TEXT,
@@ -37,14 +39,15 @@ def report(tx: Transaction, text: IncomingText, reply: Reply, _turn: Turn | None
         reporter_phone=text.sender,
         sender=text.sender,
         insists=is_bare,
+        notified_at=text.sent_at,
         **_registered(tx, text.sender, words),
     )
     release = report_release(tx, said, "the reporter")
-    for each in earlier:
+    for each in others:
         each.outcome, each.record_id, each.listed_at = "report", release.id, None
-    fetch_later(tx, release.id, text.photos)
-    conversation = conversations.begin(tx, text.sender, release)
-    if shared := [*(url for each in earlier for url in each.cards or ()), *text.cards]:
+    fetch_later(tx, release.id, text.photos, sender=text.sender)
+    conversation = conversations.begin(tx, text, release)
+    if shared := [*(url for each in others for url in each.cards or ()), *text.cards]:
         location_cards.fetch_later(tx, release.id, shared)
         close_question(conversation, Question.WHERE)
     state = state_of(tx, release, text.sender)
@@ -70,13 +73,15 @@ def _recalled(tx: Transaction, text: IncomingText, *, is_bare: bool) -> list[Inb
     lacks_place = not (text.cards or says_where(text.body))
     return [
         each
-        for each in conversations.last_texts(tx, text.sender, _SPILL_RECALLS)
+        for each in conversations.texts_around(tx, text, _SPILL_RECALLS)
         if each.outcome == NO_REPORT and not each.record_id
         if is_bare
-        or cues.is_part_of_one_text(text.body, each.body, tx.now - each.at)
+        # It would have joined this report, had that not been late.
+        or (text.sent_at and each.at > text.sent_at)
+        or cues.is_part_of_one_text(text.body, each.body, text.at(tx) - each.at)
         or (
             lacks_place
-            and tx.now - each.at < _PLACE_RECALLS
+            and text.at(tx) - each.at < _PLACE_RECALLS
             and (each.cards or says_where(each.body))
         )
     ]

@@ -1,79 +1,98 @@
-"""Deciding what a text is, acting on it, and answering."""
+"""Deciding what a text is, acting on it, and keeping it."""
+
+from collections.abc import Collection
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from service import limits
 from service.core.installation import Transaction
+from service.core.journal.tokens import with_tokens, without_tokens
 from service.core.outbox import blocked_addresses
-from service.core.outbox.quotas import Quota
 from service.core.providers.sending import Channel, Fault
 from service.materials.reading import read
-from service.releases import alert_bundling
+from service.releases.inbound_sms import answering, opt_outs
 from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import answer_responder
-from service.releases.inbound_sms.models import InboundText
+from service.releases.inbound_sms.models import Conversation, InboundText, SeenText
 from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
-from service.releases.responders.failed_messages import block_address
-from service.town.contacts import directory
-from workflows.common.text import pack
-from workflows.conversation.keywords import Command, Reply, beyond_away_words, parse_reply
+from workflows.common.text import clean
+from workflows.conversation.keywords import Reply, beyond_away_words, parse_reply
 from workflows.triage import HazardClass
 
-_KEYWORDS = {"STOP": Command.STOP, "START": Command.START, "HELP": Command.HELP}
-#: On these, only START and UNSTOP lift a block.
-_TOLL_FREE = tuple(f"+18{digit}{digit}" for digit in "0345678")
-_REPLIES = Quota(alert_bundling.WINDOW, limits.REPLIES_PER_SENDER, limits.REPLIES_TO_SAME_TEXT)
+#: The outcome of a text that Spillwire could not act on.
+UNREAD = "unread"
 
 
 def receive_text(tx: Transaction, text: IncomingText) -> list[str]:
-    """Returns the messages to send back, in order."""
-    if earlier := tx.session.scalar(sa.select(InboundText).filter_by(sid=text.sid)):
-        return earlier.reply.splitlines()
+    """Returns the messages to send back in the webhook's answer, in order."""
+    if not _is_new(tx, text):
+        earlier = tx.session.scalar(sa.select(InboundText).filter_by(sid=text.sid))
+        lines = earlier.reply.splitlines() if earlier and not earlier.by_outbox else []
+        return with_tokens(tx, lines, [text.sender] * len(lines))
+    text = _tidied(text)
+    # Whatever a carrier said of the number, it is alive.
+    blocked_addresses.clear(tx, Channel.SMS, text.sender, Fault.PERMANENT)
     reply = parse_reply(text.body)
-    answer = (
-        _answer_keyword(tx, text, reply)
-        or _ignore_machine(tx, text, reply)
+    asked = _open_question(tx, text) if text.sent_at else None
+    answer = opt_outs.answer_keyword(tx, text, reply) or opt_outs.honour_any_request(
+        tx,
+        text,
+        _ignore_machine(tx, text, reply)
         or answer_responder(tx, text, reply)
-        or answer_reporter(tx, text, reply)
+        or answer_reporter(tx, text, reply),
     )
-    is_answered = answer.vital or not _is_looping(tx, text)
-    messages = pack(answer.parts, answer.question) if is_answered else []
-    tx.session.add(
-        InboundText(
-            sid=text.sid,
-            at=tx.now,
-            sender=text.sender,
-            body=text.body,
-            cards=list(text.cards),
-            outcome=answer.outcome,
-            record_id=answer.record_id,
-            reply="\n".join(messages),
-            listed_at=tx.now if answer.is_listed else None,
-        )
+    if text.sent_at and answer.question and _open_question(tx, text) != asked:
+        tx.session.get_one(Conversation, text.sender).asked_at = tx.now
+    return _keep(tx, text, answer)
+
+
+def leave_to_staff(tx: Transaction, text: IncomingText) -> None:
+    """For a text on which `receive_text` fails. Nothing here looks at what it says."""
+    if _is_new(tx, text):
+        words = sms_part(tx, "late_text", "unread")
+        _keep(tx, _tidied(text), Answer(UNREAD, (words,), vital=True, is_listed=True))
+
+
+def seen_among(tx: Transaction, sids: Collection[str]) -> set[str]:
+    kept = sa.select(InboundText.sid).where(InboundText.sid.in_(sids))
+    seen = sa.select(SeenText.sid).where(SeenText.sid.in_(sids))
+    return set(tx.session.scalars(kept.union(seen)))
+
+
+def _open_question(tx: Transaction, text: IncomingText) -> object:
+    row = tx.session.get(Conversation, text.sender)
+    return row and (row.release_id, row.waiting_for, row.statement)
+
+
+def _is_new(tx: Transaction, text: IncomingText) -> bool:
+    return not seen_among(tx, [text.sid])
+
+
+def _tidied(text: IncomingText) -> IncomingText:
+    return replace(text, body=without_tokens(clean(text.body))[: limits.LONG_TEXT_CHARACTERS])
+
+
+def _keep(tx: Transaction, text: IncomingText, answer: Answer) -> list[str]:
+    row = InboundText(
+        sid=text.sid,
+        at=text.at(tx),
+        picked_up_at=tx.now if text.sent_at else None,
+        sender=text.sender,
+        body=text.body,
+        cards=list(text.cards),
+        outcome=answer.outcome,
+        record_id=answer.record_id,
+        reply="",
+        listed_at=tx.now if answer.is_listed else None,
     )
+    messages = []
+    if text.sent_at:
+        answering.owe(tx, row, answer)
+    else:
+        messages = answering.answer_now(tx, row, answer)
+    tx.session.add_all([row, SeenText(sid=text.sid, at=row.at)])
     return messages
-
-
-def _answer_keyword(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
-    """Twilio has acted on these words and answered them. None of them is a report."""
-    # YES lifts Twilio's block as START does, but is otherwise an ordinary answer.
-    is_yes = text.body.strip(" .!").lower() == "yes"
-    command = _KEYWORDS.get(text.keyword, reply.command)
-    if command is Command.STOP:
-        block_address(tx, Channel.SMS, text.sender, Fault.OPTED_OUT, "the number has replied STOP")
-        return Answer("stop")
-    is_toll_free = tx.installation.settings.twilio_from_number.startswith(_TOLL_FREE)
-    may_start = not is_toll_free if is_yes else command is Command.START
-    if may_start and blocked_addresses.clear(tx, Channel.SMS, text.sender, Fault.OPTED_OUT):
-        directory.announce_change(tx)
-        return Answer("start")
-    if is_yes or text.has_media or command not in (Command.START, Command.HELP):
-        return None
-    # Twilio answers the bare word. Whoever texts "Help!" may otherwise hear nothing.
-    if command is Command.HELP and not (text.keyword or text.body.isalpha()):
-        parts = (sms_part(tx, "no_report", "danger"), sms_part(tx, "no_report", "sms"))
-        return Answer("help", parts, is_listed=True)
-    return Answer(command.name.lower())
 
 
 def _ignore_machine(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
@@ -85,10 +104,3 @@ def _ignore_machine(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     classes = {whole.hazard_class, read(tx, rest).hazard_class}
     says_something = classes != {HazardClass.NONE} or whole.place or whole.gallons
     return None if says_something or whole.is_danger else Answer("automatic")
-
-
-def _is_looping(tx: Transaction, text: IncomingText) -> bool:
-    """A phone that answers every text would otherwise keep us talking for ever."""
-    theirs = sa.select(InboundText.body).filter_by(sender=text.sender)
-    answered = theirs.where(InboundText.reply != "")
-    return _REPLIES.is_used_up(tx, text.body, answered, InboundText.at)

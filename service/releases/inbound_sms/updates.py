@@ -3,7 +3,7 @@
 from service import limits
 from service.materials.reading import reader
 from service.releases.agency_calls import Call
-from service.releases.inbound_sms import location_cards
+from service.releases.inbound_sms import location_cards, since
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.questions import close_question
 from service.releases.inbound_sms.replies import Answer, sms_part
@@ -21,18 +21,22 @@ from workflows.town.profile import FacilityType
 def take_in(turn: Turn) -> Answer:
     """The answer is vital if the text set off a page."""
     tx, text, release, read = turn.tx, turn.text, turn.release, reader(turn.tx)
-    before, since = state_of(tx, release, text.sender), release.urgent_since
+    before, urgent_since = state_of(tx, release, text.sender), release.urgent_since
+    newer = since.newer_facts(tx, text, release)
     answered = answer_to(turn.now.question, text.body, read(text.body), turn.now.today)
-    weight = add_details(tx, release, _details(turn, answered), turn.actor)
-    fetch_later(tx, release.id, text.photos, turn.actor)
-    location_cards.fetch_later(tx, release.id, text.cards)
+    if answered and any(vars(answered).get(name) for name in newer):
+        answered = None
+    details = since.dated(tx, text, release, _details(turn, answered))
+    weight = add_details(tx, release, details, turn.actor)
+    fetch_later(tx, release.id, text.photos, turn.actor, sender=text.sender)
+    location_cards.fetch_later(tx, release.id, () if "location" in newer else text.cards)
     if text.cards:
         close_question(turn.conversation(), Question.WHERE)
     if turn.now.question is Question.WHAT and text.body:
         close_question(turn.conversation(), Question.WHAT)
 
     state = state_of(tx, release, text.sender)
-    is_alarm = release.urgent_since != since
+    is_alarm = release.urgent_since != urgent_since
     is_changed = spill_of(release) != turn.now.spill or state["facts"] != before["facts"]
     may_be_another = not answered and updates.tells_of_release(text.body, read)
     calls_off = cues.calls_off(text.body) and not release.no_release_at

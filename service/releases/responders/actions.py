@@ -31,6 +31,13 @@ class Paged:
     def is_open(self) -> bool:
         return not self.alert.ended_at and any(not page.acknowledged_at for page in self.pages)
 
+    def was_open(self, at: datetime) -> bool:
+        def is_to_come(instant: datetime | None) -> bool:
+            return not instant or instant > at
+
+        is_unanswered = any(is_to_come(page.acknowledged_at) for page in self.pages)
+        return is_to_come(self.alert.ended_at) and is_unanswered
+
     def is_of(self, tx: Transaction, bodies: Iterable[str]) -> bool:
         return bool(self.bodies & set(tx.town.with_copies(bodies)))
 
@@ -39,7 +46,9 @@ class Paged:
 
 
 def paged_at(tx: Transaction, address: str, *conditions: sa.ColumnElement[bool]) -> list[Paged]:
-    """The alerts that went to an address, newest first."""
+    """The alerts that went to an address, newest first. A retired contact has none."""
+    if not sending.is_contact(tx, address):
+        return []
     sent = tx.session.execute(
         sa.select(Alert, Message.recipient, Message.bodies)
         .join(Message, Message.record_id == Alert.id)
@@ -54,13 +63,21 @@ def paged_at(tx: Transaction, address: str, *conditions: sa.ColumnElement[bool])
     return list(found.values())
 
 
-def paged_in(tx: Transaction, alert_id: int, address: str) -> Paged | None:
+def paged_in(
+    tx: Transaction, alert_id: int, address: str, by: datetime | None = None
+) -> Paged | None:
     # By `Alert.id`, SQLite would go through every message that the address was ever sent.
-    return next(iter(paged_at(tx, address, Message.record_id == alert_id)), None)
+    return next(iter(paged_at(tx, address, Message.record_id == alert_id, _sent_by(by))), None)
 
 
-def paged_since(tx: Transaction, address: str, since: datetime) -> list[Paged]:
-    return paged_at(tx, address, Message.created_at > since)
+def paged_since(
+    tx: Transaction, address: str, since: datetime, by: datetime | None = None
+) -> list[Paged]:
+    return paged_at(tx, address, Message.created_at > since, _sent_by(by))
+
+
+def _sent_by(instant: datetime | None) -> sa.ColumnElement[bool]:
+    return Message.sent_at <= instant if instant else sa.true()
 
 
 def led_by(tx: Transaction, phone: str, since: datetime, besides: list[Paged]) -> list[Paged]:
@@ -75,11 +92,13 @@ def led_by(tx: Transaction, phone: str, since: datetime, besides: list[Paged]) -
     return [Paged(each, person.name, theirs, sending.pages_for(tx, each, theirs)) for each in found]
 
 
-def acknowledge(tx: Transaction, paged: Paged, via: str) -> str:
+def acknowledge(tx: Transaction, paged: Paged, via: str, at: datetime | None = None) -> str:
     """Returns what to say back: what this did, or what had already happened."""
     alert = paged.alert
     pages = [] if alert.ended_at else paged.pages
     fresh = acknowledgements.acknowledge(tx, alert, pages, paged.name, via)
+    for page in fresh:
+        page.acknowledged_at = at or tx.now
     said = tx.render("messages/acknowledged/sms.txt", alert=alert, pages=paged.pages, fresh=fresh)
     return " ".join(said.split())
 
@@ -107,7 +126,7 @@ def undo_no_release(tx: Transaction, alert: Alert, by: str) -> None:
         raise Refusal("alert_actions.nothing_to_undo")
     was_stood_down = any(
         line.at >= alert.opened_at and line.details.get("ending") == Ending.STOOD_DOWN
-        for line in entries.read(tx, alert.id, acknowledgements.CALLED_OFF)
+        for line in entries.read(tx, alert.id, sending.CALLED_OFF)
     )
     with closing.kept_true(tx, release):
         hazard_class.undo_no_release(tx, release, by, pages_again=not was_stood_down)

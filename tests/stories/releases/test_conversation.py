@@ -289,7 +289,7 @@ def test_it_wasnt_me_with_worse_news_is_an_update_and_cuts_nobody_off(town):
 # Strangers
 
 
-@pytest.mark.parametrize("words", ["What is this?", "Please stop", "??", "What spill?"])
+@pytest.mark.parametrize("words", ["What is this?", "??", "What spill?"])
 def test_a_strangers_puzzled_reply_proves_nothing_and_is_shown_the_way_out(town, words):
     town.fill_in_form(MUD, location="Visit evil.example", reporter_phone=town.reporter.phone)
     reply = talk(town, words)
