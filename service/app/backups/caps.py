@@ -19,8 +19,8 @@ def check_room(folder: Path, size: int, copies: int) -> None:
     """Before anything is written, since the disk is the one that the live data is on."""
     needed, free = size * copies + _SLACK_BYTES, shutil.disk_usage(folder).free
     if needed > free:
-        sizes = {"size": size, "free": free, "needed": needed}
-        raise Refusal("backups.no_room", **{name: n // MEGABYTE for name, n in sizes.items()})
+        size, free, needed = (each // MEGABYTE for each in (size, free, needed))
+        raise Refusal("backups.no_room", size=size, free=free, needed=needed)
 
 
 @contextmanager

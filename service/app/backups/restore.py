@@ -19,6 +19,7 @@ from service.core.clock import Clock
 from service.core.errors import Refusal
 from service.core.installation import Installation
 from service.core.settings import Settings
+from service.releases.inbound_sms.models import CatchUp
 
 _CLOCKS_DIFFER_BY = timedelta(minutes=5)
 
@@ -91,6 +92,10 @@ def _make_ready(
                 verify.verify_records(tx)
         with installation.writing() as tx:
             identity.disown(tx)
+            # Migrating an older backup has just set it to the present.
+            too_late = sa.update(CatchUp).where(CatchUp.not_before > manifest.taken_at)
+            since = manifest.taken_at.replace(microsecond=0)
+            tx.session.execute(too_late.values(not_before=since, complete_to=since))
         with ExitStack() as stack:
             old = stack.enter_context(_replaced(folder, settings, clock)) if overwrite else None
             return recover(installation, old)

@@ -35,7 +35,10 @@ def flush(path: Path) -> None:
 
 
 #: Merely starting the service fills these. A record of anything real has a journal too.
-_NOT_DATA = ("alembic_version", "heartbeats", "keys", "records", "timers")
+_NOT_DATA = (
+    *("alembic_version", "catch_up", "editions", "heartbeats", "keys", "lines", "records"),
+    "timers",
+)
 _IN_USE = "Spillwire or another program is using the database. Stop it, then restore."
 
 

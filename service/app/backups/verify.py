@@ -1,5 +1,6 @@
 """Checking the record, whether it is the live one or a private copy of a backup."""
 
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,6 +17,12 @@ from service.core.journal.attachments import first_altered
 from service.core.journal.entries import first_fault
 from service.core.journal.models import Record
 from service.core.settings import Settings
+
+#: `migrate` does not put back those that feed the search index. In this form they can do no more.
+_INDEX_TRIGGER = re.compile(
+    r"CREATE TRIGGER search_texts_\w+ AFTER [\w ]+ ON search_texts BEGIN "
+    r"(INSERT INTO search_index \([\w, ]+\) VALUES \([\w.,' ]+\); ?){1,2} ?END"
+)
 
 
 def verify_records(tx: Transaction) -> int:
@@ -52,10 +59,10 @@ def disarm(folder: Path) -> None:
     """A view or a trigger is a program that reading would run. `migrate` puts ours back."""
     with closing(sqlite3.connect(folder / DATABASE, isolation_level=None)) as copy:
         copy.execute("BEGIN")
-        programs = "SELECT type, name FROM sqlite_master WHERE lower(type) IN ('view', 'trigger')"
-        for kind, name in copy.execute(programs).fetchall():
-            quoted = name.replace('"', '""')
-            copy.execute(f'DROP {kind} IF EXISTS "{quoted}"')
+        for kind, name, sql in copy.execute("SELECT type, name, sql FROM sqlite_master").fetchall():
+            if kind.lower() in ("view", "trigger") and not _INDEX_TRIGGER.fullmatch(sql):
+                quoted = name.replace('"', '""')
+                copy.execute(f'DROP {kind} IF EXISTS "{quoted}"')
         copy.execute("COMMIT")
 
 

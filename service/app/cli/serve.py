@@ -131,11 +131,15 @@ def _warn(installation: "Installation") -> None:
 def _listen(
     app: "Flask", host: str, port: int, worker: "Worker | None" = None, *, is_demo: bool = False
 ) -> None:
+    from service.places.addresses.gazetteer import current_gazetteer
     from service.toolkit.web.server import create_server
     from workflows.triage import triage
 
     # The vocabulary and its index of typos take half a second to load. No report should wait.
     triage("deisle")
+    # Nor for the index of addresses.
+    with app.extensions["spillwire"].reading() as tx:
+        current_gazetteer(tx)
     try:
         server = create_server(app, host, port)
     except (OSError, ValueError) as error:

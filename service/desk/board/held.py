@@ -18,7 +18,7 @@ from service.core.outbox import queue
 from service.core.outbox.models import Message, Status
 from service.desk.board.open_deadlines import BoardSection, section_of
 from service.desk.board.record_kinds import Kinds, is_among
-from service.releases.alerts import sending
+from service.releases.alerts import escalation, sending
 from service.releases.alerts.models import Alert, Page
 
 #: A timer that never fires stands for each page that would have escalated. Its key is the body.
@@ -55,7 +55,9 @@ def held(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[HeldRow]:
         HELD_MESSAGES.with_only_columns(Message.record_id).order_by(None),
         HELD_PAGES.with_only_columns(Page.alert_id).order_by(None),
     )
-    query = sa.select(Record).where(Record.id.in_(ids), is_among(Record.id, kinds))
+    if not (record_ids := set(tx.session.scalars(ids))):
+        return BoardSection([], 0)
+    query = sa.select(Record).where(Record.id.in_(record_ids), is_among(Record.id, kinds))
     is_alert = sa.exists().where(Alert.id == Record.id)
     found = section_of(tx, query.order_by(is_alert.desc(), Record.id.desc()), part)
     return BoardSection([_held_for(tx, record) for record in found.rows], found.total)
@@ -87,10 +89,11 @@ def _send(tx: Transaction, messages: list[Message], pages: list[Page]) -> None:
     tx.wakes.add(tx.installation.messages_waiting)
     paged = {body for each in messages if each.cause == sending.ALERT for body in each.bodies}
     for page in pages:
+        page.escalate_at = tx.now + timedelta(minutes=tx.town.escalation.step_minutes)
+    if pages:
         # Whoever is paged only now has the usual time to answer.
-        minutes = tx.town.escalation.step_minutes if page.body in paged else 0
-        page.escalate_at = tx.now + timedelta(minutes=minutes)
-        sending.arm(tx, tx.session.get_one(Alert, page.alert_id))
+        silent = [page for page in pages if page.body not in paged]
+        escalation.climb(tx, tx.session.get_one(Alert, pages[0].alert_id), silent)
 
 
 def _held_for(tx: Transaction, record: Record) -> HeldRow:

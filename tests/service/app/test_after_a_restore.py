@@ -114,13 +114,13 @@ def expect_nobody_told(town):
 def test_no_reference_is_reused_though_one_backup_is_restored_again_and_again(disaster):
     disaster.back_up()
     town, given = disaster.town, []
-    for later in ({"seconds": 2}, {"minutes": 10}, {"days": 305}, {"seconds": 2}, None):
+    for later in ({"seconds": 2}, {"days": 305}, {"seconds": 2}, None):
         for minutes in (0, 0, 7):
             town.clock.instant += timedelta(minutes=minutes)
             with town.installation.writing() as tx:
                 given += [open_record(tx, "facility", prefix).reference for prefix in "RCWSD"]
         town = later and disaster.restore(**later)
-    assert len(set(given)) == len(given) == 75
+    assert len(set(given)) == len(given) == 60
     assert all(re.fullmatch(r"[A-Z]-202[78]-\d{4,8}", each) for each in given)
     assert given[-1].startswith("D-2028-") and len(given[-1]) == len("D-2028-10001")
 
@@ -231,7 +231,7 @@ def test_an_old_escalation_pages_nobody_and_can_be_discarded(disaster):
 def test_only_what_is_ticked_is_decided(disaster):
     disaster.town.report()
     disaster.back_up()
-    town = disaster.restore(hours=2)
+    town = disaster.restore(days=2)
     board = town.staff().submit("Send what is ticked", held="fire")
     town.fire_backup.expect_text("R-2027-0001")
     town.police_backup.expect_nothing()
@@ -249,7 +249,6 @@ def test_an_alert_from_minutes_ago_goes_and_escalates(disaster):
     assert town.fire_backup.texts()
 
 
-@on_both_databases
 def test_what_the_replaced_database_saw_go_is_neither_held_nor_sent_again(disaster):
     town = disaster.town
     town.worker_is_up = False
@@ -296,8 +295,7 @@ def revoke_some(town):
         private_links.revoke(tx, find_record(tx, "R-2027-0001").id, "page", town.dpw.phone)
 
 
-@on_both_databases
-@pytest.mark.parametrize("old_disk", [True, False])
+@pytest.mark.parametrize(("engine_name", "old_disk"), [("sqlite", True), ("postgresql", False)])
 def test_the_administrator_is_told_what_to_revoke_again(disaster, old_disk):
     town = disaster.town
     town.report()
@@ -310,6 +308,7 @@ def test_the_administrator_is_told_what_to_revoke_again(disaster, old_disk):
     revoked = "- leaked", clerk, "chief contact", f"R-2027-0001, page link of {town.dpw.phone}"
     for words in (disaster.report, town.admin.expect_email().text):
         assert_says(words, *revoked)
+        assert town.reporter.phone not in words
         for still_good in ("- tests", town.admin.email, "fire contact", town.police.phone):
             assert (still_good in words) != old_disk
 

@@ -66,6 +66,14 @@ def test_a_backup_before_migrating_is_recorded_and_leaves_the_schema_alone(tmp_p
     assert sorted(kinds) == [(FAILED,), (TAKEN,)]
 
 
+def test_texts_are_looked_for_from_the_time_of_an_earlier_releases_backup(tmp_path):
+    (old := tmp_path / "old").mkdir()
+    change(old, (SCHEMAS / "0006.sql").read_text(encoding="utf-8"))
+    take_backup(read_settings(at(old)), tmp_path / "backup.zip", NOW.replace(year=2026))
+    restore(tmp_path / "new", tmp_path / "backup.zip")
+    assert query(tmp_path / "new", "SELECT date(complete_to) FROM catch_up") == [("2026-03-06",)]
+
+
 def test_a_backup_holds_no_secret_key_and_an_older_ones_is_not_used(town, file, tmp_path):
     key = cookie_key(town.installation.settings)
     with zipfile.ZipFile(file, "a") as archive:

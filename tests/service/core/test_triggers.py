@@ -8,6 +8,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
+import service.app.backups.models  # noqa: F401 - only the commands import it
 from service.core import migrations
 from service.core.db import Model
 from service.core.errors import Refusal

@@ -181,7 +181,7 @@ def test_a_backup_that_would_fill_the_disk_is_refused_before_anything_is_written
             ),
             "expands to 2,048 MB, and the disk has 1,000 MB free",
         ),
-        (bombs.zipped(parts | {"secret.key": bytes(2 * MEGABYTE)}), "damaged"),
+        (bombs.zipped(parts | {"heads.txt": bytes(2 * MEGABYTE)}), "damaged"),
         (bombs.zipped(parts, zipfile.ZIP_BZIP2), "unusual compression"),
         (bombs.zipped(parts | {"manifest.json": b'{"x": ' + DEEP}), "not a Spillwire backup"),
     ]:
