@@ -37,10 +37,10 @@ def test_a_retired_contact_hears_reads_and_calls_off_nothing_more(town):
     town.fire.text("NO RELEASE")
     assert town.obligation("confirmation")["state"] == "open"
     assert "no longer on the Town's list" in town.browser().open(link, 403).text
-    town.reporter.text("the driver is putting down sand by the gate")
+    town.reporter.text("it is only 15 gallons")
     town.advance(minutes=1)
     town.fire.expect_nothing()
-    assert any("sand" in text.body for text in successor.texts())
+    assert any("15 gal" in text.body for text in successor.texts())
 
 
 def test_an_alert_that_waited_for_a_mistyped_number_goes_to_the_corrected_one(town):
