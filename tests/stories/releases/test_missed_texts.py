@@ -88,6 +88,7 @@ def test_a_text_whose_webhook_is_in_flight_is_left_to_it(town):
     assert recover(town) == 0 and "LATE" not in heard(town.fire)
 
 
+@pytest.mark.slow
 def test_a_single_run_waits_out_a_webhook_that_may_be_in_flight(town):
     miss(town.reporter, DIESEL)
     assert town.worker.follow_up() == 1
@@ -122,6 +123,7 @@ def test_a_list_that_twilio_refuses_shows_and_loses_nothing(town):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_a_text_that_cannot_be_read_goes_on_the_board_and_holds_up_no_other(town, monkeypatch):
     parse = receiving.parse_reply
     monkeypatch.setattr(receiving, "parse_reply", lambda body: parse(None if "!" in body else body))
@@ -139,6 +141,7 @@ def test_a_text_that_cannot_be_read_goes_on_the_board_and_holds_up_no_other(town
 
 
 @pytest.mark.parametrize("status", [None, 503])
+@pytest.mark.slow
 def test_a_missed_text_brings_its_photo_and_location_and_does_not_wait_for_them(town, status):
     town.twilio.media_list_status = status
     photo, card = town.twilio.add_media(b"x"), town.twilio.add_media(CARD, "text/x-vcard")
@@ -150,6 +153,7 @@ def test_a_missed_text_brings_its_photo_and_location_and_does_not_wait_for_them(
     assert photo.requests and town.release()["latitude"] == 42.655
 
 
+@pytest.mark.slow
 def test_several_missed_texts_get_one_reply_with_one_question_that_is_then_answered(town):
     for body in ("diesel spill", "hello anyone there", "diesel spill", "thanks"):
         miss(town.reporter, body)
@@ -161,6 +165,7 @@ def test_several_missed_texts_get_one_reply_with_one_question_that_is_then_answe
     assert town.release()["location"] == "behind the school"
 
 
+@pytest.mark.slow
 def test_missed_texts_are_related_by_when_they_were_sent(town):
     miss(town.reporter, "(1/2) diesel is leaking from a truck at 12 Main St and")
     miss(town.reporter, "(2/2) hydraulic oil is on the ground by 40 Broadway")
@@ -171,6 +176,7 @@ def test_missed_texts_are_related_by_when_they_were_sent(town):
     assert len(town.rows("SELECT DISTINCT record_id FROM inbound_texts WHERE body LIKE '(%'")) == 1
 
 
+@pytest.mark.slow
 def test_a_missed_report_joins_its_live_repeat_and_leaves_newer_facts_and_the_question(town):
     miss(town.reporter, "200 gal of diesel in the catch basin at 12 Main St")
     wait(town)
@@ -182,6 +188,7 @@ def test_a_missed_report_joins_its_live_repeat_and_leaves_newer_facts_and_the_qu
     assert "?" not in heard(town.reporter)
 
 
+@pytest.mark.slow
 def test_a_live_text_that_overtook_its_report_becomes_part_of_it(town):
     miss(town.reporter, "diesel spill")
     assert "Nobody was alerted" in town.reporter.text("12 Main St")
@@ -190,6 +197,7 @@ def test_a_live_text_that_overtook_its_report_becomes_part_of_it(town):
     assert town.rows("SELECT id FROM inbound_texts WHERE listed_at IS NOT NULL") == []
 
 
+@pytest.mark.slow
 def test_a_late_reply_that_is_not_pressing_waits_for_office_hours_and_so_does_its_question(town):
     town.set_time("2027-03-06 20:00")
     miss(town.reporter, "Mud washed off our site into the street")
@@ -214,6 +222,7 @@ def test_a_late_ack_answers_only_the_alert_that_was_sent_before_it(town):
 
 
 @pytest.mark.parametrize("command", ["ACK", "NO RELEASE", "STAND DOWN 1"])
+@pytest.mark.slow
 def test_a_late_command_does_nothing_to_a_later_alert(town, command):
     miss(town.fire, command)
     town.report()
@@ -232,6 +241,7 @@ def test_a_late_command_does_nothing_to_a_later_alert(town, command):
         (lambda town: town.fire.text("STAND DOWN"), "stood_down"),
     ],
 )
+@pytest.mark.slow
 def test_a_late_no_release_holds_only_if_nothing_has_happened_since(town, since, ending):
     town.reporter.text(DIESEL)
     miss(town.fire, "NO RELEASE")
@@ -251,6 +261,7 @@ def test_a_late_stop_or_start_does_not_undo_a_newer_one(town):
     assert blocked == {town.police.phone, town.dpw.phone}
 
 
+@pytest.mark.slow
 def test_a_late_mine_does_not_undo_a_newer_saw(town):
     town.reporter.text(DIESEL)
     miss(town.reporter, "MINE")
@@ -260,6 +271,7 @@ def test_a_late_mine_does_not_undo_a_newer_saw(town):
     assert "MINE changed nothing" in heard(town.reporter)
 
 
+@pytest.mark.slow
 def test_a_question_that_a_missed_text_has_repeated_is_still_answered_by_the_next(town):
     town.reporter.text("diesel spill")
     miss(town.reporter, "hang on")
@@ -268,6 +280,7 @@ def test_a_question_that_a_missed_text_has_repeated_is_still_answered_by_the_nex
     assert town.release()["location"] == "behind the school"
 
 
+@pytest.mark.slow
 def test_a_text_that_cannot_even_be_stored_shows_and_holds_up_no_other(town, monkeypatch):
     tidy = receiving.clean
     monkeypatch.setattr(receiving, "clean", lambda body: tidy(body) if body == DIESEL else None)
@@ -278,6 +291,7 @@ def test_a_text_that_cannot_even_be_stored_shows_and_holds_up_no_other(town, mon
     assert recover(town) == 1 and not troubles(town)
 
 
+@pytest.mark.slow
 def test_a_late_sign_counts_from_when_it_was_sent_and_only_after_the_read_back(town):
     for body in (DIESEL, "MINE", "CONFIRM", "Put down pads"):
         town.reporter.text(body)
