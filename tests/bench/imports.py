@@ -168,9 +168,12 @@ def snow_day(bench):
     bench.during("The snow day removed", bench.calendar, "/remove", "The closure is removed")
 
 
-def lists(bench):
+def roster(bench):
     bench.command("Contacts, new", "contacts", contacts("example.org"))
     bench.during("Contacts, changed, by upload", bench.upload, "contacts", contacts("example.net"))
+
+
+def lists(bench):
     bench.command("Facilities, new", "facilities", facilities(range(limits.FACILITY_ROWS)))
     changed = changed_facilities()
     bench.during("Facilities, new and changed, by upload", bench.upload, "facilities", changed)
@@ -184,7 +187,7 @@ def maps(bench):
     bench.command("A layer", "layer", content, "--kind", "resource")
 
 
-PARTS = {"snow": snow_day, "lists": lists, "maps": maps}
+PARTS = {"snow": snow_day, "lists": lists, "maps": maps, "contacts": roster}
 
 
 def main():

@@ -1,4 +1,4 @@
-"""Imports and snow days hold the writer's lock only in short turns, and are still all or nothing."""
+"""Imports and snow days hold the writer's lock in short turns, and are still all or nothing."""
 
 from contextlib import contextmanager
 from datetime import date
