@@ -6,6 +6,7 @@ from service.app.health import measurements
 from service.core.installation import Transaction
 from service.core.outbox import refused_channels
 from service.core.providers.configured import PROVIDER_OF, missing_settings
+from service.releases.inbound_sms import catching_up
 from service.town.contacts import directory
 
 HEARTBEAT_LOST = timedelta(seconds=30)
@@ -24,7 +25,7 @@ def troubles(tx: Transaction) -> list[str]:
         found.append(_say(tx, "unsent", minutes=waited // timedelta(minutes=1)))
     if kinds := measurements.failing_timers(tx):
         found.append(_say(tx, "timers", kinds=kinds))
-    return found
+    return found + catching_up.troubles(tx)
 
 
 def setup_troubles(tx: Transaction) -> list[str]:

@@ -6,6 +6,7 @@ from service.core.journal.records import town_record
 from service.core.obligations.timers import Handler, Job, set_timer
 from service.core.outbox import refused_channels
 from service.releases.alerts.admin_warnings import own_routes, warn_administrator
+from service.releases.inbound_sms import catching_up
 from service.releases.responders.failed_messages import warn_of_refusal
 
 WATCH_BACKUPS, WATCH_CHANNELS = "watch_backups", "watch_channels"
@@ -25,6 +26,8 @@ def watch_channels(tx: Transaction) -> None:
     refused_channels.drop_cured(tx)
     for refusal in refused_channels.standing(tx).values():
         warn_of_refusal(tx, refusal)
+    for said in catching_up.troubles(tx):
+        warn_administrator(tx, "passed_on", about=said, said=said)
 
 
 HANDLERS: dict[str, Handler] = {_BACKUP_DUE: lambda tx, _due: watch_backups(tx)}

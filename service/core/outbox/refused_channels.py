@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from service.core.db import Model
 from service.core.installation import Transaction
-from service.core.outbox.models import UNSENT, Attempt, Audience, Message, Status
+from service.core.outbox.models import Attempt, Audience, Message, Status
 from service.core.providers import twilio_codes
 from service.core.providers.sending import UNFORESEEN, Channel, Fault
 
@@ -93,14 +93,16 @@ def _load(tx: Transaction) -> dict[Channel, RefusedChannel]:
 
 
 def _is_cured(refusal: RefusedChannel) -> sa.ColumnElement[bool]:
+    """Every report asks this, so it reads only the later attempts and the waiting messages."""
     on_it = Message.channel == refusal.channel
-    since = sa.select(Attempt.id).join(Message).where(Attempt.id > refusal.attempt_id, on_it)
+    its = sa.select(Message.id).where(Message.id == Attempt.message_id, on_it)
+    since = sa.select(Attempt.id).where(Attempt.id > refusal.attempt_id)
     if refusal.sent_at:
-        since = since.where(Message.sent_at >= refusal.sent_at, GOT_THROUGH)
+        since = since.where(its.where(Message.sent_at >= refusal.sent_at, GOT_THROUGH).exists())
     else:
-        since = since.where(Attempt.outcome == Status.SENT)
+        since = since.where(Attempt.outcome == Status.SENT, its.exists())
     # A restricted account takes some messages while it refuses the rest.
-    waiting = sa.select(Message.id).where(on_it, Message.status.in_(UNSENT), _BLAMES_THE_TOWN)
+    waiting = sa.select(Message.id).where(on_it, Message.due_at.is_not(None), _BLAMES_THE_TOWN)
     return since.exists() & ~waiting.exists()
 
 

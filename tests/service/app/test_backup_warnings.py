@@ -1,13 +1,21 @@
 """A backup that fails, or does not come."""
 
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
+from service.app.health.backups import backup_state
 from service.app.health.doctor import checklist
+from service.app.wiring import start_mornings
+from service.core import migrations
+from service.core.installation import Installation
 from service.core.journal import entries
 from service.core.journal.records import town_record
+from service.core.providers.sending import Channel
+from service.core.settings import read_settings
 from service.releases.alerts.admin_warnings import warn_administrator
 from service.toolkit.web.access import Role
-from tests.support.town import Person, assert_says, on_both_databases
+from tests.support.town import Person, SetClock, assert_says, on_both_databases
 
 
 @pytest.fixture
@@ -74,3 +82,15 @@ def test_a_day_and_a_half_with_no_backup_is_told_once_a_day(town):
     town.set_time("2027-04-01T12:00")
     town.work()
     assert_shown(town, None)
+
+
+def test_the_demo_owes_no_backup(environ):
+    clock = SetClock(datetime(2027, 3, 2, tzinfo=UTC))
+    settings = read_settings({"SPILLWIRE_DATA_DIR": environ["SPILLWIRE_DATA_DIR"]})
+    demo = Installation(settings, clock, channels=Channel)
+    migrations.migrate(demo.database, demo.town)
+    start_mornings(demo)
+    clock.instant += timedelta(days=30)
+    with demo.reading() as tx:
+        assert not backup_state(tx).trouble
+    demo.database.engine.dispose()

@@ -276,3 +276,13 @@ def test_a_reporters_number_is_given_up_only_if_it_is_still_unknown_on_another_d
     town.advance(days=1)
     town.reporter.expect_nothing()
     assert "take over" in " ".join(email.subject for email in town.dpw.emails())
+
+
+@slow
+def test_texts_that_cannot_be_caught_up_on_reach_the_administrator(paged):
+    paged.twilio.list_status = 403
+    paged.advance(hours=1)
+    paged.worker.follow_up()
+    paged.advance(days=1)
+    assert reasons(paged)
+    assert reasons(paged) in warnings(paged.admin.emails())[-1].text
