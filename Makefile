@@ -1,6 +1,6 @@
 PYTHON ?= python3.11
 PORT ?= 8000
-BENCH ?= alerts storm imports desk abutters
+BENCH ?= alerts storm imports stalls desk abutters
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
@@ -15,7 +15,7 @@ help:
 	@echo "make test       run the tests that need only Python (ARGS goes to pytest)"
 	@echo "make test-slow  run the rest: Chromium, PostgreSQL, nginx, killed servers"
 	@echo "make lint       check style, types and imports"
-	@echo "make bench      measure alerts, storms, imports, the desk, abutters (BENCH=desk)"
+	@echo "make bench      run the benchmarks (BENCH=storm runs one)"
 	@echo "make eval       measure triage against labelled texts (ARGS names the files)"
 	@echo "make soak       simulate a year of 5,000 reports, with faults and restarts"
 
