@@ -18,6 +18,7 @@ from service.wetlands.permits.lookup import (
     wetlands_rules,
 )
 from service.wetlands.permits.models import AbutterList, PermitFile
+from service.wetlands.permits.published import as_published
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.wetlands import appeals, events
 from workflows.wetlands.notices import publish_by
@@ -114,7 +115,7 @@ def advertisement(
 ) -> Advertisement | None:
     if not isinstance(entry.event, ADVERTISED):
         return None
-    facts = _facts(tx, file, standing)
+    facts = _facts(tx, file, standing) | {"published": as_published(file)}
     text = tx.render("documents/permits/legal_notice.txt", event=entry.event, **facts)
     last_day = publish_by(entry.event.date, file.rules, standing.calendar)
     return Advertisement(entry, text, last_day, standing.hearing.published_on(entry))
