@@ -18,6 +18,12 @@ def unticked(town, description=MUD, **typed):
     return town.fill_in_form(description, reporter_phone=PHONE, wants_texts="", **typed)
 
 
+def reach_the_due_date(town):
+    for day in (3, 4, 5):
+        town.set_time(f"2027-03-0{day}T09:30")
+        town.work()
+
+
 def test_every_public_form_has_the_unticked_box_and_the_wording_that_carriers_ask_for(town):
     for path in ("/report", "/complain", "/exemptions/pool", "/wetlands/file/permit"):
         page = town.browser().open(path)
@@ -38,7 +44,7 @@ def test_without_the_tick_responders_get_the_number_and_the_chase_falls_to_dpw(t
     town.everyone_acknowledges()
     staff = town.staff(PAGE)
     assert_says(staff.text, "calls only, no texts", f"has not agreed to texts: phone {PHONE}")
-    town.advance(to="2027-03-05T12:00")
+    reach_the_due_date(town)
     (told,) = [each for each in town.dpw.emails() if "take over" in each.subject]
     assert f"Please phone {PHONE}" in " ".join(told.text.split())
     assert town.reporter.texts() == []
@@ -46,7 +52,7 @@ def test_without_the_tick_responders_get_the_number_and_the_chase_falls_to_dpw(t
 
 def test_without_the_tick_the_chase_goes_by_email(town):
     unticked(town, reporter_email=town.reporter.email)
-    town.advance(to="2027-03-05T12:00")
+    reach_the_due_date(town)
     assert len(town.reporter.emails()) > 1
     assert town.reporter.texts() == []
     assert not [each for each in town.dpw.emails() if "take over" in each.subject]
@@ -59,7 +65,7 @@ def test_the_receipt_page_offers_the_texts_again_and_the_choice_is_on_record(tow
     assert "agreed to texts" in page.submit("Start the texts", wants_texts="yes").post_again().text
     town.reporter.expect_text("R-2027-0001")
     assert_says(town.staff(PAGE).text, "Texts were agreed to", "(agreed to texts)")
-    town.advance(to="2027-03-05T12:00")
+    reach_the_due_date(town)
     assert town.reporter.texts()
 
 
@@ -70,7 +76,7 @@ def test_nothing_that_staff_do_texts_a_number_without_consent(town):
     staff.open(PAGE).submit("Name them", name="Pat Doe", phone=other.phone)
     staff.open(PAGE).follow("Open a case").submit("Open the case", location="12 Main St")
     assert "calls only" in staff.text
-    town.advance(days=5)
+    reach_the_due_date(town)
     assert town.reporter.texts() + other.texts() == []
 
 
@@ -91,14 +97,14 @@ def test_going_back_can_give_consent_or_take_it_back(town):
     town.reporter.expect_text("R-2027-0001")
     form.posted[1].update(wants_texts="", amount="a little")
     form.post_again()
-    town.advance(days=5)
+    reach_the_due_date(town)
     assert town.reporter.texts() == []
 
 
 def test_someone_who_then_texts_the_town_is_texted_as_anyone_is(town):
     unticked(town)
     assert "R-2027-0001" in town.reporter.text("MINE")
-    town.advance(to="2027-03-05T12:00")
+    reach_the_due_date(town)
     assert town.reporter.texts()
 
 

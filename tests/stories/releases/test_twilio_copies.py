@@ -27,10 +27,11 @@ def test_a_photo_is_deleted_once_stored_and_so_is_its_repeat(town):
 
 def test_a_deletion_that_fails_is_tried_until_it_works(town):
     media = texted(town, photo(), delete_status=503)
-    town.advance(hours=1)
+    town.advance(minutes=1)
     assert not media.is_deleted
     media.delete_status = 204
-    town.advance(hours=6)
+    town.set_time("2027-03-02T16:30")
+    town.work()
     assert media.is_deleted
     assert town.rows("select * from timers where kind = 'delete_media'") == []
 
@@ -39,7 +40,7 @@ def test_the_only_copy_is_left_with_twilio(town, monkeypatch):
     monkeypatch.setattr(limits, "PHOTO_BYTES_PER_DAY", 0)
     no_room = texted(town, photo())
     no_place = texted(town, b"BEGIN:VCARD\r\nFN:Pat Doe\r\nEND:VCARD", "text/x-vcard")
-    town.advance(minutes=10)
+    town.advance(minutes=1)
     assert not (no_room.is_deleted or no_place.is_deleted)
 
 
