@@ -39,7 +39,7 @@ def built_in_by_name() -> dict[str, Material]:
 
 def named(name: str, listed: ListedMaterial | None) -> Material | None:
     """`listed` is what the town's list has under that name's key."""
-    built_in, material = built_in_by_name().get(name), listed and _material(listed)
+    built_in, material = built_in_by_name().get(name), _material(listed) if listed else None
     is_fuller = material and material.name == name and _is_at_least(material, built_in)
     return material if is_fuller else built_in
 

@@ -89,7 +89,8 @@ def _read(
     member: str | None,
 ) -> _LayerFile:
     read = read_map(town, content, crs=crs, member=member)
-    if (kind := kind or _likely_kind(name, read, town.name)) is LayerKind.TOWN:
+    kind = kind or _likely_kind(name, read, town.name)
+    if kind is LayerKind.TOWN:
         faults = [
             feature.blamed(say("maps.outline_not_area", shape=geometry.geom_type))
             for feature, geometry in read.shapes

@@ -77,7 +77,7 @@ def _work_out(town: Town, gazetteer: Gazetteer | None, typed: str, pin: Pin | No
 def _weigh_pin(place: Place, gazetteer: Gazetteer, pin: Pin, found: AddressMatch | None) -> None:
     """Where the two disagree the words stand: people report from the office, or from home."""
     at, accuracy = gazetteer.at(pin.latitude, pin.longitude), pin.accuracy_meters or 0
-    point, meters = nearest(gazetteer.points, at)
+    point, meters = gazetteer.nearest_to(at)
     place.doubt = town_line.doubt_of_pin(gazetteer, at, meters, accuracy) or place.doubt
     if accuracy > NEAR_METERS:
         place.doubt = place.doubt or (None if found else Doubt.UNMATCHED)

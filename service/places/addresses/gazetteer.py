@@ -9,6 +9,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
+import msgspec
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
@@ -16,6 +17,9 @@ from service.places.addresses.spelling import BREAK, KINDS, houses_in, words_of
 from service.places.models import ADDRESSES, AddressEdition, AddressPoint
 from service.toolkit.staging import editions
 from workflows.common.places import on_plane
+
+#: A number, a street, a latitude and a longitude.
+Listed = tuple[str, str, float, float]
 
 
 class KnownAddress(NamedTuple):
@@ -35,7 +39,17 @@ class KnownAddress(NamedTuple):
 class Street:
     name: str
     words: list[str]
-    points: list[KnownAddress] = field(default_factory=list)
+    #: `Gazetteer.at`.
+    at: Callable[[float, float], complex]
+    listed: list[Listed] = field(default_factory=list)
+
+    @cached_property
+    def points(self) -> list[KnownAddress]:
+        return [self.known(row) for row in self.listed]
+
+    def known(self, row: Listed) -> KnownAddress:
+        number, _, latitude, longitude = row
+        return KnownAddress(number, self.name, latitude, longitude, self.at(latitude, longitude))
 
     @property
     def kind(self) -> str:
@@ -66,20 +80,19 @@ class Street:
 class Gazetteer:
     """A report may be waiting while it is built, so each street indexes itself on first need."""
 
-    def __init__(self, addresses: Iterable[tuple[str, str, float, float]]) -> None:
-        """Each is a number, a street, a latitude and a longitude. There is at least one."""
-        rows = list(addresses)
+    def __init__(self, addresses: Iterable[Listed]) -> None:
+        """There is at least one."""
+        self._rows = rows = list(addresses)
         self._latitude = rows[0][2]
         self.streets: dict[str, Street] = {}
-        spelled = {}
+        self._spelled: dict[str, Street] = {}
         # Where the list mixes Ln and Lane, the commoner spelling names the street.
         for name, _ in Counter(row[1] for row in rows).most_common():
             words = [word for word in words_of(name) if word != BREAK]
-            spelled[name] = self.streets.setdefault("".join(words), Street(name, words))
-        for number, name, latitude, longitude in rows:
-            street, at = spelled[name], on_plane(latitude, longitude, self._latitude)
-            street.points.append(KnownAddress(number, street.name, latitude, longitude, at))
-        self.points = [point for street in self.streets.values() for point in street.points]
+            street = Street(name, words, self.at)
+            self._spelled[name] = self.streets.setdefault("".join(words), street)
+        for row in rows:
+            self._spelled[row[1]].listed.append(row)
         self.by_stem: dict[str, list[Street]] = defaultdict(list)
         self.by_kind_and_initial: dict[tuple[str, str], list[Street]] = defaultdict(list)
         for street in self.streets.values():
@@ -90,9 +103,22 @@ class Gazetteer:
     def at(self, latitude: float, longitude: float) -> complex:
         return on_plane(latitude, longitude, self._latitude)
 
+    @cached_property
+    def points(self) -> list[KnownAddress]:
+        return [point for street in self.streets.values() for point in street.points]
+
+    @cached_property
+    def _spots(self) -> list[complex]:
+        return [on_plane(row[2], row[3], self._latitude) for row in self._rows]
+
+    def nearest_to(self, at: complex) -> tuple[KnownAddress, float]:
+        distances = [abs(spot - at) for spot in self._spots]
+        row = self._rows[distances.index(meters := min(distances))]
+        return self._spelled[row[1]].known(row), meters
+
     def surrounds(self, at: complex, within_meters: float) -> bool:
         """Whether no straight line parts the spot from all the addresses near it."""
-        offsets = (point.at - at for point in self.points)
+        offsets = (spot - at for spot in self._spots)
         bearings = sorted(cmath.phase(each) for each in offsets if abs(each) <= within_meters)
         around = [*bearings, *(first + math.tau for first in bearings[:1])]
         return bool(bearings) and all(b - a < math.pi for a, b in pairwise(around))
@@ -117,7 +143,13 @@ def current_gazetteer(tx: Transaction) -> Gazetteer | None:
     return cached[1]
 
 
-def stored_addresses(tx: Transaction) -> list[tuple[str, str, float, float]]:
+def stored_addresses(tx: Transaction) -> list[Listed]:
+    """They come as one value. Row by row, a busy process takes many times as long."""
     columns = AddressPoint.__table__.c["number", "street", "latitude", "longitude"]
-    query = sa.select(*columns).filter_by(edition=editions.live(ADDRESSES))
-    return sorted((a, b, c, d) for a, b, c, d in tx.session.connection().execute(query).all())
+    if tx.installation.database.is_sqlite:
+        together = sa.func.json_group_array(sa.func.json_array(*columns))
+    else:
+        together = sa.func.json_agg(sa.func.json_build_array(*columns))
+    query = sa.select(sa.cast(together, sa.Text))
+    found = tx.session.scalar(query.where(AddressPoint.edition == editions.live(ADDRESSES)))
+    return sorted(msgspec.json.decode(found or "[]", type=list[Listed]))

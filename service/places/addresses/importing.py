@@ -16,7 +16,7 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation, Transaction
-from service.places.addresses.gazetteer import stored_addresses
+from service.places.addresses.gazetteer import Listed, stored_addresses
 from service.places.addresses.spelling import split_address, street_key, tidy_number, tidy_street
 from service.places.models import ADDRESSES, AddressEdition, AddressPoint
 from service.toolkit.spreadsheets.import_plans import Imported, journal_import, quoted, tally
@@ -131,8 +131,6 @@ _LETTER_FIRST = re.compile(r"([A-DR]) (.+)")
 _DATE = re.compile(
     r"\d{4}-\d\d-\d\d.*|\d+/\d+/\d+|\d+-(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*", re.I
 )
-
-Listed = tuple[str, str, float, float]
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ def suggest(gazetteer: Gazetteer, typed: str) -> list[str]:
     if not (key := street_key(name)):
         return []
     streets = [each for each in gazetteer.streets.values() if _begins(each, key, name)]
-    streets.sort(key=lambda street: -len(street.points))
+    streets.sort(key=lambda street: -len(street.listed))
     if not number:
         return [street.name for street in streets[:MOST]]
     number = number.casefold()

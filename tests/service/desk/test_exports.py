@@ -106,8 +106,8 @@ def test_contacts_and_facilities_import_back_unchanged(town):
     for kind, rows in files.items():
         carry_out(town.installation, read(kind, rows.encode(), replace=False), "a test")
         for format in downloads.FORMATS:
-            with town.installation.reading() as tx:
-                plan = read(kind, get(f"/staff/exports/{kind}.{format}").data, replace=True)(tx)
+            exported = get(f"/staff/exports/{kind}.{format}").data
+            plan = read(kind, exported, replace=True)(town.installation)
             assert plan.counts["unchanged"] == len(plan.changes) == (7 if kind == "contacts" else 2)
             assert plan.warnings == []
 
