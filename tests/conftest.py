@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import service.app.backups.models  # noqa: F401 (only commands load it, and schema tests need it)
 from service.core import migrations
 from service.core.db import Database
 from service.core.settings import load_town, read_settings

@@ -128,10 +128,12 @@ def _may_be_the_sender(message: Message) -> bool:
 
 
 def _ends_a_run(tx: Transaction, message: Message) -> bool:
-    """Two addresses are a run if nobody else was tried: many a town calls only Fire and Police."""
+    """Many a town calls only Fire and Police, or Fire alone. So two addresses are a run if nobody
+    else was tried since, and one refused number is if nobody else is ever called."""
     query = sa.select(Message, GOT_THROUGH).where(IS_OURS, Message.channel == message.channel)
-    query = query.where(Message.created_at > tx.now - _RUN_WITHIN, Message.attempts > 0)
-    recent = tx.session.execute(query.order_by(Message.id.desc()).limit(_RUN_AMONG)).all()
+    query = query.where(Message.created_at > tx.now - _RUN_WITHIN)
+    latest = tx.session.execute(query.order_by(Message.id.desc()).limit(_RUN_AMONG)).all()
+    recent = [row for row in latest if row.Message.attempts]
     run: list[Message] = []
     for each, got_through in recent:
         if got_through or (each.sent_at and not message.sent_at):
@@ -141,5 +143,9 @@ def _ends_a_run(tx: Transaction, message: Message) -> bool:
     if message not in run:
         return False
     failed = {each.address for each in run}
+    if (message.channel, message.fault) == (Channel.VOICE, Fault.REJECTED) and all(
+        each.address in failed for each, _ in latest
+    ):
+        return True
     tried = {each.address for each, _ in recent if each.created_at >= run[-1].created_at}
     return len(failed) >= RUN or (len(failed) > 1 and failed == tried)

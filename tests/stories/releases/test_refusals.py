@@ -139,6 +139,13 @@ def test_calls_that_all_fail_after_they_are_placed_are_refused_until_one_rings(m
     assert reasons(town) == ""
 
 
+def test_a_town_that_calls_only_fire_learns_that_its_every_call_is_refused(make_town, monkeypatch):
+    town = with_admin(make_town, contacts=CONTACTS | {"fire": LADDER["fire"]})
+    monkeypatch.setattr(town.twilio, "_answer", refuse_calls(town, 21216))
+    town.report(reporter={})
+    assert_says(reasons(town), "Calls are being refused", "21216")
+
+
 def test_one_blocked_number_or_filtered_text_blames_no_channel(paged):
     paged.twilio.fail(400, 21216, to=paged.fire.phone)
     paged.report(reporter={})
