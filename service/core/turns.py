@@ -1,5 +1,6 @@
 """Long work shares the writer's lock, and the interpreter, with reports."""
 
+import gc
 import sys
 import threading
 from collections.abc import Iterable, Iterator
@@ -36,12 +37,15 @@ def in_the_background() -> Iterator[None]:
     """For seconds of pure Python in a process that takes reports. One thread does so at a time.
 
     A report lets go of the interpreter at each row that it reads, and by default would wait 5 ms
-    to have it back every time.
+    to have it back every time. A full collection of garbage would stop every thread.
     """
     with _thinking:
-        usual = sys.getswitchinterval()
+        usual, was_collecting = sys.getswitchinterval(), gc.isenabled()
+        gc.disable()
         sys.setswitchinterval(_SWITCH_SECONDS)
         try:
             yield
         finally:
             sys.setswitchinterval(usual)
+            if was_collecting:
+                gc.enable()

@@ -52,7 +52,7 @@ def carry_out(
     for _ in range(_TRIES):
         approve(plan := make_plan(installation))
         plan.prepare(installation)
-        with installation.writing() as tx:
+        with in_the_background(), installation.writing() as tx:
             if not plan.still_holds(tx):
                 continue
             if claim(tx, plan):

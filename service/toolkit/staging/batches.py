@@ -11,7 +11,7 @@ from service.core.turns import paced
 T = TypeVar("T")
 Row = dict[str, Any]
 
-BATCH_ROWS = 2_000
+BATCH_ROWS = 1_500
 _BATCH_BYTES = 2_000_000
 
 

@@ -23,7 +23,7 @@ from workflows.town.profile import FacilityType
 #: Told the ids of the facilities whose type changed. Releases are known only above this package.
 Retyped = Callable[[Transaction, Collection[int], str], None]
 
-_JOURNALS_AT_ONCE = 25
+_JOURNALS_AT_ONCE = 15
 
 
 @dataclass
