@@ -11,6 +11,8 @@ from service.toolkit.spreadsheets.sheets import Sheet, SheetRow, within_limits
 from workflows.common.decoding import decode
 
 _SEPARATORS = ",;\t|"
+#: An accented letter in UTF-8, as Windows-1252 shows it.
+_GARBLED = re.compile("Ã[¡-¿]")
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(?:\r\n|\r|\n)', re.IGNORECASE)
 
 
@@ -20,6 +22,8 @@ def readings(content: bytes) -> list[Sheet]:
     text = (decode(content) or "").lstrip("\ufeff").rstrip("\x1a\0")
     if not text or "\0" in text:
         raise Refusal("tables.not_a_table")
+    if (garbled := _GARBLED.search(text)) and garbled[0].encode("cp1252") in content:
+        raise Refusal("tables.mixed_encodings", line=text.count("\n", 0, garbled.start()) + 1)
     if declared := _SEPARATOR_LINE.match(text):
         return [Sheet("", within_limits(_lines(text, declared[1])))]
     return [Sheet("", within_limits(_lines(text, separator))) for separator in _SEPARATORS]

@@ -32,6 +32,7 @@ class BulkChanges:
     _new: list[tuple[Row, list[Row]]] = field(default_factory=list)
     _new_people: list[Row] = field(default_factory=list)
     _changed_people: list[Row] = field(default_factory=list)
+    _gone_people: list[int] = field(default_factory=list)
     _types: dict[int, FacilityType] = field(default_factory=dict)
     _is_retired: dict[int, bool] = field(default_factory=dict)
     _lost_emails: set[tuple[int, str]] = field(default_factory=set)
@@ -59,10 +60,16 @@ class BulkChanges:
     def set_people(
         self, facility: Facility, people: Iterable[tuple[FacilityPerson | None, Row]]
     ) -> None:
-        """Each as they are, if they are known, and as they will be."""
+        """Each as they are, if they are known, and as they will be: empty if they have left."""
         before = {each.id: each.email for each in facility.people}
         kept, given = dict(before), set()
         for stored, person in people:
+            if stored and not person:
+                del kept[stored.id]
+                self._gone_people.append(stored.id)
+                named = {"name": stored.name or stored.email or stored.phone}
+                self._notes.append((facility.id, "facility_person_removed", named))
+                continue
             given.add(person["email"])
             if not stored:
                 self._new_people.append(person | {"facility_id": facility.id})
@@ -88,6 +95,9 @@ class BulkChanges:
 
     def write(self, tx: Transaction, actor: str, retyped: Retyped) -> None:
         insert_at_once(tx, FacilityPerson.__table__, [*self._add_new(tx), *self._new_people])
+        tx.session.execute(
+            sa.delete(FacilityPerson).where(FacilityPerson.id.in_(self._gone_people))
+        )
         retirements = {id: tx.now if is_so else None for id, is_so in self._is_retired.items()}
         for model, rows in (
             (FacilityPerson, self._changed_people),

@@ -107,8 +107,8 @@ def _add_person(listed: ListedFacility, person: ListedPerson) -> None:
 class _Step:
     listed: ListedFacility
     facility: Facility | None
-    #: Each person who is new or has changed, as they are and as they will be.
-    people: list[tuple[FacilityPerson | None, ListedPerson]]
+    #: Each person who is new, has changed or has left, as they are and as they will be.
+    people: list[tuple[FacilityPerson | None, ListedPerson | None]]
 
     @property
     def is_retyped(self) -> bool:
@@ -134,7 +134,7 @@ def plan_facilities(
             continue
         if doubt:
             warnings.append(warn("read_as" if facility else "look_alike", **about, other=doubt))
-        steps.append(_Step(listed, facility, list(_people(listed, facility))))
+        steps.append(_Step(listed, facility, list(_people(listed, facility, replace=replace))))
         if facility:
             named.add(facility.id)
             warnings += [warn("brought_back", **about)] if facility.retired_at else []
@@ -183,9 +183,9 @@ def _matched(
 
 
 def _people(
-    listed: ListedFacility, facility: Facility | None
-) -> Iterator[tuple[FacilityPerson | None, ListedPerson]]:
-    """A blank cell leaves what is known."""
+    listed: ListedFacility, facility: Facility | None, *, replace: bool
+) -> Iterator[tuple[FacilityPerson | None, ListedPerson | None]]:
+    """A blank cell leaves what is known, and so does a facility that is listed with nobody."""
     stored = {_as_listed(each): each for each in (facility.people if facility else ())}
     free = [each for said, each in stored.items() if said not in listed.people]
     for person in (each for each in listed.people if each not in stored):
@@ -196,6 +196,8 @@ def _people(
         whole = ListedPerson(same.name, person.phone or same.phone, person.email or same.email)
         if whole != _as_listed(same):
             yield same, whole
+    if replace and listed.people:
+        yield from ((each, None) for each in free)
 
 
 def _is_same(stored: FacilityPerson, person: ListedPerson) -> bool:
@@ -229,7 +231,7 @@ def _gather(steps: list[_Step], leaving: list[Facility]) -> BulkChanges:
     bulk = BulkChanges()
     for step in steps:
         listed, facility = step.listed, step.facility
-        people = [(stored, asdict(person)) for stored, person in step.people]
+        people = [(stored, asdict(person) if person else {}) for stored, person in step.people]
         if not facility:
             bulk.add(listed.name, listed.type, listed.address, [each for _, each in people])
             continue
