@@ -1,17 +1,13 @@
 """What the desk says of a release: its gist, and what staff have yet to decide about it."""
 
 from collections.abc import Collection, Iterator
-from datetime import timedelta
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.flags import PendingDecision
-from service.releases.models import Release
-
-#: An index of the undecided would slow every report, so they are found by date.
-ASKED_FOR = timedelta(days=90)
+from service.releases.models import UNDECIDED, Release
 
 
 def describe(tx: Transaction, ids: Collection[int]) -> dict[int, str]:
@@ -29,9 +25,7 @@ def flags(tx: Transaction) -> Iterator[PendingDecision]:
     query = (
         sa.select(Record.reference, Release.class_doubtful, nobody)
         .join_from(Release, Record)
-        .where(Release.received_at.between(tx.now - ASKED_FOR, tx.now))
-        .where(sa.or_(Release.class_doubtful, nobody))
-        .where(Release.closed_at.is_(None), Release.no_release_at.is_(None))
+        .where(UNDECIDED)
         .order_by(Release.received_at)
     )
     found = tx.session.execute(query).all()

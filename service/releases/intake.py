@@ -113,7 +113,7 @@ def check_released_on(day: date, notified_at: datetime, zone: tzinfo) -> None:
 
 
 def would_alert(tx: Transaction, report: Report) -> bool:
-    return classify(_reading_of(tx, report).hazard_class, report.claim).hazard_class.is_urgent
+    return classify(_reading_of(tx, report), report.claim).hazard_class.is_urgent
 
 
 def _reading_of(tx: Transaction, report: Report) -> Reading:
@@ -126,7 +126,7 @@ def _reading_of(tx: Transaction, report: Report) -> Reading:
 
 def _new_release(tx: Transaction, report: Report) -> Release:
     reading = _reading_of(tx, report)
-    classing = classify(reading.hazard_class, report.claim)
+    classing = classify(reading, report.claim)
     if report.insists and not classing.hazard_class.is_urgent:
         classing = Classing(HazardClass.UNKNOWN)
     said = asdict(report) | {

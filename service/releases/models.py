@@ -14,12 +14,23 @@ from workflows.town.profile import FacilityType, Terms, Via
 from workflows.triage.reading import HazardClass
 
 _MATCHED = sa.text("facility_id IS NOT NULL")
+#: Open, with a doubtful class or nobody responsible. A query must repeat it to use its index.
+UNDECIDED = sa.text(
+    "closed_at IS NULL AND no_release_at IS NULL"
+    " AND (class_doubtful OR (NOT reporter_responsible AND party_name = ''))"
+)
 
 
 class Release(Model):
     __tablename__ = "releases"
     __table_args__ = (
         sa.Index(None, "facility_id", sqlite_where=_MATCHED, postgresql_where=_MATCHED),
+        sa.Index(
+            "ix_releases_undecided",
+            "received_at",
+            sqlite_where=UNDECIDED,
+            postgresql_where=UNDECIDED,
+        ),
     )
 
     id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), primary_key=True)

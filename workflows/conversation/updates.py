@@ -135,7 +135,8 @@ def retold(account: str, earlier: list[str], spill: Spill, read: Reader) -> Spil
         gone = set(olds[-1].materials) - set(new.materials)
         kept = (name for name in spill.materials if name not in gone)
         spill = replace(spill, materials=tuple(dict.fromkeys([*added, *kept])))
-    is_named = read.hazards(added) or (is_fresh("names_unrecognised") and new.names_unrecognised)
+    doubts = ("names_unrecognised", "has_warning", "is_danger")
+    is_named = read.hazards(added) or any(is_fresh(each) and getattr(new, each) for each in doubts)
     if is_named and is_raised(spill.hazard_class, new.hazard_class):
         spill = replace(spill, hazard_class=new.hazard_class)
     return spill

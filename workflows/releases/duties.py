@@ -9,7 +9,7 @@ from workflows.common.calendar import BusinessCalendar
 from workflows.common.obligations import Duty
 from workflows.releases.retention import retain_until
 from workflows.town.profile import Agency, Bodies, FacilityType, Terms, Town, Via
-from workflows.triage.reading import HazardClass
+from workflows.triage.reading import HazardClass, Reading
 
 IMMEDIATE_NOTICE = "immediate_notice"
 ROUTINE_NOTICE = "routine_notice"
@@ -33,13 +33,14 @@ class Classing:
     doubtful: bool = False
 
 
-def classify(read_as: HazardClass, claim: Claim | None) -> Classing:
-    """Weigh the reporter's word against the text of a report."""
+def classify(reading: Reading, claim: Claim | None) -> Classing:
+    """Weigh the reporter's word against the text. Their "no" never outranks signs of harm."""
+    read_as = reading.hazard_class
     if claim is Claim.HAZARDOUS or read_as is HazardClass.HAZARDOUS:
         return Classing(HazardClass.HAZARDOUS)
     if read_as is HazardClass.NONHAZARDOUS:
         return Classing(HazardClass.NONHAZARDOUS)
-    if claim is Claim.NONHAZARDOUS:
+    if claim is Claim.NONHAZARDOUS and not (reading.is_danger or reading.has_warning):
         return Classing(HazardClass.NONHAZARDOUS, doubtful=True)
     return Classing(HazardClass.UNKNOWN)
 

@@ -39,6 +39,11 @@ _DANGER = re.compile(
     )
     + r")\b"
 )
+#: Alone this may be a cold, so it is only a warning, and only beside a release.
+_ILLNESS = re.compile(
+    r"\b(?:sick(?! (?:of|and tired)\b)|sickened|(?:is|are|was|were|am|im|fell|feel\w*|got) ill"
+    r"|coughing|headaches?|vomit\w*|enferm[oa]s?|doentes?)\b"
+)
 #: "Before someone is hurt" and "nobody was injured" tell of no danger.
 _UNREAL = re.compile(
     r"\b(?:no|not|nobody|noone|nothing|never|before|until|if|could|will|would|almost|nearly|nadie)"
@@ -48,10 +53,18 @@ _LOOK_BACK = 40
 
 
 def is_danger(tokens: list[Token]) -> bool:
+    return _tells_of(_DANGER, tokens)
+
+
+def is_anyone_ill(tokens: list[Token]) -> bool:
+    return _tells_of(_ILLNESS, tokens)
+
+
+def _tells_of(harm: re.Pattern[str], tokens: list[Token]) -> bool:
     by_clause = groupby(tokens, lambda token: token.clause)
     clauses = (" ".join(token.word for token in clause) for _, clause in by_clause)
     return any(
         not _UNREAL.search(clause[max(0, match.start() - _LOOK_BACK) : match.start()])
         for clause in clauses
-        for match in _DANGER.finditer(clause)
+        for match in harm.finditer(clause)
     )

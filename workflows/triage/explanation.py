@@ -31,6 +31,8 @@ class Sign:
     strength: Strength = Strength.FIRM
     #: It speaks of a material that nobody has named.
     is_unnamed: bool = False
+    #: It tells of harm, and not only that something got out.
+    is_warning: bool = False
 
 
 @dataclass(frozen=True)

@@ -45,3 +45,5 @@ class Reading:
     point: tuple[float, float] | None = None
     #: Words of danger to life, whatever the class.
     is_danger: bool = False
+    #: Signs that whatever it is does harm: fumes, dead fish, people who are sick.
+    has_warning: bool = False

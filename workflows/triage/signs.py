@@ -11,6 +11,7 @@ from workflows.triage.scene import Scene
 
 UNREADABLE = "most of the text cannot be read"
 _ROTS = frozenset({"seaweed", "litter", "yard waste", "mulch"})
+_WARNINGS = frozenset({"fumes", "dead wildlife"})
 _FIZZY = frozenset({"soft drink", "beer", "wine"})
 _DEAD = frozenset({"dead", "dying", "died", "kill", "muertos", "mortos"})
 _HURTS = frozenset({"burn", "burned", "burning", "burnt", "blister", "sting", "rash"})
@@ -89,7 +90,8 @@ def _goes_onto_the_ground(verb: Phrase) -> bool:
 def _substances(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for phrase in scene.released(HazardClass.UNKNOWN):
         if phrase.family != "unnamed" and phrase.name != "sludge":
-            yield Sign(phrase, "not known to be harmless", is_unnamed=True)
+            is_warning = phrase.name in _WARNINGS
+            yield Sign(phrase, "not known to be harmless", is_unnamed=True, is_warning=is_warning)
         elif not (account.harmless and _is_named(phrase, scene, account)):
             is_firm = phrase.name != "stain" or any(p.has(*_LOOKS) for p in phrase.beside(1, 1))
             yield Sign(phrase, "does not say what it is", firm_if(is_firm), is_unnamed=True)
@@ -129,17 +131,17 @@ def _ignorance(scene: Scene, account: Explanation) -> Iterator[Sign]:
 def _harm(scene: Scene, account: Explanation) -> Iterator[Sign]:
     for phrase in scene.affirmed(Role.WARNING):
         if not (phrase.key == "fizz" and account.names & _FIZZY):
-            yield Sign(phrase, "a sign of something harmful")
+            yield Sign(phrase, "a sign of something harmful", is_warning=True)
     for hurt in (p for p in scene.phrases if p.key in _HURTS and p not in scene.denied):
         if any(p.key in _BODY for p in hurt.beside(3, 3)):
-            yield Sign(hurt, "a sign of something harmful")
+            yield Sign(hurt, "a sign of something harmful", is_warning=True)
     for dead in (p for p in scene.phrases if p.key in _DEAD and scene.has(Role.ODD, Role.SMELL)):
         if any(p.key in _GREENERY for p in dead.beside(3, 1)):
-            yield Sign(dead, "dead or dying", Strength.FAINT)
+            yield Sign(dead, "dead or dying", Strength.FAINT, is_warning=True)
     for fish in (p for p in scene.uses if p.name in ("fish waste", "shellfish")):
         is_bait = scene.is_cleared(fish) and scene.has(Role.POUR, Role.SPILL)
         if not is_bait and any(p.key in _DEAD for p in fish.beside()):
-            yield Sign(fish, "dead or dying")
+            yield Sign(fish, "dead or dying", is_warning=True)
 
 
 def _smells(scene: Scene, account: Explanation) -> Iterator[Sign]:

@@ -5,7 +5,7 @@ from itertools import islice
 
 from workflows.triage.amounts import Amount, amount_in
 from workflows.triage.coordinates import point_in, short_link_in, without_locations
-from workflows.triage.danger import is_danger
+from workflows.triage.danger import is_anyone_ill, is_danger
 from workflows.triage.doubts import doubts_in, strangers_in
 from workflows.triage.explanation import Explanation, Sign, Strength, account_in, firm_if
 from workflows.triage.harmless import uses_of_harmless
@@ -79,6 +79,8 @@ def triage(text: str, catalogue: Supplement | None = None, *, is_report: bool = 
         is_unreadable=not hazards and [sign.meaning for sign in signs] == [UNREADABLE],
         point=point_in(text),
         is_danger=is_danger(tokens),
+        has_warning=hazard_class.is_urgent
+        and (any(sign.is_warning for sign in signs) or is_anyone_ill(tokens)),
     )
 
 

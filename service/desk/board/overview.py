@@ -24,7 +24,7 @@ from service.desk.board.open_deadlines import (
     section_of,
 )
 from service.desk.board.record_kinds import RECORD_KINDS, Kinds, is_among
-from service.releases.alerts.models import Alert, Page
+from service.releases.alerts.models import AWAITED, Alert, Page
 from service.releases.inbound_sms.models import InboundText
 from service.releases.models import Release
 from workflows.releases.statistics import next_report_due
@@ -86,11 +86,19 @@ def build_board(tx: Transaction, kinds: Kinds = None, top: slice | None = None) 
 
 
 def unanswered(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Alert]:
-    silent = Alert.pages.any(sa.and_(Page.must_acknowledge, Page.acknowledged_at.is_(None)))
+    """For a week, and after that while any release that it speaks for is open. A drill has none."""
+    still_open = sa.select(Release.id).where(
+        Release.closed_at.is_(None), Release.no_release_at.is_(None), Release.disposed_at.is_(None)
+    )
+    matters = sa.or_(
+        Alert.opened_at > tx.now - RECENT,
+        still_open.where(Release.id == Alert.id).exists(),
+        still_open.join(Record).where(Record.bundled_in == Alert.id).exists(),
+    )
     query = (
         sa.select(Alert)
-        .where(Alert.opened_at > tx.now - RECENT, Alert.ended_at.is_(None), silent)
-        .where(is_among(Alert.id, kinds))
+        .where(Alert.id.in_(sa.select(Page.alert_id).where(AWAITED)))
+        .where(Alert.ended_at.is_(None), matters, is_among(Alert.id, kinds))
         .order_by(Alert.opened_at.desc(), Alert.id.desc())
     )
     return section_of(tx, query, part, selectinload(Alert.pages))

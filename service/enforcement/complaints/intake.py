@@ -40,8 +40,8 @@ class ComplaintParticulars:
 
 
 def alerts_because(tx: Transaction, said: ComplaintParticulars) -> str | None:
-    hazard_class = read(tx, said.description).hazard_class
-    return why_alert(hazard_class, said.timing, f"{said.description}\n{said.seen_when}")
+    words = f"{said.description}\n{said.seen_when}"
+    return why_alert(read(tx, said.description), said.about, said.timing, words)
 
 
 def take_complaint(

@@ -30,7 +30,8 @@ _COMPLAINANT = "the complainant"
 @allow(Caller.PUBLIC)
 @takes_uploads
 def form() -> ResponseReturnValue:
-    fields, status, held = PublicComplaintForm(), 200, 0
+    fields, status = PublicComplaintForm(), 200
+    held: list[str] = []
     if request.method == "POST":
         uploads = uploaded_photos()
         try:

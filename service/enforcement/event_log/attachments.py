@@ -24,7 +24,7 @@ _WAITING = threading.BoundedSemaphore(limits.PICTURES_WAITING)
 
 
 def papers_of(uploads: Iterable[FileStorage]) -> list[Paper]:
-    """A photo is redrawn small, without what its camera noted."""
+    """A photo is shown redrawn small, without what its camera noted. Its original is kept too."""
     return _checked(uploads, _as_evidence, "event_files.too_many")
 
 
@@ -63,7 +63,8 @@ def _paper(filename: str, content: bytes, keep: Callable[[bytes], bytes]) -> Pap
         why = say("event_files.unknown_type") if is_unknown else error
         raise Refusal("event_files.not_kept", name=name, why=why, field=FIELD) from error
     extension, content_type = type_of(kept[:_SIGNATURE_BYTES])
-    return Paper(f"{PurePosixPath(name).stem or 'paper'}.{extension}", content_type, kept)
+    original = None if kept is content else content
+    return Paper(f"{PurePosixPath(name).stem or 'paper'}.{extension}", content_type, kept, original)
 
 
 def _as_evidence(content: bytes) -> bytes:

@@ -13,12 +13,12 @@ from flask import Response, abort
 from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.journal import entries
-from service.core.journal.attachments import attach, attachments_of
+from service.core.journal.attachments import attachments_of
 from service.core.journal.models import Attachment
 from service.core.obligations import timers
 from service.core.obligations.timers import BackgroundJob, Due
 from service.enforcement.event_log.models import EventFile, File, Voiding
-from service.enforcement.event_log.storage import ListedEvent, Paper, items_of
+from service.enforcement.event_log.storage import ListedEvent, Paper, file_paper, items_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.files import file_response
 from workflows.common.event_log import Event, LoggedEvent
@@ -152,7 +152,7 @@ def keeper(then: Callable[[Transaction, int, Attachment], None] | None = None) -
         pdf = Paper(paper.filename, "application/pdf", paper.to_pdf(installation))
 
         def store(tx: Transaction) -> None:
-            kept = attach(tx, due.record_id, kind=ISSUED, actor=entries.SYSTEM, **vars(pdf))
+            kept = file_paper(tx, due.record_id, ISSUED, pdf, entries.SYSTEM)
             if then:
                 then(tx, number, kept)
 

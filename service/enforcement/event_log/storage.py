@@ -14,9 +14,11 @@ from service.core.db import LARGEST_ID
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
-from service.core.journal.attachments import attach
+from service.core.journal.attachments import attach, has_room
+from service.core.journal.models import Attachment
 from service.core.obligations.ledger import business_calendar
 from service.enforcement.event_log.models import EventFile, EventTypes, StoredEvent, Voiding
+from service.toolkit.photos.intake import keep_original_of
 from workflows.common.calendar import add_years
 from workflows.common.event_log import Event, Impossible, Log, LoggedEvent, Trait, traits_of
 
@@ -31,6 +33,8 @@ class Paper:
     filename: str
     content_type: str
     content: bytes
+    #: The photo as it was sent, where `content` is a redrawn copy. It is kept, and never served.
+    original: bytes | None = None
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,7 @@ def store_entry(
     stated = None if entry.stated is None else str(entry.stated)
     said = {"number": entry.number, "signer": entry.signer, "stated": stated}
     entries.append(tx, record_id, "event_entered", actor, event=fields, **said)
-    kept = [attach(tx, record_id, kind=PAPER, actor=actor, **vars(each)).id for each in papers]
+    kept = [file_paper(tx, record_id, PAPER, each, actor).id for each in papers]
     tx.session.add(
         StoredEvent(
             record_id=record_id,
@@ -129,6 +133,23 @@ def store_entry(
         )
     )
     tx.session.flush()
+
+
+def file_paper(tx: Transaction, record_id: int, kind: str, paper: Paper, actor: str) -> Attachment:
+    if paper.original and not has_room(tx.installation, len(paper.original)):
+        raise Refusal("event_files.no_room", name=paper.filename, field="papers")
+    kept = attach(
+        tx,
+        record_id,
+        kind=kind,
+        filename=paper.filename,
+        content_type=paper.content_type,
+        content=paper.content,
+        actor=actor,
+    )
+    if paper.original:
+        keep_original_of(tx, kept, paper.original, actor)
+    return kept
 
 
 def void_entry(tx: Transaction, record_id: int, number: int, reason: str, actor: str) -> bool:

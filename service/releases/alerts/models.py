@@ -4,11 +4,14 @@ from typing import Any
 
 import msgspec
 import sqlalchemy as sa
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, mapped_column, relationship, validates
 
 from service.core.db import Model
 from service.core.journal.models import Record
 from service.releases.alerts.briefing import Briefing
+
+#: As text, since SQLite uses a partial index only for a query that repeats its very condition.
+AWAITED = sa.text("is_awaited")
 
 
 class Ending(StrEnum):
@@ -48,6 +51,12 @@ class Alert(Model):
     def first_round(self) -> str:
         return self.opened_at.isoformat()
 
+    @validates("ended_at")
+    def _await_nobody(self, _key: str, at: datetime | None) -> datetime | None:
+        for page in self.pages if at else ():
+            page.is_awaited = False
+        return at
+
     def page_of(self, body: str) -> "Page | None":
         return next((page for page in self.pages if page.body == body), None)
 
@@ -56,6 +65,9 @@ class Page(Model):
     """Where one body stands in an alert."""
 
     __tablename__ = "pages"
+    __table_args__ = (
+        sa.Index("ix_pages_awaited", "alert_id", sqlite_where=AWAITED, postgresql_where=AWAITED),
+    )
 
     alert_id: Mapped[int] = mapped_column(sa.ForeignKey("alerts.id"), primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
@@ -68,3 +80,13 @@ class Page(Model):
     acknowledged_at: Mapped[datetime | None]
     acknowledged_by: Mapped[str | None]
     acknowledged_via: Mapped[str | None]
+    #: It must acknowledge and has not, and the alert has not ended. One column, so that its index
+    #: holds no history.
+    is_awaited: Mapped[bool] = mapped_column(default=False)
+
+    @validates("must_acknowledge", "acknowledged_at")
+    def _await_answer(self, key: str, value: Any) -> Any:
+        facts = {"must_acknowledge": self.must_acknowledge, "acknowledged_at": self.acknowledged_at}
+        facts[key] = value
+        self.is_awaited = bool(facts["must_acknowledge"]) and not facts["acknowledged_at"]
+        return value

@@ -1,5 +1,6 @@
 """The public form."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from datetime import timedelta
 
@@ -41,7 +42,8 @@ def home() -> ResponseReturnValue:
 @allow(Caller.PUBLIC)
 @takes_uploads
 def report() -> ResponseReturnValue:
-    form, status, held = PublicReportFields(), 200, 0
+    form, status = PublicReportFields(), 200
+    held: list[str] = []
     if request.method == "POST":
         uploads = uploaded_photos()
         try:
@@ -82,7 +84,7 @@ def from_poster(code: str) -> ResponseReturnValue:
     return _page(PublicReportFields(data=known))
 
 
-def _page(form: ReportFields, status: int = 200, held: int = 0) -> ResponseReturnValue:
+def _page(form: ReportFields, status: int = 200, held: Sequence[str] = ()) -> ResponseReturnValue:
     form.nonce.data = form.nonce.data or request.cookies.get(_LAST_NONCE, "")[:64] or new_nonce()
     not_saved = status == 503
     page = render_template("pages/reporter/report.html", form=form, held=held, not_saved=not_saved)
@@ -123,7 +125,8 @@ def _take(form: ReportFields, uploads: list[bytes]) -> str | None:
 
     release_id, path = installation.write(save)
     # Apart, and afterwards: photos must neither delay the alerts nor sink the report.
-    if has_photos and not from_forms.keep([release_id], nonce, uploads, _REPORTER):
+    is_owed = has_photos or from_forms.promised()
+    if is_owed and not from_forms.keep([release_id], nonce, uploads, _REPORTER):
         return f"{path}?done=photos_lost"
     return path
 

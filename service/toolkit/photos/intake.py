@@ -2,7 +2,7 @@
 
 import hashlib
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -12,14 +12,15 @@ from service import limits
 from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attach, has_room
+from service.core.journal.models import Attachment
 from service.core.obligations.timers import BackgroundJob, Due, NotYet, set_timer
 from service.toolkit.photos import reasons, twilio_copies, twilio_media
 from service.toolkit.photos.models import Photo
-from service.toolkit.photos.pending import held_count, hold, take_held
+from service.toolkit.photos.pending import held_count, held_digests, hold, take_held
 from service.toolkit.photos.reasons import Unusable
 from service.toolkit.photos.safe_copies import Copy, safe_copy
 
-__all__ = ["held_count", "hold", "take_held"]
+__all__ = ["held_count", "held_digests", "hold", "take_held"]
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,8 @@ PHOTO = "photo"
 FETCH, COPY = "fetch_photo", "copy_photo"
 KEEP_TRYING_FOR = timedelta(days=1)
 
+#: In place of a sender, on what uses none of the public's allowance.
+_UNRATIONED = "unrationed"
 #: Counted for each photo's copy, which can be far larger than a small original.
 _COPY_BYTES = limits.MEGABYTE
 #: From one phone or network address. A day's share holds a report's ten photos at their largest.
@@ -58,6 +61,24 @@ def keep_uploads(
             _fail(tx, photo, reasons.TOO_LARGE)
         else:
             _keep_original(tx, photo, content, sha256, rationed=rationed)
+
+
+def has_all(tx: Transaction, record_id: int, digests: Collection[str]) -> bool:
+    return not digests or {photo.sha256 for photo in _photos_of(tx, record_id)} >= set(digests)
+
+
+def keep_original_of(tx: Transaction, copy: Attachment, original: bytes, actor: str) -> None:
+    """For a photo that staff filed, whose copy is made already."""
+    photo = Photo(
+        record_id=copy.record_id,
+        received_at=tx.now,
+        actor=actor,
+        sender=_UNRATIONED,
+        sha256=hashlib.sha256(original).hexdigest(),
+        original=original,
+    )
+    tx.session.add(photo)
+    _pair(tx, photo, copy)
 
 
 def fetch_later(
@@ -167,11 +188,14 @@ def _keep_original(
         _fail(tx, photo, reasons.NO_ROOM)
         return
     photo.original, photo.sha256 = content, sha256
+    if not rationed:
+        photo.sender = _UNRATIONED
     set_timer(tx, photo.record_id, COPY, tx.now, str(photo.id))
 
 
 def _is_past_limit(tx: Transaction, photo: Photo, size_bytes: int) -> bool:
     kept = sa.select(sa.func.sum(sa.func.length(Photo.original) + _COPY_BYTES))
+    kept = kept.where(Photo.sender != _UNRATIONED)
     caps = [(kept, 1, limits.PHOTO_BYTES_PER_DAY), (kept, 30, limits.PHOTO_BYTES_PER_30_DAYS)]
     if photo.sender:
         own = kept.where(Photo.sender == photo.sender)
@@ -199,8 +223,13 @@ def _show(tx: Transaction, photo: Photo, copy: Copy) -> None:
         content=copy.content,
         actor=entries.SYSTEM,
     )
-    photo.attachment_id, photo.width, photo.height = attachment.id, copy.width, copy.height
-    details = {"filename": attachment.filename, "original_sha256": photo.sha256}
+    photo.width, photo.height = copy.width, copy.height
+    _pair(tx, photo, attachment)
+
+
+def _pair(tx: Transaction, photo: Photo, copy: Attachment) -> None:
+    photo.attachment_id = copy.id
+    details = {"filename": copy.filename, "original_sha256": photo.sha256}
     entries.append(tx, photo.record_id, "photo_added", photo.actor, **details)
 
 
@@ -235,7 +264,8 @@ class Shot:
         return not (self.attachment_id or self.reason)
 
 
-def gallery(tx: Transaction, record_id: int) -> list[Shot]:
+def gallery(tx: Transaction, record_id: int, *, actor: str | None = None) -> list[Shot]:
     query = sa.select(Photo.attachment_id, Photo.width, Photo.height, Photo.failure)
+    query = query.filter_by(actor=actor) if actor else query
     rows = tx.session.execute(query.filter_by(record_id=record_id).order_by(Photo.id))
     return [Shot(*row) for row in rows]

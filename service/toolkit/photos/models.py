@@ -15,7 +15,7 @@ class Photo(Model):
     record_id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), index=True)
     received_at: Mapped[datetime]
     actor: Mapped[str]
-    #: A digest of the phone or network address that it came from. Staff have none.
+    #: A digest of the phone or network address that it came from. Staff have only a mark.
     sender: Mapped[str] = mapped_column(default="")
     #: Where Twilio keeps it, if it came by text.
     url: Mapped[str | None]

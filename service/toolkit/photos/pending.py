@@ -43,9 +43,14 @@ def hold(tx: Transaction, nonce: str, uploads: Sequence[bytes], sender: str = ""
     _drop(tx, HeldPhoto.id.in_(over))
 
 
+def held_digests(tx: Transaction, nonce: str) -> list[str]:
+    """The form carries these, so that it shows when one has expired or been crowded out."""
+    query = sa.select(HeldPhoto.sha256).where(HeldPhoto.form == _digest(nonce), ~_expired(tx))
+    return list(tx.session.scalars(query.order_by(HeldPhoto.id)))
+
+
 def held_count(tx: Transaction, nonce: str) -> int:
-    query = sa.select(sa.func.count()).where(HeldPhoto.form == _digest(nonce), ~_expired(tx))
-    return tx.session.scalar(query) or 0
+    return len(held_digests(tx, nonce))
 
 
 def take_held(tx: Transaction, nonce: str) -> list[bytes]:

@@ -129,6 +129,7 @@ def test_no_query_of_the_board_reads_through_the_history(town):
     for path in ("/staff", "/staff?kind=release", "/staff/deadlines", "/staff/calendar"):
         assert desk.client.get(path).status_code == 200
     growing = ("record", "release", "obligation", "timer", "message", "alert", "inbound", "audit")
+    growing += ("page",)
     with engine.connect() as connection:
         scans = [
             (step, sql)
@@ -136,7 +137,7 @@ def test_no_query_of_the_board_reads_through_the_history(town):
             if sql.startswith("SELECT")
             for *_, step in connection.exec_driver_sql(f"EXPLAIN QUERY PLAN {sql}", values)
             if step.startswith(tuple(f"SCAN {table}" for table in growing))
-            and "ix_obligations_unsettled" not in step
+            and not step.endswith(("_unsettled", "_awaited", "_undecided"))
         ]
     assert scans == []
 

@@ -20,7 +20,7 @@ from workflows.releases.duties import (
     routine_send_times,
 )
 from workflows.town.profile import Via
-from workflows.triage import HazardClass
+from workflows.triage import HazardClass, Reading
 
 TOWN = load_town("rockport")
 CALENDAR = TOWN.calendar()
@@ -95,7 +95,7 @@ def test_a_snow_day_moves_the_confirmation_on():
     ],
 )
 def test_the_reporters_word_is_weighed_against_the_text(read_as, claim, expected, doubtful):
-    classing = classify(HazardClass(read_as), claim)
+    classing = classify(Reading(HazardClass(read_as)), claim)
     assert (classing.hazard_class, classing.doubtful) == (expected, doubtful)
 
 

@@ -19,12 +19,33 @@ def upgrade() -> None:
             "parties", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
         )
     _mark_parties_from_the_public(op.get_bind())
+    _index_what_is_open()
     # Starts the job that deletes Twilio's copies of the photos that are stored already.
     op.execute(
         "INSERT INTO timers (record_id, kind, key, fire_at, failures) "
         "SELECT record_id, 'delete_earlier_media', CAST(id AS TEXT), received_at, 0 FROM photos "
         "WHERE id = (SELECT MAX(id) FROM photos WHERE url IS NOT NULL)"
     )
+
+
+def _index_what_is_open() -> None:
+    """The board lists unanswered alerts and undecided releases however old they are."""
+    op.add_column(
+        "pages", sa.Column("is_awaited", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+    op.execute(
+        "UPDATE pages SET is_awaited = TRUE WHERE must_acknowledge AND acknowledged_at IS NULL "
+        "AND EXISTS (SELECT 1 FROM alerts WHERE id = pages.alert_id AND ended_at IS NULL)"
+    )
+    undecided = (
+        "closed_at IS NULL AND no_release_at IS NULL"
+        " AND (class_doubtful OR (NOT reporter_responsible AND party_name = ''))"
+    )
+    for name, table, column, where in (
+        ("ix_pages_awaited", "pages", "alert_id", sa.text("is_awaited")),
+        ("ix_releases_undecided", "releases", "received_at", sa.text(undecided)),
+    ):
+        op.create_index(name, table, [column], sqlite_where=where, postgresql_where=where)
 
 
 def _mark_parties_from_the_public(connection: sa.Connection) -> None:
