@@ -11,6 +11,7 @@ from service.releases.deadlines import set_facility_type, sync_deadlines
 from service.releases.models import Release
 from service.releases.retention.audits import combine_requests
 from service.releases.retention.holds import hold_apart
+from service.releases.retention.leave_to_discard import take_back
 from service.releases.retention.models import Hold
 from service.town.facilities import changes
 from service.town.facilities.lookup import facility_record
@@ -53,6 +54,7 @@ def match(tx: Transaction, release: Release, facility: Facility, actor: str) -> 
     facility_matching.tie(tx, release, facility, actor)
     changes.note(tx, facility, "facility_gained_release", actor, reference=release.reference)
     sync_deadlines(tx, release)
+    take_back(tx)
 
 
 def clear_match(tx: Transaction, release: Release, actor: str) -> None:
@@ -93,6 +95,7 @@ def merge(tx: Transaction, gone: Facility, kept: Facility, actor: str) -> None:
         if kept.type:
             set_facility_type(tx, release, kept.type, actor)
     combine_requests(tx, kept, actor)
+    take_back(tx)
 
 
 def _repoint(tx: Transaction, gone: Facility, kept: Facility) -> None:

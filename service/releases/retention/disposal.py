@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
 import sqlalchemy as sa
 
@@ -12,6 +12,7 @@ from service.core.installation import Transaction
 from service.core.journal import attachments, entries
 from service.core.journal.models import Record
 from service.core.journal.records import town_record
+from service.core.obligations.timers import set_timer
 from service.releases.duplicate_reports import groups
 from service.releases.models import Release
 from service.releases.retention import erasure
@@ -33,7 +34,7 @@ class Approval:
 def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, actor: str) -> int:
     """All or none. One that is already disposed of is passed over. Returns how many went.
 
-    Afterwards call `erasure.empty_log`, outside the transaction.
+    Afterwards call `erasure.empty_log`, outside the transaction. A timer sees it through.
     """
     if not 0 < len(releases) <= limits.DISPOSALS_AT_ONCE:
         raise Refusal("disposal_pages.how_many")
@@ -77,6 +78,7 @@ def dispose(tx: Transaction, releases: Sequence[Release], approval: Approval, ac
         erasure.forget_addresses(tx, addresses, companions)
     references = [release.reference for release in releases]
     entries.append(tx, town_id, "disposals_made", actor, releases=references, **facts)
+    set_timer(tx, town_id, erasure.EMPTY_LOG, tx.now + timedelta(minutes=1))
     return len(releases)
 
 

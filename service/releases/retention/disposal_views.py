@@ -10,7 +10,7 @@ from service.core.installation import Transaction
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
-from service.releases.retention import disposal, eligibility, erasure
+from service.releases.retention import disposal, eligibility, erasure, leftovers
 from service.releases.retention.forms import CONFIRMING_WORD, DisposalForm
 from service.releases.retention.models import Disposal
 from service.toolkit.web import current_installation
@@ -36,6 +36,7 @@ def list_eligible() -> ResponseReturnValue:
             statuses=[eligibility.standing_of(tx, release) for release in found[:most]],
             later=found[most - 1].id if found[most:] else None,
             disposals=tx.session.scalars(recent).all(),
+            copies=leftovers.copies_of_database(tx.installation.settings.data_dir),
         )
 
 
@@ -52,13 +53,20 @@ def dispose() -> ResponseReturnValue:
         approval = disposal.Approval(form.data["approval"], form.data["approved_on"], scan)
         with form.refusals():
             with installation.writing() as tx:
+                staying = _staying(tx)
                 count = disposal.dispose(tx, _chosen(tx), approval, actor())
-            erasure.empty_log(installation)
-            return done(say("disposal_pages.disposed", count=count), ".list_eligible")
+            in_log = not erasure.empty_log(installation)
+            said = say("disposal_pages.disposed", count=count, staying=staying, in_log=in_log)
+            return done(said, ".list_eligible")
     with installation.reading() as tx:
         statuses = [eligibility.standing_of(tx, release) for release in _chosen(tx)]
         return form_page(
-            "pages/retention/dispose.html", form, statuses=statuses, word=CONFIRMING_WORD
+            "pages/retention/dispose.html",
+            form,
+            statuses=statuses,
+            word=CONFIRMING_WORD,
+            staying=_staying(tx),
+            copies=leftovers.copies_of_database(installation.settings.data_dir),
         )
 
 
@@ -68,6 +76,10 @@ def approval_scan(file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         record = find_record(tx, TOWN_REFERENCE) or abort(404)
         return attachment_response(tx, record.id, file_id, disposal.SCAN)
+
+
+def _staying(tx: Transaction) -> list[str]:
+    return [each for release in _chosen(tx) for each in leftovers.records_that_stay(tx, release)]
 
 
 def _chosen(tx: Transaction) -> list[Release]:

@@ -16,6 +16,7 @@ from service.releases.lookup import live_obligation
 from service.releases.models import Release
 from service.releases.retention import holds
 from service.releases.retention.findings import open_findings
+from service.releases.retention.leave_to_discard import PERIOD_ENDED, WITHDRAWN
 from service.releases.retention.models import AuditItem, Finding
 from workflows.releases.duties import RETENTION
 from workflows.releases.retention import town_keeps_until
@@ -26,14 +27,14 @@ _COPIED = ("evidence_pack_made", "public_copy_made")
 _REFILED = (MATCHED, UNMATCHED, "facility_moved", "facility_ruled_out", "facility_type_followed")
 #: Keeping, copying or refiling a record does not restart the time for which it is kept.
 _HAPPENED = sa.and_(
-    Entry.kind.not_in((holds.PLACED, holds.LIFTED, holds.PERIOD_ENDED, PART_ERASED)),
+    Entry.kind.not_in((holds.PLACED, holds.LIFTED, PERIOD_ENDED, WITHDRAWN, PART_ERASED)),
     Entry.kind.not_in((*_COPIED, *_REFILED)),
     ~Entry.kind.startswith("message_"),
 )
 
 # Cases and complaints are layers above this one, so their tables are known only by name.
-_CASES = sa.table("cases", sa.column("id"), sa.column("source_id"), sa.column("closed_on"))
-_COMPLAINTS = sa.table("complaints", sa.column("release_id"), sa.column("case_id"))
+CASES = sa.table("cases", sa.column("id"), sa.column("source_id"), sa.column("closed_on"))
+COMPLAINTS = sa.table("complaints", sa.column("id"), sa.column("release_id"), sa.column("case_id"))
 
 
 class DisposalBar(StrEnum):
@@ -106,13 +107,13 @@ def companions_of(tx: Transaction, release: Release) -> list[int]:
 def _has_open_case(tx: Transaction, release: Release) -> bool:
     """One that came of it, its complaint or its missing record, or of an order in such a case."""
     referred = sa.select(Finding.referred_to).filter_by(release_id=release.id)
-    complained = sa.select(_COMPLAINTS.c.case_id).where(_COMPLAINTS.c.release_id == release.id)
-    opened = sa.select(_CASES.c.id).where(_CASES.c.source_id == release.id)
-    its: sa.ColumnElement[bool] = _CASES.c.id.in_(sa.union(opened, referred, complained))
-    while cases := tx.session.execute(sa.select(_CASES).where(its)).all():
+    complained = sa.select(COMPLAINTS.c.case_id).where(COMPLAINTS.c.release_id == release.id)
+    opened = sa.select(CASES.c.id).where(CASES.c.source_id == release.id)
+    its: sa.ColumnElement[bool] = CASES.c.id.in_(sa.union(opened, referred, complained))
+    while cases := tx.session.execute(sa.select(CASES).where(its)).all():
         if any(each.closed_on is None for each in cases):
             return True
-        its = _CASES.c.source_id.in_([each.id for each in cases])
+        its = CASES.c.source_id.in_([each.id for each in cases])
     return False
 
 

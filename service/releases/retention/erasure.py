@@ -1,7 +1,7 @@
 """Deleting a record's content. The triggers allow it only once its disposal is recorded."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 import msgspec
 import sqlalchemy as sa
@@ -10,6 +10,7 @@ from service.core.db import Model
 from service.core.installation import Installation, Transaction
 from service.core.journal.models import Link
 from service.core.journal.records import town_record
+from service.core.obligations.timers import Due, NotYet
 from service.core.outbox import queue
 from service.core.outbox.models import Attempt, BlockedAddress, Message
 from service.releases.alerts.briefing import summary_lines
@@ -20,6 +21,8 @@ from service.releases.models import Correspondent, Release
 from service.releases.retention.models import SitePeriod
 from service.town.contacts.models import Contact
 from service.town.facilities.models import Facility, FacilityPerson
+
+EMPTY_LOG = "empty_log"
 
 #: Each table whose rows go, with the columns that tie them to the record. Children come first.
 ERASED = {
@@ -96,14 +99,22 @@ def blank(tx: Transaction, release: Release) -> None:
     tx.session.expire(release)
 
 
-def empty_log(installation: Installation) -> None:
-    """SQLite's write-ahead log holds old copies of pages. A long reader can put this off."""
-    if installation.database.is_sqlite:
-        with installation.database.engine.connect() as connection:
-            # Writers wait for as long as this does.
-            connection.exec_driver_sql("PRAGMA busy_timeout=500")
-            connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
-            connection.invalidate()
+def empty_log(installation: Installation) -> bool:
+    """SQLite's write-ahead log holds old copies of pages. False if a long reader put this off."""
+    if not installation.database.is_sqlite:
+        return True
+    with installation.database.engine.connect() as connection:
+        # Writers wait for as long as this does.
+        connection.exec_driver_sql("PRAGMA busy_timeout=500")
+        is_busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+        connection.invalidate()
+    return not is_busy
+
+
+def empty_log_at_last(installation: Installation, _due: Due) -> Callable[[Transaction], None]:
+    if not empty_log(installation):
+        raise NotYet("a long read keeps erased words in the write-ahead log")
+    return lambda _tx: None
 
 
 def _blank(column: sa.Column[object]) -> object:

@@ -7,15 +7,12 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.migrations import triggers
-from service.core.outbox import queue
-from service.core.outbox.models import Message, Status
-from service.releases.retention.models import Disposal, Hold, SitePeriod
+from service.releases.retention import leave_to_discard
+from service.releases.retention.models import Disposal, Hold
 from service.town.facilities.lookup import facility_record, surviving
 from service.town.facilities.models import Facility
 
 PLACED, LIFTED = "hold_placed", "hold_lifted"
-#: Word to an operator that records may be discarded. Its round lists their ids.
-PERIOD_ENDED = "site_period_ended"
 
 _OVER_RECORD = sa.select(Hold).where(sa.text(triggers.holds_over(":record_id"))).order_by(Hold.id)
 
@@ -47,7 +44,7 @@ def place_hold(tx: Transaction, on: Record | Facility, reason: str, actor: str) 
     tx.session.add(hold)
     tx.session.flush()
     entries.append(tx, _journal_of(tx, hold), PLACED, actor, reason=reason)
-    _take_back_leave_to_discard(tx)
+    leave_to_discard.take_back(tx)
     return hold
 
 
@@ -69,15 +66,3 @@ def _journal_of(tx: Transaction, hold: Hold) -> int:
     if hold.record_id:
         return hold.record_id
     return facility_record(tx, surviving(tx, tx.session.get_one(Facility, hold.facility_id))).id
-
-
-def _take_back_leave_to_discard(tx: Transaction) -> None:
-    """A text may be waiting for the offices to open. The next morning words it afresh."""
-    is_waiting = Message.status.in_((Status.QUEUED, Status.HELD))
-    waiting = sa.select(Message).where(is_waiting, Message.cause == PERIOD_ENDED)
-    for message in tx.session.scalars(waiting).all():
-        ids = [int(each) for each in message.round.split()[1:]]
-        if any(holds_over(tx, each) for each in ids):
-            queue.cancel(tx, message.record_id, Message.id == message.id)
-            theirs = sa.update(SitePeriod).where(SitePeriod.release_id.in_(ids))
-            tx.session.execute(theirs.values(ended_on=None, look_after=tx.today))

@@ -13,12 +13,20 @@ from service.core.journal import entries
 from service.core.journal.records import town_record
 from service.core.obligations.ledger import business_calendar
 from service.core.obligations.models import Obligation
-from service.core.obligations.timers import Due, Handler, Job, recount_timer, set_timer
+from service.core.obligations.timers import (
+    BackgroundJob,
+    Due,
+    Handler,
+    Job,
+    recount_timer,
+    set_timer,
+)
 from service.core.outbox.queue import send_letter
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
-from service.releases.retention import audit_reminders, audits
-from service.releases.retention.holds import PERIOD_ENDED, holds_over
+from service.releases.retention import audit_reminders, audits, erasure, leave_to_discard
+from service.releases.retention.holds import holds_over
+from service.releases.retention.leave_to_discard import PERIOD_ENDED
 from service.releases.retention.models import AuditRound, SitePeriod
 from service.releases.retention.record_keepers import ITS_PERIOD, Keeper, keepers_of, still_kept
 from service.town.facilities.lookup import facility_record, surviving
@@ -66,6 +74,8 @@ _A_YEAR = timedelta(days=364)
 
 def tell_operators(tx: Transaction) -> None:
     _watch_new_releases(tx)
+    # A hold also comes to cover a release by an audit, or by a match that nobody chose.
+    leave_to_discard.take_back(tx)
     due = sa.select(SitePeriod).where(SitePeriod.look_after < tx.today)
     first_due = due.order_by(SitePeriod.look_after).limit(_MOST_IN_A_MORNING)
     ended: dict[Release, date] = {}
@@ -122,4 +132,6 @@ HANDLERS: dict[str, Handler] = {
     recount_timer(audits.AUDIT): audit_reminders.recount,
     FACILITY_DUE: ask_facility,
     RELEASE_DUE: ask_about_release,
+    leave_to_discard.WITHDRAWN: leave_to_discard.withdraw_sent,
 }
+BACKGROUND_JOBS: dict[str, BackgroundJob] = {erasure.EMPTY_LOG: erasure.empty_log_at_last}

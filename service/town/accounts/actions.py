@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from collections.abc import Mapping
 
 import sqlalchemy as sa
 
@@ -23,6 +24,13 @@ CALENDAR_LINK = "calendar"
 #: The names of the stored keys.
 PASSWORD_KEY = "passwords"
 TOTP_KEY = "totp"
+
+#: By a token's id, whether it is to go on working.
+Keeping = Mapping[int, bool | None]
+
+
+class TokensUndecided(Exception):
+    """Neither a program's stopping nor a leaver's access may come about without a choice."""
 
 
 def create_user(
@@ -51,16 +59,20 @@ def has_administrator(tx: Transaction) -> bool:
     return bool(_administrators(tx))
 
 
-def change_role(tx: Transaction, user: User, role: Role, actor: str) -> None:
+def change_role(
+    tx: Transaction, user: User, role: Role, actor: str, keeping: Keeping | None = None
+) -> None:
     if role is not user.role:
         _keep_an_administrator(tx, user)
+        _settle_tokens(tx, user, actor, keeping or {})
         journal(tx, "user_role_changed", user, actor, was=user.role, role=role)
         user.role = role
 
 
-def deactivate(tx: Transaction, user: User, actor: str) -> None:
+def deactivate(tx: Transaction, user: User, actor: str, keeping: Keeping | None = None) -> None:
     if user.active:
         _keep_an_administrator(tx, user)
+        _settle_tokens(tx, user, actor, keeping or {})
         user.active = False
         end_sessions(user)
         withdraw_links(tx, user)
@@ -120,10 +132,38 @@ def _keep_an_administrator(tx: Transaction, leaving: User) -> None:
         raise Refusal("accounts.last_administrator", email=leaving.email)
 
 
+def tokens_known_to(tx: Transaction, user: User) -> list[ApiToken]:
+    """An administrator's own, and those that no administrator owns, such as a command's."""
+    if user.id not in _administrators(tx):
+        return []
+    live = sa.select(ApiToken).filter_by(revoked_at=None).order_by(ApiToken.name, ApiToken.id)
+    return [
+        token
+        for token in tx.session.scalars(live)
+        if token.owner is user or not token.has_administrator
+    ]
+
+
+def _settle_tokens(tx: Transaction, leaving: User, actor: str, keeping: Keeping) -> None:
+    for token in tokens_known_to(tx, leaving):
+        is_theirs, keep = token.owner is leaving, keeping.get(token.id)
+        if keep is None or (keep and is_theirs and actor == leaving.email):
+            raise TokensUndecided
+        if keep:
+            journal(tx, "token_kept", leaving, actor, name=token.name, role=token.role)
+            if is_theirs:
+                token.owner = find_user(tx, actor)
+        else:
+            revoke_token(tx, token, actor)
+
+
 def create_token(tx: Transaction, name: str, role: Role, actor: str) -> str:
     """Returns the token, which is not stored and cannot be shown again."""
     token = f"sw_{secrets.token_hex(24)}"
-    tx.session.add(ApiToken(name=name, role=role, sha256=digest(token), created_at=tx.now))
+    owner = find_user(tx, actor)
+    tx.session.add(
+        ApiToken(name=name, role=role, sha256=digest(token), created_at=tx.now, owner=owner)
+    )
     entries.append(tx, town_record(tx).id, "token_created", actor, name=name, role=role)
     return token
 

@@ -1,5 +1,6 @@
 """The forms for signing in and for keeping accounts."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import wtforms
@@ -8,6 +9,7 @@ from service import limits
 from service.core.glossary import say
 from service.toolkit.web.access import Role
 from service.toolkit.web.forms import Choice, EmailInput, Form, LineInput, members
+from service.town.accounts.models import ApiToken
 
 
 class Password(LineInput):
@@ -72,3 +74,15 @@ class InvitationForm(EmailForm, RoleForm):
 class TokenForm(Form):
     name = LineInput(missing=say("accounts.name_the_program"))
     token_role = Choice(members(*Role), missing=say("accounts.choose_role"))
+
+
+def keeping_form(tokens: Iterable[ApiToken], *, is_posted: bool = True) -> Form:
+    """Whether to keep each token. No answer is chosen beforehand."""
+    fields = {
+        f"token_{token.id}": Choice(
+            {"keep": True, "revoke": False}, missing=say("accounts.keep_or_revoke", name=token.name)
+        )
+        for token in tokens
+    }
+    kind: type[Form] = type("KeepingForm", (Form,), fields)
+    return kind() if is_posted else kind(None)

@@ -1,7 +1,8 @@
 from datetime import datetime
 
+import sqlalchemy as sa
 from flask_security import UserMixin
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from service.core.db import Model
 from service.toolkit.web.access import Role
@@ -52,6 +53,14 @@ class ApiToken(Model):
     sha256: Mapped[str] = mapped_column(unique=True)
     created_at: Mapped[datetime]
     revoked_at: Mapped[datetime | None]
+    #: The administrator who made it or took it over. Null if it was made by command.
+    owner_id: Mapped[int | None] = mapped_column(sa.ForeignKey("users.id"))
+
+    owner: Mapped[User | None] = relationship()
+
+    @property
+    def has_administrator(self) -> bool:
+        return bool(self.owner and self.owner.active and self.owner.role is Role.ADMIN)
 
 
 class Key(Model):

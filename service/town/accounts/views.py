@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, flash, redirect, render_template, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.db import LARGEST_ID
@@ -13,9 +13,9 @@ from service.core.installation import Transaction
 from service.core.providers.sending import Channel
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Role, actor, allow
-from service.toolkit.web.forms import done
+from service.toolkit.web.forms import done, form_page
 from service.town.accounts import actions, invitations, passwords
-from service.town.accounts.forms import InvitationForm, RoleForm, TokenForm
+from service.town.accounts.forms import InvitationForm, RoleForm, TokenForm, keeping_form
 from service.town.accounts.models import ApiToken, User
 
 blueprint = Blueprint("accounts", __name__, url_prefix="/staff/accounts")
@@ -61,15 +61,20 @@ def change_role(id: int) -> ResponseReturnValue:
     if not (form := RoleForm()).validate():
         raise Refusal("accounts.unknown_role")
     role = form.data["role"]
-    return _change(
-        id, lambda tx, user, by: actions.change_role(tx, user, role, by), f"has the role {role}."
-    )
+
+    def change(tx: Transaction, user: User, by: str) -> None:
+        actions.change_role(tx, user, role, by, _keeping(tx, user))
+
+    return _change(id, change, f"has the role {role}.")
 
 
 @blueprint.post(f"/{_ID}/deactivate")
 @allow(Role.ADMIN)
 def deactivate(id: int) -> ResponseReturnValue:
-    return _change(id, actions.deactivate, "is deactivated, and signed out everywhere.")
+    def change(tx: Transaction, user: User, by: str) -> None:
+        actions.deactivate(tx, user, by, _keeping(tx, user))
+
+    return _change(id, change, "is deactivated, and signed out everywhere.")
 
 
 @blueprint.post(f"/{_ID}/reactivate")
@@ -115,6 +120,29 @@ def revoke_token(id: int) -> ResponseReturnValue:
     return done(say("accounts.token_revoked", name=token.name), ".index")
 
 
+def _keeping(tx: Transaction, user: User) -> actions.Keeping:
+    tokens = actions.tokens_known_to(tx, user)
+    answers = keeping_form(tokens).data
+    return {token.id: answers[f"token_{token.id}"] for token in tokens}
+
+
+def _ask_about_tokens(id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        user = tx.session.get_one(User, id)
+        tokens = actions.tokens_known_to(tx, user)
+        form = keeping_form(tokens, is_posted="asked" in request.form)
+        if "asked" in request.form:
+            form.validate()
+        return form_page(
+            "pages/accounts/their_tokens.html",
+            form,
+            user=user,
+            tokens=tokens,
+            role=request.form.get("role"),
+            is_oneself=user.email == actor(),
+        )
+
+
 def _change(
     id: int, action: Callable[[Transaction, User, str], None], outcome: str
 ) -> ResponseReturnValue:
@@ -122,6 +150,8 @@ def _change(
         with current_installation().writing() as tx:
             user = tx.session.get(User, id) or abort(404)
             action(tx, user, actor())
+    except actions.TokensUndecided:
+        return _ask_about_tokens(id)
     except Refusal as refusal:
         flash(str(refusal), "error")
         return redirect(url_for(".index"), 303)

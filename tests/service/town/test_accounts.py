@@ -207,8 +207,9 @@ def test_a_change_of_role_holds_from_the_next_request(town, sam, admin):
     session.open(ACCOUNTS, 403)
     press(admin, EMAIL, "Change the role", role="admin")
     session.open(ACCOUNTS)
-    assert press(admin, admin.email, "Change the role", role="viewer").url == "/staff"
-    assert journal(town, admin.email) == ["user_role_changed"] * 2
+    press(admin, admin.email, "Change the role", role="viewer")
+    assert admin.submit("Change the role", token_1="keep").url == "/staff"
+    assert journal(town, admin.email) == ["user_role_changed", "token_kept", "user_role_changed"]
 
 
 def test_the_last_administrator_who_can_sign_in_stays_one(town, admin):

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import logging
 import re
 import secrets
@@ -37,6 +38,7 @@ def upgrade() -> None:
     op.add_column(
         "users", sa.Column("recovery_codes", sa.JSON(), nullable=False, server_default="[]")
     )
+    _give_tokens_owners(connection)
     if had_tokens and connection.dialect.name == "sqlite":
         context.config.attributes["vacuum"] = True
     elif had_tokens:
@@ -48,6 +50,25 @@ def upgrade() -> None:
             ("users", "email"),
         ):
             op.alter_column(table, column, type_=sa.Text(), postgresql_using=f"{column} || ''")
+
+
+def _give_tokens_owners(connection: sa.Connection) -> None:
+    """The journal names who made each API token, at the instant that it was made."""
+    with op.batch_alter_table("api_tokens") as table:
+        table.add_column(sa.Column("owner_id", sa.Integer()))
+        table.create_foreign_key(op.f("fk_api_tokens_owner_id"), "users", ["owner_id"], ["id"])
+    made = sa.text(
+        "SELECT t.id, t.name, p.content FROM api_tokens t "
+        "JOIN journal_entries e ON e.at = t.created_at AND e.kind = 'token_created' "
+        "JOIN journal_payloads p ON p.record_id = e.record_id AND p.position = e.position"
+    )
+    own = sa.text(
+        "UPDATE api_tokens SET owner_id = (SELECT id FROM users WHERE email = :maker) "
+        "WHERE id = :id"
+    )
+    for token_id, name, content in connection.execute(made).all():
+        if (said := json.loads(content))["details"]["name"] == name:
+            connection.execute(own, {"id": token_id, "maker": said["actor"]})
 
 
 def _digest_links(connection: sa.Connection) -> None:
