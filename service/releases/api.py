@@ -7,6 +7,7 @@ from service.core.journal.idempotency import Once
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.places.locating import Place, place_of
+from service.releases.complainants import is_withheld
 from service.releases.confirmations import Statement, confirm
 from service.releases.intake import Report, report_release
 from service.releases.lookup import live_among, release_or_404
@@ -91,6 +92,8 @@ def describe(
     tx: Transaction, release: Release, obligations: list[Obligation], place: Place | None
 ) -> Json:
     confirmation, retention = (live_among(obligations, kind) for kind in (CONFIRMATION, RETENTION))
+    reporter = {key: getattr(release, f"reporter_{key}") for key in ("name", "phone", "email")}
+    is_hidden = is_withheld(tx, release.id)
     return vars(release) | {
         "reference": release.reference,
         **{name: getattr(release, name) for name in _MILESTONES},
@@ -103,9 +106,7 @@ def describe(
         "facility": {"name": release.facility_name or None, "type": release.facility_type},
         "facility_id": release.facility_id,
         "reporter": {
-            "name": release.reporter_name or None,
-            "phone": release.reporter_phone or None,
-            "email": release.reporter_email or None,
+            **{key: None if is_hidden else value or None for key, value in reporter.items()},
             "responsible": release.reporter_responsible,
         },
         "confirmation": release.confirmations[-1] if release.confirmations else None,

@@ -25,7 +25,13 @@ from service.releases.deadlines import sync_deadlines
 from service.releases.link_holders import LETTER
 from service.releases.lookup import live_obligation
 from service.releases.models import Confirmation, Release
-from service.releases.witness_privacy import for_party
+from service.releases.witness_privacy import (
+    AccusedView,
+    WholeView,
+    confirmation_to_file,
+    view_for,
+    view_for_operator,
+)
 from service.town.contacts import directory
 from workflows.conversation.updates import how_much
 from workflows.releases.duties import CONFIRMATION
@@ -66,12 +72,19 @@ def confirm(
     *,
     received_at: datetime | None = None,
     scan_id: int | None = None,
+    holder: str | None = None,
 ) -> None:
-    """A late one is accepted and stays late. A second one is an amendment."""
-    said, amount = asdict(statement), release.amount
+    """A late one is accepted and stays late. A second one is an amendment.
+
+    `holder` is that of the link or the phone by which it was signed.
+    """
+    if holder is not None:
+        view = view_for(tx, release, holder)
+    else:
+        view = (view_for_operator if release.party_name else WholeView)(tx, release)
+    said, amount = view.unmasked(asdict(statement)), release.amount
     # A party whom staff named can download it, and must not learn from it who reported them.
-    seen = for_party(tx, release) if release.party_name else release
-    facts = facts_to_sign(seen)
+    facts = facts_to_sign(view.release if isinstance(view, AccusedView) else release)
     edits = {name: said[name] for name in facts if said[name] not in ("", facts[name])}
     said |= facts | edits
     latest = release.confirmations[-1] if release.confirmations else None
@@ -89,9 +102,10 @@ def confirm(
         said["amount"] = release.amount  # They changed it in the account.
     row = Confirmation(**said, via=via, received_at=received_at or tx.now, scan_id=scan_id)
     release.confirmations.append(row)
-    release.prevention = statement.prevention or release.prevention
+    release.prevention = said["prevention"] or release.prevention
     release.last_written_at = tx.now
-    entries.append(tx, release.id, "confirmed", actor, **said, via=via, received_at=row.received_at)
+    how = {"via": via, "received_at": row.received_at, "holder": holder}
+    entries.append(tx, release.id, "confirmed", actor, **said, **how)
     # Days later, "cleaned up with bleach" is for a person to judge, and no cause to wake anyone.
     account = read(tx, f"{statement.actions_taken}\n{statement.prevention}")
     if account.hazard_class is HazardClass.HAZARDOUS and not release.urgent_since:
@@ -130,7 +144,8 @@ def arrival_of_paper(tx: Transaction, day: date, earliest: datetime, too_early: 
 
 def make_pdf(installation: Installation, due: Due) -> Callable[[Transaction], None]:
     with installation.reading() as tx:
-        document = pdfs.confirmation(tx, tx.session.get_one(Release, due.record_id), int(due.key))
+        release = tx.session.get_one(Release, due.record_id)
+        document = confirmation_to_file(tx, release, int(due.key))
     content = document.render(installation)
 
     def store_and_send(tx: Transaction) -> None:

@@ -33,7 +33,7 @@ class ReleasePaper:
 
 def confirmation(tx: Transaction, release: Release, confirmation_id: int) -> ReleasePaper:
     row = tx.session.get_one(Confirmation, confirmation_id)
-    context = _context(tx, release) | {"signed": row}
+    context = _context(tx, release) | {"signed": row, "is_first": row is release.confirmations[0]}
     return ReleasePaper("confirmation", confirmation_filename(release, row), context)
 
 
@@ -55,6 +55,7 @@ def site_record(tx: Transaction, release: Release) -> ReleasePaper:
 
 
 def chasing_letter(tx: Transaction, release: Release, link: str) -> ReleasePaper:
+    """`release` is as its addressee may see it."""
     context: dict[str, Any] = _context(tx, release) | {"link": link}
     if not (context["confirmation"] and context["confirmation"].is_unsettled):
         raise Refusal("release_refusals.nothing_to_chase")

@@ -1,7 +1,7 @@
 """What each spreadsheet holds. docs/reference/exports.md describes the columns."""
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,7 +14,9 @@ from service.desk.exports.downloads import in_batches
 from service.enforcement.cases.lookup import standings_of
 from service.enforcement.cases.models import CaseFile
 from service.places.models import Place
+from service.releases.complainants import complained_of, may_know_complainants
 from service.releases.duplicate_reports.models import GroupMember
+from service.releases.masking import IDENTITY
 from service.releases.models import Release
 from service.toolkit.spreadsheets.writing import Listing, Value
 from service.town.contacts.models import Contact
@@ -75,11 +77,16 @@ _YES_OR_NO = {True: "yes", False: "no", None: ""}
 def releases(tx: Transaction, chosen: sa.Select[Release]) -> Listing:
     newest_first = chosen.order_by(Release.notified_at.desc(), Release.id.desc())
     ids = tx.session.scalars(newest_first.with_only_columns(Release.id)).all()
-    rows = in_batches(tx.installation, ids, _release_rows)
+    # Asked now, since the rows are written after the request.
+    load = partial(_release_rows, with_complainants=may_know_complainants())
+    rows = in_batches(tx.installation, ids, load)
     return Listing("Releases", (*_RELEASE_COLUMNS, *_RELEASE_CLOCKS, "released_on"), rows)
 
 
-def _release_rows(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Value]]:
+def _release_rows(
+    tx: Transaction, ids: Sequence[int], *, with_complainants: bool
+) -> Iterator[Sequence[Value]]:
+    nameless = set() if with_complainants else complained_of(tx, ids)
     connection = tx.session.connection()
     query = (
         sa.select(Release.id, *_RELEASE_COLUMNS.values(), Release.released_on)
@@ -106,6 +113,8 @@ def _release_rows(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Valu
         cells["materials"] = "; ".join(cells["materials"])
         cells["reached_water"] = _YES_OR_NO[cells["reached_water"]]
         cells["reporter_phone"] = show_phone(cells["reporter_phone"])
+        if id_ in nameless:
+            cells |= dict.fromkeys(IDENTITY, "")
         owed, kept = clocks.get((id_, CONFIRMATION)), clocks.get((id_, RETENTION))
         confirmation = (owed.due_on, state_of(owed, tx.now), owed.met_at) if owed else (None,) * 3
         yield (*cells.values(), *confirmation, kept.due_on if kept else None, released_on)

@@ -12,11 +12,14 @@ from flask.typing import ResponseReturnValue
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.journal.models import Record
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.desk.exports import columns
 from service.desk.exports.downloads import download
 from service.desk.exports.evidence_pack import render_public_copy, write_pack
 from service.desk.exports.record_contents import Dossier, gather
+from service.releases.complainants import is_withheld, may_know_complainants
+from service.releases.lookup import releases_under
 from service.releases.retention.models import Disposal
 from service.releases.search.filters import Filters, matching
 from service.toolkit.spreadsheets.writing import Listing
@@ -65,6 +68,8 @@ def evidence_pack(reference: str) -> ResponseReturnValue:
     installation = current_installation()
     with installation.reading() as tx:
         dossier = _dossier_or_404(tx, reference)
+        if names_complainant(tx, dossier.record):
+            abort(403, tx.phrase("exports", "names_complainant"))
     with ExitStack() as until_sent:
         pack = until_sent.enter_context(tempfile.TemporaryFile())
         write_pack(installation, dossier, actor(), pack)
@@ -93,6 +98,20 @@ def public_copy(reference: str) -> ResponseReturnValue:
     # A browser's viewer cannot always save the answer to a POST.
     response.headers.set("Content-Disposition", "attachment", filename=name)
     return response
+
+
+def names_complainant(tx: Transaction, record: Record) -> bool:
+    """A summary's messages give the call-back number of each report in it."""
+    paged = releases_under(tx, record.bundled_in or record.id)
+    return is_withheld(tx, record.id, *(each.id for each in paged))
+
+
+@blueprint.app_template_global()
+def pack_names_complainant(record: Record) -> bool:
+    if may_know_complainants():
+        return False
+    with current_installation().reading() as tx:
+        return names_complainant(tx, record)
 
 
 def _dossier_or_404(tx: Transaction, reference: str) -> Dossier:

@@ -14,6 +14,7 @@ from service.releases.inbound_sms.reply_parts import cut, facts_for, tell
 from service.releases.inbound_sms.updates import take_in
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
+from service.releases.witness_privacy import view_for
 from workflows.conversation import updates
 from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.machine import Phase, Situation
@@ -37,7 +38,7 @@ def begin(tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None) 
     turn = Turn(tx, text, reply, release, Situation())
     if turn.holder:
         responsible_party.heard_from(tx, release, turn.holder)
-    signed = release.confirmations
+    signed = _seen(turn).confirmations
     turn.conversation().statement = {ACTIONS: signed[-1].actions_taken} if signed else {}
     return _go_on(turn, tell(tx, "confirm_begins", release=release))
 
@@ -105,16 +106,23 @@ def sign(turn: Turn) -> Answer:
     said, is_theirs = conversation.statement, _may_sign(tx, release, turn.text.sender)
     if not (turn.reply.rest and is_theirs and said.get(_SHOWN) == _facts(turn)):
         return resume(turn) if is_theirs else _give_up(turn)
+    seen = _seen(turn)
     statement = confirmations.Statement(
         signed_by=turn.reply.rest[: limits.SHORT_TEXT_CHARACTERS],
-        description=release.confirmations[-1].description if release.confirmations else "",
+        description=seen.confirmations[-1].description if seen.confirmations else "",
         actions_taken=said.get(ACTIONS, ""),
-        prevention=said.get(PREVENTION) or release.prevention,
+        prevention=said.get(PREVENTION) or seen.prevention,
     )
     conversation.waiting_for, conversation.statement = None, {}
     try:
         confirmations.confirm(
-            tx, release, statement, "text", turn.actor, received_at=turn.text.sent_at
+            tx,
+            release,
+            statement,
+            "text",
+            turn.actor,
+            received_at=turn.text.sent_at,
+            holder=turn.text.sender,
         )
     except Refusal as refusal:
         return Answer("refused", (f"{release.reference}: {refusal}",), release.id, is_listed=True)
@@ -143,7 +151,7 @@ def _ask(turn: Turn, part: str, *parts: str) -> Answer:
     if part != SIGNATURE:
         return answer
     said = conversation.statement = conversation.statement | {_SHOWN: _facts(turn)}
-    answers = (said.get(ACTIONS, ""), said.get(PREVENTION) or release.prevention)
+    answers = (said.get(ACTIONS, ""), said.get(PREVENTION) or _seen(turn).prevention)
     read_back = [
         tell(tx, "read_back", number=number, words=cut(words, _READ_BACK_CHARACTERS))
         for number, words in enumerate((said[_SHOWN], *answers))
@@ -157,6 +165,10 @@ def _give_up(turn: Turn, *parts: str) -> Answer:
     conversation.waiting_for, conversation.statement = None, {}
     words = tell(turn.tx, "confirm_which", releases=[])
     return Answer("confirming", (*parts, words), turn.release.id)
+
+
+def _seen(turn: Turn) -> Release:
+    return view_for(turn.tx, turn.release, turn.text.sender).release
 
 
 def _facts(turn: Turn) -> str:

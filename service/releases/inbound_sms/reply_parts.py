@@ -4,12 +4,11 @@ from typing import Any
 
 from service.core.installation import Transaction
 from service.core.obligations.ledger import obligations_of
-from service.places.locating import place_of
 from service.releases import reporter_messages
 from service.releases.inbound_sms.conversations import holder_of
 from service.releases.inbound_sms.replies import sms_part
 from service.releases.models import Release
-from service.releases.witness_privacy import for_party
+from service.releases.witness_privacy import view_for
 from workflows.common.text import TWO_SEGMENTS, fit, one_line, septets, shorten, to_gsm
 
 
@@ -33,8 +32,8 @@ def facts_for(tx: Transaction, release: Release, sender: str) -> str:
     holder = holder_of(release, sender)
     if holder and holder.unproven:
         return ""
-    seen = release if release.reporter_phone == sender else for_party(tx, release)
-    return tell(tx, "facts", release=seen, place=place_of(tx, release.id), cut=cut)
+    view = view_for(tx, release, sender)
+    return tell(tx, "facts", release=view.release, place=view.place, cut=cut)
 
 
 def understood(tx: Transaction, name: str, after: str, **state: Any) -> str:

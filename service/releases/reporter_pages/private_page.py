@@ -1,6 +1,6 @@
 """The pages behind a reporter's private link. A GET changes nothing: mail scanners follow links."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from flask import Blueprint, abort, redirect, request, url_for
@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.attachments import attachments_of
+from service.core.journal.models import Attachment
 from service.core.obligations.ledger import obligations_of
 from service.core.outbox.queue import messages_of
 from service.releases import (
@@ -33,11 +34,19 @@ from service.releases.forms import (
 )
 from service.releases.link_holders import LETTER, link_or_404
 from service.releases.lookup import live_among
+from service.releases.masking import masked
 from service.releases.models import Correspondent, Release
 from service.releases.notices import alert_of
-from service.releases.page_context import blank_call_form, page_context_of
+from service.releases.page_context import PageContext, blank_call_form, page_context_of
 from service.releases.reporter_pages.amending import amend
-from service.releases.witness_privacy import for_party, operators_copy
+from service.releases.witness_privacy import (
+    PARTY,
+    REPORTER,
+    AccusedView,
+    NamelessView,
+    WholeView,
+    view_for,
+)
 from service.toolkit.photos import intake as photos
 from service.toolkit.photos.from_forms import visitor
 from service.toolkit.photos.intake import PHOTO
@@ -55,10 +64,21 @@ class Visit:
     #: The address to which this link was sent, if it was sent.
     holder: Correspondent | None
     is_party: bool
+    #: The link's own word for its holder.
+    held_by: str
+    view: WholeView
+
+    @property
+    def is_accused(self) -> bool:
+        return isinstance(self.view, AccusedView)
+
+    @property
+    def is_nameless(self) -> bool:
+        return isinstance(self.view, NamelessView)
 
     @property
     def actor(self) -> str:
-        return "the person responsible" if self.is_party else "the reporter"
+        return PARTY if self.is_party else REPORTER
 
     @property
     def is_offered_texts(self) -> bool:
@@ -82,7 +102,8 @@ def open_link(tx: Transaction, token: str, *, disowned_too: bool = False) -> Vis
     holder = next((row for row in release.correspondents if row.address == link.holder), None)
     if holder and holder.disowned_at and not disowned_too:
         abort(redirect(url_for("private.not_me", token=token), 303))
-    return Visit(token, release, holder, link.holder == LETTER or bool(holder and holder.of_party))
+    is_party = link.holder == LETTER or bool(holder and holder.of_party)
+    return Visit(token, release, holder, is_party, link.holder, view_for(tx, release, link.holder))
 
 
 def use_link(tx: Transaction, token: str, *, as_responsible: bool = False) -> Visit:
@@ -95,9 +116,30 @@ def use_link(tx: Transaction, token: str, *, as_responsible: bool = False) -> Vi
     return visit
 
 
-def as_seen(tx: Transaction, visit: Visit) -> Release:
-    """Only for showing: a party whom staff named does not learn who reported them."""
-    return for_party(tx, visit.release) if visit.is_party else visit.release
+def _shots(tx: Transaction, visit: Visit) -> list[photos.Shot]:
+    """A bystander's photo shows where they stood."""
+    return photos.gallery(tx, visit.release.id, actor=PARTY if visit.is_accused else None)
+
+
+def _page_context(tx: Transaction, visit: Visit) -> PageContext:
+    whole, hide = page_context_of(tx, visit.release), visit.view.hide
+    calls = [
+        replace(call, answered=masked(call.answered, str, note=hide(call.answered.note)))
+        if call.answered and (visit.is_nameless or call.answered.recorded_by != visit.actor)
+        else call
+        for call in whole.calls
+    ]
+    return replace(whole, place=visit.view.place, shots=_shots(tx, visit), calls=calls)
+
+
+def _signed_papers(tx: Transaction, visit: Visit) -> list[tuple[Attachment, int]]:
+    """The PDFs that this visitor may have, each with the id of its confirmation."""
+    release = visit.release
+    seen = {row.id for row in visit.view.release.confirmations if visit.is_responsible}
+    rows = (row for row in release.confirmations if row.id in seen)
+    ids = {pdfs.confirmation_filename(release, row): row.id for row in rows}
+    files = attachments_of(tx, release.id, confirmations.PDF)
+    return [(file, ids[file.filename]) for file in files if file.filename in ids]
 
 
 blueprint = Blueprint("private", __name__, url_prefix="/r/<token>")
@@ -107,7 +149,7 @@ _FILLED_IN = ("location", "amount", "reached_water", "facility_name", "reporter_
 
 
 def show(tx: Transaction, visit: Visit, page: str, **more: Any) -> ResponseReturnValue:
-    release = as_seen(tx, visit)
+    release = visit.view.release
     obligations = obligations_of(tx, release.id)
     return form_page(
         f"pages/reporter/{page}.html",
@@ -138,10 +180,10 @@ def status(token: str, form: CallForm | None = None) -> ResponseReturnValue:
             delivery_statuses=delivery_statuses(tx, release),
             alert=alert_of(tx, release),
             lead_is_silent=lead_is_silent(tx, release),
-            files=attachments_of(tx, release.id, confirmations.PDF),
+            files=[file for file, _ in _signed_papers(tx, visit)],
             passed_on=messages_of(tx, release.id, confirmations.CONFIRMED),
             done=request.args.get("done"),
-            page_context=page_context_of(tx, release),
+            page_context=_page_context(tx, visit),
             form=form or blank_call_form(tx),
         )
 
@@ -194,6 +236,9 @@ def details(token: str) -> ResponseReturnValue:
         with form.refusals():
             with installation.writing() as tx:
                 visit = use_link(tx, token)
+                if visit.is_party:
+                    # Theirs is not the word that makes the reporter no bystander.
+                    form.reporter_responsible.data = None
                 sent = photos.take_held(tx, token) + uploads
                 updates.add_details(tx, visit.release, form.details(len(sent)), visit.actor)
                 photos.keep_uploads(tx, visit.release.id, sent, visit.actor, sender=visitor())
@@ -202,7 +247,7 @@ def details(token: str) -> ResponseReturnValue:
         visit = open_link(tx, token)
         if uploads:
             photos.hold(tx, token, uploads, visitor())
-        release = as_seen(tx, visit)
+        release = visit.view.release
         current = {name: getattr(release, name) for name in _FILLED_IN}
         current["amount"] = confirmations.facts_to_sign(release)["amount"]
         form = form if form.errors else DetailsForm(data=current)
@@ -218,14 +263,16 @@ def confirm(token: str) -> ResponseReturnValue:
     if (form := ConfirmationForm()).validate_on_submit():
         with form.refusals(), installation.writing() as tx:
             visit = use_link(tx, token, as_responsible=True)
-            form.catch_up(confirmations.facts_to_sign(as_seen(tx, visit)))
+            form.catch_up(confirmations.facts_to_sign(visit.view.release))
             if not form.errors:
-                confirmations.confirm(tx, visit.release, form.statement(), "link", visit.actor)
+                confirmations.confirm(
+                    tx, visit.release, form.statement(), "link", visit.actor, holder=visit.held_by
+                )
         if not form.errors:
             return back(token, "confirm")
     with installation.reading() as tx:
         visit = open_link(tx, token)
-        release = as_seen(tx, visit)
+        release = visit.view.release
         if not visit.is_responsible:
             return back(token, "")
         if not form.errors:
@@ -245,7 +292,7 @@ def call_back(token: str) -> ResponseReturnValue:
     is_sent = form.validate_on_submit()
     with installation.writing() if is_sent else installation.reading() as tx:
         visit = use_link(tx, token) if is_sent else open_link(tx, token)
-        unusable = visit.release.unusable_answers or {}
+        unusable = visit.view.release.unusable_answers or {}
         wrong = [] if visit.is_party else [name for name in unusable if name in form]
         if is_sent and wrong:
             mended = updates.Details(**{name: form.data[name] for name in wrong})
@@ -264,13 +311,14 @@ def prevention(token: str) -> ResponseReturnValue:
     if (form := PreventionForm()).validate_on_submit():
         with installation.writing() as tx:
             visit = use_link(tx, token, as_responsible=True)
-            updates.record_prevention(tx, visit.release, form.data["prevention"], visit.actor)
+            said = visit.view.unmasked(form.data)
+            updates.record_prevention(tx, visit.release, said["prevention"], visit.actor)
         return back(token, "prevention")
     with installation.reading() as tx:
         visit = open_link(tx, token)
         if not visit.is_responsible:
             return back(token, "")
-        form = form if form.errors else PreventionForm(obj=visit.release)
+        form = form if form.errors else PreventionForm(obj=visit.view.release)
         return show(tx, visit, "prevention", form=form)
 
 
@@ -295,8 +343,7 @@ def site_record(token: str) -> ResponseReturnValue:
         visit = open_link(tx, token)
         if not visit.is_responsible:
             abort(404)
-        gather = operators_copy if visit.is_party else pdfs.site_record
-        document = gather(tx, visit.release)
+        document = visit.view.site_record()
     return document.response(current_installation())
 
 
@@ -305,5 +352,11 @@ def site_record(token: str) -> ResponseReturnValue:
 def file(token: str, file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         visit = open_link(tx, token)
-        kinds = (PHOTO, confirmations.PDF) if visit.is_responsible else (PHOTO,)
-        return attachment_response(tx, visit.release.id, file_id, *kinds)
+        signed = {file.id: row_id for file, row_id in _signed_papers(tx, visit)}
+        if file_id not in (*signed, *(shot.attachment_id for shot in _shots(tx, visit))):
+            abort(404)
+        if file_id not in signed or not (visit.is_nameless or visit.is_accused):
+            return attachment_response(tx, visit.release.id, file_id, PHOTO, confirmations.PDF)
+        # The one on file may name or quote the reporter.
+        document = visit.view.confirmation(signed[file_id])
+    return document.response(current_installation())

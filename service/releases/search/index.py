@@ -13,6 +13,7 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 from sqlalchemy.orm import Session
 
 from service.core.installation import Transaction
+from service.releases.complainants import FROM_COMPLAINTS, may_know_complainants
 from service.releases.models import Release
 from service.releases.search.indexed_text import SearchTerm, documents
 
@@ -47,13 +48,25 @@ class Hits:
 
 
 def hits(tx: Transaction, terms: Sequence[SearchTerm]) -> Hits:
-    unread = pending(tx)
+    key, indexed = _indexed(tx, terms)
+    unread, nameless = pending(tx), set[int]()
+    if not may_know_complainants():
+        # The index has their names, so whatever it finds of theirs is read again without.
+        theirs = tx.session.scalars(indexed.where(key.in_(FROM_COMPLAINTS)))
+        unread = list(dict.fromkeys((*unread, *theirs)))
+        nameless = set(tx.session.scalars(FROM_COMPLAINTS))
     fresh = [
         release_id
         for start in range(0, len(unread), BATCH)
-        for release_id, words in documents(tx, unread[start : start + BATCH]).items()
+        for release_id, words in documents(tx, unread[start : start + BATCH], nameless).items()
         if all(term.is_among(words) for term in terms)
     ]
+    return Hits(indexed.where(key.not_in(listed(unread))) if unread else indexed, fresh)
+
+
+def _indexed(
+    tx: Transaction, terms: Sequence[SearchTerm]
+) -> tuple[sa.ColumnElement[int], sa.Select[int]]:
     if tx.installation.database.is_sqlite:
         key = _FTS.c.rowid
         query = " ".join(f'"{term.word}"' + "*" * term.is_prefix for term in terms)
@@ -62,8 +75,7 @@ def hits(tx: Transaction, terms: Sequence[SearchTerm]) -> Hits:
         key = _TEXTS.c.release_id
         query = " & ".join(f"'{term.word}'" + ":*" * term.is_prefix for term in terms)
         has_all = _TEXTS.c.vector.bool_op("@@")(sa.cast(query, TSQUERY))
-    indexed = sa.select(key).where(has_all)
-    return Hits(indexed.where(key.not_in(listed(unread))) if unread else indexed, fresh)
+    return key, sa.select(key).where(has_all)
 
 
 def listed(ids: Sequence[int]) -> sa.BindParameter[int]:

@@ -74,10 +74,10 @@ def _fold(text: str) -> str:
 TAGGED = ("class", "via", "water", "amount", "state", "material", "facility")
 _TEXTS = (
     *(Release.description, Release.location, Release.amount, Release.facility_name),
-    *(Release.reporter_name, Release.reporter_phone, Release.reporter_email),
     *(Release.party_name, Release.party_address),
     Facility.name,
 )
+_REPORTER = (Release.reporter_name, Release.reporter_phone, Release.reporter_email)
 _FACTS = (
     *(Release.hazard_class, Release.via, Release.materials, Release.gallons),
     *(Release.reached_water, Release.facility_id),
@@ -90,10 +90,13 @@ def tag(argument: str, value: str) -> str:
     return "§" + hashlib.sha256(f"{argument}={value}".encode()).hexdigest()[:6]
 
 
-def documents(tx: Transaction, ids: Sequence[int]) -> dict[int, set[str]]:
+def documents(
+    tx: Transaction, ids: Sequence[int], nameless: Collection[int] = ()
+) -> dict[int, set[str]]:
+    """Those that are `nameless` lack who reported them."""
     later = _later_texts(tx, ids)
     query = (
-        sa.select(Release.id, Record.reference, *_FACTS, *_TEXTS)
+        sa.select(Release.id, Record.reference, *_FACTS, *_REPORTER, *_TEXTS)
         .join(Record, Record.id == Release.id)
         .outerjoin(Facility, Facility.id == Release.facility_id)
         .where(Release.id.in_(ids))
@@ -102,7 +105,8 @@ def documents(tx: Transaction, ids: Sequence[int]) -> dict[int, set[str]]:
     for row in tx.session.execute(query):
         words = words_in(row.reference)
         if not row.disposed_at:
-            texts: tuple[Any, ...] = (*row[-len(_TEXTS) :], *row.materials, *later[row.id])
+            count = len(_TEXTS) + (0 if row.id in nameless else len(_REPORTER))
+            texts: tuple[Any, ...] = (*row[-count:], *row.materials, *later[row.id])
             words |= words_in("\n".join(filter(None, texts)))
         found[row.id] = words | set(_tags(row))
     return found

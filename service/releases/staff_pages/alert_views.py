@@ -14,6 +14,7 @@ from service.core.journal.records import town_record
 from service.core.obligations.timers import timer_at
 from service.core.outbox.queue import messages_of
 from service.releases.alerts.models import Alert, Ending
+from service.releases.complainants import is_withheld
 from service.releases.lookup import releases_under
 from service.releases.models import Release
 from service.releases.responders import actions, drills
@@ -43,10 +44,12 @@ def show(reference: str) -> ResponseReturnValue:
         alert = _alert(tx, reference)
         if alert.record.kind == "release":
             return redirect(url_for("release.show", reference=reference))
+        releases = releases_under(tx, alert.id)
         return render_template(
             "pages/staff/alert.html",
             alert=alert,
-            releases=releases_under(tx, alert.id),
+            releases=releases,
+            is_withheld=is_withheld(tx, *(each.id for each in releases)),
             timeline=timeline_of(tx, alert.id),
             messages=messages_of(tx, alert.id),
         )

@@ -21,6 +21,7 @@ from service.places.locating import place_of
 from service.places.mapping import town_map
 from service.releases import confirmation_reminders, confirmations
 from service.releases.closing import CleanupFinding, Work, findings_of, steps_left
+from service.releases.complainants import is_withheld
 from service.releases.delivery_status import delivery_statuses
 from service.releases.duplicate_reports.groups import group_of, offers_for
 from service.releases.facility_pages.suggestions import match_status
@@ -28,6 +29,7 @@ from service.releases.forms import NoteForm
 from service.releases.inbound_sms.models import InboundText
 from service.releases.link_holders import holdings
 from service.releases.lookup import corrections_of, live_among
+from service.releases.masking import hiding_identity, masked, masked_line, nameless
 from service.releases.models import Release
 from service.releases.notes import notes_of
 from service.releases.notices import alert_of
@@ -114,7 +116,8 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
     findings, remindable = findings_of(tx, release), confirmation_reminders.remindable(tx, release)
     offered = (*_blank_forms(tx, release, findings), posted)
     texts = sa.select(InboundText).filter_by(record_id=release.id).order_by(InboundText.id)
-    return stub | {
+    shown = stub | {
+        "is_withheld": False,
         "steps": steps_left(tx, release),
         "delivery_statuses": delivery_statuses(tx, release),
         "alert": alert_of(tx, release),
@@ -134,6 +137,27 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
         "match": match_status(tx, release),
         "holdings": holdings(tx, release),
         "forms": {form._prefix or type(form).__name__: form for form in offered if form},
+    }
+    return (
+        shown | _without_complainant(tx, release, shown) if is_withheld(tx, release.id) else shown
+    )
+
+
+def _without_complainant(
+    tx: Transaction, release: Release, shown: dict[str, Any]
+) -> dict[str, Any]:
+    hide = hiding_identity(release, entries.read(tx, release.id))
+    additions = [masked(each, hide) for each in release.additions]
+    return {
+        "is_withheld": True,
+        "release": nameless(release, hide, additions=additions, call_only=""),
+        "timeline": [[masked_line(line, hide) for line in item] for item in shown["timeline"]],
+        "corrections": [masked_line(line, hide) for line in shown["corrections"]],
+        "notes": [masked_line(line, hide) for line in shown["notes"]],
+        "findings": {work: masked(each, hide) for work, each in shown["findings"].items()},
+        "holdings": [masked(each, hide) for each in shown["holdings"]],
+        "messages": [],
+        "texts": [],
     }
 
 

@@ -11,6 +11,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import closing, confirmations, hazard_class, pdfs, responsible_party, updates
+from service.releases.complainants import is_withheld, may_know_complainants
 from service.releases.forms import CallForm
 from service.releases.link_holders import LETTER
 from service.releases.lookup import release_or_404
@@ -18,6 +19,7 @@ from service.releases.models import Release
 from service.releases.reporter_messages import private_path
 from service.releases.staff_pages import forms
 from service.releases.staff_pages.release_page import everything_shown
+from service.releases.witness_privacy import NamelessView, WholeView, view_for_operator
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
@@ -28,6 +30,15 @@ blueprint = Blueprint("release", __name__, url_prefix="/staff/releases/<referenc
 
 Action = Callable[[Transaction, Release, Any], str]
 View = Callable[[str], ResponseReturnValue]
+
+
+@blueprint.app_template_global()
+def hides_complainant(record_id: int | None) -> bool:
+    """For a row of any list, which may give the address of someone who complained."""
+    if not record_id or may_know_complainants():
+        return False
+    with current_installation().reading() as tx:
+        return is_withheld(tx, record_id)
 
 
 @blueprint.get("")
@@ -138,7 +149,8 @@ def chasing_letter(reference: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         release = release_or_404(tx, reference)
         entries.append(tx, release.id, "letter_printed", actor())
-        document = pdfs.chasing_letter(tx, release, tx.url(private_path(tx, release, LETTER)))
+        link = tx.url(private_path(tx, release, LETTER))
+        document = pdfs.chasing_letter(tx, view_for_operator(tx, release).release, link)
     return document.response(current_installation())
 
 
@@ -146,7 +158,9 @@ def chasing_letter(reference: str) -> ResponseReturnValue:
 @allow(*STAFF)
 def site_record(reference: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        document = pdfs.site_record(tx, release_or_404(tx, reference))
+        release = release_or_404(tx, reference)
+        view = NamelessView if is_withheld(tx, release.id) else WholeView
+        document = view(tx, release).site_record()
     return document.response(current_installation())
 
 

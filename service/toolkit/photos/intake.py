@@ -33,9 +33,6 @@ KEEP_TRYING_FOR = timedelta(days=1)
 _UNRATIONED = "unrationed"
 #: Counted for each photo's copy, which can be far larger than a small original.
 _COPY_BYTES = limits.MEGABYTE
-#: From one phone or network address. A day's share holds a report's ten photos at their largest.
-PHOTO_BYTES_PER_SENDER_PER_DAY = 300 * limits.MEGABYTE
-PHOTO_BYTES_PER_SENDER_PER_30_DAYS = 1024 * limits.MEGABYTE
 
 
 def keep_uploads(
@@ -200,8 +197,8 @@ def _is_past_limit(tx: Transaction, photo: Photo, size_bytes: int) -> bool:
     if photo.sender:
         own = kept.where(Photo.sender == photo.sender)
         caps += [
-            (own, 1, PHOTO_BYTES_PER_SENDER_PER_DAY),
-            (own, 30, PHOTO_BYTES_PER_SENDER_PER_30_DAYS),
+            (own, 1, limits.PHOTO_BYTES_PER_SENDER_PER_DAY),
+            (own, 30, limits.PHOTO_BYTES_PER_SENDER_PER_30_DAYS),
         ]
     for query, days, most in caps:
         spent = tx.session.scalar(query.where(Photo.received_at > tx.now - timedelta(days=days)))

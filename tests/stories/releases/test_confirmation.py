@@ -150,7 +150,7 @@ def test_a_named_partys_confirmation_does_not_copy_who_reported_them(town):
     town.staff(PAGE).submit("Name them", name="Harbor Works")
     statement = {"signed_by": "Olu", "actions_taken": "Swept", "prevention": "A silt fence"}
     town.api("POST", "/releases/R-2027-0001/confirmation", statement)
-    assert town.rows("SELECT description FROM confirmations") == [(f"{MUD}. Call […] on […]",)]
+    assert town.rows("SELECT description FROM confirmations") == [("",)]
 
 
 def test_a_texter_who_only_saw_it_can_say_so(town):

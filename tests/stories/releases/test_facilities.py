@@ -273,7 +273,7 @@ def test_asking_for_links_is_rationed_and_breaks_no_link_in_use(town, monkeypatc
 
 
 def test_one_visitor_cannot_use_up_the_towns_links_to_records(town, monkeypatch):
-    share = "service.releases.facility_pages.operator_links.OPERATOR_LINKS_PER_NETWORK_PER_DAY"
+    share = "service.limits.OPERATOR_LINKS_PER_NETWORK_PER_DAY"
     monkeypatch.setattr(share, 1)
     sam, lee = town.stranger("0160"), town.stranger("0161")
     register(town, operator=sam), register(town, "Net Loft", operator=lee)
@@ -298,11 +298,11 @@ def test_a_named_party_learns_a_bystanders_details_from_no_page_form_or_finding(
     seen = [party.response.text, party.follow("Add or correct").response.text]
     party.submit("Save", text="It was a hose")
     seen.append(party.follow("Confirm in writing").response.text)
-    party.submit("Sign", signed_by="Sam Roe", actions_taken="Swept")
+    party.submit("Sign", signed_by="Sam Roe", description="A hose split", actions_taken="Swept")
     record = words_of(party.open(f"{link}/record.pdf").response.data)
 
     assert not re.search("Nabor|555-0177", " ".join([*seen, record]))
-    assert "Diesel in the drain" in seen[0]
+    assert "Diesel in the drain" not in seen[0]
     assert "Swept where […] showed us" in record
     assert "Diesel in the drain" not in record
     assert town.release()["location"] == "By Jo Nabor's gate"
