@@ -142,3 +142,11 @@ def test_an_alert_that_was_unanswered_before_the_upgrade_is_on_the_board(make_to
     town = make_town(contacts={}, DATABASE_URL="", SPILLWIRE_DATA_DIR=str(tmp_path))
     awaited = town.rows("SELECT alert_id, body FROM pages WHERE is_awaited")
     assert silent and sorted(awaited) == sorted(silent)
+
+
+def test_the_details_form_says_so_when_a_photo_that_it_held_has_expired(town):
+    form = town.fill_in_form(MUD).follow("Add or correct")
+    form.submit("Save", 422, amount="x" * 5000, photos=chosen(photo()))
+    assert "We kept your photo" in form.text
+    town.set_time("2027-03-04 10:00")
+    assert "saved, but its photos" in form.submit("Save", amount="").text
