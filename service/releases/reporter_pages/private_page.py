@@ -48,7 +48,7 @@ from service.releases.witness_privacy import (
     view_for,
 )
 from service.toolkit.photos import intake as photos
-from service.toolkit.photos.from_forms import visitor
+from service.toolkit.photos.from_forms import promised, visitor
 from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
@@ -242,7 +242,8 @@ def details(token: str) -> ResponseReturnValue:
                 sent = photos.take_held(tx, token) + uploads
                 updates.add_details(tx, visit.release, form.details(len(sent)), visit.actor)
                 photos.keep_uploads(tx, visit.release.id, sent, visit.actor, sender=visitor())
-            return back(token, "details")
+                is_whole = photos.has_all(tx, visit.release.id, promised())
+            return back(token, "details" if is_whole else "photos_lost")
     with installation.writing() if uploads else installation.reading() as tx:
         visit = open_link(tx, token)
         if uploads:
@@ -252,7 +253,7 @@ def details(token: str) -> ResponseReturnValue:
         current["amount"] = confirmations.facts_to_sign(release)["amount"]
         form = form if form.errors else DetailsForm(data=current)
         shown = shown or fingerprint(current)
-        held = photos.held_count(tx, token)
+        held = photos.held_digests(tx, token)
         return show(tx, visit, "details", form=form, held=held, shown=shown)
 
 
