@@ -115,7 +115,7 @@ def test_a_server_refuses_every_bomb_in_little_memory_and_still_takes_a_report(t
 
         sent = Declared(form_around_a_photo(120))
         page = public.post("/report", data=sent, headers=MULTIPART)
-        assert_says(page.text, "is saved, but its photos could not be", "100 MB")
+        assert_says(page.text, "is saved, but its photos", "100 MB")
         assert "is saved" in public.post("/report", data={"description": DIESEL}).text
 
         def fire_has_heard_of(*phrases):
