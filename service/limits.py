@@ -45,6 +45,8 @@ PLAN_BYTES = 25 * MEGABYTE
 DECODER_MEMORY_BYTES = 750 * MEGABYTE
 #: Of processor time, for one file.
 DECODER_SECONDS = 30
+#: Beyond what the command has already. The largest row is a file of 25 MB.
+BACKUP_MEMORY_BYTES = 400 * MEGABYTE
 
 # The disk. Files live in the database, and a full disk would stop spill reports too.
 
@@ -53,6 +55,9 @@ FREE_DISK_BYTES = 500 * MEGABYTE
 FREE_TEMPORARY_BYTES = 200 * MEGABYTE
 PHOTO_BYTES_PER_DAY = 1024 * MEGABYTE
 PHOTO_BYTES_PER_30_DAYS = 5 * 1024 * MEGABYTE
+#: From one phone or network address. A day's share holds a report's ten photos at their largest.
+PHOTO_BYTES_PER_SENDER_PER_DAY = 300 * MEGABYTE
+PHOTO_BYTES_PER_SENDER_PER_30_DAYS = 1024 * MEGABYTE
 #: Photos of forms that were refused for another field, all together.
 HELD_PHOTO_BYTES = 200 * MEGABYTE
 HELD_PHOTO_HOURS = 24
@@ -124,6 +129,7 @@ CHLORINE_PPM = 1_000
 FLOOD_WINDOW_MINUTES = 10
 FLOOD_PER_SENDER = 3
 FLOOD_OVERALL = 10
+TEXTS_PER_SUMMARY = 10
 #: Replies to one number in the same window: to one text over and over, and in all.
 REPLIES_TO_SAME_TEXT = 3
 REPLIES_PER_SENDER = 20
@@ -135,21 +141,28 @@ WORSE_UPDATES_PER_MINUTE = 10
 
 #: For an address typed into the public form, until its owner answers.
 TYPED_MESSAGES_PER_ADDRESS_PER_DAY = 3
+#: About one network address's reports, and as many again about its complaints.
+TYPED_MESSAGES_PER_NETWORK_PER_DAY = 30
 TYPED_MESSAGES_PER_DAY = 200
 TYPED_REMINDERS = 3
 DISOWNED_DAYS = 90
 
 EXEMPTIONS_PER_NETWORK_PER_HOUR = 10
+#: With two receipts for each, it is still under the day's receipts.
+EXEMPTIONS_PER_NETWORK_PER_DAY = 20
 EXEMPTIONS_PER_DAY = 100
 #: A share of the day's messages to typed addresses, so that spill reporters keep the rest.
 EXEMPTION_RECEIPTS_PER_DAY = 50
 
 WETLANDS_FILINGS_PER_NETWORK_PER_HOUR = 5
+WETLANDS_FILINGS_PER_NETWORK_PER_DAY = 10
 WETLANDS_FILINGS_PER_DAY = 50
 SENDINGS_PER_LINK_PER_DAY = 20
 
 #: Links to a facility's records, asked for on the public page.
 OPERATOR_LINKS_PER_ADDRESS_PER_DAY = 3
+#: So that one visitor cannot use up the whole town's.
+OPERATOR_LINKS_PER_NETWORK_PER_DAY = 25
 OPERATOR_LINKS_PER_DAY = 100
 OPERATOR_LINK_DAYS = 14
 
@@ -173,6 +186,7 @@ WRONG_TRIES_PER_NETWORK = 30
 WRONG_CODES = 5
 WRONG_CODES_PER_DAY = 20
 
+RECOVERY_CODES = 10
 KNOWN_BROWSER_DAYS = 365
 #: Between the password and the code.
 CODE_ENTRY_MINUTES = 5

@@ -68,6 +68,7 @@ BACKGROUND_JOBS: dict[str, BackgroundJob] = {
     **photos.BACKGROUND_JOBS,
     **location_cards.BACKGROUND_JOBS,
     **catching_up.BACKGROUND_JOBS,
+    **retention.BACKGROUND_JOBS,
     **notifications.BACKGROUND_JOBS,
     **spills_near_wetlands.BACKGROUND_JOBS,
     **signed_papers.BACKGROUND_JOBS,

@@ -30,9 +30,6 @@ from workflows.common.addresses import is_textable
 from workflows.common.obligations import State
 from workflows.releases.duties import CONFIRMATION
 
-#: About one network address's reports, and as many again about its complaints.
-TYPED_MESSAGES_PER_NETWORK_PER_DAY = 30
-
 
 def has_had_its_share(tx: Transaction, their_records: sa.Select[int]) -> bool:
     """One visitor must not use up the day's messages, which everyone's receipts need."""
@@ -41,7 +38,7 @@ def has_had_its_share(tx: Transaction, their_records: sa.Select[int]) -> bool:
         Message.created_at > tx.now - timedelta(days=1),
         Message.record_id.in_(their_records),
     )
-    return tx.session.execute(today).scalar_one() >= TYPED_MESSAGES_PER_NETWORK_PER_DAY
+    return tx.session.execute(today).scalar_one() >= limits.TYPED_MESSAGES_PER_NETWORK_PER_DAY
 
 
 def may_write(tx: Transaction, address: str) -> bool:

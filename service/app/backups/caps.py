@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from service import limits
 from service.core.errors import Refusal
 from service.limits import MEGABYTE
 
-#: Beyond what the command has already. The largest row is a file of 25 MB.
-BACKUP_MEMORY_BYTES = 400 * MEGABYTE
 #: For what a migration adds to a small database.
 _SLACK_BYTES = 50 * MEGABYTE
 
@@ -27,10 +26,10 @@ def check_room(folder: Path, size: int, copies: int) -> None:
 def memory_capped() -> Iterator[None]:
     """Only Linux enforces it."""
     try:
-        with _capped(resource.RLIMIT_DATA, _memory_in_use() + BACKUP_MEMORY_BYTES):
+        with _capped(resource.RLIMIT_DATA, _memory_in_use() + limits.BACKUP_MEMORY_BYTES):
             yield
     except MemoryError as error:
-        raise Refusal("backups.too_costly", most=BACKUP_MEMORY_BYTES // MEGABYTE) from error
+        raise Refusal("backups.too_costly", most=limits.BACKUP_MEMORY_BYTES // MEGABYTE) from error
 
 
 @contextmanager
@@ -55,4 +54,4 @@ def _capped(kind: int, most: int) -> Iterator[None]:
 def _memory_in_use() -> int:
     with suppress(OSError):
         return int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize()
-    return BACKUP_MEMORY_BYTES
+    return limits.BACKUP_MEMORY_BYTES

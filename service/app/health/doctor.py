@@ -23,7 +23,9 @@ from service.core.providers.sending import Channel
 from service.core.settings import Settings
 from service.releases.alerts.models import Alert, Page
 from service.releases.responders.drills import DRILL
+from service.releases.retention.leftovers import copies_of_database
 from service.town.accounts.actions import has_administrator
+from service.town.accounts.models import ApiToken
 from service.town.contacts import directory
 from service.town.contacts.directory import with_address
 from service.town.contacts.warnings import gaps
@@ -98,6 +100,11 @@ def _administrator(tx: Transaction) -> Iterator[SetupFinding]:
         yield SetupStep.ADMINISTRATOR.finding("warn", "no_admin_phone")
     for doubt in tx.installation.profile_doubts:
         yield SetupStep.ADMINISTRATOR.finding("warn", "profile_doubt", doubt=doubt)
+    for token in tx.session.scalars(sa.select(ApiToken).filter_by(revoked_at=None)):
+        if token.owner and not token.has_administrator:
+            yield SetupStep.ADMINISTRATOR.finding("warn", "orphaned_token", token=token)
+    for path in copies_of_database(tx.installation.settings.data_dir):
+        yield SetupStep.ADMINISTRATOR.finding("warn", "leftover_copy", path=path)
 
 
 def _disk(installation: Installation) -> Iterator[SetupFinding]:

@@ -32,7 +32,7 @@ class SetupStep(StrEnum):
 #: "todo" is not known to be wrong, and not yet shown to be right.
 Level = Literal["ok", "todo", "warn", "fail"]
 #: Warnings that a town may choose to live with.
-_ADVICE = ("no_admin_phone", "uncovered", "dead_end", "low_disk")
+_ADVICE = ("no_admin_phone", "uncovered", "dead_end", "low_disk", "orphaned_token", "leftover_copy")
 
 
 @dataclass(frozen=True)

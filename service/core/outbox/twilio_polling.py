@@ -12,8 +12,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from service.core.installation import Installation, Transaction
-from service.core.outbox.claims import Row
-from service.core.outbox.models import Attempt, Message, Status
+from service.core.outbox.models import Attempt, Message, Row, Status
 from service.core.outbox.receipts import Receipt, apply_receipt
 from service.core.providers.sending import Carrier, Channel, Fate, News, SendError
 

@@ -23,9 +23,6 @@ from workflows.town.profile import Via
 
 blueprint = Blueprint("exempt", __name__, url_prefix="/exemptions")
 
-#: With two receipts for each, it is still under the day's receipts.
-EXEMPTIONS_PER_NETWORK_PER_DAY = 20
-
 
 @blueprint.get("")
 @allow(Caller.PUBLIC)
@@ -63,7 +60,9 @@ def _take(form: ExemptionForm) -> str:
     name = f"exemptions {throttle.for_network(address).name}"
     allowances = [
         throttle.Allowance(name, limits.EXEMPTIONS_PER_NETWORK_PER_HOUR, timedelta(hours=1)),
-        throttle.Allowance(f"daily {name}", EXEMPTIONS_PER_NETWORK_PER_DAY, timedelta(days=1)),
+        throttle.Allowance(
+            f"daily {name}", limits.EXEMPTIONS_PER_NETWORK_PER_DAY, timedelta(days=1)
+        ),
         throttle.Allowance("exemptions", limits.EXEMPTIONS_PER_DAY, timedelta(days=1)),
     ]
     given, counted = form.particulars(via=Via.WEB), [] if is_repeat else allowances

@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from service import limits
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import private_links
@@ -26,7 +27,6 @@ CALLED_OFF, LOWERED = "called_off", "lowered"
 CONTINUED = "summary_continued"
 ESCALATE = "escalate"
 LINK_PURPOSE = "page"
-TEXTS_PER_SUMMARY = 10
 #: Older news than this is told once, and nobody is woken for it a second time.
 WORTH_WAKING_FOR = timedelta(days=1)
 #: Escalation is over by then, so a repeat that comes later was held up.
@@ -102,7 +102,7 @@ def _rank(tx: Transaction, briefing: Briefing, route: Route, *, again: bool) -> 
 def _continue_summary(tx: Transaction, alert: Alert, firsts: list[Draft]) -> None:
     """Each phone gets the rest of the list once, however often it is paged."""
     rest = summary_parts(alert.briefing.members)[1:]
-    texted, left = rest[: TEXTS_PER_SUMMARY - 1], rest[TEXTS_PER_SUMMARY - 1 :]
+    texted, left = rest[: limits.TEXTS_PER_SUMMARY - 1], rest[limits.TEXTS_PER_SUMMARY - 1 :]
     for number, lines in enumerate(texted, 1):
         more = sum(map(len, left)) if number == len(texted) else 0
         words = Words(

@@ -7,7 +7,7 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import facility_matching
-from service.releases.deadlines import set_facility_type, sync_deadlines
+from service.releases.deadlines import follow_types, set_facility_type, sync_deadlines
 from service.releases.models import Release
 from service.releases.retention.audits import combine_requests
 from service.releases.retention.holds import hold_apart
@@ -28,19 +28,11 @@ def edit_facility(
     type: FacilityType | None,
     address: str,
 ) -> None:
+    """Afterwards call `deadlines.finish_following_types`, as after a merge."""
     was = facility.type
     changes.change_facility(tx, facility, actor, name=name, type=type, address=address)
     if type != was:
-        pass_type_on(tx, facility, actor, was=was)
-
-
-def pass_type_on(
-    tx: Transaction, facility: Facility, actor: str, *, was: FacilityType | None = None
-) -> None:
-    """The type decides who keeps a record. Made unknown, it goes only where it `was` the same."""
-    for release in _releases_of(tx, facility):
-        if facility.type or release.facility_type == was:
-            set_facility_type(tx, release, facility.type, actor)
+        follow_types(tx, [facility.id], actor, was=was)
 
 
 def match(tx: Transaction, release: Release, facility: Facility, actor: str) -> None:
@@ -77,7 +69,7 @@ def merge(tx: Transaction, gone: Facility, kept: Facility, actor: str) -> None:
         raise Refusal("facility_pages.cannot_merge")
     if kept.retired_at and not gone.retired_at:
         raise Refusal("facility_pages.kept_is_retired", name=kept.name)
-    moved = _releases_of(tx, gone)
+    moved = [release.record for release in _releases_of(tx, gone)]
     for facility, kind, other in ((gone, "facility_merged", kept), (kept, "facility_took", gone)):
         reference = facility_record(tx, other).reference
         changes.note(tx, facility, kind, actor, other=other.name, reference=reference)
@@ -85,15 +77,15 @@ def merge(tx: Transaction, gone: Facility, kept: Facility, actor: str) -> None:
         changes.end_link(tx, gone, person.email)
         if any(_covers(each, person) for each in kept.people):
             tx.session.delete(person)
+    names = {"was": gone.name, "to": kept.name}
+    entries.append_all(tx, [entries.NewEntry(r.id, "facility_moved", actor, names) for r in moved])
     _repoint(tx, gone, kept)
     gone.merged_into_id = kept.id
     kept.address = kept.address or gone.address
     if gone.type and not kept.type:
         edit_facility(tx, kept, actor, name=kept.name, type=gone.type, address=kept.address)
-    for release in moved:
-        entries.append(tx, release.id, "facility_moved", actor, was=gone.name, to=kept.name)
-        if kept.type:
-            set_facility_type(tx, release, kept.type, actor)
+    if kept.type:
+        follow_types(tx, [kept.id], actor)
     combine_requests(tx, kept, actor)
     take_back(tx)
 

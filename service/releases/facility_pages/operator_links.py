@@ -20,8 +20,6 @@ from service.town.facilities.changes import OPERATOR_LINK, end_link, note
 from service.town.facilities.lookup import facility_record, live_facilities
 from service.town.facilities.models import Facility, FacilityPerson
 
-#: So that one visitor cannot use up the whole town's.
-OPERATOR_LINKS_PER_NETWORK_PER_DAY = 25
 LIFE = timedelta(days=limits.OPERATOR_LINK_DAYS)
 #: A second press within this time sends nothing more.
 _REPEAT = timedelta(minutes=2)
@@ -37,7 +35,7 @@ def facilities_of(tx: Transaction, email: str) -> list[Facility]:
 def ask(tx: Transaction, email: str, visitor: str) -> None:
     """Anyone can type any address, so this is limited, and says nothing of what it did."""
     name = f"operator links {throttle.for_network(visitor).name}"
-    share = throttle.Allowance(name, OPERATOR_LINKS_PER_NETWORK_PER_DAY, timedelta(days=1))
+    share = throttle.Allowance(name, limits.OPERATOR_LINKS_PER_NETWORK_PER_DAY, timedelta(days=1))
     today = tx.session.execute(
         sa.select(Message.record_id, Message.address).where(
             Message.audience == Audience.REPORTER,

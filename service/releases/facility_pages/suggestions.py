@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from service.core.installation import Installation, Transaction
 from service.core.journal.entries import JournalLine
+from service.core.turns import paced
 from service.releases.deadlines import sync_deadlines
 from service.releases.facility_matching import clues_of, last_match, match_again
 from service.releases.models import Release
@@ -118,7 +119,7 @@ def match_all_clear(installation: Installation) -> int:
         waiting = tx.session.scalars(unmatched().execution_options(yield_per=_READ_AT_ONCE))
         clear = [release.id for release in waiting if register.clear_match(release)]
     matched = 0
-    for start in range(0, len(clear), _MATCHED_AT_ONCE):
+    for start in paced(range(0, len(clear), _MATCHED_AT_ONCE)):
         with installation.writing() as tx:
             batch = unmatched().where(Release.id.in_(clear[start : start + _MATCHED_AT_ONCE]))
             for release in tx.session.scalars(batch).all():

@@ -9,6 +9,7 @@ from service.core.glossary import say
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
+from service.releases.deadlines import finish_following_types
 from service.releases.facility_pages import actions, lookup, operator_links, people_views
 from service.releases.facility_pages.forms import FacilityFields
 from service.releases.facility_pages.lookup import facility_or_404, search, stored_or_404
@@ -106,6 +107,7 @@ def edit(facility_id: int) -> ResponseReturnValue:
                 if facility.merged_into_id:
                     raise Refusal("facility_pages.just_merged")
                 actions.edit_facility(tx, facility, actor(), **form.data)
+            finish_following_types(current_installation())
             return _back(facility, say("facility_pages.saved", name=facility.name))
     with current_installation().reading() as tx:
         facility = facility_or_404(tx, facility_id)
@@ -148,6 +150,7 @@ def merge(facility_id: int) -> ResponseReturnValue:
         kept = stored_or_404(tx, request.form.get("into", type=int))
         actions.merge(tx, gone, kept, actor())
         said = say("facility_pages.merged", gone=gone.name, name=kept.name)
+    finish_following_types(current_installation())
     return _back(kept, said)
 
 

@@ -4,6 +4,7 @@ Each release has a day on which to look at it again: the end of its period, or a
 is shorter than a year, so an amendment is always noticed before the period that it began runs out.
 """
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import sqlalchemy as sa
@@ -19,7 +20,7 @@ from service.core.obligations.timers import (
     Handler,
     Job,
     recount_timer,
-    set_timer,
+    set_recounts,
 )
 from service.core.outbox.queue import send_letter
 from service.releases.lookup import live_obligation
@@ -34,6 +35,8 @@ from service.town.facilities.models import Facility
 from workflows.releases.duties import RETENTION
 from workflows.releases.retention import yearly_round
 
+_YEARLY = "yearly_audit"
+#: Timers on the town's record, which a database of an earlier version may hold.
 FACILITY_DUE, RELEASE_DUE = "yearly_facility_audit", "yearly_release_audit"
 
 
@@ -43,15 +46,15 @@ def start_round(tx: Transaction) -> None:
     if year is None or tx.session.get(AuditRound, year) is not None:
         return
     tx.session.add(AuditRound(year=year))
-    town_id = town_record(tx).id
-    kept = tx.session.execute(still_kept(tx).with_only_columns(Release.id, Release.facility_id))
-    subjects = dict.fromkeys(
-        (FACILITY_DUE, facility_id) if facility_id else (RELEASE_DUE, release_id)
-        for release_id, facility_id in kept
-    )
-    for kind, key in subjects:
-        set_timer(tx, town_id, kind, tx.now, key=str(key))
-    entries.append(tx, town_id, "audit_round_started", entries.SYSTEM, year=year)
+    firsts = still_kept(tx).with_only_columns(sa.func.min(Release.id)).order_by(None)
+    set_recounts(tx, _YEARLY, firsts.group_by(sa.func.coalesce(Release.facility_id, -Release.id)))
+    entries.append(tx, town_record(tx).id, "audit_round_started", entries.SYSTEM, year=year)
+
+
+def ask_yearly(tx: Transaction, due: Due) -> None:
+    facility_id = tx.session.get_one(Release, due.record_id).facility_id
+    ask = ask_facility if facility_id else ask_about_release
+    ask(tx, replace(due, key=str(facility_id or due.record_id)))
 
 
 def ask_facility(tx: Transaction, due: Due) -> None:
@@ -68,7 +71,7 @@ def ask_about_release(tx: Transaction, due: Due) -> None:
 
 
 #: Bounds the time under the writer's lock. The rest wait for the next morning.
-_MOST_IN_A_MORNING = 300
+_MOST_IN_A_MORNING = 100
 _A_YEAR = timedelta(days=364)
 
 
@@ -130,6 +133,7 @@ MORNING_JOBS: dict[str, Job] = {
 HANDLERS: dict[str, Handler] = {
     **audit_reminders.HANDLERS,
     recount_timer(audits.AUDIT): audit_reminders.recount,
+    recount_timer(_YEARLY): ask_yearly,
     FACILITY_DUE: ask_facility,
     RELEASE_DUE: ask_about_release,
     leave_to_discard.WITHDRAWN: leave_to_discard.withdraw_sent,

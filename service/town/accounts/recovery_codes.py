@@ -6,12 +6,12 @@ Flask-Security's own are kept readable, or under a key, so that it can show them
 import re
 import secrets
 
+from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.town.accounts import actions
 from service.town.accounts.models import User
 
-RECOVERY_CODES = 10
 #: None that is easily taken for another. Sixteen of them are 79 bits, too many to guess from
 #: a digest.
 _LETTERS = "abcdefghjkmnpqrstuvwxyz23456789"
@@ -23,7 +23,7 @@ def make(tx: Transaction, user: User) -> list[str]:
         raise Refusal("accounts.no_second_factor", email=user.email)
     codes = [
         "-".join("".join(secrets.choice(_LETTERS) for _ in range(4)) for _ in range(4))
-        for _ in range(RECOVERY_CODES)
+        for _ in range(limits.RECOVERY_CODES)
     ]
     user.recovery_codes = [_digest(user, code) for code in codes]
     actions.journal(tx, "recovery_codes_made", user, user.email)

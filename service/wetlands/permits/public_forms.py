@@ -120,14 +120,13 @@ class SendingForm(PapersForm):
 
 
 _DAY = timedelta(days=1)
-WETLANDS_FILINGS_PER_NETWORK_PER_DAY = 10
 
 
 def for_filing() -> list[Allowance]:
     network = f"wetlands filings {network_of(request.remote_addr or 'unknown')}"
     return [
         Allowance(network, limits.WETLANDS_FILINGS_PER_NETWORK_PER_HOUR, timedelta(hours=1)),
-        Allowance(f"daily {network}", WETLANDS_FILINGS_PER_NETWORK_PER_DAY, _DAY),
+        Allowance(f"daily {network}", limits.WETLANDS_FILINGS_PER_NETWORK_PER_DAY, _DAY),
         Allowance("wetlands filings", limits.WETLANDS_FILINGS_PER_DAY, _DAY),
     ]
 

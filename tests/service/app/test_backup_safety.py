@@ -5,7 +5,8 @@ import zipfile
 
 import pytest
 
-from service.app.backups import caps, encryption
+from service import limits
+from service.app.backups import encryption
 from service.app.backups.backup import take_backup
 from service.app.backups.outcomes import FAILED, TAKEN, record_outcome
 from service.app.backups.restore import restore_backup
@@ -140,7 +141,7 @@ def test_a_backup_that_needs_too_much_memory_is_refused_with_the_cause(file, tmp
 
 
 def test_a_records_files_may_together_pass_the_cap_on_memory(town, tmp_path, monkeypatch):
-    monkeypatch.setattr(caps, "BACKUP_MEMORY_BYTES", 40_000_000)
+    monkeypatch.setattr(limits, "BACKUP_MEMORY_BYTES", 40_000_000)
     scan = {"kind": "scan", "filename": "scan.pdf", "content_type": "application/pdf"}
     with town.installation.writing() as tx:
         for _ in range(16):

@@ -3,10 +3,7 @@
 from datetime import timedelta
 
 from service import limits
-from service.enforcement.exemptions import public_views
-from service.releases import reporter_messages
-from service.toolkit.photos import intake, reasons
-from service.wetlands.permits import public_forms
+from service.toolkit.photos import reasons
 from tests.stories.enforcement.test_complaints import complain
 from tests.stories.enforcement.test_exemptions import POOL, send
 from tests.stories.releases.test_photos import chosen, photo
@@ -23,7 +20,7 @@ def failures(town):
 @on_both_databases
 def test_one_address_or_number_has_only_its_share_of_photos(town, monkeypatch):
     monkeypatch.setattr(limits, "PHOTO_BYTES_PER_DAY", 4.5 * limits.MEGABYTE)
-    monkeypatch.setattr(intake, "PHOTO_BYTES_PER_SENDER_PER_DAY", 1.5 * limits.MEGABYTE)
+    monkeypatch.setattr(limits, "PHOTO_BYTES_PER_SENDER_PER_DAY", 1.5 * limits.MEGABYTE)
     town.fill_in_form(MUD, photos=chosen(photo(), photo(color="blue")))
     complain(town, photos=chosen(photo()))
     for color in ("red", "blue"):
@@ -44,7 +41,7 @@ def test_a_visitor_who_fills_the_room_for_held_photos_loses_only_their_own(town,
 
 def test_one_visitor_cannot_use_up_everyones_receipts(town, monkeypatch):
     monkeypatch.setattr(limits, "TYPED_MESSAGES_PER_DAY", 3)
-    monkeypatch.setattr(reporter_messages, "TYPED_MESSAGES_PER_NETWORK_PER_DAY", 1)
+    monkeypatch.setattr(limits, "TYPED_MESSAGES_PER_NETWORK_PER_DAY", 1)
     for number in range(2):
         town.fill_in_form(MUD, reporter_email=f"report{number}@example.org")
         complain(town, email=f"complaint{number}@example.org")
@@ -53,8 +50,8 @@ def test_one_visitor_cannot_use_up_everyones_receipts(town, monkeypatch):
 
 
 def test_one_visitor_cannot_use_up_the_days_notices_or_filings(town, monkeypatch):
-    monkeypatch.setattr(public_views, "EXEMPTIONS_PER_NETWORK_PER_DAY", 1)
-    monkeypatch.setattr(public_forms, "WETLANDS_FILINGS_PER_NETWORK_PER_DAY", 1)
+    monkeypatch.setattr(limits, "EXEMPTIONS_PER_NETWORK_PER_DAY", 1)
+    monkeypatch.setattr(limits, "WETLANDS_FILINGS_PER_NETWORK_PER_DAY", 1)
     for status, address in ((200, "203.0.113.1"), (422, "203.0.113.1"), (200, NEIGHBOUR)):
         send(town, "pool", POOL, status, address)
         apply(town, status=status, sender=address)
@@ -62,12 +59,12 @@ def test_one_visitor_cannot_use_up_the_days_notices_or_filings(town, monkeypatch
 
 
 def test_all_of_one_visitors_shares_leave_room_for_others():
-    receipts = 2 * public_views.EXEMPTIONS_PER_NETWORK_PER_DAY
-    filings = public_forms.WETLANDS_FILINGS_PER_NETWORK_PER_DAY
-    typed = receipts + 2 * filings + 2 * reporter_messages.TYPED_MESSAGES_PER_NETWORK_PER_DAY
+    receipts = 2 * limits.EXEMPTIONS_PER_NETWORK_PER_DAY
+    filings = limits.WETLANDS_FILINGS_PER_NETWORK_PER_DAY
+    typed = receipts + 2 * filings + 2 * limits.TYPED_MESSAGES_PER_NETWORK_PER_DAY
     assert receipts < min(limits.EXEMPTION_RECEIPTS_PER_DAY, limits.EXEMPTIONS_PER_DAY)
     assert filings < limits.WETLANDS_FILINGS_PER_DAY
     assert typed < limits.TYPED_MESSAGES_PER_DAY
     assert limits.PLAN_BYTES_PER_NETWORK_PER_DAY < limits.PLAN_BYTES_PER_DAY
-    assert intake.PHOTO_BYTES_PER_SENDER_PER_DAY < limits.PHOTO_BYTES_PER_DAY
-    assert intake.PHOTO_BYTES_PER_SENDER_PER_30_DAYS < limits.PHOTO_BYTES_PER_30_DAYS
+    assert limits.PHOTO_BYTES_PER_SENDER_PER_DAY < limits.PHOTO_BYTES_PER_DAY
+    assert limits.PHOTO_BYTES_PER_SENDER_PER_30_DAYS < limits.PHOTO_BYTES_PER_30_DAYS
