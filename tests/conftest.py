@@ -10,7 +10,7 @@ import pytest
 from hypothesis import settings
 
 import service.app.backups.models  # noqa: F401 (only commands load it, and schema tests need it)
-from service.core import migrations
+from service.core import migrations, turns
 from service.core.db import Database
 from service.core.settings import load_town, read_settings
 from service.toolkit.web.access import Role
@@ -55,6 +55,12 @@ def only_loopback(monkeypatch):
         return resolve(host, *rest, **options)
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
+
+
+@pytest.fixture(autouse=True)
+def no_giving_way(monkeypatch):
+    """Long work pauses for other processes' sake. The servers that tests start still do."""
+    monkeypatch.setattr(turns, "pause", lambda _seconds: None)
 
 
 @pytest.fixture(scope="session")

@@ -14,10 +14,13 @@ import pytest
 import sqlalchemy as sa
 from bs4 import BeautifulSoup
 
+from service.app.health.watching import WATCH_BACKUPS
 from service.app.wiring import create_worker
 from service.core.clock import Clock
 from service.core.installation import Installation
+from service.core.journal.records import town_record
 from service.core.obligations.models import Timer
+from service.core.obligations.timers import clear_timers
 from service.core.outbox.models import Message
 from service.core.settings import read_settings
 from service.toolkit.web.access import Role
@@ -177,6 +180,8 @@ class Town:
         for key, row in contacts.items():
             self.add_contact(key, *row)
         with self.installation.writing() as tx:
+            # No story takes backups. The tests of that warning set this timer again.
+            clear_timers(tx, town_record(tx).id, WATCH_BACKUPS)
             self.token = create_token(tx, "tests", Role.ADMIN, "a test")
         self.work()
 

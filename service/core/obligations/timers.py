@@ -101,6 +101,8 @@ def timer_at(tx: Transaction, record_id: int, kind: str) -> datetime | None:
 def fire_timers(installation: Installation, handlers: Mapping[str, Handler]) -> int:
     recounts = {kind for kind in handlers if kind.startswith(_RECOUNT)}
     with installation.reading() as tx:
+        if not _due(tx, handlers, most=1):
+            return 0
         waiting = _due(tx, handlers.keys() - recounts)
         if later := _due(tx, recounts, most=_RECOUNTS_AT_ONCE):
             own = _due(tx, recounts, Timer.record_id.in_([due.record_id for due in waiting]))

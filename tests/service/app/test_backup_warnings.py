@@ -21,6 +21,7 @@ from tests.support.town import Person, SetClock, assert_says, on_both_databases
 @pytest.fixture
 def town(make_town):
     town = make_town(SPILLWIRE_ADMIN_PHONE="978-555-0199")
+    start_mornings(town.installation)
     town.admin = Person(town, "+19785550199", town.staff(role=Role.ADMIN).email)
     return town
 

@@ -186,9 +186,9 @@ def test_the_projection_is_loaded_before_a_filing_takes_the_writers_lock(town, m
     projection._plane.cache_clear()
     writing, loaded = Database.writing, []
 
-    def watched(database):
+    def watched(*arguments, **options):
         loaded.append(projection._plane.cache_info().currsize)
-        return writing(database)
+        return writing(*arguments, **options)
 
     monkeypatch.setattr(Database, "writing", watched)
     filing = {"kind": "permit", "description": "A deck", "parcels": [land.MIDDLE]}
