@@ -25,6 +25,8 @@ from workflows.triage import HazardClass
 SUMMARY = "summary"
 SUMMARY_DUE = "summary_due"
 WINDOW = timedelta(minutes=limits.FLOOD_WINDOW_MINUTES)
+#: So a crowd's guesses at one slick can page only a few times more.
+_MUCH_MORE = 2
 FLOOD = Quota(WINDOW, limits.FLOOD_OVERALL, limits.FLOOD_PER_SENDER)
 
 
@@ -33,7 +35,7 @@ def hold_if_flooded(tx: Transaction, release: Release) -> bool:
     singly = paged.where(Release.sender != "", ~Release.held, Record.bundled_in.is_(None))
     if not (release.sender and FLOOD.is_used_up(tx, release.sender, singly, Release.urgent_since)):
         return False
-    if names_new_hazard(tx, release):
+    if is_news(tx, release):
         return False
     release.held = True
     entries.append(tx, release.id, "held", entries.SYSTEM)
@@ -41,25 +43,37 @@ def hold_if_flooded(tx: Transaction, release: Release) -> bool:
     return True
 
 
-def names_new_hazard(tx: Transaction, release: Release) -> bool:
-    """Whether it names one that no alert of the last few minutes has named."""
-    paged = sa.select(Release.materials).where(
-        Release.id != release.id,
-        Release.urgent_since > tx.now - WINDOW,
-        Release.no_release_at.is_(None),
-        ~Release.held,
-    )
-    known = {name for names in tx.session.scalars(paged) for name in names}
-    return not known.issuperset(reader(tx).hazards(release.materials))
+def is_news(tx: Transaction, release: Release) -> bool:
+    """Whether it is graver than what was paged in the last few minutes, or different in kind."""
+    read = reader(tx)
+    paged = tx.session.execute(
+        sa.select(Release.materials, Release.gallons, Release.location, Release.description).where(
+            Release.id != release.id,
+            Release.urgent_since > tx.now - WINDOW,
+            Release.no_release_at.is_(None),
+            ~Release.held,
+        )
+    ).all()
+    for hazard in read.hazards(release.materials):
+        amounts = [each.gallons or 0 for each in paged if hazard in each.materials]
+        if not amounts or (release.gallons or 0) > _MUCH_MORE * max(amounts):
+            return True
+    there = (each.description for each in paged if each.location == release.location)
+    return _is_danger(tx, release) and not any(read(words).is_danger for words in there)
+
+
+def _is_danger(tx: Transaction, release: Release) -> bool:
+    told = (release.description, *(each.text for each in release.additions))
+    return any(reader(tx)(words).is_danger for words in told)
 
 
 def gravest_first(tx: Transaction, held: Sequence[Release]) -> list[Release]:
     """Among equals the least reported leads: it is the one that a crowd would bury."""
-    read, reports_of = reader(tx), Counter((*each.materials, each.location) for each in held)
+    reports_of = Counter((*each.materials, each.location) for each in held)
 
     def gravity(release: Release) -> tuple[float, ...]:
         return (
-            read(release.description).is_danger,
+            _is_danger(tx, release),
             release.hazard_class is HazardClass.HAZARDOUS,
             has_gas(tx, release),
             bool(release.reached_water),

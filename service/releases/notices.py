@@ -12,7 +12,7 @@ from service.core.journal import entries
 from service.core.obligations import timers
 from service.core.obligations.ledger import calendar_of
 from service.core.outbox import queue
-from service.core.outbox.models import Message
+from service.core.outbox.models import Message, Rank
 from service.core.providers.sending import Channel
 from service.places.locating import place_of
 from service.releases import alert_bundling
@@ -87,8 +87,10 @@ NOTICE_DUE = "notice_due"
 
 def notify(tx: Transaction, release: Release) -> None:
     """Queue whatever is due to a body that has had nothing yet. It is safe to repeat."""
-    if release.held and alert_bundling.names_new_hazard(tx, release):
+    if release.held and alert_bundling.is_news(tx, release):
         release.held = False
+        for addition in release.additions:
+            addition.passed_on_at = addition.passed_on_at or tx.now  # The alert carries them.
     if release.no_release_at or release.held:
         return
     served = {body for each in notices_of(tx, release) if each.is_live for body in each.bodies}
@@ -176,8 +178,9 @@ def follow_up(
         bodies = (body for each in told if each.is_live for body in each.bodies)
         routes = directory.merged([*routes, *sending.on_watch(tx, bodies)])
     urgent = bool(release.urgent_since)
+    rank = Rank.ALERT if urgent and weight is Weight.WORSE else None
     sending.send_briefing(
-        tx, release.id, name, routes, briefing, round=round, urgent=urgent, **context
+        tx, release.id, name, routes, briefing, round=round, urgent=urgent, rank=rank, **context
     )
 
 

@@ -200,7 +200,13 @@ def beyond_away_words(text: str) -> str | None:
 
 def speaks_of_calling_off(text: str) -> bool:
     verbs = f"{_VERBS[Command.STAND_DOWN]}|{_VERBS[Command.NO_RELEASE]}"
-    return bool(re.search(verbs, visible(text), re.IGNORECASE))
+    return bool(
+        re.search(
+            rf"{verbs}|^\W*(?:cancel|disregard|call\W+(?:it\W+)?off)\b",
+            visible(text),
+            re.IGNORECASE,
+        )
+    )
 
 
 def _references_in(text: str) -> tuple[str, ...]:

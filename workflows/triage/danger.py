@@ -9,7 +9,8 @@ _FEW = r"(?:\w+ ){0,4}?"
 _WIRE = r"(?:wires?|(?:power|electric|electrical|utility) (?:line|pole)s?|cables?|fios?)"
 _SOMEONE = (
     r"(?:i|he|she|they|some(?:one|body)|man|woman|guy|lady|people|person|driver|worker|kid|child"
-    r"|children|baby|toddler|son|daughter|wife|husband|mom|dad|mother|father|neighbou?r|boy|girl)s?"
+    r"|children|baby|toddler|son|daughter|wife|husband|mom|dad|mother|father|neighbou?r|boy|girl"
+    r"|men|women|crew|employee|firefighter)s?"
 )
 _GAS = r"(?:gas|natural gas|propane|propano)"
 _DANGER = re.compile(

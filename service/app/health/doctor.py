@@ -21,6 +21,7 @@ from service.core.outbox.models import Message, Status
 from service.core.providers.configured import missing_settings
 from service.core.providers.sending import Channel
 from service.core.settings import Settings
+from service.desk.board.held import HELD_MESSAGES, HELD_PAGES
 from service.releases.alerts.models import Alert, Page
 from service.releases.responders.drills import DRILL
 from service.releases.retention.leftovers import copies_of_database
@@ -103,6 +104,8 @@ def _administrator(tx: Transaction) -> Iterator[SetupFinding]:
     for token in tx.session.scalars(sa.select(ApiToken).filter_by(revoked_at=None)):
         if token.owner and not token.has_administrator:
             yield SetupStep.ADMINISTRATOR.finding("warn", "orphaned_token", token=token)
+    if any(tx.session.scalar(sa.select(each.exists())) for each in (HELD_MESSAGES, HELD_PAGES)):
+        yield SetupStep.ADMINISTRATOR.finding("warn", "held")
     for path in copies_of_database(tx.installation.settings.data_dir):
         yield SetupStep.ADMINISTRATOR.finding("warn", "leftover_copy", path=path)
 

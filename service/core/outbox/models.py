@@ -41,7 +41,7 @@ class Rank(IntEnum):
     FIRST_PAGE = 10
     #: To anyone who must acknowledge.
     PAGE = 20
-    #: To those who need not, and warnings to the administrator.
+    #: To those who need not, news that a spill is worse, and warnings to the administrator.
     ALERT = 30
     REPLY = 40
     UPDATE = 50

@@ -65,7 +65,10 @@ def summary_lines(members: Sequence[Briefing]) -> list[str]:
         # Words in which no place was recognized may hold one all the same.
         where = member.place or member.address or member.point
         where = one_line(where) or shorten(one_line(member.description), TWO_SEGMENTS)
-        groups.setdefault(", ".join((*member.materials[:1], where)), []).append(member)
+        amount = say("alerts.gallons", gallons=member.gallons) if member.gallons else ""
+        water = say("alerts.in_water") if member.reached_water else ""
+        spill = ", ".join(filter(None, (*member.materials[:1], where, amount, water)))
+        groups.setdefault(spill, []).append(member)
     return [
         f"{'LATE ' if group[0].is_late else ''}{group[0].reference} {spill}"
         + (f" (x{len(group)})" if group[1:] else "")

@@ -185,16 +185,15 @@ def send_briefing(
     round: str = "",
     urgent: bool = False,
     meets: str | None = None,
+    rank: Rank | None = None,
     **context: Any,
 ) -> None:
-    link_to = links_for(tx, record_id, routes)
-    drafts = []
+    link_to, drafts = links_for(tx, record_id, routes), []
+    rank = rank or (Rank.UPDATE if urgent else Rank.NOTICE)
     for route in routes:
         link = link_to[route.address]
         words = brief(tx, name, route.channel, briefing, link=link, route=route, **context)
-        drafts.append(
-            Draft(route, words, urgent, meets, rank=Rank.UPDATE if urgent else Rank.NOTICE)
-        )
+        drafts.append(Draft(route, words, urgent, meets, rank=rank))
     queue.enqueue(tx, record_id, name, drafts, round=round)
 
 

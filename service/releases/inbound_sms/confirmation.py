@@ -33,7 +33,9 @@ def begin(tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None) 
     theirs = [each for each in theirs if _may_sign(tx, each, text.sender)]
     meant = [each for each in theirs if not each.confirmations] or theirs[:1]
     if len(meant) != 1:
-        return Answer("confirming", (tell(tx, "confirm_which", releases=meant),))
+        return Answer(
+            "confirming", (tell(tx, "confirm_which", releases=meant, typed=reply.target),)
+        )
     (release,) = meant
     turn = Turn(tx, text, reply, release, Situation())
     if turn.holder:

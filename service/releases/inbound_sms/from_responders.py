@@ -112,7 +112,17 @@ def _answer(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
     insists = reply.command is Command.SPILL and not (reply.rest and cues.is_all_clear(text.body))
     if insists or reply.command in _AS_ANYONE:
         return None
+    if "-" in reply.target and not any(named.values()):
+        return _about_no_page(tx, text, reply.target)
     return _note(tx, text, named.get(reply.target, []), everything)
+
+
+def _about_no_page(tx: Transaction, text: IncomingText, reference: str) -> Answer | None:
+    """Words about one reference are never put on another. A spill in them is still a report."""
+    is_news = reader(tx)(text.body).hazard_class.is_urgent and not cues.is_all_clear(text.body)
+    if is_news or text.has_media or find_record(tx, reference):
+        return None
+    return Answer("no_such_alert", _say(tx, "no_such_alert", reference=reference), is_listed=True)
 
 
 def _is_repaged(text: IncomingText, paged: Paged) -> bool:
@@ -135,7 +145,8 @@ def _too_late(
     assert reply.command
     alert, paged = one.alert if one else None, open_pages(tx, text.sender)
     words = _say(tx, "too_late", verb=_VERBS[reply.command], alert=alert, paged=paged)
-    return Answer("too_late", words, alert.id if alert else None, vital=bool(one))
+    is_vital = bool(one) or reply.command in _LEAD_COMMANDS
+    return Answer("too_late", words, alert.id if alert else None, vital=is_vital)
 
 
 def _long_past(

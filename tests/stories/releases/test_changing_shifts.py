@@ -54,3 +54,17 @@ def test_an_alert_that_waited_for_a_mistyped_number_goes_to_the_corrected_one(to
     town.advance(minutes=1)
     town.fire.expect_nothing()
     right.expect_text("diesel")
+
+
+def test_words_about_a_reference_that_is_not_on_record_land_on_no_other_spill(town):
+    town.report()
+    reply = town.fire.text("R-2027-0007 all cleaned up, 500 gallons recovered")
+    assert "There is no R-2027-0007" in reply
+    assert "recovered" not in town.staff("/staff/releases/R-2027-0001").text
+    assert "500 gallons recovered" in town.staff().text
+    assert "R-2027-0002" in town.fire.text("R-2027-0008 gasoline is pouring into the harbor")
+
+
+def test_a_firefighter_who_texts_cancel_and_a_number_is_told_how_to_call_it_off(town):
+    town.report()
+    assert "reply only STAND DOWN 1" in town.fire.text("Cancel 1")

@@ -166,6 +166,13 @@ def test_a_flood_never_holds_a_hazard_that_nobody_has_been_told_of(town):
     assert_says(text.body, "HAZARDOUS", "chlorine", "4 Pool Rd")
 
 
+def test_a_flood_never_holds_people_in_danger_or_a_far_larger_spill(town):
+    hurt = "diesel leak at 40 Pool Rd, two men collapsed"
+    texts = flood(town, hurt, hurt, "3000 gallons of diesel spilled at 1 Wharf Rd")
+    assert sorted("collapsed" in text.body for text in texts) == [False, True]
+    assert any("3,000 gal" in text.body for text in texts)
+
+
 def test_a_held_report_is_paged_the_moment_that_it_names_a_new_hazard(town):
     assert flood(town, "something smelly is leaking into the drain at 4 Pool Rd") == []
     town.stranger("0210").text("it is chlorine")
@@ -175,10 +182,10 @@ def test_a_held_report_is_paged_the_moment_that_it_names_a_new_hazard(town):
 def test_a_summary_leads_with_the_gravest_and_gives_every_place_whole(town):
     places = [f"{number} South Street Extension" for number in range(101, 117)]
     smells = [f"something smelly is leaking into the drain at {place}" for place in places]
-    assert flood(town, *smells, "300 gal of diesel spilled at 9 Wharf Rd") == []
+    assert flood(town, *smells, "30 gal of diesel spilled at 9 Wharf Rd") == []
     town.advance(minutes=1)
     texts = sorted((text.body for text in town.fire.texts()), key=lambda t: "SUMMARY" not in t)
-    assert texts[0].partition("AM: ")[2].startswith("R-2027-0027 diesel, 9 Wharf Rd")
+    assert texts[0].partition("AM: ")[2].startswith("R-2027-0027 diesel, 9 Wharf Rd, 30 gal")
     assert_says(texts[0], "ACK S1", "more")
     assert_says(" ".join(texts), *(place.removesuffix(" Extension") for place in places))
     assert all(septets(text) <= TWO_SEGMENTS and "..." not in text for text in texts)
