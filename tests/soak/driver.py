@@ -6,7 +6,9 @@ from collections import Counter, defaultdict
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from unittest.mock import patch
 
+from service.core.outbox import pacing
 from tests.soak.almanac import MINUTE, ZONE, day_of
 from tests.soak.installation import Service
 from tests.soak.people import People, Refused
@@ -36,7 +38,12 @@ def play(plan, environ):
     errors.emit = lambda record: run.complaints.append(f"logged: {errors.format(record)}")
     logging.getLogger().addHandler(errors)
     try:
-        with UnreliableTwilio(clock) as twilio, UnreliableSendGrid(clock) as sendgrid:
+        with (
+            UnreliableTwilio(clock) as twilio,
+            UnreliableSendGrid(clock) as sendgrid,
+            # The fake has no queue, for calls as for texts.
+            patch.object(pacing, "_SECONDS_A_CALL", 0),
+        ):
             settings = environ | twilio.environ | sendgrid.environ
             with closing(Service(settings, clock)) as installation:
                 _Driver(plan, run, installation, twilio, sendgrid).play()

@@ -22,6 +22,8 @@ STEP = 5 * MINUTE
 TYPED_REMINDERS = 3
 
 _URGENT = ("alert", "escalation", "unanswered", "lead_silent")
+_PAPERWORK = ("reminder", "overdue", "handed_over")
+OPENS, CLOSES = 8, 16
 
 
 @dataclass(frozen=True)
@@ -95,11 +97,19 @@ class _Release:
     def _expect(self, kind, route, due_at, *, says="", until=None, optional=False):
         """`until` is when it stops being needed, if it has not gone by then."""
         latest = self.plan.latest(due_at, route[0], urgent=kind in _URGENT)
+        if route[0] != "email" and kind not in ("alert", "escalation", "unanswered"):
+            waits = kind in _PAPERWORK or latest - due_at > HOUR
+            while waits and (opens := self._office_hour(latest)) > latest:
+                latest = self.plan.latest(opens, route[0], urgent=kind in _URGENT)
         until = min(until or self.never, self.plan.end)
         if due_at <= until:
             optional = optional or until < latest
             window = due_at, min(latest, until)
             self.expected.append(Expected(self.reference, kind, *route, says, *window, optional))
+
+    def _office_hour(self, instant):
+        days = filter(self.plan.offices(instant).are_open, days_from(day_of(instant)))
+        return next(max(instant, at(day, OPENS)) for day in days if instant < at(day, CLOSES))
 
     def _failure(self, what):
         failure = self.report.failure
@@ -147,6 +157,11 @@ class _Release:
                 # At one instant the worker goes before a person does.
                 if moment > until:
                     break
+                # News of over a day ago pages nobody else, unless its first page has failed.
+                is_hurried = not rung and (cut := self._failure("cut_off")) and moment == cut.at
+                if moment - self.report.notified_at > DAY and not (is_hurried and cut.body == body):
+                    announcements.add(moment)
+                    break
                 contacts = [CONTACTS[body, step] for step in steps]
                 contacts += [CONTACTS["fire_chief", 1]] if steps and body == "fire" else []
                 for route in (route for contact in contacts for route in contact.routes):
@@ -192,7 +207,7 @@ class _Release:
         report, due_at = self.report, self.report.at + 10 * MINUTE
         moment = self.plan.worker_up(due_at)
         is_silent = "fire" not in report.already_told and self._answered_at("fire") >= moment
-        if is_silent and report.way != "form" and moment - due_at < 6 * HOUR:
+        if is_silent and report.way != "form" and moment - report.notified_at < 6 * HOUR:
             for route in self._reachable(moment):
                 self._expect("lead_silent", route, moment, until=self._answered_at("fire"))
 
@@ -234,9 +249,9 @@ class _Release:
                 now, since = entered_at, min(entered_at, due_at - SECOND)
                 continue
             now = since = moment
-            # One that was missed gives way to that day's own, if that is still to come.
+            # One that was missed gives way to the next, if both would be texted on one day.
             own = next(instant for instant in nines if instant > moment)
-            if day_of(own) != day_of(moment):
+            if day_of(own) > day_of(self._office_hour(moment)):
                 yield moment
 
     def _reminders(self):
@@ -253,8 +268,9 @@ class _Release:
                 return
             is_overdue = day_of(moment) > self._due_on(moment)
             says = self._deadline(moment) + ", overdue" * is_overdue
+            until = following if is_overdue else min(following, at(self._due_on(moment) + DAY))
             for route in routes:
-                self._expect("reminder", route, moment, says=says, until=following)
+                self._expect("reminder", route, moment, says=says, until=until)
 
     def _overdue_notices(self):
         """At the midnight that ends the due day; and again, if a snow day then moves that day."""

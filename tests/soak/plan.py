@@ -9,7 +9,7 @@ PROVIDER_OF = {"sms": "twilio", "voice": "twilio", "email": "sendgrid"}
 ADMINISTRATOR = "admin@example.org"
 MUST_ANSWER = ("fire", "police", "dpw")
 #: docs/reference/providers.md and docs/architecture.md promise these.
-LONGEST_RETRY, LONGEST_URGENT_RETRY, LEASE = 60 * SECOND, 30 * SECOND, 30 * SECOND
+LONGEST_RETRY, LONGEST_URGENT_RETRY, LEASE = 60 * SECOND, 30 * SECOND, 8 * SECOND
 
 
 @dataclass(frozen=True)

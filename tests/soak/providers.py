@@ -24,6 +24,7 @@ _KINDS = {
     "warning": r"^Spillwire needs attention",
     "digest": r"^Spillwire[^\n]*\b(Mon|Tue|Wed|Thu|Fri) ",
 }
+_LATE = re.compile(r"LATE, from \d+ \w+ ago: ")
 _REFERENCE = re.compile(r"\b[RS]-\d{4}-\d{4,}")
 _DEADLINE = re.compile(r"\b(due|by)\s(?:on |by the end of |the end of |today, )?\w{3} (\w{3} \d+)")
 _RECIPIENT = re.compile(rb'\bTo=[^&]+|"email": ?"[^"]+"')
@@ -82,6 +83,7 @@ class UnreliableSendGrid(_Unreliable, FakeSendGrid):
 
 
 def _read(channel, address, words, instant, answer_lost):
+    words = _LATE.sub("", words)
     heading = words.partition("\n")[0] + "\n" if channel == "email" else words
     kinds = (kind for kind, pattern in _KINDS.items() if re.search(pattern, heading))
     kind, says = next(kinds, repr(heading[:80])), ""

@@ -242,4 +242,6 @@ def test_a_full_disk_gives_an_honest_error_and_the_number_to_call(own_postgres, 
 
     if own_postgres:
         own_postgres.restart()
-    assert saved and town.rows("SELECT count(*) FROM releases") == [(saved,)]
+    # A server that dies in a commit may find on restarting that it had written enough of it.
+    ((stored,),) = town.rows("SELECT count(*) FROM releases")
+    assert 0 < saved <= stored <= saved + bool(own_postgres)
