@@ -82,6 +82,12 @@ class Model(DeclarativeBase):
     }
 
 
+@sa.event.listens_for(Session, "pending_to_persistent")
+def _keep_loaded(session: Session, row: Model) -> None:
+    """A session forgets a row that nothing refers to, and would read back what it just wrote."""
+    session.info.setdefault("written", []).append(row)
+
+
 class Database:
     def __init__(self, settings: Settings) -> None:
         self.engine = _postgresql(settings) if settings.database_url else _sqlite(settings)

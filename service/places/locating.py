@@ -19,6 +19,10 @@ PLACED = "placed"
 
 
 def place_of(tx: Transaction, record_id: int) -> Place | None:
+    return tx.once(_load, record_id)
+
+
+def _load(tx: Transaction, record_id: int) -> Place | None:
     return tx.session.get(Place, record_id)
 
 
@@ -34,6 +38,7 @@ def locate(tx: Transaction, record_id: int, words: str, pin: Pin | None = None) 
     if place:
         place.record_id = record_id
         tx.session.add(place)
+    if earlier or place:
         tx.forget()
     if (earlier or (place and place.latitude is not None)) and has_resources(tx):
         set_timer(tx, record_id, PLACED, tx.now)

@@ -93,14 +93,15 @@ def notify(tx: Transaction, release: Release) -> None:
             addition.passed_on_at = addition.passed_on_at or tx.now  # The alert carries them.
     if release.no_release_at or release.held:
         return
-    served = {body for each in notices_of(tx, release) if each.is_live for body in each.bodies}
+    earlier = notices_of(tx, release)
+    served = {body for each in earlier if each.is_live for body in each.bodies}
     if release.urgent_since:
-        _alert(tx, release, served)
+        _alert(tx, release, served, tried={each.address for each in earlier})
     else:
         _send_routine(tx, release, served)
 
 
-def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
+def _alert(tx: Transaction, release: Release, served: set[str], tried: set[str]) -> None:
     terms, briefing = release.terms, briefing_of(tx, release)
     if not (alert := alert_of(tx, release)):
         minutes = tx.town.escalation.tell_reporter_after_minutes
@@ -119,7 +120,6 @@ def _alert(tx: Transaction, release: Release, served: set[str]) -> None:
         # The paging is over, but not the duty to give notice.
         sending.send_alert(tx, alert, directory.letter_routes(tx, to_page), alert.first_round)
     else:
-        tried = {each.address for each in notices_of(tx, release)}
         # With nobody new to try, a page that is under way or given up is left as it is.
         worth_trying = [
             body

@@ -16,6 +16,8 @@ _SHOWS_FOCUS = """target => {
 class Keyboard:
     def __init__(self, page):
         self.page, self.keys = page, page.keyboard
+        # Listening starts a moment after it is asked for, which a key press can beat.
+        page.on("filechooser", lambda _dialog: None)
 
     def reach(self, locator):
         control = locator.first.element_handle()

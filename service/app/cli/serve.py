@@ -1,5 +1,6 @@
 """Commands that run the service."""
 
+import gc
 import logging
 import signal
 import sys
@@ -147,6 +148,10 @@ def _listen(
     # Once the port is ours, so that a failure to start is the only thing said.
     if not is_demo:
         _warn(app.extensions["spillwire"])
+    # What is loaded by now stays, and the collector need not walk it while an alert waits.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
     with _running(worker):
         print(f"Spillwire is at http://{host}:{port}/{'demo' if is_demo else 'report'}", flush=True)
         server.run()

@@ -31,8 +31,8 @@ _NAMEABLE_FOR = timedelta(days=31)
 def open_record(tx: Transaction, kind: str, prefix: str) -> Record:
     """References count up per prefix and local year, and are never reused."""
     year = tx.today.year
-    found = tx.session.execute(sa.select(Counter.prefix, Counter.last).filter_by(year=year))
-    last = {row.prefix: row.last for row in found}
+    counters = tx.session.scalars(sa.select(Counter).filter_by(year=year)).all()
+    last = {each.prefix: each.last for each in counters}
     series, serial = prefix, max(last.get(prefix, 0), last.get(_EVERY_PREFIX, 0)) + 1
     if serial > _mark(tx):
         series = prefix + _LONG
