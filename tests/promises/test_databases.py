@@ -23,10 +23,17 @@ from tests.promises.snapshot import SCHEMAS, head_revision, sign_in
 from tests.support.town import assert_says
 
 _TOKENS = {("links", "token"), ("users", "feed_token")}
+RELEASED = "0006"
 REMEDY = "Run `python -m tests.promises.snapshot`."
 
 
-@pytest.fixture(params=sorted(SCHEMAS.glob("*.sql")), ids=lambda path: path.stem)
+DUMPS = [
+    pytest.param(path, id=path.stem, marks=() if path.stem == RELEASED else pytest.mark.slow)
+    for path in sorted(SCHEMAS.glob("*.sql"))
+]
+
+
+@pytest.fixture(params=DUMPS)
 def dump(request):
     return request.param
 

@@ -46,6 +46,7 @@ def assert_log(text, says, hides):
     assert [secret for secret in hides if secret in text] == [], text
 
 
+@pytest.mark.slow
 def test_failing_providers_and_monitors_are_logged_without_numbers_or_keys(make_town, log):
     # Pasted across two lines, the key makes the HTTP library quote it.
     key, ping = "SG.first-half\nsecond-half", f"http://127.0.0.1:{free_port()}/ping/not-for-logs"

@@ -49,6 +49,7 @@ def add(town, act):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_a_stranger_can_read_and_check_the_evidence_pack(town, tmp_path):
     Image.new("RGB", (40, 30), "brown").save(photo := io.BytesIO(), "PNG")
     town.fill_in_form(photos=(io.BytesIO(photo.getvalue()), "spill.png"))
@@ -95,6 +96,7 @@ def test_a_pack_says_so_when_the_record_was_altered(town, tmp_path):
     assert "AssertionError: 2" in check_as_the_note_says(pack).stderr
 
 
+@pytest.mark.slow
 def test_a_pack_holds_the_summary_that_spoke_for_a_release(town, tmp_path):
     for number in range(4):
         town.fill_in_form(f"{DIESEL}, number {number}")

@@ -153,6 +153,7 @@ def test_cases_return_what_they_were_given_and_are_listed_newest_first(town):
     town.api("GET", "/cases/R-2027-0001", status=404)
 
 
+@pytest.mark.slow
 def test_every_type_of_event_is_taken_and_given_back(town):
     town.set_time("2027-10-20 10:00")
     case, text = Docket(town), "In the basin"

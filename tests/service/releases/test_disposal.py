@@ -75,6 +75,7 @@ def test_every_table_that_points_at_a_record_is_classed_as_erased_or_kept():
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_nothing_of_a_disposed_release_is_left_anywhere_and_the_journal_verifies(town):
     sender = town.stranger("0166")
     receipt = sender.text("2 gal of diesel on the pavement at Quokka Lane")
@@ -144,6 +145,7 @@ def test_nothing_of_a_disposed_release_is_left_anywhere_and_the_journal_verifies
         assert_refused(town, statement)
 
 
+@pytest.mark.slow
 def test_a_summary_loses_each_release_and_goes_with_the_last(town):
     for place in ("1 A St", "2 B St", "3 C St", "Quokka Lane", "Okapi Road"):
         town.fill_in_form(SMALL, location=place)
@@ -170,6 +172,7 @@ def test_a_summary_loses_each_release_and_goes_with_the_last(town):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_time_a_hold_an_obligation_or_a_finding_bars_disposal_and_then_none_goes(town):
     old, new = register(town, "Old name"), register(town)
     free, held, missing = spill(town), spill(town, new), spill(town)
@@ -228,6 +231,7 @@ def test_payloads_erased_without_a_disposal_are_reported_as_altered(town):
         verify(town)
 
 
+@pytest.mark.slow
 def test_a_copy_or_a_change_of_facility_does_not_restart_the_towns_period(town):
     old, new = register(town, "Old name"), register(town)
     release_id = spill(town, old)

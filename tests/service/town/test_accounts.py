@@ -137,6 +137,7 @@ def test_a_short_or_mistyped_password_does_not_use_the_link_up(town, admin):
     assert "is set" in choose(town, link).text
 
 
+@pytest.mark.slow
 def test_a_links_token_is_on_no_staff_page_and_in_no_log_or_journal(town, admin, caplog):
     caplog.set_level("INFO")
     link = invite(town, admin)

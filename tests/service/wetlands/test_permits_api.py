@@ -134,6 +134,7 @@ def test_history_entered_afterwards_in_any_order_gives_the_same_clocks(town, fil
     assert clock(request.enter("application_complete", "04-01"), "decision")[0] == "2027-04-22"
 
 
+@pytest.mark.slow
 def test_every_type_of_event_is_taken_and_the_record_tells_how_it_stands(town, filing):
     town.set_time("2030-06-03 10:00")
     lasting = [{"text": "Fence"}, {"text": "Monitor", "lasts": "for_years", "years": 10}]

@@ -70,6 +70,7 @@ def give_deadlines(town):
 
 
 @pytest.mark.parametrize("new", NEW_PROFILES)
+@pytest.mark.slow
 def test_a_new_profile_moves_no_deadline_of_a_release_audit_case_or_permit(
     make_town, town, tmp_path, new
 ):

@@ -4,6 +4,8 @@ import json
 import threading
 from urllib.parse import urlsplit
 
+import pytest
+
 from service.toolkit.web.access import Role
 from service.town.accounts import passwords
 from service.town.accounts.actions import create_user
@@ -43,6 +45,7 @@ def sign_in(town):
     return login.submit("Sign in", email="clerk@example.org", password=PASSWORD)
 
 
+@pytest.mark.slow
 def test_the_checklist_leads_from_nothing_to_a_drill_and_ticks_only_what_was_seen(make_town):
     town = make_town(contacts={}, SPILLWIRE_PUBLIC_URL=nowhere())
     assert "spillwire user create EMAIL --role admin" in town.browser().open("/login").text

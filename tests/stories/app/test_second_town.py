@@ -28,6 +28,7 @@ def town(make_town):
     return make_town(SPILLWIRE_TOWN="juniper_ford", contacts=CONTACTS)
 
 
+@pytest.mark.slow
 def test_the_day_of_the_release_comes_by_every_way_in_and_the_notice_stands_in_for_it(town):
     api = town.report(MUD, released_on="2027-02-26", reporter={})
     assert (api["released_on"], api["confirmation_due"]) == ("2027-02-26", "2027-03-05")

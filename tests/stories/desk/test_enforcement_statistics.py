@@ -3,6 +3,8 @@
 import csv
 from datetime import timedelta
 
+import pytest
+
 from service.core.journal.records import find_record
 from service.enforcement.cases.actions import void_event
 from service.enforcement.cases.lookup import case_or_404
@@ -84,6 +86,7 @@ def a_year_of_cases(town):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_removals_orders_fines_and_costs_match_a_hand_count(town):
     a_year_of_cases(town)
     viewer = town.staff(f"/staff/reports?{YEAR}", Role.VIEWER)

@@ -1,5 +1,7 @@
 """What the public may read of what people typed. All names are invented."""
 
+import pytest
+
 from service.core.journal import entries
 from service.places.addresses.importing import import_addresses
 from tests.service.desk.test_evidence import PAGE, add, text_of, unpacked
@@ -7,6 +9,7 @@ from tests.stories.wetlands.test_permits import add_meetings, agent, enter_filin
 from tests.support.town import assert_says
 
 
+@pytest.mark.slow
 def test_a_public_copy_does_not_say_where_the_reporters_phone_was(town, tmp_path):
     import_addresses(town.installation, b"address,lat,lon\n7 Elm St,42.6505,-70.6201", "a test")
     town.reporter.text("Smell of heating oil from next door, 42.65051, -70.62012 is where I am")

@@ -158,6 +158,7 @@ def live_a_year(town):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_the_figures_are_those_of_a_count_by_hand(town):
     found = figures(live_a_year(town))
 

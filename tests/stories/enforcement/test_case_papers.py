@@ -124,6 +124,7 @@ def test_a_signed_paper_is_kept_as_it_stood_however_late_it_is_printed(town, cas
     assert_says(case.desk.open(f"/staff/cases/{case.reference}").section("#papers"), "Void", SIGNER)
 
 
+@pytest.mark.slow
 def test_reports_and_referrals_print_and_a_public_copy_withholds_what_is_personal(town, case):
     photo = BytesIO()
     Image.new("RGB", (400, 240), "teal").save(photo, "JPEG")
@@ -167,6 +168,7 @@ def test_reports_and_referrals_print_and_a_public_copy_withholds_what_is_persona
     assert_says(text_of(pack.read(summary)), case.violator.email, "violation-notice-3.pdf")
 
 
+@pytest.mark.slow
 def test_costs_are_drafted_reminded_and_certified_and_the_lien_released(town, case):
     assert "PREMATURE" in case.read("/drafts/cost_notice.pdf")
     case.enter("town_work_completed", "2027-05-03", items=ITEMS)

@@ -3,6 +3,7 @@
 import io
 from datetime import date
 
+import pytest
 import sqlalchemy as sa
 from PIL import Image
 
@@ -41,6 +42,7 @@ def count(town, table):
     return town.rows(f"SELECT count(*) FROM {table}")[0][0]
 
 
+@pytest.mark.slow
 def test_the_offered_steps_lead_from_a_sighting_to_a_released_lien(town):
     town.set_time("2027-10-18 10:00")
     desk = commissioner(town)

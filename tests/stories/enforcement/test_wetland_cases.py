@@ -4,6 +4,7 @@ import io
 import re
 from datetime import date
 
+import pytest
 import sqlalchemy as sa
 from pypdf import PdfReader
 
@@ -52,6 +53,7 @@ def enter(town, case, type, on, status=None, headers=None, **fields):
     return town.api("POST", f"/cases/C-2027-000{case}/events", event, status, headers)
 
 
+@pytest.mark.slow
 def test_a_case_runs_from_a_filing_to_referral_in_the_wetlands_bylaws_own_words(town):
     town.set_time("2027-05-19 10:00")
     agent = town.add_contact("agent", "conservation", "0120", "email", 1)

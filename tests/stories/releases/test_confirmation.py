@@ -3,6 +3,7 @@
 import io
 from importlib.resources import files
 
+import pytest
 from pypdf import PdfReader
 
 from tests.support.town import DIESEL, MUD, assert_says, link_in, on_both_databases
@@ -30,6 +31,7 @@ def reminder_days(town, person, days):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_a_confirmation_is_reminded_goes_overdue_arrives_late_and_the_chase_ends(town):
     town.report(MUD, facility={"name": "Harbor Works", "type": "commercial"})
     link = link_in(town.reporter.expect_text("Fri Mar 5").body)

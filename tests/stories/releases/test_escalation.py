@@ -136,6 +136,7 @@ def test_a_monthly_drill_goes_on_a_business_day_until_it_is_turned_off(paged):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_thirty_reports_of_one_slick_are_all_kept_and_past_the_limit_bundled(paged):
     for n in range(30):
         words = "chlorine leak at the pool" if n == 25 else "oil slick in the harbor"
@@ -159,6 +160,7 @@ def test_thirty_reports_of_one_slick_are_all_kept_and_past_the_limit_bundled(pag
     assert "S-2027-0002" in paged.staff("/staff/releases/R-2027-0027").follow("S-2027-0002").text
 
 
+@pytest.mark.slow
 def test_one_noisy_sender_delays_nobody_else(paged):
     for n in range(25):
         paged.fill_in_form(f"oil {n}", "198.51.100.9")

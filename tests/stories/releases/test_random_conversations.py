@@ -52,6 +52,7 @@ def next_text(chance, last_reply, most_gallons, unnamed):
 
 
 @pytest.mark.parametrize("seed", range(6))
+@pytest.mark.slow
 def test_whatever_is_said_nothing_is_lost_unheard_signed_by_guess_or_at_odds(town, seed):
     chance, unnamed = random.Random(seed), list(HAZARDS)
     sent = [f"20 gallons of {unnamed.pop(seed % len(HAZARDS))} at 12 Main St"]

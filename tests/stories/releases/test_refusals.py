@@ -50,6 +50,7 @@ def drill(town):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_a_suspended_campaign_fails_the_health_check_until_a_later_text_arrives(make_town):
     town = with_admin(make_town, contacts=CONTACTS | {"dpw": ("dpw", "0104", "sms", 1)})
     town.report(reporter={})

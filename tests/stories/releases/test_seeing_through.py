@@ -2,6 +2,7 @@
 
 from io import BytesIO
 
+import pytest
 import sqlalchemy as sa
 from PIL import Image
 
@@ -91,6 +92,7 @@ def test_a_raised_class_or_a_new_duty_reopens_a_closed_release(town):
     assert "Open" in desk.section("h1")
 
 
+@pytest.mark.slow
 def test_cleanup_has_possible_times_can_be_corrected_and_is_printed_as_staffs_finding(town):
     town.report()
     town.advance(hours=3)

@@ -179,6 +179,7 @@ def test_a_held_report_is_paged_the_moment_that_it_names_a_new_hazard(town):
     assert_says(town.fire.texts()[0].body, "HAZARDOUS", "chlorine", "4 Pool Rd")
 
 
+@pytest.mark.slow
 def test_a_summary_leads_with_the_gravest_and_gives_every_place_whole(town):
     places = [f"{number} South Street Extension" for number in range(101, 117)]
     smells = [f"something smelly is leaking into the drain at {place}" for place in places]

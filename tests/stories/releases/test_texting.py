@@ -185,6 +185,7 @@ def test_a_bad_row_of_facilities_is_named_and_nothing_changes(town):
     assert town.rows("SELECT * FROM facilities") == []
 
 
+@pytest.mark.slow
 def test_an_auto_reply_answers_no_question_and_starts_no_loop(town):
     town.reporter.text("oil spill")
     assert town.reporter.text("Auto-reply: I can't talk right now, I will get back to you") == ""

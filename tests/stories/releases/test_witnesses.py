@@ -37,6 +37,7 @@ def pages_of(town, link):
     return " ".join((*pages, words_in(town.browser().open(f"{link}/record.pdf"))))
 
 
+@pytest.mark.slow
 def test_the_person_accused_gets_nothing_that_the_witness_wrote_or_sent(town):
     maria = town.fill_in_form(WORDS, **HER, pin=PIN, photos=[photo("red")])
     hers = maria.open(maria.url).page.select_one(".photos img")["src"].rpartition("/")[2]

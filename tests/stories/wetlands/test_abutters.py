@@ -62,6 +62,7 @@ def pages_of(clerk, name):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_the_list_is_kept_until_it_is_drawn_up_again_and_staffs_changes_survive_that(town):
     load(town, land.lot(0, 1, OWNER1=""))
     file(town, land.MIDDLE)
@@ -136,6 +137,7 @@ def test_a_filing_stands_without_a_list_but_not_with_an_unknown_parcel(town):
     assert_says(warnings, "runs past the loaded parcels", "runs past the town line")
 
 
+@pytest.mark.slow
 def test_the_papers_address_each_owner_once_and_leave_the_certifying_to_the_assessors(town):
     twice = {"OWNER1": "=Nguyễn Trust", "OWN_ADDR": "5 ELM ST"}
     load(town, land.lot(1, 0, **twice), land.lot(0, 1, **twice), land.lot(1, 1, OWNER1=""))

@@ -5,6 +5,7 @@ import re
 from decimal import Decimal
 from importlib.resources import files
 
+import pytest
 from PIL import Image
 
 from service import limits
@@ -135,6 +136,7 @@ def test_the_fee_comes_from_the_schedule_and_a_certificate_names_its_permit(make
     assert_says(staff.section("#next"), "shows no permit issued", "not on file as the permit's")
 
 
+@pytest.mark.slow
 def test_the_private_page_shows_as_done_only_what_staff_have_checked(town):
     desk = town.add_contact("agent", "conservation", "0120", "email", 1)
     pat = apply(town)

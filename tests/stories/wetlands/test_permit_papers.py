@@ -81,6 +81,7 @@ def agent(town):
     return town.add_contact("agent", "conservation", "0120", "email", 1)
 
 
+@pytest.mark.slow
 def test_everyone_hears_of_each_step_and_the_permit_is_kept_as_it_was_issued(town, agent):
     filing = Filing(town)
     applicant, owner = filing.applicant, filing.owner
@@ -160,6 +161,7 @@ def test_everyone_hears_of_each_step_and_the_permit_is_kept_as_it_was_issued(tow
         person.expect_nothing()
 
 
+@pytest.mark.slow
 def test_a_decision_is_printed_for_signature_without_being_issued(town, agent):
     filing = Filing(town)
     filing.applicant.catch_up()
@@ -220,6 +222,7 @@ def test_history_tells_nobody_but_its_permit_is_chased_to_the_end(town, agent):
     holder.expect_email("expires on Wed May 5, 2032", "cannot be renewed again")
 
 
+@pytest.mark.slow
 def test_the_papers_after_a_permit_say_what_changes_and_what_survives(town, agent):
     filing = Filing(town)
     town.set_time("2027-09-01 10:00")

@@ -3,6 +3,7 @@
 import io
 from pathlib import Path
 
+import pytest
 from PIL import Image
 
 from service.enforcement.event_log.fields import fields_of
@@ -51,6 +52,7 @@ def add_meetings(desk, *days):
         desk.open(MEETINGS).submit("Add the meeting", day=day, at="19:00", place="Town Hall")
 
 
+@pytest.mark.slow
 def test_the_offered_steps_lead_from_a_paper_filing_to_its_certificate(town):
     desk = agent(town)
     enter_filing(desk, 422, applicant_name="", applicant_address="", parcels="nowhere")
@@ -137,6 +139,7 @@ def test_work_is_barred_again_by_voiding_the_recording_and_by_expiry(town):
 
 
 @on_both_databases
+@pytest.mark.slow
 def test_meetings_are_weighed_for_a_hearing_and_the_agenda_follows_it(town):
     desk, public = agent(town), town.browser()
     assert desk.follow("The public agenda").follow("File with").url == "/wetlands"
@@ -211,6 +214,7 @@ def test_every_step_has_a_form_in_words_of_its_own(town):
             assert desk.page.select(f"#{field.name}"), (name, field.name)
 
 
+@pytest.mark.slow
 def test_a_determination_is_revoked_only_after_its_own_notice_and_hearing(town):
     desk = agent(town)
     add_meetings(desk, "2027-04-21")
