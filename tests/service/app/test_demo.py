@@ -124,7 +124,9 @@ def test_a_year_is_played_once_and_leaves_varied_records_whose_journals_verify(v
         assert any(paper.scan_id for each in releases for paper in each.confirmations)
         board = build_board(tx)
         assert {each.record.kind for each in board.overdue.rows} == {"release", "audit", "case"}
-        assert board.undelivered.rows == board.unanswered.rows == []
+        assert board.undelivered.rows == []
+        (never_answered,) = board.unanswered.rows
+        assert never_answered.briefing.description.startswith("Fryer oil drum")
         assert len(open_findings(tx)) == len(standing_holds(tx)) == 1
         cases = tx.session.scalars(sa.select(CaseFile).order_by(CaseFile.id)).all()
         flags = [[flag.code for flag in standing_of(tx, each).flags] for each in cases]
