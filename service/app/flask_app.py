@@ -13,7 +13,7 @@ from service.core.glossary import TEMPLATES
 from service.core.installation import Installation
 from service.core.rendering import LOADER, filters
 from service.core.settings import cookie_key
-from service.desk.board import calendar_views, feed_views, non_spill_texts
+from service.desk.board import calendar_views, feed_views, non_spill_texts, outdated_papers
 from service.desk.board import views as desk
 from service.desk.exports import views as exports
 from service.desk.imports import views as uploads
@@ -62,7 +62,7 @@ _FEATURES = (
     *(desk, desk_release, alert_views, calendar_views, contacts, health, places, linking),
     *(feed_views, follow_up_views, search, register, operator_views, match_views),
     *(retention, attestation_views, hold_views, disposal_views, non_spill_texts),
-    *(reports, exports, uploads),
+    *(reports, exports, uploads, outdated_papers),
     *(cases, case_papers, complain, complaints, exempt, exemptions, authority, parties),
     *(permits, permit_papers, views, apply, applicant),
     *(meeting_views, fee_views, map_views, case_views),

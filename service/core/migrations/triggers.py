@@ -42,6 +42,7 @@ ERASABLE = {
     "attachments": _disposed("OLD.record_id"),
     "journal_payloads": _disposed("OLD.record_id AND OLD.position <= disposals.erased_through"),
     "messages": _disposed("OLD.record_id"),
+    "issued_papers": _disposed("OLD.record_id"),
     "message_attempts": _disposed("(SELECT record_id FROM messages WHERE id = OLD.message_id)"),
     # A download that proves to be a repeat is dropped before it has any content.
     "photos": f"OLD.sha256 IS NULL OR {_disposed('OLD.record_id')}",
@@ -65,6 +66,7 @@ NEVER_CHANGED = (
 #: table: columns that never change once they have a value
 WRITTEN_ONCE = {
     "photos": ("record_id", "sha256", "original"),
+    "issued_papers": ("record_id", "key", "rested_on"),
     "findings": (
         "audit_id",
         "release_id",

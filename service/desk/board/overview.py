@@ -15,6 +15,7 @@ from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.outbox.models import UNSENT, Message, Status
 from service.core.providers.sending import Channel, Fault
+from service.desk.board import outdated_papers
 from service.desk.board.held import HeldRow, held
 from service.desk.board.open_deadlines import (
     BoardSection,
@@ -132,6 +133,7 @@ def decisions(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Decisi
         if kinds is None or kind in kinds
         for flag in each.flags(tx)
     ]
+    flags += outdated_papers.flags(tx, kinds)
     query = sa.select(Record).where(Record.reference.in_([flag.reference for flag in flags[part]]))
     records = {record.reference: record for record in tx.session.scalars(query)}
     rows = [DecisionRow(records[flag.reference], flag.words) for flag in flags[part]]

@@ -1,9 +1,10 @@
-"""Recounting every kind of record after a change to the calendar."""
+"""Recounting any kind of record, as after a change to the calendar."""
 
 from service.core.glossary import say
-from service.core.installation import Installation
+from service.core.installation import Installation, Transaction
+from service.core.journal.models import Record
 from service.core.obligations import timers
-from service.core.obligations.timers import Handler, recount_timer
+from service.core.obligations.timers import Due, Handler, recount_timer
 from service.enforcement.cases import deadlines as case_deadlines
 from service.enforcement.cases.bylaws import CASE, WETLANDS_CASE
 from service.releases import deadlines as release_deadlines
@@ -23,3 +24,9 @@ HANDLERS: dict[str, Handler] = {
 def finish(installation: Installation, done: str) -> str:
     """What to tell whoever changed it: the sentence named `done`, but only once that is so."""
     return say(done if timers.recount_now(installation, HANDLERS) else "recounts.under_way")
+
+
+def review(tx: Transaction, record: Record) -> None:
+    """Recount one record at once."""
+    if handler := HANDLERS.get(kind := recount_timer(record.kind)):
+        handler(tx, Due(record.id, kind, "", tx.now, 0))

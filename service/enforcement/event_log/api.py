@@ -10,6 +10,7 @@ from marshmallow import INCLUDE, Schema, fields, post_dump
 
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.issued import comparing
 from service.core.obligations.models import Obligation
 from service.enforcement.event_log.event_schemas import EventSchema
 from service.enforcement.event_log.models import EventFile, File
@@ -93,6 +94,9 @@ def describe_history(tx: Transaction, file: EventFile, flags: Iterable[Flag]) ->
     for flag in flags:
         message = tx.phrase("flags", flag.code, d=flag.details)
         worded.append(vars(flag) | {"event": flag.number, "message": message})
+    for paper in comparing.outdated(tx, file.id):
+        flag = Flag("paper_outdated", needs_action=paper.needs_action)
+        worded.append(vars(flag) | {"event": None, "message": paper.words})
     return {"events": items_of(tx, file), "flags": worded}
 
 

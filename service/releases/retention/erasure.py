@@ -29,6 +29,7 @@ ERASED = {
     "message_attempts": (),
     "messages": ("record_id",),
     "confirmations": ("release_id",),
+    "issued_papers": ("record_id",),
     "photos": ("record_id",),
     "attachments": ("record_id",),
     "additions": ("release_id",),
