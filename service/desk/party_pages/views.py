@@ -12,6 +12,7 @@ from service.enforcement.parties.forms import MailingAddress
 from service.enforcement.parties.models import Party
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
+from service.toolkit.web.edit_forms import EditForm
 from service.toolkit.web.forms import EmailInput, Form, LineInput, PhoneInput, done, form_page
 from service.toolkit.web.lists import PAGE_SIZE, asked, page_of
 from workflows.common.addresses import show_phone
@@ -19,7 +20,7 @@ from workflows.common.addresses import show_phone
 blueprint = Blueprint("parties", __name__, url_prefix="/staff/parties")
 
 
-class CorrectPartyForm(Form):
+class CorrectPartyForm(EditForm):
     name = LineInput(say("parties.ask_name"))
     address = MailingAddress()
     phone = PhoneInput()
@@ -50,7 +51,7 @@ def show(party_id: int) -> ResponseReturnValue:
         party = _live_or_404(tx, party_id)
         if party.id != party_id:
             return redirect(url_for(".show", party_id=party.id))
-        return _page(tx, party, CorrectPartyForm(obj=party, formdata=None))
+        return _page(tx, party, CorrectPartyForm.showing(CorrectPartyForm.stored_in(party)))
 
 
 @blueprint.post("/<int:party_id>")
@@ -64,6 +65,7 @@ def correct(party_id: int) -> ResponseReturnValue:
                 if party.merged_into_id:
                     flash(say("party_saved.merged_meanwhile"), "error")
                     return redirect(url_for(".show", party_id=party_id), 303)
+                form.catch_up(form.stored_in(party))
                 changes.correct_party(tx, party, matching.Named(**form.data), actor())
             return done(say("party_saved.corrected"), ".show", party_id=party_id)
     with installation.reading() as tx:

@@ -25,6 +25,7 @@ blueprint = Blueprint("people", __name__, url_prefix="/<int:facility_id>/people"
 def edit(facility_id: int, person_id: int | None = None) -> ResponseReturnValue:
     def save(tx: Transaction) -> None:
         if person := _person(tx, facility_id, person_id):
+            form.catch_up(form.stored_in(person))
             changes.change_person(tx, person, actor(), **form.data)
         else:
             changes.add_person(tx, facility_or_404(tx, facility_id), actor(), **form.data)
@@ -34,7 +35,7 @@ def edit(facility_id: int, person_id: int | None = None) -> ResponseReturnValue:
         return done(say(sentence, name=form.name.data), "register.show", facility_id=facility_id)
     with current_installation().reading() as tx:
         facility, person = facility_or_404(tx, facility_id), _person(tx, facility_id, person_id)
-        shown = form if form.errors else PersonFields(None, obj=person)
+        shown = form if form.errors or not person else form.filled(form.stored_in(person))
         return form_page("pages/facilities/person.html", shown, facility=facility, person=person)
 
 

@@ -106,12 +106,13 @@ def edit(facility_id: int) -> ResponseReturnValue:
                 facility = stored_or_404(tx, facility_id)
                 if facility.merged_into_id:
                     raise Refusal("facility_pages.just_merged")
+                form.catch_up(form.stored_in(facility))
                 actions.edit_facility(tx, facility, actor(), **form.data)
             finish_following_types(current_installation())
             return _back(facility, say("facility_pages.saved", name=facility.name))
     with current_installation().reading() as tx:
         facility = facility_or_404(tx, facility_id)
-        shown = form if form.errors else FacilityFields(None, obj=facility)
+        shown = form if form.errors else form.filled(form.stored_in(facility))
         return form_page("pages/facilities/edit.html", shown, facility=facility)
 
 

@@ -123,6 +123,9 @@ class EmailInput(LineInput):
 class Choice(wtforms.Field):
     """One of a few values, or None. The template words the choices."""
 
+    #: The keys that someone else saved while this form was open. See `EditForm`.
+    chosen_meanwhile: list[str] | None = None
+
     def __init__(self, values: dict[str, Any], missing: str = "", **options: Any) -> None:
         super().__init__(**options)
         self.values, self.missing = values, missing
@@ -145,6 +148,8 @@ class Choice(wtforms.Field):
 
 class Ticks(wtforms.Field):
     """Any number of ticked boxes. The action checks the values."""
+
+    chosen_meanwhile: list[str] | None = None
 
     def process_formdata(self, valuelist: list[Any]) -> None:
         self.data = [one_line(value) for value in valuelist]

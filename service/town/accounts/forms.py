@@ -8,6 +8,7 @@ import wtforms
 from service import limits
 from service.core.glossary import say
 from service.toolkit.web.access import Role
+from service.toolkit.web.edit_forms import EditForm
 from service.toolkit.web.forms import Choice, EmailInput, Form, LineInput, members
 from service.town.accounts.models import ApiToken
 
@@ -65,6 +66,10 @@ class ChangePasswordForm(PasswordForm, NewPasswordForm):
 
 class RoleForm(Form):
     role = Choice(members(*Role), missing=say("accounts.choose_role"))
+
+
+class ChangeRoleForm(RoleForm, EditForm):
+    pass
 
 
 class InvitationForm(EmailForm, RoleForm):

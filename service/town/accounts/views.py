@@ -15,7 +15,7 @@ from service.toolkit.web import current_installation
 from service.toolkit.web.access import Role, actor, allow
 from service.toolkit.web.forms import done, form_page
 from service.town.accounts import actions, invitations, passwords
-from service.town.accounts.forms import InvitationForm, RoleForm, TokenForm, keeping_form
+from service.town.accounts.forms import ChangeRoleForm, InvitationForm, TokenForm, keeping_form
 from service.town.accounts.models import ApiToken, User
 
 blueprint = Blueprint("accounts", __name__, url_prefix="/staff/accounts")
@@ -38,6 +38,7 @@ def index(
             tokens=tx.session.scalars(tokens).all(),
             link_ends=invitations.link_ends(tx),
             can_email=Channel.EMAIL in tx.installation.channels,
+            role_form=lambda user: ChangeRoleForm.showing({"role": user.role}),
             invitation=invitation or InvitationForm(None),
             token_form=token_form or TokenForm(None),
         ), 422 if invitation or token_form else 200
@@ -58,11 +59,14 @@ def invite() -> ResponseReturnValue:
 @blueprint.post(f"/{_ID}/role")
 @allow(Role.ADMIN)
 def change_role(id: int) -> ResponseReturnValue:
-    if not (form := RoleForm()).validate():
+    if not (form := ChangeRoleForm()).validate():
         raise Refusal("accounts.unknown_role")
     role = form.data["role"]
 
     def change(tx: Transaction, user: User, by: str) -> None:
+        form.catch_up({"role": user.role})
+        if form.refreshed:
+            raise Refusal("edit_forms.changed_meanwhile")
         actions.change_role(tx, user, role, by, _keeping(tx, user))
 
     return _change(id, change, f"has the role {role}.")

@@ -13,6 +13,7 @@ from service.core.journal import entries
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
+from service.toolkit.web.edit_forms import EditForm, Values
 from service.toolkit.web.forms import Day, Form, LineInput, Ticks, done, form_page
 from service.town.contacts import changes, directory, warnings
 from service.town.contacts.details import ContactDetails, read_details
@@ -21,7 +22,7 @@ from workflows.common.addresses import show_phone
 from workflows.town.profile import Town
 
 
-class ContactForm(Form):
+class ContactForm(EditForm):
     name = LineInput(say("contacts.no_name"))
     body = LineInput(say("contacts.no_body"))
     phone = LineInput()
@@ -30,9 +31,14 @@ class ContactForm(Form):
     step = LineInput()
     hours = LineInput()
 
+    @staticmethod
+    def values_of(contact: Contact) -> Values:
+        stored = ContactForm.stored_in(contact)
+        return stored | {"phone": show_phone(contact.phone), "step": str(contact.step)}
+
     def details(self, town: Town) -> ContactDetails:
         """Checked as a row of the contacts file is."""
-        typed: dict[str, Any] = {field.name: field.data or "" for field in self}
+        typed: dict[str, Any] = {name: value or "" for name, value in self.data.items()}
         return read_details(town, typed | {"channels": " ".join(typed["channels"])})
 
 
@@ -98,14 +104,12 @@ def edit(
 ) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         contact = _contact_or_404(tx, contact_id)
-        shown = {name: getattr(contact, name) for name in ContactForm(None).data}
-        shown |= {"phone": show_phone(contact.phone), "step": str(contact.step)}
         others = directory.roster(tx, contact.body).contacts.values()
         return render_template(
             "pages/contacts/edit.html",
             review=warnings.review_contact(tx, contact),
             others=[other for other in others if other is not contact],
-            form=form or ContactForm(None, data=shown),
+            form=form or ContactForm.showing(ContactForm.values_of(contact)),
             absence_form=absence_form or AbsenceForm(None),
         ), 422 if form or absence_form else 200
 
@@ -116,7 +120,9 @@ def save(contact_id: int) -> ResponseReturnValue:
     form = ContactForm()
 
     def change(tx: Transaction) -> None:
-        changes.save_contact(tx, _contact_or_404(tx, contact_id), form.details(tx.town), actor())
+        contact = _contact_or_404(tx, contact_id)
+        form.catch_up(form.values_of(contact))
+        changes.save_contact(tx, contact, form.details(tx.town), actor())
 
     if form.saves(change):
         return done(say("contacts.saved", name=form.name.data), ".index")
