@@ -9,8 +9,12 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+from babel.dates import format_date
+from babel.lists import format_list
+from babel.numbers import format_decimal
 
 from service import limits
+from service.core.languages import ENGLISH, current, speaking, translated
 from workflows.common.addresses import show_phone
 from workflows.money import dollars
 
@@ -20,7 +24,16 @@ TEMPLATES = Path(str(files("templates")))
 def say(name: str, /, **context: Any) -> str:
     """The sentence that is named "table.key". `Renderer.phrase` also knows the town."""
     table, _, key = name.partition(".")
-    return _compiled(phrases()[table, key]).render(context).strip()
+    return worded(phrases()[table, key], _compiled, context)
+
+
+def worded(source: str, compiled: Callable[[str], jinja2.Template], context: dict[str, Any]) -> str:
+    """A sentence that has no translation is English throughout, its dates and names too."""
+    language = current()
+    if language.code != ENGLISH and (None, source) not in language.translations:
+        with speaking(ENGLISH):
+            return compiled(source).render(context).strip()
+    return compiled(translated(source)).render(context).strip()
 
 
 @cache
@@ -36,10 +49,27 @@ def phrases() -> dict[tuple[str, str], str]:
 
 
 def show_day(day: date) -> str:
+    if (language := current()).code != ENGLISH:
+        return format_date(day, language.setting("dates.day"), language.locale)
     return f"{day:%a %b} {day.day}, {day.year}"
 
 
+def show_number(number: float) -> str:
+    if (language := current()).code != ENGLISH:
+        return format_decimal(number, "@#" if number < 1 else "#,##0.#", language.locale)
+    return f"{number:.2g}" if number < 1 else f"{number:,.1f}".removesuffix(".0")
+
+
+def with_commas(number: float) -> str:
+    language = current()
+    return (
+        f"{number:,}" if language.code == ENGLISH else format_decimal(number, None, language.locale)
+    )
+
+
 def listed(words: Iterable[str]) -> str:
+    if (language := current()).code != ENGLISH:
+        return format_list(list(words), locale=language.locale)
     *rest, last = list(words) or [""]
     return f"{', '.join(rest)} and {last}" if rest else last
 
@@ -49,8 +79,9 @@ FILTERS: dict[str, Callable[..., str]] = {
     "listed": listed,
     "dollars": dollars,
     "phone": show_phone,
-    "commas": "{:,}".format,
-    "number": lambda n: f"{n:.2g}" if n < 1 else f"{n:,.1f}".removesuffix(".0"),
+    "commas": with_commas,
+    "number": show_number,
+    "translated": translated,
 }
 _environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
 _environment.filters.update(FILTERS)

@@ -8,8 +8,11 @@ from itertools import groupby
 from typing import Any, Protocol
 
 import jinja2
+from babel.dates import format_date, format_time
 
-from service.core.glossary import FILTERS, TEMPLATES, listed, phrases, show_day
+from service.core import languages
+from service.core.glossary import FILTERS, TEMPLATES, listed, phrases, show_day, worded
+from service.core.languages import ENGLISH, current, translated
 from service.core.settings import Settings
 from workflows.conversation.updates import how_much
 from workflows.town.profile import Town
@@ -29,6 +32,7 @@ class Renderer:
             lstrip_blocks=True,
             auto_reload=False,
         )
+        languages.install(self._environment)
         self._environment.filters.update(filters(town))
         self._environment.globals.update(
             town=town, public_url=settings.public_url, phrase=self.phrase, told=self.told
@@ -45,7 +49,7 @@ class Renderer:
         """Plain text from the glossary. A key that it lacks stands for itself."""
         if (source := phrases().get((table, key))) is None:
             return key.replace("_", " ").capitalize()
-        return self._phrases(source).render(context).strip()
+        return worded(source, self._phrases, context)
 
     def told(self, line: "JournalItem") -> str:
         """A journal entry as a sentence. One whose payload was erased has only its kind."""
@@ -76,7 +80,18 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
 
     def clock_time(value: datetime | time) -> str:
         local = value.astimezone(town.zone) if isinstance(value, datetime) else value
+        if (language := current()).code != ENGLISH:
+            clock = time(local.hour, local.minute)
+            return format_time(clock, language.setting("dates.time"), locale=language.locale)
         return f"{local.hour % 12 or 12}:{local:%M} {'AM' if local.hour < 12 else 'PM'}"
+
+    def brief_moment(value: datetime) -> str:
+        language, local = current(), value.astimezone(town.zone).date()
+        brief_day = format_date(local, language.setting("dates.brief_day"), language.locale)
+        return f"{brief_day} {clock_time(value)}"
+
+    def body(key: str) -> str:
+        return translated(town.body_name(key))
 
     def days(values: Iterable[date]) -> str:
         """A run of days is given by its ends."""
@@ -88,11 +103,11 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
         "day": day,
         "clock_time": clock_time,
         "moment": lambda value: f"{day(value)}, {clock_time(value)}",
-        "brief_moment": lambda value: f"{day(value)[4:-6]} {clock_time(value)}",
+        "brief_moment": brief_moment,
         "days": days,
         # Staff may read what was sent, but not borrow its recipient's private link.
         "without_links": lambda text: re.sub(r"\S+/[pr]/\w{20}\S*", "[private link]", text),
         "how_much": lambda spill: how_much(spill.amount, spill.gallons, spill.pounds),
-        "body": town.body_name,
-        "bodies": lambda bodies: listed(map(town.body_name, bodies)),
+        "body": body,
+        "bodies": lambda bodies: listed(map(body, bodies)),
     }

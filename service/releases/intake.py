@@ -12,6 +12,7 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
 from service.core.journal.records import open_record
+from service.core.languages import ENGLISH, speaking, written_in
 from service.materials.reading import read
 from service.places.locating import locate
 from service.releases import notices, reporter_messages
@@ -43,6 +44,8 @@ class Report:
     wants_texts: bool | None = None
     reporter_email: str = ""
     reporter_responsible: bool | None = None
+    #: The code of a language that the reporter chose. Without one, their words decide.
+    language: str = ""
     notified_at: datetime | None = None
     released_on: date | None = None
     already_told: tuple[str, ...] = ()
@@ -64,10 +67,16 @@ def report_release(
     if once and (earlier := once.earlier_record_id(tx)):
         return tx.session.get_one(Release, earlier)
     _check(tx, report)
+    with speaking(ENGLISH):
+        return _store(tx, report, actor, once)
+
+
+def _store(tx: Transaction, report: Report, actor: str, once: Once | None) -> Release:
     release = _new_release(tx, report)
     if once:
         once.remember(tx, release.id)
     said = asdict(report) | {"sender": release.sender, "hazard_class": release.hazard_class}
+    said["language"] = release.language
     del said["poster"]
     entries.append(tx, release.id, "reported", actor, **said)
     match_new(tx, release, report.poster)
@@ -132,6 +141,7 @@ def _new_release(tx: Transaction, report: Report) -> Release:
     said = asdict(report) | {
         "notified_at": min(report.notified_at or tx.now, tx.now),
         "already_told": list(report.already_told),
+        "language": report.language or written_in(report.description) or ENGLISH,
         "sender": report.sender and hashlib.sha256(report.sender.encode()).hexdigest()[:16],
     }
     del said["pin"], said["insists"], said["poster"]

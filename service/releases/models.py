@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from service.core.db import Model
 from service.core.journal.models import Record
+from service.core.languages import ENGLISH
 from service.core.providers.sending import Channel
 from workflows.conversation.updates import Weight
 from workflows.releases.duties import Claim
@@ -57,6 +58,8 @@ class Release(Model):
     #: Their answer to the form's box. Null where none was offered.
     wants_texts: Mapped[bool | None]
     reporter_email: Mapped[str]
+    #: The code of the language in which the reporter is written to.
+    language: Mapped[str] = mapped_column(default=ENGLISH)
     #: Null where they have not said. They are then chased, in words that allow for a bystander.
     reporter_responsible: Mapped[bool | None]
     #: What was typed into a form's field and could not be used, by the field's name.

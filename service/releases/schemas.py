@@ -4,6 +4,7 @@ from typing import Any
 
 from marshmallow import Schema, fields, post_load, validate
 
+from service.core.languages import languages
 from service.releases.confirmations import Statement
 from service.releases.intake import Report
 from service.toolkit.web.schemas import (
@@ -63,6 +64,11 @@ class ReportSchema(GivenSchema):
         validate=validate.OneOf([Via.API.value, Via.PHONE.value, Via.FAX.value, "in_person"]),
         metadata={"description": "By default `phone` with `notified_at`, and `api` without."},
     )
+    language = fields.String(
+        allow_none=True,
+        validate=validate.OneOf(list(languages())),
+        metadata={"description": "The reporter's language. By default, that of `description`."},
+    )
 
     @post_load
     def to_report(self, given: dict[str, Any], **_: Any) -> Report:
@@ -95,6 +101,7 @@ class ConfirmationSchema(StatementSchema):
 class ReleaseSchema(GivenSchema):
     reference = fields.String(metadata={"example": "R-2027-0001"})
     via = fields.Enum(Via, by_value=True)
+    language = fields.String(metadata={"description": "The reporter's language.", "example": "es"})
     received_at = fields.DateTime()
     facility_id = fields.Integer(
         allow_none=True, metadata={"description": "Its facility's number in the register."}

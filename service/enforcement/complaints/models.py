@@ -5,6 +5,7 @@ from sqlalchemy.orm import Mapped, backref, foreign, mapped_column, relationship
 
 from service.core.db import Model
 from service.core.journal.models import Record
+from service.core.languages import ENGLISH
 from service.enforcement.cases.models import CaseFile
 from workflows.enforcement.complaints import Timing
 from workflows.enforcement.rules import Violation
@@ -31,6 +32,8 @@ class Complaint(Model):
     #: Their answer to the form's box. Null where none was offered.
     wants_texts: Mapped[bool | None]
     email: Mapped[str]
+    #: The code of the language in which the complainant is written to.
+    language: Mapped[str] = mapped_column(default=ENGLISH)
 
     #: A digest of the network address behind a public complaint, for flood control.
     sender: Mapped[str]

@@ -1,0 +1,159 @@
+"""The languages that have a catalogue in templates/translations, and the one in use just now.
+
+That is English unless a public page, or code that writes to one person, has said otherwise.
+"""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from fnmatch import translate
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+
+import jinja2
+from babel.messages.pofile import read_po
+
+from workflows.common.language_guess import guess_language
+from workflows.common.text import keeping_accents, one_line, to_gsm
+
+ENGLISH = "en"
+CATALOGUES = Path(str(files("templates"))) / "translations"
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    #: By context and English wording.
+    translations: Mapping[tuple[str | None, str], str] = field(default_factory=dict)
+
+    def setting(self, name: str) -> str:
+        """One of those in templates/translations/settings.toml, named "table.key"."""
+        english = english_settings()[name]
+        return self.translations.get((name, english), english)
+
+    def words(self, name: str) -> list[str]:
+        """A setting that is a list."""
+        return [word for each in self.setting(name).split(",") if (word := each.strip())]
+
+    @property
+    def name(self) -> str:
+        """As it calls itself."""
+        return self.setting("language.name")
+
+    @property
+    def locale(self) -> str:
+        return self.setting("language.locale")
+
+    @property
+    def tag(self) -> str:
+        """For a page's `lang`."""
+        return self.code if self.code == ENGLISH else self.locale.replace("_", "-")
+
+    @property
+    def voice(self) -> str:
+        return self.setting("calls.voice")
+
+    @property
+    def speech(self) -> str:
+        return self.setting("calls.speech")
+
+    @cached_property
+    def accent_matters(self) -> re.Pattern[str]:
+        return re.compile("|".join(map(translate, self.words("texts.accent_matters"))), re.I)
+
+
+@cache
+def english_settings() -> dict[str, str]:
+    tables = tomllib.loads((CATALOGUES / "settings.toml").read_text(encoding="utf-8"))
+    return {
+        f"{table}.{key}": " ".join(value.split())
+        for table, rows in tables.items()
+        for key, value in rows.items()
+    }
+
+
+@cache
+def languages() -> dict[str, Language]:
+    """English first, then by code."""
+    found = map(read_catalogue, sorted(CATALOGUES.glob("*.po")))
+    return {each.code: each for each in (Language(ENGLISH), *found)}
+
+
+def read_catalogue(path: Path) -> Language:
+    with path.open("rb") as file:
+        catalogue = read_po(file, abort_invalid=True)
+    done = (each for each in catalogue if each.id and each.string and not each.fuzzy)
+    return Language(path.stem, {(each.context, str(each.id)): str(each.string) for each in done})
+
+
+_current: ContextVar[str] = ContextVar("language", default=ENGLISH)
+
+
+def current() -> Language:
+    return language_of(_current.get())
+
+
+def language_of(code: str | None) -> Language:
+    """A record may name one whose catalogue has since been removed."""
+    return languages().get(code or ENGLISH) or languages()[ENGLISH]
+
+
+def switch_to(code: str) -> None:
+    """Until the enclosing `speaking`, or the web request, ends."""
+    _current.set(code)
+
+
+@contextmanager
+def speaking(code: str | None) -> Iterator[None]:
+    """Also serves as a decorator."""
+    before = _current.set(code or ENGLISH)
+    try:
+        yield
+    finally:
+        _current.reset(before)
+
+
+def translated(english: str, context: str | None = None) -> str:
+    """Wording that the catalogue lacks stays as it is."""
+    return current().translations.get((context, english), english)
+
+
+def written_in(text: str) -> str | None:
+    """The language of a text, if it leaves no doubt."""
+    return guess_language(text, _telltale_words(*languages()))
+
+
+@cache
+def _telltale_words(*codes: str) -> dict[str, frozenset[str]]:
+    return {code: frozenset(language_of(code).words("texts.common_words")) for code in codes}
+
+
+def as_text_message(words: str) -> str:
+    """On one line and in GSM-7, since one letter outside it can triple a text's cost."""
+    if not words.isascii() and current().code != ENGLISH:
+        words = keeping_accents(words, current().accent_matters)
+    return to_gsm(one_line(words))
+
+
+def install(environment: jinja2.Environment) -> None:
+    """Give templates `_()`, `pgettext()`, `{% trans %}` and `language()`."""
+    languages()  # Read now, so that no report waits for it and a bad catalogue stops the start.
+    environment.add_extension("jinja2.ext.i18n")
+    environment.policies["ext.i18n.trimmed"] = True
+    environment.install_gettext_callables(  # type: ignore[attr-defined]
+        translated,
+        lambda one, many, count: translated(one if count == 1 else many),
+        newstyle=True,
+        pgettext=lambda context, english: translated(english, context),
+    )
+    environment.globals.update(language=current, languages=languages, speaking=_call_speaking)
+
+
+def _call_speaking(code: str, caller: jinja2.runtime.Macro) -> str:
+    """`{% call speaking("en") %}` words its body in another language."""
+    with speaking(code):
+        return caller()

@@ -1,0 +1,12 @@
+"""The language in which each person is written to. Until now that was English."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0017"
+down_revision = "0016"
+
+
+def upgrade() -> None:
+    for table in ("releases", "complaints"):
+        op.add_column(table, sa.Column("language", sa.Text(), nullable=False, server_default="en"))

@@ -1,0 +1,24 @@
+"""Which language a text is in, judged by its common words."""
+
+import re
+from collections.abc import Mapping
+
+from workflows.common.text import without_accents
+
+#: How many more telltale words the winner needs than the next language.
+_MARGIN = 2
+_LONGEST = 600
+
+
+def guess_language(text: str, common_words: Mapping[str, frozenset[str]]) -> str | None:
+    """None for a text that is short or mixed. The lists are in lower case, without accents."""
+    words = set(re.findall(r"[^\W\d_]+", without_accents(text[:_LONGEST].lower())))
+    found = {code: words & common for code, common in common_words.items()}
+    best = max(found, key=lambda code: len(found[code]))
+    for code, theirs in found.items():
+        # A word that two languages share decides nothing between them.
+        ahead, behind = len(found[best] - theirs), len(theirs - found[best])
+        needed = 1 if not behind and len(found[best]) > _MARGIN else max(_MARGIN, behind)
+        if code != best and ahead - behind < needed:
+            return None
+    return best
