@@ -9,6 +9,7 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 
 from service import limits
 from service.app.health import views as health
+from service.core import languages
 from service.core.glossary import TEMPLATES
 from service.core.installation import Installation
 from service.core.rendering import LOADER, filters
@@ -42,6 +43,7 @@ from service.releases.search import views as search
 from service.releases.staff_pages import alert_views, follow_up_views
 from service.releases.staff_pages import views as desk_release
 from service.toolkit.web import errors, headers, large_requests
+from service.toolkit.web import languages as page_languages
 from service.toolkit.web.access import callers_of
 from service.toolkit.web.schemas import API_PREFIX
 from service.toolkit.web.server import Mounted
@@ -101,6 +103,7 @@ def create_app(installation: Installation, *more: Blueprint) -> Flask:
     app.jinja_env.filters.update(filters(installation.town))
     app.jinja_env.globals.update(town=installation.town, settings=settings, limits=limits)
     app.jinja_env.globals.update(may=_may, phrase=renderer.phrase, told=renderer.told)
+    languages.install(app.jinja_env)
     Bootstrap5(app)
 
     for blueprint in (*(feature.blueprint for feature in _FEATURES), *more):
@@ -110,6 +113,7 @@ def create_app(installation: Installation, *more: Blueprint) -> Flask:
         api.register_blueprint(feature.blueprint)
     # First, since Flask finishes a response in the reverse order.
     headers.install(app, settings)
+    page_languages.install(app, ("reporting", "private", "complain", "operators", "attesting"))
     large_requests.install(app, keeping_words_of=("reporting.report", "complain.form"))
     gate.install(app, installation)
     errors.install(app)
