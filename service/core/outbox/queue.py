@@ -11,10 +11,11 @@ from jinja2 import TemplateNotFound
 
 from service.core.installation import Transaction
 from service.core.journal.tokens import without_tokens
+from service.core.languages import ENGLISH, as_text_message, speaking
 from service.core.outbox.models import Audience, Message, Rank, Status
 from service.core.outbox.office_hours import decent_hour
 from service.core.providers.sending import Channel
-from workflows.common.text import one_line, to_gsm
+from workflows.common.text import one_line
 
 _LONGEST_SUBJECT = 160
 
@@ -69,16 +70,22 @@ def draft_of(message: Message) -> Draft:
     )
 
 
-def compose(tx: Transaction, name: str, channel: Channel, /, **context: Any) -> Words:
-    """Word a message from its folder under templates/messages."""
+def compose(
+    tx: Transaction, name: str, channel: Channel, /, *, language: str = ENGLISH, **context: Any
+) -> Words:
+    """Word a message from its folder under templates/messages, whatever language is current."""
+    with speaking(language):
+        return _words(tx, name, channel, context)
 
+
+def _words(tx: Transaction, name: str, channel: Channel, context: Mapping[str, Any]) -> Words:
     def part(filename: str) -> str:
         return tx.render(f"messages/{name}/{filename}", **context)
 
     if channel is Channel.EMAIL:
         return Words(part("body.txt"), one_line(part("subject.txt"))[:_LONGEST_SUBJECT])
     if channel is Channel.SMS:
-        return Words(to_gsm(one_line(part("sms.txt"))))
+        return Words(as_text_message(part("sms.txt")))
     try:
         return Words(one_line(part("voice.txt")))
     except TemplateNotFound:
