@@ -14,7 +14,7 @@ from service.core.obligations.timers import Due
 from service.materials.reading import reader
 from service.places.locating import locate
 from service.releases import alert_bundling, closing, notices, reporter_messages
-from service.releases.agency_calls import agencies_of, calls_for
+from service.releases.agency_calls import advice_given, agencies_of
 from service.releases.deadlines import sync_deadlines
 from service.releases.facility_matching import match_again
 from service.releases.hazard_class import change_class, reopen
@@ -44,7 +44,7 @@ def set_facts(
     tx: Transaction, release: Release, new: Mapping[str, Any], pin: Pin | None = None
 ) -> None:
     """The caller journals the change, tells those who must know, and syncs the deadlines."""
-    if advised := {call.key: call.advice.certainty for call in calls_for(tx, release)}:
+    if advised := advice_given(tx, release):
         release.earlier_advice = advised
     for name, value in new.items():
         setattr(release, name, value)

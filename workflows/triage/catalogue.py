@@ -22,6 +22,8 @@ class Material:
     #: The federal reportable quantity: 49 CFR 172.101, Appendix A.
     reportable_pounds: float | None = None
     pounds_per_gallon: float | None = None
+    #: The state's own reportable quantity, which only a town's list gives.
+    state_pounds: float | None = None
 
     @property
     def oil(self) -> Literal["petroleum", "vegetable"] | None:
