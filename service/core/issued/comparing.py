@@ -19,7 +19,7 @@ from workflows.common.text import one_line
 class Issued:
     """Something that was signed, served or sent, and that nothing has replaced."""
 
-    #: Tells it from the record's others, for good: "event:12".
+    #: Tells it from the record's others, for good: "event:12". Only a family's has a "/".
     key: str
     #: As a sentence begins: "The lien certificate of Mon Oct 18, 2027".
     title: str
@@ -35,13 +35,19 @@ class Issued:
     facts_then: Callable[[], Facts] | None = None
 
 
-def compare(tx: Transaction, record_id: int, papers: Iterable[Issued]) -> list[IssuedPaper]:
+def compare(
+    tx: Transaction, record_id: int, papers: Iterable[Issued], *, family: str = ""
+) -> list[IssuedPaper]:
     """Records the facts of each new paper, and returns those that need action. Safe to repeat.
 
     Call it with all of a record's standing papers, in the transaction that issues one or changes
     a fact. A paper that is left out has been replaced, and its flag ends.
+
+    Papers that only another feature knows are compared apart, as a `family`. Their keys begin
+    with its name and a "/".
     """
-    rows = {row.key: row for row in papers_of(tx, record_id)}
+    stored = papers_of(tx, record_id)
+    rows = {row.key: row for row in stored if row.key.rpartition("/")[0] == family}
     standing = {paper.key: paper for paper in papers}
     for key, paper in standing.items():
         if key not in rows:
@@ -51,7 +57,7 @@ def compare(tx: Transaction, record_id: int, papers: Iterable[Issued]) -> list[I
             tx.session.add(rows[key])
     for key, row in rows.items():
         _update(tx, row, standing.get(key))
-    return [row for row in rows.values() if row.needs_action]
+    return [row for row in dict.fromkeys((*stored, *rows.values())) if row.needs_action]
 
 
 def papers_of(tx: Transaction, record_id: int) -> Sequence[IssuedPaper]:
