@@ -10,11 +10,15 @@ from typing import NamedTuple
 import jinja2
 from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
-from jinja2.ext import extract_from_ast
+from jinja2.ext import GETTEXT_FUNCTIONS, extract_from_ast
 
 from service.core import languages
 from service.core.glossary import TEMPLATES, phrases
-from workflows.town.profile import Town
+from service.toolkit.photos import reasons
+from workflows.common.addresses import BAD_EMAIL, BAD_PHONE
+from workflows.town.profile import FacilityType, Town
+from workflows.triage import HazardClass
+from workflows.triage import catalogue as materials
 
 Key = tuple[str | None, str]
 
@@ -65,9 +69,10 @@ def _in_templates() -> Iterator[Wording]:
     languages.install(environment)
     for path in sorted([*TEMPLATES.rglob("*.html"), *TEMPLATES.rglob("*.txt")]):
         source, name = path.read_text(encoding="utf-8"), path.relative_to(TEMPLATES).as_posix()
-        if not re.search(r"\b_\(|gettext\(|\btrans\b", source):
+        if not re.search(r"_\(|gettext\(|\btrans\b", source):
             continue
-        for _, function, found in extract_from_ast(environment.parse(source, name, name)):
+        tree = environment.parse(source, name, name)
+        for _, function, found in extract_from_ast(tree, (*GETTEXT_FUNCTIONS, "N_")):
             strings = [
                 each for each in ([found] if isinstance(found, str) else found or ()) if each
             ]
@@ -85,3 +90,11 @@ def _in_glossary() -> Iterator[Wording]:
 def _names(towns: Iterable[Town]) -> Iterator[Wording]:
     for town in towns:
         yield from (Wording(body.name, "bodies") for body in town.bodies.values())
+        yield from (Wording(agency.name, "agencies") for agency in town.agencies.values())
+    yield from (Wording(material.name, "materials") for material in materials.catalogue())
+    yield from (Wording(each.value, "classes") for each in HazardClass if each != HazardClass.NONE)
+    yield from (Wording(each.value, "kinds of facility") for each in FacilityType)
+    yield from (Wording(each, "advice on addresses") for each in (BAD_PHONE, BAD_EMAIL))
+    for name, words in vars(reasons).items():
+        if name.isupper():
+            yield Wording(words, "reasons against a photo")

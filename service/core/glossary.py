@@ -1,7 +1,7 @@
 """Sentences and names from the `glossary` folders in templates/."""
 
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from functools import cache
 from importlib.resources import files
@@ -14,7 +14,7 @@ from babel.lists import format_list
 from babel.numbers import format_decimal
 
 from service import limits
-from service.core.languages import ENGLISH, current, speaking, translated
+from service.core.languages import ENGLISH, current, language_of, speaking, translated
 from workflows.common.addresses import show_phone
 from workflows.money import dollars
 
@@ -74,6 +74,13 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(rest)} and {last}" if rest else last
 
 
+def _translated(english: Any) -> Any:
+    """A name, or each of a list's or a mapping's."""
+    if isinstance(english, Mapping):
+        return {key: translated(words) for key, words in english.items()}
+    return translated(english) if isinstance(english, str) else [*map(translated, english or ())]
+
+
 FILTERS: dict[str, Callable[..., str]] = {
     "day": show_day,
     "listed": listed,
@@ -81,7 +88,8 @@ FILTERS: dict[str, Callable[..., str]] = {
     "phone": show_phone,
     "commas": with_commas,
     "number": show_number,
-    "translated": translated,
+    "translated": _translated,
+    "language_name": lambda code: language_of(code).english_name,
 }
 _environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
 _environment.filters.update(FILTERS)

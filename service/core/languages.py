@@ -15,6 +15,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import jinja2
+from babel import Locale
 from babel.messages.pofile import read_po
 
 from workflows.common.language_guess import guess_language
@@ -43,6 +44,10 @@ class Language:
     def name(self) -> str:
         """As it calls itself."""
         return self.setting("language.name")
+
+    @property
+    def english_name(self) -> str:
+        return str(Locale.parse(self.locale).get_language_name(ENGLISH))
 
     @property
     def locale(self) -> str:
@@ -140,7 +145,10 @@ def as_text_message(words: str) -> str:
 
 
 def install(environment: jinja2.Environment) -> None:
-    """Give templates `_()`, `pgettext()`, `{% trans %}` and `language()`."""
+    """Give templates `_()`, `pgettext()`, `{% trans %}` and `language()`.
+
+    `N_()` only marks wording for the catalogues. The filter `translated` words it later.
+    """
     languages()  # Read now, so that no report waits for it and a bad catalogue stops the start.
     environment.add_extension("jinja2.ext.i18n")
     environment.policies["ext.i18n.trimmed"] = True
@@ -150,7 +158,8 @@ def install(environment: jinja2.Environment) -> None:
         newstyle=True,
         pgettext=lambda context, english: translated(english, context),
     )
-    environment.globals.update(language=current, languages=languages, speaking=_call_speaking)
+    environment.globals.update(language=current, languages=languages, language_of=language_of)
+    environment.globals.update(N_=str, speaking=_call_speaking)
 
 
 def _call_speaking(code: str, caller: jinja2.runtime.Macro) -> str:

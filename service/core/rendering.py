@@ -11,7 +11,7 @@ import jinja2
 from babel.dates import format_date, format_time
 
 from service.core import languages
-from service.core.glossary import FILTERS, TEMPLATES, listed, phrases, show_day, worded
+from service.core.glossary import FILTERS, TEMPLATES, listed, phrases, say, show_day, worded
 from service.core.languages import ENGLISH, current, translated
 from service.core.settings import Settings
 from workflows.conversation.updates import how_much
@@ -107,7 +107,16 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
         "days": days,
         # Staff may read what was sent, but not borrow its recipient's private link.
         "without_links": lambda text: re.sub(r"\S+/[pr]/\w{20}\S*", "[private link]", text),
-        "how_much": lambda spill: how_much(spill.amount, spill.gallons, spill.pounds),
+        "how_much": lambda spill: _amount(how_much(spill.amount, spill.gallons, spill.pounds)),
+        "amount": _amount,
         "body": body,
         "bodies": lambda bodies: listed(map(body, bodies)),
     }
+
+
+def _amount(words: str) -> str:
+    """An amount that was worked out is stored in English. One in the reporter's words stays so."""
+    figure = re.fullmatch(r"(\d{1,3}(?:,?\d{3})*(?:\.\d)?) (gallon|pound)s?", words)
+    if figure and current().code != ENGLISH:
+        return say(f"languages.{figure[2]}s", figure=float(figure[1].replace(",", "")))
+    return translated(words)

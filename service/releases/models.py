@@ -1,4 +1,4 @@
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Any
 
 import msgspec
@@ -20,6 +20,8 @@ UNDECIDED = sa.text(
     "closed_at IS NULL AND no_release_at IS NULL"
     " AND (class_doubtful OR (NOT reporter_responsible AND party_name = ''))"
 )
+#: A call that staff log later than this is history, and its caller is not told to act.
+_LOGGED_AS_HISTORY = timedelta(hours=6)
 
 
 class Release(Model):
@@ -89,8 +91,16 @@ class Release(Model):
 
     #: The person responsible, where staff have named one.
     party_name: Mapped[str] = mapped_column(default="")
+    #: Where letters go. With nobody named, it is the one that staff gave for the reporter.
     party_address: Mapped[str] = mapped_column(default="")
+    party_language: Mapped[str] = mapped_column(default=ENGLISH)
     waived_at: Mapped[datetime | None]
+    #: The same in all those linked reports for which staff take one confirmation.
+    joint_id: Mapped[int | None]
+    #: When the first confirmation of another of them came.
+    jointly_confirmed_at: Mapped[datetime | None]
+    #: Something was signed or posted. Until then a change has nothing to be compared with.
+    has_papers: Mapped[bool] = mapped_column(default=False)
     prevention: Mapped[str] = mapped_column(default="")
     last_written_at: Mapped[datetime]
 
@@ -106,8 +116,16 @@ class Release(Model):
     record: Mapped[Record] = relationship(lazy="joined", innerjoin=True)
     additions: Mapped[list["Addition"]] = relationship(order_by="Addition.id")
     correspondents: Mapped[list["Correspondent"]] = relationship(order_by="Correspondent.id")
-    confirmations: Mapped[list["Confirmation"]] = relationship(order_by="Confirmation.id")
-    agency_calls: Mapped[list["AgencyCall"]] = relationship(order_by="AgencyCall.id")
+    #: This and the next leave out what was taken back.
+    confirmations: Mapped[list["Confirmation"]] = relationship(
+        primaryjoin=lambda: (Release.id == Confirmation.release_id) & STANDING_CONFIRMATION,
+        order_by="Confirmation.id",
+    )
+    agency_calls: Mapped[list["AgencyCall"]] = relationship(
+        primaryjoin=lambda: (Release.id == AgencyCall.release_id) & STANDING_CALL,
+        order_by="AgencyCall.id",
+    )
+    voidings: Mapped[list["ConfirmationVoiding"]] = relationship()
 
     @property
     def reference(self) -> str:
@@ -131,6 +149,24 @@ class Release(Model):
     def call_only(self) -> str:
         """The reporter's number, if it was given for calling back and must not be texted."""
         return self.reporter_phone if self.wants_texts is False else ""
+
+    @property
+    def every_confirmation(self) -> list["Confirmation"]:
+        """With those that were taken back, oldest first."""
+        voided = (each.confirmation for each in self.voidings)
+        return sorted((*self.confirmations, *voided), key=lambda row: row.id)
+
+    @property
+    def is_history(self) -> bool:
+        """Staff or a program logged it long after the call, and nothing has made it worse since."""
+        is_late = self.received_at - self.notified_at > _LOGGED_AS_HISTORY
+        return is_late and self.via is not Via.TEXT and self.urgent_since == self.received_at
+
+    @property
+    def keepers_language(self) -> str:
+        """That of whoever signs the confirmation and keeps the record. A witness's is not it."""
+        is_reporters = not self.party_name and self.someone_responsible
+        return self.language if is_reporters else self.party_language
 
     @property
     def someone_responsible(self) -> bool:
@@ -189,6 +225,20 @@ class Confirmation(Model):
     scan_id: Mapped[int | None] = mapped_column(sa.ForeignKey("attachments.id"))
 
 
+class ConfirmationVoiding(Model):
+    """Staff's word that a confirmation does not count."""
+
+    __tablename__ = "confirmation_voidings"
+
+    id: Mapped[int] = mapped_column(sa.ForeignKey("confirmations.id"), primary_key=True)
+    release_id: Mapped[int] = mapped_column(sa.ForeignKey("releases.id"), index=True)
+    at: Mapped[datetime]
+    voided_by: Mapped[str]
+    reason: Mapped[str]
+
+    confirmation: Mapped[Confirmation] = relationship(lazy="joined", innerjoin=True)
+
+
 class AgencyCall(Model):
     """Someone's word that a state or federal office was called, or need not be."""
 
@@ -202,3 +252,8 @@ class AgencyCall(Model):
     recorded_by: Mapped[str]
     #: The agency's own number for it, or why no call was needed.
     note: Mapped[str]
+    withdrawn_at: Mapped[datetime | None]
+
+
+STANDING_CONFIRMATION = Confirmation.id.not_in(sa.select(ConfirmationVoiding.id))
+STANDING_CALL = AgencyCall.withdrawn_at.is_(None)

@@ -13,6 +13,7 @@ import sqlalchemy as sa
 from service import limits
 from service.core.installation import Transaction
 from service.core.journal import entries, private_links
+from service.core.languages import ENGLISH
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.core.outbox import queue
@@ -66,6 +67,28 @@ def private_path(tx: Transaction, release: Release, holder: str = "") -> str:
     return f"/r/{private_links.tokens_for(tx, release.id, LINK_PURPOSE, [holder])[holder]}"
 
 
+def _is_partys(release: Release, holder: str) -> bool:
+    row = next((each for each in release.correspondents if each.address == holder), None)
+    if holder in ("", release.reporter_phone, release.reporter_email):
+        return False
+    # A letter's link has no address behind it, and goes to the party if one is named.
+    return row.of_party if row else bool(release.party_name)
+
+
+def language_for(release: Release, holder: str) -> str:
+    """That of an address, or of whoever holds a private link."""
+    return release.party_language if _is_partys(release, holder) else release.language
+
+
+def set_language(tx: Transaction, release: Release, holder: str, code: str) -> None:
+    """For all that is written to them from now on."""
+    if code != language_for(release, holder):
+        is_partys = _is_partys(release, holder)
+        setattr(release, "party_language" if is_partys else "language", code)
+        actor = "the person responsible" if is_partys else "the reporter"
+        entries.append(tx, release.id, "language_changed", actor, language=code)
+
+
 def add(
     release: Release, phone: str, email: str, *, unproven: bool = False, of_party: bool = False
 ) -> list[Correspondent]:
@@ -79,6 +102,8 @@ def add(
         if not row:
             row = Correspondent(channel=channel, address=address, reminders=0)
             release.correspondents.append(row)
+            if of_party:
+                release.party_language = ENGLISH
         row.of_party, row.unproven, row.muted, row.disowned_at = of_party, unproven, False, None
         added.append(row)
     return added
@@ -112,6 +137,7 @@ def receipt_context(
     confirmation = live_among(obligations, CONFIRMATION)
     return {
         "urgent": bool(release.urgent_since),
+        "is_history": release.is_history,
         "delivery_statuses": delivery_statuses(tx, release),
         "calls": calls_for(tx, release),
         "confirmation": confirmation,
@@ -173,6 +199,7 @@ def write(
             tx,
             name,
             row.channel,
+            language=language_for(release, row.address),
             reference=release.reference,
             link=tx.url(private_path(tx, release, row.address)),
             unproven=row.unproven,

@@ -12,6 +12,9 @@ from workflows.common.text import visible
 _TEXTABLE = (PhoneNumberType.MOBILE, PhoneNumberType.FIXED_LINE_OR_MOBILE)
 _PLAIN_US = re.compile(r"\+1(\d{3})(\d{3})(\d{4})( x\d+)?")
 
+BAD_PHONE = "Enter a phone number with its area code, like 978-555-0142."
+BAD_EMAIL = "Enter an e-mail address like pat@example.org."
+
 
 class AddressError(ValueError):
     """Says what to enter instead."""
@@ -19,14 +22,13 @@ class AddressError(ValueError):
 
 def parse_phone(typed: str) -> str:
     """E.164, followed by " x12" where there is an extension."""
-    advice = "Enter a phone number with its area code, like 978-555-0142."
     try:
         number = phonenumbers.parse(visible(typed), "US")
     except phonenumbers.NumberParseException as error:
-        raise AddressError(advice) from error
+        raise AddressError(BAD_PHONE) from error
     whole = phonenumbers.ValidationResult.IS_POSSIBLE
     if phonenumbers.is_possible_number_with_reason(number) != whole:
-        raise AddressError(advice)
+        raise AddressError(BAD_PHONE)
     e164 = phonenumbers.format_number(number, PhoneNumberFormat.E164)
     return f"{e164} x{number.extension}" if number.extension else e164
 
@@ -59,7 +61,7 @@ def parse_email(typed: str) -> str:
             test_environment=True,
         )
     except EmailNotValidError as error:
-        raise AddressError("Enter an e-mail address like pat@example.org.") from error
+        raise AddressError(BAD_EMAIL) from error
     return (parsed.ascii_email or parsed.normalized).lower()
 
 

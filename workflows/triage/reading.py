@@ -41,6 +41,8 @@ class Reading:
     names_unrecognised: bool = False
     #: Its only sign of a release is that most of its words cannot be read.
     is_unreadable: bool = False
+    #: It reports no release, and has a subject of its own, such as a pothole.
+    is_other_business: bool = False
     #: Latitude and longitude, typed or from a map link.
     point: tuple[float, float] | None = None
     #: Words of danger to life, whatever the class.

@@ -77,6 +77,7 @@ def triage(text: str, catalogue: Supplement | None = None, *, is_report: bool = 
         place=place_in(text, scene.phrases) or short_link_in(text),
         names_unrecognised=any(sign.is_unnamed for sign in signs),
         is_unreadable=not hazards and [sign.meaning for sign in signs] == [UNREADABLE],
+        is_other_business=hazard_class is HazardClass.NONE and bool(scene.subject),
         point=point_in(text),
         is_danger=is_danger(tokens),
         has_warning=hazard_class.is_urgent
