@@ -4,7 +4,7 @@ import ipaddress
 import os
 import secrets
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib.resources import files
@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 
 from service import limits
 from service.core.errors import Refusal
-from workflows.common.addresses import AddressError, parse_phone
+from workflows.common.addresses import AddressError, parse_email, parse_phone
 from workflows.town.profile import Town
 from workflows.town.toml_reader import ProfileError, text_of
 from workflows.town.validation import doubts, parse_profile
@@ -41,6 +41,10 @@ class Settings:
     sendgrid_from_email: str = ""
     sendgrid_webhook_key: str = ""
     sendgrid_base_url: str = ""
+    #: The password in Inbound Parse's URL. Without it no e-mail is taken, and none is asked for.
+    sendgrid_inbound_secret: str = field(default="", repr=False)
+    #: An address that reaches Inbound Parse, where the one that e-mail is sent from does not.
+    sendgrid_inbound_email: str = ""
     admin_phone: str = ""
     heartbeat_url: str = field(default="", repr=False)
     #: The public keys to which backups are encrypted.
@@ -54,6 +58,12 @@ class Settings:
         return urlsplit(self.public_url).path
 
     @property
+    def spill_address(self) -> str:
+        """Where reports and replies are e-mailed. Empty if none are taken."""
+        address = self.sendgrid_inbound_email or self.sendgrid_from_email.lower()
+        return address if self.sendgrid_inbound_secret else ""
+
+    @property
     def is_local(self) -> bool:
         return is_loopback(self.public_url)
 
@@ -65,11 +75,11 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
     def url(name: str) -> str:
         return _base_url(name, get(name)) if get(name) else ""
 
-    def phone(name: str) -> str:
+    def address(name: str, parse: Callable[[str], str], refusal: str) -> str:
         try:
-            return parse_phone(get(name)) if get(name) else ""
+            return parse(get(name)) if get(name) else ""
         except AddressError as error:
-            raise Refusal("settings.bad_phone", name=name, error=error) from error
+            raise Refusal(refusal, name=name, error=error) from error
 
     rate = get("TWILIO_SEGMENTS_PER_SECOND") or str(Settings.twilio_segments_per_second)
     if not rate.replace(".", "", 1).isdecimal() or not float(rate):
@@ -91,14 +101,16 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         twilio_account_sid=get("TWILIO_ACCOUNT_SID"),
         twilio_auth_token=get("TWILIO_AUTH_TOKEN"),
         twilio_old_auth_token=get("TWILIO_OLD_AUTH_TOKEN"),
-        twilio_from_number=phone("TWILIO_FROM_NUMBER"),
+        twilio_from_number=address("TWILIO_FROM_NUMBER", parse_phone, "settings.bad_phone"),
         twilio_base_url=url("TWILIO_BASE_URL"),
         twilio_segments_per_second=float(rate),
         sendgrid_api_key=get("SENDGRID_API_KEY"),
         sendgrid_from_email=get("SENDGRID_FROM_EMAIL"),
         sendgrid_webhook_key=get("SENDGRID_WEBHOOK_KEY"),
         sendgrid_base_url=url("SENDGRID_BASE_URL"),
-        admin_phone=phone("SPILLWIRE_ADMIN_PHONE"),
+        sendgrid_inbound_secret=get("SENDGRID_INBOUND_SECRET"),
+        sendgrid_inbound_email=address("SENDGRID_INBOUND_EMAIL", parse_email, "settings.bad_email"),
+        admin_phone=address("SPILLWIRE_ADMIN_PHONE", parse_phone, "settings.bad_phone"),
         heartbeat_url=heartbeat_url,
         backup_recipients=tuple(get("SPILLWIRE_BACKUP_RECIPIENTS").replace(",", " ").split()),
         proxies=int(proxies),

@@ -35,6 +35,10 @@ class Email:
     payload: dict = field(repr=False)
     received_at: float = field(default_factory=lambda: time.monotonic(), repr=False)
 
+    @property
+    def reply_to(self):
+        return self.payload.get("reply_to", {}).get("email")
+
 
 class FakeSendGrid(FakeProvider):
     """The `code` given to `fail` is the field that the error blames."""
@@ -42,6 +46,7 @@ class FakeSendGrid(FakeProvider):
     spec_name = "sendgrid"
     api_key = "SG.fake-sendgrid-api-key"
     from_email = "spills@town.example.org"
+    inbound_secret = "fake-inbound-secret"
 
     def __init__(self, *, validate=True):
         self._signing_key = ec.generate_private_key(ec.SECP256R1())
@@ -58,6 +63,7 @@ class FakeSendGrid(FakeProvider):
             "SENDGRID_FROM_EMAIL": self.from_email,
             "SENDGRID_WEBHOOK_KEY": self.webhook_key,
             "SENDGRID_BASE_URL": self.url,
+            "SENDGRID_INBOUND_SECRET": self.inbound_secret,
         }
 
     def sign(self, body, timestamp=None):
@@ -114,6 +120,8 @@ def _broken_rules(mail):
         yield "from.email", "is missing"
     if not any(part["value"] for part in mail.get("content", [])):
         yield "content", "is missing"
+    if "reply-to" in map(str.lower, mail.get("headers", {})):
+        yield "headers", "may not set Reply-To"
     if not mail.get("personalizations"):
         yield "personalizations", "is missing"
     for index, personalization in enumerate(mail.get("personalizations", [])):

@@ -20,9 +20,11 @@ from service.core.installation import Transaction
 from service.core.journal.models import Link
 from service.core.settings import cookie_key
 
-#: Also as a mail filter wraps it. Password links and calendar addresses once had 40 digits.
+#: In a link, also as a mail filter wraps it, or in a reply address. Password links and calendar
+#: addresses once had 40 digits.
 _TOKEN = re.compile(
-    r"((?:/|%2[Ff])[prPR](?:/|%2[Ff]))([a-z2-7]{20}|[A-Z2-7]{20}|[0-9a-f]{40})(?![A-Za-z0-9])"
+    r"((?:/|%2[Ff]|%252[Ff]|_)[prPR](?:/|%2[Ff]|%252[Ff]|_)|(?:\+|%2[Bb])[rR][0-9]{1,10}-)"
+    r"([a-z2-7]{20}|[A-Z2-7]{20}|[0-9a-f]{40})(?![A-Za-z0-9])"
 )
 _DIGEST = re.compile(r"(?<=/[pr]/)0[a-z2-7]{19}")
 _QUOTED = aliased(Link)
@@ -110,8 +112,12 @@ def token_of(tx: Transaction, link: Link, known: set[str]) -> str:
 
 
 def derived(tx: Transaction, link: Link) -> str:
+    return token_from(tx, f"link {link.seed}")
+
+
+def token_from(tx: Transaction, seed: str) -> str:
     """100 bits, in letters and digits that no messaging app will cut off or restyle."""
-    return _letters(hmac.digest(tx.once(_key), f"link {link.seed}".encode(), "sha256"))[:20]
+    return _letters(hmac.digest(tx.once(_key), seed.encode(), "sha256"))[:20]
 
 
 def _key(tx: Transaction) -> bytes:

@@ -16,6 +16,7 @@ from service.core.obligations import ledger, timers
 from service.core.outbox import pacing, queue
 from service.core.outbox.models import UNSENT, Attempt, Message, Rank, Row, Status
 from service.core.outbox.office_hours import decent_hour
+from service.core.outbox.reply_addresses import reply_address
 from service.core.providers.sending import Channel, Fault, SendError
 
 #: Short, since it is how long a frozen worker keeps an alert from the others. A live one renews it.
@@ -39,6 +40,7 @@ class Claim:
     row: Row
     subject: str
     text: str
+    reply_to: str
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,8 @@ def claim(
     texts = with_tokens(tx, [row.text for row in rows], [row.address for row in rows])
     for row, text in zip(rows, texts, strict=True):
         preface = _preface(tx, row)
-        claims.append(Claim(row, row.subject and preface + row.subject, preface + text))
+        subject = row.subject and preface + row.subject
+        claims.append(Claim(row, subject, preface + text, reply_address(tx, row)))
     return claims
 
 

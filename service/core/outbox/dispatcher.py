@@ -11,6 +11,7 @@ from service.core.journal.camera_data import without_camera_data
 from service.core.journal.models import Attachment
 from service.core.outbox import claims
 from service.core.outbox.claims import Claim, SendResult
+from service.core.outbox.models import REPLY
 from service.core.providers.sending import (
     UNFORESEEN,
     Channel,
@@ -127,5 +128,7 @@ class Dispatcher:
                     File(a.filename, a.content_type, without_camera_data(a.content)) for a in found
                 )
         return Outgoing(
-            row.id, row.channel, row.address, claim.subject, claim.text, row.urgent, files
+            *(row.id, row.channel, row.address, claim.subject, claim.text, row.urgent, files),
+            reply_to=claim.reply_to,
+            is_answer=row.cause == REPLY,
         )

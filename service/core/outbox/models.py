@@ -50,6 +50,8 @@ class Rank(IntEnum):
     PAPERWORK = 70
 
 
+#: The cause of an answer to a text or an e-mail.
+REPLY = "reply"
 #: A message as SQLAlchemy Core reads it.
 Row = sa.Row[*tuple[Any, ...]]
 _WAITING = sa.text("due_at IS NOT NULL")

@@ -25,6 +25,8 @@ class Fault(StrEnum):
     OPTED_OUT = "opted_out"
 
 
+#: The header, and its value, by which an e-mail of ours is known if it comes back.
+LOOP_HEADER, LOOP_MARK = "X-Loop", "Spillwire"
 #: How the detail begins when the fault is Spillwire's own.
 UNFORESEEN = "an unforeseen"
 
@@ -45,6 +47,10 @@ class Outgoing:
     text: str
     urgent: bool = False
     files: tuple[File, ...] = ()
+    #: Of an e-mail, if replies are taken.
+    reply_to: str = ""
+    #: It answers an e-mail that came in.
+    is_answer: bool = False
 
 
 class SendError(Exception):

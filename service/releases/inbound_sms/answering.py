@@ -10,7 +10,7 @@ from service.core.journal.records import town_record
 from service.core.journal.tokens import without_tokens
 from service.core.outbox import pacing, queue
 from service.core.outbox.blocked_addresses import has_stopped
-from service.core.outbox.models import Audience, Message, Rank, Status
+from service.core.outbox.models import REPLY, Audience, Message, Rank, Status
 from service.core.outbox.office_hours import decent_hour
 from service.core.outbox.queue import Draft, Route, Words
 from service.core.outbox.quotas import Quota
@@ -21,8 +21,10 @@ from service.releases.inbound_sms.replies import Answer, sms_part
 from service.releases.models import Release
 from workflows.common.text import pack
 
-#: The causes of what goes through the outbox. A late reply's question can be taken back alone.
-REPLY, QUESTION = "reply", "question"
+__all__ = ["QUESTION", "REPLY", "answer_late", "answer_now", "is_looping", "owe", "owed_senders"]
+
+#: A late reply's question has a cause of its own, so that it can be taken back alone.
+QUESTION = "question"
 
 _REPLIES = Quota(alert_bundling.WINDOW, limits.REPLIES_PER_SENDER, limits.REPLIES_TO_SAME_TEXT)
 #: The reply to an older text waits for office hours.
@@ -36,7 +38,7 @@ _IS_OWED = (
 
 def answer_now(tx: Transaction, row: InboundText, answer: Answer) -> list[str]:
     """Returns what is to go in the webhook's answer."""
-    is_answered = answer.vital or not _is_looping(tx, row)
+    is_answered = answer.vital or not is_looping(tx, row)
     if not (messages := pack(answer.parts, answer.question) if is_answered else []):
         return []
     row.reply = without_tokens("\n".join(messages))
@@ -82,7 +84,7 @@ def answer_late(tx: Transaction, sender: str) -> None:
     if is_stopped and not owed[-1]["is_last"]:
         return
     said = [*(each for each in owed[:-1] if each["vital"] and not is_stopped), owed[-1]]
-    if not any(each["vital"] for each in said) and _is_looping(tx, last):
+    if not any(each["vital"] for each in said) and is_looping(tx, last):
         return
     late = sms_part(tx, "late_text", "reply", at=rows[0].at, count=len(rows))
     messages = pack([late, *dict.fromkeys(part for each in said for part in each["parts"])])
@@ -128,7 +130,7 @@ def _is_pressing(tx: Transaction, answer: Answer) -> bool:
     return is_warning or bool(release and release.urgent_since and answer.vital)
 
 
-def _is_looping(tx: Transaction, row: InboundText) -> bool:
+def is_looping(tx: Transaction, row: InboundText) -> bool:
     """A phone that answers every text would otherwise keep us talking for ever."""
     theirs = sa.select(InboundText.body).filter_by(sender=row.sender)
     answered = theirs.where(InboundText.reply != "")

@@ -121,7 +121,7 @@ def sign(turn: Turn) -> Answer:
             tx,
             release,
             statement,
-            "text",
+            turn.text.via.value,
             turn.actor,
             received_at=turn.text.sent_at,
             holder=turn.text.sender,

@@ -1,4 +1,4 @@
-"""Which report a number is talking about, and where that conversation stands."""
+"""Which report a sender is talking about, and where that conversation stands."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -54,7 +54,7 @@ class Turn:
 
     @property
     def is_reporter(self) -> bool:
-        return self.release.reporter_phone == self.text.sender
+        return is_reporter(self.release, self.text.sender)
 
     @property
     def actor(self) -> str:
@@ -91,10 +91,14 @@ def holder_of(release: Release, sender: str) -> Correspondent | None:
     return next((row for row in release.correspondents if row.address == sender), None)
 
 
+def is_reporter(release: Release, sender: str) -> bool:
+    return sender in (release.reporter_phone, release.reporter_email)
+
+
 def is_responsible(release: Release, sender: str) -> bool:
     """Whether the confirmation and the site's record are this number's to write."""
     if not release.party_name:
-        return release.reporter_phone == sender and release.someone_responsible
+        return is_reporter(release, sender) and release.someone_responsible
     holder = holder_of(release, sender)
     return bool(holder and holder.of_party and not holder.muted)
 
@@ -118,6 +122,7 @@ def texts_around(tx: Transaction, text: IncomingText, within: timedelta) -> list
     """The sender's others, oldest first. Only a late text has any after it."""
     query = sa.select(InboundText).where(
         InboundText.sender == text.sender,
+        ~InboundText.is_doubted,
         InboundText.at > text.at(tx) - within,
         InboundText.at < text.at(tx) + within,
     )
@@ -127,7 +132,7 @@ def texts_around(tx: Transaction, text: IncomingText, within: timedelta) -> list
 
 def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
     """None if the number has no report in mind."""
-    if not (theirs := releases_of(tx, text.sender)):
+    if text.is_newcomer or not (theirs := releases_of(tx, text.sender)):
         return None
     row, at = tx.session.get(Conversation, text.sender), text.at(tx)
     # Where the conversation stands now says nothing of where it stood then.
@@ -144,12 +149,15 @@ def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
     recent.sort(key=lambda each: (each.id != held, heard_at[each.id] > at, silence[each.id]))
     if cues.means_the_first(text.body):
         recent = sorted(recent[:2], key=lambda each: each.id)[:1]
-    meant = quoted or [each for each in recent if _is_described(tx, text, each)] or recent
+    replied_to = [each for each in theirs if text.about and each.id == text.about.id]
+    named = quoted or replied_to
+    meant = named or [each for each in recent if _is_described(tx, text, each)] or recent
     if not meant:
         return None
     release = meant[0]
     row = row if row and row.release_id == release.id else None
-    phase = _phase(holder_of(release, text.sender), row, at, silence[release.id])
+    asked_for = _REMEMBERED_FOR if replied_to else TALKING_FOR
+    phase = _phase(holder_of(release, text.sender), row, at, silence[release.id], asked_for)
     is_unasked = bool(row and row.asked_at and row.asked_at > at)
     if row and is_unasked and phase in (Phase.ASKING, Phase.WRITING):
         phase = Phase.OPEN
@@ -163,18 +171,22 @@ def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
     nearest = sorted(own, key=lambda each: (abs(at - each.at), -each.id))[:1]
     alert = alert_of(tx, release)
     situation = Situation(
-        phase=Phase.OPEN if quoted and phase is Phase.QUIET else phase,
+        phase=Phase.OPEN if named and phase is Phase.QUIET else phase,
         spill=spill_of(release),
         question=Question(row.waiting_for or "") if row and phase is Phase.ASKING else None,
-        is_stale=unwritten > TALKING_FOR or age > _ATTENDED_FOR,
+        # An e-mail's thread says which spill is meant, for as long as anyone remembers it.
+        is_stale=unwritten > _REMEMBERED_FOR
+        if replied_to
+        else unwritten > TALKING_FOR or age > _ATTENDED_FOR,
         is_paging=age < window and bool(alert and not alert.ended_at),
-        is_mid_answer=phase in CONFIRMING.values() and unwritten < TALKING_FOR,
+        is_mid_answer=phase in CONFIRMING.values() and unwritten < asked_for,
         is_quoted=bool(quoted),
         is_repeat=any(each.outcome == "report" and each.body == text.body for each in own),
-        is_next_part=any(
+        is_next_part=text.via is Via.TEXT
+        and any(
             cues.is_part_of_one_text(text.body, each.body, abs(at - each.at)) for each in nearest
         ),
-        is_their_text=release.via is Via.TEXT and release.reporter_phone == text.sender,
+        is_their_text=release.via is text.via and is_reporter(release, text.sender),
         wants_prevention=bool(release.confirmations) and lacks_prevention(tx, release),
         today=at.astimezone(tx.town.zone).date()
         if release.terms.confirmation.is_from_release
@@ -194,7 +206,8 @@ def _as_of(at: datetime, instants: list[datetime]) -> datetime:
 
 def _beginnings(release: Release) -> list[datetime]:
     """A report that was picked up late began for its sender before it did for us."""
-    return [release.received_at, *([release.notified_at] if release.via is Via.TEXT else [])]
+    may_be_late = release.via in (Via.TEXT, Via.EMAIL)
+    return [release.received_at, *([release.notified_at] if may_be_late else [])]
 
 
 def _talked_at(row: Conversation, at: datetime) -> datetime:
@@ -228,12 +241,16 @@ def _is_described(tx: Transaction, text: IncomingText, release: Release) -> bool
 
 
 def _phase(
-    holder: Correspondent | None, row: Conversation | None, at: datetime, silence: timedelta
+    holder: Correspondent | None,
+    row: Conversation | None,
+    at: datetime,
+    silence: timedelta,
+    asked_for: timedelta,
 ) -> Phase:
     if holder and holder.unproven:
         return Phase.TYPED
     if row and row.waiting_for in CONFIRMING:
         return CONFIRMING[row.waiting_for]
-    if row and row.waiting_for and at - _talked_at(row, at) < TALKING_FOR:
+    if row and row.waiting_for and at - _talked_at(row, at) < asked_for:
         return Phase.ASKING
     return Phase.OPEN if silence < TALKING_FOR else Phase.QUIET

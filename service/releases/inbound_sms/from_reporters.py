@@ -18,6 +18,9 @@ from workflows.conversation.machine import TABLE, Heard, Move, Situation, hear
 #: Each means something only after our question.
 _ANSWERS = (Command.SIGN, Command.SKIP, Command.CHANGE, Command.LATER)
 _OF_WHOSE = (Command.MINE, Command.SAW, Command.WRONG_NUMBER)
+_OF_ONE_REPORT = (Command.STATUS, Command.CONFIRM, Command.SIGN)
+#: Beside a document, such words only introduce it.
+_COVERING = (Heard.REMARK, Heard.THANKS, Heard.CHATTER, Heard.WORDS)
 _COMMANDS = (
     *(Heard.SIGN, Heard.SKIP, Heard.CHANGE, Heard.LATER),
     *(Heard.MINE_OR_SAW, Heard.WRONG_NUMBER, Heard.CONFIRM, Heard.PREVENTION),
@@ -27,13 +30,17 @@ _COMMANDS = (
 def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer:
     if reply.command is Command.TAPBACK:
         return Answer("tapback")
+    if text.about and reply.command in _OF_ONE_REPORT and not reply.targets:
+        reply = replace(reply, targets=(text.about.reference,))
     read, turn = reader(tx), conversations.turn_of(tx, text, reply)
     now = turn.now if turn else Situation()
-    heard = hear(text.body, reply, now, read, photos=len(text.photos), cards=len(text.cards))
+    heard = hear(text.body, reply, now, read, photos=text.photo_count, cards=len(text.cards))
     move = TABLE[heard, now.phase]
     is_command = heard in _COMMANDS and reply.command and move is not Move.JOIN
     if turn and is_command and ((is_undone := _is_superseded(turn)) or _is_premature(turn)):
         answer = follow_ups.refuse_out_of_turn(turn, is_overtaken=is_undone)
+    elif turn and text.has_documents and heard in _COVERING and move is not Move.LIST:
+        answer = Answer("document", record_id=turn.release.id)
     elif move in _MOVES:
         answer = _MOVES[move](tx, text, reply, turn)
     else:

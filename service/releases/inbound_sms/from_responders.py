@@ -1,5 +1,6 @@
-"""Texts from a number that was paged."""
+"""Texts and e-mails from someone who was paged."""
 
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -17,7 +18,6 @@ from service.releases.responders import actions
 from service.releases.responders.actions import Paged
 from service.releases.responders.drills import DRILL
 from service.releases.updates import Details, add_details, spill_of
-from service.toolkit.photos.intake import fetch_later
 from service.town.contacts.directory import with_address
 from workflows.conversation import cues, updates
 from workflows.conversation.keywords import (
@@ -32,7 +32,7 @@ from workflows.triage import HazardClass
 
 #: A bare ACK can mean a page this old. One with a number can mean any of the last month.
 _OPEN_FOR = timedelta(hours=24)
-_NAMEABLE_FOR = timedelta(days=31)
+NAMEABLE_FOR = timedelta(days=31)
 #: After this, what a responder writes is more likely to be about something else.
 _NOTES_FOR = timedelta(hours=2)
 _MOST_ALERTS = 20
@@ -50,6 +50,8 @@ _NEWS = ("amended", CORRECTED, "reclassified", "reopened", "called_off", "no_rel
 
 def answer_responder(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
     """None if it is to be read like anyone's text."""
+    if text.about and not (reply.targets or reply.everything):
+        reply = replace(reply, targets=(text.about.reference,))
     answer = _answer(tx, text, reply)
     if text.sent_at and answer and answer.outcome in ("which", "not_paged"):
         # Their words speak of what is waiting, which has changed since.
@@ -63,7 +65,7 @@ def open_pages(tx: Transaction, sender: str) -> list[Paged]:
 
 def _answer(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
     at = text.at(tx)
-    everything = actions.paged_since(tx, text.sender, at - _NAMEABLE_FOR, by=text.sent_at)
+    everything = actions.paged_since(tx, text.sender, at - NAMEABLE_FOR, by=text.sent_at)
     is_lead_command = reply.command in _LEAD_COMMANDS
     if is_lead_command:
         # Fire may be in charge of a spill for which it was never paged, because it already knew.
@@ -105,7 +107,7 @@ def _answer(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
     if reply.command in _ENDINGS:
         # After a restore, the bare words may mean a page that was lost.
         is_unsure = not named and was_restored_since(tx, at - _OPEN_FOR)
-        return _call_off(tx, reply.command, meant, recent, is_unsure=is_unsure)
+        return _call_off(tx, text, reply.command, meant, recent, is_unsure=is_unsure)
     if reply.command is Command.UNDO:
         return _undo(tx, meant)
     # "Spill contained" is a note.
@@ -169,7 +171,7 @@ def _acknowledge(
         return Answer("which", _say(tx, "which", paged=choices, verb="ACK", missed=not meant))
     if not (chosen := [each for each in waiting or meant[:1] if not _is_repaged(text, each)]):
         return _too_late(tx, text, reply, (waiting or meant)[0])
-    said = [actions.acknowledge(tx, each, "text", text.sent_at) for each in chosen]
+    said = [actions.acknowledge(tx, each, text.via.value, text.sent_at) for each in chosen]
     if reply.rest and len(chosen) == 1:
         _add_note(tx, text, chosen[0], reply.rest)
     words = (said[0],) if len(chosen) == 1 else _say(tx, "all", paged=chosen)
@@ -180,7 +182,7 @@ def _acknowledge_each(tx: Transaction, text: IncomingText, named: dict[str, list
     """A number that means no alert, or several, is said to be left as it was."""
     missed = [x for x, found in named.items() if len(found) != 1 or _is_repaged(text, found[0])]
     chosen = {found[0].alert.id: found[0] for x, found in named.items() if x not in missed}
-    said = [actions.acknowledge(tx, each, "text", text.sent_at) for each in chosen.values()]
+    said = [actions.acknowledge(tx, each, text.via.value, text.sent_at) for each in chosen.values()]
     parts = (*(_say(tx, "missed", targets=missed) if missed else ()), *said)
     return Answer("acknowledgement", parts, next(iter(chosen), None), vital=True)
 
@@ -197,7 +199,13 @@ def _undo(tx: Transaction, meant: list[Paged]) -> Answer:
 
 
 def _call_off(
-    tx: Transaction, command: Command, meant: list[Paged], recent: list[Paged], *, is_unsure: bool
+    tx: Transaction,
+    text: IncomingText,
+    command: Command,
+    meant: list[Paged],
+    recent: list[Paged],
+    *,
+    is_unsure: bool,
 ) -> Answer:
     # Even one that has ended may be the one that they mean, and a wrong guess silences a spill.
     if len(meant) != 1 or is_unsure:
@@ -205,7 +213,7 @@ def _call_off(
         return Answer("which", words)
     (paged,) = meant
     try:
-        actions.call_off_as(tx, paged, _ENDINGS[command], "text")
+        actions.call_off_as(tx, paged, _ENDINGS[command], text.via.value)
     except Refusal as refusal:
         return Answer("refused", (f"{paged.alert.reference}: {refusal}",), paged.alert.id)
     words = _say(tx, "called_off", alert=paged.alert)
@@ -224,14 +232,14 @@ def _note(
     if not (named or is_answering):
         open_first = sorted(everything[:_MOST_ALERTS], key=lambda each: not each.is_open)
         about = [each for each in open_first if _is_about(tx, text, each)]
-    if not about or not (text.body or text.photos):
+    if not about or not (text.body or text.photo_count):
         return None
     paged = about[0]
-    if text.photos and paged.alert.record.kind != "release":
+    if text.photo_count and paged.alert.record.kind != "release":
         return None  # A drill or a summary is no place for a photo, which may be of a new spill.
     if text.body:
         _add_note(tx, text, paged, text.body)
-    fetch_later(tx, paged.alert.id, text.photos, paged.name, sender=text.sender)
+    text.keep_photos(tx, paged.alert.id, paged.name)
     calls_off = paged.leads(tx) and speaks_of_calling_off(text.body) and not paged.alert.ended_at
     return Answer("note", _say(tx, "note", one=paged, calls_off=calls_off), paged.alert.id)
 

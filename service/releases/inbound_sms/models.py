@@ -10,22 +10,24 @@ from service.releases.models import Release
 
 
 class InboundText(Model):
-    """Every text that came in, whatever was made of it."""
+    """Every text and e-mail that came in, whatever was made of it."""
 
     __tablename__ = "inbound_texts"
     __table_args__ = (sa.Index(None, "sender", "at"), sa.Index(None, "outcome", "at"))
 
     id: Mapped[int] = mapped_column(primary_key=True)
     sid: Mapped[str] = mapped_column(unique=True)
-    #: When Twilio received it.
+    #: When the provider received it.
     at: Mapped[datetime]
-    #: When it was found in Twilio's list, if no webhook had saved it.
+    #: When it reached us, if that was late.
     picked_up_at: Mapped[datetime | None] = mapped_column(index=True)
     sender: Mapped[str]
     body: Mapped[str]
     #: Where Twilio keeps the location cards that came with it.
     cards: Mapped[list[str] | None]
     outcome: Mapped[str]
+    #: The code of the language in which it was answered.
+    language: Mapped[str | None]
     record_id: Mapped[int | None] = mapped_column(sa.ForeignKey("records.id"), index=True)
     #: Given again if Twilio repeats the webhook, since it then never got the first answer.
     #: One message to a line.
@@ -37,6 +39,11 @@ class InboundText(Model):
     #: Since when it has waited on the board for someone to deal with it.
     listed_at: Mapped[datetime | None] = mapped_column(index=True)
     dealt_with_by: Mapped[str | None]
+    #: Nothing shows that it came from `sender`, or from a person, so it is in no conversation.
+    is_doubted: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
+    #: Of an e-mail: its `inbound_mail.models.Particulars`, and the message as it came.
+    mail: Mapped[dict[str, Any] | None] = mapped_column(sa.JSON(none_as_null=True))
+    original: Mapped[bytes | None] = mapped_column(deferred=True)
 
     record: Mapped[Record | None] = relationship()
 
@@ -64,7 +71,7 @@ class CatchUp(Model):
 
 
 class Conversation(Model):
-    """The report that a number last texted about."""
+    """The report that a number or an e-mail address last wrote about."""
 
     __tablename__ = "conversations"
 

@@ -1,4 +1,4 @@
-"""A text that opens a report."""
+"""A text or an e-mail that opens a report."""
 
 from datetime import timedelta
 from typing import Any
@@ -13,7 +13,6 @@ from service.releases.inbound_sms.questions import ask_next, close_question
 from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell, understood
 from service.releases.intake import Report, report_release
-from service.toolkit.photos.intake import fetch_later
 from service.town.facilities.lookup import registered_to
 from workflows.conversation import cues
 from workflows.conversation.keywords import Command, Reply
@@ -21,7 +20,7 @@ from workflows.conversation.questions import Question
 from workflows.town.profile import Via
 
 #: SPILL makes a report of what alerted nobody this long before it.
-_SPILL_RECALLS = timedelta(hours=1)
+_SPILL_RECALLS = {Via.TEXT: timedelta(hours=1), Via.EMAIL: timedelta(days=1)}
 #: A place that came this long before a spill with none is taken for its place.
 _PLACE_RECALLS = timedelta(minutes=10)
 
@@ -34,18 +33,17 @@ def report(tx: Transaction, text: IncomingText, reply: Reply, _turn: Turn | None
     bodies.insert(place, "SPILL" if is_bare else text.body)
     words = "\n".join(filter(None, bodies))
     said = Report(
-        via=Via.TEXT,
+        via=text.via,
         description=words[-limits.LONG_TEXT_CHARACTERS :],
-        reporter_phone=text.sender,
         sender=text.sender,
         insists=is_bare,
         notified_at=text.sent_at,
-        **_registered(tx, text.sender, words),
+        **_who(tx, text, words),
     )
     release = report_release(tx, said, "the reporter")
     for each in others:
         each.outcome, each.record_id, each.listed_at = "report", release.id, None
-    fetch_later(tx, release.id, text.photos, sender=text.sender)
+    text.keep_photos(tx, release.id, "the reporter")
     conversation = conversations.begin(tx, text, release)
     if shared := [*(url for each in others for url in each.cards or ()), *text.cards]:
         location_cards.fetch_later(tx, release.id, shared)
@@ -70,21 +68,27 @@ def _recalled(tx: Transaction, text: IncomingText, *, is_bare: bool) -> list[Inb
         reading = read(tx, body)
         return bool(reading.place or reading.point)
 
-    lacks_place = not (text.cards or says_where(text.body))
+    lacks_place, is_text = not (text.cards or says_where(text.body)), text.via is Via.TEXT
     return [
         each
-        for each in conversations.texts_around(tx, text, _SPILL_RECALLS)
+        for each in conversations.texts_around(tx, text, _SPILL_RECALLS[text.via])
         if each.outcome == NO_REPORT and not each.record_id
         if is_bare
         # It would have joined this report, had that not been late.
-        or (text.sent_at and each.at > text.sent_at)
-        or cues.is_part_of_one_text(text.body, each.body, text.at(tx) - each.at)
+        or (is_text and text.sent_at and each.at > text.sent_at)
+        or (is_text and cues.is_part_of_one_text(text.body, each.body, text.at(tx) - each.at))
         or (
             lacks_place
             and text.at(tx) - each.at < _PLACE_RECALLS
             and (each.cards or says_where(each.body))
         )
     ]
+
+
+def _who(tx: Transaction, text: IncomingText, words: str) -> dict[str, Any]:
+    own = "reporter_email" if text.via is Via.EMAIL else "reporter_phone"
+    registered = _registered(tx, text.sender, words)
+    return {"reporter_name": text.sender_name} | registered | {own: text.sender}
 
 
 def _registered(tx: Transaction, sender: str, words: str) -> dict[str, Any]:
@@ -97,5 +101,6 @@ def _registered(tx: Transaction, sender: str, words: str) -> dict[str, Any]:
         "facility_type": facility.type,
         "reporter_name": person.name,
         "reporter_email": person.email,
+        "reporter_phone": person.phone,
         "location": tell(tx, "registered_place", facility=facility) if is_there else "",
     }

@@ -2,7 +2,7 @@
 
 from service.core.installation import Transaction
 from service.places.locating import place_of
-from service.releases.inbound_sms.conversations import TALKING_FOR
+from service.releases.inbound_sms.conversations import TALKING_FOR, is_reporter
 from service.releases.inbound_sms.models import Conversation
 from service.releases.inbound_sms.reply_parts import tell
 from service.releases.models import Release
@@ -12,8 +12,8 @@ from workflows.conversation.questions import TIMES_ASKED, Question, next_questio
 
 def ask_next(tx: Transaction, conversation: Conversation, release: Release) -> str:
     """The next question in words, or nothing once there is none."""
-    is_theirs = release.reporter_phone == conversation.sender and not release.no_release_at
-    question = next_question(_missing(tx, release), conversation.asked) if is_theirs else None
+    is_theirs = is_reporter(release, conversation.sender) and not release.no_release_at
+    question = next_question(missing_from(tx, release), conversation.asked) if is_theirs else None
     return ask(tx, conversation, question)
 
 
@@ -29,7 +29,7 @@ def close_question(conversation: Conversation, question: Question) -> None:
     conversation.asked = [*conversation.asked, *[question] * TIMES_ASKED]
 
 
-def _missing(tx: Transaction, release: Release) -> set[Question]:
+def missing_from(tx: Transaction, release: Release) -> set[Question]:
     last_line = parse_reply(release.description.rpartition("\n")[2])
     is_wordless = not release.description or (
         last_line.command is Command.SPILL and not last_line.rest

@@ -30,7 +30,7 @@ def receive_text(tx: Transaction, text: IncomingText) -> list[str]:
         earlier = tx.session.scalar(sa.select(InboundText).filter_by(sid=text.sid))
         lines = earlier.reply.splitlines() if earlier and not earlier.by_outbox else []
         return with_tokens(tx, lines, [text.sender] * len(lines))
-    text = _tidied(text)
+    text = tidied(text)
     # Whatever a carrier said of the number, it is alive.
     blocked_addresses.clear(tx, Channel.SMS, text.sender, Fault.PERMANENT)
     reply = parse_reply(text.body)
@@ -38,7 +38,7 @@ def receive_text(tx: Transaction, text: IncomingText) -> list[str]:
     answer = opt_outs.answer_keyword(tx, text, reply) or opt_outs.honour_any_request(
         tx,
         text,
-        _ignore_machine(tx, text, reply)
+        ignore_machine(tx, text, reply)
         or answer_responder(tx, text, reply)
         or answer_reporter(tx, text, reply),
     )
@@ -51,7 +51,7 @@ def leave_to_staff(tx: Transaction, text: IncomingText) -> None:
     """For a text on which `receive_text` fails. Nothing here looks at what it says."""
     if _is_new(tx, text):
         words = sms_part(tx, "late_text", "unread")
-        _keep(tx, _tidied(text), Answer(UNREAD, (words,), vital=True, is_listed=True))
+        _keep(tx, tidied(text), Answer(UNREAD, (words,), vital=True, is_listed=True))
 
 
 def seen_among(tx: Transaction, sids: Collection[str]) -> set[str]:
@@ -69,12 +69,12 @@ def _is_new(tx: Transaction, text: IncomingText) -> bool:
     return not seen_among(tx, [text.sid])
 
 
-def _tidied(text: IncomingText) -> IncomingText:
+def tidied(text: IncomingText) -> IncomingText:
     return replace(text, body=without_tokens(clean(text.body))[: limits.LONG_TEXT_CHARACTERS])
 
 
-def _keep(tx: Transaction, text: IncomingText, answer: Answer) -> list[str]:
-    row = InboundText(
+def row_for(tx: Transaction, text: IncomingText, answer: Answer) -> InboundText:
+    return InboundText(
         sid=text.sid,
         at=text.at(tx),
         picked_up_at=tx.now if text.sent_at else None,
@@ -86,7 +86,10 @@ def _keep(tx: Transaction, text: IncomingText, answer: Answer) -> list[str]:
         reply="",
         listed_at=tx.now if answer.is_listed else None,
     )
-    messages = []
+
+
+def _keep(tx: Transaction, text: IncomingText, answer: Answer) -> list[str]:
+    row, messages = row_for(tx, text, answer), []
     if text.sent_at:
         answering.owe(tx, row, answer)
     else:
@@ -95,7 +98,7 @@ def _keep(tx: Transaction, text: IncomingText, answer: Answer) -> list[str]:
     return messages
 
 
-def _ignore_machine(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
+def ignore_machine(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
     """An away message is kept and never answered, so it starts no loop and answers no question."""
     if reply.command or text.has_media or (rest := beyond_away_words(text.body)) is None:
         return None

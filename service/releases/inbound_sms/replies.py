@@ -1,17 +1,24 @@
-"""A text, and what came of it."""
+"""A text or the words of an e-mail, and what came of it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
 from service.core.installation import Transaction
-from workflows.common.text import one_line, to_gsm
+from service.core.journal.models import Record
+from service.core.languages import as_text_message
+from service.toolkit.photos.intake import fetch_later, keep_uploads
+from workflows.common.text import one_line
+from workflows.town.profile import Via
 
 #: The outcome of other business.
 NO_REPORT = "no_report"
 
 _CARD_TYPES = ("text/vcard", "text/x-vcard", "text/x-vlocation", "text/directory")
+_by_mail = ContextVar("by_mail", default=False)
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,16 @@ class IncomingText:
     keyword: str = ""
     #: Given only for a text that no webhook saved, and that is picked up late.
     sent_at: datetime | None = None
+    via: Via = Via.TEXT
+    #: The rest comes only with an e-mail.
+    sender_name: str = ""
+    uploads: tuple[bytes, ...] = field(default=(), repr=False)
+    #: It brings a file that only a person can read.
+    has_documents: bool = False
+    #: The record of the message that it replies to.
+    about: Record | None = None
+    #: Its sender is sure enough to answer, and not sure enough to touch a report that exists.
+    is_newcomer: bool = False
 
     def at(self, tx: Transaction) -> datetime:
         """What a text means is judged as of this time."""
@@ -33,7 +50,16 @@ class IncomingText:
 
     @property
     def has_media(self) -> bool:
-        return bool(self.photos or self.cards)
+        return bool(self.photo_count or self.cards)
+
+    @property
+    def photo_count(self) -> int:
+        return len(self.photos) + len(self.uploads)
+
+    def keep_photos(self, tx: Transaction, record_id: int, actor: str) -> None:
+        fetch_later(tx, record_id, self.photos, actor, sender=self.sender)
+        if self.uploads:
+            keep_uploads(tx, record_id, self.uploads, actor, sender=self.sender)
 
 
 @dataclass(frozen=True)
@@ -60,4 +86,19 @@ def sort_media(types: Mapping[str, str]) -> tuple[tuple[str, ...], tuple[str, ..
 
 
 def sms_part(tx: Transaction, folder: str, name: str, /, **context: Any) -> str:
-    return to_gsm(one_line(tx.render(f"messages/{folder}/{name}.txt", **context)))
+    words = tx.render(f"messages/{folder}/{name}.txt", by_mail=is_for_mail(), **context)
+    return one_line(words) if is_for_mail() else as_text_message(words)
+
+
+def is_for_mail() -> bool:
+    return _by_mail.get()
+
+
+@contextmanager
+def worded_for_mail() -> Iterator[None]:
+    """Replies keep every accent, and their templates say "e-mail" for "text"."""
+    before = _by_mail.set(True)
+    try:
+        yield
+    finally:
+        _by_mail.reset(before)

@@ -6,7 +6,7 @@ from service.core.installation import Transaction
 from service.core.obligations.ledger import obligations_of
 from service.releases import reporter_messages
 from service.releases.inbound_sms.conversations import holder_of
-from service.releases.inbound_sms.replies import sms_part
+from service.releases.inbound_sms.replies import is_for_mail, sms_part
 from service.releases.models import Release
 from service.releases.witness_privacy import view_for
 from workflows.common.text import TWO_SEGMENTS, fit, one_line, septets, shorten, to_gsm
@@ -43,8 +43,10 @@ def understood(tx: Transaction, name: str, after: str, **state: Any) -> str:
     def words(facts: str) -> str:
         return tell(tx, name, **state | {"facts": facts})
 
+    if is_for_mail():
+        return words(state["facts"])
     return words(**fit(words, {"facts": state["facts"]}, room))
 
 
 def cut(words: str, room: int) -> str:
-    return shorten(to_gsm(one_line(words)), room)
+    return one_line(words) if is_for_mail() else shorten(to_gsm(one_line(words)), room)

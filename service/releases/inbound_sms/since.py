@@ -19,7 +19,7 @@ _READ_FROM_WORDS = ("location", "gallons", "pounds", "materials")
 def later_texts(tx: Transaction, text: IncomingText) -> list[InboundText]:
     if not text.sent_at:
         return []
-    theirs = sa.select(InboundText).filter_by(sender=text.sender)
+    theirs = sa.select(InboundText).filter_by(sender=text.sender, is_doubted=False)
     return list(tx.session.scalars(theirs.where(InboundText.at > text.sent_at)))
 
 

@@ -9,7 +9,6 @@ from service.releases.inbound_sms.questions import close_question
 from service.releases.inbound_sms.replies import Answer, sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell, understood
 from service.releases.updates import Details, add_details, spill_of
-from service.toolkit.photos.intake import fetch_later
 from service.town.facilities.lookup import is_registered
 from workflows.common.text import one_line
 from workflows.conversation import cues, updates
@@ -28,7 +27,7 @@ def take_in(turn: Turn) -> Answer:
         answered = None
     details = since.dated(tx, text, release, _details(turn, answered))
     weight = add_details(tx, release, details, turn.actor)
-    fetch_later(tx, release.id, text.photos, turn.actor, sender=text.sender)
+    text.keep_photos(tx, release.id, turn.actor)
     location_cards.fetch_later(tx, release.id, () if "location" in newer else text.cards)
     if text.cards:
         close_question(turn.conversation(), Question.WHERE)
@@ -67,7 +66,7 @@ def _advice_in(calls: list[Call]) -> list[tuple[str, bool, str]]:
 
 
 def _details(turn: Turn, answered: Answered | None) -> Details:
-    text, photos = turn.text, len(turn.text.photos)
+    text, photos = turn.text, turn.text.photo_count
     if not answered:
         least = Weight.NEWS if turn.now.question is Question.WHAT else Weight.ASIDE
         return Details(text="" if turn.now.is_repeat else text.body, photos=photos, least=least)

@@ -57,6 +57,30 @@ def is_readable(content: bytes) -> bool:
         return False
 
 
+def is_picture(content: bytes) -> bool:
+    """By its first bytes alone."""
+    try:
+        return bool(_format_of(content))
+    except Unusable:
+        return False
+
+
+def shorter_side(picture: bytes) -> int | None:
+    """In pixels, from its header. None if that cannot be read."""
+    try:
+        return _CHECKER.run(_shorter_side, picture, _format_of(picture))
+    except (TooCostly, OSError):
+        return None
+
+
+def _shorter_side(picture: bytes, kind: str) -> int | None:
+    from PIL import Image
+
+    with suppress(Exception), Image.open(io.BytesIO(picture), formats=[kind]) as image:
+        return min(image.size)
+    return None
+
+
 def _verify(content: bytes, kind: str) -> bool:
     from PIL import ImageFile, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
 

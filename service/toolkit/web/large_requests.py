@@ -9,12 +9,13 @@ from typing import IO
 
 from flask import Flask, Response, current_app, request
 from werkzeug.datastructures import ImmutableMultiDict
-from werkzeug.exceptions import RequestEntityTooLarge
+from werkzeug.exceptions import RequestEntityTooLarge, ServiceUnavailable
 from werkzeug.http import parse_options_header
 from werkzeug.sansio import multipart
 
 from service import limits
 from service.toolkit.web import current_installation
+from service.toolkit.web.access import Caller, callers_of
 
 _MULTIPART = "multipart/form-data"
 _PIECE_BYTES = 64 * 1024
@@ -119,7 +120,14 @@ def install(app: Flask, *, keeping_words_of: Collection[str]) -> None:
 
     @app.before_request
     def check() -> None:
-        if body := _remnant():
+        view = app.view_functions.get(request.endpoint or "")
+        if view and Caller.PROVIDER in callers_of(view) and hasattr(view, "takes_uploads"):
+            # It reads its own body. SendGrid would not try again after a 413.
+            if (body := _remnant()) and body.no_room:
+                raise ServiceUnavailable(why_too_large())
+            if body:
+                raise RequestEntityTooLarge
+        elif body := _remnant():
             if body.fields is None or request.endpoint not in keeping_words_of:
                 raise RequestEntityTooLarge
             request.form, request.files = ImmutableMultiDict(body.fields), ImmutableMultiDict()
@@ -129,7 +137,7 @@ def install(app: Flask, *, keeping_words_of: Collection[str]) -> None:
 
     @app.after_request
     def own_up(response: Response) -> Response:
-        if response.status_code == 303 and _remnant():
+        if response.location and _remnant():
             response.location = f"{response.location.partition('?')[0]}?done=photos_lost"
         elif response.status_code == 422 and _remnant():
             # The form that came back would not say that its photos are gone.
