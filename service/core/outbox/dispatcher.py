@@ -131,4 +131,5 @@ class Dispatcher:
             *(row.id, row.channel, row.address, claim.subject, claim.text, row.urgent, files),
             reply_to=claim.reply_to,
             is_answer=row.cause == REPLY,
+            in_reply_to=row.in_reply_to or "",
         )

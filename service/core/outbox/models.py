@@ -89,6 +89,8 @@ class Message(Model):
     preface: Mapped[str] = mapped_column(server_default="")
     subject: Mapped[str]
     text: Mapped[str]
+    #: The Message-ID of the e-mail that it answers.
+    in_reply_to: Mapped[str | None]
     attachment_ids: Mapped[list[int]]
     urgent: Mapped[bool]
     rank: Mapped[int] = mapped_column(server_default=str(Rank.NOTICE))

@@ -35,6 +35,7 @@ class Route:
 class Words:
     text: str
     subject: str = ""
+    in_reply_to: str | None = None
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def route_of(message: Message) -> Route:
 def draft_of(message: Message) -> Draft:
     return Draft(
         route_of(message),
-        Words(message.text, message.subject),
+        Words(message.text, message.subject, message.in_reply_to),
         message.urgent,
         message.meets,
         rank=Rank(message.rank),
@@ -113,6 +114,7 @@ def enqueue(
             "preface": lateness(tx, draft.news_at or tx.now) if draft.is_late else "",
             "subject": draft.words.subject,
             "text": without_tokens(draft.words.text),
+            "in_reply_to": draft.words.in_reply_to,
             "urgent": draft.urgent,
             "rank": int(draft.rank),
             "news_at": draft.news_at,

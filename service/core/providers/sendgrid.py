@@ -70,6 +70,8 @@ class SendGrid:
         }
         if message.reply_to:
             mail["reply_to"] = self._from | {"email": message.reply_to}
+        if message.in_reply_to:
+            mail["headers"] |= dict.fromkeys(("In-Reply-To", "References"), message.in_reply_to)
         if message.files:
             mail["attachments"] = [
                 {

@@ -49,8 +49,9 @@ class Outgoing:
     files: tuple[File, ...] = ()
     #: Of an e-mail, if replies are taken.
     reply_to: str = ""
-    #: It answers an e-mail that came in.
+    #: It answers an e-mail that came in, and that one's Message-ID if it had any.
     is_answer: bool = False
+    in_reply_to: str = ""
 
 
 class SendError(Exception):

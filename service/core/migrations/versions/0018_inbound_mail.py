@@ -1,4 +1,4 @@
-"""E-mail is kept beside the texts."""
+"""E-mail is kept beside the texts, and an answer to one joins its thread."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -14,3 +14,4 @@ def upgrade() -> None:
         sa.Column("original", sa.LargeBinary(), nullable=True),
     ):
         op.add_column("inbound_texts", column)
+    op.add_column("messages", sa.Column("in_reply_to", sa.Text(), nullable=True))

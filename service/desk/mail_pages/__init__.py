@@ -1,0 +1,1 @@
+"""E-mail that came in, as staff read it and deal with it."""

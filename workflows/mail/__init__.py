@@ -1,0 +1,1 @@
+"""What an e-mail says, and whether to believe who sent it."""
