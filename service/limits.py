@@ -41,6 +41,8 @@ PHOTO_PIXELS_A_SIDE = 65_535
 #: The scan travels in an e-mail, a third larger, and SendGrid stops at 30 MB.
 SCAN_BYTES = 15 * MEGABYTE
 PLAN_BYTES = 25 * MEGABYTE
+#: SendGrid takes an e-mail of 30 MB, and posts some of its headers a second time.
+MAIL_BYTES = 32 * MEGABYTE
 #: For the process that opens a picture or a workbook. Enough for PHOTO_PIXELS with transparency.
 DECODER_MEMORY_BYTES = 750 * MEGABYTE
 #: Of processor time, for one file.
@@ -63,6 +65,8 @@ HELD_PHOTO_BYTES = 200 * MEGABYTE
 HELD_PHOTO_HOURS = 24
 PLAN_BYTES_PER_NETWORK_PER_DAY = 200 * MEGABYTE
 PLAN_BYTES_PER_DAY = 500 * MEGABYTE
+#: Past this an e-mail is kept without its files, unless it replies to one of ours.
+MAIL_BYTES_PER_30_DAYS = 1024 * MEGABYTE
 
 # Imports
 
@@ -133,8 +137,12 @@ TEXTS_PER_SUMMARY = 10
 #: Replies to one number in the same window: to one text over and over, and in all.
 REPLIES_TO_SAME_TEXT = 3
 REPLIES_PER_SENDER = 20
+#: Answers to one e-mail address, whatever they say, so that no robot keeps us talking.
+MAIL_ANSWERS_PER_DAY = 30
 #: The same words from the same browser are one report for this long.
 RESEND_MINUTES = 30
+#: A report that was typed and not sent stays in its browser for this long.
+DRAFT_HOURS = 72
 #: To responders, about one release.
 UPDATES_PER_MINUTE = 3
 WORSE_UPDATES_PER_MINUTE = 10
@@ -203,6 +211,13 @@ PICTURES_WAITING = 3
 PLACE_CHARACTERS_READ = 600
 MEDIA_PER_TEXT = 10
 PHONES_RUNG_AT_ONCE = 10
+#: In the flood window. Past these, a call goes straight to the automatic line.
+CALLS_PUT_THROUGH = 30
+CALLS_PUT_THROUGH_PER_CALLER = 5
+TURNS_PER_CALL = 30
+RECORDING_SECONDS = 120
+MISSED_CALL_TEXTS_PER_DAY = 200
+MISSED_CALL_TEXTS_PER_CALLER = 2
 RESULTS_COUNTED = 1000
 #: By the clock. A decoder that has deadlocked spends no processor time, and would never end.
 FILE_READING_WALL_SECONDS = 120.0

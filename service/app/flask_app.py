@@ -18,6 +18,7 @@ from service.desk.board import calendar_views, feed_views, non_spill_texts, outd
 from service.desk.board import views as desk
 from service.desk.exports import views as exports
 from service.desk.imports import views as uploads
+from service.desk.mail_pages import views as mail
 from service.desk.party_pages import views as parties
 from service.desk.statistics import views as reports
 from service.enforcement.cases import api as cases_api
@@ -33,6 +34,9 @@ from service.releases import api as releases_api
 from service.releases.duplicate_reports import views as linking
 from service.releases.facility_pages import match_views, operator_views
 from service.releases.facility_pages import views as register
+from service.releases.inbound_calls import views as call_pages
+from service.releases.inbound_calls import webhook as calls
+from service.releases.inbound_mail import webhook as inbound_mail
 from service.releases.inbound_sms import webhook as texts
 from service.releases.reporter_pages import private_page, report_form
 from service.releases.responders import delivery_receipts, voice_calls
@@ -60,6 +64,7 @@ from service.wetlands.permits.abutters import views
 
 _FEATURES = (
     *(signing_in, invitations, own_account, accounts),
+    *(calls, call_pages),
     *(report_form, private_page, responders, texts, voice_calls, delivery_receipts),
     *(desk, desk_release, alert_views, calendar_views, contacts, health, places, linking),
     *(feed_views, follow_up_views, search, register, operator_views, match_views),
@@ -67,6 +72,7 @@ _FEATURES = (
     *(reports, exports, uploads, outdated_papers),
     *(cases, case_papers, complain, complaints, exempt, exemptions, authority, parties),
     *(permits, permit_papers, views, apply, applicant),
+    *(inbound_mail, mail),
     *(meeting_views, fee_views, map_views, case_views),
 )
 

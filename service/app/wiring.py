@@ -12,6 +12,7 @@ from service.core.worker import Worker
 from service.desk.board import digest, overview, recounts
 from service.enforcement.cases import deadlines as case_deadlines
 from service.enforcement.cases import reminders as case_reminders
+from service.enforcement.complaints import reviews as evidence
 from service.enforcement.event_log import papers as signed_papers
 from service.releases import (
     alert_bundling,
@@ -24,6 +25,7 @@ from service.releases import (
 from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.escalation import escalate
 from service.releases.alerts.sending import ESCALATE
+from service.releases.inbound_calls import ending, recordings
 from service.releases.inbound_sms import catching_up, location_cards
 from service.releases.responders import drills, failed_messages
 from service.releases.retention import timer_handlers as retention
@@ -50,6 +52,7 @@ HANDLERS: dict[str, Handler] = {
     LEAD_SILENT: timer_handlers.tell_reporter_to_phone,
     alert_bundling.SUMMARY_DUE: timer_handlers.page_summary,
     ESCALATE: escalate,
+    **ending.HANDLERS,
     DELIVERY_FAILED: failed_messages.on_failure,
     drills.DRILL_DUE: drills.run_scheduled,
     case_deadlines.REVIEW: case_deadlines.review,
@@ -60,12 +63,14 @@ HANDLERS: dict[str, Handler] = {
     **retention.HANDLERS,
     **search.HANDLERS,
     **recounts.HANDLERS,
+    **evidence.HANDLERS,
     **watching.HANDLERS,
     **{kind: timers.daily(job) for kind, job in MORNING_JOBS.items()},
 }
 BACKGROUND_JOBS: dict[str, BackgroundJob] = {
     confirmations.CONFIRMED: confirmations.make_pdf,
     **photos.BACKGROUND_JOBS,
+    **recordings.BACKGROUND_JOBS,
     **location_cards.BACKGROUND_JOBS,
     **catching_up.BACKGROUND_JOBS,
     **retention.BACKGROUND_JOBS,

@@ -1,9 +1,8 @@
 """The forms about a release. The templates hold their labels."""
 
-import hashlib
 import re
-from collections.abc import Callable, Mapping
-from typing import Any, Self
+from collections.abc import Callable
+from typing import Any
 
 import wtforms
 from flask import flash, request
@@ -14,8 +13,9 @@ from service.core.installation import Transaction
 from service.releases.confirmations import Statement
 from service.releases.intake import Report, check_released_on, would_alert
 from service.releases.models import Release
-from service.releases.updates import Details, record_call
+from service.releases.updates import record_call
 from service.toolkit.web import current_installation
+from service.toolkit.web.edit_forms import EditForm, Values
 from service.toolkit.web.forms import (
     YES_OR_NO,
     Choice,
@@ -30,43 +30,6 @@ from service.toolkit.web.forms import (
 )
 from workflows.releases.duties import Claim
 from workflows.town.profile import FacilityType, Via
-
-
-def fingerprint(values: Mapping[str, Any]) -> str:
-    """For a hidden field, by which a posted form tells what it showed."""
-    return " ".join(f"{name}:{_digest(value)}" for name, value in values.items())
-
-
-def is_as_shown(shown: str, name: str, value: Any) -> bool:
-    return f"{name}:{_digest(value)}" in shown.split()
-
-
-class EditForm(Form):
-    shown = wtforms.HiddenField(filters=[lambda value: value if isinstance(value, str) else ""])
-
-    @classmethod
-    def showing(cls, values: Mapping[str, Any], **options: Any) -> Self:
-        return cls(None, shown=fingerprint(values), **values, **options)
-
-    def edited(self, current: Mapping[str, Any]) -> list[str]:
-        """The fields that this person changed. One that another changed too is refused, once."""
-        shown, typed = self.shown.data or "", self.data
-        edited = [
-            name
-            for name, value in current.items()
-            if not is_as_shown(shown, name, typed[name]) and _digest(typed[name]) != _digest(value)
-        ]
-        for name in edited:
-            if not is_as_shown(shown, name, current[name]):
-                others = (each for each in shown.split() if not each.startswith(f"{name}:"))
-                self.shown.data = " ".join((*others, fingerprint({name: current[name]})))
-                raise Refusal("release_forms.edited_meanwhile", field=name)
-        return edited
-
-
-def _digest(value: Any) -> str:
-    words = "" if value is None else " ".join(str(value).split())
-    return hashlib.sha256(words.encode(errors="replace")).hexdigest()[:12]
 
 
 def poster_code(typed: object) -> str:
@@ -122,7 +85,7 @@ class TextsForm(Form):
     wants_texts = wtforms.BooleanField()
 
 
-class DetailsForm(Form):
+class DetailsForm(EditForm):
     text = ParagraphsInput()
     location = LineInput()
     amount = LineInput()
@@ -131,8 +94,21 @@ class DetailsForm(Form):
     facility_name = LineInput()
     reporter_responsible = Choice(YES_OR_NO)
 
-    def details(self, photos: int) -> Details:
-        return Details(**self.data, photos=photos)
+
+class FurtherAnswersForm(Form):
+    """What the receipt asks once the alert has gone. It opens empty, and empty changes nothing."""
+
+    location = LineInput()
+    amount = LineInput()
+    released_on = DayIfKnown()
+    reached_water = Choice(YES_OR_NO)
+    reporter_responsible = Choice(YES_OR_NO)
+    facility_name = LineInput()
+    facility_type = Choice(members(*FacilityType))
+    reporter_name = LineInput()
+    reporter_phone = PhoneInput()
+    wants_texts = wtforms.BooleanField()
+    reporter_email = EmailInput()
 
 
 class CallBackForm(Form):
@@ -150,16 +126,13 @@ class ConfirmationForm(EditForm):
     signed_by = LineInput(missing=say("release_forms.signature"))
 
     def statement(self) -> Statement:
-        return Statement(**{name: value for name, value in self.data.items() if name != "shown"})
+        return Statement(**self.data)
 
-    def catch_up(self, facts: dict[str, str]) -> None:
+    def check_against(self, stored: Values) -> None:
         """Nobody signs for, and so puts back, a value that was corrected after the form opened."""
-        shown, self.shown.data = self.shown.data or "", fingerprint(facts)
-        for name in ("location", "amount"):
-            field = self[name]
-            if field.data != facts[name] and is_as_shown(shown, name, field.data):
-                field.data = facts[name]
-                field.errors = [say("release_forms.changed_meanwhile")]
+        self.catch_up(stored)
+        for name in self.refreshed:
+            self[name].errors = [say("release_forms.changed_meanwhile")]
 
 
 class NoteForm(Form):
@@ -191,5 +164,5 @@ def uploaded_photos() -> list[bytes]:
     return [content for file in request.files.getlist("photos") if (content := file.read())]
 
 
-class PreventionForm(Form):
+class PreventionForm(EditForm):
     prevention = ParagraphsInput(missing=say("release_forms.prevention"))

@@ -32,7 +32,7 @@
   function show(value, message) {
     pin.value = value;
     remove.hidden = !value;
-    status.textContent = box.dataset[message];
+    status.textContent = box.dataset[message] ?? "";
   }
   locate.hidden = !navigator.geolocation;
   locate.addEventListener("click", () => {
@@ -53,6 +53,10 @@
     turn++;
     show("", "removed");
     (locate.hidden ? input : locate).focus();
+  });
+  input.form.addEventListener("reset", () => {
+    turn++;
+    show("", "");
   });
   if (pin.value) show(pin.value, "found");
 })();

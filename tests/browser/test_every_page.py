@@ -35,7 +35,10 @@ NO_PAGE = PDFS | {
     *("exports.releases", "exports.deadlines", "exports.facilities", "exports.contacts"),
     *("exports.cases", "cases.attachment", "complaints.photo", "exemptions.file", "authority.scan"),
     *("permits.attachment", "applicant.own_paper", "applicant.issued_paper"),
-    *("fees.download", "fees.approval"),
+    *("fees.download", "fees.approval", "exports.pages", "exports.calls", "exports.inspections"),
+    *("exports.events", "exports.orders", "exports.accounts"),
+    *("reporting.offline_copy", "reporting.worker", "private.live", "private.more"),
+    *("call_pages.play", "call_pages.play_by_link", "mail.file", "mail.original"),
     # For programs
     *("health.healthz", "health.metrics", "places.suggestions", "feed.deadlines", "demo.latest"),
     *("reports.figures", "api-docs.openapi_json", "releases.get_release", "releases.list_releases"),
@@ -65,7 +68,8 @@ class Crawl:
 
     def note_links(self):
         for url in self.tab.page.evaluate("[...document.links].map(link => link.href)"):
-            if url.startswith(self.tab.origin):
+            # A choice of language would hold for every page after it.
+            if url.startswith(self.tab.origin) and "lang=" not in url:
                 self.linked.setdefault(self.route_of(url), url)
 
     def follow_links(self):

@@ -54,8 +54,8 @@ def enforce(town, staff, email):
         town.api("POST", "/cases/C-2027-0001/events", event)
     town.api("POST", "/cases/C-2027-0001/events/3/void", {"reason": "Another case's"})
     staff.open("/staff/cases/C-2027-0001/enter/order_issued").submit(
-        "Sign and issue", kind="cease_and_desist", findings="Suds", requirements="Stop at once"
-    )
+        "Read it", kind="cease_and_desist", findings="Suds", requirements="Stop at once"
+    ).submit("Sign and issue")
 
 
 def permit(town):

@@ -20,12 +20,18 @@ class StoredFacts(sa.TypeDecorator[Facts]):
     cache_ok = True
 
     def process_bind_param(self, value: Facts | None, dialect: sa.Dialect) -> str | None:
-        return None if value is None else json.dumps(dict(value), default=_tagged)
+        return None if value is None else facts_as_text(value)
 
     def process_result_value(self, value: str | None, dialect: sa.Dialect) -> Facts | None:
-        if value is None:
-            return None
-        return {name: _untagged(fact) for name, fact in json.loads(value).items()}
+        return None if value is None else facts_from_text(value)
+
+
+def facts_as_text(facts: Facts) -> str:
+    return json.dumps(dict(facts), default=_tagged)
+
+
+def facts_from_text(text: str) -> Facts:
+    return {name: _untagged(fact) for name, fact in json.loads(text).items()}
 
 
 def _tagged(fact: Decimal | date) -> dict[str, str]:

@@ -39,6 +39,7 @@ ERASABLE = {
     "additions": _disposed("OLD.release_id"),
     "agency_calls": _disposed("OLD.release_id"),
     "confirmations": _disposed("OLD.release_id"),
+    "confirmation_voidings": _disposed("OLD.release_id"),
     "attachments": _disposed("OLD.record_id"),
     "journal_payloads": _disposed("OLD.record_id AND OLD.position <= disposals.erased_through"),
     "messages": _disposed("OLD.record_id"),
@@ -53,6 +54,7 @@ ERASABLE = {
 NEVER_DELETED = (*ALWAYS_KEPT, *ERASABLE)
 NEVER_CHANGED = (
     "confirmations",
+    "confirmation_voidings",
     "attachments",
     "journal_entries",
     "journal_payloads",
@@ -75,6 +77,7 @@ WRITTEN_ONCE = {
         "inspector",
         "note",
         "resolved_at",
+        "withdrawn_at",
     ),
     "holds": ("record_id", "facility_id", "reason", "placed_by", "placed_at", "lifted_at"),
 }

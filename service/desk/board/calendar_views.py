@@ -14,7 +14,7 @@ from service.desk.board.open_deadlines import When, open_deadlines
 from service.releases import deadlines
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.forms import Day, Form, LineInput, done, form_page
+from service.toolkit.web.forms import Day, Form, LineInput, done, form_page, reason_if_given
 from service.town.accounts.models import User
 from workflows.releases.statistics import next_report_due
 
@@ -66,8 +66,9 @@ def add() -> ResponseReturnValue:
 @blueprint.post("/remove")
 @allow(*DESK)
 def remove() -> ResponseReturnValue:
-    if (form := DayForm()).validate():
-        with current_installation().writing() as tx:
-            deadlines.remove_closure(tx, form.data["day"], actor())
+    form, reason = DayForm(), reason_if_given()
+    if form.saves(lambda tx: deadlines.remove_closure(tx, form.data["day"], actor(), reason)):
         flash(recounts.finish(current_installation(), "desk.closure_removed"))
+    else:
+        flash(form.first_problem, "error")
     return redirect(url_for(".show"), 303)

@@ -76,7 +76,7 @@ def _gather(tx: Transaction, role: Role) -> Board | None:
     pressing = digest.unanswered, digest.overdue, digest.undelivered, digest.decisions
     # What others owe in a few days is no reason to write: they are being reminded.
     has_work = today or any(owed.by_town for owed in soon) or any(each.total for each in pressing)
-    return digest if has_work or digest.held.total else None
+    return digest if has_work or digest.held.total or digest.calls.total else None
 
 
 def _for_people(tx: Transaction, kinds: Kinds, when: When) -> list[OpenDeadline]:

@@ -54,10 +54,12 @@ def deal(text_id: int) -> ResponseReturnValue:
 def _as_release(tx: Transaction, text: InboundText, place: str) -> Record:
     """The Town had its notice when the text came, so the clocks run from then."""
     report = Report(
-        via=Via.TEXT,
+        via=Via.EMAIL if text.mail else Via.TEXT,
         description=text.body,
         location=place,
-        reporter_phone=text.sender,
+        reporter_phone="" if text.mail else text.sender,
+        reporter_email=text.sender if text.mail else "",
+        is_unanswerable=text.is_doubted,
         notified_at=text.at,
     )
     release = report_release(tx, report, actor())
@@ -68,6 +70,10 @@ def _as_release(tx: Transaction, text: InboundText, place: str) -> Record:
 
 def _as_complaint(tx: Transaction, text: InboundText, place: str) -> Record:
     said = ComplaintParticulars(
-        via=Via.TEXT, description=text.body, location=place, phone=text.sender
+        via=Via.EMAIL if text.mail else Via.TEXT,
+        description=text.body,
+        location=place,
+        phone="" if text.mail else text.sender,
+        email=text.sender if text.mail and not text.is_doubted else "",
     )
     return take_complaint(tx, said, actor(), Once.of("text", text.sid)).record

@@ -26,6 +26,8 @@ from service.desk.board.open_deadlines import (
 )
 from service.desk.board.record_kinds import RECORD_KINDS, Kinds, is_among
 from service.releases.alerts.models import AWAITED, Alert, Page
+from service.releases.inbound_calls.board_rows import ALL_CALLS, WAITING_CALLS
+from service.releases.inbound_calls.models import InboundCall
 from service.releases.inbound_sms.models import InboundText
 from service.releases.models import Release
 from workflows.releases.statistics import next_report_due
@@ -47,6 +49,7 @@ class DecisionRow:
 class Board:
     held: BoardSection[HeldRow]
     unanswered: BoardSection[Alert]
+    calls: BoardSection[InboundCall]
     overdue: BoardSection[OpenDeadline]
     due_today: BoardSection[OpenDeadline]
     due_soon: BoardSection[OpenDeadline]
@@ -60,7 +63,7 @@ class Board:
     @property
     def is_calm(self) -> bool:
         late = self.held, self.unanswered, self.overdue, self.undelivered
-        waiting = self.due_today, self.decisions, self.other_texts
+        waiting = self.calls, self.due_today, self.decisions, self.other_texts
         return not any(section.total for section in (*late, *waiting))
 
     @property
@@ -78,6 +81,7 @@ def build_board(tx: Transaction, kinds: Kinds = None, top: slice | None = None) 
         due_today=open_deadlines(tx, kinds, top, When.TODAY),
         due_soon=open_deadlines(tx, kinds, top, When.SOON),
         unanswered=unanswered(tx, kinds, top),
+        calls=calls(tx, kinds, top),
         undelivered=undelivered(tx, kinds, top),
         decisions=decisions(tx, kinds, top),
         new=new(tx, kinds, top),
@@ -149,10 +153,24 @@ def new(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Release]:
     return section_of(tx, query, part, selectinload(Release.confirmations))
 
 
-def other_texts(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[InboundText]:
+def calls(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[InboundCall]:
     if kinds is not None and "release" not in kinds:
         return BoardSection([], 0)
-    query = sa.select(InboundText).where(InboundText.listed_at.is_not(None))
+    return section_of(tx, WAITING_CALLS, part, joinedload(InboundCall.record))
+
+
+def all_calls(tx: Transaction, _kinds: Kinds, part: slice) -> BoardSection[InboundCall]:
+    return section_of(tx, ALL_CALLS, part, joinedload(InboundCall.record))
+
+
+def other_texts(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[InboundText]:
+    """One that is on no record, or only on the town's, is listed with the releases."""
+    is_shown = is_among(InboundText.record_id, kinds)
+    if kinds is not None and "release" in kinds:
+        is_shown = is_among(InboundText.record_id, {*kinds, "town"}) | InboundText.record_id.is_(
+            None
+        )
+    query = sa.select(InboundText).where(InboundText.listed_at.is_not(None), is_shown)
     newest_first = query.order_by(InboundText.listed_at.desc(), InboundText.id.desc())
     return section_of(tx, newest_first, part, joinedload(InboundText.record))
 
@@ -167,6 +185,8 @@ Loader = Callable[[Transaction, Kinds, slice], BoardSection[Any]]
 LISTS: dict[str, Loader] = {
     "held": held,
     "unanswered": unanswered,
+    "calls": calls,
+    "all-calls": all_calls,
     "undelivered": undelivered,
     "decisions": decisions,
     "new": new,

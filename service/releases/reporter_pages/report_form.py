@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, fields
 from datetime import timedelta
 
-from flask import Blueprint, redirect, render_template, request, url_for
+from flask import Blueprint, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service import limits
@@ -23,6 +23,7 @@ from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
 from service.toolkit.web.files import takes_uploads
 from service.toolkit.web.forms import new_nonce
+from service.toolkit.web.languages import asked_for
 from service.town.facilities.lookup import on_poster
 from workflows.common.places import parse_pin
 
@@ -55,6 +56,20 @@ def report() -> ResponseReturnValue:
             log_fault()
             status = 422 if form.errors else 503
     return _page(form, status, held)
+
+
+@blueprint.get("/report/offline")
+@allow(Caller.PUBLIC)
+def offline_copy() -> ResponseReturnValue:
+    """What a browser keeps. It has no nonce, or every report made from it would share one."""
+    return render_template("pages/reporter/report.html", form=PublicReportFields(None), held=())
+
+
+@blueprint.get("/report-worker.js")
+@allow(Caller.PUBLIC)
+def worker() -> ResponseReturnValue:
+    """A service worker can answer only for pages below its own path."""
+    return current_app.send_static_file("report-worker.js")
 
 
 @blueprint.get("/texting")
@@ -93,7 +108,9 @@ def _page(form: ReportFields, status: int = 200, held: Sequence[str] = ()) -> Re
 
 def _sent(path: str, form: ReportFields) -> ResponseReturnValue:
     """Back fetches the form afresh. The cookie gives it the nonce that it had."""
-    response = redirect(request.script_root + path, 303)
+    # report.js must know that it is saved even if the receipt then fails to load.
+    status = 201 if "X-No-Redirect" in request.headers else 303
+    response = redirect(request.script_root + path, status)
     response.set_cookie(
         _LAST_NONCE,
         # Two photos with no words may well be of two spills.
@@ -117,7 +134,8 @@ def _take(form: ReportFields, uploads: list[bytes]) -> str | None:
         form.description.missing = ""
     if not installation.read(form.is_fit_to_send):
         return None
-    sent = form.report(sender=from_forms.visitor(), pin=parse_pin(request.form.get("pin", "")))
+    pin = parse_pin(request.form.get("pin", ""))
+    sent = form.report(sender=from_forms.visitor(), pin=pin, language=asked_for())
 
     def save(tx: Transaction) -> tuple[int, str]:
         release = _report_or_amend(tx, sent, once, nonce)

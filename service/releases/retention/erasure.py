@@ -12,10 +12,11 @@ from service.core.journal.models import Link
 from service.core.journal.records import town_record
 from service.core.obligations.timers import Due, NotYet
 from service.core.outbox import queue
-from service.core.outbox.models import Attempt, BlockedAddress, Message
+from service.core.outbox.models import REPLY, Attempt, BlockedAddress, Message
 from service.releases.alerts.briefing import summary_lines
 from service.releases.alerts.models import Alert
-from service.releases.inbound_sms.answering import QUESTION, REPLY
+from service.releases.inbound_calls.erasing import erase_calls_of, erase_stray_calls
+from service.releases.inbound_sms.answering import QUESTION
 from service.releases.inbound_sms.models import Conversation, InboundText
 from service.releases.models import Correspondent, Release
 from service.releases.retention.models import SitePeriod
@@ -28,6 +29,7 @@ EMPTY_LOG = "empty_log"
 ERASED = {
     "message_attempts": (),
     "messages": ("record_id",),
+    "confirmation_voidings": ("release_id",),
     "confirmations": ("release_id",),
     "issued_papers": ("record_id",),
     "photos": ("record_id",),
@@ -37,6 +39,7 @@ ERASED = {
     "correspondents": ("release_id",),
     "conversations": ("release_id",),
     "inbound_texts": ("record_id",),
+    "inbound_calls": ("record_id",),
     "pages": ("alert_id",),
     "alerts": ("id",),
     "places": ("record_id",),
@@ -126,6 +129,7 @@ def _blank(column: sa.Column[object]) -> object:
 
 def erase_from_others(tx: Transaction, release: Release) -> None:
     """Their words go. To whom and when they were sent stays, as proof for the other records."""
+    erase_calls_of(tx, release.id)
     gone = tx.phrase("audits", "erased_words", reference=release.reference)
     names_it = re.compile(rf"{release.reference}(?!\d)").search
     facilities = sa.select(Facility.record_id).where(
@@ -174,6 +178,7 @@ def forget_addresses(tx: Transaction, addresses: Iterable[str], audit_ids: Seque
         tx.session.execute(
             sa.delete(InboundText).filter_by(sender=address, record_id=None, listed_at=None)
         )
+        erase_stray_calls(tx, address)
         answers = Message.address == address, Message.cause.in_((REPLY, QUESTION))
         queue.cancel(tx, town_id := town_record(tx).id, *answers)
         stray = sa.update(Message).where(Message.record_id == town_id, *answers)

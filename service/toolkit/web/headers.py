@@ -8,13 +8,15 @@ _NOTHING = "default-src 'none'; base-uri 'none'; frame-ancestors 'none'"
 #: Bootstrap draws its ticks and arrows as data: images.
 _PAGE = (
     f"{_NOTHING}; form-action 'self'; script-src 'self'; style-src 'self'; "
-    "img-src 'self' data:; connect-src 'self'"
+    "img-src 'self' data:; media-src 'self'; connect-src 'self'"
 )
 #: A browser shows a lone picture in a page of its own making, with styles of its own.
 _FILE = f"{_NOTHING}; form-action 'none'; img-src 'self'; style-src 'unsafe-inline'; sandbox"
 #: Some browsers' viewers are plug-ins, which a sandbox or `object-src 'none'` would block.
 _PDF = f"{_NOTHING}; form-action 'none'; object-src 'self'; style-src 'unsafe-inline'"
-_POLICIES = {"text/html": _PAGE, "application/pdf": _PDF}
+#: A service worker runs under the policy that came with its script.
+_WORKER = f"{_NOTHING}; form-action 'none'; connect-src 'self'"
+_POLICIES = {"text/html": _PAGE, "application/pdf": _PDF, "text/javascript": _WORKER}
 
 #: A year, for this host only: the town's other hosts are not ours to speak for.
 _ONLY_HTTPS = "max-age=31536000"
