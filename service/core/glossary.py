@@ -78,7 +78,9 @@ def _translated(english: Any) -> Any:
     """A name, or each of a list's or a mapping's."""
     if isinstance(english, Mapping):
         return {key: translated(words) for key, words in english.items()}
-    return translated(english) if isinstance(english, str) else [*map(translated, english or ())]
+    if isinstance(english, list | tuple):
+        return [translated(each) for each in english]
+    return english and translated(english)
 
 
 FILTERS: dict[str, Callable[..., str]] = {

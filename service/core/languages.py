@@ -18,7 +18,7 @@ import jinja2
 from babel import Locale
 from babel.messages.pofile import read_po
 
-from workflows.common.language_guess import guess_language
+from workflows.common.language_guess import guess_language, telltales
 from workflows.common.text import keeping_accents, one_line, to_gsm
 
 ENGLISH = "en"
@@ -130,6 +130,13 @@ def translated(english: str, context: str | None = None) -> str:
 def written_in(text: str) -> str | None:
     """The language of a text, if it leaves no doubt."""
     return guess_language(text, _telltale_words(*languages()))
+
+
+def may_be_written_in(text: str) -> list[str]:
+    """The other languages of which a text that is not plainly English has a whole word."""
+    found = telltales(text, _telltale_words(*languages()))
+    others = [code for code in found if code != ENGLISH and any(len(w) > 3 for w in found[code])]
+    return others if others and written_in(text) != ENGLISH else []
 
 
 @cache

@@ -37,6 +37,7 @@ class Renderer:
         self._environment.globals.update(
             town=town, public_url=settings.public_url, phrase=self.phrase, told=self.told
         )
+        self._environment.globals.update(takes_mail=bool(settings.spill_address))
         # An old journal entry may lack a detail that a newer one has.
         self._phrases = cache(
             self._environment.overlay(undefined=jinja2.ChainableUndefined).from_string

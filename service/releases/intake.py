@@ -54,6 +54,8 @@ class Report:
     pin: Pin | None = None
     #: They were told that nobody was alerted, and asked that someone be.
     insists: bool = False
+    #: The address may be forged, or a machine's, so nothing is ever sent to it.
+    is_unanswerable: bool = False
     #: The code of the poster that led to the form.
     poster: str = ""
     #: What was typed into an optional field and could not be used.
@@ -82,12 +84,13 @@ def _store(tx: Transaction, report: Report, actor: str, once: Once | None) -> Re
     match_new(tx, release, report.poster)
     point = point_in(report.location) or point_in(report.description)
     locate(tx, release.id, release.location, Pin(*point) if point else report.pin)
-    is_typed = release.via is Via.WEB
-    reporter_messages.add(release, report.reporter_phone, report.reporter_email, unproven=is_typed)
+    if not report.is_unanswerable:
+        addresses = report.reporter_phone, report.reporter_email
+        reporter_messages.add(release, *addresses, unproven=release.via is Via.WEB)
     notices.notify(tx, release)
     obligations = sync_deadlines(tx, release)
-    # A text is answered in the webhook's own response.
-    if report.via is not Via.TEXT:
+    # A text or an e-mail is answered in its conversation.
+    if report.via not in (Via.TEXT, Via.EMAIL):
         reporter_messages.send_receipts(tx, release, obligations, release.correspondents)
     return release
 
@@ -144,7 +147,7 @@ def _new_release(tx: Transaction, report: Report) -> Release:
         "language": report.language or written_in(report.description) or ENGLISH,
         "sender": report.sender and hashlib.sha256(report.sender.encode()).hexdigest()[:16],
     }
-    del said["pin"], said["insists"], said["poster"]
+    del said["pin"], said["insists"], said["is_unanswerable"], said["poster"]
     if report.sender and not report.location:
         said["location"] = (reading.place or "")[: limits.SHORT_TEXT_CHARACTERS]
     if report.reached_water is None:

@@ -24,6 +24,7 @@ _FLOWS = (
 _THAT_SPILL = phrases(
     rf"(?:the|that|this|our|my|\w+day'?s)(?: \w+){{0,2}} {_SPILL}|spil(?:led|t) it"
     rf"|{_SPILL}(?= (?:is |was |has been |all )*(?:clean|contained|stopped|under control))"
+    r"|(?:el|ese|este|o|esse) (?:derrame|derramamento|vazamento)"
 )
 _UNSTOPPED = phrases(
     r"(?:can'?t|cannot|can not|couldn'?t|won'?t|hasn'?t|haven'?t|didn'?t|not|unable to|trying to)"
@@ -49,10 +50,13 @@ _REMEDY = phrases(
     r"|put (?:\w+ ){0,3}(?:down|on)|covered|stopped|shut (?:it )?off|plugged|blocked (?:off|the)"
     r"|fixed|repaired|replaced|no longer|taken care|dealt with"
     r"|under control|resolved|limpi\w+|limp(?:o|a|amos|ei)|contenido|contido"
+    r"|absor[bv]\w+|recog(?:imos|í)|recolh(?:emos|i)|(?:cerr|tap|fech|tamp|par)amos|cont(?:uvi|ive)mos"
 )
 _UNDONE = phrases(
     r"(?:not|\w+n'?t|nobody|no one|never|needs?|please|someone|be|no)(?: \w+){0,2} "
     r"(?:clean\w*|clear\w*|contained|fixed|stopped|picked up|pads?|booms?)"
+    r"|(?:no|n[aã]o|nadie|ningu[eé]m|sin|sem|falta|necesit\w+|precis\w+)(?: \w+){0,2} "
+    r"(?:limp\w+|conten?ido|contido|absor[bv]\w+|\w+amos)"
 )
 _LOST = phrases(rf"{_SPILL}e?d|spilt|burst|overflowed|dumped|tipped|lost|derram\w+|vaz[ao]\w+")
 _RELEASED = phrases(rf"{_SPILL}|{_LOST.pattern}")
@@ -80,7 +84,7 @@ _CUT_LENGTHS = range(130, 161)
 says_another = _cue(
     rf"(?:another|new|different|second|2nd|separate|unrelated)(?: [a-z]+){{0,2}} "
     rf"(?:{_SPILL}|report|incident)(?! (?:kit|pad|plan|train|detect|tray|pallet|guard|alarm)\w*)"
-    r"|otro derrame|outro (?:derrame|vazamento)"
+    r"|otro derrame|otra fuga|outro (?:derrame|derramamento|vazamento)"
 )
 denies = _cue(r"no|not|never|none|nothing|\w+n'?t|n[aã]o")
 adds = _cue(r"also|too|as well|plus|in it|with it|mixed|tambi[eé]n|tamb[eé]m")
@@ -88,12 +92,13 @@ corrects = _cue(
     r"meant|i mean|correction|actually|typo|my mistake|turns? out|turned out|should (?:be|say|read)"
     r"|make that|more like|closer to|wrong (?:address|street|place|amount)|was wrong|instead"
     r"|sorry\W+(?:it'?s|it is|it was|that'?s|its|not|only|\d+)|quise decir|quis dizer|na verdade"
+    r"|correcci[oó]n|corre[cç][aã]o|en realidad|me equivoqu[eé]|me enganei"
     r"|^(?:(?:wait|no|nope|oops|oh|hang on)\W+){1,3}(?:it'?s|it is|it was|make it|only|\d+)"
     r"|(?:first|second|earlier|last|other) one (?:is|was)"
 )
 calls_off = _cue(
     r"false alarm|disregard|nothing (?:was |has )?spil(?:led|t)|(?:was|is) no spill"
-    r"|^never ?mind|cancel (?:that|it|the report|my report)|fals[ao] alarm[ae]"
+    r"|^never ?mind|cancel (?:that|it|the report|my report)|fals[ao] alarm[ae]|alarme falso"
 )
 means_the_first = _cue(r"(?:first|1st|earlier|original) (?:one|report)")
 #: The spill that we know of has got somewhere.
@@ -115,10 +120,13 @@ speaks_of_prevention = _cue(
     r"prevent\w*|happen(?:s|ing)? again|recur\w*|from now on|in (?:the )?future|going forward"
     r"|replac\w+|install\w+|(?:re)?train(?:ed|ing)|repaired|fixed|inspect\w+|procedure|policy"
     r"|(?:bought|added|ordered|fitted|put in) (?:an? |new )\w+"
+    r"|preven[cçi]\w+|vuelva a (?:pasar|ocurrir)|(?:cambi|reemplaz|repar|instal|revis)(?:amos|é)"
+    r"|aconte[cç]a de novo|(?:troc|consert|substitu|trein)(?:amos|[ií]mos)|troquei|consertei"
 )
 asks = _cue(
     r"^(?:who|what|why|when|how|where|huh)(?:'?s| is| are| do| does| did| will| long| \w+\W*$|\W*$)"
     r"|^(?:should|can|do) (?:i|we)"
+    r"|^¿\w+|^(?:o )?qu[eé] (?:hago|debo|fa[cç]o|devo|significa)|^(?:qui[eé]n es|quem [eé])"
 )
 _DOES_NOT_KNOW = phrases(
     r"(?:i |we )?(?:don'?t|do not) know|(?:i'?m )?not sure|no idea|idk|dunno|unknown|unsure"

@@ -44,6 +44,9 @@ class Reply:
     everything: bool = False
     #: Whatever followed the command. After SIGN, the name, if it can be one.
     rest: str = ""
+    #: For a keyword of other languages: its English, and the codes of those that have it.
+    keyword: str = ""
+    languages: tuple[str, ...] = ()
 
     @property
     def target(self) -> str:
@@ -87,14 +90,14 @@ _VERBS = {
     Command.STAND_DOWN: r"stand[- ]?down",
     Command.NO_RELEASE: r"no[- ]release",
     Command.UNDO: r"undo",
-    Command.STATUS: r"(?:what'?s the |what is the )?status(?: update)?|estado",
-    Command.CONFIRM: r"(?:i want to |ready to )?(?:confirm|amend)|confirmar",
+    Command.STATUS: r"(?:what'?s the |what is the )?status(?: update)?",
+    Command.CONFIRM: r"(?:i want to |ready to )?(?:confirm|amend)",
     Command.CHANGE: r"change|edit|(?:go )?back",
 }
 #: These are the whole text.
 _KEYWORDS = {
-    Command.MINE: r"(?:it'?s |it is |it was )?(?:mine|ours)|(?:es )?m[ií]o|(?:[eé] )?meu",
-    Command.SAW: r"(?:i |we )?(?:just |only )?saw(?: it)?|lo vi|(?:eu |s[oó] )vi",
+    Command.MINE: r"(?:it'?s |it is |it was )?(?:mine|ours)",
+    Command.SAW: r"(?:i |we )?(?:just |only )?saw(?: it)?",
     Command.SKIP: r"skip(?: it| this)?",
     Command.LATER: r"later|not now|never ?mind|nvm|forget it|(?:i'?ll |i will |can i |let me )?"
     r"(?:do|sign|finish)(?: it| this| that)? (?:later|tomorrow)",
@@ -105,7 +108,7 @@ _HEADINGS = {
     Command.SIGN: r"sign",
     Command.PREVENTION: r"prevent(?:ion)?",
     Command.WRONG_NUMBER: r"(?:sorry\W+)?(?:you have |you'?ve got |this is )?(?:the |a )?"
-    r"wrong (?:number|person|#)|n[uú]mero (?:equivocado|errado)",
+    r"wrong (?:number|person|#)",
 }
 _MANNERS = r"please|pls|plz|thanks?(?: you)?|thx|por favor"
 _OPENERS = rf"(?:(?:ok|okay|yes|copy|roger|got it|hi|fire|police|dpw|{_MANNERS})\W+){{0,2}}"

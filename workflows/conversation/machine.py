@@ -153,17 +153,28 @@ _SPILL_IS = re.compile(r"(?:is|was|has|still|now|cleaned|contained|stopped|getti
 
 
 def hear(
-    text: str, reply: Reply, now: Situation, read: Reader, *, photos: int = 0, cards: int = 0
+    text: str,
+    reply: Reply,
+    now: Situation,
+    read: Reader,
+    *,
+    photos: int = 0,
+    cards: int = 0,
+    gloss: str = "",
 ) -> Heard:
-    """In every phase, a text is first read for a new spill and for news of this one."""
-    is_idle = cues.is_chatter(text) and now.phase not in (Phase.WRITING, Phase.SIGNING)
+    """In every phase, a text is first read for a new spill and for news of this one.
+
+    `gloss` is the English of a plain answer in another language.
+    """
+    plain = gloss or text
+    is_idle = cues.is_chatter(plain) and now.phase not in (Phase.WRITING, Phase.SIGNING)
     if reply.command in _KEYWORDS and not (photos or cards or is_idle):
         return _KEYWORDS[reply.command]
     is_named = reply.command is Command.SIGN and reply.rest and not cues.is_ongoing(text)
     is_titled = all(word[0].isupper() for word in reply.rest.split())
     if is_named and is_titled and now.phase is Phase.SIGNING and not (photos or cards):
         return Heard.SIGN  # Even for "Pat Doe, Harbor Fuel".
-    answered = answer_to(now.question, text, read(text), now.today)
+    answered = answer_to(now.question, text, read(text), now.today, gloss)
     if not answered and _is_new_spill(text, reply, now, read, photos):
         return Heard.NEW_SPILL
     is_pressing = cues.is_ongoing(text) or read(text).is_danger
@@ -176,11 +187,11 @@ def hear(
         return Heard.SIGN
     if _is_prevention(text, reply, now):
         return Heard.PREVENTION
-    if now.phase is Phase.ASKING and cues.does_not_know(text):
+    if now.phase is Phase.ASKING and cues.does_not_know(plain):
         return Heard.SKIP
-    if cues.is_courtesy(text):
+    if cues.is_courtesy(plain):
         return Heard.THANKS
-    if cues.is_chatter(text):
+    if cues.is_chatter(plain):
         return Heard.CHATTER
     if cues.is_question(text) and not answered:
         return Heard.QUESTION
@@ -190,6 +201,8 @@ def hear(
 
 def _is_new_spill(text: str, reply: Reply, now: Situation, read: Reader, photos: int) -> bool:
     is_shouted = text.lstrip().startswith("SPILL") and not _SPILL_IS.match(reply.rest)
+    if reply.keyword:
+        is_shouted = text.split()[0].isupper() and not cues.looks_back(text)
     if reply.command is Command.SPILL and (is_shouted or not reply.rest or now.phase is Phase.NONE):
         # The bare word, sent again by someone who is not sure that we heard.
         return not (now.is_repeat or (now.is_paging and not reply.rest))

@@ -62,9 +62,16 @@ def next_question(missing: set[Question], asked: list[str]) -> Question | None:
 
 
 def answer_to(
-    question: Question | None, text: str, reading: Reading, today: date | None
+    question: Question | None, text: str, reading: Reading, today: date | None, gloss: str = ""
 ) -> Answered | None:
-    """None if the words are no plain answer. `today` is given where the day of a release counts."""
+    """None if the words are no plain answer. `today` is given where the day of a release counts.
+
+    `gloss` is their English, if they are in another language. A name stays as it was written.
+    """
+    if gloss:
+        meant = answer_to(question, gloss, reading, today)
+        if not (meant and (meant.location or meant.facility_name)):
+            return meant
     bare = visible(text).strip().strip(".!")
     # Unasked, "1/2" is likelier an amount than the second of January.
     may_be_day = question is Question.WHEN or not bare[:1].isdigit() or "ago" in bare

@@ -8,6 +8,7 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.idempotency import Once
 from service.core.journal.records import open_record
+from service.core.languages import ENGLISH, written_in
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.complaints import messages
 from service.enforcement.complaints.lookup import COMPLAINT
@@ -53,8 +54,12 @@ def take_complaint(
     sender: str = "",
     pin: Pin | None = None,
     unusable: dict[str, str] | None = None,
+    language: str = "",
 ) -> Complaint:
-    """`sender` is the network address of a public complaint. Staff have none."""
+    """`sender` is the network address of a public complaint. Staff have none.
+
+    Without a `language`, the complaint's words decide it.
+    """
     if earlier := once.earlier_record_id(tx):
         return tx.session.get_one(Complaint, earlier)
     record = open_record(tx, COMPLAINT, "Q")
@@ -63,6 +68,7 @@ def take_complaint(
         id=record.id,
         record=record,
         received_at=tx.now,
+        language=language or written_in(said.description) or ENGLISH,
         sender=sender and hashlib.sha256(sender.encode()).hexdigest()[:16],
     )
     tx.session.add(complaint)
@@ -79,6 +85,7 @@ def take_complaint(
             wants_texts=said.wants_texts,
             reporter_email=said.email,
             reporter_responsible=False,
+            language=complaint.language,
             sender=sender,
             pin=pin,
             unusable_answers={f"reporter_{key}": text for key, text in (unusable or {}).items()},
@@ -140,11 +147,11 @@ def attach(tx: Transaction, complaint: Complaint, file: CaseFile, actor: str) ->
         entries.append(tx, record_id, "complaint_attached", actor, **both)
 
 
-def restore(tx: Transaction, complaint: Complaint, actor: str) -> None:
+def restore(tx: Transaction, complaint: Complaint, reason: str, actor: str) -> None:
     """Undoes either decision. A case that was opened from it stands."""
     if complaint.is_waiting:
         return
     if case := complaint.case:
         entries.append(tx, case.id, "complaint_detached", actor, complaint=complaint.reference)
     complaint.case, complaint.dismissed_at, complaint.dismissed_because = None, None, ""
-    entries.append(tx, complaint.id, "complaint_restored", actor)
+    entries.append(tx, complaint.id, "complaint_restored", actor, reason=reason)

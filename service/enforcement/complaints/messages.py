@@ -61,4 +61,12 @@ def send_receipt(tx: Transaction, complaint: Complaint, *, by_text: bool = False
         return
     routes = [Route(channel, address, "the complainant", Audience.TYPED)]
     reference, link = complaint.reference, tx.url(private_path(tx, complaint, address))
-    queue.send(tx, complaint.id, "complaint_receipt", routes, reference=reference, link=link)
+    queue.send(
+        tx,
+        complaint.id,
+        "complaint_receipt",
+        routes,
+        language=complaint.language,
+        reference=reference,
+        link=link,
+    )

@@ -5,6 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
 from service.core.journal.private_links import find_link
+from service.core.languages import current
 from service.enforcement.complaints.forms import ComplaintForm, PublicComplaintForm, recent_sender
 from service.enforcement.complaints.intake import agree_to_texts, take_complaint
 from service.enforcement.complaints.messages import LINK_PURPOSE, private_path
@@ -19,6 +20,7 @@ from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import STORAGE_ERRORS, log_fault
 from service.toolkit.web.files import takes_uploads
+from service.toolkit.web.languages import asked_for, follow_record
 from workflows.common.places import parse_pin
 
 blueprint = Blueprint("complain", __name__)
@@ -59,6 +61,7 @@ def _take(fields: ComplaintForm, uploads: list[bytes]) -> str:
             sender=from_forms.visitor(),
             pin=parse_pin(request.form.get("pin", "")),
             unusable=fields.unusable,
+            language=asked_for(),
         )
         return complaint, private_path(tx, complaint)
 
@@ -93,10 +96,13 @@ def texts(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         complaint = _behind(tx, token)
         if wants_texts:
+            complaint.language = current().code
             agree_to_texts(tx, complaint, _COMPLAINANT)
     return redirect(url_for(".status", token=token, done="texts"), 303)
 
 
 def _behind(tx: Transaction, token: str) -> Complaint:
     link = find_link(tx, LINK_PURPOSE, token) or abort(404)
-    return tx.session.get_one(Complaint, link.record_id)
+    complaint = tx.session.get_one(Complaint, link.record_id)
+    follow_record(complaint.language)
+    return complaint

@@ -10,11 +10,15 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import private_links
 from service.core.journal.models import Link
+from service.core.languages import ENGLISH, languages
 from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message
 from service.core.providers.sending import Channel
 from service.drawings.codes import qr_code
+from service.drawings.shapes import Drawing
 from service.releases.pdfs import ReleasePaper
+from service.releases.retention.record_keepers import language_at
+from service.toolkit.web.languages import CHOICE
 from service.town.accounts import throttle
 from service.town.facilities.changes import OPERATOR_LINK, end_link, note
 from service.town.facilities.lookup import facility_record, live_facilities
@@ -32,7 +36,7 @@ def facilities_of(tx: Transaction, email: str) -> list[Facility]:
     return list(tx.session.scalars(live_facilities().where(Facility.id.in_(theirs))))
 
 
-def ask(tx: Transaction, email: str, visitor: str) -> None:
+def ask(tx: Transaction, email: str, visitor: str, language: str = "") -> None:
     """Anyone can type any address, so this is limited, and says nothing of what it did."""
     name = f"operator links {throttle.for_network(visitor).name}"
     share = throttle.Allowance(name, limits.OPERATOR_LINKS_PER_NETWORK_PER_DAY, timedelta(days=1))
@@ -51,7 +55,7 @@ def ask(tx: Transaction, email: str, visitor: str) -> None:
                 throttle.spend(tx, [share])
             except throttle.Throttled:
                 return
-            _send(tx, facility, email, _PUBLIC, _ASKED)
+            _send(tx, facility, email, _PUBLIC, _ASKED, language)
 
 
 def send(tx: Transaction, person: FacilityPerson, actor: str) -> None:
@@ -75,18 +79,20 @@ def live_links(tx: Transaction, facility: Facility) -> dict[str, datetime]:
     return {email: end for email, end in ends.items() if end > tx.now}
 
 
-def opened_by(tx: Transaction, token: str) -> tuple[Facility, datetime] | None:
-    """Its facility and its expiry, while its holder is still one of that facility's people."""
+def opened_by(tx: Transaction, token: str) -> tuple[Facility, datetime, str] | None:
+    """Its facility, expiry and holder, while that is still one of that facility's people."""
     link = private_links.find_link(tx, OPERATOR_LINK, token)
     if not link or link.created_at + LIFE <= tx.now:
         return None
     for facility in facilities_of(tx, link.holder):
         if facility.record_id == link.record_id:
-            return facility, link.created_at + LIFE
+            return facility, link.created_at + LIFE, link.holder
     return None
 
 
-def _send(tx: Transaction, facility: Facility, email: str, actor: str, origin: str) -> None:
+def _send(
+    tx: Transaction, facility: Facility, email: str, actor: str, origin: str, language: str = ""
+) -> None:
     record_id = facility_record(tx, facility).id
     expires_at = live_links(tx, facility).get(email)
     # A young link is sent again, so that a stranger's asking does not break the one in use.
@@ -109,6 +115,7 @@ def _send(tx: Transaction, facility: Facility, email: str, actor: str, origin: s
         OPERATOR_LINK,
         [queue.Route(Channel.EMAIL, email, "the operator", Audience.REPORTER)],
         round=f"{mark}:{tx.now.isoformat()}",
+        language=language or language_at(tx, email),
         facility=facility,
         reference=facility_record(tx, facility).reference,
         link=tx.url(f"/operator/r/{token}"),
@@ -124,7 +131,13 @@ def poster(tx: Transaction, facility: Facility) -> ReleasePaper:
     context = {
         "facility": facility,
         "link": link,
-        "code": qr_code(link, tx.phrase("poster", "code", link=link)),
+        "codes": {code: _poster_code(tx, link, code) for code in languages()},
         "number": tx.installation.settings.twilio_from_number,
     }
     return ReleasePaper("poster", f"poster-{facility.id}.pdf", context)
+
+
+def _poster_code(tx: Transaction, link: str, language: str) -> Drawing:
+    """The English one leaves the language to the phone."""
+    link += "" if language == ENGLISH else f"?{CHOICE}={language}"
+    return qr_code(link, tx.phrase("poster", "code", link=link))

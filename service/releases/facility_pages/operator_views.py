@@ -7,15 +7,18 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
+from service.core.languages import current
 from service.core.providers.sending import Channel
 from service.releases.facility_pages import operator_links
 from service.releases.facility_pages.forms import AskForLink
 from service.releases.facility_pages.lookup import obligations_by_release, still_kept
 from service.releases.models import Release
+from service.releases.retention.record_keepers import language_at, people_at
 from service.releases.witness_privacy import is_bystanders, operators_copy
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import file_response
+from service.toolkit.web.languages import asked_for, follow_record
 from workflows.releases.duties import CONFIRMATION, RETENTION
 
 blueprint = Blueprint("operators", __name__)
@@ -31,7 +34,7 @@ def ask() -> ResponseReturnValue:
             is_known = bool(operator_links.facilities_of(tx, email))
         if is_known:
             with installation.writing() as tx:
-                operator_links.ask(tx, email, request.remote_addr or "unknown")
+                operator_links.ask(tx, email, request.remote_addr or "unknown", asked_for())
         return redirect(url_for(".ask", asked=1), 303)
     return _asking(form), 422 if form.errors else 200
 
@@ -42,7 +45,8 @@ def records(token: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         if not (opened := operator_links.opened_by(tx, token)):
             return _asking(AskForLink(), is_dead=True), 404
-        facility, expires_at = opened
+        facility, expires_at, email = opened
+        follow_record(language_at(tx, email), offer=url_for(".language", token=token))
         kept = still_kept(tx, facility)
         return render_template(
             "pages/facilities/operator.html",
@@ -55,6 +59,16 @@ def records(token: str) -> ResponseReturnValue:
             by_others={each.id for each in kept if is_bystanders(tx, each)},
             now=tx.now,
         )
+
+
+@blueprint.post("/operator/r/<token>/language")
+@allow(Caller.LINK)
+def language(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        _, _, email = operator_links.opened_by(tx, token) or abort(404)
+        for person in people_at(tx, email):
+            person.language = current().code
+    return redirect(url_for(".records", token=token), 303)
 
 
 @blueprint.get("/operator/r/<token>/<reference>.pdf")
@@ -82,7 +96,8 @@ def all_records(token: str) -> ResponseReturnValue:
 
 
 def _kept(tx: Transaction, token: str) -> list[Release]:
-    facility, _ = operator_links.opened_by(tx, token) or abort(404)
+    facility, _, email = operator_links.opened_by(tx, token) or abort(404)
+    follow_record(language_at(tx, email))
     return still_kept(tx, facility)
 
 

@@ -8,6 +8,7 @@ from service import limits
 from service.core.installation import Transaction
 from service.core.journal.records import town_record
 from service.core.journal.tokens import without_tokens
+from service.core.languages import speaking
 from service.core.outbox import pacing, queue
 from service.core.outbox.blocked_addresses import has_stopped
 from service.core.outbox.models import REPLY, Audience, Message, Rank, Status
@@ -20,8 +21,6 @@ from service.releases.inbound_sms.models import Conversation, InboundText
 from service.releases.inbound_sms.replies import Answer, sms_part
 from service.releases.models import Release
 from workflows.common.text import pack
-
-__all__ = ["QUESTION", "REPLY", "answer_late", "answer_now", "is_looping", "owe", "owed_senders"]
 
 #: A late reply's question has a cause of its own, so that it can be taken back alone.
 QUESTION = "question"
@@ -86,7 +85,8 @@ def answer_late(tx: Transaction, sender: str) -> None:
     said = [*(each for each in owed[:-1] if each["vital"] and not is_stopped), owed[-1]]
     if not any(each["vital"] for each in said) and is_looping(tx, last):
         return
-    late = sms_part(tx, "late_text", "reply", at=rows[0].at, count=len(rows))
+    with speaking(last.language):
+        late = sms_part(tx, "late_text", "reply", at=rows[0].at, count=len(rows))
     messages = pack([late, *dict.fromkeys(part for each in said for part in each["parts"])])
     is_pressing = any(each["is_pressing"] for each in owed)
     is_awaited = tx.now - last.at < (_PRESSING_FOR if is_pressing else _AWAITED_FOR)

@@ -15,6 +15,7 @@ from service.releases.inbound_sms.updates import take_in
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
 from service.releases.witness_privacy import view_for
+from workflows.common.text import TWO_SEGMENTS
 from workflows.conversation import updates
 from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.machine import Phase, Situation
@@ -127,7 +128,12 @@ def sign(turn: Turn) -> Answer:
             holder=turn.text.sender,
         )
     except Refusal as refusal:
-        return Answer("refused", (f"{release.reference}: {refusal}",), release.id, is_listed=True)
+        return Answer(
+            "refused",
+            (cut(f"{release.reference}: {refusal}", TWO_SEGMENTS),),
+            release.id,
+            is_listed=True,
+        )
     retention = live_obligation(tx, release, RETENTION)
     parts = (
         tell(tx, "confirmed", release=release, retention=retention, name=statement.signed_by),

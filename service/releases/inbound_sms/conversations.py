@@ -132,7 +132,7 @@ def texts_around(tx: Transaction, text: IncomingText, within: timedelta) -> list
 
 def turn_of(tx: Transaction, text: IncomingText, reply: Reply) -> Turn | None:
     """None if the number has no report in mind."""
-    if text.is_newcomer or not (theirs := releases_of(tx, text.sender)):
+    if not (theirs := releases_of(tx, text.sender)):
         return None
     row, at = tx.session.get(Conversation, text.sender), text.at(tx)
     # Where the conversation stands now says nothing of where it stood then.

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from service.core.languages import current
 from service.releases import responsible_party, updates
 from service.releases.inbound_sms import confirmation, conversations
 from service.releases.inbound_sms.conversations import Turn
@@ -78,7 +79,7 @@ def repeat(turn: Turn) -> Answer:
 
 def refuse_out_of_turn(turn: Turn, *, is_overtaken: bool) -> Answer:
     assert turn.reply.command
-    verb, release = turn.reply.command.name.replace("_", " "), turn.release
+    verb, release = current().words(f"keywords.{turn.reply.command.name.lower()}")[0], turn.release
     words = tell(turn.tx, "out_of_turn", verb=verb, release=release, is_overtaken=is_overtaken)
     if turn.now.phase is Phase.SIGNING and turn.is_unasked:
         return confirmation.resume(turn, words, reads_back=True)

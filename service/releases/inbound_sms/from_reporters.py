@@ -6,14 +6,14 @@ from dataclasses import replace
 from service.core.installation import Transaction
 from service.materials.reading import reader
 from service.releases import responsible_party
-from service.releases.inbound_sms import confirmation, conversations, follow_ups, since
+from service.releases.inbound_sms import confirmation, conversations, follow_ups, languages, since
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.new_report import report
 from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell
 from workflows.conversation import cues
 from workflows.conversation.keywords import Command, Reply
-from workflows.conversation.machine import TABLE, Heard, Move, Situation, hear
+from workflows.conversation.machine import TABLE, Heard, Move, Phase, Situation, hear
 
 #: Each means something only after our question.
 _ANSWERS = (Command.SIGN, Command.SKIP, Command.CHANGE, Command.LATER)
@@ -33,8 +33,15 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     if text.about and reply.command in _OF_ONE_REPORT and not reply.targets:
         reply = replace(reply, targets=(text.about.reference,))
     read, turn = reader(tx), conversations.turn_of(tx, text, reply)
-    now = turn.now if turn else Situation()
-    heard = hear(text.body, reply, now, read, photos=text.photo_count, cards=len(text.cards))
+    if not text.has_media and (code := languages.chosen_by(text.body)):
+        return _choose_language(tx, text, code, turn)
+    languages.follow_sender(tx, text, reply, turn.release if turn else None)
+    if reply.command is Command.HELP and not text.has_media:
+        return _help(tx, text, turn)
+    now, gloss = turn.now if turn else Situation(), languages.gloss(text.body, reply)
+    heard = hear(
+        text.body, reply, now, read, photos=text.photo_count, cards=len(text.cards), gloss=gloss
+    )
     move = TABLE[heard, now.phase]
     is_command = heard in _COMMANDS and reply.command and move is not Move.JOIN
     if turn and is_command and ((is_undone := _is_superseded(turn)) or _is_premature(turn)):
@@ -55,6 +62,30 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     return answer
 
 
+def _choose_language(tx: Transaction, text: IncomingText, code: str, turn: Turn | None) -> Answer:
+    """What we last said may have meant nothing to them, so the gist of it is said again."""
+    languages.speak(tx, text, code, turn.release if turn else None)
+    chosen = tell(tx, "language_chosen")
+    if not turn or turn.now.phase is Phase.QUIET:
+        return Answer(languages.CHOSEN, (chosen, tell(tx, "how_to_report")))
+    if turn.now.phase in conversations.CONFIRMING.values():
+        return replace(confirmation.resume(turn, chosen, reads_back=True), outcome=languages.CHOSEN)
+    state = state_of(tx, turn.release, text.sender)
+    is_live = state["urgent"] and turn.now.is_paging
+    safety = tell(tx, "safety", is_danger=False) if is_live else ""
+    parts = (chosen, safety, tell(tx, "status", now=tx.now, **state))
+    return Answer(languages.CHOSEN, parts, turn.release.id, follow_ups.open_question(turn))
+
+
+def _help(tx: Transaction, text: IncomingText, turn: Turn | None) -> Answer:
+    """It is never an answer to our question, which is put again."""
+    danger = sms_part(tx, NO_REPORT, "danger")
+    if not turn or turn.now.phase is Phase.QUIET:
+        return Answer("help", (danger, sms_part(tx, NO_REPORT, "sms")), is_listed=True)
+    parts = (danger, tell(tx, "help", release=turn.release))
+    return Answer("help", parts, turn.release.id, follow_ups.open_question(turn), is_listed=True)
+
+
 def _is_premature(turn: Turn) -> bool:
     """It was sent before the question that it seems to answer."""
     if turn.reply.command in _ANSWERS and turn.is_unasked:
@@ -71,11 +102,13 @@ def _is_superseded(turn: Turn) -> bool:
     return is_settled or bool(is_known) or since.has_said(tx, text, *_OF_WHOSE)
 
 
-def _list(tx: Transaction, text: IncomingText, _reply: Reply, _turn: Turn | None) -> Answer:
+def _list(tx: Transaction, text: IncomingText, reply: Reply, _turn: Turn | None) -> Answer:
     last = conversations.texts_around(tx, text, conversations.TALKING_FOR)[-1:]
-    if cues.is_courtesy(text.body) and not text.has_media and any(t.listed_at for t in last):
+    plain = languages.gloss(text.body, reply) or text.body
+    if cues.is_courtesy(plain) and not text.has_media and any(t.listed_at for t in last):
         return Answer("thanks")
-    return Answer(NO_REPORT, (sms_part(tx, NO_REPORT, "sms"),), is_listed=True)
+    parts = (sms_part(tx, NO_REPORT, "sms"), languages.offers(tx, text))
+    return Answer(NO_REPORT, parts, is_listed=True)
 
 
 def _status(tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None) -> Answer:

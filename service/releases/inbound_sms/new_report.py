@@ -6,7 +6,7 @@ from typing import Any
 from service import limits
 from service.core.installation import Transaction
 from service.materials.reading import read
-from service.releases.inbound_sms import conversations, location_cards
+from service.releases.inbound_sms import conversations, languages, location_cards
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.models import InboundText
 from service.releases.inbound_sms.questions import ask_next, close_question
@@ -30,13 +30,14 @@ def report(tx: Transaction, text: IncomingText, reply: Reply, _turn: Turn | None
     others = _recalled(tx, text, is_bare=is_bare)
     bodies = [each.body for each in others]
     place = sum(each.at <= text.at(tx) for each in others) if text.sent_at else len(others)
-    bodies.insert(place, "SPILL" if is_bare else text.body)
+    bodies.insert(place, "SPILL" if is_bare and not reply.keyword else text.body)
     words = "\n".join(filter(None, bodies))
     said = Report(
         via=text.via,
         description=words[-limits.LONG_TEXT_CHARACTERS :],
         sender=text.sender,
         insists=is_bare,
+        language=languages.of_new_report(tx, text, words),
         notified_at=text.sent_at,
         **_who(tx, text, words),
     )
@@ -56,6 +57,7 @@ def report(tx: Transaction, text: IncomingText, reply: Reply, _turn: Turn | None
         first,
         understood(tx, "taken", before, **state),
         *(sms_part(tx, "receipt", name, **state) for name in ("told", "calls", "link")),
+        languages.offers(tx, text),
     )
     question = ask_next(tx, conversation, release)
     return Answer("report", parts, release.id, question, vital=not release.held)

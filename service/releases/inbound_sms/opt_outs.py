@@ -12,9 +12,10 @@ from service.core.installation import Transaction
 from service.core.outbox import blocked_addresses, queue
 from service.core.outbox.models import Message, Status
 from service.core.providers.sending import Channel, Fault
-from service.releases.inbound_sms import conversations, since
+from service.releases.inbound_sms import conversations, languages, since
+from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import open_pages
-from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, sms_part
+from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
 from service.releases.responders.failed_messages import block_address
 from service.town.contacts import directory
 from workflows.conversation import opting_out
@@ -33,18 +34,20 @@ def answer_keyword(tx: Transaction, text: IncomingText, reply: Reply) -> Answer 
     command = _KEYWORDS.get(text.keyword, reply.command)
     # Twilio has acted on it and answered it.
     is_twilios = text.keyword in _KEYWORDS or is_reserved(text.body)
+    is_request = opting_out.is_only_a_request(reply.keyword or text.body)
+    if is_request or command in _KEYWORDS.values():
+        _follow_language(tx, text, reply)
     if command is Command.STOP and is_twilios:
         _block(tx, text, "the number has replied STOP")
         return Answer(_STOP)
     # YES lifts Twilio's block as START does, but is otherwise an ordinary answer.
     is_yes = _is_yes(text.body)
     if (_yes_starts(tx, text.sender) if is_yes else command is Command.START) and _lift(tx, text):
-        if is_twilios or text.body.strip().isalpha():
+        if is_twilios or (text.body.strip().isalpha() and not reply.keyword):
             return Answer(_START)
         return Answer(_START, (_say(tx, "started"),), vital=True, tests_line=True)
     if is_yes or text.has_media:
         return None
-    is_request = opting_out.is_only_a_request(text.body)
     if is_request and not directory.with_address(tx, text.sender):
         return _honour(tx, text, Answer(_STOP))
     if is_request or command is Command.STOP:
@@ -53,9 +56,15 @@ def answer_keyword(tx: Transaction, text: IncomingText, reply: Reply) -> Answer 
         return None
     # Whoever texts "Help!" may otherwise hear nothing.
     if command is Command.HELP and not is_twilios:
-        parts = (sms_part(tx, NO_REPORT, "danger"), sms_part(tx, NO_REPORT, "sms"))
-        return Answer("help", parts, is_listed=True)
+        return answer_reporter(tx, text, reply)
     return Answer(command.name.lower())
+
+
+def _follow_language(tx: Transaction, text: IncomingText, reply: Reply) -> None:
+    """A responder is answered in English."""
+    if not directory.with_address(tx, text.sender):
+        turn = conversations.turn_of(tx, text, reply)
+        languages.follow_sender(tx, text, reply, turn.release if turn else None)
 
 
 def honour_any_request(tx: Transaction, text: IncomingText, answer: Answer) -> Answer:

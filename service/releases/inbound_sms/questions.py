@@ -3,10 +3,11 @@
 from service.core.installation import Transaction
 from service.places.locating import place_of
 from service.releases.inbound_sms.conversations import TALKING_FOR, is_reporter
+from service.releases.inbound_sms.languages import parse_reply
 from service.releases.inbound_sms.models import Conversation
 from service.releases.inbound_sms.reply_parts import tell
 from service.releases.models import Release
-from workflows.conversation.keywords import Command, parse_reply
+from workflows.conversation.keywords import Command
 from workflows.conversation.questions import TIMES_ASKED, Question, next_question
 
 

@@ -8,22 +8,25 @@ import sqlalchemy as sa
 from service import limits
 from service.core.installation import Transaction
 from service.core.journal.tokens import with_tokens, without_tokens
+from service.core.languages import ENGLISH, current, speaking, switch_to, written_in
 from service.core.outbox import blocked_addresses
 from service.core.providers.sending import Channel, Fault
 from service.materials.reading import read
 from service.releases.inbound_sms import answering, opt_outs
 from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import answer_responder
+from service.releases.inbound_sms.languages import history_of, parse_reply
 from service.releases.inbound_sms.models import Conversation, InboundText, SeenText
 from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
 from workflows.common.text import clean
-from workflows.conversation.keywords import Reply, beyond_away_words, parse_reply
+from workflows.conversation.keywords import Reply, beyond_away_words
 from workflows.triage import HazardClass
 
 #: The outcome of a text that Spillwire could not act on.
 UNREAD = "unread"
 
 
+@speaking(ENGLISH)
 def receive_text(tx: Transaction, text: IncomingText) -> list[str]:
     """Returns the messages to send back in the webhook's answer, in order."""
     if not _is_new(tx, text):
@@ -47,9 +50,11 @@ def receive_text(tx: Transaction, text: IncomingText) -> list[str]:
     return _keep(tx, text, answer)
 
 
+@speaking(ENGLISH)
 def leave_to_staff(tx: Transaction, text: IncomingText) -> None:
-    """For a text on which `receive_text` fails. Nothing here looks at what it says."""
+    """For a text on which `receive_text` fails. Only its language is looked at."""
     if _is_new(tx, text):
+        switch_to(written_in(text.body) or history_of(tx, text).last_language or ENGLISH)
         words = sms_part(tx, "late_text", "unread")
         _keep(tx, tidied(text), Answer(UNREAD, (words,), vital=True, is_listed=True))
 
@@ -66,7 +71,7 @@ def _open_question(tx: Transaction, text: IncomingText) -> object:
 
 
 def _is_new(tx: Transaction, text: IncomingText) -> bool:
-    return not seen_among(tx, [text.sid])
+    return not history_of(tx, text).is_seen
 
 
 def tidied(text: IncomingText) -> IncomingText:
@@ -82,6 +87,7 @@ def row_for(tx: Transaction, text: IncomingText, answer: Answer) -> InboundText:
         body=text.body,
         cards=list(text.cards),
         outcome=answer.outcome,
+        language=current().code,
         record_id=answer.record_id,
         reply="",
         listed_at=tx.now if answer.is_listed else None,

@@ -41,8 +41,6 @@ class IncomingText:
     has_documents: bool = False
     #: The record of the message that it replies to.
     about: Record | None = None
-    #: Its sender is sure enough to answer, and not sure enough to touch a report that exists.
-    is_newcomer: bool = False
 
     def at(self, tx: Transaction) -> datetime:
         """What a text means is judged as of this time."""

@@ -3,13 +3,14 @@
 from typing import Any
 
 from service.core.installation import Transaction
+from service.core.languages import as_text_message
 from service.core.obligations.ledger import obligations_of
 from service.releases import reporter_messages
 from service.releases.inbound_sms.conversations import holder_of
 from service.releases.inbound_sms.replies import is_for_mail, sms_part
 from service.releases.models import Release
 from service.releases.witness_privacy import view_for
-from workflows.common.text import TWO_SEGMENTS, fit, one_line, septets, shorten, to_gsm
+from workflows.common.text import TWO_SEGMENTS, fit, one_line, septets, shorten
 
 
 def tell(tx: Transaction, name: str, /, **context: Any) -> str:
@@ -49,4 +50,4 @@ def understood(tx: Transaction, name: str, after: str, **state: Any) -> str:
 
 
 def cut(words: str, room: int) -> str:
-    return one_line(words) if is_for_mail() else shorten(to_gsm(one_line(words)), room)
+    return one_line(words) if is_for_mail() else shorten(as_text_message(words), room)

@@ -6,12 +6,13 @@ import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.releases.inbound_sms.languages import parse_reply
 from service.releases.inbound_sms.models import InboundText
 from service.releases.inbound_sms.replies import IncomingText
 from service.releases.lookup import CORRECTED
 from service.releases.models import Release
 from service.releases.updates import Details
-from workflows.conversation.keywords import Command, parse_reply
+from workflows.conversation.keywords import Command
 
 _READ_FROM_WORDS = ("location", "gallons", "pounds", "materials")
 

@@ -3,7 +3,7 @@
 from service import limits
 from service.materials.reading import reader
 from service.releases.agency_calls import Call
-from service.releases.inbound_sms import location_cards, since
+from service.releases.inbound_sms import languages, location_cards, since
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.questions import close_question
 from service.releases.inbound_sms.replies import Answer, sms_part
@@ -22,7 +22,8 @@ def take_in(turn: Turn) -> Answer:
     tx, text, release, read = turn.tx, turn.text, turn.release, reader(turn.tx)
     before, urgent_since = state_of(tx, release, text.sender), release.urgent_since
     newer = since.newer_facts(tx, text, release)
-    answered = answer_to(turn.now.question, text.body, read(text.body), turn.now.today)
+    gloss = languages.gloss(text.body, turn.reply)
+    answered = answer_to(turn.now.question, text.body, read(text.body), turn.now.today, gloss)
     if answered and any(vars(answered).get(name) for name in newer):
         answered = None
     details = since.dated(tx, text, release, _details(turn, answered))
@@ -38,7 +39,7 @@ def take_in(turn: Turn) -> Answer:
     is_alarm = release.urgent_since != urgent_since
     is_changed = spill_of(release) != turn.now.spill or state["facts"] != before["facts"]
     may_be_another = not answered and updates.tells_of_release(text.body, read)
-    calls_off = cues.calls_off(text.body) and not release.no_release_at
+    calls_off = cues.calls_off(gloss or text.body) and not release.no_release_at
     is_warned = is_alarm or (state["urgent"] and weight is Weight.WORSE and may_be_another)
     first = tell(tx, "safety", is_danger=read(text.body).is_danger) if is_warned else ""
     added = understood(

@@ -4,14 +4,16 @@ from flask import Blueprint, Response, abort
 from twilio.twiml.messaging_response import MessagingResponse
 
 from service import limits
+from service.core.languages import as_text_message, speaking
 from service.core.providers.twilio_limits import cut
+from service.releases.inbound_sms.languages import by_words_alone
 from service.releases.inbound_sms.receiving import receive_text
 from service.releases.inbound_sms.replies import IncomingText, sort_media
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.errors import log_fault
 from service.toolkit.web.twilio import signed_form, twiml_response
-from workflows.common.text import one_line, to_gsm
+from workflows.common.text import to_gsm
 
 blueprint = Blueprint("texts", __name__)
 
@@ -39,7 +41,8 @@ def sms() -> Response:
     except Exception:
         # After a 500 the sender would hear nothing. The worker finds the text in Twilio's list.
         log_fault()
-        replies = [one_line(installation.renderer.render("messages/not_saved/yet.txt"))]
+        with speaking(by_words_alone(text.body)):
+            replies = [as_text_message(installation.renderer.render("messages/not_saved/yet.txt"))]
     twiml = MessagingResponse()
     for reply in replies:
         twiml.message(cut(to_gsm(reply)))

@@ -7,14 +7,17 @@ from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
 from service.core.journal.private_links import find_link
+from service.core.languages import current
+from service.releases import reporter_messages
 from service.releases.retention import audit_reminders, audits
 from service.releases.retention.forms import AttestationForm
 from service.releases.retention.models import Audit, AuditItem
-from service.releases.retention.record_keepers import OPERATOR, answers_for
+from service.releases.retention.record_keepers import OPERATOR, answers_for, language_at, people_at
 from service.releases.witness_privacy import operators_copy
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.forms import form_page
+from service.toolkit.web.languages import follow_record
 
 # Ends as a reporter's link does, so that it is hidden from staff in the same way.
 blueprint = Blueprint("attesting", __name__, url_prefix="/audit/r/<token>")
@@ -27,23 +30,42 @@ _OPEN_AFTER_SETTLED = timedelta(days=90)
 @allow(Caller.LINK)
 def show(token: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
+        form = AttestationForm.about(item.release for item in _open_link(tx, token)[1])
+
+    def sign(tx: Transaction) -> None:
         audit, items = _open_link(tx, token)
-        given = {f"answer_{item.release_id}": item.on_site for item in items}
-        form = AttestationForm.about((item.release for item in items), **given)
-        if not form.validate_on_submit():
-            return form_page(
-                "pages/retention/attest.html",
-                form,
-                token=token,
-                audit=audit,
-                items=items,
-                now=tx.now,
-                owed=audit_reminders.owed_of(tx, audit),
-            )
-    with current_installation().writing() as tx:
-        audit, _ = _open_link(tx, token)
+        form.check_against(items)
         audits.attest(tx, audit, form.answers, form.data["signed_by"], OPERATOR)
-    return redirect(url_for(".show", token=token, sent=1), 303)
+
+    if form.saves(sign):
+        return redirect(url_for(".show", token=token, sent=1), 303)
+    with current_installation().reading() as tx:
+        audit, items = _open_link(tx, token)
+        return form_page(
+            "pages/retention/attest.html",
+            form if form.errors else form.filled(form.values_of(items)),
+            token=token,
+            audit=audit,
+            items=items,
+            now=tx.now,
+            owed=audit_reminders.owed_of(tx, audit),
+        )
+
+
+@blueprint.post("/language")
+@allow(Caller.LINK)
+def language(token: str) -> ResponseReturnValue:
+    with current_installation().writing() as tx:
+        link, code = (
+            find_link(tx, audit_reminders.LINK_PURPOSE, token) or abort(404),
+            current().code,
+        )
+        for item in _open_link(tx, token)[1]:
+            if any(row.address == link.holder for row in item.release.correspondents):
+                reporter_messages.set_language(tx, item.release, link.holder, code)
+        for person in people_at(tx, link.holder):
+            person.language = code
+    return redirect(url_for(".show", token=token), 303)
 
 
 @blueprint.get("/<reference>.pdf")
@@ -68,4 +90,6 @@ def _open_link(tx: Transaction, token: str) -> tuple[Audit, list[AuditItem]]:
     ]
     if not items or (settled_at and tx.now - settled_at > _OPEN_AFTER_SETTLED):
         abort(404)
+    theirs = language_at(tx, link.holder, [item.release for item in items])
+    follow_record(theirs, offer=url_for(".language", token=token))
     return audit, items

@@ -12,7 +12,7 @@ from service.core.outbox import queue
 from service.core.outbox.models import Message
 from service.core.outbox.queue import send_letter
 from service.releases.models import Release
-from service.releases.retention.models import Audit, AuditItem, Finding
+from service.releases.retention.models import STANDS, Audit, AuditItem, Finding
 from service.releases.retention.record_keepers import keepers_of, still_kept
 from service.town.contacts import directory
 from workflows.releases.reminders import next_reminder_at
@@ -45,7 +45,8 @@ def live_items(tx: Transaction, audit: Audit) -> list[AuditItem]:
 
 def awaited(tx: Transaction, audit: Audit) -> list[AuditItem]:
     """Nobody is asked for their word on what an inspector has been to see."""
-    inspected = set(tx.session.scalars(sa.select(Finding.release_id).filter_by(audit_id=audit.id)))
+    found = sa.select(Finding.release_id).filter_by(audit_id=audit.id).where(STANDS)
+    inspected = set(tx.session.scalars(found))
     unanswered = (item for item in live_items(tx, audit) if item.on_site is None)
     return [item for item in unanswered if item.release_id not in inspected]
 
@@ -74,6 +75,13 @@ def sync_deadlines(tx: Transaction, audit: Audit) -> Obligation | None:
     audit.unreachable = False
     _take_back(tx, audit, REQUEST, REMINDER, OVERDUE, UNREACHABLE)
     return None
+
+
+def reopen(tx: Transaction, audit: Audit) -> None:
+    """After an answer, a finding or a waiver is taken back. The deadline is the one first given."""
+    if awaited(tx, audit):
+        audit.attested_at = None
+    sync_deadlines(tx, audit)
 
 
 def _reminders(tx: Transaction, audit: Audit, owed: Obligation | None) -> list[Reminder]:
@@ -116,6 +124,7 @@ def ask(tx: Transaction, audit: Audit, owed: Obligation, cause: str) -> int:
             "reference": audit.reference,
             "references": [release.reference for release in keeper.releases],
             "link": tx.url(f"/audit/r/{tokens[keeper.address]}"),
+            "language": keeper.language(tx),
             "owed": owed,
             "again": cause == REMINDER,
             **reminders.lateness(tx, owed),
