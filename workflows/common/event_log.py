@@ -50,6 +50,11 @@ class Impossible(ValueError):
         self.field = field
 
 
+def spelled(day: date) -> str:
+    """For the message of an `Impossible`, as every page writes a day."""
+    return f"{day:%a %b} {day.day}, {day.year}"
+
+
 def _type_name(class_name: str) -> str:
     return re.sub(r"(?<!^)(?=[A-Z])", "_", class_name).lower()
 
@@ -209,7 +214,7 @@ class Log:
                 step = first.event.name().replace("_", " ")
                 raise Impossible(
                     "on",
-                    f"This cannot come before “{step}”, which is dated {first.on}. "
+                    f"This cannot come before “{step}”, which is dated {spelled(first.on)}. "
                     "Check the date, or enter the earlier step first.",
                 )
 

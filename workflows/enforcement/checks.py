@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from workflows.common.calendar import BusinessCalendar
-from workflows.common.event_log import Event, Impossible, LoggedEvent
+from workflows.common.event_log import Event, Impossible, LoggedEvent, spelled
 from workflows.enforcement import events, fines
 from workflows.enforcement.case import Case
 from workflows.enforcement.rules import EnforcementRules, Violation
@@ -61,7 +61,8 @@ def check_entry(
     elif isinstance(event, events.OrderExtended):
         for order in before.orders:
             if order.entry == subject and order.deadline and event.deadline <= order.deadline:
-                raise Impossible("deadline", f"An extension must go past {order.deadline}.")
+                message = f"An extension must go past {spelled(order.deadline)}."
+                raise Impossible("deadline", message)
     elif isinstance(event, events.DueDateSet):
         if subject and event.first_due < subject.on:
             raise Impossible("first_due", "Costs cannot fall due before the work was finished.")
@@ -106,15 +107,15 @@ def _check_days(case: Case, others: Sequence[Case], event: events.Charge) -> Non
             advice = " If this is another permit's, name that permit." if is_bare else ""
             raise Impossible(
                 "days",
-                f"{day} was charged{under} on {charge.entry.on}, in {charge.case.reference}. "
-                f"No day is fined twice{rule}.{advice}",
+                f"{spelled(day)} was charged{under} on {spelled(charge.entry.on)}, "
+                f"in {charge.case.reference}. No day is fined twice{rule}.{advice}",
             )
         for day, ours, theirs in fines.lookalikes(case, counts, charge):
             raise Impossible(
                 "provisions",
-                f"“{ours.cited}” may be “{theirs.cited}”, under which {day} was charged in "
-                f"{charge.case.reference}. No day is fined twice for one provision. If they are "
-                f"of two {ours.of}s, each charge must name its own, in a case of its own.",
+                f"“{ours.cited}” may be “{theirs.cited}”, under which {spelled(day)} was charged "
+                f"in {charge.case.reference}. No day is fined twice for one provision. If they "
+                f"are of two {ours.of}s, each charge must name its own, in a case of its own.",
             )
 
 
@@ -135,19 +136,21 @@ def _check_lien(before: CaseStatus) -> None:
     if before.uncertified:
         return
     if before.lien:
-        raise Impossible("on", f"A lien has stood since {before.lien.on}.")
+        raise Impossible("on", f"A lien has stood since {spelled(before.lien.on)}.")
     owing = [each for each in before.bills if not each.number or before.account.unpaid[each.number]]
     if before.bills and not owing:
-        raise Impossible("on", f"No costs were owed on {before.as_of}, so there is no lien.")
+        message = f"No costs were owed on {spelled(before.as_of)}, so there is no lien."
+        raise Impossible("on", message)
     for bill in owing:
-        if bill.is_contested:
+        if bill.contested_since:
             raise Impossible(
                 "on",
-                f"The costs have been contested since {bill.contested_since}. "
+                f"The costs have been contested since {spelled(bill.contested_since)}. "
                 "Enter the decision first.",
             )
         if bill.pay_by and bill.pay_by >= before.as_of:
-            raise Impossible("on", f"The costs become a lien only if unpaid after {bill.pay_by}.")
+            message = f"The costs become a lien only if unpaid after {spelled(bill.pay_by)}."
+            raise Impossible("on", message)
 
 
 def _check_closing(before: CaseStatus) -> None:
@@ -161,7 +164,7 @@ def _check_signing(before: CaseStatus, event: Event) -> None:
     if before.closing:
         raise Impossible("on", "The case is closed. Reopen it first.")
     if isinstance(event, events.AccessSuspended) and before.suspension:
-        raise Impossible("on", f"Access has been suspended since {before.suspension.on}.")
+        raise Impossible("on", f"Access has been suspended since {spelled(before.suspension.on)}.")
     for each in event.cited if isinstance(event, events.Charge) else ():
         if each.of == "permit" and not each.parts[0]:
             message = f"Say which permit “{each.cited}” is of, as in “Permit 27-14, condition 4”."
@@ -170,6 +173,7 @@ def _check_signing(before: CaseStatus, event: Event) -> None:
         if before.excuse:
             raise Impossible("days", "It was found to be no violation. Void that finding first.")
         if unseen := set(event.days or ()) - set(fines.observed_days(before.log)):
-            raise Impossible("days", f"No violation is recorded on {min(unseen)}. Record it first.")
+            message = f"No violation is recorded on {spelled(min(unseen))}. Record it first."
+            raise Impossible("days", message)
         if not (event.days or before.uncharged_days):
             raise Impossible("days", "No observed day is left to ticket.")

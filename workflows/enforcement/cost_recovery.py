@@ -9,7 +9,7 @@ from workflows.common.calendar import TOWN, BusinessCalendar, dated_duty, earlie
 from workflows.common.event_log import Event, Flag, Log, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.enforcement import events
-from workflows.enforcement.case import VIOLATOR, Case, Given, last_day
+from workflows.enforcement.case import VIOLATOR, Case, last_day
 from workflows.enforcement.events import Whom
 from workflows.enforcement.rules import CostRule
 from workflows.money import NOTHING, total
@@ -83,8 +83,7 @@ class Bill:
     log: Log
     rule: CostRule
     calendar: BusinessCalendar
-    has_other_owner: bool
-    given: Given
+    case: Case = field(compare=False, repr=False)
 
     @property
     def number(self) -> int | None:
@@ -120,15 +119,27 @@ class Bill:
         """The first day for each of violator and owner."""
         days: dict[Whom, date] = {}
         for notice in self.log.all(*kinds):
-            to_both = notice.event.to is Whom.BOTH or not self.has_other_owner
-            for whom in (Whom.VIOLATOR, Whom.OWNER) if to_both else (notice.event.to,):
+            for whom in self.case.reached_by(notice):
                 days.setdefault(whom, notice.on)
         return days
 
     @property
+    def told(self) -> dict[Whom, date]:
+        return self.told_on(events.CostNoticeSent, events.CostNoticeReceived)
+
+    @property
+    def addressees(self) -> list[Whom]:
+        """Nothing can be sent to an owner who is not named. That is flagged, and stops no clock."""
+        return [Whom.VIOLATOR, Whom.OWNER] if self.case.has_owner else [Whom.VIOLATOR]
+
+    @property
+    def untold(self) -> list[Whom]:
+        return [whom for whom in self.addressees if whom not in self.told]
+
+    @property
     def notified_on(self) -> date | None:
-        told = self.told_on(events.CostNoticeSent, events.CostNoticeReceived)
-        return max(told.values()) if len(told) == 2 else None
+        """When the last of those who are named was told."""
+        return None if self.untold else max(self.told[whom] for whom in self.addressees)
 
     @property
     def unreceived_by(self) -> list[Whom]:
@@ -138,12 +149,14 @@ class Bill:
     @property
     def received_on(self) -> date | None:
         """The later receipt: either may protest, so the time is not up until it is up for both."""
-        return max(self.told_on(events.CostNoticeReceived).values(), default=None)
+        received = self.told_on(events.CostNoticeReceived)
+        named = [day for whom, day in received.items() if whom in self.addressees]
+        return max(named or received.values(), default=None)
 
     @property
     def protest_by(self) -> date | None:
         days = self.rule.protest_within_days
-        return self.received_on and last_day(self.received_on, days, self.calendar, self.given)
+        return self.received_on and last_day(self.received_on, days, self.calendar, self.case.given)
 
     @property
     def is_protest_late(self) -> bool:
@@ -171,7 +184,7 @@ class Bill:
         """A quick decision does not cut short the other party's time to protest."""
         if not self.decision:
             return None
-        last = last_day(self.decision.on, self.rule.pay_within_days, self.calendar, self.given)
+        last = last_day(self.decision.on, self.rule.pay_within_days, self.calendar, self.case.given)
         return max(last, self.protest_by or last)
 
     @property
@@ -192,8 +205,7 @@ def bills_of(case: Case, calendar: BusinessCalendar) -> list[Bill]:
     if not (rule := case.rules.costs):
         return []
     return [
-        Bill(each.works, Log(each.steps), rule, calendar, case.has_other_owner, case.given)
-        for each in batches_of(case.log)
+        Bill(each.works, Log(each.steps), rule, calendar, case) for each in batches_of(case.log)
     ]
 
 
@@ -244,7 +256,14 @@ def cost_duties(bill: Bill, occurrence: str, paid_on: date | None) -> Iterator[D
 def bill_flags(bill: Bill, paid_on: date | None) -> Iterator[Flag]:
     if bill.is_protest_late:
         yield Flag("late_protest", bill.number, {"due": bill.protest_by}, not bill.decision)
-    if bill.received_on and bill.unreceived_by and not paid_on:
-        yield Flag("no_proof_of_receipt", bill.number, {"whom": bill.unreceived_by[0]})
+    if bill.work and bill.told and not paid_on:
+        if not bill.case.has_owner:
+            yield Flag("no_owner_named", bill.number)
+        elif bill.untold == [Whom.OWNER]:
+            yield Flag("owner_not_notified", bill.number)
+    unproven = [whom for whom in bill.unreceived_by if whom in bill.addressees]
+    is_owed_notice = bill.work and bill.untold == unproven == [Whom.OWNER]
+    if bill.received_on and unproven and not (paid_on or is_owed_notice):
+        yield Flag("no_proof_of_receipt", bill.number, {"whom": unproven[0]})
     if bill.decision and bill.work and (bill.decision.event.amount or NOTHING) > bill.claimed:
         yield Flag("decided_above_costs", bill.decision.number)

@@ -11,16 +11,12 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import takewhile
 
-from workflows.common.calendar import TOWN, BusinessCalendar, dated_duty, earliest, period_ends
+from workflows.common.calendar import TOWN, BusinessCalendar, period_ends
 from workflows.common.event_log import Flag, Log, LoggedEvent
-from workflows.common.obligations import Duty
 from workflows.enforcement import events
-from workflows.enforcement.case import VIOLATOR, Case, last_day
+from workflows.enforcement.case import Case, last_day
 from workflows.enforcement.provisions import Provision
 from workflows.money import NOTHING, cents, total
-
-TICKET_DELIVERY = "ticket_delivery"
-TICKET_RESPONSE = "ticket_response"
 
 #: A day, with the provision violated where the bylaw counts those.
 Count = tuple[date, Provision | None]
@@ -179,48 +175,6 @@ def _climb(charges: Sequence[DailyFine]) -> None:
         charge.offenses.append(Offense(day, rung, cents(ladder[min(rung, len(ladder)) - 1])))
 
 
-def delivery_duties(
-    case: Case, charges: Sequence[DailyFine], excused_on: date | None, calendar: BusinessCalendar
-) -> Iterator[Duty]:
-    """MGL c. 40, § 21D. Writing a ticket does not meet it; delivering it does."""
-    if not (rule := case.rules.tickets):
-        return
-    alike = [each for each in charges if each.case.violation == case.violation]
-    for seen in case.log.all(events.ViolationObserved):
-        days = set(seen.event.days)
-        covering = [each for each in alike if not days.isdisjoint(each.days)]
-        tickets = [each for each in covering if each.is_ticket]
-        declined = None if tickets else case.log.since(seen.on).first_on(events.TicketDeclined)
-        referred = None if tickets else earliest(*(each.entry.on for each in covering))
-        yield dated_duty(
-            TICKET_DELIVERY,
-            TOWN,
-            period_ends(seen.on, rule.deliver_within_days, TOWN, calendar),
-            rule.citation,
-            calendar,
-            basis={"from": seen.on, "days": rule.deliver_within_days},
-            occurrence=seen.number,
-            met_on=earliest(*(each.log.first_on(events.TicketDelivered) for each in tickets)),
-            waived_on=earliest(declined, referred, excused_on),
-        )
-
-
-def response_duty(ticket: DailyFine, paid_on: date | None, calendar: BusinessCalendar) -> Duty:
-    rule, due_on = ticket.case.rules.tickets, ticket.answer_by(calendar)
-    assert rule and due_on
-    return dated_duty(
-        TICKET_RESPONSE,
-        VIOLATOR,
-        due_on,
-        rule.citation,
-        calendar,
-        basis={"from": ticket.entry.on, "days": rule.answer_within_days},
-        occurrence=ticket.entry.number,
-        met_on=earliest(paid_on, ticket.log.first_on(events.HearingRequested)),
-        waived_on=ticket.log.first_on(events.HearingDecided),
-    )
-
-
 def lookalike_flags(charge: DailyFine, history: Sequence[DailyFine]) -> Iterator[Flag]:
     """For what no check could refuse, such as the charges of two parties who were merged."""
     if charge.is_dismissed or not charge.case.rules.fines:
@@ -241,18 +195,12 @@ def charge_flags(charge: DailyFine) -> Iterator[Flag]:
     if repeated := sorted({day for day, _ in set(asked) - set(charge.counts)}):
         code = "provision_charged_before" if charge.case.rules.fines else "days_charged_before"
         yield Flag(code, entry.number, {"days": repeated})
-    if charge.is_fine and entry.signer and not charge.is_dismissed:
-        if entry.stated is not None and entry.stated != charge.face:
-            yield Flag("fine_changed", entry.number, {"was": entry.stated, "now": charge.face})
-        if not charge.log.first(events.FineServed, events.FineDecided):
-            yield Flag("fine_not_served", entry.number)
+    is_served = charge.log.first(events.FineServed, events.FineDecided)
+    if charge.is_fine and entry.signer and not is_served:
+        yield Flag("fine_not_served", entry.number)
     if not (rule and charge.is_ticket):
         return
     oldest = entry.on - timedelta(days=rule.deliver_within_days)
     if stale := [day for day in charge.days if day < oldest]:
         details = {"days": stale, "limit": rule.deliver_within_days}
         yield Flag("days_too_old", entry.number, details, needs_action=False)
-    if entry.stated is not None and entry.stated != charge.face and not charge.is_dismissed:
-        yield Flag("fine_recomputed", entry.number, {"was": entry.stated, "now": charge.face})
-    if entry.signer and not charge.log.first(events.TicketFiled, events.HearingDecided):
-        yield Flag("clerk_has_no_copy", entry.number)

@@ -6,9 +6,9 @@ from datetime import date
 from functools import cached_property
 
 from workflows.common.calendar import BusinessCalendar, waived_from
-from workflows.common.event_log import Event, Flag, LoggedEvent
+from workflows.common.event_log import Event, Flag, Log, LoggedEvent
 from workflows.common.obligations import Duty
-from workflows.enforcement import cost_recovery, events, fines, orders, stormwater_permit
+from workflows.enforcement import cost_recovery, events, fines, orders, stormwater_permit, tickets
 from workflows.enforcement.balance_and_interest import CaseAccount, account_as_of
 from workflows.enforcement.case import Case
 from workflows.enforcement.rules import Violation
@@ -26,7 +26,7 @@ class CaseStatus:
         self, case: Case, others: Sequence[Case], calendar: BusinessCalendar, as_of: date
     ) -> None:
         self.case, self.calendar, self.as_of = case.until(as_of), calendar, as_of
-        self.log = self.case.log
+        self.log, self._others = self.case.log, others
         #: Every charge against the violator, in any case.
         self.history = fines.charges_against([self.case, *(each.until(as_of) for each in others)])
         self.charges = [each for each in self.history if each.case is self.case]
@@ -40,6 +40,10 @@ class CaseStatus:
         self.closing = self.log.standing(events.CaseClosed, events.CaseReopened)
         self.found_on = self.log.first_on(events.ViolationObserved)
         self.ended_on = stormwater_permit.ended_on(self.case)
+
+    def with_log(self, log: Log, as_of: date) -> "CaseStatus":
+        """How the case would stand on that day, with those events in place of its own."""
+        return CaseStatus(replace(self.case, log=log), self._others, self.calendar, as_of)
 
     @cached_property
     def account(self) -> CaseAccount:
@@ -99,10 +103,11 @@ class CaseStatus:
     def _duties(self) -> Iterator[Duty]:
         case, calendar = self.case, self.calendar
         excused_on = self.excuse.on if self.excuse else None
-        yield from fines.delivery_duties(case, self.history, excused_on, calendar)
+        yield from tickets.delivery_duties(case, self.history, excused_on, calendar)
         for ticket in self.tickets:
             paid_on = self.account.paid_on.get(ticket.entry.number)
-            yield fines.response_duty(ticket, paid_on, calendar)
+            yield tickets.response_duty(ticket, paid_on, calendar)
+            yield tickets.filing_duty(ticket, paid_on, calendar)
         yield from stormwater_permit.removal_duties(case, calendar)
         for order in self.orders:
             yield from orders.order_duties(case, order, calendar)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from workflows.common.event_log import Event, Step, first_of_each, grouped
-from workflows.enforcement import events, fines, stormwater_permit
+from workflows.enforcement import events, stormwater_permit, tickets
 from workflows.enforcement.checks import events_open_to
 from workflows.enforcement.status import CaseStatus
 
@@ -87,11 +87,13 @@ def _orders(standing: CaseStatus) -> Iterator[Step]:
 
 
 def _tickets(standing: CaseStatus) -> Iterator[Step]:
+    owed = [each for each in standing.duties if not (each.met_at or each.waived_at)]
+    unfiled = {each.occurrence for each in owed if each.kind == tickets.TICKET_FILING}
     for ticket in (each for each in standing.tickets if not each.hearing):
         its: dict[str, object] = {"ticket": ticket.entry.number}
         if not ticket.log.first(events.TicketDelivered):
             yield Step(events.TicketDelivered, its)
-        if ticket.entry.signer and not ticket.log.first(events.TicketFiled):
+        if str(ticket.entry.number) in unfiled:
             yield Step(events.TicketFiled, its)
         if ticket.log.first(events.HearingRequested):
             yield Step(events.HearingDecided, its)
@@ -103,8 +105,8 @@ def _tickets(standing: CaseStatus) -> Iterator[Step]:
         declined = standing.log.last(events.TicketDeclined)
         if not declined or declined.on < max(standing.uncharged_days):
             yield Step(events.TicketIssued)
-        owed = (each for each in standing.duties if not (each.met_at or each.waived_at))
-        if not standing.tickets and any(each.kind == fines.TICKET_DELIVERY for each in owed):
+        running = {each.basis["from"] for each in owed if each.kind == tickets.TICKET_DELIVERY}
+        if not running.isdisjoint(map(str, standing.uncharged_days)):
             yield Step(events.TicketDeclined)
 
 
@@ -125,12 +127,11 @@ def _costs(standing: CaseStatus) -> Iterator[Step]:
         yield Step(events.LienCertified)
     for bill in (each for each in standing.bills if each.work and not standing.paid_on(each)):
         its: dict[str, object] = {"work": bill.number}
-        told = bill.told_on(events.CostNoticeSent, events.CostNoticeReceived)
-        if not bill.notified_on:
-            untold = [whom for whom in bill.unreceived_by if whom not in told]
-            yield Step(events.CostNoticeSent, its | _addressed(untold))
-        if told and bill.unreceived_by:
-            yield Step(events.CostNoticeReceived, its | _addressed(bill.unreceived_by))
+        if bill.untold:
+            yield Step(events.CostNoticeSent, its | _addressed(bill.untold))
+        unproven = [whom for whom in bill.unreceived_by if whom in bill.addressees]
+        if bill.told and unproven:
+            yield Step(events.CostNoticeReceived, its | _addressed(unproven))
         if bill.is_contested:
             in_court = bill.log.first(events.CourtAppealFiled)
             yield Step(events.CourtDecided if in_court else events.ProtestDecided, its)

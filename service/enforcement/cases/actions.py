@@ -24,7 +24,8 @@ from service.enforcement.cases.models import CaseFile, Origin
 from service.enforcement.event_log.record_kind import EventLogKind
 from service.enforcement.event_log.storage import log_of
 from service.enforcement.exemptions.findings import check_finding
-from service.enforcement.parties.matching import Named, as_one_line, party_for
+from service.enforcement.exemptions.grounds import Incident
+from service.enforcement.parties.matching import Named, party_for
 from service.places.locating import locate
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement.events import (
@@ -33,8 +34,8 @@ from workflows.enforcement.events import (
     ExemptionFound,
     PaymentReceived,
     TicketIssued,
-    ViolationObserved,
 )
+from workflows.enforcement.fines import observed_days
 from workflows.enforcement.rules import Violation
 
 
@@ -82,22 +83,24 @@ def open_case(
     return file
 
 
-def correct_case(tx: Transaction, file: CaseFile, particulars: CaseParticulars, actor: str) -> None:
-    was, former_id = _as_journalled(file), file.violator_id
+def correct_case(tx: Transaction, file: CaseFile, particulars: CaseParticulars, actor: str) -> bool:
+    """False if nothing differed."""
+    was, former_id = file.as_journalled, file.violator_id
     signed = [each for each in log_of(tx, file).entries if each.signer]
     now = _fill_in(tx, file, particulars)
-    if former_id and former_id != file.violator_id:
-        if signed:
-            raise Refusal(
-                "case_refusals.signed_against",
-                number=signed[0].number,
-                violator=was["violator"],
-                field="violator",
-            )
-        sync_all_deadlines(tx, cases_against(tx, former_id))
+    if signed and former_id and former_id != file.violator_id:
+        raise Refusal(
+            "case_refusals.signed_against",
+            number=signed[0].number,
+            violator=was["violator"],
+            field="violator",
+        )
     if changes := {key: [was[key], now[key]] for key in now if now[key] != was[key]}:
         entries.append(tx, file.id, "case_corrected", actor, changes=changes)
+    if former_id and former_id != file.violator_id:
+        sync_all_deadlines(tx, cases_against(tx, former_id))
     sync_deadlines(tx, file)
+    return bool(changes)
 
 
 def _fill_in(tx: Transaction, file: CaseFile, particulars: CaseParticulars) -> dict[str, str]:
@@ -108,28 +111,20 @@ def _fill_in(tx: Transaction, file: CaseFile, particulars: CaseParticulars) -> d
     tx.session.add(file)
     tx.session.flush()
     locate(tx, file.id, file.location)
-    return _as_journalled(file)
-
-
-def _as_journalled(file: CaseFile) -> dict[str, str]:
-    return {
-        "location": file.location,
-        "description": file.description,
-        "violator": as_one_line(file.violator),
-        "owner": as_one_line(file.owner),
-    }
+    return file.as_journalled
 
 
 def _checked(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> LoggedEvent[Event]:
     event = entry.event
     if entry.signer and not file.violator and isinstance(event, Charge):
         raise Refusal("case_refusals.no_violator", is_ticket=isinstance(event, TicketIssued))
+    if entry.signer and isinstance(event, TicketIssued) and not event.appear_at:
+        event = msgspec.structs.replace(event, appear_at=tx.town.offices.court_address)
     if isinstance(event, PaymentReceived) and not file.rules.costs:
         entry = replace(entry, event=msgspec.structs.replace(event, toward="fines"))
-    # An approval excuses only what came after it, whenever the finding is made.
-    began_on = min(event.on, log_of(tx, file).first_on(ViolationObserved) or event.on)
     if isinstance(event, ApprovalFound) or (isinstance(event, ExemptionFound) and event.exempts):
-        check_finding(tx, event.letter, event.rests_on, began_on)
+        incident = Incident(file.id, file.location, observed_days(log_of(tx, file)))
+        check_finding(tx, event.letter, event.rests_on, incident)
     check_against_file(tx, file, entry)
     # A signed ticket or fine names its days and its sum for good.
     if entry.signer and (penalty := penalty_in(tx, file, entry)):

@@ -1,4 +1,4 @@
-"""Brings a case's obligations and timers into line with its events."""
+"""Brings a case's obligations, timers and flags into line with its events."""
 
 from collections.abc import Sequence
 
@@ -8,6 +8,7 @@ from service.core.obligations.timers import Due
 from service.enforcement.cases import reminders
 from service.enforcement.cases.lookup import on_one_ladder, with_siblings
 from service.enforcement.cases.models import CaseFile
+from service.enforcement.cases.outdated import compare_papers
 from service.enforcement.event_log.record_kind import review_after
 
 REVIEW = "review_case"
@@ -23,7 +24,8 @@ def sync_all_deadlines(tx: Transaction, files: Sequence[CaseFile]) -> None:
     for file, standing in on_one_ladder(tx, files):
         owed = ledger.reconcile(tx, file.id, standing.duties, voidable=True)
         file.closed_on = standing.closing.on if standing.closing else None
-        file.needs_action = any(flag.needs_action for flag in standing.flags)
+        outdated = compare_papers(tx, file, standing)
+        file.needs_action = bool(outdated) or any(flag.needs_action for flag in standing.flags)
         review_after(tx, file.id, REVIEW, owed, *filter(None, (b.pay_by for b in standing.bills)))
         reminders.arrange(tx, file, standing, owed)
 

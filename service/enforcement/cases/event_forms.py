@@ -1,6 +1,7 @@
 """An event's form, and what a ticket or a fine would come to before anyone signs it."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
 from typing import Any
@@ -11,13 +12,22 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.cases.lookup import check_against_file, penalty_in, standing_of
 from service.enforcement.cases.models import CaseFile
+from service.enforcement.cases.papers import is_issued
 from service.enforcement.cases.signers import authority_for
-from service.enforcement.event_log.fields import EventWords
+from service.enforcement.event_log.fields import EventWords, fields_of
 from service.enforcement.event_log.forms import EventForm, event_form, read_day
 from service.enforcement.event_log.storage import check_dates
 from workflows.common.event_log import MOST_DAYS, Event, LoggedEvent
 from workflows.enforcement.checks import choices_under, events_open_to
-from workflows.enforcement.events import Charge, FineImposed, TicketIssued
+from workflows.enforcement.events import (
+    AboutCosts,
+    Charge,
+    FineImposed,
+    Inspected,
+    OrderServed,
+    TicketIssued,
+    Whom,
+)
 from workflows.enforcement.fines import Offense, observed_days
 from workflows.enforcement.status import CaseStatus
 from workflows.money import total
@@ -74,10 +84,17 @@ def form_for(tx: Transaction, file: CaseFile, type: str) -> EventForm:
     if not (event_type := events_open_to(file.violation, rules).get(type)):
         abort(404, say("event_log.no_such_step", noun=file.noun))
     narrowed = choices_under(rules, event_type)
-    suggested = {name: its for name, its in narrowed.items() if len(its) == 1}
+    suggested: dict[str, Any] = {name: its for name, its in narrowed.items() if len(its) == 1}
+    suggested |= {"days": standing.uncharged_days[-MOST_DAYS:]}
+    suggested |= {"appear_at": tx.town.offices.court_address}
+    if not file.owner and issubclass(event_type, AboutCosts | OrderServed):
+        suggested["to"] = Whom.VIOLATOR
+    asked = (each for each in fields_of(event_type) if each.name == "appear_at")
+    stricter = [replace(each, is_required=True) for each in asked]
     words = EventWords(tx.installation.renderer, type, {"rules": rules, "file": file})
-    days = standing.uncharged_days[-MOST_DAYS:]
-    form = event_form(event_type, words, standing.log, standing.as_of, {**suggested, "days": days})
+    form = event_form(event_type, words, standing.log, standing.as_of, suggested, stricter=stricter)
+    if is_issued(event_type) or event_type is Inspected:
+        form.questions["note"].hint = say("case_gists.private_note")
     for name, choices in narrowed.items():
         question = form.questions[name]
         question.options = {str(choice): question.options[choice] for choice in choices}
@@ -94,6 +111,7 @@ def form_context(tx: Transaction, file: CaseFile, form: EventForm) -> dict[str, 
     standing, is_charge = standing_of(tx, file), issubclass(form.event_type, Charge)
     return {
         "standing": standing,
+        "has_paper": is_issued(form.event_type),
         "authority": authority_for(tx, file.rules.bylaw, form.event_type),
         "fine": offer_days(tx, file, form, standing) if is_charge else None,
     }

@@ -17,6 +17,7 @@ from service.enforcement.cases.models import CaseFile, Origin
 from service.enforcement.event_log.fields import FieldShape
 from service.enforcement.event_log.forms import Typed
 from service.enforcement.parties.forms import PartyForm, known_parties
+from service.toolkit.web.edit_forms import EditForm, Values
 from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, members, new_nonce
 from workflows.enforcement.events import ViolationObserved
 from workflows.enforcement.rules import Chapter, Violation
@@ -32,7 +33,7 @@ class Known:
     description: str = ""
 
 
-class CaseForm(Form):
+class CaseForm(EditForm):
     location = LineInput()
     description = ParagraphsInput()
     owner_is_violator = wtforms.BooleanField()
@@ -46,6 +47,17 @@ class CaseForm(Form):
         parties = known_parties(tx)
         self.violator = PartyForm("violator", parties, violator_id)
         self.owner = PartyForm("owner", parties, None if is_same else owner_id)
+
+    @staticmethod
+    def values_of(file: CaseFile) -> Values:
+        is_same = bool(file.violator_id) and file.violator_id == file.owner_id
+        return {
+            "location": file.location,
+            "description": file.description,
+            "owner_is_violator": is_same,
+            "violator_known": file.violator_id,
+            "owner_known": None if is_same else file.owner_id,
+        }
 
     @property
     def parts(self) -> list[Form]:

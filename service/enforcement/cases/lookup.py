@@ -16,6 +16,7 @@ from service.core.obligations.ledger import calendar_of
 from service.core.obligations.models import Obligation
 from service.enforcement.cases.bylaws import require_worker
 from service.enforcement.cases.models import CaseFile
+from service.enforcement.cases.owners import earlier_events
 from service.enforcement.event_log import storage
 from service.enforcement.parties.models import Party
 from workflows.common.event_log import Event, LoggedEvent
@@ -50,14 +51,17 @@ def with_siblings(tx: Transaction, file: CaseFile) -> list[CaseFile]:
 
 def facts_of(tx: Transaction, files: Sequence[CaseFile]) -> dict[int, Case]:
     logs = storage.logs_of(tx, [file.id for file in files], EVENTS)
-    given = _days_given(tx, list(logs))
+    given, earlier = _days_given(tx, list(logs)), earlier_events(tx, files)
     return {
         file.id: Case(
             reference=file.reference,
             violation=file.violation,
             rules=file.rules,
             log=logs[file.id],
+            has_owner=file.owner_id is not None,
             has_other_owner=file.owner_id not in (None, file.violator_id),
+            before_any_owner=frozenset(earlier[file.id].before_any_owner),
+            under_former_owner=frozenset(earlier[file.id].under_former_owner),
             filing_id=file.filing_id,
             given=given[file.id],
         )

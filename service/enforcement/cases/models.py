@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from service.core.journal.models import Record
 from service.enforcement.event_log.models import EventFile
+from service.enforcement.parties.matching import as_one_line
 from service.enforcement.parties.models import Party
 from workflows.enforcement.events import EVENTS
 from workflows.enforcement.rules import EnforcementRules, Violation
@@ -52,3 +53,12 @@ class CaseFile(EventFile):
     @property
     def citation(self) -> str:
         return self.rules.violations.get(self.violation, self.rules.bylaw)
+
+    @property
+    def as_journalled(self) -> dict[str, str]:
+        return {
+            "location": self.location,
+            "description": self.description,
+            "violator": as_one_line(self.violator),
+            "owner": as_one_line(self.owner),
+        }

@@ -49,8 +49,9 @@ def paper_for(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> Pri
     standing = standing_at(tx, file, entry)
     charge = next((each for each in standing.charges if each.entry.number == entry.number), None)
     bills = (each for each in standing.bills if entry in each.log.entries and each.work)
-    stored = tx.session.get_one(StoredEvent, (file.id, entry.number))
-    exhibits = stored.attachment_ids if isinstance(entry.event, events.Inspected) else []
+    exhibits = []
+    if isinstance(entry.event, events.Inspected):
+        exhibits = tx.session.get_one(StoredEvent, (file.id, entry.number)).attachment_ids
     return draw_case_paper(
         tx,
         file,
@@ -62,7 +63,6 @@ def paper_for(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> Pri
         subject=standing.log.subject_of(entry),
         charge=charge,
         bill=next(bills, None),
-        inspection=standing.log.last(events.Inspected),
         lien=standing.log.last(events.LienCertified),
         suspended=standing.log.last(events.AccessSuspended),
         files=[tx.session.get_one(Attachment, each) for each in exhibits],
@@ -88,7 +88,15 @@ def draw_case_paper(
 
 _OF_COSTS = (events.CostNoticeSent, events.LienCertified, events.LienReleased)
 #: Beside what is signed, these leave the Town's hands and so must never change.
-_SENT = (*_OF_COSTS, events.OrderExtended, events.SuspensionLifted, events.CriminalReferral)
+_SENT = (
+    *(*_OF_COSTS, events.OrderExtended, events.SuspensionLifted),
+    *(events.Referred, events.CriminalReferral),
+)
+
+
+def is_issued(event_type: type[Event]) -> bool:
+    """Whether entering it on a page makes a paper for someone to sign."""
+    return event_type.is_signed or event_type in _SENT
 
 
 def on_entered(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> None:
@@ -111,3 +119,7 @@ def on_voided(tx: Transaction, file: CaseFile, number: int) -> None:
     voided = tx.session.get_one(StoredEvent, (file.id, number)).type
     if voided in (events.AccessSuspended.name(), events.SuspensionLifted.name()):
         suspensions.follow_up(tx, file, is_voided=True)
+
+
+def paper_to_issue(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> Printable | None:
+    return paper_for(tx, file, entry) if is_issued(type(entry.event)) else None

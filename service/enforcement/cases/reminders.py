@@ -18,7 +18,7 @@ from service.enforcement.event_log.reminders import ONLY_WHEN_LAPSED, Chase, Sch
 from service.enforcement.event_log.storage import entered_after
 from workflows.common.calendar import TOWN
 from workflows.common.event_log import Event, LoggedEvent
-from workflows.enforcement import cost_recovery, events, fines, orders, stormwater_permit
+from workflows.enforcement import cost_recovery, events, orders, stormwater_permit, tickets
 from workflows.enforcement.events import Whom
 from workflows.enforcement.status import CaseStatus
 
@@ -29,7 +29,8 @@ _SCHEDULES = {
     stormwater_permit.OVERFLOW_WRITTEN_NOTICE: Schedule(),
     stormwater_permit.REMOVAL: Schedule(days_before=(30, 7)),
     # Each observation has one, so a long violation would otherwise fill the desk's mailbox.
-    fines.TICKET_DELIVERY: Schedule(days_before=(3,), last_days=False),
+    tickets.TICKET_DELIVERY: Schedule(days_before=(3,), last_days=False),
+    tickets.TICKET_FILING: Schedule(),
 }
 #: Nobody is written to about an unsigned paper that was older than this when it was entered.
 _LONG_PAST = timedelta(days=30)
@@ -60,7 +61,7 @@ def _chases(
         yield Chase(row, desk, "case_for_desk", ONLY_WHEN_LAPSED, context)
         if paper and reached and (paper.signer or entered_after(tx, file.id, paper) <= _LONG_PAST):
             sides = ((Whom.VIOLATOR, file.violator), (Whom.OWNER, file.owner))
-            parties = [party for whom, party in sides if party and reached & {whom, Whom.BOTH}]
+            parties = [party for whom, party in sides if party and whom in reached]
             routes = partial(routes_to, parties=parties)
             yield Chase(row, routes, "case_deadline", schedule, context)
 
@@ -69,7 +70,7 @@ def _paper_behind(
     row: Obligation, standing: CaseStatus
 ) -> tuple[LoggedEvent[Event] | None, set[Whom], dict[str, Any]]:
     """What set the deadline, whom it is known to have reached, and what a reminder must say."""
-    if row.kind == fines.TICKET_RESPONSE:
+    if row.kind == tickets.TICKET_RESPONSE:
         for ticket in standing.tickets:
             if str(ticket.entry.number) == row.occurrence:
                 reached = {Whom.VIOLATOR} if ticket.log.first(events.TicketDelivered) else set()
@@ -77,14 +78,15 @@ def _paper_behind(
     elif row.kind == orders.ORDER_COMPLIANCE:
         for order in standing.orders:
             if str(order.entry.number) == row.occurrence:
-                reached = {each.event.to for each in order.log.all(events.OrderServed)}
+                services = order.log.all(events.OrderServed)
+                reached = {whom for each in services for whom in standing.case.reached_by(each)}
                 return order.entry, reached, {}
     elif row.kind in (cost_recovery.PROTEST_OR_PAY, cost_recovery.PAYMENT):
         bill = standing.bills[int(row.occurrence or 1) - 1]
         if bill.number:
             receipts = bill.log.all(events.CostNoticeReceived)
             paper = bill.decision if row.kind == cost_recovery.PAYMENT else receipts[-1]
-            reached = {each.event.to for each in receipts}
+            reached = set(bill.told_on(events.CostNoticeReceived))
             return paper, reached, {"amount": standing.account.unpaid[bill.number]}
     return None, set(), {}
 

@@ -15,7 +15,7 @@ from service.enforcement.cases.forms import violations_on_offer
 from service.enforcement.cases.lookup import case_or_404, standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.cases.opening_views import correct, new, suspend
-from service.enforcement.cases.papers import papers_of
+from service.enforcement.cases.papers import paper_to_issue, papers_of
 from service.enforcement.cases.signers import may_issue, signer_of
 from service.enforcement.event_log import attachments, storage
 from service.enforcement.event_log.fields import FieldShape
@@ -124,4 +124,5 @@ add_record_pages(
     form_context=form_context,
     check_uploads=attachments.papers_of,
     signer_of=signer_of,
+    paper_for=paper_to_issue,
 )

@@ -150,11 +150,12 @@ class EventForm(Form):
         """Once the form is valid."""
         return msgspec.convert(self._answers(list(self.questions.values())), self.event_type)
 
-    def once(self, *scope: object) -> Once | None:
+    def once(self, *scope: object, content: object = None) -> Once | None:
         """The same form with other answers is another event: Back was used to enter the next."""
         if not self.nonce.data:
             return None
-        return Once.of("event", *scope, self.nonce.data, msgspec.to_builtins(self.event()))
+        event = msgspec.to_builtins(self.event())
+        return Once.of("event", *scope, self.nonce.data, event, content=content)
 
     def _answers(self, questions: list[FormQuestion]) -> dict[str, Any]:
         answers = {each.of.name: self._answer(each) for each in questions}

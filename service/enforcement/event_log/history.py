@@ -1,6 +1,6 @@
 """A file as it stood at earlier moments. The journal gives their order, which a clock may not."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 from service.core.installation import Transaction
@@ -76,6 +76,13 @@ class FileHistory:
         while item and item.voiding:
             item = self._successors.get(item.entry.number)
         return item.entry if item else None
+
+    def is_in_place_of(
+        self, entry: LoggedEvent[Event], voided: Iterable[LoggedEvent[Event]]
+    ) -> bool:
+        """Whether it was entered for one of those, even if it has been voided too."""
+        successors = (self._successors.get(each.number) for each in voided)
+        return any(each and each.entry.number == entry.number for each in successors)
 
     @cached_property
     def _successors(self) -> dict[int, ListedEvent]:

@@ -32,6 +32,13 @@ class EventLogKind(Generic[File]):
     on_entered: Callable[[Transaction, File, LoggedEvent[Event]], None]
     on_voided: Callable[[Transaction, File, int], None]
 
+    def as_entered(
+        self, tx: Transaction, file: File, event: Event, signer: str
+    ) -> LoggedEvent[Event]:
+        """As it would be stored, unless it would be refused. Nothing is written."""
+        storage.check_dates(tx, event)
+        return self.checked(tx, file, LoggedEvent(storage.next_number(tx, file.id), event, signer))
+
     def enter_event(
         self,
         tx: Transaction,
@@ -46,8 +53,7 @@ class EventLogKind(Generic[File]):
         """The caller has established the `signer`'s authority. Without one, a paper is history."""
         if once and once.earlier_record_id(tx):
             return
-        storage.check_dates(tx, event)
-        entry = self.checked(tx, file, LoggedEvent(storage.next_number(tx, file.id), event, signer))
+        entry = self.as_entered(tx, file, event, signer)
         storage.store_entry(tx, file.id, entry, actor, papers)
         self.sync_deadlines(tx, file)
         self.on_entered(tx, file, entry)

@@ -1,28 +1,32 @@
 """The staff's pages for one case or filing: showing it, and entering and voiding its events."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Any
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import FileStorage
 
+from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
 from service.core.obligations.ledger import obligations_of
 from service.core.outbox.queue import messages_of
-from service.enforcement.event_log import storage
+from service.enforcement.event_log import previews, storage
+from service.enforcement.event_log.entering import Entering
 from service.enforcement.event_log.fields import described
 from service.enforcement.event_log.forms import EventForm, VoidForm
 from service.enforcement.event_log.models import EventFile, File
+from service.enforcement.event_log.papers import Printable
 from service.enforcement.event_log.record_kind import EventLogKind
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads
 from service.toolkit.web.forms import done, form_page
-from workflows.common.event_log import Event
+from workflows.common.event_log import Event, LoggedEvent
 
 
 def add_record_pages(
@@ -34,9 +38,10 @@ def add_record_pages(
     form_context: Callable[[Transaction, File, EventForm], dict[str, Any]],
     check_uploads: Callable[[Iterable[FileStorage]], list[storage.Paper]],
     signer_of: Callable[[Transaction, File, Event], str] = lambda tx, file, event: "",
+    paper_for: Callable[[Transaction, File, LoggedEvent[Event]], Printable | None] | None = None,
 ) -> None:
     """Their templates are in the folder of pages that has the blueprint's name."""
-    folder = f"pages/{blueprint.name}"
+    folder, entering = f"pages/{blueprint.name}", Entering(kind, signer_of, paper_for)
 
     @blueprint.get("/<reference>")
     @allow(*STAFF)
@@ -58,24 +63,25 @@ def add_record_pages(
     def enter(reference: str, type: str) -> ResponseReturnValue:
         with current_installation().reading() as tx:
             form = form_for(tx, kind.find_to_change(tx, reference), type)
-        if form.is_entering and form.validate():
+        is_valid = form.is_entering and form.validate()
+        if is_valid and not entering.only_shows(form):
             with form.refusals():
                 return _enter(reference, form)
         with current_installation().reading() as tx:
-            file = kind.find_to_change(tx, reference)
-            shown = form_context(tx, file, form)
-            return form_page(f"{folder}/enter.html", form, file=file, **shown)
+            file, preview = kind.find_to_change(tx, reference), None
+            if is_valid and previews.is_wanted(was_refused=bool(form.errors)):
+                with suppress(Refusal) if form.errors else form.refusals():
+                    preview = entering.preview(tx, file, form)
+            if not (preview and previews.is_wanted_as_pdf()):
+                shown = form_context(tx, file, form)
+                return form_page(f"{folder}/enter.html", form, file=file, preview=preview, **shown)
+        return preview.response()
 
     def _enter(reference: str, form: EventForm) -> ResponseReturnValue:
-        event, papers = form.event(), check_uploads(request.files.getlist("papers"))
+        papers = check_uploads(request.files.getlist("papers"))
         with current_installation().writing() as tx:
             file = kind.find_to_change(tx, reference)
-            signer, once = signer_of(tx, file, event), form.once(file.id)
-            kind.enter_event(tx, file, event, actor(), signer=signer, papers=papers, once=once)
-            # A repeated post enters nothing, and is answered as the first was.
-            entries = (each.entry for each in storage.items_of(tx, file))
-            alike = [e for e in entries if (type(e.event), e.on) == (type(event), event.on)]
-            words = tx.phrase("event_log", "entered", entry=alike[-1])
+            words = tx.phrase("event_log", "entered", entry=entering.enter(tx, file, form, papers))
         return done(words, ".show", reference=file.reference)
 
     @blueprint.route("/<reference>/events/<int:number>/void", methods=["GET", "POST"])
@@ -86,7 +92,10 @@ def add_record_pages(
             with form.refusals():
                 with current_installation().writing() as tx:
                     file = kind.find_to_change(tx, reference)
-                    kind.void_event(tx, file, number, form.data["reason"], actor())
+                    item, reason = storage.item_of(tx, file, number), form.data["reason"]
+                    if item and item.voiding and item.voiding.reason != reason:
+                        raise Refusal("event_log.void_already", number=number)
+                    kind.void_event(tx, file, number, reason, actor())
                 words = say("event_log.voided", number=number, noun=file.noun)
                 return done(words, ".show", reference=reference)
         with current_installation().reading() as tx:

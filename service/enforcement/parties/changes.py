@@ -10,6 +10,7 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import TOWN_REFERENCE, find_record, town_record
+from service.core.obligations.timers import set_recounts
 from service.enforcement.parties.matching import (
     Named,
     as_one_line,
@@ -36,8 +37,10 @@ def correct_party(tx: Transaction, party: Party, named: Named, actor: str) -> No
     party.phone, party.email = named.phone, named.email
     entries.append(tx, town_record(tx).id, CORRECTED, actor, party=party.id, changes=changes)
     if (now := as_one_line(party)) != was:
-        for record_id in _records_naming(tx, party):
+        for record_id in (naming := records_naming(tx, party)):
             entries.append(tx, record_id, "party_respelled", actor, was=was, now=now)
+        # Their papers bear the old name or address.
+        set_recounts(tx, Record.kind, sa.select(Record.id).where(Record.id.in_(naming)))
 
 
 def _respell(tx: Transaction, party: Party, named: Named) -> None:
@@ -69,8 +72,8 @@ def merge_parties(tx: Transaction, duplicate: Party, kept: Party, actor: str) ->
     if duplicate is kept or duplicate.merged_into_id or kept.merged_into_id:
         raise Refusal("parties.not_two")
     names = {"duplicate": as_one_line(duplicate), "kept": as_one_line(kept)}
-    touched = _records_naming(tx, duplicate) | _records_naming(tx, kept)
-    for column in _references():
+    touched = records_naming(tx, duplicate) | records_naming(tx, kept)
+    for column in references():
         moved = sa.update(column.table).where(column == duplicate.id)
         tx.session.execute(moved.values({column.name: kept.id}))
     duplicate.merged_into_id = kept.id
@@ -96,17 +99,17 @@ def changes_to(tx: Transaction, party: Party) -> list[entries.JournalLine]:
     return [line for line in lines if line.details.get("party") in ids]
 
 
-def _references() -> Iterator[sa.Column[int]]:
+def references() -> Iterator[sa.Column[int]]:
     """Every column that points at a party, so that a new table needs no code here."""
     for table in Model.metadata.tables.values():
         yield from (key.parent for key in table.foreign_keys if key.references(Party.__table__))
 
 
-def _records_naming(tx: Transaction, party: Party) -> set[int]:
+def records_naming(tx: Transaction, party: Party) -> set[int]:
     """Those whose own row names it, as a case's does."""
     return {
         record_id
-        for column in _references()
+        for column in references()
         for key in column.table.foreign_keys
         if key.parent.primary_key and key.references(Record.__table__)
         for record_id in tx.session.scalars(sa.select(key.parent).where(column == party.id))

@@ -172,7 +172,8 @@ def a_case_comes_to_a_ticket_and_costs(town):
     )
     town.api("POST", "/cases", {"violation": "discharge", "location": "3 Mill Rd", "party": party})
     enter(town, CASE, ("violation_observed", "05-03", {"through": "2027-05-07"}))
-    desk.open(f"/staff{CASE}").follow("Issue a ticket").submit("Sign and issue", on="2027-05-10")
+    desk.open(f"/staff{CASE}").follow("Issue a ticket").submit("Read it", on="2027-05-10")
+    desk.submit("Sign and issue")
     case = enter(
         town,
         CASE,
@@ -186,8 +187,8 @@ def a_case_comes_to_a_ticket_and_costs(town):
         due(case).items() >= {"ticket_response": "2027-06-07", "cost_notice": "2027-06-26"}.items()
     )
     desk.open(f"/staff{CASE}/enter/order_issued").submit(
-        "Sign and issue", kind="cease_and_desist", findings="Suds", requirements="Stop at once"
-    )
+        "Read it", kind="cease_and_desist", findings="Suds", requirements="Stop at once"
+    ).submit("Sign and issue")
     statement = desk.open(f"/staff{CASE}/statement?as_of=2027-08-20").text
     assert_says(statement, "$2,126.00", "$9,000.00 × 8% × 30 days ÷ 360")
     return desk

@@ -241,6 +241,7 @@ def test_old_history_sends_nothing_and_a_delivered_ticket_is_reminded(town, case
     case.enter("violation_observed", "2027-05-10")
     case.enter("ticket_issued", "2027-05-10", SIGNER)
     case.enter("ticket_delivered", "2027-05-10")
+    case.enter("ticket_filed", "2027-05-10")
     at(town, "2027-05-25 09:00")
     case.violator.expect_email("answer to a ticket", "$200.00", "Jun 1, 2027")
     case.owner.expect_nothing()

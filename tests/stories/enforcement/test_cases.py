@@ -52,9 +52,9 @@ def test_the_offered_steps_lead_from_a_sighting_to_a_released_lien(town):
     assert_says(desk.section("#particulars"), "Gull Auto", "Cove <b>Trust</b>", "§ 290-6B")
 
     order = {"on": "2027-04-02", "kind": "elimination", "requirements": "Cap the floor drain"}
-    take(desk, "Issue an order", "Sign and issue", 422, **order)
+    take(desk, "Issue an order", "Read it before signing", 422, **order)
     assert_says(desk.text, "must state its deadline", "Cap the floor drain", "Ada Vane")
-    desk.submit("Sign and issue", deadline="2027-04-20")
+    desk.submit("Read it before signing", deadline="2027-04-20").submit("Sign and issue")
     assert "The order has not been served" in town.staff().section("main")
     take(desk, "Record service of the order", on="2027-04-02", by="by_hand")
 
@@ -93,7 +93,7 @@ def test_a_ticket_shows_its_fines_before_it_is_signed_and_voiding_frees_its_days
     desk.submit("Work out the fines again", days=["2027-05-04", "2027-05-05"])
     assert "$300.00" in desk.section("#fine")
     assert count(town, "events") == 1
-    desk.submit("Sign and issue").post_again()
+    desk.submit("Read it before signing").submit("Sign and issue").post_again()
     assert_says(desk.text, "Entered as event 2: Ticket issued, for $300.00")
     assert_says(desk.section("#tickets"), "May 5, 2027 No. 2 $200.00", "Wed Jun 9, 2027")
 
@@ -115,18 +115,18 @@ def test_no_role_issues_without_authority_and_a_refused_suspension_opens_no_case
     admin = town.staff("/staff/cases", Role.ADMIN).follow("Emergency suspension")
     assert "You cannot sign this" in admin.text
     typed = {"risk": "Solvent is running to the harbor", "location": "3 Dock Sq"}
-    admin.submit("Sign and suspend", 422, violator_name="Gull Auto", **typed)
+    admin.submit("Read it before signing", 422, violator_name="Gull Auto", **typed)
     assert (count(town, "cases"), count(town, "parties")) == (0, 0)
 
     desk = commissioner(town).follow("Emergency suspension")
-    desk.submit("Sign and suspend", **typed).post_again()
+    desk.submit("Read it before signing", **typed).submit("Sign and suspend").post_again()
     assert (count(town, "cases"), count(town, "events")) == (1, 1)
     assert "Access suspended" in desk.section("#state")
     assert "Ada Vane" in desk.section("#event-1")
-    desk.open("/staff/cases/suspend").submit("Sign and", 422, case="C-2027-0001", risk="Again")
+    desk.open("/staff/cases/suspend").submit("Read it", 422, case="C-2027-0001", risk="Again")
     assert "has been suspended since" in desk.text
 
-    admin.open(f"{CASE}/enter/violation_notice_issued").submit("Sign and", 422, findings="Solvent")
+    admin.open(f"{CASE}/enter/violation_notice_issued").submit("Read it", 422, findings="Solvent")
     viewer = town.staff(CASE, Role.VIEWER)
     assert not viewer.page.select("#steps, #every-step, #file .btn")
     viewer.open(f"{CASE}/enter/note", 403)

@@ -61,7 +61,8 @@ def test_one_condition_is_fined_once_however_cited_and_two_permits_have_one_each
     def fine(case, cited, status=200):
         desk.open(f"/staff/cases/C-2027-000{case}/enter/fine_imposed")
         row = {"provisions-0-of": "permit", "provisions-0-cited": cited}
-        return desk.submit("Sign and issue", status, days=["2027-05-03"], amount="100", **row).text
+        desk.submit("Read it", status, days=["2027-05-03"], amount="100", **row)
+        return (desk.submit("Sign and issue") if status == 200 else desk).text
 
     town.set_time("2027-05-19 10:00")
     desk = member(town)

@@ -79,18 +79,18 @@ def test_a_case_runs_from_a_filing_to_referral_in_the_wetlands_bylaws_own_words(
     desk.open(CASE).follow("Record a site visit")
     desk.submit("Enter it", on="2027-05-03", inspector="Sam Tern", ground="bylaw", findings="Fill")
     take(
-        desk, "Issue a notice of violation", "Sign and issue", findings="Gravel lies in the marsh."
-    )
+        desk, "Issue a notice of violation", "Read it", findings="Gravel lies in the marsh."
+    ).submit("Sign and issue")
     take(
         desk,
         "Issue an order",
-        "Sign and issue",
+        "Read it",
         422,
         kind="remediation",
         requirements="Remove the fill",
     )
-    assert "must state its deadline" in desk.submit("Sign and issue", 422, kind="restoration").text
-    desk.submit("Sign and issue", deadline="2027-05-21")
+    assert "must state its deadline" in desk.submit("Read it", 422, kind="restoration").text
+    desk.submit("Read it", deadline="2027-05-21").submit("Sign and issue")
     assert "The order has not been served" in desk.open("/staff?kind=wetlands_case").text
     assert "C-2027-0001" not in town.staff("/staff?kind=case").text
     take(desk.open(CASE), "Record service of the order", by="by_hand")
@@ -100,6 +100,7 @@ def test_a_case_runs_from_a_filing_to_referral_in_the_wetlands_bylaws_own_words(
     take(desk, "Impose a fine", "Work out", 422, days=days, amount="300.01", **second)
     assert "at most $300.00" in desk.text
     assert "$900.00" in desk.submit("Work out", amount="150").section("#fine")
+    desk.submit("Read it")
     assert "Fine imposed, for $900.00" in desk.submit("Sign and issue").post_again().text
     take(desk, "Record service of the fine", by="certified_mail")
     take(desk, "Record a payment", amount="200")

@@ -26,6 +26,4 @@ def test_a_signed_fine_is_flagged_when_a_merge_shows_that_part_of_it_was_charged
     earlier = case_of([fine("05-10", "§ 2.1")], "C-0", **WETLANDS)
     found = standing([seen("05-03"), signed], others=[earlier], **WETLANDS)
     assert found.account.balance.fines == 100
-    assert [flag.code for flag in found.flags] == [
-        *("provision_charged_before", "fine_changed", "fine_not_served")
-    ]
+    assert [flag.code for flag in found.flags] == ["provision_charged_before", "fine_not_served"]

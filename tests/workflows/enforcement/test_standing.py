@@ -195,14 +195,14 @@ def test_the_ladder_runs_across_cases_and_a_day_is_charged_once_for_each_kind():
 @table(
     ("events", "states"),
     {
-        "written is not delivered": (FOUR_DAYS, "overdue overdue"),
+        "written is not delivered": (FOUR_DAYS, "overdue overdue overdue"),
         "delivered and paid": (
             [*FOUR_DAYS, event("ticket_delivered", "05-18"), paid("06-01", 900)],
-            "met met",
+            "met met waived",
         ),
         "both late": (
             [*FOUR_DAYS, event("ticket_delivered", "05-19"), event("hearing_requested", "06-02")],
-            "met_late met_late",
+            "met_late met_late overdue",
         ),
         "declined": ([seen("05-03"), event("ticket_declined", "05-04", note="Warned")], "waived"),
         "part paid": ([*BILL, paid("06-05", 9999)], "met_late overdue"),
@@ -218,7 +218,19 @@ def test_the_ladder_runs_across_cases_and_a_day_is_charged_once_for_each_kind():
             "met",
         ),
         "the Town did the work": ([ORDER, work("05-21", 5)], "waived overdue"),
-        "closed": ([*FOUR_DAYS, event("case_closed", "05-11", note="Moved away")], "waived waived"),
+        "closed": (
+            [*FOUR_DAYS, event("case_closed", "05-11", note="Moved away")],
+            "waived waived waived",
+        ),
+        "the rest of the days declined": (
+            [
+                seen("05-03", "05-06"),
+                ticket("05-10", "05-03"),
+                event("ticket_filed", "05-11"),
+                event("ticket_declined", "05-12", note="One is enough"),
+            ],
+            "overdue waived overdue met",
+        ),
     },
 )
 def test_a_clock_is_met_only_by_what_has_happened(events, states):
@@ -236,7 +248,11 @@ def test_a_clock_is_met_only_by_what_has_happened(events, states):
     {
         "no work": (BILL[1:], "missing_step"),
         "no protest": ([*BILL, decided("12-20")], "missing_step"),
-        "owner has not received it": (APART[:2], "no_proof_of_receipt lien_to_certify"),
+        "nothing went to the owner": (APART[:2], "owner_not_notified lien_to_certify"),
+        "owner has not received it": (
+            [*APART[:2], event("cost_notice_sent", "06-01")],
+            "no_proof_of_receipt lien_to_certify",
+        ),
         "late protest": ([*BILL, event("protest_filed", "07-07")], "late_protest lien_to_certify"),
         "lien stands": (LIEN, ""),
         "a second bill needs its own lien": ([*LIEN, *TWO_BILLS[2:]], "lien_to_certify"),
@@ -268,7 +284,7 @@ def check(events, new, signer=""):
         "lien too soon": (
             BILL,
             event("lien_certified", "07-06"),
-            "only if unpaid after 2027-07-06",
+            "only if unpaid after Tue Jul 6, 2027",
         ),
         "lien when paid": (
             [*BILL, paid("07-01", 10000)],
@@ -278,7 +294,7 @@ def check(events, new, signer=""):
         "lien in a protest": (
             PROTEST,
             event("lien_certified", "08-01"),
-            "contested since 2027-06-20",
+            "contested since Sun Jun 20, 2027",
         ),
         "lien twice": (LIEN, event("lien_certified", "08-01"), "has stood since"),
         "closing over a lien": (LIEN, event("case_closed", "08-01", note="Done"), "Release it"),
