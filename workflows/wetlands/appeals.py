@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from workflows.common.calendar import BusinessCalendar, dated_duty, earliest, period_ends
-from workflows.common.event_log import Flag, Log, LoggedEvent
+from workflows.common.event_log import Event, Flag, Log, LoggedEvent
 from workflows.common.obligations import Duty
 from workflows.wetlands import events
 from workflows.wetlands.application import APPLICANT, Application
@@ -45,6 +45,17 @@ def appeal_duties(
                 required=False,
             )
             yield running_out(period, as_of)
+
+
+def appeal_days(
+    application: Application, calendar: BusinessCalendar, entry: LoggedEvent[Event]
+) -> dict[str, date]:
+    """The last day of each period that this entry opens, by the obligation's kind."""
+    if not isinstance(entry.event, events.Decision | events.Revision):
+        return {}
+    its = "" if isinstance(entry.event, events.Decision) else str(entry.number)
+    duties = appeal_duties(application, calendar, entry.on)
+    return {each.kind: each.due_on for each in duties if each.occurrence == its}
 
 
 def appeal_flags(application: Application, calendar: BusinessCalendar) -> Iterator[Flag]:

@@ -3,13 +3,15 @@
 from datetime import date
 
 from workflows.common.calendar import BusinessCalendar
-from workflows.common.event_log import Event, Impossible, Log, LoggedEvent
+from workflows.common.event_log import Event, Impossible, Log, LoggedEvent, spelled
 from workflows.money import dollars
 from workflows.wetlands import events
 from workflows.wetlands.appeals import undone_on
 from workflows.wetlands.application import Application
 from workflows.wetlands.notices import lacking_for
+from workflows.wetlands.permits import Permit
 from workflows.wetlands.rules import FilingKind
+from workflows.wetlands.sittings import HELD
 from workflows.wetlands.status import FilingStatus
 
 #: Security is not among them: it can be posted ahead of a denial, and must then be given back.
@@ -69,13 +71,17 @@ def check_entry(
             raise Impossible(
                 "years", "A permit lasts {} years, or {} for maintenance work.".format(*terms)
             )
+    elif isinstance(event, events.HearingCancelled):
+        _check_cancellation(whole, event)
     elif isinstance(event, events.HEARING):
         _check_hearing(log, event)
     elif isinstance(event, events.RenewalRequested | events.PermitRenewed | events.RenewalDenied):
         _check_renewal(whole, event)
     elif isinstance(event, events.Revision):
         _check_revision(whole, LoggedEvent(entry.number, event))
-    elif isinstance(event, events.CertificateIssued):
+    elif isinstance(event, events.ReviewNoticed):
+        _check_not_undone(log, event)
+    elif isinstance(event, events.CertificateIssued | events.CertificateDenied):
         _check_certificate(whole, event)
     elif isinstance(event, events.AppealEnded):
         appeal = log.plus(entry).subject_of(entry)
@@ -93,8 +99,20 @@ def check_entry(
 def _on_file(field: str, other: LoggedEvent[Event]) -> Impossible:
     step = other.event.name().replace("_", " ")
     return Impossible(
-        field, f"“{step}” is on file, dated {other.on}. If that is wrong, void it first."
+        field, f"“{step}” is on file, dated {spelled(other.on)}. If that is wrong, void it first."
     )
+
+
+def _check_cancellation(whole: FilingStatus, event: events.HearingCancelled) -> None:
+    then = FilingStatus(whole.application, whole.calendar, event.on).hearing
+    if off := then.cancelled:
+        raise _on_file("date", off)
+    if not (sitting := then.next_sitting):
+        raise Impossible("on", f"No hearing stood set on {spelled(event.on)}.")
+    if sitting.event.date != event.date:
+        raise Impossible("date", f"The hearing is set for {spelled(sitting.event.date)}.")
+    if held := whole.log.since(event.date).until(event.date).first(*HELD, events.ReviewHeard):
+        raise _on_file("date", held)
 
 
 def _check_hearing(log: Log, event: Event) -> None:
@@ -117,23 +135,35 @@ def _check_renewal(whole: FilingStatus, event: Event) -> None:
         is_its_request = event.on == renewed_on and not log.first(events.RenewalRequested)
         led_up_to_it = event.on < renewed_on or (is_request and is_its_request)
         if isinstance(event, events.PermitRenewed) or not led_up_to_it:
-            raise Impossible("type", f"A permit renews once, and this one did on {renewed_on}.")
+            raise Impossible(
+                "type", f"A permit renews once, and this one did on {spelled(renewed_on)}."
+            )
     if not (permit := whole.permit) or isinstance(event, events.RenewalDenied):
         return
     _check_not_undone(log, event)
+    _check_not_certified(permit, event.on)
     asked_on = None if is_request else log.first_on(events.RenewalRequested)
     if (asked_on or event.on) > permit.first_expires_on:
         raise Impossible(
             "on",
-            f"The permit expired on {permit.first_expires_on}, and a written request had to be "
-            "received by then. If one was, enter it with that date. If not, a new application "
-            "is needed.",
+            f"The permit expired on {spelled(permit.first_expires_on)}, and a written request "
+            "had to be received by then. If one was, enter it with that date. If not, a new "
+            "application is needed.",
         )
 
 
 def _check_not_undone(log: Log, event: Event) -> None:
     if (day := undone_on(log)) and day <= event.on:
-        raise Impossible("on", f"It was revoked or annulled on {day}.")
+        raise Impossible("on", f"It was revoked or annulled on {spelled(day)}.")
+
+
+def _check_not_certified(permit: Permit, by: date) -> None:
+    if (day := permit.certified_on()) and day <= by:
+        raise Impossible(
+            "on",
+            f"The permit had its full certificate of compliance on {spelled(day)}, which ended "
+            "it. If that is wrong, void the certificate first.",
+        )
 
 
 def _check_revision(whole: FilingStatus, entry: LoggedEvent[events.Revision]) -> None:
@@ -147,12 +177,21 @@ def _check_revision(whole: FilingStatus, entry: LoggedEvent[events.Revision]) ->
         )
 
 
-def _check_certificate(whole: FilingStatus, event: events.CertificateIssued) -> None:
-    if whole.permit and event.on < whole.permit.issued.on:
-        raise _on_file("on", whole.permit.issued)
+def _check_certificate(
+    whole: FilingStatus, event: events.CertificateIssued | events.CertificateDenied
+) -> None:
+    """It is the same permit, whether this is entered on it or on a request of its own."""
+    is_full = isinstance(event, events.CertificateIssued) and not event.partial
     for other in whole.log.all(events.CertificateIssued):
-        if not other.event.partial and (not event.partial or other.on <= event.on):
+        if not other.event.partial and (is_full or other.on <= event.on):
             raise _on_file("type", other)
+    if not (permit := whole.granted.permit):
+        return
+    if event.on < permit.issued.on:
+        raise _on_file("on", permit.issued)
+    _check_not_certified(permit, date.max if is_full else event.on)
+    if is_full:
+        _check_not_undone(permit.log, event)
 
 
 def _check_release(

@@ -138,6 +138,14 @@ class HearingContinued(Sitting, frozen=True, kw_only=True):
             raise Impossible("date", "A hearing is continued to a stated, later date.")
 
 
+class HearingCancelled(Event, frozen=True, kw_only=True):
+    """A sitting that was set will not be held, and has no new date yet. No clock stops."""
+
+    #: The day for which it was set.
+    date: Ahead
+    reasons: Text = ""
+
+
 class ExtensionAuthorized(Event, frozen=True, kw_only=True):
     """Only the applicant can, and only in writing."""
 
@@ -359,8 +367,10 @@ FEES = (FeeSet, FeePaid, FeeRefunded)
 ABUTTERS = (AbuttersCertified, AffidavitFiled, OwnerServed)
 HEARING = (
     *(HearingScheduled, NewspaperPublished, HearingNoticeSent, HearingOpened, HearingContinued),
-    *(ExtensionAuthorized, HearingClosed),
+    *(HearingCancelled, ExtensionAuthorized, HearingClosed),
 )
+#: Each tells of a notice that gave a sitting's date.
+ANNOUNCEMENTS = (NewspaperPublished, HearingNoticeSent, AffidavitFiled)
 DECISIONS = (PermitIssued, PermitDenied, DeterminationIssued)
 APPEALS = (OwnerSentDecision, AppealFiled, AppealEnded)
 AFTERWARDS = (

@@ -11,11 +11,11 @@ from workflows.wetlands import events
 from workflows.wetlands.application import Application
 from workflows.wetlands.notices import announced_on, lacking_for, publish_by
 from workflows.wetlands.rules import FilingKind
+from workflows.wetlands.sittings import HELD, SittingEntry, cancellation_of, order_of
 
 HEARING = "hearing"
 NEWSPAPER_NOTICE = "newspaper_notice"
 DECISION = "decision"
-_HELD = (events.HearingOpened, events.HearingContinued, events.HearingClosed)
 #: None of these can happen before the request has come in.
 _AFTER_RECEIPT = (
     *(events.ApplicationComplete, events.InformationRequested, events.FileNumberAssigned),
@@ -54,26 +54,36 @@ class Hearing:
 
     @property
     def scheduled(self) -> LoggedEvent[events.HearingScheduled] | None:
-        return self.log.last(events.HearingScheduled)
+        last = self.log.last(events.HearingScheduled)
+        return None if not last or cancellation_of(self.log, last) else last
 
     @property
     def opened_on(self) -> date | None:
-        return self.log.first_on(*_HELD)
+        return self.log.first_on(*HELD)
 
     @property
     def closed_on(self) -> date | None:
         return self.log.first_on(events.HearingClosed)
 
     @property
-    def next_sitting(self) -> LoggedEvent[events.Sitting] | None:
+    def next_sitting(self) -> SittingEntry | None:
         """The sitting that is set and not yet recorded as held, be its day past or ahead."""
+        return None if self.cancelled else self._last_set
+
+    @property
+    def cancelled(self) -> LoggedEvent[events.HearingCancelled] | None:
+        """What called off the next sitting, until another is set."""
+        return cancellation_of(self.log, last) if (last := self._last_set) else None
+
+    @property
+    def _last_set(self) -> SittingEntry | None:
         if self.log.first(events.ApplicationWithdrawn):
             return None
         if review := self.log.standing(events.ReviewNoticed, events.ReviewHeard):
             return review
         if self.closed_on or self.log.first(events.Decision):
             return None
-        sittings = (self.scheduled, self.log.last(events.HearingContinued))
+        sittings = (self.log.last(events.HearingScheduled), self.log.last(events.HearingContinued))
         return max(filter(None, sittings), key=_when_set, default=None)
 
     @property
@@ -113,7 +123,7 @@ class Hearing:
         return earliest(self.open_by, self.decide_by if is_request else None)
 
     def offers(self, meetings: Iterable[date], today: date) -> list[Offer]:
-        last = self.hold_by or date.max
+        last = (None if self.opened_on else self.hold_by) or date.max
         offers = []
         for day in sorted(each for each in meetings if each > today):
             by = publish_by(day, self.application.rules, self.calendar)
@@ -138,10 +148,9 @@ class Hearing:
         if self.scheduled:
             yield self._newspaper_duty(self.scheduled, "", decided_on)
         for review in self.log.all(events.ReviewNoticed):
-            later = [each for each in self.log.all(events.ReviewNoticed) if each.on > review.on]
-            over_on = self.log.since(review.on).first_on(events.ReviewHeard)
-            superseded_on = later[0].on if later else None
-            yield self._newspaper_duty(review, str(review.number), earliest(over_on, superseded_on))
+            ends = self.log.all(events.ReviewNoticed, events.ReviewHeard, events.HearingCancelled)
+            moot_on = next((each.on for each in ends if order_of(each) > order_of(review)), None)
+            yield self._newspaper_duty(review, str(review.number), moot_on)
         if self.decide_by:
             start, days, citation = min(self._clocks(), key=lambda c: c[0].toordinal() + c[1])
             yield dated_duty(
@@ -155,7 +164,7 @@ class Hearing:
             )
 
     def published_on(self, sitting: LoggedEvent[events.Sitting]) -> date | None:
-        return announced_on(self.log, sitting, events.NewspaperPublished)
+        return announced_on(self.application, sitting, events.NewspaperPublished)
 
     def _newspaper_duty(
         self, sitting: LoggedEvent[events.Sitting], occurrence: str, moot_on: date | None
@@ -189,12 +198,19 @@ def _when_set(sitting: LoggedEvent[events.Sitting]) -> tuple[date, bool, int]:
 
 def hearing_flags(hearing: Hearing, as_of: date) -> Iterator[Flag]:
     application, log = hearing.application, hearing.log
+    is_decided = bool(log.first(events.Decision))
     if set_for := hearing.scheduled:
-        is_pending = not log.first(events.Decision)
         for flag in _date_flags(hearing, set_for, as_of):
-            yield replace(flag, needs_action=flag.needs_action and is_pending)
+            yield replace(flag, needs_action=flag.needs_action and not is_decided)
     if (sitting := hearing.next_sitting) and sitting.event.date < as_of:
         yield Flag("sitting_not_recorded", sitting.number, {"day": sitting.event.date})
+    if off := hearing.cancelled:
+        # The Commission need not hear a review that it has called off.
+        yield Flag("hearing_cancelled", off.number, {"day": off.event.date}, not is_decided)
+    if sitting and isinstance(review := sitting.event, events.ReviewNoticed):
+        is_given = review.to_holder and review.to_abutters and review.to_town_boards
+        if not is_given:
+            yield Flag("review_notice_owed", sitting.number, {"day": review.date})
     is_guess = hearing.asked_on not in (application.received_on, hearing.complete_on)
     if application.kind is FilingKind.DETERMINATION and is_guess:
         yield Flag("request_date_unknown", None, {"day": hearing.asked_on}, needs_action=False)
@@ -212,7 +228,7 @@ def _date_flags(
         yield Flag("hearing_set_afterwards", number, needs_action=False)
     if hearing.hold_by and day > hearing.hold_by and not hearing.opened_on:
         yield Flag("hearing_set_too_late", number, {"due": hearing.hold_by})
-    if (held_on := log.since(set_for.on).first_on(*_HELD)) and set_for.on < held_on < day:
+    if (held_on := log.since(set_for.on).first_on(*HELD)) and set_for.on < held_on < day:
         yield Flag("hearing_held_early", number, {"day": day})
     by = publish_by(day, hearing.application.rules, hearing.calendar)
     published_on = hearing.published_on(set_for)
@@ -220,7 +236,8 @@ def _date_flags(
         yield Flag("newspaper_late", number, {"due": by})
     elif not published_on and hearing.opened_on and day <= as_of:
         yield Flag("newspaper_not_on_file", number)
-    if not (hearing.opened_on or announced_on(log, set_for, events.HearingNoticeSent)):
+    is_sent = announced_on(hearing.application, set_for, events.HearingNoticeSent)
+    if not is_sent and (not hearing.opened_on or (hearing.next_sitting == set_for and day > as_of)):
         yield Flag("hearing_notice_not_sent", number)
 
 

@@ -3,31 +3,44 @@
 from datetime import date
 
 from workflows.common.calendar import BusinessCalendar
-from workflows.common.event_log import Event, Log, LoggedEvent
+from workflows.common.event_log import Event, LoggedEvent
 from workflows.wetlands import events
 from workflows.wetlands.application import Application
 from workflows.wetlands.rules import Procedure
+from workflows.wetlands.sittings import SittingEntry, order_of
 
 
 def publish_by(hearing_on: date, rules: Procedure, calendar: BusinessCalendar) -> date:
     return calendar.add(hearing_on, -rules.newspaper_business_days)
 
 
-def announced_on(log: Log, sitting: LoggedEvent[events.Sitting], kind: type[Event]) -> date | None:
+def announced_on(application: Application, sitting: SittingEntry, kind: type[Event]) -> date | None:
     """The day of the first notice of this kind that gave the sitting's date."""
-    notices = (each for each in log.all(kind) if _day_in(log, each) == sitting.event.date)
-    return next((each.on for each in notices), None)
+    for notice in application.log.all(kind):
+        given = sitting_in(application, notice)
+        if given and given.event.date == sitting.event.date:
+            return notice.on
+    return None
 
 
-def _day_in(log: Log, notice: LoggedEvent[Event]) -> date | None:
-    """The date that stood when it went out. If none stood, the next to be written down."""
+def sitting_in(application: Application, notice: LoggedEvent[Event]) -> SittingEntry | None:
+    """The one that stood when it went out. If none stood, the next to be written down.
+
+    To void a sitting changes no notice that gave it.
+    """
+    if voided := dict(application.voided_sittings).get(notice.number):
+        return voided
+    log = application.log
     decided_on = log.first_on(events.Decision)
-    sittings: list[LoggedEvent[events.Sitting]] = [*log.all(events.HearingScheduled)]
+    sittings: list[SittingEntry] = [*log.all(events.HearingScheduled)]
     if not decided_on or notice.on >= decided_on:
         sittings += log.all(events.ReviewNoticed)
-    before = [each for each in sittings if (each.on, each.number) < (notice.on, notice.number)]
-    days = (each.event.date for each in (*before[-1:], *(s for s in sittings if s not in before)))
-    return next((day for day in days if day >= notice.on), None)
+    before = [each for each in sittings if order_of(each) < order_of(notice)]
+    after = [each for each in sittings if each not in before]
+    if isinstance(notice.event, events.AffidavitFiled):
+        # Abutters can be served before any date is set, and their notices then give none.
+        after = []
+    return next((each for each in (*before[-1:], *after) if each.event.date >= notice.on), None)
 
 
 def lacking_for(
@@ -48,7 +61,7 @@ def lacking_for(
         if other.number < revision.number and its_notice == noticed:
             return "hearing"
     told = noticed.event
-    published_on = announced_on(log, noticed, events.NewspaperPublished)
+    published_on = announced_on(application, noticed, events.NewspaperPublished)
     reached = {
         "holder": told.to_holder,
         "abutters": told.to_abutters,

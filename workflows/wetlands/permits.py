@@ -106,11 +106,20 @@ class Permit:
         return earliest(*(day for day in days if day >= self.issued.on))
 
     @property
+    def ended_on(self) -> date | None:
+        """By a full certificate, revocation or annulment."""
+        return earliest(self.certified_on(), self.voided_on)
+
+    @property
     def terms(self) -> list[Term]:
-        return terms_in(self.log, earliest(self.expires_on, self.certified_on(), self.voided_on))
+        return terms_in(self.log, earliest(self.expires_on, self.ended_on))
+
+    def surviving(self, day: date) -> list[Term]:
+        """The conditions that outlast a certificate of that day."""
+        return [t for t in self.terms if t.is_continuing and (not t.ends_on or t.ends_on >= day)]
 
     def duties(self, calendar: BusinessCalendar, as_of: date) -> Iterator[Duty]:
-        ended_on = earliest(self.certified_on(), self.voided_on)
+        ended_on = self.ended_on
         term = dated_duty(
             EXPIRY,
             APPLICANT,

@@ -55,6 +55,12 @@ class FilingStatus:
         self.pending_appeals = appeals.pending_appeals(self.log)
         self.withdrawn_on = self.log.first_on(events.ApplicationWithdrawn)
 
+    @cached_property
+    def granted(self) -> "FilingStatus":
+        """For a request for a certificate, how the permit that it concerns stands. Else itself."""
+        concerned = self.application.concerned
+        return FilingStatus(concerned, self.calendar, self.as_of) if concerned else self
+
     @property
     def file_number(self) -> str:
         given = self.log.last(events.FileNumberAssigned)
@@ -134,9 +140,10 @@ class FilingStatus:
         return [replace(each, needs_action=False) for each in flags] if is_over else flags
 
     def _missing_steps(self) -> Iterator[Flag]:
+        was_set = self.log.first(events.HearingScheduled)
         for flag in self.log.missing_steps():
             # Its `on` may be only the day that it was written down.
-            if not (flag.details["step"] == "hearing_scheduled" and self.hearing.scheduled):
+            if not (flag.details["step"] == "hearing_scheduled" and was_set):
                 yield flag
         if self.application.kind is FilingKind.PERMIT:
             for each in self.log.all(*events.CERTIFICATE):
@@ -149,16 +156,19 @@ class FilingStatus:
             waiting = log.standing(events.InformationRequested, events.DocumentsReceived)
             code = "awaiting_information" if waiting else "filing_to_check"
             yield Flag(code, needs_action=not waiting)
+        was_paid = self.application.has_voided_payment
         if self.fee is None:
             if not self.fee_paid:
                 yield Flag("fee_not_set", needs_action=False)
         elif (difference := self.fee - self.fee_paid) > 0:
-            yield Flag("fee_unpaid", None, {"amount": difference}, pending)
+            yield Flag("fee_unpaid", None, {"amount": difference}, pending or was_paid)
         elif difference < 0:
             yield Flag("fee_overpaid", None, {"amount": -difference})
         if kind is FilingKind.CERTIFICATE:
-            if self.application.concerns_unissued:
+            if (named := self.application.concerned) and not named.log.first(events.PermitIssued):
                 yield Flag("permit_not_issued", needs_action=False)
+            if self.application.is_about_other_land:
+                yield Flag("other_land", needs_action=self.stage is not FilingStage.DENIED)
             if self.application.is_by_another:
                 yield Flag("asked_by_another", needs_action=False)
             if self.stage is FilingStage.AWAITING_DECISION:
@@ -187,8 +197,11 @@ class FilingStatus:
             first = self.log.first_on(*renewals)
             if first and first > permit.expires_on:
                 yield Flag("renewal_too_late", requested.number, {"day": permit.expires_on})
-            elif isinstance(requested.event, events.RenewalRequested):
+            elif isinstance(requested.event, events.RenewalRequested) and not permit.ended_on:
                 yield Flag("renewal_to_decide", requested.number)
+        renewed = self.log.first(events.PermitRenewed)
+        if renewed and permit.ended_on and permit.ended_on < renewed.on:
+            yield Flag("renewed_after_its_end", renewed.number, {"day": permit.ended_on})
         if requested and not self.log.first(events.YearlyNoticeReceived):
             yield Flag("renewal_without_yearly_notice", requested.number, needs_action=False)
         if self.stage is FilingStage.EXPIRED:

@@ -11,6 +11,7 @@ from workflows.wetlands.status import FilingStage, FilingStatus
 #: What answers each flag that needs action.
 _ANSWERS: dict[str, tuple[type[Event], ...]] = {
     "certificate_to_decide": events.CERTIFICATE,
+    "hearing_cancelled": (events.HearingScheduled,),
     "hearing_notice_not_sent": (events.HearingNoticeSent,),
     "newspaper_late": (events.HearingScheduled,),
     "newspaper_not_on_file": (events.NewspaperPublished,),
@@ -51,7 +52,9 @@ def _hearing(standing: FilingStatus) -> Iterator[Step]:
         yield Step(events.DeterminationIssued)
     elif standing.stage in (FilingStage.HEARING_SET, FilingStage.HEARING_OPEN):
         sitting = hearing.next_sitting
-        if not hearing.opened_on and sitting and not hearing.published_on(sitting):
+        if hearing.cancelled:
+            return
+        if sitting and sitting == hearing.scheduled and not hearing.published_on(sitting):
             yield Step(events.NewspaperPublished)
         if not sitting or sitting.event.date <= standing.as_of:
             held: dict[str, object] = {"on": sitting.event.date} if sitting else {}
@@ -61,7 +64,13 @@ def _hearing(standing: FilingStatus) -> Iterator[Step]:
 
 def _review(standing: FilingStatus) -> Iterator[Step]:
     log = standing.log
-    if noticed := log.standing(events.ReviewNoticed, events.ReviewHeard):
+    noticed = log.standing(events.ReviewNoticed, events.ReviewHeard)
+    if noticed and not standing.hearing.cancelled:
+        if any(flag.code == "review_notice_owed" for flag in standing.flags):
+            event = noticed.event
+            at = f"{event.at:%H:%M}" if event.at else ""
+            given = {"date": event.date, "at": at, "place": event.place, "cause": event.cause}
+            yield Step(events.ReviewNoticed, dict(given))
         if not standing.hearing.published_on(noticed):
             yield Step(events.NewspaperPublished)
         if noticed.event.date <= standing.as_of:
@@ -76,6 +85,8 @@ def _review(standing: FilingStatus) -> Iterator[Step]:
 
 def _flagged(standing: FilingStatus) -> Iterator[Step]:
     hearing = standing.hearing
+    if standing.is_pending:
+        yield from (Step(each) for each in events.ABUTTERS if each in standing.application.to_redo)
     for flag in (each for each in standing.flags if each.needs_action):
         yield from map(Step, _ANSWERS.get(flag.code, ()))
         if flag.code == "no_affidavit":

@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
 from service.places.shapes.models import ImportStage, LayerKind, Parcel, Source
-from service.places.shapes.parcel_names import spelled, tidy_id
+from service.places.shapes.parcel_names import parts_of, spelled, tidy_id
 from service.places.shapes.spatial_index import is_live
 
 if TYPE_CHECKING:
@@ -42,6 +42,13 @@ class Lot:
     town: str
     owners: tuple[Owner, ...]
     geometry: BaseGeometry
+
+    def goes_by(self, name: str) -> bool:
+        return (
+            tidy_id(name) == self.loc_id
+            or (bool(self.map_par_id) and parts_of(name) == parts_of(self.map_par_id))
+            or (bool(self.site_address) and spelled(name) == spelled(self.site_address))
+        )
 
 
 @dataclass(frozen=True)
@@ -125,7 +132,7 @@ def lots(tx: Transaction, loc_ids: Iterable[str]) -> dict[str, Lot]:
 
 def find_lots(tx: Transaction, words: str, most: int = 20) -> list[Lot]:
     """By LOC_ID, map-parcel number or site address, the closest matches first."""
-    if exact := lots(tx, [words]):
+    if exact := lots(tx, [words]) or lots(tx, _numbered(tx, words)[:most]):
         return list(exact.values())
     phrase = spelled(words)
     if not (typed := phrase.split()[:_MOST_WORDS]):
@@ -141,6 +148,16 @@ def find_lots(tx: Transaction, words: str, most: int = 20) -> list[Lot]:
         or tx.session.scalars(query.where(*map(Parcel.words.contains, parts))).all()
     )
     return list(lots(tx, found).values())
+
+
+def _numbered(tx: Transaction, words: str) -> list[str]:
+    """The ids of those whose map-parcel number this is, however either is written."""
+    parts = parts_of(words)
+    if not 2 <= len(parts) <= _MOST_WORDS:
+        return []
+    query = _lots().with_only_columns(Parcel.loc_id, Parcel.map_par_id).order_by(Parcel.loc_id)
+    alike = tx.session.execute(query.where(Parcel.map_par_id.ilike(f"%{'%'.join(parts)}%")))
+    return [loc_id for loc_id, number in alike if parts_of(number) == parts]
 
 
 def lot_at(tx: Transaction, latitude: float, longitude: float) -> Lot | None:

@@ -6,6 +6,26 @@ from service.places.addresses.spelling import words_of
 from workflows.common.text import visible
 
 _NUMBER_PARTS = re.compile(r"[^\W_]+")
+_RUNS = re.compile(r"[0-9]+|[a-z]+")
+_NUMBER = r"(?:[0-9]+(?:-?[a-z](?![a-z]))?(?:[-.][0-9]+[a-z]?)*|[a-z]-?[0-9]+)(?![0-9])"
+_THEN = r"[\s.:#-]*(?:(?:no|number)\b[\s.:#]*)?"
+_GAP = r"[\s,;/&-]*(?:(?:and|on|of|in)\s+)?"
+_WHOSE = r"(?:(?:assessor['\u2019]?s?['\u2019]?|tax)\s+)?"
+_MAP = rf"{_WHOSE}(?:map|m){_THEN}(?P<map>{_NUMBER})"
+_BLOCK = rf"(?:{_GAP}(?:block|blk|b){_THEN}(?P<block>[0-9]+|[a-z])(?![0-9]))?"
+_LOT = rf"(?:lot|parcel|l){_THEN}(?P<lots>{_NUMBER})"
+_LOTS = rf"(?:lots|parcels){_THEN}(?P<lots>{_NUMBER}(?:(?:\s*(?:,|&|and))+\s*{_NUMBER})*)"
+_MAP_AND_LOT = [
+    re.compile(rf"\b{each}(?!\w)", re.IGNORECASE)
+    for each in (
+        f"{_MAP}{_BLOCK}{_GAP}{_LOTS}",
+        f"{_MAP}{_BLOCK}{_GAP}{_LOT}",
+        f"{_LOTS}{_BLOCK}{_GAP}{_MAP}",
+        f"{_LOT}{_BLOCK}{_GAP}{_MAP}",
+        rf"{_WHOSE}(?:map{_GAP}(?:lot|parcel)|parcel(?: id)?|map){_THEN}"
+        rf"(?P<map>[0-9]+(?:-?[a-z])?)[-/_ ](?P<lots>{_NUMBER})",
+    )
+]
 
 
 def spelled(text: str) -> str:
@@ -17,3 +37,34 @@ def spelled(text: str) -> str:
 
 def tidy_id(loc_id: str) -> str:
     return loc_id.replace("\0", "").strip().upper()
+
+
+def with_plain_numbers(text: str) -> str:
+    """Turns "Map 6, Lots 7 and 8" into "6-7; 6-8". Other words stay."""
+    for pattern in _MAP_AND_LOT:
+        text = pattern.sub(lambda found: "; ".join(_numbers(found)), text)
+    return text
+
+
+def numbers_in(text: str) -> list[str]:
+    """Those that the text calls a map and lot, among any other words."""
+    numbers = []
+    for pattern in _MAP_AND_LOT:
+        numbers += [number for found in pattern.finditer(text) for number in _numbers(found)]
+        text = pattern.sub(" ", text)
+    return numbers
+
+
+def _numbers(found: re.Match[str]) -> list[str]:
+    before = filter(None, (found["map"], found.groupdict().get("block")))
+    sheet, lots = "-".join(before), re.split(r"(?:,|&|and|\s)+", found["lots"], flags=re.I)
+    return [f"{sheet}-{lot}" for lot in lots]
+
+
+def parts_of(number: str) -> list[str]:
+    """The same for "Map 6 Lot 7A", "6/7-a" and "006-0007-A"."""
+    runs = _RUNS.findall(with_plain_numbers(visible(number)).casefold())
+    parts = [run.lstrip("0") or "0" for run in runs]
+    while len(parts) > 2 and parts[-1] == "0":
+        parts.pop()
+    return parts

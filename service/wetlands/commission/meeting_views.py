@@ -13,11 +13,13 @@ from service.enforcement.event_log.fields import FieldShape
 from service.enforcement.event_log.forms import Typed, read_day
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, Caller, actor, allow
-from service.toolkit.web.forms import Form, LineInput, done, form_page
+from service.toolkit.web.edit_forms import EditForm, Values
+from service.toolkit.web.forms import LineInput, done, form_page
 from service.wetlands.commission import meetings
 from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.lookup import permit_or_404, require_wetlands
 from service.wetlands.permits.published import as_published
+from service.wetlands.permits.taking_back import take_back
 from workflows.wetlands.status import FilingStatus
 
 blueprint = Blueprint("meetings", __name__)
@@ -30,16 +32,18 @@ _RECENT = timedelta(days=90)
 _MOST_CHANGES = 20
 
 
-class MeetingForm(Form):
+class MeetingForm(EditForm):
     day = Typed(FieldShape.DAY, say("meetings.ask_day"))
     at = Typed(FieldShape.TIME, say("meetings.ask_time"))
     place = LineInput(say("meetings.ask_place"))
 
     @classmethod
-    def like(cls, meeting: Meeting | None, day: date | None = None) -> "MeetingForm":
-        if not meeting:
-            return cls()
-        return cls(day=str(day or ""), at=f"{meeting.at:%H:%M}", place=meeting.place)
+    def like(cls, meeting: Meeting | None) -> "MeetingForm":
+        return cls(at=f"{meeting.at:%H:%M}", place=meeting.place) if meeting else cls()
+
+    @staticmethod
+    def values_of(meeting: Meeting) -> Values:
+        return {"day": str(meeting.day), "at": f"{meeting.at:%H:%M}", "place": meeting.place}
 
     @property
     def held(self) -> tuple[date, time, str]:
@@ -74,23 +78,32 @@ def add() -> ResponseReturnValue:
 @blueprint.route(f"{_STAFF}/<day>", methods=["GET", "POST"])
 @allow(*COMMISSION)
 def change(day: str) -> ResponseReturnValue:
-    installation = current_installation()
-    with installation.reading() as tx:
-        meeting = _meeting_or_404(tx, day)
-        form = MeetingForm.like(meeting, meeting.day)
-    if "cancel" in request.form:
+    installation, form = current_installation(), MeetingForm()
+    if form.validate_on_submit():
         with form.refusals():
             with installation.writing() as tx:
-                meetings.cancel_meeting(tx, _meeting_or_404(tx, day), actor())
-            return done(say("filing_gists.meeting_cancelled"), ".index")
-    elif form.saves(
-        lambda tx: meetings.change_meeting(tx, _meeting_or_404(tx, day), *form.held, actor())
-    ):
-        return done(say("filing_gists.meeting_changed"), ".index")
+                meeting = _meeting_or_404(tx, day)
+                form.catch_up(form.values_of(meeting))
+                changed = meetings.change_meeting(tx, meeting, *form.held, actor())
+            return done(
+                say(f"filing_gists.{'meeting_changed' if changed else 'unchanged'}"), ".index"
+            )
     with installation.reading() as tx:
         meeting = _meeting_or_404(tx, day)
+        if not form.is_submitted():
+            form.filled(form.values_of(meeting))
         items = meetings.items_on(tx, meeting.day)
         return form_page("pages/commission/meeting.html", form, meeting=meeting, items=items)
+
+
+@blueprint.post(f"{_STAFF}/<day>/cancel")
+@allow(*COMMISSION)
+def cancel(day: str) -> ResponseReturnValue:
+    def act(tx: Transaction, reason: str) -> None:
+        meetings.cancel_meeting(tx, _meeting_or_404(tx, day), reason, actor())
+
+    take_back(act, say("filing_gists.meeting_cancelled"))
+    return redirect(url_for(".index"), 303)
 
 
 @blueprint.app_template_global()
@@ -134,11 +147,10 @@ def agenda_of(day: str) -> ResponseReturnValue:
     held_on = _day_or_404(day)
     with current_installation().reading() as tx:
         meeting, items = meetings.meeting_on(tx, held_on), meetings.items_on(tx, held_on)
-        if not (meeting or items):
+        if not ((off := meetings.taken_off(tx, held_on)) or meeting or items):
             abort(404)
-        return render_template(
-            "pages/commission/agenda.html", day=held_on, meeting=meeting, items=items, now=tx.now
-        )
+        shown = {"meeting": meeting, "items": items, "taken_off": off}
+        return render_template("pages/commission/agenda.html", day=held_on, now=tx.now, **shown)
 
 
 def _day_or_404(typed: str) -> date:

@@ -1,9 +1,10 @@
 """The Commission's meetings: its calendar, setting a hearing for one, and the agenda."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import date, time
 
+import msgspec
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
@@ -13,7 +14,7 @@ from service.core.journal.records import TOWN_REFERENCE, find_record, town_recor
 from service.core.obligations.flags import PendingDecision
 from service.core.obligations.ledger import calendar_of
 from service.enforcement.event_log.models import StoredEvent
-from service.enforcement.event_log.storage import check_day
+from service.enforcement.event_log.storage import check_day, log_of
 from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.actions import enter_event
 from service.wetlands.permits.lookup import facts_of, standing_of
@@ -22,6 +23,7 @@ from workflows.common.event_log import Log
 from workflows.wetlands import events
 from workflows.wetlands.events import ApplicationWithdrawn, HearingScheduled
 from workflows.wetlands.hearings import Hearing, Offer
+from workflows.wetlands.sittings import in_place_of
 
 ADDED, CHANGED, CANCELLED = "meeting_added", "meeting_changed", "meeting_cancelled"
 
@@ -45,28 +47,66 @@ def add_meeting(tx: Transaction, day: date, at: time, place: str, actor: str) ->
 
 def change_meeting(
     tx: Transaction, meeting: Meeting, day: date, at: time, place: str, actor: str
-) -> None:
-    """Its hearings keep the date, time and place that they were noticed for."""
-    if meeting.moved_to == day:
-        return
+) -> bool:
+    """Its hearings follow it. False if it was as asked already."""
+    there = meeting_on(tx, day) if day in (meeting.moved_to, meeting.day) else None
+    if there and not there.is_cancelled and (there.at, there.place) == (at, place):
+        return False
     _require_ahead(tx, meeting)
     if meeting.is_cancelled:
         raise Refusal("meetings.called_off")
-    was = _as_journalled(tx, meeting)
+    was, hearings, began_at = _as_journalled(tx, meeting), _waiting_for(tx, meeting), meeting.at
     if day != meeting.day:
         moved = _book(tx, day, at, place)
         meeting.is_cancelled, meeting.moved_to = True, day
-        _journal(tx, CHANGED, actor, moved, was=was)
-    elif (at, place) != (meeting.at, meeting.place):
-        meeting.at, meeting.place = at, place
-        _journal(tx, CHANGED, actor, meeting, was=was)
+    else:
+        moved, meeting.at, meeting.place = meeting, at, place
+    _journal(tx, CHANGED, actor, moved, was=was)
+    for file, sitting in hearings:
+        # One that was set for later in the evening keeps its hour, if it still can.
+        its_own = sitting.at if sitting.at and sitting.at > max(began_at, at) else at
+        _follow(tx, file, sitting, moved, its_own, actor)
+    return True
 
 
-def cancel_meeting(tx: Transaction, meeting: Meeting, actor: str) -> None:
+def cancel_meeting(tx: Transaction, meeting: Meeting, reason: str, actor: str) -> None:
+    """Its hearings are called off with it. The reason stays in the journal."""
+    if meeting.moved_to:
+        raise Refusal("meetings.moved_meanwhile", day=meeting.moved_to)
     if not meeting.is_cancelled:
         _require_ahead(tx, meeting)
         meeting.is_cancelled = True
-        _journal(tx, CANCELLED, actor, meeting)
+        _journal(tx, CANCELLED, actor, meeting, reason=reason)
+        for file, sitting in _waiting_for(tx, meeting):
+            _call_off(tx, file, sitting, tx.phrase("meetings", "is_cancelled"), actor)
+
+
+def _waiting_for(tx: Transaction, meeting: Meeting) -> list[tuple[PermitFile, events.Sitting]]:
+    """Tonight's agenda also lists those that have been heard."""
+    return [item for item in items_on(tx, meeting.day) if item[0].next_sitting_on == meeting.day]
+
+
+def _follow(
+    tx: Transaction, file: PermitFile, was: events.Sitting, meeting: Meeting, at: time, actor: str
+) -> None:
+    """No day is set that the newspaper cannot announce, and no notice is taken as given."""
+    day, place, today = meeting.day, meeting.place, tx.today
+    if (was.date, was.at, was.place) == (day, at, place):
+        return
+    offers = standing_of(tx, file).hearing.offers([day], today)
+    is_review = isinstance(was, events.ReviewNoticed)
+    if (day != was.date and (not offers or offers[0].is_too_soon)) or (is_review and not offers):
+        _call_off(tx, file, was, tx.phrase("meetings", "too_soon_to_follow"), actor)
+    elif isinstance(was, events.ReviewNoticed):
+        untold = {"to_holder": False, "to_abutters": False, "to_town_boards": False}
+        moved = msgspec.structs.replace(was, on=today, date=day, at=at, place=place, note="")
+        enter_event(tx, file, msgspec.structs.replace(moved, **untold), actor)
+    else:
+        enter_event(tx, file, HearingScheduled(on=today, date=day, at=at, place=place), actor)
+
+
+def _call_off(tx: Transaction, file: PermitFile, was: events.Sitting, why: str, actor: str) -> None:
+    enter_event(tx, file, events.HearingCancelled(on=tx.today, date=was.date, reasons=why), actor)
 
 
 def changes_to_meetings(tx: Transaction) -> list[entries.JournalLine]:
@@ -80,12 +120,13 @@ def schedule_hearing(tx: Transaction, file: PermitFile, day: date, actor: str) -
     offers = hearing.offers([day], tx.today)
     if not (meeting and offers) or meeting.is_cancelled:
         raise Refusal("meetings.none_ahead", day=day)
-    if hearing.opened_on or not hearing.complete_on or hearing.log.first(ApplicationWithdrawn):
-        raise Refusal("meetings.not_ready")
+    is_over = hearing.log.first(ApplicationWithdrawn, events.HearingClosed, events.Decision)
     (offer,) = offers
-    noticed = hearing.scheduled.event if hearing.scheduled else None
+    noticed = hearing.next_sitting.event if hearing.next_sitting else None
     if noticed and (noticed.date, noticed.at, noticed.place) == (day, meeting.at, meeting.place):
         return offer
+    if is_over or not hearing.complete_on or (hearing.opened_on and not hearing.cancelled):
+        raise Refusal("meetings.not_ready")
     if offer.is_too_soon:
         raise Refusal("meetings.too_soon", offer=offer)
     if offer.is_too_late:
@@ -118,9 +159,7 @@ def _as_journalled(tx: Transaction, meeting: Meeting) -> dict[str, str]:
     return {"day": str(meeting.day), "time": at, "place": meeting.place}
 
 
-def _journal(
-    tx: Transaction, kind: str, actor: str, meeting: Meeting, **more: dict[str, str]
-) -> None:
+def _journal(tx: Transaction, kind: str, actor: str, meeting: Meeting, **more: object) -> None:
     entries.append(tx, town_record(tx).id, kind, actor, meeting=_as_journalled(tx, meeting), **more)
 
 
@@ -131,13 +170,8 @@ _OUTCOMES = (events.HearingContinued, events.HearingClosed, events.ReviewHeard, 
 
 def items_on(tx: Transaction, day: date) -> list[tuple[PermitFile, events.Sitting]]:
     """The agenda. Nothing is listed until staff have set it for a hearing."""
-    ever_set = sa.select(StoredEvent.record_id).where(
-        StoredEvent.type.in_([each.name() for each in _SITTINGS]),
-        StoredEvent.fields["date"].as_string() == str(day),
-    )
-    query = sa.select(PermitFile).where(PermitFile.id.in_(ever_set)).order_by(PermitFile.id)
     items = []
-    for file in tx.session.scalars(query).all():
+    for file in _ever_set_for(tx, day):
         facts = facts_of(tx, file)
         beforehand = Log(
             each
@@ -148,6 +182,27 @@ def items_on(tx: Transaction, day: date) -> list[tuple[PermitFile, events.Sittin
         if sitting and sitting.event.date == day:
             items.append((file, sitting.event))
     return items
+
+
+def taken_off(tx: Transaction, day: date) -> list[tuple[PermitFile, events.Sitting | None]]:
+    """Hearings that were set for the day and are not held on it, each with its new sitting."""
+    found = []
+    for file in _ever_set_for(tx, day):
+        log = log_of(tx, file)
+        if set_for := [each for each in log.all(events.Sitting) if each.event.date == day]:
+            now = in_place_of(log, set_for[-1])
+            if not now or now.event.date != day:
+                found.append((file, now.event if now else None))
+    return found
+
+
+def _ever_set_for(tx: Transaction, day: date) -> Sequence[PermitFile]:
+    ever_set = sa.select(StoredEvent.record_id).where(
+        StoredEvent.type.in_([each.name() for each in _SITTINGS]),
+        StoredEvent.fields["date"].as_string() == str(day),
+    )
+    query = sa.select(PermitFile).where(PermitFile.id.in_(ever_set)).order_by(PermitFile.id)
+    return tx.session.scalars(query).all()
 
 
 def calendar_since(tx: Transaction, first: date) -> dict[date, Meeting | None]:

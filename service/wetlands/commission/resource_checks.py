@@ -90,7 +90,7 @@ def survey_words(tx: Transaction, words: str) -> tuple[Survey | None, list[Lot]]
         around = measuring.lot_at(tx, *at)
         return _survey(tx, measuring.point(*at), f"{at[0]}, {at[1]}"), [around] if around else []
     lots = measuring.find_lots(tx, words)
-    exact = [lot for lot in lots if words.casefold() in _names(lot)]
+    exact = [lot for lot in lots if lot.goes_by(words)]
     if len(exact) == 1 or len(lots) == 1:
         return survey_lots(tx, exact or lots), []
     found = survey_place(tx, look_up(tx, words))
@@ -100,10 +100,6 @@ def survey_words(tx: Transaction, words: str) -> tuple[Survey | None, list[Lot]]
 def name_of(lot: Lot) -> str:
     number = lot.map_par_id or lot.loc_id
     return f"{number} ({lot.site_address})" if lot.site_address else number
-
-
-def _names(lot: Lot) -> list[str]:
-    return [name.casefold() for name in (lot.loc_id, lot.map_par_id, lot.site_address)]
 
 
 def _survey(

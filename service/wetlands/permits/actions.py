@@ -14,7 +14,7 @@ from service.core.journal.records import open_record
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.record_kind import EventLogKind
 from service.enforcement.event_log.storage import Paper
-from service.enforcement.parties.matching import Named, as_one_line, party_for, party_from_public
+from service.enforcement.parties.matching import Named, party_for, party_from_public
 from service.enforcement.parties.models import Party
 from service.toolkit.web.access import COMMISSION
 from service.wetlands.permits import notifications
@@ -22,12 +22,14 @@ from service.wetlands.permits.abutters import drawing_up
 from service.wetlands.permits.deadlines import sync_deadlines
 from service.wetlands.permits.lookup import (
     PERMIT,
+    as_journalled,
     checked_against_file,
     find_permit,
     permit_or_404,
     wetlands_rules,
 )
 from service.wetlands.permits.models import PermitFile
+from service.wetlands.permits.parcel_lookup import parcels_named_in
 from workflows.common.event_log import LoggedEvent
 from workflows.wetlands.events import DocumentsReceived
 from workflows.wetlands.rules import FilingKind
@@ -87,8 +89,9 @@ def file_application(
 
 def correct_application(
     tx: Transaction, file: PermitFile, particulars: FilingParticulars, actor: str
-) -> None:
-    was, concerned_id = _as_journalled(file), file.concerns_id
+) -> bool:
+    """False if nothing differed."""
+    was, concerned_id = as_journalled(file), file.concerns_id
     if particulars.fee:
         _set_fee(tx, file, particulars.fee)
     received_on = particulars.received_on or file.received_on
@@ -100,6 +103,7 @@ def correct_application(
     if concerned_id and concerned_id != file.concerns_id:
         sync_deadlines(tx, tx.session.get_one(PermitFile, concerned_id))
     sync_deadlines(tx, file)
+    return bool(changes)
 
 
 def _set_fee(tx: Transaction, file: PermitFile, key: str) -> None:
@@ -126,11 +130,12 @@ def _fill_in(tx: Transaction, file: PermitFile, particulars: FilingParticulars) 
     file.applicant_email, file.applicant_phone = applicant.email, applicant.phone
     file.owner_email = owner.email if owner else ""
     file.description, file.location = particulars.description, particulars.location
-    file.parcels, file.received_on = list(dict.fromkeys(particulars.parcels)), received_on
+    parcels = particulars.parcels or parcels_named_in(tx, particulars.location)
+    file.parcels, file.received_on = list(dict.fromkeys(parcels)), received_on
     file.concerns, file.concerns_id = particulars.concerns, concerned.id if concerned else None
     tx.session.add(file)
     tx.session.flush()
-    return _as_journalled(file)
+    return as_journalled(file)
 
 
 def _party(
@@ -142,16 +147,6 @@ def _party(
     if named.id and named.id in (file.applicant_id, file.owner_id):
         return tx.session.get_one(Party, named.id)
     return party_for(tx, replace(named, phone="", email=""), field)
-
-
-def _as_journalled(file: PermitFile) -> dict[str, str]:
-    plain = ("description", "location", "concerns", "received_on", "fee")
-    reachable = ("applicant_email", "applicant_phone", "owner_email")
-    return {name: str(getattr(file, name) or "") for name in (*plain, *reachable)} | {
-        "parcels": ", ".join(file.parcels),
-        "applicant": as_one_line(file.applicant),
-        "owner": as_one_line(file.owner),
-    }
 
 
 FILINGS = EventLogKind(

@@ -20,7 +20,7 @@ from service.enforcement.event_log.api import (
 from service.enforcement.event_log.event_schemas import EventSchema
 from service.enforcement.parties.forms import describe_party
 from service.enforcement.parties.models import Party
-from service.places.shapes.measuring import get_ready
+from service.places.shapes.measuring import get_ready, lots
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.schemas import (
@@ -36,6 +36,7 @@ from service.wetlands.permits.abutters.drawing_up import abutters_of, warnings_o
 from service.wetlands.permits.actions import FILINGS, FilingParticulars, file_application
 from service.wetlands.permits.lookup import PERMIT, naming, on_parcel, permit_or_404, standing_of
 from service.wetlands.permits.models import PermitFile
+from service.wetlands.permits.parcel_lookup import loc_id_of
 from service.wetlands.permits.schemas import (
     NewPermitSchema,
     PermitInFullSchema,
@@ -59,7 +60,10 @@ blueprint = ApiBlueprint(
 @blueprint.response(201, PermitInFullSchema, headers=LOCATION)
 def create_permit(given: Json, headers: Json) -> tuple[Json, int, dict[str, str]]:
     """File an application, or a request for a determination or a certificate"""
-    kind, parcels = given.pop("kind"), tuple(given.pop("parcels"))
+    kind, named = given.pop("kind"), given.pop("parcels")
+    with current_installation().reading() as tx:
+        known = lots(tx, named)
+        parcels = tuple(name if name in known else loc_id_of(tx, name) or name for name in named)
     particulars = FilingParticulars(parcels=parcels, **{k: v for k, v in given.items() if v})
     get_ready(current_installation())
     with current_installation().writing() as tx:
@@ -81,11 +85,11 @@ def list_permits(asked: Json) -> Listing:
     query = sa.select(PermitFile).filter_by(**exact).order_by(PermitFile.id.desc())
     if party := asked.get("party"):
         query = query.where(naming(party))
-    if parcel := asked.get("parcel"):
-        query = query.where(on_parcel(parcel))
     if concerns := asked.get("concerns"):
         query = query.where(sa.func.upper(PermitFile.concerns) == concerns.upper())
     with current_installation().reading() as tx:
+        if parcel := asked.get("parcel"):
+            query = query.where(on_parcel(parcel) | on_parcel(loc_id_of(tx, parcel) or parcel))
         return page_of(tx, query, asked, describe)
 
 

@@ -20,7 +20,7 @@ from service.toolkit.web.files import attachment_response, takes_uploads
 from service.toolkit.web.forms import done
 from service.wetlands.permits import notifications, private_links, public_forms, submissions
 from service.wetlands.permits.abutters import papers as abutter_papers
-from service.wetlands.permits.lookup import standing_of
+from service.wetlands.permits.lookup import stale_proofs, standing_of
 from service.wetlands.permits.models import PermitFile
 from service.wetlands.permits.papers import paper_for
 from service.wetlands.permits.public_forms import SendingForm
@@ -147,6 +147,7 @@ def _page(token: str, form: SendingForm) -> str:
             form=form,
             choices=open_to(standing),
             wanted=list(wanted_from_applicant(standing)),
+            redo={e.event.name(): facts for e, facts in stale_proofs(tx, file, standing.log)},
             sent_on={each.sent_as: each.entry.on for each in sent if each.awaits},
             asked=standing.log.all(events.InformationRequested) if standing.is_pending else [],
             last_papers=standing.log.last(events.DocumentsReceived),

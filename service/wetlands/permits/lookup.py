@@ -12,21 +12,28 @@ from flask import abort
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.issued import comparing
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import find_by_reference
 from service.core.obligations.ledger import UNSETTLED, calendar_of
 from service.core.obligations.models import Obligation
 from service.enforcement.event_log import storage
+from service.enforcement.event_log.history import FileHistory
 from service.enforcement.event_log.models import StoredEvent
+from service.enforcement.parties.matching import as_one_line
 from service.enforcement.parties.models import Party
 from service.places.shapes.measuring import find_lots
 from service.toolkit.web import current_installation
 from service.wetlands.permits.models import PermitFile
-from workflows.common.event_log import Event, LoggedEvent
+from service.wetlands.permits.parcel_lookup import is_other_land, parcels_named_in
+from workflows.common.changed_facts import Facts
+from workflows.common.event_log import Event, Log, LoggedEvent
+from workflows.wetlands import events
 from workflows.wetlands.application import Application
 from workflows.wetlands.checks import check_entry
-from workflows.wetlands.events import EVENTS, CertificateIssued, FileNumberAssigned, PermitIssued
+from workflows.wetlands.events import EVENTS, FileNumberAssigned
+from workflows.wetlands.notices import sitting_in
 from workflows.wetlands.rules import WetlandsRules
 from workflows.wetlands.status import PENDING, FilingStage, FilingStatus
 
@@ -59,30 +66,64 @@ def requests_for_certificate(tx: Transaction, file: PermitFile) -> list[PermitFi
     return list(tx.session.scalars(query))
 
 
-def facts_of(tx: Transaction, file: PermitFile) -> Application:
-    ids = [each.id for each in (file, *requests_for_certificate(tx, file))]
-    logs = storage.logs_of(tx, ids, EVENTS)
-    log = logs.pop(file.id)
-    sent = entries.read(tx, file.id, SENT) if log.entries else []
+def as_journalled(file: PermitFile) -> dict[str, str]:
+    plain = ("description", "location", "concerns", "received_on", "fee")
+    reachable = ("applicant_email", "applicant_phone", "owner_email")
+    return {name: str(getattr(file, name) or "") for name in (*plain, *reachable)} | {
+        "parcels": ", ".join(file.parcels),
+        "applicant": as_one_line(file.applicant),
+        "owner": as_one_line(file.owner),
+    }
+
+
+def facts_of(tx: Transaction, file: PermitFile, history: FileHistory | None = None) -> Application:
+    history = history or FileHistory(tx, file)
+    requests = [each.id for each in requests_for_certificate(tx, file)]
+    sent = entries.read(tx, file.id, SENT) if history.items else []
     permit = tx.session.get(PermitFile, file.concerns_id) if file.concerns_id else None
-    return Application(
+    voided = [each.entry for each in history.items if each.voiding]
+    facts = Application(
         kind=file.kind,
         received_on=file.received_on,
         rules=file.rules,
-        log=log,
+        log=history.log,
         fee=None if file.fee is None else Decimal(file.fee),
         has_other_owner=file.owner_id not in (None, file.applicant_id),
         certificates=tuple(
             (issued.on, issued.event.partial)
-            for other in logs.values()
-            for issued in other.all(CertificateIssued)
+            for other in (storage.logs_of(tx, requests, EVENTS).values() if requests else ())
+            for issued in other.all(events.CertificateIssued)
         ),
-        concerns_unissued=bool(permit and not storage.log_of(tx, permit).first(PermitIssued)),
+        concerned=facts_of(tx, permit) if permit else None,
+        is_about_other_land=bool(permit and is_other_land(tx, file, permit)),
         is_by_another=bool(
             permit and file.applicant_id not in (permit.applicant_id, permit.owner_id)
         ),
         sent_as=tuple((e.details["number"], e.details["sent_as"]) for e in sent if e.details),
+        has_voided_payment=any(isinstance(each.event, events.FeePaid) for each in voided),
+        to_redo=frozenset(type(each.event) for each, _ in stale_proofs(tx, file, history.log)),
     )
+    if not any(isinstance(each.event, events.Sitting) for each in voided):
+        return facts
+    notices = history.log.all(*events.ANNOUNCEMENTS)
+    given = ((e.number, sitting_in(replace(facts, log=history.at_entry(e)), e)) for e in notices)
+    return replace(facts, voided_sittings=tuple((n, s) for n, s in given if s and s in voided))
+
+
+def stale_proofs(
+    tx: Transaction, file: PermitFile, log: Log
+) -> list[tuple[LoggedEvent[Event], Facts]]:
+    """Proof of notice that must be given again, with what has changed.
+
+    A hearing that is off and has no new date leaves nothing yet to give notice of.
+    """
+    proofs = {f"event:{each.number}": each for each in log.all(*events.ABUTTERS)}
+    rows = comparing.papers_of(tx, file.id) if proofs else []
+    return [
+        (proofs[row.key], row.changed)
+        for row in rows
+        if row.key in proofs and row.needs_action and any(row.changed.values())
+    ]
 
 
 def standing_of(tx: Transaction, file: PermitFile, as_of: date | None = None) -> FilingStatus:
@@ -90,10 +131,12 @@ def standing_of(tx: Transaction, file: PermitFile, as_of: date | None = None) ->
 
 
 def standing_at(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> FilingStatus:
-    """On the entry's own day, and with it even if it is voided or only a draft."""
-    facts = facts_of(tx, file)
-    with_it = replace(facts, log=facts.log.plus(entry))
-    return FilingStatus(with_it, calendar_of(tx, file.record), entry.on)
+    """When the entry was made, by today's file, and with it even if it is voided or a draft."""
+    history = FileHistory(tx, file)
+    is_stored = any(each.entry == entry for each in history.items)
+    log = history.for_its_day(entry) if is_stored else history.log.plus(entry)
+    facts = replace(facts_of(tx, file, history), log=log)
+    return FilingStatus(facts, calendar_of(tx, file.record), entry.on)
 
 
 def checked_against_file(
@@ -123,7 +166,8 @@ def search(
     )
     urgency = sa.case((is_overdue, 0), (STATES["needs_action"], 1), (STATES["pending"], 2), else_=3)
     query = sa.select(PermitFile).join(Record, Record.id == PermitFile.id)
-    query = query.where(*map(_mentions, (q or "").split()[:_MOST_WORDS]))
+    worded = sa.and_(sa.true(), *map(_mentions, (q or "").split()[:_MOST_WORDS]))
+    query = query.where(sa.or_(worded, *map(on_parcel, parcels_named_in(tx, q or ""))))
     if parcel:
         loc_ids = {parcel.upper(), *(lot.loc_id for lot in find_lots(tx, parcel, _MOST_LOTS))}
         query = query.where(sa.or_(*map(on_parcel, loc_ids)))

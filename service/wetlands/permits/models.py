@@ -66,7 +66,7 @@ class AbutterList(Model):
     lots: Mapped[list[dict[str, Any]]] = mapped_column(default=list)
     #: Well-known binary: a collection of the circle, and then each of `lots`.
     outlines: Mapped[bytes | None] = mapped_column(sa.LargeBinary, deferred=True)
-    #: The last change to who is on it, and the number of the filing's last event by then.
+    #: Kept as earlier releases stored them. The journal has every change to the list.
     changed_at: Mapped[datetime | None]
     changed_after_event: Mapped[int] = mapped_column(default=0)
 

@@ -1,5 +1,6 @@
 """Who hears of a filing's events. A message is a courtesy, and meets no duty to give notice."""
 
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -17,12 +18,12 @@ from service.town.contacts import directory
 from service.wetlands.permits import papers, private_links
 from service.wetlands.permits.lookup import standing_at, standing_of, wetlands_rules
 from service.wetlands.permits.models import PermitFile
-from workflows.common.event_log import Event, LoggedEvent
-from workflows.wetlands import events
+from workflows.common.event_log import Event, Log, LoggedEvent
+from workflows.wetlands import appeals, events
 from workflows.wetlands.status import FilingStage, FilingStatus
 
 _FOR_DESK, _NEWS = "permit_for_desk", "permit_news"
-_DECIDED, _VOIDED = "permit_decided", "permit_news_voided"
+_DECIDED, _VOIDED, _CHANGED = "permit_decided", "permit_news_voided", "hearing_changed"
 
 
 def tell_desk(tx: Transaction, file: PermitFile, added: LoggedEvent[Event] | None = None) -> None:
@@ -39,6 +40,9 @@ def _is_news(
     event = entry.event
     if isinstance(event, events.Sitting):
         return standing.hearing.next_sitting == entry and event.date >= standing.as_of
+    if isinstance(event, events.HearingCancelled | events.ApplicationWithdrawn):
+        without = _without(standing, entry)
+        return _ahead(without) != _ahead(standing)
     is_recent = not papers.is_history(tx, file, entry)
     if isinstance(event, events.InformationRequested):
         is_open = standing.log.standing(events.InformationRequested, events.DocumentsReceived)
@@ -51,23 +55,42 @@ def _is_news(
     return standing.is_pending and (is_recent or is_running)
 
 
+def _ahead(standing: FilingStatus) -> events.Sitting | None:
+    sitting = standing.hearing.next_sitting
+    return sitting.event if sitting and sitting.event.date >= standing.as_of else None
+
+
+def _under(standing: FilingStatus, log: Log) -> FilingStatus:
+    return FilingStatus(replace(standing.application, log=log), standing.calendar, standing.as_of)
+
+
+def _without(standing: FilingStatus, entry: LoggedEvent[Event]) -> FilingStatus:
+    return _under(standing, Log(each for each in standing.log.entries if each != entry))
+
+
 def correct(tx: Transaction, file: PermitFile, number: int) -> None:
-    """Put right whoever may have heard of a voided event. Anyone else hears nothing."""
+    """Put right whoever may have heard of a voided event, or of a hearing that this changes."""
     round = str(number)
     about_it = Message.cause.in_((_FOR_DESK, _NEWS, _DECIDED)) & (Message.round == round)
     queue.cancel(tx, file.id, about_it)
+    if not tx.town.wetlands or not (item := storage.item_of(tx, file, number)):
+        return
     muted = {each.address for each in private_links.holders_of(tx, file) if each.is_muted}
+    written = [m for m in queue.messages_of(tx, file.id, _NEWS, _DECIDED) if m.round == round]
     told = [
         queue.route_of(each)
-        for each in queue.messages_of(tx, file.id, _NEWS, _DECIDED)
-        if each.round == round
-        and each.status not in (Status.CANCELLED, Status.FAILED)
-        and each.address not in muted
+        for each in written
+        if each.status not in (Status.CANCELLED, Status.FAILED) and each.address not in muted
     ]
-    if told and tx.town.wetlands:
-        item, standing = storage.item_of(tx, file, number), standing_of(tx, file)
-        context = {"file": file, "item": item, "standing": standing}
-        send_letter(tx, file.id, _VOIDED, told, context, round=round)
+    standing = standing_of(tx, file)
+    was, now = _ahead(_under(standing, standing.log.plus(item.entry))), _ahead(standing)
+    context = {"file": file, "item": item, "standing": standing, "was": was, "sitting": now}
+    send_letter(tx, file.id, _VOIDED, told, context, round=round)
+    if was != now:
+        # Whoever's message was taken back unsent has nothing to unlearn.
+        knew = {each.address for each in written}
+        others = [each for each in private_links.routes_for(tx, file) if each.address not in knew]
+        send_letter(tx, file.id, _CHANGED, others, context, round=round)
 
 
 def for_recipient(tx: Transaction, file: PermitFile, route: Route) -> dict[str, Any]:
@@ -108,11 +131,13 @@ def on_entered(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> 
         tell_desk(tx, file, entry)
     elif _is_news(tx, file, entry, standing := standing_of(tx, file)):
         notice = papers.advertisement(tx, file, standing, entry)
-        _tell_parties(tx, file, entry, None, standing=standing, advertisement=notice)
+        was = _ahead(_without(standing, entry))
+        _tell_parties(tx, file, entry, None, standing=standing, advertisement=notice, was=was)
 
 
 def papers_for_applicant(tx: Transaction, file: PermitFile) -> list[ListedPaper]:
-    return [each for each in papers.papers_of(tx, file) if not each.item.voiding]
+    standing, listed = standing_of(tx, file), papers.papers_of(tx, file)
+    return [e for e in listed if not (e.item.voiding or papers.is_off(standing, e.item.entry))]
 
 
 def _send_copy(tx: Transaction, number: int, copy: Attachment) -> None:
@@ -121,7 +146,7 @@ def _send_copy(tx: Transaction, number: int, copy: Attachment) -> None:
     entry = next((each for each in storage.log_of(tx, file).entries if each.number == number), None)
     if entry and not papers.is_history(tx, file, entry):
         standing, title = standing_at(tx, file, entry), papers.title_of(tx, file, entry.event)
-        appeal_by = papers.appeal_days(standing, entry)
+        appeal_by = appeals.appeal_days(standing.application, standing.calendar, entry)
         _tell_parties(tx, file, entry, copy, standing=standing, title=title, appeal_by=appeal_by)
 
 

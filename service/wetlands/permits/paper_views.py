@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
+from service.core.installation import Transaction
 from service.enforcement.event_log.fields import EventWords
 from service.enforcement.event_log.forms import EventForm, event_form
 from service.enforcement.event_log.papers import paper_or_404, printable
@@ -13,8 +14,9 @@ from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.files import takes_uploads
 from service.toolkit.web.forms import form_page
-from service.wetlands.permits import papers
+from service.wetlands.permits import drafts, papers
 from service.wetlands.permits.lookup import permit_or_404, standing_of
+from service.wetlands.permits.taking_back import take_back
 from workflows.wetlands.checks import events_open_to
 
 blueprint = Blueprint("permit_papers", __name__, url_prefix="/staff/permits/<reference>")
@@ -71,10 +73,20 @@ def draft(reference: str, type: str) -> ResponseReturnValue:
     if form.validate():
         with form.refusals():
             with installation.writing() as tx:
-                drawn = papers.draft(tx, permit_or_404(tx, reference), form.event(), typed, actor())
+                drawn = drafts.draft(tx, permit_or_404(tx, reference), form.event(), typed, actor())
             return drawn.response()
     refused = "pages/permits/draft_refused.html"
     return form_page(refused, form, reference=reference, type=type, typed=typed)
+
+
+@blueprint.post("/drafts/<type>/discard")
+@allow(*COMMISSION)
+def discard(reference: str, type: str) -> ResponseReturnValue:
+    def act(tx: Transaction, reason: str) -> None:
+        drafts.discard(tx, permit_or_404(tx, reference), type, reason, actor())
+
+    take_back(act, say("filing_gists.draft_discarded"))
+    return redirect(url_for("permits.show", reference=reference), 303)
 
 
 def _typed_into(form: EventForm) -> list[list[str]]:

@@ -1,18 +1,13 @@
-"""Which paper each event has, and the facts from which it is drawn up.
-
-What was typed for a draft is kept, so that days later the same words are entered as issued.
-"""
+"""Which paper each event has, and the facts from which it is drawn up."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
 from service.core.installation import Transaction
-from service.core.journal import entries
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.papers import ListedPaper, Printable, draw_up, list_papers
 from service.wetlands.permits.lookup import (
-    checked_against_file,
     standing_at,
     standing_of,
     wetlands_rules,
@@ -22,6 +17,7 @@ from service.wetlands.permits.published import as_published
 from workflows.common.event_log import Event, LoggedEvent
 from workflows.wetlands import appeals, events
 from workflows.wetlands.notices import publish_by
+from workflows.wetlands.sittings import in_place_of
 from workflows.wetlands.status import FilingStatus
 
 #: Each names a template in templates/documents/permits. These are signed, and so are frozen.
@@ -72,22 +68,15 @@ def is_history(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> 
     return storage.entered_after(tx, file.id, entry) > STILL_NEWS
 
 
-def appeal_days(standing: FilingStatus, entry: LoggedEvent[Event]) -> dict[str, date]:
-    """The last day of each period that this entry opens, by the obligation's kind."""
-    if not isinstance(entry.event, events.Decision | events.Revision):
-        return {}
-    its = "" if isinstance(entry.event, events.Decision) else str(entry.number)
-    duties = appeals.appeal_duties(standing.application, standing.calendar, standing.as_of)
-    return {each.kind: each.due_on for each in duties if each.occurrence == its}
+def is_off(standing: FilingStatus, entry: LoggedEvent[Any]) -> bool:
+    """Whether it set a sitting that has since been moved or called off."""
+    return isinstance(entry.event, events.Sitting) and in_place_of(standing.log, entry) != entry
 
 
 def paper_for(
     tx: Transaction, file: PermitFile, entry: LoggedEvent[Event], *, is_draft: bool = False
 ) -> Printable:
     standing, event = standing_at(tx, file, entry), entry.event
-    # A request for a certificate is a filing of its own, about another's permit.
-    concerned = tx.session.get_one(PermitFile, file.concerns_id) if file.concerns_id else None
-    granted = standing_of(tx, concerned, entry.on) if concerned else standing
     is_decided = type(event) in DECIDED
     return _draw_up(
         tx,
@@ -100,8 +89,8 @@ def paper_for(
         event=event,
         is_draft=is_draft,
         is_history=is_decided and not is_draft and is_history(tx, file, entry),
-        granted=granted,
-        appeal_by=appeal_days(standing, entry),
+        granted=standing.granted,
+        appeal_by=appeals.appeal_days(standing.application, standing.calendar, entry),
         security=next((each for each in standing.securities if entry in each.releases), None),
         requested=standing.log.first(events.RenewalRequested),
         review=standing.log.last(events.ReviewNoticed),
@@ -138,6 +127,8 @@ def _draw_up(
     tx: Transaction, file: PermitFile, name: str, which: object, status: FilingStatus, **more: Any
 ) -> Printable:
     usual = {"is_draft": False, "is_history": False, "granted": status}
+    entry = more["entry"]
+    usual["is_off"] = bool(entry) and not more.get("is_draft") and is_off(status, entry)
     return draw_up(tx, file, f"permits/{name}", which, **_facts(tx, file, status) | usual | more)
 
 
@@ -150,38 +141,3 @@ def _facts(tx: Transaction, file: PermitFile, standing: FilingStatus) -> dict[st
         "standing": standing,
         "map_and_lot": {lot["loc_id"]: lot["label"] for lot in mapped.lots} if mapped else {},
     }
-
-
-_DRAFTED = "paper_drafted"
-_OPPOSITES: list[tuple[type[Event], ...]] = [
-    events.DECISIONS,
-    events.CERTIFICATE,
-    (events.PermitRenewed, events.RenewalDenied),
-    (events.PermitModified, events.PermitRevoked),
-]
-
-
-def draft(
-    tx: Transaction, file: PermitFile, event: Event, typed: list[list[str]], actor: str
-) -> Printable:
-    """Refused as the event itself would be, except that its day may be still to come."""
-    storage.check_day(tx, event.on, "on", may_be_ahead=True)
-    entry = checked_against_file(tx, file, LoggedEvent(storage.next_number(tx, file.id), event))
-    earlier = waiting(tx, file).get(event.name())
-    if not earlier or earlier.details["typed"] != typed:
-        title = title_of(tx, file, event)
-        entries.append(tx, file.id, _DRAFTED, actor, type=event.name(), title=title, typed=typed)
-    return paper_for(tx, file, entry, is_draft=True)
-
-
-def waiting(tx: Transaction, file: PermitFile) -> dict[str, entries.JournalLine]:
-    """The latest draft of each type, until that step or its opposite is entered."""
-    found = {}
-    for line in entries.read(tx, file.id, _DRAFTED, "event_entered"):
-        if line.details and line.kind == _DRAFTED:
-            found[line.details["type"]] = line
-        elif line.details:
-            entered = events.EVENTS[line.details["event"]["type"]]
-            for settled in next((each for each in _OPPOSITES if entered in each), (entered,)):
-                found.pop(settled.name(), None)
-    return found

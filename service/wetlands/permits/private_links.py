@@ -26,7 +26,7 @@ LINK_PURPOSE = "applicant"
 APPLICANT, OWNER = "the applicant", "the owner"
 _HEARD, _MUTED = "applicant_heard_from", "applicant_muted"
 _REVOKED, _RENEWED = "applicant_link_revoked", "applicant_link_sent"
-_RECEIPT = "application_receipt"
+RECEIPT = "application_receipt"
 
 
 @dataclass(frozen=True)
@@ -111,7 +111,7 @@ def behind(tx: Transaction, token: str) -> tuple[PermitFile, Holder] | None:
 
 def send_receipt(tx: Transaction, file: PermitFile) -> None:
     routes = routes_for(tx, file)
-    _write(tx, file, routes, _RECEIPT)
+    _write(tx, file, routes, RECEIPT)
     if {r.address for r in routes} != {r.address for r in routes_to(tx, _people(file))}:
         entries.append(tx, file.id, "application_receipt_withheld", entries.SYSTEM)
 
@@ -128,7 +128,7 @@ def mute(tx: Transaction, file: PermitFile, holder: Holder) -> None:
         entries.append(tx, file.id, _MUTED, holder.role, address=holder.address)
 
 
-def revoke(tx: Transaction, file: PermitFile, handle: str, actor: str) -> None:
+def revoke(tx: Transaction, file: PermitFile, handle: str, reason: str, actor: str) -> None:
     """Its address hears no more, or the next message would bring it a new link."""
     link = private_links.by_handle(tx, [file.id], handle)
     if not link or link.purpose != LINK_PURPOSE:
@@ -136,7 +136,7 @@ def revoke(tx: Transaction, file: PermitFile, handle: str, actor: str) -> None:
     if not link.revoked_at:
         _take_back_unsent(tx, file, link.holder)
         private_links.revoke(tx, file.id, LINK_PURPOSE, link.holder)
-        entries.append(tx, file.id, _REVOKED, actor, address=link.holder)
+        entries.append(tx, file.id, _REVOKED, actor, address=link.holder, reason=reason)
 
 
 def send_fresh(tx: Transaction, file: PermitFile, address: str, actor: str) -> None:
@@ -166,7 +166,7 @@ def _write(
         link = private_url(tx, file, route.address)
         to_owner = route.address not in (file.applicant_email, file.applicant_phone)
         words = queue.compose(tx, name, route.channel, file=file, link=link, to_owner=to_owner)
-        is_awaited = route.audience is Audience.TYPED or name != _RECEIPT
+        is_awaited = route.audience is Audience.TYPED or name != RECEIPT
         drafts.append(Draft(route, words, rank=Rank.REPLY if is_awaited else Rank.PAPERWORK))
     queue.enqueue(tx, file.id, name, drafts, round=round)
 

@@ -26,7 +26,7 @@ class NewPermitSchema(Schema):
         LineField(required=True),
         limits.PARCELS_PER_FILING,
         required=True,
-        metadata=about("The `LOC_ID` of each parcel on which the work is proposed."),
+        metadata=about("The `LOC_ID` of each parcel. A map and lot is taken in its place."),
     )
     applicant = fields.Nested(PartySchema, required=True)
     owner = fields.Nested(
@@ -46,7 +46,7 @@ class PermitListingSchema(PagingSchema):
         validate=validate.Range(min=1, max=LARGEST_ID),
         metadata=about("The id of its applicant or owner."),
     )
-    parcel = LineField(metadata=about("A `LOC_ID`."))
+    parcel = LineField(metadata=about("A `LOC_ID`, or a map and lot."))
     concerns = LineField(
         metadata=about("A permit's reference, for the requests for its certificate.")
     )

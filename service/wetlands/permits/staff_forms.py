@@ -14,6 +14,7 @@ from service.enforcement.event_log.fields import EventWords, Field, FieldShape, 
 from service.enforcement.event_log.forms import EventForm, Typed, event_form
 from service.enforcement.parties.forms import PartyForm, known_parties
 from service.enforcement.parties.matching import Named
+from service.toolkit.web.edit_forms import EditForm, Values
 from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, members, new_nonce
 from service.wetlands.permits.actions import FilingParticulars
 from service.wetlands.permits.lookup import standing_of, wetlands_rules
@@ -37,7 +38,7 @@ class FilerForm(PartyForm):
         return named and replace(named, phone=self.phone.data or "", email=self.email.data or "")
 
 
-class FilingParticularsForm(Form):
+class FilingParticularsForm(EditForm):
     received_on = Typed(FieldShape.DAY, say("filing_refusals.received_on"))
     description = ParagraphsInput(say("filing_refusals.description"))
     location = LineInput()
@@ -63,6 +64,21 @@ class FilingParticularsForm(Form):
     def process(self, *args: Any, **kwargs: Any) -> None:
         self.fee.values = members(*self.fees)
         super().process(*args, **kwargs)
+
+    @staticmethod
+    def values_of(file: PermitFile) -> Values:
+        return {
+            "received_on": str(file.received_on),
+            "description": file.description,
+            "location": file.location,
+            "parcels": "\n".join(file.parcels),
+            "concerns": file.concerns,
+            "applicant_known": file.applicant_id,
+            "applicant_email": file.applicant_email,
+            "applicant_phone": file.applicant_phone,
+            "owner_known": file.owner_id,
+            "owner_email": file.owner_email,
+        }
 
     @property
     def parts(self) -> list[Form]:
@@ -113,6 +129,8 @@ def form_for(tx: Transaction, file: PermitFile, type: str) -> EventForm:
     if event_type is events.ApplicationComplete:
         papers = standing.log.last(events.DocumentsReceived)
         suggested["on"] = papers.on if papers else standing.application.received_on
+    elif event_type is events.HearingCancelled and (sitting := standing.hearing.next_sitting):
+        suggested["date"] = sitting.event.date
     stricter = list(_stricter(event_type, rules))
     form = event_form(event_type, words, standing.log, standing.as_of, suggested, stricter=stricter)
     if term := form.questions.get("years"):

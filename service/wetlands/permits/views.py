@@ -19,7 +19,7 @@ from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
 from service.toolkit.web.files import takes_uploads
 from service.toolkit.web.forms import Choice, LineInput, done, form_page, members
 from service.toolkit.web.lists import page_of
-from service.wetlands.permits import actions, lookup, papers
+from service.wetlands.permits import actions, drafts, lookup, papers
 from service.wetlands.permits.abutters.drawing_up import needs_list
 from service.wetlands.permits.abutters.papers import summary
 from service.wetlands.permits.lookup import permit_or_404, requests_for_certificate, standing_of
@@ -85,13 +85,17 @@ def correct(reference: str) -> ResponseReturnValue:
     with installation.reading() as tx:
         file = permit_or_404(tx, reference)
         form = FilingParticularsForm(tx, file)
+        if not form.is_submitted():
+            form.filled(form.values_of(file))
     if form.validate_on_submit():
         with form.refusals():
             get_ready(installation)
             with installation.writing() as tx:
-                said = form.particulars(tx)
-                actions.correct_application(tx, permit_or_404(tx, reference), said, actor())
-            return done(say("event_log.corrected"), ".show", reference=reference)
+                current = permit_or_404(tx, reference)
+                form.catch_up(form.values_of(current))
+                changed = actions.correct_application(tx, current, form.particulars(tx), actor())
+            words = say("event_log.corrected" if changed else "filing_gists.unchanged")
+            return done(words, ".show", reference=reference)
     return answered("pages/permits/correct.html", form=form, file=file)
 
 
@@ -119,7 +123,7 @@ def _page_context(tx: Transaction, file: PermitFile) -> dict[str, Any]:
         "requests": requests_for_certificate(tx, file),
         "concerned": tx.session.get(PermitFile, file.concerns_id) if file.concerns_id else None,
         "papers": papers.papers_of(tx, file),
-        "drafts": papers.waiting(tx, file),
+        "drafts": drafts.waiting(tx, file),
         "notice": rules and sitting and papers.advertisement(tx, file, standing, sitting),
         "abutters": rules and needs_list(file) and summary(tx, file),
         "its_cases": _cases_of(tx, file),

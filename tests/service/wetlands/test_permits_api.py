@@ -155,6 +155,8 @@ def test_every_type_of_event_is_taken_and_the_record_tells_how_it_stands(town, f
         ("abutters_certified", "04-01", {}),
         ("affidavit_filed", "04-02", {"served_by": "Pat Doe", "by": "both"}),
         ("owner_served", "04-02", {"by": "by_hand"}),
+        ("hearing_scheduled", "04-02", {"date": "2027-04-20"}),
+        ("hearing_cancelled", "04-02", {"date": "2027-04-20"}),
         ("hearing_scheduled", "04-02", {"date": "2027-04-21", "at": "19:00"}),
         ("hearing_notice_sent", "04-05", {}),
         ("site_visited", "04-06", {"visitors": "The agent", "findings": "Flagged"}),

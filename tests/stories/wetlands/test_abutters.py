@@ -98,14 +98,14 @@ def test_the_list_is_kept_until_it_is_drawn_up_again_and_staffs_changes_survive_
     assert not {"OWNER 51-51", "OWNER 50-51"} & owners.keys()
     assert owners["OWNER 50-49"] == "9 New Rd"
     assert "has changed since the Assessors certified it" in warnings
-    assert_says(clerk.text, "2 new, 2 no longer listed", "List changed since", far["owner"])
+    assert_says(clerk.text, "2 new, 2 no longer listed", "Out of date", far["owner"])
     changes = clerk.section("#changes")
     assert_says(changes, "NEW BUYER", "No longer listed", "Reason: Moved")
     assert changes.count("Across the cove") == changes.count("The applicant's own") == 1
 
     enter(town, events.AbuttersCertified)
     assert listed(town)[1] == ""
-    clerk.open(PAGE).submit("Put back")
+    clerk.open(PAGE).submit("Put back", why="Sold after all")
     assert "PO BOX 7" in clerk.section("#list") and "has changed since" in clerk.text
     viewer = town.staff(PAGE, Role.VIEWER)
     assert not viewer.page.select("main form") and "NEW BUYER" in viewer.text
@@ -167,7 +167,7 @@ def test_the_papers_address_each_owner_once_and_leave_the_certifying_to_the_asse
     assert len(list(book.active.values)) == len(rows) + 1
 
 
-def test_only_the_staffs_copy_of_the_sheet_gives_their_reasons(town):
+def test_no_copy_of_the_sheet_gives_staffs_reasons(town):
     load(town)
     file(town, land.MIDDLE)
     with town.installation.writing() as tx:
@@ -177,7 +177,7 @@ def test_only_the_staffs_copy_of_the_sheet_gives_their_reasons(town):
         said = {"owner": "New Owner", "address": "9 New Rd", "reason": "PRIVATE"}
         drawing_up.correct(tx, found, second, **said, actor="a test")
         path, struck = private_links.private_path(tx, found), first.owner
-    assert " ".join(pages_of(town.staff(PAGE), "sheet.pdf")).count("PRIVATE") == 2
+    assert " ".join(pages_of(town.staff(PAGE), "sheet.pdf")).count("PRIVATE") == 0
     theirs = PdfReader(io.BytesIO(town.browser().open(f"{path}/abutters/sheet.pdf").response.data))
     text = " ".join(page.extract_text() for page in theirs.pages)
     assert "PRIVATE" not in text and "New Owner" in text and struck in text

@@ -180,10 +180,10 @@ def test_the_private_page_shows_as_done_only_what_staff_have_checked(town):
     town.worker_is_up = False
     town.set_time("2032-03-18T09:00")
     pat.open(page).submit("Send it", 422, sent_as="renewal", words="More time, please")
-    assert_says(pat.text, "expired on 2032-03-17", "More time, please", "Work may not start")
+    assert_says(pat.text, "expired on Wed Mar 17, 2032", "More time, please", "Work may not start")
     town.set_time("2032-03-17T23:00")
     assert "has not been decided" in pat.submit("Send it").post_again().text
-    assert "was received on 2032-03-17" in pat.submit("Send it", 422, sent_as="renewal").text
+    assert "was received on Wed Mar 17, 2032" in pat.submit("Send it", 422, sent_as="renewal").text
     assert len(town.rows("select * from events where type = 'renewal_requested'")) == 1
 
 
@@ -239,7 +239,8 @@ def test_a_typed_address_is_rationed_until_proven_and_a_link_can_be_revoked(town
     assert not viewer.page.select("#links form")
     staff = town.staff(f"/staff/permits/{FIRST}", Role.CONSERVATION)
     assert link.rpartition("/")[2] not in staff.response.text
-    staff.submit("Revoke the link")
+    assert "Say why" in staff.submit("Revoke the link").text and pat.open(link)
+    assert "Reason: Sent astray" in staff.submit("Revoke the link", why="Sent astray").text
     pat.open(link, 404)
     assert audiences(town) == []
     staff.submit("Send a fresh link").post_again()

@@ -61,8 +61,8 @@ def test_the_ledger_holds_every_fee_and_only_approved_withdrawals_within_its_bal
     assert "999" not in staff.text
 
     for changes, why in (
-        ({"amount": "100.11"}, "held $100.10 on 2027-02-20"),
-        ({"on": "2027-01-20", "approved_on": "2027-01-19"}, "held $0.00 on 2027-01-20"),
+        ({"amount": "100.11"}, "held $100.10 on Sat Feb 20, 2027"),
+        ({"on": "2027-01-20", "approved_on": "2027-01-19"}, "held $0.00 on Wed Jan 20, 2027"),
         ({"approved_on": ""}, "day of the vote"),
         ({"approved_on": "2027-02-11"}, "Select Board must approve it before"),
         ({"is_for_wetlands": ""}, "only for wetlands protection"),

@@ -101,7 +101,9 @@ def test_everyone_hears_of_each_step_and_the_permit_is_kept_as_it_was_issued(tow
     wrong = filing.enter("hearing_scheduled", "2027-04-01", date="2027-04-20")
     owner.expect_email("Public hearing on Tue Apr 20")
     filing.act(actions.void_event, wrong, "Wrong day")
-    owner.expect_email("Correction", "W-2027-0001", "Wrong day")
+    assert (
+        "Wrong day" not in owner.expect_email("Correction", "no hearing on it on Tue Apr 20").text
+    )
     assert "VOID" in filing.read(wrong)
     notice = filing.enter("hearing_scheduled", "2027-04-01", date="2027-04-21", **SITTING)
     owner.expect_email("Apr 21, 2027 at 7:00 PM, at Town Hall Annex", "Apr 13", "courtesy")

@@ -167,9 +167,8 @@ def test_meetings_are_weighed_for_a_hearing_and_the_agenda_follows_it(town):
     desk.submit("Save the change", day="2027-04-20").post_again()
     assert desk.section("#journal").count("changed to Tue Apr 20") == 1
     assert "Moved to Tue Apr 20" in public.open("/wetlands/agenda/2027-04-21").section("#off")
-    assert "for which its hearing is set, will not be held" in desk.open("/staff").text
-    desk.open(other).submit("Set the hearing for Tue Apr 20")
-    assert "W-2027-0002" not in public.open("/wetlands/agenda/2027-04-21").text
+    assert_says(public.section("#taken-off"), "W-2027-0002", "moved to Tue Apr 20")
+    assert not public.page.select("#items")
 
     town.set_time("2027-04-21 09:00")
     desk.open(other).follow("Continue to Wed May 5").submit("Enter it", reasons="A soil report")
@@ -196,9 +195,9 @@ def test_an_offer_that_has_gone_stale_is_refused(town):
     take(enter_filing(desk), "Mark the filing complete")
     town.set_time("2027-04-14 09:00")
     desk.submit("Set the hearing for Wed Apr 21")
-    assert "had to run by 2027-04-13" in desk.text
+    assert "had to run by Tue Apr 13, 2027" in desk.text
     assert_says(desk.section("#no-meeting"), "Call a special meeting between Thu Apr 22")
-    desk.open(f"{MEETINGS}/2027-04-21").submit("Cancel the meeting")
+    desk.open(f"{MEETINGS}/2027-04-21").submit("Cancel the meeting", why="No quorum")
     assert "Cancelled" in desk.section("#meetings")
 
 

@@ -12,8 +12,9 @@ from service.enforcement.event_log import storage
 from service.places.shapes import measuring
 from service.places.shapes.measuring import Lot, Neighborhood
 from service.toolkit.spreadsheets.import_plans import quoted
+from service.wetlands.permits.lookup import stale_proofs
 from service.wetlands.permits.models import Abutter, AbutterList, PermitFile
-from workflows.wetlands.events import AbuttersCertified
+from workflows.wetlands.events import AbuttersCertified, AffidavitFiled
 from workflows.wetlands.rules import FilingKind
 
 
@@ -56,36 +57,32 @@ def warnings_of(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> lis
     kept = list_of(tx, file)
     nameless = [row.map_par_id or row.loc_id for row in listed if not row.owner]
     homeless = list(dict.fromkeys(row.owner for row in listed if row.owner and not row.address))
+    proofs = stale_proofs(tx, file, storage.log_of(tx, file))
+    stale = {type(proof.event): changed for proof, changed in proofs}
+    unserved = stale.get(AffidavitFiled, {}).get("not_served")
     doubts = {
         "not_loaded" if file.parcels else "no_parcels": not (kept and kept.drawn_at),
         "past_loaded": kept and kept.past_loaded,
         "past_town_line": kept and kept.past_town_line,
         "no_owner": nameless,
         "no_address": homeless,
-        "changed": has_changed_since_certified(tx, file),
+        "changed": "abutters" in stale.get(AbuttersCertified, {}),
+        "not_served": unserved,
     }
     facts = {"rules": file.rules, "kept": kept, "nameless": nameless, "homeless": homeless}
+    facts |= {"unserved": unserved}
     return [tx.phrase("abutter_warnings", key, **facts) for key, holds in doubts.items() if holds]
-
-
-def has_changed_since_certified(tx: Transaction, file: PermitFile) -> bool:
-    kept = list_of(tx, file)
-    certified = storage.log_of(tx, file).last(AbuttersCertified)
-    if not (kept and kept.changed_at and certified):
-        return False
-    changed_on = kept.changed_at.astimezone(tx.town.zone).date()
-    # A certification is often entered days after it was given.
-    return kept.changed_after_event >= certified.number or changed_on > certified.on
 
 
 def add(tx: Transaction, file: PermitFile, new: Abutter, actor: str) -> None:
     """One who is already listed for the same land is not listed twice."""
     rows, wanted = rows_of(tx, file), _identity(new)
     if same := next((row for row in rows if _identity(row) == wanted), None):
-        restore(tx, file, same, actor)
+        restore(tx, file, same, new.reason, actor)
         return
     if sum(row.is_added for row in rows) >= limits.ADDED_ABUTTERS:
         raise Refusal("abutter_refusals.too_many")
+    _kept_list(tx, file)
     new.permit_id, new.loc_id = file.id, ""
     tx.session.add(new)
     _journal(tx, file, new, "abutter_added", actor, reason=new.reason)
@@ -100,8 +97,10 @@ def correct(
     reason: str,
     actor: str,
 ) -> None:
+    if row.is_struck:
+        raise Refusal("abutter_refusals.struck")
     if (owner, address) != (row.owner, row.address):
-        was = _line_of(tx, row)
+        was = line_of(tx, row)
         row.owner, row.address, row.reason = owner, address, reason
         _journal(tx, file, row, "abutter_corrected", actor, was=was, reason=reason)
 
@@ -112,10 +111,10 @@ def strike(tx: Transaction, file: PermitFile, row: Abutter, reason: str, actor: 
         _journal(tx, file, row, "abutter_struck", actor, reason=reason)
 
 
-def restore(tx: Transaction, file: PermitFile, row: Abutter, actor: str) -> None:
+def restore(tx: Transaction, file: PermitFile, row: Abutter, reason: str, actor: str) -> None:
     if row.is_struck:
         row.is_struck, row.reason = False, ""
-        _journal(tx, file, row, "abutter_restored", actor)
+        _journal(tx, file, row, "abutter_restored", actor, reason=reason)
 
 
 def _kept_list(tx: Transaction, file: PermitFile) -> AbutterList:
@@ -125,19 +124,13 @@ def _kept_list(tx: Transaction, file: PermitFile) -> AbutterList:
     return kept
 
 
-def _note_change(tx: Transaction, file: PermitFile) -> None:
-    kept = _kept_list(tx, file)
-    kept.changed_at, kept.changed_after_event = tx.now, storage.next_number(tx, file.id) - 1
-
-
 def _journal(
     tx: Transaction, file: PermitFile, row: Abutter, kind: str, actor: str, **details: str
 ) -> None:
-    entries.append(tx, file.id, kind, actor, abutter=_line_of(tx, row), **details)
-    _note_change(tx, file)
+    entries.append(tx, file.id, kind, actor, abutter=line_of(tx, row), **details)
 
 
-def _line_of(tx: Transaction, row: Abutter) -> str:
+def line_of(tx: Transaction, row: Abutter) -> str:
     said = {"owner": row.owner, "address": row.address, "parcel": row.map_par_id or row.loc_id}
     return tx.phrase("abutter_list", "line", **said)
 
@@ -146,7 +139,8 @@ def _identity(row: Abutter) -> list[str]:
     return [plain(part) for part in (row.owner, row.address, row.map_par_id)]
 
 
-REDRAWN = "abutters_redrawn"
+DRAWN, REDRAWN = "abutters_drawn_up", "abutters_redrawn"
+EDITS = ("abutter_added", "abutter_corrected", "abutter_struck", "abutter_restored")
 #: A parcel's `LOC_ID`, with an owner's name and address.
 Key = tuple[str, str | None, str | None]
 
@@ -167,13 +161,9 @@ def draw_up(tx: Transaction, file: PermitFile, actor: str) -> tuple[int, int]:
     went = [line for key, line in before.items() if key not in after]
     if found and not was_drawn:
         counted = {"parcels": len(found.lots), "feet": file.rules.abutter_feet}
-        entries.append(tx, file.id, "abutters_drawn_up", actor, subjects=file.parcels, **counted)
-        # A list that comes with its filing is no change, even if it was certified long ago.
-        if storage.next_number(tx, file.id) > 1:
-            _note_change(tx, file)
+        entries.append(tx, file.id, DRAWN, actor, subjects=file.parcels, **counted)
     elif came or went:
         entries.append(tx, file.id, REDRAWN, actor, came=came, went=went)
-        _note_change(tx, file)
     return len(came), len(went)
 
 
@@ -258,4 +248,4 @@ def _recorded(row: Abutter) -> Key:
 
 
 def _listed(tx: Transaction, file: PermitFile) -> dict[Key, str]:
-    return {(r.loc_id, r.owner, r.address): _line_of(tx, r) for r in abutters_of(tx, file)}
+    return {(r.loc_id, r.owner, r.address): line_of(tx, r) for r in abutters_of(tx, file)}

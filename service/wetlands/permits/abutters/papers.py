@@ -17,6 +17,7 @@ from service.toolkit.web.files import file_response
 from service.wetlands.permits.abutters import drawing_up
 from service.wetlands.permits.lookup import standing_of
 from service.wetlands.permits.models import AbutterList, PermitFile
+from service.wetlands.permits.published import as_published
 from workflows.common.event_log import Event
 from workflows.wetlands.events import AbuttersCertified, AffidavitFiled, OwnerServed
 
@@ -43,16 +44,14 @@ def papers_for(tx: Transaction, file: PermitFile) -> list[str]:
     return [name for name in PAPERS if has_labels or name != "labels.pdf"]
 
 
-def paper_response(
-    tx: Transaction, file: PermitFile, name: str, *, for_staff: bool = False
-) -> Response:
-    """Slow, so never call it in a writing transaction. Only staff's copy gives their reasons."""
+def paper_response(tx: Transaction, file: PermitFile, name: str) -> Response:
+    """Slow, so never call it in a writing transaction."""
     if name not in papers_for(tx, file):
         abort(404, say("abutter_refusals.no_paper"))
     stem, format = name.split(".")
     if format == "pdf":
         drawing = map_of(tx, file) if stem == "sheet" else None
-        said = summary(tx, file) | {"drawing": drawing, "for_staff": for_staff}
+        said = summary(tx, file) | {"drawing": drawing}
         content = render_pdf(tx.installation.renderer, f"abutters/{stem}", **said)
     else:
         write, _ = FORMATS[format]
@@ -72,7 +71,8 @@ def summary(tx: Transaction, file: PermitFile) -> dict[str, Any]:
         "standing": standing,
         "steps": {step.name(): standing.log.last(step) for step in steps},
         "papers": papers_for(tx, file),
-        "has_changed": drawing_up.has_changed_since_certified(tx, file),
+        "stale": [each.name() for each in standing.application.to_redo],
+        "published": as_published(file),
         "now": tx.now,
         "drawn_at": kept.drawn_at if kept else None,
         "subjects": [lot for lot in kept.lots if lot["is_subject"]] if kept else [],

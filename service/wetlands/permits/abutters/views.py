@@ -10,18 +10,19 @@ from service.core.journal import entries
 from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
+from service.toolkit.web.edit_forms import EditForm
 from service.toolkit.web.forms import Form, LineInput
 from service.wetlands.permits.abutters import drawing_up, papers
 from service.wetlands.permits.abutters.drawing_up import needs_list, rows_of
+from service.wetlands.permits.deadlines import sync_deadlines
 from service.wetlands.permits.lookup import permit_or_404
 from service.wetlands.permits.models import Abutter, PermitFile
+from service.wetlands.permits.taking_back import take_back
 
 blueprint = Blueprint("abutters", __name__, url_prefix="/staff/permits/<reference>/abutters")
 
-_EDITS = ("abutter_added", "abutter_corrected", "abutter_struck", "abutter_restored")
 
-
-class AbutterCorrectionForm(Form):
+class AbutterCorrectionForm(EditForm):
     owner = LineInput(say("abutter_refusals.owner"))
     address = LineInput(say("abutter_refusals.address"))
     reason = LineInput(say("abutter_refusals.reason"))
@@ -46,7 +47,7 @@ def show(reference: str) -> ResponseReturnValue:
 @allow(*STAFF)
 def paper(reference: str, name: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        return papers.paper_response(tx, _file(tx, reference), name, for_staff=True)
+        return papers.paper_response(tx, _file(tx, reference), name)
 
 
 @blueprint.post("/redraw")
@@ -56,7 +57,9 @@ def redraw(reference: str) -> ResponseReturnValue:
     get_ready(installation)
     try:
         with installation.writing() as tx:
-            came, went = drawing_up.redraw(tx, _file(tx, reference), actor())
+            file = _file(tx, reference)
+            came, went = drawing_up.redraw(tx, file, actor())
+            sync_deadlines(tx, file)
     except Refusal as refusal:
         return _back(reference, "not_redrawn", "error", why=str(refusal))
     return _back(reference, "redrawn", came=came, went=went)
@@ -66,8 +69,13 @@ def redraw(reference: str) -> ResponseReturnValue:
 @allow(*COMMISSION)
 def add(reference: str) -> ResponseReturnValue:
     form = AdditionForm()
-    new = Abutter(**form.data)
-    if form.saves(lambda tx: drawing_up.add(tx, _file(tx, reference), new, actor())):
+
+    def save(tx: Transaction) -> None:
+        file = _file(tx, reference)
+        drawing_up.add(tx, file, Abutter(**form.data), actor())
+        sync_deadlines(tx, file)
+
+    if form.saves(save):
         return _back(reference, "added", owner=form.owner.data)
     return _page(reference, form), 422
 
@@ -78,10 +86,15 @@ def correct(reference: str, abutter_id: int) -> ResponseReturnValue:
     if request.method != "POST":
         return _row_page(reference, abutter_id)
     form = AbutterCorrectionForm()
-    if not form.validate():
+
+    def save(tx: Transaction) -> None:
+        file, row = _row(tx, reference, abutter_id)
+        form.catch_up(_correctable(row))
+        drawing_up.correct(tx, file, row, **form.data, actor=actor())
+        sync_deadlines(tx, file)
+
+    if not form.saves(save):
         return _row_page(reference, abutter_id, correction=form), 422
-    with current_installation().writing() as tx:
-        drawing_up.correct(tx, *_row(tx, reference, abutter_id), **form.data, actor=actor())
     return _back(reference, "corrected", owner=form.owner.data, address=form.address.data)
 
 
@@ -94,15 +107,20 @@ def strike(reference: str, abutter_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         file, row = _row(tx, reference, abutter_id)
         drawing_up.strike(tx, file, row, form.why_struck.data or "", actor())
+        sync_deadlines(tx, file)
     return _back(reference, "struck")
 
 
 @blueprint.post("/<int:abutter_id>/restore")
 @allow(*COMMISSION)
 def restore(reference: str, abutter_id: int) -> ResponseReturnValue:
-    with current_installation().writing() as tx:
-        drawing_up.restore(tx, *_row(tx, reference, abutter_id), actor())
-    return _back(reference, "restored")
+    def save(tx: Transaction, reason: str) -> None:
+        file, row = _row(tx, reference, abutter_id)
+        drawing_up.restore(tx, file, row, reason, actor())
+        sync_deadlines(tx, file)
+
+    take_back(save, say("abutter_list.restored"))
+    return redirect(url_for(".show", reference=reference), 303)
 
 
 def _page(reference: str, form: AdditionForm) -> str:
@@ -114,7 +132,7 @@ def _page(reference: str, form: AdditionForm) -> str:
             form=form,
             drawing=papers.map_of(tx, file),
             is_out_of_date=drawing_up.is_out_of_date(tx, file),
-            changes=entries.read(tx, file.id, drawing_up.REDRAWN, *_EDITS),
+            changes=entries.read(tx, file.id, drawing_up.REDRAWN, *drawing_up.EDITS),
         )
 
 
@@ -122,7 +140,7 @@ def _row_page(reference: str, abutter_id: int, **refused: Form) -> str:
     with current_installation().reading() as tx:
         file, row = _row(tx, reference, abutter_id)
         forms = {
-            "correction": AbutterCorrectionForm(None, owner=row.owner, address=row.address),
+            "correction": AbutterCorrectionForm.showing(_correctable(row)),
             "striking": StrikeForm(None),
         }
         return render_template("pages/permits/abutter.html", file=file, row=row, **forms | refused)
@@ -146,3 +164,7 @@ def _back(
 ) -> ResponseReturnValue:
     flash(current_installation().renderer.phrase("abutter_list", said, **context), category)
     return redirect(url_for(".show", reference=reference), 303)
+
+
+def _correctable(row: Abutter) -> dict[str, str]:
+    return {"owner": row.owner, "address": row.address}
