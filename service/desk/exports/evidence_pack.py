@@ -1,10 +1,9 @@
-"""The evidence pack, a ZIP that anyone can check, and the public copy of a record."""
+"""The evidence pack, a ZIP that anyone can check."""
 
 import hashlib
 import json
 import re
 import zipfile
-from copy import deepcopy
 from dataclasses import dataclass
 from datetime import UTC
 from typing import IO, Any
@@ -12,11 +11,11 @@ from typing import IO, Any
 import sqlalchemy as sa
 
 from service.core.installation import Installation
-from service.core.journal.entries import JournalLine
 from service.core.journal.models import Attachment
 from service.desk.exports.record_contents import Dossier, ExportedFile, Part
+from service.enforcement.event_log.fields import described
 from service.toolkit.photos.models import Photo
-from service.toolkit.redaction import Censor, has_link, unlinked
+from service.toolkit.redaction import has_link, unlinked
 from workflows.common.text import to_gsm
 
 _LONGEST_NAME = 80
@@ -69,6 +68,9 @@ def write_pack(installation: Installation, dossier: Dossier, maker: str, target:
             enclosed=enclosed,
             typed=unlinked,
             private=unlinked,
+            reported=unlinked,
+            noted=unlinked,
+            fields_of=lambda event: described(installation.renderer, event),
             who=unlinked,
             sentence=lambda line: unlinked(installation.renderer.told(line)),
         )
@@ -132,27 +134,3 @@ def _journal(part: Part) -> dict[str, Any]:
         "first_altered_entry": part.fault,
         "entries": listed,
     }
-
-
-def render_public_copy(installation: Installation, dossier: Dossier, staff: set[str]) -> bytes:
-    """`staff` are the accounts' addresses, which are public where they say who acted."""
-    from service.toolkit.pdf.builder import render_pdf
-
-    personal = deepcopy(dossier.facts.personal)
-    for part in dossier.parts:
-        personal.learn_from([line.details for line in part.lines if line.kind != "note"])
-    mark = installation.renderer.phrase("exports", "withheld")
-    censor, officials = Censor(personal, mark, hides_points=True), staff - personal.values
-
-    def sentence(line: JournalLine) -> str:
-        return censor.text(installation.renderer.told(censor.line(line)))
-
-    return render_pdf(
-        installation.renderer,
-        "public_copy",
-        dossier=dossier,
-        typed=censor.text,
-        private=lambda value: mark if value else "",
-        sentence=sentence,
-        who=lambda actor: actor if actor in officials else censor.text(actor),
-    )

@@ -17,9 +17,10 @@ from service.enforcement.cases.lookup import standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.complaints.lookup import COMPLAINT
 from service.enforcement.complaints.models import Complaint
-from service.enforcement.event_log.fields import described
-from service.enforcement.event_log.storage import ListedEvent, items_of
+from service.enforcement.event_log.storage import items_of
 from service.places.models import Place, PlaceBasis
+from service.releases import signed_files
+from service.releases.complainants import complained_of
 from service.releases.duplicate_reports.groups import group_of
 from service.releases.lookup import releases_under
 from service.releases.models import Release
@@ -36,6 +37,8 @@ class ExportFacts:
     #: Loaded in full, since it is printed after the transaction.
     context: dict[str, Any] = field(default_factory=dict)
     personal: Personal = field(default_factory=Personal)
+    #: Its report is a complainant's words.
+    is_complaint: bool = False
 
 
 def facts_of(tx: Transaction, record: Record) -> ExportFacts:
@@ -50,14 +53,17 @@ def _release(tx: Transaction, record: Record) -> ExportFacts:
     context = {
         "release": release,
         "additions": list(release.additions),
-        "confirmations": list(release.confirmations),
+        "confirmations": list(release.every_confirmation),
+        "standing": list(release.confirmations),
+        "voidings": {each.id: each for each in release.voidings},
+        "caveats": {each.id: each.caveat for each in signed_files.files_of(tx, release)},
         "place": tx.session.get(Place, release.id),
         "facility": release.facility_id and tx.session.get(Facility, release.facility_id),
         "linked": [each.reference for each in group if each is not release],
     }
     # A note may name whoever else reported the spill, or was paged in the same summary.
     personal = _reporters(tx, group + releases_under(tx, release.alert_id))
-    return ExportFacts("release", context, personal)
+    return ExportFacts("release", context, personal, bool(complained_of(tx, [release.id])))
 
 
 def _facility(tx: Transaction, record: Record) -> ExportFacts:
@@ -77,12 +83,15 @@ def _case(tx: Transaction, record: Record) -> ExportFacts:
     file = tx.session.get_one(CaseFile, record.id)
     # Staff may have copied in the words of whoever complained, or reported the release.
     personal = facts_of(tx, file.source).personal if file.source else Personal()
-    for complaint in tx.session.scalars(sa.select(Complaint).filter_by(case_id=file.id)):
+    # One that has since been taken out of the case may be named in it all the same.
+    ever = [line.details["complaint"] for line in entries.read(tx, file.id, "complaint_attached")]
+    its = sa.select(Complaint).join(Complaint.record).where(Record.reference.in_(ever))
+    for complaint in tx.session.scalars(its):
         personal.add(complaint.name, complaint.phone, complaint.email)
         personal.homes |= _under_pin(tx, complaint.id)
     for party in filter(None, (file.violator, file.owner)):
         personal.add(party.phone, party.email)
-    context = {"file": file, "standing": standing_of(tx, file), "events": _events(tx, file)}
+    context = {"file": file, "standing": standing_of(tx, file), "events": items_of(tx, file)}
     return ExportFacts("case", context, personal)
 
 
@@ -92,15 +101,8 @@ def _permit(tx: Transaction, record: Record) -> ExportFacts:
     for party in filter(None, (file.applicant, file.owner)):
         personal.add(party.phone, party.email)
     standing = permits.standing_of(tx, file)
-    context = {"file": file, "standing": standing, "events": _events(tx, file)}
+    context = {"file": file, "standing": standing, "events": items_of(tx, file)}
     return ExportFacts("permit", context, personal)
-
-
-def _events(
-    tx: Transaction, file: CaseFile | PermitFile
-) -> list[tuple[ListedEvent, list[tuple[str, str]]]]:
-    items = items_of(tx, file)
-    return [(item, described(tx.installation.renderer, item.entry.event)) for item in items]
 
 
 def _complaint(tx: Transaction, record: Record) -> ExportFacts:
@@ -117,7 +119,9 @@ def _reporters(tx: Transaction, releases: list[Release]) -> Personal:
         personal.add(release.sender, *(each.address for each in release.correspondents))
         personal.homes |= _under_pin(tx, release.id)
         # The person responsible is named in public. Any other signer may be the reporter.
-        personal.add(*({each.signed_by for each in release.confirmations} - {release.party_name}))
+        personal.add(
+            *({each.signed_by for each in release.every_confirmation} - {release.party_name})
+        )
         for line in entries.read(tx, release.id):
             personal.learn_from(line.details)
     return personal

@@ -14,9 +14,10 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import TOWN_REFERENCE, find_record
-from service.desk.exports import columns
+from service.desk.exports import case_sheets, columns, release_sheets
 from service.desk.exports.downloads import download
-from service.desk.exports.evidence_pack import render_public_copy, write_pack
+from service.desk.exports.evidence_pack import write_pack
+from service.desk.exports.public_copy import render_public_copy
 from service.desk.exports.record_contents import Dossier, gather
 from service.releases.complainants import is_withheld, may_know_complainants
 from service.releases.lookup import releases_under
@@ -57,7 +58,11 @@ def spreadsheet(build: Callable[[Transaction], Listing], format: str) -> Respons
     return download(installation, listing, format, f"{listing.title.lower()}-{tx.today}")
 
 
-for build in (columns.cases, columns.deadlines, columns.facilities, columns.contacts):
+for build in (
+    *(columns.deadlines, columns.facilities, columns.contacts),
+    *(release_sheets.pages, release_sheets.calls, release_sheets.inspections),
+    *(case_sheets.cases, case_sheets.events, case_sheets.orders, case_sheets.accounts),
+):
     rule = f"/exports/{build.__name__}.{_FORMAT}"
     blueprint.add_url_rule(rule, build.__name__, spreadsheet, defaults={"build": build})
 
@@ -91,9 +96,10 @@ def public_copy(reference: str) -> ResponseReturnValue:
     with installation.reading() as tx:
         dossier = _dossier_or_404(tx, reference)
         staff = set(tx.session.scalars(sa.select(User.email)))
-    pdf = render_public_copy(installation, dossier, staff)
+    keeps_notes = request.form.get("notes") == "yes"
+    pdf = render_public_copy(installation, dossier, staff, keeps_notes=keeps_notes)
     name = f"{dossier.record.reference}-public.pdf"
-    _journal(dossier, "public_copy_made")
+    _journal(dossier, "public_copy_made", with_notes=keeps_notes)
     response = file_response(pdf, name)
     # A browser's viewer cannot always save the answer to a POST.
     response.headers.set("Content-Disposition", "attachment", filename=name)
@@ -122,12 +128,13 @@ def _dossier_or_404(tx: Transaction, reference: str) -> Dossier:
     return gather(tx, record)
 
 
-def _journal(dossier: Dossier, kind: str) -> None:
+def _journal(dossier: Dossier, kind: str, **choices: bool) -> None:
     record = dossier.record
     with current_installation().writing() as tx:
         if tx.session.get(Disposal, record.id):
             return  # Its journal ends with its disposal.
-        earlier = entries.read(tx, record.id, kind)
+        lines = entries.read(tx, record.id, kind)
+        earlier = (each for each in lines if choices.items() <= each.details.items())
         if not any(each.actor == actor() and tx.now - each.at < _SECOND_PRESS for each in earlier):
             through = {"through": record.journal_length, "head": record.journal_head}
-            entries.append(tx, record.id, kind, actor(), **through)
+            entries.append(tx, record.id, kind, actor(), **through, **choices)
