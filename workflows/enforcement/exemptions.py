@@ -134,6 +134,15 @@ def nearness(one: Spot, other: Spot) -> ExemptionNearness | None:
     return ExemptionNearness.SAME_STREET if same_street else None
 
 
+def is_same_place(one: Spot, other: Spot) -> bool:
+    """A neighbor's address is not. Only where a house number is lacking does closeness decide."""
+    near = nearness(one, other)
+    if one.house and other.house:
+        return near is ExemptionNearness.SAME_ADDRESS
+    is_unnumbered = not (one.house or other.house)
+    return near is ExemptionNearness.CLOSE or (is_unnumbered and near is not None)
+
+
 def days_covered(first_on: date, last_on: date | None, days: Iterable[date]) -> list[date]:
     return [day for day in days if first_on <= day <= (last_on or day)]
 

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.desk.party_pages import history
+from service.desk.party_pages import history, merges
 from service.enforcement.cases.bylaws import CASEWORKERS
 from service.enforcement.parties import changes, matching
 from service.enforcement.parties.forms import MailingAddress
@@ -13,7 +13,15 @@ from service.enforcement.parties.models import Party
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.edit_forms import EditForm
-from service.toolkit.web.forms import EmailInput, Form, LineInput, PhoneInput, done, form_page
+from service.toolkit.web.forms import (
+    EmailInput,
+    Form,
+    LineInput,
+    PhoneInput,
+    ReasonForm,
+    done,
+    form_page,
+)
 from service.toolkit.web.lists import PAGE_SIZE, asked, page_of
 from workflows.common.addresses import show_phone
 
@@ -67,6 +75,7 @@ def correct(party_id: int) -> ResponseReturnValue:
                     return redirect(url_for(".show", party_id=party_id), 303)
                 form.catch_up(form.stored_in(party))
                 changes.correct_party(tx, party, matching.Named(**form.data), actor())
+                merges.recount(tx, party)
             return done(say("party_saved.corrected"), ".show", party_id=party_id)
     with installation.reading() as tx:
         return _page(tx, _live_or_404(tx, party_id), form)
@@ -77,7 +86,7 @@ def correct(party_id: int) -> ResponseReturnValue:
 def merge(party_id: int, duplicate_id: int) -> ResponseReturnValue:
     def merge_them(tx: Transaction) -> None:
         kept, duplicate = _party_or_404(tx, party_id), _party_or_404(tx, duplicate_id)
-        history.merge(tx, duplicate, kept, request.form.get("previewed", ""), actor())
+        merges.merge(tx, duplicate, kept, request.form.get("previewed", ""), actor())
 
     if (form := Form()).saves(merge_them):
         return done(say("party_saved.merged"), ".show", party_id=party_id)
@@ -85,8 +94,8 @@ def merge(party_id: int, duplicate_id: int) -> ResponseReturnValue:
         kept, duplicate = _live_or_404(tx, party_id), _live_or_404(tx, duplicate_id)
         if kept is duplicate:
             return done(say("party_saved.one_already"), ".show", party_id=kept.id)
-        fines = history.fines_changed_by_merging(tx, duplicate, kept)
-        if not form.errors and (obstacle := history.obstacle_to(tx, fines)):
+        fines = merges.fines_changed_by_merging(tx, duplicate, kept)
+        if not form.errors and (obstacle := merges.obstacle_to(tx, fines)):
             flash(obstacle, "error")
         return form_page(
             "pages/parties/merge.html",
@@ -95,13 +104,26 @@ def merge(party_id: int, duplicate_id: int) -> ResponseReturnValue:
             duplicate=duplicate,
             tallies=history.tallies(tx, [kept, duplicate]),
             fines=fines,
-            previewed=history.in_brief(fines),
+            previewed=merges.in_brief(fines),
         )
+
+
+@blueprint.post("/<int:party_id>/unmerge")
+@allow(*CASEWORKERS)
+def unmerge(party_id: int) -> ResponseReturnValue:
+    def separate(tx: Transaction) -> None:
+        merges.unmerge(tx, _party_or_404(tx, party_id), form.data["reason"], actor())
+
+    if (form := ReasonForm()).saves(separate):
+        return done(say("party_merges.undone"), ".show", party_id=party_id)
+    flash(form.first_problem, "error")
+    return redirect(url_for(".show", party_id=party_id), 303)
 
 
 def _page(tx: Transaction, party: Party, form: CorrectPartyForm) -> ResponseReturnValue:
     if not form.errors:
         form.phone.data = show_phone(party.phone)
+    lines = changes.changes_to(tx, party) + merges.undone(tx, party)
     return form_page(
         "pages/parties/show.html",
         form,
@@ -110,7 +132,8 @@ def _page(tx: Transaction, party: Party, form: CorrectPartyForm) -> ResponseRetu
         namesakes=matching.namesakes(tx, party),
         history=history.cases_of(tx, party),
         permits=history.filings_of(tx, party),
-        changes=changes.changes_to(tx, party),
+        changes=sorted(lines, key=lambda line: line.position),
+        separable=merges.merges_into(tx, party),
     )
 
 

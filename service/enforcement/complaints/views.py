@@ -14,12 +14,15 @@ from service.core.journal.records import find_by_reference
 from service.core.outbox.queue import messages_of
 from service.enforcement.cases.lookup import search
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.complaints import intake
+from service.enforcement.complaints import intake, reviews
 from service.enforcement.complaints.forms import AttachForm, DismissForm, LoggedForm, recent_sender
 from service.enforcement.complaints.intake import take_complaint
 from service.enforcement.complaints.lookup import WAITING, cases_from, complaint_or_404
 from service.enforcement.complaints.models import Complaint
 from service.enforcement.complaints.open_case_views import blueprint
+from service.enforcement.exemptions import grounds
+from service.enforcement.exemptions.matching import ExemptionPanel, matches_for
+from service.enforcement.exemptions.spots import spot_of
 from service.places.locating import place_of
 from service.releases.forms import uploaded_photos
 from service.toolkit.photos import from_forms
@@ -27,8 +30,9 @@ from service.toolkit.photos.intake import PHOTO, gallery
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads
-from service.toolkit.web.forms import Form, done, form_page
+from service.toolkit.web.forms import Form, ReasonForm, done, form_page
 from service.toolkit.web.lists import newest_first
+from workflows.enforcement.exemptions import nearness
 from workflows.enforcement.rules import Chapter
 
 __all__ = ["blueprint"]
@@ -83,6 +87,7 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
             posted,
             complaint=complaint,
             place=place_of(tx, complaint.id),
+            exemptions=ExemptionPanel(matches_for(tx, reviews.incident_of(tx, complaint)), 1),
             shots=gallery(tx, complaint.id),
             related=cases_from(tx, list(filter(None, (complaint.id, complaint.release_id)))),
             open_cases=tx.session.scalars(open_cases).all() if complaint.is_waiting else [],
@@ -104,13 +109,28 @@ def _attach(tx: Transaction, complaint: Complaint, case: str, actor: str) -> Non
     if not (file := find_by_reference(tx, CaseFile, case)):
         raise Refusal("complaints.no_such_case", field="case")
     intake.attach(tx, complaint, file, actor)
+    if complaint.location and file.location:
+        here, there = (spot_of(tx, each.id, each.location) for each in (complaint, file))
+        if not nearness(here, there):
+            flash(say("complaints.other_place", complaint=complaint, file=file), "error")
+
+
+def _dismiss(tx: Transaction, complaint: Complaint, reason: str, actor: str) -> None:
+    grounds.check(tx, reviews.incident_of(tx, complaint), None, reason, field="reason")
+    intake.dismiss(tx, complaint, reason, actor)
+    reviews.compare_dismissal(tx, complaint)
+
+
+def _restore(tx: Transaction, complaint: Complaint, reason: str, actor: str) -> None:
+    intake.restore(tx, complaint, reason, actor)
+    reviews.compare_dismissal(tx, complaint)
 
 
 #: Each step's form, the action that is given the form's fields by name, and what is then said.
 _STEPS: dict[str, tuple[type[Form], Callable[..., None], str]] = {
-    "dismiss": (DismissForm, intake.dismiss, "complaints.dismissed"),
+    "dismiss": (DismissForm, _dismiss, "complaints.dismissed"),
     "attach": (AttachForm, _attach, "complaints.attached"),
-    "restore": (Form, intake.restore, "complaints.restored"),
+    "restore": (ReasonForm, _restore, "complaints.restored"),
 }
 
 

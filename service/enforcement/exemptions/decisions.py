@@ -1,4 +1,4 @@
-"""Granting, denying, ending or withdrawing what is on file. Each is safe to repeat."""
+"""Granting, denying, ending or withdrawing what is on file, and taking any of that back."""
 
 from datetime import date
 
@@ -7,8 +7,9 @@ from flask_login import current_user
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
+from service.core.issued.comparing import Issued, compare
 from service.core.journal import entries
-from service.enforcement.exemptions import messages
+from service.enforcement.exemptions import grounds, messages
 from service.enforcement.exemptions.intake import check_past, check_span, check_start
 from service.enforcement.exemptions.models import Exemption, ExemptionState
 from service.enforcement.signers.signing import signer_for
@@ -62,7 +63,8 @@ def log_call(
     tx: Transaction, exemption: Exemption, spoken_on: date, spoken_to: str, actor: str
 ) -> None:
     """The verbal notice of a dye test that was first notified in writing."""
-    if exemption.spoken_on == spoken_on:
+    logged = entries.read(tx, exemption.id, "filing_spoken")[-1:]
+    if exemption.spoken_on == spoken_on and any(e.details["to"] == spoken_to for e in logged):
         return
     if exemption.state is not ExemptionState.UNSPOKEN:
         raise Refusal("exemptions.no_call_needed", exemption=exemption)
@@ -71,6 +73,15 @@ def log_call(
         raise Refusal("exemptions.call_too_late", field="spoken_on")
     exemption.spoken_on = spoken_on
     entries.append(tx, exemption.id, "filing_spoken", actor, on=spoken_on, to=spoken_to)
+    grounds.review_findings(tx)
+
+
+def take_back_call(tx: Transaction, exemption: Exemption, reason: str, actor: str) -> None:
+    if not exemption.spoken_on:
+        raise Refusal("exemptions.no_call_logged")
+    entries.append(tx, exemption.id, "filing_unspoken", actor, reason=reason)
+    exemption.spoken_on = None
+    grounds.review_findings(tx)
 
 
 def set_end(tx: Transaction, exemption: Exemption, last_on: date, actor: str) -> None:
@@ -82,13 +93,16 @@ def set_end(tx: Transaction, exemption: Exemption, last_on: date, actor: str) ->
     if exemption.last_on != last_on:
         exemption.last_on = last_on
         entries.append(tx, exemption.id, "filing_end_set", actor, last_on=last_on)
+        grounds.review_findings(tx)
 
 
 def withdraw(
     tx: Transaction, exemption: Exemption, reason: str, actor: str, *, by_sender: bool = False
 ) -> None:
     if exemption.withdrawn_at:
-        return
+        if by_sender or reason == exemption.withdrawn_because:
+            return
+        raise Refusal("exemptions.already_decided", exemption=exemption)
     if by_sender and not may_take_back(tx, exemption):
         raise Refusal("exemptions.town_withdraws")
     exemption.withdrawn_at, exemption.withdrawn_because = tx.now, reason
@@ -96,6 +110,42 @@ def withdraw(
     messages.take_back_unsent(tx, exemption)
     tell = messages.tell_desk if by_sender else messages.send_outcome
     tell(tx, exemption)
+    _compare_letter(tx, exemption)
+    grounds.review_findings(tx)
+
+
+def reinstate(tx: Transaction, exemption: Exemption, reason: str, actor: str) -> None:
+    """Takes back a withdrawal or, if there is none, a denial."""
+    if exemption.withdrawn_at:
+        if exemption.granted:
+            signer_of_approvals(tx)
+        exemption.withdrawn_at, exemption.withdrawn_because = None, ""
+    elif exemption.state is ExemptionState.DENIED:
+        exemption.granted, exemption.decided_on, exemption.terms = None, None, ""
+    else:
+        raise Refusal("exemptions.nothing_to_take_back")
+    entries.append(tx, exemption.id, "filing_reinstated", actor, reason=reason)
+    messages.take_back_unsent(tx, exemption)
+    messages.send_outcome(tx, exemption)
+    _compare_letter(tx, exemption)
+    grounds.review_findings(tx)
+
+
+def _compare_letter(tx: Transaction, exemption: Exemption) -> None:
+    """Its holder is sent word of a withdrawal. Where that cannot be, someone must tell them."""
+    if not exemption.granted:
+        return
+    is_untold = exemption.withdrawn_at and not messages.addresses_of(tx, exemption)
+    letter = Issued(
+        key="approval",
+        title=tx.phrase("finding_titles", "approval", exemption=exemption),
+        facts={"withdrawn": tx.today if is_untold else None},
+        facts_then=lambda: {"withdrawn": None},
+        labels="finding_facts",
+        remedy=tx.phrase("finding_remedies", "approval"),
+        tell=[exemption.name],
+    )
+    compare(tx, exemption.id, [letter])
 
 
 def may_take_back(tx: Transaction, exemption: Exemption) -> bool:

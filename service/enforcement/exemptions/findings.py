@@ -1,56 +1,41 @@
 """Findings on an exemption. A release's live in its journal; a case's are events of the case."""
 
-import re
 from collections.abc import Sequence
-from datetime import date
 
 from service.core.errors import Refusal
-from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.issued.comparing import compare
 from service.core.journal import entries
-from service.core.journal.records import find_by_reference
-from service.enforcement.exemptions.lookup import PREFIX
-from service.enforcement.exemptions.models import Exemption
+from service.enforcement.exemptions import grounds
+from service.enforcement.exemptions.grounds import FOUND, Incident
 from service.releases.models import Release
 from workflows.enforcement.events import Letter
 from workflows.enforcement.exemptions import ExemptionRules
 
-_FOUND, _WITHDRAWN = "release_exemption_found", "release_exemption_withdrawn"
-_REFERENCE = re.compile(rf"\b{PREFIX}-\d{{4}}-\d+\b", re.IGNORECASE)
+_WITHDRAWN = "release_exemption_withdrawn"
 
 
-def check_finding(tx: Transaction, letter: str | None, rests_on: str, on: date) -> None:
+def check_finding(tx: Transaction, letter: str | None, rests_on: str, incident: Incident) -> None:
     """For a finding that excuses. It has no letter if it is of an approval to obstruct."""
-    if objection := objection_to(tx, letter, rests_on, on):
-        raise Refusal.worded(objection, field="rests_on")
-
-
-def objection_to(tx: Transaction, letter: str | None, rests_on: str, on: date) -> str:
-    """Words that name no record of ours stand as they are: not every paper is in Spillwire."""
     letters = tx.town.exemptions.letters.items() if tx.town.exemptions else ()
     if not rests_on and any(each.needs for name, each in letters if name == letter):
-        return say("exemptions.ask_rests_on")
-    for reference in _REFERENCE.findall(rests_on):
-        exemption = find_by_reference(tx, Exemption, reference)
-        if fault := _fault(exemption, letter or "", on):
-            context = {"reference": reference.upper(), "exemption": exemption, "letter": letter}
-            return tx.phrase("cannot_rest_on", fault, **context)
-    return ""
+        raise Refusal("exemptions.ask_rests_on", field="rests_on")
+    grounds.check(tx, incident, letter or "", rests_on)
 
 
-def _fault(exemption: Exemption | None, letter: str, on: date) -> str | None:
-    if not exemption:
-        return "unknown"
-    if exemption.letter != letter:
-        return "other_letter"
-    if not exemption.can_support:
-        return exemption.state
-    return "not_begun" if on < exemption.first_on else None
+def compare_finding(tx: Transaction, release: Release) -> None:
+    papers = []
+    if (line := finding_on(tx, release.id)) and line.details["exempts"]:
+        letter, rests_on = line.details["letter"], line.details["rests_on"]
+        gaps = grounds.gaps_in(tx, Incident.of(tx, release), letter, rests_on)
+        title = tx.phrase("finding_titles", "release", line=line)
+        papers.append(grounds.as_issued(tx, f"finding/{line.position}", title, gaps, "release"))
+    compare(tx, release.id, papers, family="finding")
 
 
 def finding_on(tx: Transaction, release_id: int) -> entries.JournalLine | None:
-    lines = entries.read(tx, release_id, _FOUND, _WITHDRAWN)
-    return lines[-1] if lines and lines[-1].kind == _FOUND and lines[-1].details else None
+    lines = entries.read(tx, release_id, FOUND, _WITHDRAWN)
+    return lines[-1] if lines and lines[-1].kind == FOUND and lines[-1].details else None
 
 
 def record_finding(
@@ -83,11 +68,14 @@ def record_finding(
             return
         raise Refusal("exemptions.has_finding", release=release)
     if exempts:
-        check_finding(tx, letter, rests_on, tx.today)
-    entries.append(tx, release.id, _FOUND, actor, **details)
+        check_finding(tx, letter, rests_on, Incident.of(tx, release))
+    entries.append(tx, release.id, FOUND, actor, **details)
+    compare_finding(tx, release)
 
 
 def withdraw_finding(tx: Transaction, release: Release, reason: str, actor: str) -> None:
-    if standing := finding_on(tx, release.id):
-        citation = standing.details["citation"]
-        entries.append(tx, release.id, _WITHDRAWN, actor, citation=citation, reason=reason)
+    if not (standing := finding_on(tx, release.id)):
+        raise Refusal("exemptions.no_finding")
+    citation = standing.details["citation"]
+    entries.append(tx, release.id, _WITHDRAWN, actor, citation=citation, reason=reason)
+    compare_finding(tx, release)

@@ -10,6 +10,7 @@ from service import limits
 from service.core.glossary import say
 from service.enforcement.exemptions.intake import ExemptionParticulars
 from service.enforcement.exemptions.models import Instrument
+from service.toolkit.web.edit_forms import EditForm
 from service.toolkit.web.forms import (
     Choice,
     Day,
@@ -106,7 +107,7 @@ class VerbalNoticeForm(Form):
     spoken_to = LineInput(missing=say("exemptions.ask_spoken_to"))
 
 
-class EndExemptionForm(Form):
+class EndExemptionForm(EditForm):
     last_on = Day()
 
 

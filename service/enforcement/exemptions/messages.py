@@ -45,7 +45,7 @@ def agree_to_texts(tx: Transaction, exemption: Exemption) -> None:
 
 def send_receipt(tx: Transaction, exemption: Exemption, only: Channel | None = None) -> None:
     is_typed = exemption.via is Via.WEB
-    for channel, address in _addresses(tx, exemption):
+    for channel, address in addresses_of(tx, exemption):
         if only not in (None, channel):
             continue
         if is_typed and not _is_within_limits(tx, address):
@@ -58,15 +58,15 @@ def send_receipt(tx: Transaction, exemption: Exemption, only: Channel | None = N
 
 def send_outcome(tx: Transaction, exemption: Exemption) -> None:
     """No send limit applies, since only staff can cause it."""
-    for channel, address in _addresses(tx, exemption):
+    for channel, address in addresses_of(tx, exemption):
         route = Route(channel, address, SENDER, Audience.REPORTER)
         draft = Draft(route, _words(tx, exemption, route), rank=Rank.PAPERWORK)
-        queue.enqueue(tx, exemption.id, "exemption_outcome", [draft], round=exemption.state)
+        queue.enqueue(tx, exemption.id, "exemption_outcome", [draft], round=_round(exemption))
 
 
 def tell_desk(tx: Transaction, exemption: Exemption) -> None:
     routes, context = letter_routes(tx, [tx.town.desk]), {"exemption": exemption}
-    send_letter(tx, exemption.id, "exemption_for_desk", routes, context, round=exemption.state)
+    send_letter(tx, exemption.id, "exemption_for_desk", routes, context, round=_round(exemption))
 
 
 def take_back_unsent(tx: Transaction, exemption: Exemption) -> None:
@@ -81,12 +81,17 @@ def mute(tx: Transaction, exemption: Exemption) -> None:
         entries.append(tx, exemption.id, "filing_muted", SENDER)
 
 
+def _round(exemption: Exemption) -> str:
+    """A state can come again, once a decision has been taken back."""
+    return f"{exemption.state} {exemption.record.journal_length}"
+
+
 def _words(tx: Transaction, exemption: Exemption, route: Route) -> queue.Words:
     link = tx.url(private_path(tx, exemption, route.address))
     return queue.compose(tx, "exemption_status", route.channel, exemption=exemption, link=link)
 
 
-def _addresses(tx: Transaction, exemption: Exemption) -> list[tuple[Channel, str]]:
+def addresses_of(tx: Transaction, exemption: Exemption) -> list[tuple[Channel, str]]:
     may_text = exemption.wants_texts is not False and is_textable(exemption.phone)
     phone = exemption.phone if may_text else ""
     return [

@@ -42,11 +42,12 @@ def find(reference: str) -> ResponseReturnValue:
 def withdraw(reference: str) -> ResponseReturnValue:
     rules_or_404()
     form = ExemptionReasonForm(prefix="exemption-")
-    if form.validate():
-        with current_installation().writing() as tx:
-            release = release_or_404(tx, reference)
-            findings.withdraw_finding(tx, release, form.data["reason"], actor())
+
+    def take_back(tx: Transaction) -> None:
+        findings.withdraw_finding(tx, release_or_404(tx, reference), form.data["reason"], actor())
+
+    if form.saves(take_back):
         flash(say("exemption_saved.finding_withdrawn"))
     else:
-        flash(say("exemption_saved.finding_kept", why=form.reason.errors[0]), "error")
+        flash(say("exemption_saved.finding_kept", why=form.first_problem), "error")
     return redirect(url_for("release.show", reference=reference), 303)

@@ -41,6 +41,8 @@ _STEPS: dict[str, tuple[type[Form], Callable[..., None]]] = {
     "deny": (ExemptionReasonForm, decisions.deny),
     "withdraw": (ExemptionReasonForm, decisions.withdraw),
     "call": (VerbalNoticeForm, decisions.log_call),
+    "uncall": (ExemptionReasonForm, decisions.take_back_call),
+    "reinstate": (ExemptionReasonForm, decisions.reinstate),
     "end": (EndExemptionForm, decisions.set_end),
 }
 
@@ -89,10 +91,13 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
         first_on, last_on = max(exemption.first_on, day), exemption.last_on
         blank = [
             GrantForm(None, prefix="grant-", first_on=first_on, last_on=last_on),
-            ExemptionReasonForm(None, prefix="deny-"),
-            ExemptionReasonForm(None, prefix="withdraw-"),
+            *(
+                ExemptionReasonForm(None, prefix=f"{step}-")
+                for step, (kind, _) in _STEPS.items()
+                if kind is ExemptionReasonForm
+            ),
             VerbalNoticeForm(None, prefix="call-", spoken_on=day),
-            EndExemptionForm(None, prefix="end-", last_on=last_on),
+            EndExemptionForm.showing({"last_on": last_on}, prefix="end-"),
             ScanForm(None, prefix="add-"),
         ]
         return form_page(
@@ -114,7 +119,14 @@ def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
 def decide(reference: str, step: str) -> ResponseReturnValue:
     form_class, act = _STEPS.get(step) or abort(404)
     form = form_class(prefix=f"{step}-")
-    if form.saves(lambda tx: act(tx, exemption_or_404(tx, reference), actor=actor(), **form.data)):
+
+    def save(tx: Transaction) -> None:
+        exemption = exemption_or_404(tx, reference)
+        if isinstance(form, EndExemptionForm):
+            form.catch_up(form.stored_in(exemption))
+        act(tx, exemption, actor=actor(), **form.data)
+
+    if form.saves(save):
         return done(say(f"exemption_saved.{step}"), ".show", reference=reference)
     return show(reference, form)
 

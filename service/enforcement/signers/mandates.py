@@ -73,7 +73,9 @@ def record_delegation(tx: Transaction, delegation: Mandate, scan: bytes, actor: 
 def end_mandate(tx: Transaction, mandate: Mandate, reason: str, actor: str) -> None:
     """It takes effect at once. Papers that were signed under it stand."""
     if mandate.ended_at:
-        return
+        if reason == mandate.end_reason:
+            return
+        raise Refusal("edit_forms.gone_already")
     mandate.ended_at, mandate.ended_by, mandate.end_reason = tx.now, actor, reason
     kind = "signer_left_office" if mandate.basis is MandateBasis.OFFICE else "delegation_revoked"
     _journal(tx, mandate, kind, actor, reason=reason)

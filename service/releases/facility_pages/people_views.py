@@ -9,10 +9,9 @@ from service.core.installation import Transaction
 from service.releases.facility_pages import operator_links
 from service.releases.facility_pages.forms import PersonFields
 from service.releases.facility_pages.lookup import facility_or_404
-from service.releases.forms import run_and_flash
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
-from service.toolkit.web.forms import done, form_page
+from service.toolkit.web.forms import done, form_page, reason_if_given, run_and_flash
 from service.town.facilities import changes
 from service.town.facilities.models import FacilityPerson
 
@@ -39,9 +38,13 @@ def edit(facility_id: int, person_id: int | None = None) -> ResponseReturnValue:
         return form_page("pages/facilities/person.html", shown, facility=facility, person=person)
 
 
+def _remove(tx: Transaction, person: FacilityPerson, actor: str) -> None:
+    changes.remove_person(tx, person, actor, reason_if_given())
+
+
 #: What each button does, and the sentence that says so.
 _ACTIONS = {
-    "remove": (changes.remove_person, "facility_pages.person_removed"),
+    "remove": (_remove, "facility_pages.person_removed"),
     "link": (operator_links.send, "facility_pages.link_queued"),
     "revoke": (operator_links.revoke, "facility_pages.link_revoked"),
 }

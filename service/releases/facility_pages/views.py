@@ -1,7 +1,7 @@
 """Staff's pages of the register."""
 
 import sqlalchemy as sa
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
@@ -10,14 +10,14 @@ from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
 from service.releases.deadlines import finish_following_types
-from service.releases.facility_pages import actions, lookup, operator_links, people_views
+from service.releases.facility_pages import actions, lookup, merges, operator_links, people_views
 from service.releases.facility_pages.forms import FacilityFields
 from service.releases.facility_pages.lookup import facility_or_404, search, stored_or_404
 from service.releases.facility_pages.suggestions import FacilityIndex, match_all_clear, unmatched
 from service.releases.retention import panels
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.forms import done, form_page
+from service.toolkit.web.forms import ReasonForm, done, form_page, reason_if_given
 from service.toolkit.web.lists import asked, page_of
 from service.town.facilities import changes
 from service.town.facilities.lookup import merged_into
@@ -73,6 +73,7 @@ def show(facility_id: int) -> ResponseReturnValue:
             "pages/facilities/facility.html",
             facility=facility,
             former=former,
+            separable=[each for each in former if merges.merge_of(tx, each)],
             record=tx.find(Record, facility.record_id),
             page=page,
             tally=lookup.tallies(tx, [facility.id])[facility.id],
@@ -122,7 +123,10 @@ def edit(facility_id: int) -> ResponseReturnValue:
 def set_in_use(facility_id: int, in_use: bool) -> ResponseReturnValue:
     change = changes.reinstate if in_use else changes.retire
     with current_installation().writing() as tx:
-        change(tx, facility := stored_or_404(tx, facility_id), actor())
+        if (facility := stored_or_404(tx, facility_id)).merged_into_id:
+            flash(say("facility_pages.just_merged"), "error")
+            return redirect(url_for(".show", facility_id=facility_id), 303)
+        change(tx, facility, actor(), reason_if_given())
     sentence = "facility_pages.reinstated" if in_use else "facility_pages.retired"
     return _back(facility, say(sentence, name=facility.name))
 
@@ -149,10 +153,25 @@ def merge(facility_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         gone = stored_or_404(tx, facility_id)
         kept = stored_or_404(tx, request.form.get("into", type=int))
-        actions.merge(tx, gone, kept, actor())
+        merges.merge(tx, gone, kept, actor())
         said = say("facility_pages.merged", gone=gone.name, name=kept.name)
     finish_following_types(current_installation())
     return _back(kept, said)
+
+
+@blueprint.post("/<int:facility_id>/unmerge")
+@allow(*DESK)
+def unmerge(facility_id: int) -> ResponseReturnValue:
+    if (form := ReasonForm()).validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                gone = stored_or_404(tx, facility_id)
+                merges.unmerge(tx, gone, form.data["reason"], actor())
+                said = say("facility_list.unmerged", name=gone.name)
+            finish_following_types(current_installation())
+            return done(said, ".show", facility_id=facility_id)
+    flash(form.first_problem, "error")
+    return redirect(url_for(".show", facility_id=facility_id), 303)
 
 
 @blueprint.get("/<int:facility_id>/poster.pdf")

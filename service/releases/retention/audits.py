@@ -12,7 +12,7 @@ from service.core.journal import attachments, entries, private_links
 from service.core.journal.records import open_record
 from service.releases.confirmations import arrival_of_paper
 from service.releases.models import Release
-from service.releases.retention import audit_reminders
+from service.releases.retention import audit_reminders, issued
 from service.releases.retention.audit_reminders import awaited, is_outstanding
 from service.releases.retention.models import Audit, AuditItem
 from service.releases.retention.record_keepers import still_kept
@@ -122,11 +122,12 @@ def attest(
     *,
     on_paper_at: datetime | None = None,
 ) -> None:
-    """`on_site` is by release id. A later answer corrects an earlier."""
+    """`on_site` is by release id. A later answer corrects an earlier, as does another's paper."""
     changed = [
         item
         for item in audit_reminders.live_items(tx, audit)
-        if on_site.get(item.release_id, item.on_site) != item.on_site
+        if item.release_id in on_site
+        and (on_site[item.release_id] != item.on_site or _is_news(tx, item, signed_by, on_paper_at))
     ]
     said = {"audit": audit.reference, "paper": bool(on_paper_at)}
     for item in changed:
@@ -138,12 +139,41 @@ def attest(
         # Names stay out of the audit's journal, which may outlive the release.
         entries.append(tx, audit.id, "attested", actor, **facts)
         entries.append(tx, item.release_id, "attested", actor, **facts, signed_by=signed_by)
+    if changed and on_paper_at:
+        audit.attested_at = audit.attested_at and min(audit.attested_at, max(_answered(audit)))
     audit_reminders.sync_deadlines(tx, audit)
     lacking = [item.release.reference for item in changed if not item.on_site]
     if lacking and not on_paper_at:
         # Once a day for the same records, however often the answer is changed.
         round = f"{tx.today} {' '.join(lacking[:20])}"
         audit_reminders.tell_desk(tx, audit, audit_reminders.NOT_ON_SITE, lacking, round)
+
+
+def _answered(audit: Audit) -> list[datetime]:
+    return [item.attested_at for item in audit.items if item.attested_at]
+
+
+def _is_news(
+    tx: Transaction, item: AuditItem, signed_by: str, on_paper_at: datetime | None
+) -> bool:
+    if not (on_paper_at and item.attested_at):
+        return False
+    days = {at.astimezone(tx.town.zone).date() for at in (on_paper_at, item.attested_at)}
+    return signed_by != item.signed_by or len(days) > 1
+
+
+def take_back_answer(
+    tx: Transaction, audit: Audit, release_id: int, reason: str, actor: str
+) -> None:
+    item = next((each for each in audit.items if each.release_id == release_id), None)
+    if not (item and item.attested_at):
+        raise Refusal("audit_pages.taken_back_already")
+    item.on_site, item.signed_by, item.attested_at, item.wants_visit = None, "", None, False
+    facts = {"audit": audit.reference, "release": item.release.reference}
+    entries.append(tx, audit.id, "attestation_withdrawn", actor, **facts)
+    entries.append(tx, release_id, "attestation_withdrawn", actor, **facts, reason=reason)
+    audit_reminders.reopen(tx, audit)
+    issued.compare_audit(tx, audit)
 
 
 def attest_on_paper(
@@ -159,6 +189,8 @@ def attest_on_paper(
         raise Refusal("audit_pages.not_requested")
     if not on_site:
         raise Refusal("audit_pages.no_answers")
+    if on_site.keys() - {item.release_id for item in audit_reminders.live_items(tx, audit)}:
+        raise Refusal("audit_pages.records_changed")
     at = arrival_of_paper(tx, received_on, audit.requested_at, say("audit_pages.paper_too_early"))
     if scan:
         attachments.file_scan(tx, audit.id, SCAN, f"{audit.reference}-attestation", scan, actor)
@@ -171,6 +203,19 @@ def waive(tx: Transaction, audit: Audit, reason: str, actor: str) -> None:
     audit.waived_at = tx.now
     entries.append(tx, audit.id, "audit_waived", actor, reason=reason)
     audit_reminders.sync_deadlines(tx, audit)
+    issued.compare_audit(tx, audit)
+
+
+def take_back_waiver(tx: Transaction, audit: Audit, reason: str, actor: str) -> None:
+    if not audit.waived_at:
+        raise Refusal("audit_pages.taken_back_already")
+    for item in audit_reminders.live_items(tx, audit):
+        if other := outstanding(tx, subject_of(tx, item.release)):
+            raise Refusal("audit_pages.asked_since", other=other)
+    audit.waived_at = None
+    entries.append(tx, audit.id, "audit_unwaived", actor, reason=reason)
+    audit_reminders.reopen(tx, audit)
+    issued.compare_audit(tx, audit)
 
 
 def call_off_visit(tx: Transaction, release_id: int) -> None:

@@ -10,12 +10,13 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.obligations.ledger import business_calendar
+from service.releases.evidence import review_later
 from service.releases.models import Release
 from service.releases.retention import audit_reminders, audits
 from service.releases.retention.audits import Subject
-from service.releases.retention.models import Audit, AuditItem, Finding
+from service.releases.retention.models import STANDS, Audit, AuditItem, Finding
 
-OPEN = sa.and_(Finding.seen == sa.false(), Finding.resolved_at.is_(None))
+OPEN = sa.and_(Finding.seen == sa.false(), Finding.resolved_at.is_(None), STANDS)
 #: A visit this soon after an audit was opened is part of it.
 _SAME_AUDIT = timedelta(days=90)
 
@@ -35,7 +36,7 @@ def open_findings(
 
 
 def findings_of(tx: Transaction, *conditions: sa.ColumnElement[bool]) -> list[Finding]:
-    query = sa.select(Finding).where(*conditions).order_by(Finding.inspected_on, Finding.id)
+    query = sa.select(Finding).where(STANDS, *conditions).order_by(Finding.inspected_on, Finding.id)
     return list(tx.session.scalars(query))
 
 
@@ -50,6 +51,8 @@ def record_inspection(
     releases = [release for release in audits.kept_by(tx, subject) if release.id in results]
     if not releases:
         raise Refusal("audit_pages.no_results")
+    if len(releases) < len(results):
+        raise Refusal("audit_pages.records_changed")
     if inspected_on > tx.today:
         raise Refusal("audit_pages.visit_in_future", field="inspected_on")
     for release in releases:
@@ -74,6 +77,39 @@ def clear(tx: Transaction, finding: Finding, reason: str, actor: str) -> None:
     facts = {"release": finding.release.reference}
     entries.append(tx, finding.audit_id, "finding_cleared", actor, **facts)
     entries.append(tx, finding.release_id, "finding_cleared", actor, **facts, reason=reason)
+    review_later(tx, finding.release_id)
+
+
+def take_back(tx: Transaction, finding: Finding, reason: str, actor: str) -> None:
+    """The latest word on it: the clearing of its flag or else, the finding itself."""
+    if finding.withdrawn_at:
+        raise Refusal("audit_pages.taken_back_already")
+    finding.withdrawn_at = tx.now
+    others = findings_of(tx, Finding.release_id == finding.release_id)
+    lapsed = [each for each in others if each.resolved_at and not each.cleared_because]
+    for each in [finding] if finding.cleared_because else lapsed:
+        if not any(seen.seen and seen.inspected_on >= each.inspected_on for seen in others):
+            _flag_again(tx, each)
+        elif each is finding:
+            _flag_again(tx, each).resolved_at = tx.now
+    kind = "finding_uncleared" if finding.cleared_because else "finding_withdrawn"
+    facts = {"release": finding.release.reference, "on": finding.inspected_on}
+    entries.append(tx, finding.audit_id, kind, actor, **facts)
+    entries.append(tx, finding.release_id, kind, actor, **facts, reason=reason)
+    if not others and not finding.cleared_because:
+        for item in finding.audit.items:
+            item.wants_visit |= item.release_id == finding.release_id and item.on_site is False
+    audit_reminders.reopen(tx, finding.audit)
+    review_later(tx, finding.release_id)
+
+
+def _flag_again(tx: Transaction, finding: Finding) -> Finding:
+    """The database lets no finding be changed once it is resolved, so a copy takes its place."""
+    kept = ("audit", "release", "seen", "inspected_on", "inspector", "note", "referred_to")
+    fresh = Finding(**{name: getattr(finding, name) for name in kept})
+    finding.withdrawn_at, finding.referred_to = tx.now, None
+    tx.session.add(fresh)
+    return fresh
 
 
 def _audit_for(tx: Transaction, subject: Subject, actor: str) -> Audit:
@@ -105,3 +141,4 @@ def _record(
     facts = {"audit": audit.reference, "release": release.reference, "seen": result.seen, "on": on}
     entries.append(tx, audit.id, "inspected", actor, **facts)
     entries.append(tx, release.id, "inspected", actor, **facts, note=result.note)
+    review_later(tx, release.id)

@@ -5,9 +5,12 @@ from typing import Any, Self, cast
 
 import wtforms
 
+from service.core.errors import Refusal
 from service.core.glossary import say
 from service.releases.models import Release
 from service.releases.retention.findings import InspectionResult
+from service.releases.retention.models import AuditItem
+from service.toolkit.web.edit_forms import EditForm, Values
 from service.toolkit.web.forms import Choice, Day, Form, LineInput
 
 CONFIRMING_WORD = "DISPOSE"
@@ -38,13 +41,23 @@ class PerRecord(Form):
         return {key: answer for key, answer in given.items() if answer is not None}
 
 
-class AttestationForm(PerRecord):
+class AttestationForm(PerRecord, EditForm):
     signed_by = LineInput(missing=say("retention_forms.signature"))
 
     @classmethod
     def fields_for_each(cls) -> dict[str, Any]:
         missing = say("retention_forms.on_site")
         return {"answer": Choice({"yes": True, "no": False}, missing=missing)}
+
+    @staticmethod
+    def values_of(items: Iterable[AuditItem]) -> Values:
+        return {f"answer_{item.release_id}": item.on_site for item in items}
+
+    def check_against(self, items: Iterable[AuditItem]) -> None:
+        """Nobody signs for an answer that they have not seen."""
+        self.catch_up(self.values_of(items))
+        if self.refreshed:
+            raise Refusal("edit_forms.changed_meanwhile")
 
 
 class PaperAttestationForm(PerRecord):
@@ -74,10 +87,6 @@ class InspectionForm(PerRecord):
         return {
             key: InspectionResult(seen, self[f"note_{key}"].data or "") for key, seen in answers
         }
-
-
-class ReasonForm(Form):
-    reason = LineInput(missing=say("retention_forms.reason"))
 
 
 class HoldForm(Form):

@@ -9,11 +9,11 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.records import find_record
 from service.releases.retention import holds, lookup
-from service.releases.retention.forms import HoldForm, ReasonForm
+from service.releases.retention.forms import HoldForm
 from service.releases.retention.models import Hold
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
-from service.toolkit.web.forms import Form, done
+from service.toolkit.web.forms import Form, ReasonForm, done
 from workflows.common.text import visible
 
 blueprint = Blueprint("holds", __name__, url_prefix="/staff")

@@ -14,7 +14,7 @@ from service.core.outbox import queue
 from service.core.outbox.models import GONE_OUT, Message, Status
 from service.releases.models import Release
 from service.releases.retention.models import SitePeriod
-from service.releases.retention.record_keepers import keepers_of
+from service.releases.retention.record_keepers import keepers_of, language_at
 
 #: Word that records may be discarded, and that they may not after all. A round lists their ids.
 PERIOD_ENDED, WITHDRAWN = "site_period_ended", "leave_withdrawn"
@@ -70,9 +70,8 @@ def _withdraw(tx: Transaction, leave: Message, ids: Collection[int]) -> None:
         letters += [(keeper.route, keeper.releases) for keeper in keepers]
     for route, theirs in letters:
         round = " ".join([leave.round.split()[0], *(str(each.id) for each in theirs)])
-        queue.send_letter(
-            tx, leave.record_id, WITHDRAWN, [route], {"releases": theirs}, round=round
-        )
+        context = {"releases": theirs, "language": language_at(tx, route.address, theirs)}
+        queue.send_letter(tx, leave.record_id, WITHDRAWN, [route], context, round=round)
     by = {"channel": leave.channel}
     entries.append_all(tx, [entries.NewEntry(each, WITHDRAWN, entries.SYSTEM, by) for each in ids])
     _tell_afresh(tx, ids)

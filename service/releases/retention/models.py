@@ -73,13 +73,18 @@ class Finding(Model):
     cleared_because: Mapped[str] = mapped_column(default="")
     #: The enforcement case that took it up.
     referred_to: Mapped[int | None] = mapped_column(sa.ForeignKey("records.id"))
+    #: It was entered in error, or a fresh copy has raised its flag again. It counts for nothing.
+    withdrawn_at: Mapped[datetime | None]
 
     audit: Mapped[Audit] = relationship(lazy="joined", innerjoin=True)
     release: Mapped[Release] = relationship(lazy="joined", innerjoin=True)
 
     @property
     def is_open(self) -> bool:
-        return not (self.seen or self.resolved_at)
+        return not (self.seen or self.resolved_at or self.withdrawn_at)
+
+
+STANDS = Finding.withdrawn_at.is_(None)
 
 
 class AuditRound(Model):

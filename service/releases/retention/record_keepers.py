@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
+from service.core.languages import ENGLISH
 from service.core.obligations.models import Obligation
 from service.core.outbox.blocked_addresses import fault_at
 from service.core.outbox.models import Audience
@@ -13,7 +15,8 @@ from service.core.outbox.queue import Route
 from service.core.providers.sending import Channel, Fault
 from service.releases.confirmation_reminders import chased
 from service.releases.models import Release
-from service.town.facilities.models import Facility
+from service.releases.reporter_messages import language_for
+from service.town.facilities.models import Facility, FacilityPerson
 from workflows.common.addresses import is_textable
 from workflows.releases.duties import RETENTION
 
@@ -39,6 +42,25 @@ class Keeper:
     @property
     def route(self) -> Route:
         return Route(self.channel, self.address, OPERATOR, Audience.REPORTER)
+
+    def language(self, tx: Transaction) -> str:
+        return language_at(tx, self.address, self.releases)
+
+
+def language_at(tx: Transaction, address: str, releases: Iterable[Release] = ()) -> str:
+    """The one that a facility's person chose, or else that of their own last report."""
+    chosen = (person.language for person in people_at(tx, address))
+    reported = (
+        language_for(release, address)
+        for release in reversed(list(releases))
+        if any(row.address == address for row in release.correspondents)
+    )
+    return next(filter(None, chain(chosen, reported)), ENGLISH)
+
+
+def people_at(tx: Transaction, address: str) -> list[FacilityPerson]:
+    is_theirs = (FacilityPerson.email == address) | (FacilityPerson.phone == address)
+    return list(tx.session.scalars(sa.select(FacilityPerson).where(is_theirs)))
 
 
 def still_kept(tx: Transaction) -> sa.Select[Release]:

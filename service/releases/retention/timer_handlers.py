@@ -122,6 +122,7 @@ def _tell(tx: Transaction, keeper: Keeper, ended: dict[Release, date]) -> None:
         filed_with = facility_record(tx, tx.session.get_one(Facility, first.facility_id)).id
     citation = first.terms.retention.citation
     context = {"releases": keeper.releases, "ended": ended, "citation": citation}
+    context["language"] = keeper.language(tx)
     round = " ".join(map(str, [tx.today, *(release.id for release in keeper.releases)]))
     send_letter(tx, filed_with, PERIOD_ENDED, [keeper.route], context, round=round)
 

@@ -13,15 +13,14 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
 from service.core.obligations.timers import timer_at
-from service.releases.forms import run_and_flash
 from service.releases.retention import audit_reminders, audits, board_rows, findings, lookup, panels
-from service.releases.retention.forms import InspectionForm, PaperAttestationForm, ReasonForm
+from service.releases.retention.forms import InspectionForm, PaperAttestationForm
 from service.releases.retention.holds import holds_over
 from service.releases.retention.models import Audit, Disposal, Finding
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
-from service.toolkit.web.forms import Form, done, form_page
+from service.toolkit.web.forms import Form, ReasonForm, done, form_page, run_and_flash
 from service.toolkit.web.lists import newest_first
 from service.town.facilities.models import Facility
 
@@ -150,12 +149,33 @@ def clear_finding(reference: str, finding_id: int) -> ResponseReturnValue:
     form = ReasonForm(prefix=f"finding{finding_id}-")
 
     def clear(tx: Transaction, audit: Audit) -> None:
-        finding = lookup.row_or_404(tx, Finding, finding_id)
-        if finding.audit_id != audit.id:
-            raise Refusal("audit_pages.other_audit")
-        findings.clear(tx, finding, form.data["reason"], actor())
+        findings.clear(tx, _finding_of(tx, audit, finding_id), form.data["reason"], actor())
 
     return _act(reference, form, clear, "audit_pages.flag_cleared")
+
+
+@blueprint.post("/audits/<reference>/take-back/<any(finding, answer, waiver):what>")
+@allow(*DESK)
+def take_back(reference: str, what: str) -> ResponseReturnValue:
+    form, its_id = ReasonForm(), request.form.get("id", 0, type=int)
+
+    def save(tx: Transaction) -> None:
+        audit, reason = lookup.audit_or_404(tx, reference), form.data["reason"]
+        if what == "finding":
+            finding = _finding_of(tx, audit, its_id)
+            if bool(finding.cleared_because) != (request.form.get("cleared") == "yes"):
+                raise Refusal("edit_forms.changed_meanwhile")
+            findings.take_back(tx, finding, reason, actor())
+        elif what == "answer":
+            audits.take_back_answer(tx, audit, its_id, reason, actor())
+        else:
+            audits.take_back_waiver(tx, audit, reason, actor())
+
+    if form.saves(save):
+        flash(say("audit_pages.taken_back"))
+    else:
+        flash(form.first_problem, "error")
+    return redirect(url_for(".show_audit", reference=reference), 303)
 
 
 @blueprint.get("/audits/<reference>/files/<int:file_id>")
@@ -163,6 +183,13 @@ def clear_finding(reference: str, finding_id: int) -> ResponseReturnValue:
 def file(reference: str, file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         return attachment_response(tx, lookup.audit_or_404(tx, reference).id, file_id)
+
+
+def _finding_of(tx: Transaction, audit: Audit, finding_id: int) -> Finding:
+    finding = lookup.row_or_404(tx, Finding, finding_id)
+    if finding.audit_id != audit.id:
+        raise Refusal("audit_pages.other_audit")
+    return finding
 
 
 def _act(

@@ -91,14 +91,13 @@ def _fill(field: wtforms.Field, value: Any) -> None:
 
 def _mark_clash(field: wtforms.Field, theirs: Any) -> None:
     """Only the page has the words for a choice, so it is given `chosen_meanwhile` to word."""
+    error, keys = say("edit_forms.both_chose"), theirs
     if isinstance(field, Choice):
-        field.chosen_meanwhile = [key for key, value in field.values.items() if value == theirs]
-    elif isinstance(field, Ticks):
-        field.chosen_meanwhile = list(theirs)
-    else:
-        field.errors = [say("edit_forms.both_typed", theirs=_text(theirs), yours=_text(field.data))]
-        return
-    field.errors = [say("edit_forms.both_chose")]
+        keys = [key for key, value in field.values.items() if value == theirs]
+    elif not isinstance(field, Ticks):
+        error = say("edit_forms.both_typed", theirs=_text(theirs), yours=_text(field.data))
+        keys = [theirs]
+    field.errors, field.chosen_meanwhile = [error], keys
 
 
 def _text(value: Any) -> str:

@@ -18,6 +18,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
 from service.core.journal.tokens import without_tokens
+from service.core.languages import translated
 from service.toolkit.web import current_installation
 from workflows.common.addresses import AddressError, parse_email, parse_phone
 from workflows.common.text import clean, one_line
@@ -29,10 +30,22 @@ class Form(FlaskForm):  # type: ignore[misc]
         # behind them to ride on, and nothing can then expire under someone's thumb.
         csrf = False
 
+    def validate(self, extra_validators: Any = None) -> bool:
+        is_valid = bool(super().validate(extra_validators))
+        for field in self:
+            # Some were worded when the form was defined.
+            field.errors = [translated(e) if isinstance(e, str) else e for e in field.errors]
+        return is_valid
+
     @property
     def entered(self) -> dict[str, Any]:
         """The fields' values, without the nonce or a scan."""
         return {name: value for name, value in self.data.items() if name not in ("nonce", "scan")}
+
+    @property
+    def first_problem(self) -> str:
+        """For a page that cannot show the form again."""
+        return str(next(iter(self.errors.values()))[0])
 
     @contextmanager
     def refusals(self) -> Iterator[None]:
@@ -123,9 +136,6 @@ class EmailInput(LineInput):
 class Choice(wtforms.Field):
     """One of a few values, or None. The template words the choices."""
 
-    #: The keys that someone else saved while this form was open. See `EditForm`.
-    chosen_meanwhile: list[str] | None = None
-
     def __init__(self, values: dict[str, Any], missing: str = "", **options: Any) -> None:
         super().__init__(**options)
         self.values, self.missing = values, missing
@@ -148,8 +158,6 @@ class Choice(wtforms.Field):
 
 class Ticks(wtforms.Field):
     """Any number of ticked boxes. The action checks the values."""
-
-    chosen_meanwhile: list[str] | None = None
 
     def process_formdata(self, valuelist: list[Any]) -> None:
         self.data = [one_line(value) for value in valuelist]
@@ -230,6 +238,20 @@ class FormWithNonce(Form):
         return Once.of(request.path, key, self.entered)
 
 
+class ReasonForm(Form):
+    """For taking back an entry in a record."""
+
+    reason = LineInput(say("edit_forms.ask_reason"))
+
+
+def reason_if_given() -> str:
+    """For a change to one of the Town's lists, which may be too urgent to wait for a reason."""
+    form = ReasonForm()
+    if form.reason.data and not form.validate():
+        raise Refusal.worded(form.first_problem)
+    return form.reason.data or ""
+
+
 def done(sentence: str, endpoint: str, /, **values: Any) -> ResponseReturnValue:
     """Go to another page, which says what was done. Call it once the transaction has ended."""
     flash(sentence)
@@ -239,3 +261,13 @@ def done(sentence: str, endpoint: str, /, **values: Any) -> ResponseReturnValue:
 def form_page(template: str, form: Form | None, /, **context: object) -> ResponseReturnValue:
     """Show the page, with status 422 if its form was refused."""
     return render_template(template, form=form, **context), 422 if form and form.errors else 200
+
+
+def run_and_flash(action: Callable[[Transaction], str]) -> None:
+    """For a button with no form to show a refusal in. Flashes that, or what `action` returns."""
+    try:
+        with current_installation().writing() as tx:
+            said = action(tx)
+        flash(said)
+    except Refusal as refusal:
+        flash(str(refusal), "error")

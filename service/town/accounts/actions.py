@@ -69,7 +69,9 @@ def change_role(
         user.role = role
 
 
-def deactivate(tx: Transaction, user: User, actor: str, keeping: Keeping | None = None) -> None:
+def deactivate(
+    tx: Transaction, user: User, actor: str, keeping: Keeping | None = None, reason: str = ""
+) -> None:
     if user.active:
         _keep_an_administrator(tx, user)
         _settle_tokens(tx, user, actor, keeping or {})
@@ -78,13 +80,13 @@ def deactivate(tx: Transaction, user: User, actor: str, keeping: Keeping | None 
         withdraw_links(tx, user)
         # Reopening an account must not revive an address that may have leaked.
         revoke_link(tx, user, CALENDAR_LINK)
-        journal(tx, "user_deactivated", user, actor)
+        journal(tx, "user_deactivated", user, actor, reason=reason)
 
 
-def reactivate(tx: Transaction, user: User, actor: str) -> None:
+def reactivate(tx: Transaction, user: User, actor: str, reason: str = "") -> None:
     if not user.active:
         user.active = True
-        journal(tx, "user_reactivated", user, actor)
+        journal(tx, "user_reactivated", user, actor, reason=reason)
 
 
 def set_password(
@@ -176,10 +178,10 @@ def live_tokens(tx: Transaction, name: str) -> list[ApiToken]:
     return list(tx.session.scalars(sa.select(ApiToken).filter_by(name=name, revoked_at=None)))
 
 
-def revoke_token(tx: Transaction, token: ApiToken, actor: str) -> None:
+def revoke_token(tx: Transaction, token: ApiToken, actor: str, reason: str = "") -> None:
     if not token.revoked_at:
         token.revoked_at = tx.now
-        details = {"name": token.name, "role": token.role}
+        details = {"name": token.name, "role": token.role, "reason": reason}
         entries.append(tx, town_record(tx).id, "token_revoked", actor, **details)
 
 

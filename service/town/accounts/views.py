@@ -1,6 +1,7 @@
 """The Accounts page, on which an administrator decides who and what may come in."""
 
 from collections.abc import Callable
+from functools import partial
 
 import sqlalchemy as sa
 from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
@@ -13,7 +14,7 @@ from service.core.installation import Transaction
 from service.core.providers.sending import Channel
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Role, actor, allow
-from service.toolkit.web.forms import done, form_page
+from service.toolkit.web.forms import done, form_page, reason_if_given
 from service.town.accounts import actions, invitations, passwords
 from service.town.accounts.forms import ChangeRoleForm, InvitationForm, TokenForm, keeping_form
 from service.town.accounts.models import ApiToken, User
@@ -76,7 +77,7 @@ def change_role(id: int) -> ResponseReturnValue:
 @allow(Role.ADMIN)
 def deactivate(id: int) -> ResponseReturnValue:
     def change(tx: Transaction, user: User, by: str) -> None:
-        actions.deactivate(tx, user, by, _keeping(tx, user))
+        actions.deactivate(tx, user, by, _keeping(tx, user), reason_if_given())
 
     return _change(id, change, "is deactivated, and signed out everywhere.")
 
@@ -84,7 +85,7 @@ def deactivate(id: int) -> ResponseReturnValue:
 @blueprint.post(f"/{_ID}/reactivate")
 @allow(Role.ADMIN)
 def reactivate(id: int) -> ResponseReturnValue:
-    return _change(id, actions.reactivate, "is reactivated.")
+    return _change(id, partial(actions.reactivate, reason=reason_if_given()), "is reactivated.")
 
 
 @blueprint.post(f"/{_ID}/link")
@@ -120,7 +121,7 @@ def create_token() -> ResponseReturnValue:
 def revoke_token(id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         token = tx.session.get(ApiToken, id) or abort(404)
-        actions.revoke_token(tx, token, actor())
+        actions.revoke_token(tx, token, actor(), reason_if_given())
     return done(say("accounts.token_revoked", name=token.name), ".index")
 
 
@@ -143,6 +144,7 @@ def _ask_about_tokens(id: int) -> ResponseReturnValue:
             user=user,
             tokens=tokens,
             role=request.form.get("role"),
+            carried={name: request.form.get(name, "") for name in ("reason", "shown")},
             is_oneself=user.email == actor(),
         )
 

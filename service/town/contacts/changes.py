@@ -20,6 +20,7 @@ KINDS = (
     "contact_added",
     "contact_changed",
     "contact_retired",
+    "contact_reinstated",
     "absence_added",
     "absence_cancelled",
 )
@@ -43,10 +44,28 @@ def save_contact(
         announce_change(tx)
 
 
-def retire_contact(tx: Transaction, contact: Contact, actor: str) -> None:
+def retire_contact(tx: Transaction, contact: Contact, actor: str, reason: str = "") -> None:
     if not contact.retired_at:
-        retire(tx, contact, actor)
+        retire(tx, contact, actor, reason)
         announce_change(tx)
+
+
+def bring_back(tx: Transaction, contact: Contact, actor: str, reason: str) -> None:
+    if not contact.retired_at:
+        return
+    namesake = by_identity(tx)[identity(contact.body, contact.name)]
+    if not namesake.retired_at:
+        raise Refusal("contacts.back_already", name=namesake.name)
+    contact.retired_at = None
+    journal(tx, contact, "contact_reinstated", actor, reason=reason)
+    announce_change(tx)
+
+
+def retired(tx: Transaction) -> list[Contact]:
+    """Those that could be brought back, the last to go first."""
+    gone = (each for each in by_identity(tx).values() if each.retired_at)
+    known = (each for each in gone if each.body in tx.town.bodies)
+    return sorted(known, key=lambda each: each.retired_at or tx.now, reverse=True)
 
 
 def store(tx: Transaction, contact: Contact | None, details: ContactDetails, actor: str) -> bool:
@@ -68,10 +87,10 @@ def store(tx: Transaction, contact: Contact | None, details: ContactDetails, act
     return True
 
 
-def retire(tx: Transaction, contact: Contact, actor: str) -> None:
+def retire(tx: Transaction, contact: Contact, actor: str, reason: str = "") -> None:
     """The caller announces it."""
     contact.retired_at = tx.now
-    journal(tx, contact, "contact_retired", actor)
+    journal(tx, contact, "contact_retired", actor, reason=reason)
 
 
 def journal(tx: Transaction, contact: Contact, kind: str, actor: str, **details: Any) -> None:
@@ -112,10 +131,13 @@ def add_absence(
     announce_change(tx)
 
 
-def cancel_absence(tx: Transaction, contact: Contact, absence_id: int, actor: str) -> None:
-    for absence in absences_not_over(tx):
-        if (absence.id, absence.contact_id) == (absence_id, contact.id):
-            days = {"first_on": absence.first_on, "last_on": absence.last_on}
-            tx.session.delete(absence)
-            journal(tx, contact, "absence_cancelled", actor, **days)
-            announce_change(tx)
+def cancel_absence(
+    tx: Transaction, contact: Contact, absence_id: int, actor: str, reason: str = ""
+) -> None:
+    absence = tx.find(Absence, absence_id)
+    if not absence or absence.contact_id != contact.id or absence.last_on < tx.today:
+        raise Refusal("edit_forms.gone_already")
+    days = {"first_on": absence.first_on, "last_on": absence.last_on}
+    tx.session.delete(absence)
+    journal(tx, contact, "absence_cancelled", actor, reason=reason, **days)
+    announce_change(tx)

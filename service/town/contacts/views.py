@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, render_template, request
+from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.db import LARGEST_ID
@@ -14,7 +14,16 @@ from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
 from service.toolkit.web.edit_forms import EditForm, Values
-from service.toolkit.web.forms import Day, Form, LineInput, Ticks, done, form_page
+from service.toolkit.web.forms import (
+    Day,
+    Form,
+    LineInput,
+    Ticks,
+    done,
+    form_page,
+    reason_if_given,
+    run_and_flash,
+)
 from service.town.contacts import changes, directory, warnings
 from service.town.contacts.details import ContactDetails, read_details
 from service.town.contacts.models import Contact
@@ -70,6 +79,7 @@ def index() -> ResponseReturnValue:
             "pages/contacts/index.html",
             bodies=warnings.review_bodies(tx),
             gaps=warnings.gaps(tx),
+            retired=changes.retired(tx)[:_CHANGES_SHOWN],
             history=history[::-1][:_CHANGES_SHOWN],
         )
 
@@ -134,8 +144,20 @@ def save(contact_id: int) -> ResponseReturnValue:
 def retire(contact_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         contact = tx.find(Contact, contact_id) or abort(404)
-        changes.retire_contact(tx, contact, actor())
+        changes.retire_contact(tx, contact, actor(), reason_if_given())
     return done(say("contacts.retired", name=contact.name), ".index")
+
+
+@blueprint.post("/<int:contact_id>/reinstate")
+@allow(*DESK)
+def reinstate(contact_id: int) -> ResponseReturnValue:
+    def bring_back(tx: Transaction) -> str:
+        contact = tx.find(Contact, contact_id) or abort(404)
+        changes.bring_back(tx, contact, actor(), reason_if_given())
+        return say("contacts.reinstated", name=contact.name)
+
+    run_and_flash(bring_back)
+    return redirect(url_for(".index"), 303)
 
 
 @blueprint.post("/<int:contact_id>/absences")
@@ -155,9 +177,13 @@ def add_absence(contact_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:contact_id>/absences/<int:absence_id>/cancel")
 @allow(*DESK)
 def cancel_absence(contact_id: int, absence_id: int) -> ResponseReturnValue:
-    with current_installation().writing() as tx:
-        changes.cancel_absence(tx, _contact_or_404(tx, contact_id), absence_id, actor())
-    return done(say("contacts.absence_cancelled"), ".edit", contact_id=contact_id)
+    def cancel(tx: Transaction) -> str:
+        contact = _contact_or_404(tx, contact_id)
+        changes.cancel_absence(tx, contact, absence_id, actor(), reason_if_given())
+        return say("contacts.absence_cancelled")
+
+    run_and_flash(cancel)
+    return redirect(url_for(".edit", contact_id=contact_id), 303)
 
 
 def _contact_or_404(tx: Transaction, contact_id: int) -> Contact:

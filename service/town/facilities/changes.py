@@ -53,16 +53,16 @@ def change_facility(
         note(tx, facility, "facility_changed", actor, changes=changes)
 
 
-def retire(tx: Transaction, facility: Facility, actor: str) -> None:
+def retire(tx: Transaction, facility: Facility, actor: str, reason: str = "") -> None:
     if not facility.retired_at:
         facility.retired_at = tx.now
-        note(tx, facility, "facility_retired", actor)
+        note(tx, facility, "facility_retired", actor, reason=reason)
 
 
-def reinstate(tx: Transaction, facility: Facility, actor: str) -> None:
+def reinstate(tx: Transaction, facility: Facility, actor: str, reason: str = "") -> None:
     if facility.retired_at:
         facility.retired_at = None
-        note(tx, facility, "facility_reinstated", actor)
+        note(tx, facility, "facility_reinstated", actor, reason=reason)
 
 
 def add_person(
@@ -86,13 +86,13 @@ def change_person(
         _end_link_unless_shared(tx, facility, old_email)
 
 
-def remove_person(tx: Transaction, person: FacilityPerson, actor: str) -> None:
+def remove_person(tx: Transaction, person: FacilityPerson, actor: str, reason: str = "") -> None:
     facility = person.facility
     tx.session.delete(person)
     tx.session.flush()
     tx.session.expire(facility, ["people"])
     named = person.name or person.email or person.phone
-    note(tx, facility, "facility_person_removed", actor, name=named)
+    note(tx, facility, "facility_person_removed", actor, name=named, reason=reason)
     _end_link_unless_shared(tx, facility, person.email)
 
 

@@ -41,9 +41,10 @@ def on_poster(tx: Transaction, code: str) -> Facility | None:
     return facility if facility and not facility.retired_at else None
 
 
-def registered_to(tx: Transaction, phone: str) -> FacilityPerson | None:
-    """None for the number of someone who has several facilities: they are asked which."""
-    theirs = sa.select(FacilityPerson).filter_by(phone=phone).join(Facility)
+def registered_to(tx: Transaction, address: str) -> FacilityPerson | None:
+    """None for the phone or e-mail of someone with several facilities: they are asked which."""
+    has_it = sa.or_(FacilityPerson.phone == address, FacilityPerson.email == address)
+    theirs = sa.select(FacilityPerson).where(has_it).join(Facility)
     people = tx.session.scalars(theirs.where(Facility.retired_at.is_(None))).all()
     return people[0] if len({person.facility_id for person in people}) == 1 else None
 

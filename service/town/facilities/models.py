@@ -55,6 +55,8 @@ class FacilityPerson(Model):
     name: Mapped[str]
     phone: Mapped[str] = mapped_column(index=True)
     email: Mapped[str] = mapped_column(index=True)
+    #: The code of the language that they chose on a private page.
+    language: Mapped[str | None]
 
     facility: Mapped[Facility] = relationship(back_populates="people")
 

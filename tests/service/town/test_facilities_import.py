@@ -5,7 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from service.core.errors import Refusal
-from service.releases.facility_pages import actions
+from service.releases.facility_pages import actions, merges
 from service.releases.models import Release
 from service.town.facilities.importing import read_facilities
 from service.town.facilities.models import Facility
@@ -85,7 +85,7 @@ def test_a_merged_facility_stays_merged_and_a_retired_one_comes_back(town):
     load(town, QUAY, "Old Quay,industrial,,Bo,9785550162", "Yard")
     with town.installation.writing() as tx:
         kept, gone, _ = tx.session.scalars(sa.select(Facility).order_by(Facility.id))
-        actions.merge(tx, gone, kept, "a test")
+        merges.merge(tx, gone, kept, "a test")
 
     plan = load(town, "Old Quay,industrial,,Bo,9785550162", replace=True)
     assert plan.warnings == [

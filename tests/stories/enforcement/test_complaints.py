@@ -133,7 +133,7 @@ def test_staff_log_dismiss_restore_and_attach_to_the_case_of_an_inspection(town)
     assert "Swept" in desk.submit("Dismiss the complaint", reason="Swept").post_again().text
     assert waiting(town) == []
     assert "was dismissed" in desk.open(f"{COMPLAINT}/case", 422).text
-    desk.open(COMPLAINT).submit("Put it back")
+    desk.open(COMPLAINT).submit("Put it back", reason="It was not swept")
     assert "No case has" in desk.submit("Add to the case", 422, case="R-2027-0001").text
     assert "In a case" in desk.submit("Add to the case", case=CASE.lower()).post_again().text
     viewer = town.staff("/staff/releases?q=c-2027-1", Role.VIEWER)

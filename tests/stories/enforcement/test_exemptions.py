@@ -12,6 +12,7 @@ from pypdf import PdfReader
 from service.core.errors import Refusal
 from service.enforcement.exemptions import board_rows
 from service.enforcement.exemptions.findings import check_finding
+from service.enforcement.exemptions.grounds import Incident
 from service.enforcement.signers.models import Mandate, MandateBasis
 from service.places.addresses.importing import import_addresses
 from service.toolkit.web.access import Role
@@ -67,7 +68,7 @@ def commissioner(town):
 
 def objection(town, letter, rests_on, on=date(2027, 3, 20)):
     with town.installation.reading() as tx, pytest.raises(Refusal) as refused:
-        check_finding(tx, letter, rests_on, on)
+        check_finding(tx, letter, rests_on, Incident(0, "12 Main St", [on]))
     assert refused.value.field == "rests_on"
     return str(refused.value)
 
@@ -170,8 +171,8 @@ def test_only_a_signer_grants_approval_and_only_in_advance(town):
     assert town.client.post(f"{link}/withdraw").status_code == 422
     with town.installation.reading() as tx:
         assert board_rows.flags(tx) == []
-        check_finding(tx, "O", "N-2027-0001", date(2027, 3, 3))
-    assert "covers nothing before" in objection(town, "O", "N-2027-0001", date(2027, 3, 2))
+        check_finding(tx, "O", "N-2027-0001", Incident(0, "12 Main St", [date(2027, 3, 3)]))
+    assert "Nothing covers" in objection(town, "O", "N-2027-0001", date(2027, 3, 2))
     assert "filed under § 290-7O" in objection(town, None, "N-2027-0001")
     assert "was denied" in objection(town, None, "N-2027-0002")
 
