@@ -28,7 +28,7 @@ class Wharf:
         self.connect()
 
     def connect(self):
-        self._server.enter_context(serving(self.town.client.application, self.port))
+        self._server.enter_context(serving(self.town.app, self.port))
         self.context.set_offline(False)
 
     def cut(self):

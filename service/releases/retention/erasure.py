@@ -16,6 +16,7 @@ from service.core.outbox.models import REPLY, Attempt, BlockedAddress, Message
 from service.releases.alerts.briefing import summary_lines
 from service.releases.alerts.models import Alert
 from service.releases.inbound_calls.erasing import erase_calls_of, erase_stray_calls
+from service.releases.inbound_mail.erasing import erase_quotations
 from service.releases.inbound_sms.answering import QUESTION
 from service.releases.inbound_sms.models import Conversation, InboundText
 from service.releases.models import Correspondent, Release
@@ -148,6 +149,7 @@ def erase_from_others(tx: Transaction, release: Release) -> None:
         _leave_summary(tx.session.get_one(Alert, summary_id), release)
         messages += tx.session.scalars(sa.select(Message).filter_by(record_id=summary_id))
         texts += tx.session.scalars(sa.select(InboundText).filter_by(record_id=summary_id))
+    erase_quotations(tx, release.reference, [*filter(None, (*holders, summary_id))], gone)
     for message in messages:
         message.subject, message.text = gone if message.subject else "", gone
     for text in texts:
@@ -182,7 +184,7 @@ def forget_addresses(tx: Transaction, addresses: Iterable[str], audit_ids: Seque
         answers = Message.address == address, Message.cause.in_((REPLY, QUESTION))
         queue.cancel(tx, town_id := town_record(tx).id, *answers)
         stray = sa.update(Message).where(Message.record_id == town_id, *answers)
-        tx.session.execute(stray.values(address="", text=""))
+        tx.session.execute(stray.values(address="", subject="", text="", in_reply_to=None))
         tx.session.execute(sa.delete(BlockedAddress).filter_by(address=address))
         theirs = sa.delete(Link).where(Link.record_id.in_(audit_ids), Link.holder == address)
         tx.session.execute(theirs)
