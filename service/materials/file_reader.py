@@ -26,11 +26,22 @@ COLUMNS = (
     Column("guide", ("guide number", "guide no", "erg", "erg guide", "erg guide number")),
     Column(
         "reportable quantity",
-        ("rq", "rq pounds", "rq lb", "rq lbs", "reportable pounds", "reportable quantity lbs"),
+        (
+            *("rq", "rq pounds", "rq lb", "rq lbs", "reportable pounds", "reportable quantity lbs"),
+            *("federal rq", "federal reportable quantity"),
+        ),
     ),
     Column(
         "reportable kilograms",
         ("rq kg", "rq kilograms", "reportable quantity kg", "reportable quantity kilograms"),
+    ),
+    Column(
+        "state reportable quantity",
+        (
+            *("state rq", "state rq pounds", "state rq lb", "state rq lbs", "state pounds"),
+            *("state reportable pounds", "state reportable quantity lbs", "state quantity"),
+            *("dep rq", "dep rq pounds", "dep rq lbs", "massdep rq", "massdep rq pounds"),
+        ),
     ),
     Column("density", ("pounds per gallon", "lb/gal", "lbs/gal", "density lb/gal")),
 )
@@ -55,6 +66,7 @@ class ListedMaterial:
     guide: int | None
     reportable_pounds: float | None
     pounds_per_gallon: float | None
+    state_pounds: float | None
 
     def over(self, other: "ListedMaterial") -> "ListedMaterial":
         """Its own facts, and the other's where it has none."""
@@ -68,6 +80,7 @@ class ListedMaterial:
             guide=self.guide or (other.guide if is_same_number or not other.un_number else None),
             reportable_pounds=self.reportable_pounds or other.reportable_pounds,
             pounds_per_gallon=self.pounds_per_gallon or other.pounds_per_gallon,
+            state_pounds=self.state_pounds or other.state_pounds,
         )
 
 
@@ -101,6 +114,8 @@ def _listed(typed: dict[str, str]) -> ListedMaterial:
     pounds = cells.reportable_pounds(
         typed.get("reportable quantity", ""), typed.get("reportable kilograms", "")
     )
+    state_pounds = cells.reportable_pounds(typed.get("state reportable quantity", ""), "")
+    is_weighed = key(name) != _NOT_WEIGHED
     return ListedMaterial(
         key=key(name),
         name=name,
@@ -108,8 +123,9 @@ def _listed(typed: dict[str, str]) -> ListedMaterial:
         aliases=_aliases(typed.get("aliases", "")),
         un_number=cells.un_number(typed.get("UN number", "")),
         guide=cells.guide(typed.get("guide", "")),
-        reportable_pounds=None if key(name) == _NOT_WEIGHED else pounds,
+        reportable_pounds=pounds if is_weighed else None,
         pounds_per_gallon=cells.density(typed.get("density", "")),
+        state_pounds=state_pounds if is_weighed else None,
     )
 
 
@@ -137,5 +153,12 @@ def _repeated(first: ListedMaterial, row: int, again: ListedMaterial) -> ListedM
     if first.hazard_class and again.hazard_class and first.hazard_class is not again.hazard_class:
         name = quoted(again.name)
         raise Refusal("materials.two_classes", name=name, row=row, first=first, again=again)
-    quantities = filter(None, (first.reportable_pounds, again.reportable_pounds))
-    return replace(first.over(again), reportable_pounds=min(quantities, default=None))
+    return replace(
+        first.over(again),
+        reportable_pounds=least(first.reportable_pounds, again.reportable_pounds),
+        state_pounds=least(first.state_pounds, again.state_pounds),
+    )
+
+
+def least(*quantities: float | None) -> float | None:
+    return min(filter(None, quantities), default=None)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import StrEnum, auto
 from functools import cache
 
-from service.materials.file_reader import ListedMaterial
+from service.materials.file_reader import ListedMaterial, least
 from workflows.triage.catalogue import Material, catalogue
 from workflows.triage.lexicon import Role, key, lexicon
 from workflows.triage.reading import HazardClass
@@ -121,12 +121,12 @@ def _with_facts(material: Material, listed: ListedMaterial) -> Material:
     if material.is_sewage or material.is_sheen:
         return material
     numbered = material if material.un_number or material.guide else listed
-    quantities = filter(None, (material.reportable_pounds, listed.reportable_pounds))
     return replace(
         material,
         un_number=numbered.un_number,
         guide=numbered.guide,
-        reportable_pounds=min(quantities, default=None),
+        reportable_pounds=least(material.reportable_pounds, listed.reportable_pounds),
+        state_pounds=listed.state_pounds,
         pounds_per_gallon=material.pounds_per_gallon or listed.pounds_per_gallon,
     )
 

@@ -23,6 +23,7 @@ class StoredMaterial(Model):
     guide: Mapped[int | None]
     reportable_pounds: Mapped[float | None]
     pounds_per_gallon: Mapped[float | None]
+    state_pounds: Mapped[float | None]
     edition: Mapped[int]
 
 

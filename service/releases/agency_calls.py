@@ -10,8 +10,10 @@ from service.core.obligations.ledger import calendar_of
 from service.materials.reading import materials_named
 from service.releases.models import AgencyCall, Release
 from workflows.common.text import shorten
-from workflows.releases.agency_calls import Advice, advise, with_earlier
+from workflows.releases.agency_calls import Advice, Certainty, advise, with_earlier
 from workflows.town.profile import Agency
+from workflows.triage.catalogue import Material
+from workflows.triage.reading import HazardClass
 
 #: Guides of the Emergency Response Guidebook. Gases reach people before a liquid does.
 _GASES = frozenset((*range(115, 127), 173, 174))
@@ -34,12 +36,15 @@ class Call:
 
 
 def agencies_of(tx: Transaction, release: Release) -> dict[str, Agency]:
-    """With the limits that held when it was reported, and the number that answers today."""
-    kept, present = release.terms.agencies or {}, tx.town.agencies
-    return {
-        key: msgspec.structs.replace(agency, phone=present.get(key, agency).phone)
-        for key, agency in kept.items()
-    }
+    """With the limits that held when it was reported.
+
+    What moves no deadline is today's: the number, whose list it goes by, and a public advisory.
+    """
+    present, found = tx.town.agencies, {}
+    for key, agency in (release.terms.agencies or {}).items():
+        today = present.get(key, agency)
+        found[key] = msgspec.structs.replace(agency, phone=today.phone, federal=today.federal)
+    return found | {key: each for key, each in present.items() if each.public_advisory}
 
 
 def calls_for(tx: Transaction, release: Release) -> list[Call]:
@@ -47,7 +52,7 @@ def calls_for(tx: Transaction, release: Release) -> list[Call]:
         return []
     agencies = agencies_of(tx, release)
     advised = advise(
-        materials_named(tx, release.materials),
+        [_material(tx, name) for name in release.materials],
         is_urgent=bool(release.urgent_since),
         gallons=release.gallons,
         pounds=release.pounds,
@@ -67,6 +72,18 @@ def calls_for(tx: Transaction, release: Release) -> list[Call]:
         due_at = release.notified_at + timedelta(hours=agency.within_hours)
         calls.append(Call(advice.agency, agency, advice, due_at, row, written_by))
     return calls
+
+
+def advice_given(tx: Transaction, release: Release) -> dict[str, Certainty]:
+    """What to keep before the facts change, so that no call leaves the board in silence."""
+    calls = calls_for(tx, release)
+    return {call.key: "likely" if call.advice.is_watched else "to_be_safe" for call in calls}
+
+
+def _material(tx: Transaction, name: str) -> Material:
+    """One that has left the town's list since is unknown."""
+    unknown = Material(name, HazardClass.UNKNOWN, "suspect", ())
+    return next(iter(materials_named(tx, [name])), unknown)
 
 
 def gravest_materials_first(tx: Transaction, release: Release) -> list[str]:

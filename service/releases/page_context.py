@@ -17,6 +17,8 @@ class PageContext:
     shots: list[Shot]
     guide: str
     calls: list[Call]
+    #: Whether state and federal advice applies, even if it names no call.
+    is_urgent: bool
 
 
 def page_context_of(tx: Transaction, release: Release) -> PageContext:
@@ -25,6 +27,7 @@ def page_context_of(tx: Transaction, release: Release) -> PageContext:
         gallery(tx, release.id),
         guide_for(tx, release),
         calls_for(tx, release),
+        bool(release.urgent_since and not release.no_release_at),
     )
 
 

@@ -4,7 +4,7 @@ The thresholds are data in the town profile. Whatever is not known counts toward
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from workflows.town.profile import Agency
@@ -16,15 +16,20 @@ Reason = Literal[
     "oil_amount",
     "sheen",
     "reportable_quantity",
+    "no_state_figure",
+    "over_federal_quantity",
     "unknown_amount",
     "unknown_material",
     "sewer_overflow",
+    "public_advisory",
     "earlier_facts",
 ]
 _Ground = tuple[Certainty, Reason]
 
 #: No reportable quantity in 40 CFR 302.4 is smaller.
 _LEAST_REPORTABLE_POUNDS = 1
+#: No amount is small enough to say of these that the call may not be required.
+_WITHOUT_A_FIGURE = ("no_state_figure", "over_federal_quantity")
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,14 @@ class Advice:
     certainty: Certainty
     reason: Reason
     material: str | None = None
+    #: It was likely on earlier facts, and nothing since has shown that it is not.
+    was_likely: bool = False
+
+    @property
+    def is_watched(self) -> bool:
+        """Whether the Town follows it up. Most calls that are only to be safe are left alone."""
+        is_large = self.reason == "over_federal_quantity"
+        return self.certainty == "likely" or self.was_likely or is_large
 
 
 @dataclass(frozen=True)
@@ -75,7 +88,11 @@ def advise(
     release = _Release(gallons, pounds, reached_water)
     hazards = [each for each in materials if each.hazard_class is not HazardClass.NONHAZARDOUS]
     found = (list(_advice_for(key, agency, hazards, release)) for key, agency in agencies.items())
-    return [min(each, key=lambda advice: advice.certainty != "likely") for each in found if each]
+    return [max(each, key=_strength) for each in found if each]
+
+
+def _strength(advice: Advice) -> tuple[bool, ...]:
+    return advice.certainty == "likely", advice.is_watched, advice.reason in _WITHOUT_A_FIGURE
 
 
 def with_earlier(advised: list[Advice], earlier: Mapping[str, Certainty]) -> list[Advice]:
@@ -83,7 +100,9 @@ def with_earlier(advised: list[Advice], earlier: Mapping[str, Certainty]) -> lis
     present = {advice.agency: advice for advice in advised}
     for agency, certainty in earlier.items():
         now = present.get(agency)
-        if not now or (certainty, now.certainty) == ("likely", "to_be_safe"):
+        if now and now.reason in _WITHOUT_A_FIGURE:
+            present[agency] = replace(now, was_likely=certainty == "likely")
+        elif not now or (certainty, now.certainty) == ("likely", "to_be_safe"):
             present[agency] = Advice(agency, certainty, "earlier_facts")
     return list(present.values())
 
@@ -95,20 +114,21 @@ def _advice_for(
     for material in named:
         for certainty, reason in _grounds(agency, material, release):
             yield Advice(key, certainty, reason, material.name)
-    takes_spills = agency.sheen or agency.reportable_quantity or agency.oil_gallons is not None
-    if takes_spills and (not named or named != hazards):
+    if agency.takes_spills and (not named or named != hazards):
         yield Advice(key, "to_be_safe", "unknown_material")
 
 
 def _grounds(agency: Agency, material: Material, release: _Release) -> Iterator[_Ground]:
     if material.oil:
         yield from _oil(agency, material, release)
-    if material.is_sewage and agency.sewer_overflow and release.reached_water is not False:
-        yield "likely" if release.reached_water else "to_be_safe", "sewer_overflow"
-    # Oil and sewage have rules of their own in place of a reportable quantity.
-    has_own_rule = material.oil or material.is_sewage
-    if agency.reportable_quantity and (material.reportable_pounds or not has_own_rule):
-        yield from _reportable_quantity(material, release)
+    if material.is_sewage and release.reached_water is not False:
+        if agency.sewer_overflow:
+            yield "likely" if release.reached_water else "to_be_safe", "sewer_overflow"
+        if agency.public_advisory:
+            yield "to_be_safe", "public_advisory"
+    if agency.reportable_quantity:
+        by_quantity = _federal_quantity if agency.federal else _state_quantity
+        yield from by_quantity(material, release)
 
 
 def _oil(agency: Agency, material: Material, release: _Release) -> Iterator[_Ground]:
@@ -124,11 +144,25 @@ def _oil(agency: Agency, material: Material, release: _Release) -> Iterator[_Gro
         yield "to_be_safe", "sheen"
 
 
-def _reportable_quantity(material: Material, release: _Release) -> Iterator[_Ground]:
+def _state_quantity(material: Material, release: _Release) -> Iterator[_Ground]:
+    """The state's figures are its own, so a federal one can add a call and never spare one."""
+    pounds, federal = release.pounds_of(material), material.reportable_pounds
+    if material.state_pounds:
+        yield from _against(material.state_pounds, pounds, "reportable_quantity", release)
+    # The state's figure for a plain oil is the agency's, in gallons.
+    elif federal or not material.oil:
+        yield "to_be_safe", "no_state_figure"
+    if federal and pounds is not None and round(pounds, 6) >= federal:
+        yield "to_be_safe", "over_federal_quantity"
+
+
+def _federal_quantity(material: Material, release: _Release) -> Iterator[_Ground]:
+    if (material.oil or material.is_sewage) and not material.reportable_pounds:
+        return
     pounds = release.pounds_of(material)
     limit = material.reportable_pounds or _LEAST_REPORTABLE_POUNDS
     for certainty, reason in _against(limit, pounds, "reportable_quantity", release):
-        # With no figure in the catalogue it may still be on the state's longer list.
+        # With no figure in the catalogue it may still hold a listed substance.
         yield certainty if material.reportable_pounds else "to_be_safe", reason
 
 

@@ -31,6 +31,7 @@ class Via(StrEnum):
 
     WEB = "web"
     TEXT = "text"
+    EMAIL = "email"
     API = "api"
     PHONE = "phone"
     FAX = "fax"
@@ -117,7 +118,20 @@ class Agency(Section, frozen=True):
     vegetable_oil_gallons: float | None = None
     sheen: bool = False
     reportable_quantity: bool = False
+    #: Whether it goes by the federal reportable quantities. Any other goes by the state's.
+    federal: bool = False
     sewer_overflow: bool = False
+    #: Not an office to call: the warning that a sewer's operator gives of an overflow into water.
+    public_advisory: bool = False
+
+    @property
+    def takes_spills(self) -> bool:
+        has_threshold = self.oil_gallons is not None or self.vegetable_oil_gallons is not None
+        return has_threshold or self.sheen or self.reportable_quantity
+
+    @property
+    def is_state_spill_line(self) -> bool:
+        return self.takes_spills and not self.federal
 
 
 class AuditRule(Section, frozen=True):
@@ -154,6 +168,9 @@ class Offices(Section, frozen=True):
     #: Where registered (Torrens) land is recorded. Blank in a state that has none.
     registered_land: str = "Land Court"
     takes_fines: str = "Town Clerk"
+    takes_fines_address: str = ""
+    #: Where a ticket says to appear. If it is blank, staff type it on each ticket.
+    court_address: str = ""
     counsel: str = "Town Counsel"
 
 

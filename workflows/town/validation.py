@@ -180,11 +180,13 @@ def _agencies(town: Town) -> Iterator[str]:
         for name, gallons in amounts.items():
             if gallons is not None and not gallons >= 0:
                 yield f"`agencies.{key}.{name}` must be zero or more"
-        is_for_oil = any(gallons is not None for gallons in amounts.values())
-        if not (is_for_oil or agency.sheen or agency.reportable_quantity or agency.sewer_overflow):
+        is_called = agency.takes_spills or agency.sewer_overflow
+        if is_called and agency.public_advisory:
+            yield f"`agencies.{key}` is both an office and a `public_advisory`. Give each a table"
+        if not (is_called or agency.public_advisory):
             yield (
                 f"`agencies.{key}` would never be shown. Give it `oil_gallons`, `sheen`, "
-                "`reportable_quantity` or `sewer_overflow`"
+                "`reportable_quantity`, `sewer_overflow` or `public_advisory`"
             )
 
 
