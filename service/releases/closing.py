@@ -49,23 +49,26 @@ def steps_left(tx: Transaction, release: Release) -> list[ClosingStep]:
     return [step for step in ClosingStep if is_left[step]]
 
 
-def close(tx: Transaction, release: Release, reason: str, actor: str) -> None:
-    """The facility's retention runs on."""
+def close(tx: Transaction, release: Release, reason: str, actor: str) -> bool:
+    """The facility's retention runs on. False if it was closed already."""
     if release.closed_at:
-        return
+        return False
     if steps := steps_left(tx, release):
         raise Refusal.worded(tx.phrase("release_refusals", "cannot_close", steps=steps))
     if not (release.cleaned_up_at or release.no_release_at or reason):
         raise Refusal("release_refusals.no_cleanup", field="reason")
     release.closed_at = tx.now
     entries.append(tx, release.id, "release_closed", actor, reason=reason)
+    return True
 
 
-def reopen(tx: Transaction, release: Release, reason: str, actor: str) -> None:
-    """It pages nobody."""
-    if release.closed_at:
-        release.closed_at = None
-        entries.append(tx, release.id, "release_reopened", actor, reason=reason)
+def reopen(tx: Transaction, release: Release, reason: str, actor: str) -> bool:
+    """It pages nobody. False if it was open already."""
+    if not release.closed_at:
+        return False
+    release.closed_at = None
+    entries.append(tx, release.id, "release_reopened", actor, reason=reason)
+    return True
 
 
 def reopen_because(tx: Transaction, release: Release, cause: str) -> None:
@@ -143,11 +146,11 @@ def record(
     entries.append(tx, release.id, _RECORDED, actor, work=work, corrects=bool(earlier), **said)
 
 
-def withdraw(tx: Transaction, release: Release, work: Work, actor: str) -> None:
+def withdraw(tx: Transaction, release: Release, work: Work, reason: str, actor: str) -> None:
     if not getattr(release, _COLUMNS[work]):
-        return
+        raise Refusal("taking_back.gone")
     setattr(release, _COLUMNS[work], None)
-    entries.append(tx, release.id, _WITHDRAWN, actor, work=work)
+    entries.append(tx, release.id, _WITHDRAWN, actor, work=work, reason=reason)
     if work is Work.CLEANUP:
         reopen_because(tx, release, "not_cleaned_up")
 

@@ -1,6 +1,7 @@
 """Chasing the written confirmation: reminders, then word to the desk."""
 
 from datetime import datetime, timedelta
+from typing import Any
 
 from service import limits
 from service.core.errors import Refusal
@@ -15,7 +16,7 @@ from service.core.outbox.models import Message, Rank
 from service.core.outbox.office_hours import decent_hour
 from service.core.providers.sending import Channel
 from service.releases import reporter_messages
-from service.releases.lookup import live_obligation, outstanding_confirmation
+from service.releases.lookup import live_obligation, outstanding_confirmation, sharing_with
 from service.releases.models import Correspondent, Release
 from service.town.contacts import directory
 from workflows.releases.duties import CONFIRMATION, RETENTION
@@ -25,6 +26,9 @@ from workflows.releases.reminders import next_reminder_at
 REMINDER = "reminder"
 OVERDUE = "overdue"
 HANDED_OVER = "handed_over"
+#: Messages that ask out of turn: of someone newly named, and when what is asked has changed.
+PARTY_NAMED, CHANGED = "party_named", "chase_changed"
+REQUESTS = (REMINDER, PARTY_NAMED, CHANGED)
 
 _BY_STAFF = "reminded_by_staff"
 #: A second press within this, by anyone, sends nothing.
@@ -34,14 +38,29 @@ _ON_TIME_FOR = timedelta(hours=1)
 
 def arrange(tx: Transaction, release: Release) -> None:
     """Set the reminders' timers from the obligation, or call the reminders off."""
-    reminders.arrange(tx, release.id, HANDLERS, _reminders_of(tx, release.id))
-    if not outstanding_confirmation(tx, release):
-        queue.cancel(tx, release.id, Message.cause.in_((REMINDER, OVERDUE, HANDED_OVER)))
+    for each in (release, *sharing_with(tx, release)):
+        reminders.arrange(tx, each.id, HANDLERS, _reminders_of(tx, each.id))
+        if not outstanding_confirmation(tx, each):
+            queue.cancel(tx, each.id, Message.cause.in_((*REQUESTS, OVERDUE, HANDED_OVER)))
+        elif chased_with(tx, each):
+            queue.cancel(tx, each.id, Message.cause.in_((REMINDER, OVERDUE, HANDED_OVER)))
+
+
+def chased_with(tx: Transaction, release: Release) -> Release | None:
+    """Of reports that share a confirmation, only the one that is due first is chased."""
+
+    def turn(each: Release) -> tuple[datetime, int] | None:
+        owed = outstanding_confirmation(tx, each)
+        return (owed.due_at, each.id) if owed else None
+
+    turns = {at: each for each in sharing_with(tx, release) if chased(each) and (at := turn(each))}
+    own = turn(release) if turns else None
+    return turns[min(turns)] if own and min(turns) < own else None
 
 
 def _reminders_of(tx: Transaction, release_id: int) -> list[Reminder]:
     release = tx.session.get_one(Release, release_id)
-    if not (owed := outstanding_confirmation(tx, release)):
+    if not (owed := outstanding_confirmation(tx, release)) or chased_with(tx, release):
         return []
     return [
         reminders.when_overdue(tx, OVERDUE, owed, lambda: _tell_desk(tx, release, OVERDUE, owed)),
@@ -63,11 +82,6 @@ def _next_reminder(
         due_on = calendar.local_date(release.received_at)
         after = max(after, calendar.end_of(due_on))
     return next_reminder_at(after, due_on, rule, calendar)
-
-
-def tell_of_new_date(tx: Transaction, release: Release) -> None:
-    """The deadline has moved, so those who owe the confirmation are told the new date."""
-    ask(tx, release, REMINDER, remindable(tx, release), f"moved/{release.record.journal_length}")
 
 
 def chased(release: Release) -> list[Correspondent]:
@@ -124,32 +138,34 @@ def remind_now(tx: Transaction, release: Release, actor: str) -> list[Correspond
 
 
 def ask(
-    tx: Transaction, release: Release, name: str, to: list[Correspondent], round: str
+    tx: Transaction, release: Release, name: str, to: list[Correspondent], round: str, **more: Any
 ) -> list[Correspondent]:
     """Worded by how things stand now, and in place of any earlier one that has not gone."""
     owed = live_obligation(tx, release, CONFIRMATION)
     assert owed
-    queue.cancel(tx, release.id, Message.cause == REMINDER)
+    queue.cancel(tx, release.id, Message.cause.in_({REMINDER, name} - {PARTY_NAMED}))
+    waits = name != PARTY_NAMED
     reached = reporter_messages.write(
         tx,
         release,
         name,
         to,
         round=round,
-        rank=Rank.PAPERWORK if name == REMINDER else Rank.NOTICE,
-        expires_at=owed.due_at if name == REMINDER and tx.now <= owed.due_at else None,
+        rank=Rank.PAPERWORK if waits else Rank.NOTICE,
+        expires_at=owed.due_at if waits and tx.now <= owed.due_at else None,
         confirmation=owed,
         **reminders.lateness(tx, owed),
         responsible=True if release.party_name else release.reporter_responsible,
         wants_prevention=not release.prevention and live_obligation(tx, release, RETENTION),
+        **more,
     )
-    for row in reached:
+    for row in reached if name != CHANGED else ():
         row.reminders += 1
     return reached
 
 
 def hand_over(tx: Transaction, release: Release) -> None:
-    if owed := outstanding_confirmation(tx, release):
+    if (owed := outstanding_confirmation(tx, release)) and not chased_with(tx, release):
         _tell_desk(tx, release, HANDED_OVER, owed)
 
 

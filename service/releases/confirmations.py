@@ -10,7 +10,7 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation, Transaction
-from service.core.journal import entries, private_links
+from service.core.journal import entries
 from service.core.journal.attachments import attach, file_scan
 from service.core.journal.models import Attachment
 from service.core.obligations import ledger, timers
@@ -19,10 +19,9 @@ from service.core.outbox import queue
 from service.core.outbox.queue import Draft
 from service.core.providers.sending import Channel
 from service.materials.reading import read
-from service.releases import notices, pdfs, reporter_messages, updates
+from service.releases import issued_papers, joint_confirmations, notices, pdfs, updates
 from service.releases.alerts import sending
 from service.releases.deadlines import sync_deadlines
-from service.releases.link_holders import LETTER
 from service.releases.lookup import live_obligation
 from service.releases.models import Confirmation, Release
 from service.releases.witness_privacy import (
@@ -88,29 +87,34 @@ def confirm(
     edits = {name: said[name] for name in facts if said[name] not in ("", facts[name])}
     said |= facts | edits
     latest = release.confirmations[-1] if release.confirmations else None
-    if latest and not scan_id and all(getattr(latest, name) == said[name] for name in said):
-        return
-    if len(release.confirmations) >= limits.CONFIRMATIONS_PER_RELEASE:
-        raise Refusal("release_refusals.amended_too_often")
+    if latest and not scan_id:
+        is_repeat = all(getattr(latest, name) == said[name] for name in said)
+        # The same words are an amendment if the class or the material has changed under them.
+        if is_repeat and not issued_papers.changed_since(tx, release, latest):
+            return
+        if len(release.confirmations) >= limits.CONFIRMATIONS_PER_RELEASE:
+            raise Refusal("release_refusals.amended_too_often")
     details = updates.Details(
         account=edits.get("description", ""),
         location=edits.get("location", ""),
         amount=edits.get("amount", ""),
     )
-    updates.add_details(tx, release, details, actor)
-    if "amount" not in edits and release.amount != amount:
-        said["amount"] = release.amount  # They changed it in the account.
-    row = Confirmation(**said, via=via, received_at=received_at or tx.now, scan_id=scan_id)
-    release.confirmations.append(row)
-    release.prevention = said["prevention"] or release.prevention
-    release.last_written_at = tx.now
-    how = {"via": via, "received_at": row.received_at, "holder": holder}
-    entries.append(tx, release.id, "confirmed", actor, **said, **how)
-    # Days later, "cleaned up with bleach" is for a person to judge, and no cause to wake anyone.
-    account = read(tx, f"{statement.actions_taken}\n{statement.prevention}")
-    if account.hazard_class is HazardClass.HAZARDOUS and not release.urgent_since:
-        release.class_doubtful = True
-    sync_deadlines(tx, release)
+    with issued_papers.reviewed_after(tx, release):
+        updates.add_details(tx, release, details, actor)
+        if "amount" not in edits and release.amount != amount:
+            said["amount"] = release.amount  # They changed it in the account.
+        row = Confirmation(**said, via=via, received_at=received_at or tx.now, scan_id=scan_id)
+        release.confirmations.append(row)
+        release.prevention = said["prevention"] or release.prevention
+        release.last_written_at, release.has_papers = tx.now, True
+        how = {"via": via, "received_at": row.received_at, "holder": holder}
+        entries.append(tx, release.id, issued_papers.SIGNED, actor, **said, **how)
+        # Days later, "cleaned up with bleach" is for a person to judge. It wakes nobody.
+        account = read(tx, f"{statement.actions_taken}\n{statement.prevention}")
+        if account.hazard_class is HazardClass.HAZARDOUS and not release.urgent_since:
+            release.class_doubtful = True
+        sync_deadlines(tx, release)
+        joint_confirmations.follow(tx, release)
     timers.set_timer(tx, release.id, CONFIRMED, tx.now, key=str(row.id))
 
 
@@ -121,15 +125,21 @@ def confirm_on_paper(
     received_on: date,
     scan: bytes,
     actor: str,
-) -> None:
+) -> bool:
+    """False if just this is on file already. With other details, the same scan is refused."""
     too_early = say("release_refusals.paper_too_early")
     at = arrival_of_paper(tx, received_on, release.notified_at, too_early)
     attachment = file_scan(tx, release.id, SCAN, f"{release.reference}-scan", scan, actor)
-    if not any(each.scan_id == attachment.id for each in release.confirmations):
-        confirm(tx, release, statement, "paper", actor, received_at=at, scan_id=attachment.id)
-        # A chasing letter comes back with its link printed on it, and the scan is kept.
-        if private_links.revoke(tx, release.id, reporter_messages.LINK_PURPOSE, LETTER):
-            entries.append(tx, release.id, "letter_link_ended", entries.SYSTEM)
+    if same := next((row for row in release.confirmations if row.scan_id == attachment.id), None):
+        came_on = ledger.business_calendar(tx).local_date(same.received_at)
+        typed = ("signed_by", "actions_taken", "prevention")
+        if came_on == received_on and all(getattr(same, n) == getattr(statement, n) for n in typed):
+            return False
+        raise Refusal("follow_up.scan_on_file", signer=same.signed_by, day=came_on, field="scan")
+    confirm(tx, release, statement, "paper", actor, received_at=at, scan_id=attachment.id)
+    # A chasing letter comes back with its link printed on it, and the scan is kept.
+    issued_papers.end_letters_link(tx, release, "letter_link_ended")
+    return True
 
 
 def arrival_of_paper(tx: Transaction, day: date, earliest: datetime, too_early: str) -> datetime:
@@ -168,7 +178,7 @@ def pass_on(tx: Transaction, release: Release, confirmation_id: int) -> None:
     row = tx.session.get_one(Confirmation, confirmation_id)
     filename = pdfs.confirmation_filename(release, row)
     stored = sa.select(Attachment.id).filter_by(record_id=release.id, filename=filename)
-    if not (pdf_id := tx.session.scalar(stored)):
+    if row not in release.confirmations or not (pdf_id := tx.session.scalar(stored)):
         return
     bodies = lacking(tx, release, row)
     routes = directory.letter_routes(tx, bodies)
@@ -189,6 +199,8 @@ def pass_on(tx: Transaction, release: Release, confirmation_id: int) -> None:
 
 
 def lacking(tx: Transaction, release: Release, row: Confirmation) -> list[str]:
+    if row not in release.confirmations:
+        return []
     served = {
         body
         for message in queue.messages_of(tx, release.id, CONFIRMED)

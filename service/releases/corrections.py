@@ -1,6 +1,6 @@
 """Staff putting a report right. The journal keeps the first report, and each change to it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import date, datetime
 from typing import Any
@@ -8,14 +8,27 @@ from typing import Any
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.outbox.models import Rank
 from service.materials.reading import materials_named, read
-from service.releases import closing, hazard_class, notices, reporter_messages
+from service.releases import (
+    chase_news,
+    closing,
+    confirmation_reminders,
+    hazard_class,
+    issued_papers,
+    joint_confirmations,
+    notices,
+    reporter_messages,
+)
+from service.releases.agency_calls import calls_for
 from service.releases.deadlines import sync_deadlines
+from service.releases.facility_matching import FACILITY_SET
 from service.releases.intake import check_past, check_released_on
 from service.releases.lookup import CORRECTED
-from service.releases.models import Release
+from service.releases.models import Correspondent, Release
 from service.releases.updates import set_facts
 from workflows.releases.duties import is_raised
+from workflows.town.profile import FacilityType
 from workflows.triage import HazardClass, gallons_in, pounds_in
 
 #: The columns that can be corrected, in the order in which a change is told.
@@ -35,6 +48,17 @@ FACTS = (
     "notified_at",
     "released_on",
 )
+_FACILITY = ("facility_name", "facility_type")
+#: The facts of whose correction the reporter hears, and as what.
+_TOLD_AS = {
+    "description": "words",
+    "location": "location",
+    **dict.fromkeys(("amount", "gallons", "pounds"), "amount"),
+    "materials": "materials",
+    "reached_water": "reached_water",
+    "notified_at": "notice",
+    "released_on": "day",
+}
 
 
 def correct(
@@ -49,11 +73,14 @@ def correct(
         return {}
     _check(tx, release, new)
     was = {name: getattr(release, name) for name in new}
-    with closing.kept_true(tx, release):
+    advised, known = _calls_advised(tx, release), list(release.correspondents)
+    with closing.kept_true(tx, release), chase_news.telling(tx, release):
         revealed = _revealed(tx, release, new)
         changes = {name: {"was": _kept(tx, was[name]), "now": _kept(tx, new[name])} for name in new}
         entries.append(tx, release.id, CORRECTED, actor, reason=reason, changes=changes)
         set_facts(tx, release, new)
+        if new.get("reporter_responsible") is False and not release.party_name:
+            release.party_address = ""
         if "description" in new:
             release.evidence = [asdict(each) for each in read(tx, release.description).evidence]
         if not _page_for(tx, release, revealed):
@@ -63,8 +90,73 @@ def correct(
             to = reporter_messages.readdress(tx, release, [was[name] for name in addresses])
             round = str(release.record.journal_length)
             reporter_messages.write(tx, release, "readdressed", to, round=round)
-        sync_deadlines(tx, release, tell_if_moved="released_on" in new)
+        sync_deadlines(tx, release)
+        joint_confirmations.keep_true(tx, release)
+    to = [row for row in release.correspondents if row in known]
+    _tell_reporter(tx, release, to, new, is_pressing=bool(_calls_advised(tx, release) - advised))
     return was
+
+
+def set_facility(
+    tx: Transaction, release: Release, name: str, type: FacilityType, actor: str
+) -> bool:
+    """False if the record says so already. The type stands whatever the new name is matched to."""
+    if not (new := _differing(release, {"facility_name": name, "facility_type": type}, _FACILITY)):
+        return False
+    entries.append(tx, release.id, FACILITY_SET, actor, name=name, stated_type=type)
+    set_facts(tx, release, new)
+    release.facility_type = type
+    sync_deadlines(tx, release)
+    return True
+
+
+def _calls_advised(tx: Transaction, release: Release) -> set[tuple[str, str]]:
+    """Those that are the reporter's to make."""
+    theirs = (call for call in calls_for(tx, release) if call.agency.owed_by != "town")
+    return {
+        (call.key, call.advice.certainty)
+        for call in theirs
+        if not call.answered and call.advice.reason != "earlier_facts"
+    }
+
+
+def _tell_reporter(
+    tx: Transaction,
+    release: Release,
+    to: list[Correspondent],
+    new: Mapping[str, Any],
+    *,
+    is_pressing: bool,
+) -> None:
+    """It names the facts and gives only figures, since a named party hears too.
+
+    It waits for office hours, unless a state or federal call has become advisable.
+    """
+    changed = list(dict.fromkeys(_TOLD_AS[name] for name in new if name in _TOLD_AS))
+    if not changed or release.no_release_at:
+        return
+    round = str(release.record.journal_length)
+    if set(changed) <= {"notice", "day"}:
+        # Whoever is being told the new deadline needs no second message.
+        last = entries.read(tx, release.id, CORRECTED, issued_papers.CHASE_TOLD)[-1]
+        to = [row for row in to if row.address not in last.details.get("addresses", ())]
+    signed = release.confirmations[-1:]
+    is_outdated = any(issued_papers.changed_since(tx, release, row) for row in signed)
+    owing = confirmation_reminders.chased(release)
+    for row in to:
+        if theirs := [name for name in changed if name != "words" or not row.of_party]:
+            reporter_messages.write(
+                tx,
+                release,
+                CORRECTED,
+                [row],
+                round=round,
+                rank=Rank.REPLY if is_pressing else Rank.PAPERWORK,
+                changed=theirs,
+                gallons=release.gallons if "amount" in theirs else None,
+                calls=calls_for(tx, release) if is_pressing else [],
+                must_amend=is_outdated and row in owing,
+            )
 
 
 def _kept(tx: Transaction, value: Any) -> Any:
@@ -73,10 +165,12 @@ def _kept(tx: Transaction, value: Any) -> Any:
     return tx.phrase("upkeep", "time" if isinstance(value, datetime) else "day", at=value)
 
 
-def _differing(release: Release, values: Mapping[str, Any]) -> dict[str, Any]:
+def _differing(
+    release: Release, values: Mapping[str, Any], names: Sequence[str] = FACTS
+) -> dict[str, Any]:
     return {
         name: values[name]
-        for name in FACTS
+        for name in names
         if name in values and values[name] != getattr(release, name)
     }
 

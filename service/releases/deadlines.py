@@ -14,15 +14,13 @@ from service.core.obligations import ledger
 from service.core.obligations.ledger import UNSETTLED, business_calendar
 from service.core.obligations.models import Closure, Obligation
 from service.core.obligations.timers import Due, Handler, recount_now, recount_timer, set_recounts
-from service.core.outbox import queue
-from service.core.outbox.models import UNSENT, Message
-from service.releases import confirmation_reminders, notices
+from service.releases import chase_news, confirmation_reminders, issued_papers, notices
 from service.releases.agency_calls import calls_for
-from service.releases.lookup import live_obligation, outstanding_confirmation
+from service.releases.evidence import review_later
 from service.releases.models import Release
 from service.town.facilities.models import Facility
 from workflows.common.obligations import Duty
-from workflows.releases.duties import AGENCY_CALL, CONFIRMATION, Facts, agency_call, duties
+from workflows.releases.duties import AGENCY_CALL, Facts, agency_call, duties
 from workflows.town.profile import FacilityType
 
 _FACILITY_TYPE = "facility_type"
@@ -32,19 +30,29 @@ def sync_deadlines(
     tx: Transaction, release: Release, *, tell_if_moved: bool = False
 ) -> list[Obligation]:
     """Call this after any change to a release. It is safe to repeat."""
+    if tell_if_moved:
+        with chase_news.telling(tx, release):
+            return sync_deadlines(tx, release)
+    if ledger.obligations_of(tx, release.id):  # Nothing rests on a new report yet.
+        review_later(tx, release.id)
     owed = duties(facts_of(tx, release), release.terms, ledger.calendar_of(tx, release.record))
     owed += _agency_calls(tx, release)
-    given = live_obligation(tx, release, CONFIRMATION) if tell_if_moved else None
-    was_due_on = given and given.due_on
     obligations = ledger.reconcile(tx, release.id, [] if release.no_release_at else owed)
     confirmation_reminders.arrange(tx, release)
-    if given and given.is_unsettled and given.due_on != was_due_on:
-        confirmation_reminders.tell_of_new_date(tx, release)
+    issued_papers.review(tx, release)
     return obligations
 
 
+def sync_afresh(tx: Transaction, release: Release, kind: str, occurrence: str = "") -> None:
+    """After taking back what met a duty, which would otherwise stay met even if it lapsed."""
+    for row in ledger.obligations_of(tx, release.id):
+        if (row.kind, row.occurrence) == (kind, occurrence):
+            row.met_at = None
+    sync_deadlines(tx, release)
+
+
 def _agency_calls(tx: Transaction, release: Release) -> list[Duty]:
-    """Only a call that is likely to be required, and has a stated time, is put on the board."""
+    """Only a call that the Town watches, and that has a stated time, is put on the board."""
     return [
         agency_call(
             call.key,
@@ -55,11 +63,14 @@ def _agency_calls(tx: Transaction, release: Release) -> list[Duty]:
             excused_at=call.answered.at if call.answered and not call.answered.was_made else None,
         )
         for call in calls_for(tx, release)
-        if call.advice.certainty == "likely" and call.agency.within_hours
+        if call.advice.is_watched and call.agency.within_hours
     ]
 
 
 def facts_of(tx: Transaction, release: Release) -> Facts:
+    confirmed = [each.received_at for each in release.confirmations]
+    if release.jointly_confirmed_at and release.someone_responsible:
+        confirmed.append(max(release.jointly_confirmed_at, release.notified_at))
     return Facts(
         via=release.via,
         notified_at=release.notified_at,
@@ -69,7 +80,7 @@ def facts_of(tx: Transaction, release: Release) -> Facts:
         reached_water=release.reached_water,
         facility_type=release.facility_type,
         someone_responsible=release.someone_responsible,
-        confirmed_at=min((each.received_at for each in release.confirmations), default=None),
+        confirmed_at=min(confirmed, default=None),
         waived_at=release.waived_at,
         told_at=notices.told_at(tx, release),
     )
@@ -84,12 +95,13 @@ def add_closure(tx: Transaction, day: date, reason: str, actor: str) -> None:
     _recount(tx)
 
 
-def remove_closure(tx: Transaction, day: date, actor: str) -> None:
+def remove_closure(tx: Transaction, day: date, actor: str, reason: str = "") -> None:
     """A deadline that it lengthened stays as it was given."""
-    if closure := tx.session.get(Closure, day):
-        tx.session.delete(closure)
-        entries.append(tx, town_record(tx).id, "closure_removed", actor, day=day)
-        _recount(tx)
+    if not (closure := tx.session.get(Closure, day)):
+        raise Refusal("edit_forms.gone_already")
+    tx.session.delete(closure)
+    entries.append(tx, town_record(tx).id, "closure_removed", actor, day=day, reason=reason)
+    _recount(tx)
 
 
 def _recount(tx: Transaction) -> None:
@@ -104,23 +116,7 @@ def _follow_calendar(tx: Transaction, due: Due) -> None:
     release = tx.session.get_one(Release, due.record_id)
     if not release.urgent_since:
         notices.notify(tx, release)
-    given = outstanding_confirmation(tx, release)
-    was_due_on = given and given.due_on
-    sync_deadlines(tx, release)
-    if given and given.is_unsettled and given.due_on != was_due_on:
-        _reword_unsent(tx, release)
-
-
-def _reword_unsent(tx: Transaction, release: Release) -> None:
-    """A message that waits for office hours, or for a provider, still gives the old date."""
-    chase = confirmation_reminders
-    dated = queue.messages_of(tx, release.id, chase.REMINDER, chase.OVERDUE, chase.HANDED_OVER)
-    if unsent := {each.cause for each in dated if each.status in UNSENT}:
-        queue.cancel(tx, release.id, Message.cause.in_(unsent))
-    if chase.REMINDER in unsent:
-        chase.tell_of_new_date(tx, release)
-    if chase.HANDED_OVER in unsent:
-        chase.hand_over(tx, release)
+    sync_deadlines(tx, release, tell_if_moved=True)
 
 
 def follow_types(

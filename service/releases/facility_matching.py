@@ -26,6 +26,8 @@ from workflows.town.profile import FacilityType
 log = logging.getLogger(__name__)
 
 MATCHED, UNMATCHED = "facility_matched", "facility_unmatched"
+#: Staff gave the facility's name and type.
+FACILITY_SET = "facility_set"
 _FACILITY_IS_HELD = sa.text(
     f"SELECT 1 FROM holds WHERE holds.facility_id IS NOT NULL AND {triggers.holds_over(':id')}"
 )
@@ -118,8 +120,9 @@ def untie(tx: Transaction, release: Release, actor: str) -> None:
     if not release.facility_id:
         return
     facility = tx.session.get_one(Facility, release.facility_id)
-    if (last := last_match(tx, release)) and release.facility_type == facility.type:
-        stated = last.details.get("stated_type")
+    given = entries.read(tx, release.id, MATCHED, FACILITY_SET)
+    if given and release.facility_type == facility.type:
+        stated = given[-1].details.get("stated_type")
         release.facility_type = FacilityType(stated) if stated else None
     release.facility_id = None
     entries.append(tx, release.id, UNMATCHED, actor, facility=facility.name)

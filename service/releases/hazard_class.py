@@ -62,6 +62,18 @@ def reopen(tx: Transaction, release: Release) -> None:
     _page_afresh(tx, release)
 
 
+def undo_stand_down(tx: Transaction, release: Release, reason: str, actor: str) -> None:
+    """All were sent home, so all are paged again."""
+    alert = alert_of(tx, release)
+    if not alert or alert.ending is not Ending.STOOD_DOWN:
+        raise Refusal("taking_back.gone")
+    entries.append(tx, release.id, "stand_down_undone", actor, reason=reason)
+    release.sender = ""  # Flood control holds back nothing that staff have looked at.
+    _page_afresh(tx, release)
+    notices.notify(tx, release)
+    sync_deadlines(tx, release)
+
+
 def _page_afresh(tx: Transaction, release: Release) -> None:
     """Those who knew of it took it for less than it is."""
     release.urgent_since, release.already_told, release.record.bundled_in = tx.now, [], None

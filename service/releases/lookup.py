@@ -55,6 +55,20 @@ def releases_under(tx: Transaction, record_id: int) -> list[Release]:
     return list(tx.session.scalars(sa.select(Release).join(Record).where(its).order_by(Release.id)))
 
 
+#: By name, since linking reports is built on this module.
+_GROUPS = sa.table("release_groups", sa.column("release_id"), sa.column("earliest_id"))
+
+
+def sharing_with(tx: Transaction, release: Release) -> list[Release]:
+    """The other reports for which staff take the same written confirmation."""
+    if not release.joint_id:
+        return []
+    its = sa.select(_GROUPS.c.earliest_id).where(_GROUPS.c.release_id == release.id)
+    linked = sa.select(_GROUPS.c.release_id).where(_GROUPS.c.earliest_id.in_(its))
+    query = sa.select(Release).where(Release.id.in_(linked), Release.id != release.id)
+    return list(tx.session.scalars(query.filter_by(joint_id=release.joint_id).order_by(Release.id)))
+
+
 def notified_within(spans: Sequence[tuple[datetime, datetime]]) -> sa.ColumnElement[bool]:
     """Both ends count.
 

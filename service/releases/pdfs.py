@@ -1,6 +1,8 @@
 """A release's PDFs. Each is gathered inside a transaction and rendered outside it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from flask import Response
@@ -8,9 +10,11 @@ from flask import Response
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
 from service.core.obligations.ledger import obligations_of
+from service.releases import issued_papers
 from service.releases.closing import findings_of
 from service.releases.delivery_status import delivery_statuses
-from service.releases.lookup import corrections_of, former, live_among
+from service.releases.lookup import corrections_of, former, live_among, sharing_with
+from service.releases.masking import masked
 from service.releases.models import Confirmation, Release
 from service.toolkit.web.files import file_response
 from workflows.releases.duties import CONFIRMATION, RETENTION
@@ -33,12 +37,36 @@ class ReleasePaper:
 
 def confirmation(tx: Transaction, release: Release, confirmation_id: int) -> ReleasePaper:
     row = tx.session.get_one(Confirmation, confirmation_id)
-    context = _context(tx, release) | {"signed": row, "is_first": row is release.confirmations[0]}
-    return ReleasePaper("confirmation", confirmation_filename(release, row), context)
+    is_first = not any(each.id < row.id for each in release.confirmations)
+    context = _context(tx, release) | {"signed": row, "is_first": is_first}
+    filename = confirmation_filename(release, row)
+    if not (caveat := caveat_of(tx, release, row)):
+        return ReleasePaper("confirmation", filename, context)
+    then = partial(masked, hide=str, **issued_papers.as_signed(tx, release, row))
+    context |= {"caveat": caveat, "as_signed": then}
+    return ReleasePaper("former_confirmation", filename, context)
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """Why a confirmation must not pass for current. It names facts, and gives no values."""
+
+    #: "void", "replaced" or "outdated".
+    kind: str
+    changed: Sequence[str] = ()
+
+
+def caveat_of(tx: Transaction, release: Release, row: Confirmation) -> Caveat | None:
+    if row not in release.confirmations:
+        return Caveat("void")
+    if row is not release.confirmations[-1]:
+        return Caveat("replaced")
+    changed = issued_papers.changed_since(tx, release, row)
+    return Caveat("outdated", changed) if changed else None
 
 
 def confirmation_filename(release: Release, row: Confirmation) -> str:
-    number = release.confirmations.index(row) + 1
+    number = release.every_confirmation.index(row) + 1
     return f"{release.reference}-confirmation{f'-{number}' if number > 1 else ''}.pdf"
 
 
@@ -54,11 +82,10 @@ def site_record(tx: Transaction, release: Release) -> ReleasePaper:
     return ReleasePaper("site_record", f"{release.reference}-record.pdf", context)
 
 
-def chasing_letter(tx: Transaction, release: Release, link: str) -> ReleasePaper:
+def chasing_letter(tx: Transaction, release: Release, to: str, link: str) -> ReleasePaper:
     """`release` is as its addressee may see it."""
-    context: dict[str, Any] = _context(tx, release) | {"link": link}
-    if not (context["confirmation"] and context["confirmation"].is_unsettled):
-        raise Refusal("release_refusals.nothing_to_chase")
+    others = [each.reference for each in sharing_with(tx, release)]
+    context = _context(tx, release) | {"to": to, "link": link, "others": others}
     return ReleasePaper("chasing_letter", f"{release.reference}-letter.pdf", context)
 
 

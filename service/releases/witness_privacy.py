@@ -16,6 +16,7 @@ from service.places.locating import place_of
 from service.places.models import Place
 from service.releases import pdfs
 from service.releases.facility_matching import MATCHED
+from service.releases.issued_papers import PARTY_NAMED, PARTY_WITHDRAWN, signings
 from service.releases.link_holders import LETTER
 from service.releases.lookup import former
 from service.releases.masking import (
@@ -93,8 +94,8 @@ class _GuardedView(WholeView):
         self._lines = entries.read(tx, release.id)
         self._identity = hiding_identity(release, self._lines)
         self._clues = hiding_clues(release, self._lines)
-        signings = (line for line in self._lines if line.kind == "confirmed")
-        self._signed = list(zip(release.confirmations, signings, strict=False))
+        signed = signings(release, self._lines)
+        self._signed = [(row, line) for row, line in signed if row in release.confirmations]
 
     def hide(self, words: str) -> str:
         return self._clues(words)
@@ -208,10 +209,17 @@ class AccusedView(_GuardedView):
         return self._release.reporter_responsible is False or bool(self._release.party_name)
 
     @cached_property
+    def _predecessor_left(self) -> int:
+        """Where in the journal another party's naming was taken back. Their words are theirs."""
+        mine = self._release.party_name
+        withdrawn = (line for line in self._lines if line.kind == PARTY_WITHDRAWN)
+        return max((line.position for line in withdrawn if line.details["name"] != mine), default=0)
+
+    @cached_property
     def _own_words(self) -> set[tuple[str, str]]:
         return {
             (name, value)
-            for line in self._lines
+            for line in self._lines[self._predecessor_left :]
             if line.actor == PARTY and line.kind in ("amended", "confirmed", "prevention_recorded")
             for name, value in line.details.items()
             # A signature may have been put under words that the form had filled in.
@@ -230,11 +238,12 @@ class AccusedView(_GuardedView):
 
     def _own_confirmations(self) -> list[Confirmation]:
         """Those that they signed, or that staff took from them once they were named."""
-        named = [line.position for line in self._lines if line.kind == "party_named"]
+        since = self._lines[self._predecessor_left :]
+        named = [line.position for line in since if line.kind == PARTY_NAMED]
         return [
             row
             for row, line in self._signed
-            if line.actor != REPORTER
+            if line.actor != REPORTER and line.position > self._predecessor_left
             if line.details.get("holder") not in _addresses_of(self._release)
             if line.actor == PARTY or (named and line.position > named[0])
         ]
@@ -265,8 +274,9 @@ def view_for(tx: Transaction, release: Release, holder: str) -> WholeView:
         view = AccusedView if was_matched or is_bystanders(tx, release) else NamelessView
         return view(tx, release, holder)
     if not holder or any(
-        (line.details.get("via"), line.details.get("reporter_phone")) == (Via.TEXT, holder)
+        (line.details.get("via"), line.details.get(address)) == (via, holder)
         for line in entries.read(tx, release.id, "reported")
+        for via, address in ((Via.TEXT, "reporter_phone"), (Via.EMAIL, "reporter_email"))
     ):
         return WholeView(tx, release, holder)
     return NamelessView(tx, release, holder)

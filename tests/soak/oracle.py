@@ -22,7 +22,7 @@ STEP = 5 * MINUTE
 TYPED_REMINDERS = 3
 
 _URGENT = ("alert", "escalation", "unanswered", "lead_silent")
-_PAPERWORK = ("reminder", "overdue", "handed_over")
+_PAPERWORK = ("reminder", "overdue", "handed_over", "chase_changed", "let_off")
 OPENS, CLOSES = 8, 16
 
 
@@ -91,6 +91,7 @@ class _Release:
         if not report.bystander:
             self._reminders()
             self._overdue_notices()
+            self._news_of_the_chase()
             self._copies_of_confirmation()
         return self.expected
 
@@ -283,6 +284,20 @@ class _Release:
                 route, says = _letter_route("dpw"), f"{self._deadline(now)}, overdue"
                 self._expect("overdue", route, moment, says=says, until=self.settled_at)
             now = self._snow_entered(now, self.settled_at)
+
+    def _news_of_the_chase(self):
+        """Of a deadline that a snow day moves, and of a waiver. A typed address may be capped."""
+        now, settled = self.report.at, self.report.settled
+        while entered_at := self._snow_entered(now, self.settled_at):
+            if self._due_on(entered_at) != self._due_on(now):
+                for route in self._reachable(entered_at):
+                    until = self.settled_at
+                    self._expect("chase_changed", route, entered_at, until=until, optional=True)
+            now = entered_at
+        if settled and settled.way == "waiver":
+            is_typed = self.report.way == "form"
+            for route in self._reachable(settled.at):
+                self._expect("let_off", route, settled.at, optional=is_typed)
 
     def _copies_of_confirmation(self):
         settled = self.report.settled

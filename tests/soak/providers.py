@@ -17,6 +17,8 @@ _KINDS = {
     "lead_silent": r"^Please phone:|has NOT yet acknowledged your",
     "unanswered": r"^No answer from|NOT acknowledged",
     "receipt": r"^Your spill report|has your spill report",
+    "chase_changed": r"^A change to your written confirmation|The deadline for spill",
+    "let_off": r"^No longer asked of you|You are no longer asked for",
     "reminder": r"^(Reminder|Overdue): confirm spill|your written confirmation of spill",
     "overdue": r"^Overdue: written confirmation",
     "handed_over": r"^Please take over",

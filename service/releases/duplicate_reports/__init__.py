@@ -1,1 +1,1 @@
-"""Reports of one spill. A link changes no alert, message or obligation."""
+"""Reports of one spill. A link alone changes no alert, message or obligation."""

@@ -27,20 +27,21 @@ def group_of(tx: Transaction, release: Release) -> list[Release]:
     return list(tx.session.scalars(query.order_by(Release.notified_at, Release.id))) or [release]
 
 
-def link(tx: Transaction, release: Release, other: Release, actor: str) -> None:
-    """Each brings its whole group."""
-    group = group_of(tx, release)
-    if other not in group:
-        _regroup(tx, group + group_of(tx, other))
-        _journal(tx, "linked", release, [other], actor)
+def link(tx: Transaction, release: Release, other: Release, actor: str) -> bool:
+    """Each brings its whole group. False if they were linked already."""
+    if other in (group := group_of(tx, release)):
+        return False
+    _regroup(tx, group + group_of(tx, other))
+    _journal(tx, "linked", release, [other], actor)
+    return True
 
 
-def unlink(tx: Transaction, release: Release, other: Release, actor: str) -> None:
-    """`other` leaves the group. The rest stay linked, and it is not offered to them again."""
-    if other in group_of(tx, release):
-        rest = leave(tx, other)
-        _keep_apart(tx, rest, [other])
-        _journal(tx, "unlinked", other, rest, actor)
+def unlink(tx: Transaction, release: Release, reason: str, actor: str) -> list[Release]:
+    """Returns the rest of its group. They stay linked, and it is not offered to them again."""
+    rest = leave(tx, release)
+    _keep_apart(tx, rest, [release])
+    _journal(tx, "unlinked", release, rest, actor, reason=reason)
+    return rest
 
 
 def leave(tx: Transaction, release: Release) -> list[Release]:
@@ -85,11 +86,11 @@ def _keep_apart(tx: Transaction, ones: Sequence[Release], others: Sequence[Relea
 
 
 def _journal(
-    tx: Transaction, kind: str, release: Release, others: Sequence[Release], actor: str
+    tx: Transaction, kind: str, release: Release, others: Sequence[Release], actor: str, **said: str
 ) -> None:
     for other in others:
-        entries.append(tx, release.id, kind, actor, other=other.reference)
-        entries.append(tx, other.id, kind, actor, other=release.reference)
+        entries.append(tx, release.id, kind, actor, other=other.reference, **said)
+        entries.append(tx, other.id, kind, actor, other=release.reference, **said)
 
 
 MOST_OFFERS = 10

@@ -7,7 +7,7 @@ from werkzeug.exceptions import NotFound
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.releases.duplicate_reports import groups
+from service.releases.duplicate_reports import groups, sharing
 from service.releases.forms import run_and_flash
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
@@ -16,29 +16,36 @@ from workflows.common.text import visible
 
 blueprint = Blueprint("linking", __name__, url_prefix="/staff/releases/<reference>")
 
-#: What each verdict does, and the sentence that says so.
-_VERDICTS = {
-    "link": (groups.link, "duplicate_reports.linked"),
-    "unlink": (groups.unlink, "duplicate_reports.unlinked"),
-    "dismiss": (groups.dismiss, "duplicate_reports.dismissed"),
-}
 
-
-@blueprint.post("/<any(link, unlink, dismiss):verdict>")
+@blueprint.post("/<any(link, dismiss, 'share-confirmation', 'share-class'):verdict>")
 @allow(*DESK)
 def decide(reference: str, verdict: str) -> ResponseReturnValue:
-    action, sentence = _VERDICTS[verdict]
-
     def save(tx: Transaction) -> str:
         release = release_or_404(tx, reference)
         other = _other(tx, release)
-        if other is release:
+        if other is release and verdict != "share-class":
             raise Refusal("duplicate_reports.same_report")
-        action(tx, release, other, actor())
-        return say(sentence, reference=other.reference)
+        return say(_decided(tx, release, other, verdict), reference=other.reference, other=other)
 
     run_and_flash(save)
     return redirect(url_for("release.show", reference=reference), 303)
+
+
+def _decided(tx: Transaction, release: Release, other: Release, verdict: str) -> str:
+    """Returns the name of the sentence that says what came of it."""
+    match verdict:
+        case "link":
+            is_new = groups.link(tx, release, other, actor())
+            return "duplicate_reports.linked" if is_new else "duplicate_reports.was_linked"
+        case "dismiss":
+            groups.dismiss(tx, release, other, actor())
+            return "duplicate_reports.dismissed"
+        case "share-confirmation":
+            sharing.share_confirmation(tx, release, other, actor())
+            return "duplicate_reports.shared"
+        case _:
+            sharing.share_class(tx, other, request.form.get("hazard_class", ""), actor())
+            return "duplicate_reports.raised"
 
 
 def _other(tx: Transaction, release: Release) -> Release:

@@ -6,6 +6,7 @@ from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy.orm import selectinload
 
+from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
@@ -21,15 +22,21 @@ from service.releases.responders import actions, drills
 from service.releases.staff_pages.release_page import timeline_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
-from service.toolkit.web.forms import Choice, Form, done, new_nonce
+from service.toolkit.web.edit_forms import EditForm, Values
+from service.toolkit.web.forms import Choice, done, new_nonce
 from workflows.common.text import one_line
 
 blueprint = Blueprint("alerts", __name__, url_prefix="/staff")
 
 
-class ScheduleForm(Form):
+class ScheduleForm(EditForm):
     day_of_month = Choice({str(day): day for day in range(1, 29)})
-    at = wtforms.TimeField()
+    at = wtforms.TimeField(validators=[wtforms.validators.Optional()])
+
+
+def _scheduled(tx: Transaction) -> Values:
+    planned = drills.schedule(tx)
+    return {name: planned and getattr(planned, name) for name in ("day_of_month", "at")}
 
 
 def _alert(tx: Transaction, reference: str) -> Alert:
@@ -59,17 +66,25 @@ def show(reference: str) -> ResponseReturnValue:
 @allow(*RESPONDERS)
 def by_radio(reference: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        body = request.form.get("body", "")
-        actions.acknowledge_by_radio(tx, _alert(tx, reference), body, actor())
-    return done(say("alert_actions.acknowledged"), ".show", reference=reference)
+        alert, body = _alert(tx, reference), request.form.get("body", "")
+        earlier = (page := alert.page_of(body)) and page.acknowledged_by
+        actions.acknowledge_by_radio(tx, alert, body, actor())
+    said = (
+        say("follow_up.was_answered", by=earlier) if earlier else say("alert_actions.acknowledged")
+    )
+    return done(said, ".show", reference=reference)
 
 
 @blueprint.post("/alerts/<reference>/call-off/<any(stood_down, no_release):ending>")
 @allow(*RESPONDERS)
 def call_off(reference: str, ending: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        actions.call_off(tx, _alert(tx, reference), Ending(ending), actor())
-    return done(say("alert_actions.called_off"), ".show", reference=reference)
+        alert = _alert(tx, reference)
+        before = alert.record.journal_length
+        actions.call_off(tx, alert, Ending(ending), actor())
+        is_news = alert.record.journal_length > before
+    said = say("alert_actions.called_off" if is_news else "follow_up.was_called_off")
+    return done(said, ".show", reference=reference)
 
 
 @blueprint.get("/alerts/<reference>/no-release")
@@ -105,7 +120,7 @@ def list_drills(posted: ScheduleForm | None = None) -> ResponseReturnValue:
             "pages/staff/drills.html",
             drills=tx.session.scalars(query).all(),
             next_at=planned and timer_at(tx, town_record(tx).id, drills.DRILL_DUE),
-            form=posted or ScheduleForm(None, obj=planned),
+            form=posted or ScheduleForm.showing(_scheduled(tx)),
             nonce=new_nonce(),
         ), 422 if posted else 200
 
@@ -123,10 +138,14 @@ def start_drill() -> ResponseReturnValue:
 @allow(*DESK)
 def schedule_drills() -> ResponseReturnValue:
     form = ScheduleForm()
-    day, at = form.day_of_month.data, form.at.data
-    if day and at is None:
-        form.at.errors = [say("alert_actions.drill_time")]
-        return list_drills(form)
-    with current_installation().writing() as tx:
+
+    def save(tx: Transaction) -> None:
+        form.catch_up(_scheduled(tx))
+        day, at = form.day_of_month.data, form.at.data
+        if day and at is None:
+            raise Refusal("alert_actions.drill_time", field="at")
         drills.set_schedule(tx, (day, at) if day and at else None, actor())
+
+    if not form.saves(save):
+        return list_drills(form)
     return done(say("alert_actions.drill_scheduled"), ".list_drills")

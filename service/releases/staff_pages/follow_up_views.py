@@ -1,5 +1,7 @@
 """Seeing a release through: notes, photos, cleanup, chasing, corrections, links and closing."""
 
+from functools import partial
+
 import sqlalchemy as sa
 from flask import Blueprint, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -15,8 +17,8 @@ from service.releases.inbound_sms.models import Conversation
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
 from service.releases.page_context import page_context_of
-from service.releases.staff_pages import forms
-from service.releases.staff_pages.views import act, with_form
+from service.releases.staff_pages import forms, taking_back
+from service.releases.staff_pages.views import act, with_form, with_who_was_told
 from service.toolkit.photos.intake import keep_uploads
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, actor, allow
@@ -53,12 +55,9 @@ def add_photos(reference: str) -> ResponseReturnValue:
 @blueprint.post("/cleanup", defaults={"work": Work.CLEANUP})
 @allow(*RESPONDERS)
 def record_work(reference: str, work: Work) -> ResponseReturnValue:
-    form = Form() if "withdraw" in request.form else forms.WorkForm(prefix=f"{work}_")
+    form = forms.WorkForm(prefix=f"{work}_")
 
     def save(tx: Transaction, release: Release) -> str:
-        if not isinstance(form, forms.WorkForm):
-            closing.withdraw(tx, release, work, actor())
-            return say("release_done.work_withdrawn", work=work)
         finding = form.finding(closing.findings_of(tx, release).get(work), tx.town.zone)
         closing.record(tx, release, work, finding, actor())
         return say("release_done.work_recorded", work=work)
@@ -70,7 +69,8 @@ def record_work(reference: str, work: Work) -> ResponseReturnValue:
 @allow(*DESK)
 @with_form(forms.CloseForm, prefix="close_")
 def close(tx: Transaction, release: Release, form: Form) -> str:
-    closing.close(tx, release, form.data["reason"], actor())
+    if not closing.close(tx, release, form.data["reason"], actor()):
+        return say("follow_up.was_closed")
     return say("release_done.closed")
 
 
@@ -78,7 +78,8 @@ def close(tx: Transaction, release: Release, form: Form) -> str:
 @allow(*DESK)
 @with_form(forms.ReopenForm, prefix="reopen_")
 def reopen(tx: Transaction, release: Release, form: Form) -> str:
-    closing.reopen(tx, release, form.data["reason"], actor())
+    if not closing.reopen(tx, release, form.data["reason"], actor()):
+        return say("follow_up.was_open")
     return say("release_done.reopened")
 
 
@@ -106,6 +107,20 @@ def revoke_link(tx: Transaction, release: Release, _form: Form) -> str:
     return say("release_done.link_revoked")
 
 
+@blueprint.post(f"/take-back/<any({', '.join(taking_back.BY_RESPONDERS)}):kind>")
+@allow(*RESPONDERS)
+def take_back_finding(reference: str, kind: str) -> ResponseReturnValue:
+    return take_back(reference, kind)
+
+
+@blueprint.post(f"/take-back/<any({', '.join(taking_back.BY_THE_DESK)}):kind>")
+@allow(*DESK)
+def take_back(reference: str, kind: str) -> ResponseReturnValue:
+    form, action = forms.TakeBackForm(), (taking_back.BY_RESPONDERS | taking_back.BY_THE_DESK)[kind]
+    said = form.data["which"], form.data["reason"], actor()
+    return act(reference, form, lambda tx, release: action(tx, release, *said))
+
+
 @blueprint.route("/correct", methods=["GET", "POST"])
 @allow(*DESK)
 def correct(reference: str) -> ResponseReturnValue:
@@ -113,7 +128,8 @@ def correct(reference: str) -> ResponseReturnValue:
     if form.validate_on_submit():
         with form.refusals():
             with installation.writing() as tx:
-                said = _correct(tx, release_or_404(tx, reference), form)
+                release = release_or_404(tx, reference)
+                said = with_who_was_told(tx, release, partial(_correct, form=form))
             return done(said, "release.show", reference=reference)
     with installation.reading() as tx:
         release = release_or_404(tx, reference)

@@ -8,10 +8,13 @@ from typing import Any
 import wtforms
 
 from service.core.glossary import say
+from service.core.providers.sending import Channel
 from service.releases.closing import CleanupFinding
+from service.releases.confirmation_reminders import chased
 from service.releases.corrections import FACTS
-from service.releases.forms import EditForm, ReportFields
+from service.releases.forms import ReportFields
 from service.releases.models import Release
+from service.toolkit.web.edit_forms import EditForm
 from service.toolkit.web.forms import (
     YES_OR_NO,
     Choice,
@@ -23,9 +26,11 @@ from service.toolkit.web.forms import (
     LocalTimeInput,
     ParagraphsInput,
     PhoneInput,
+    ReasonForm,
     Ticks,
     members,
 )
+from workflows.common.addresses import is_textable
 from workflows.common.text import one_line
 from workflows.town.profile import FacilityType, Via
 from workflows.triage.reading import HazardClass
@@ -37,7 +42,7 @@ class LogForm(ReportFields):
     already_told = Ticks()
 
 
-class ClassForm(Form):
+class ClassForm(EditForm):
     hazard_class = Choice(
         members(HazardClass.HAZARDOUS, HazardClass.UNKNOWN, HazardClass.NONHAZARDOUS),
         missing=say("release_forms.hazard_class"),
@@ -45,14 +50,37 @@ class ClassForm(Form):
     reason = LineInput()
 
 
-class ResponsiblePartyForm(Form):
+class ResponsiblePartyForm(EditForm):
     name = LineInput(missing=say("release_forms.party"))
     address = ParagraphsInput()
     phone = PhoneInput()
     email = EmailInput()
 
+    @staticmethod
+    def values_of(release: Release) -> dict[str, str]:
+        """An address that was given for the reporter's letter is not offered for someone else."""
+        party = {row.channel: row.address for row in chased(release) if row.of_party}
+        return {
+            "name": release.party_name,
+            "address": release.party_address if release.party_name else "",
+            "phone": party.get(Channel.SMS, ""),
+            "email": party.get(Channel.EMAIL, ""),
+        }
 
-class FacilityForm(Form):
+    def validate_phone(self, field: PhoneInput) -> None:
+        if field.data and not field.errors and not is_textable(field.data):
+            raise wtforms.ValidationError(say("follow_up.not_textable"))
+
+
+class LetterForm(EditForm):
+    address = ParagraphsInput()
+
+
+class TakeBackForm(ReasonForm):
+    which = wtforms.HiddenField(filters=[lambda value: value if isinstance(value, str) else ""])
+
+
+class FacilityForm(EditForm):
     facility_name = LineInput()
     facility_type = Choice(members(*FacilityType), missing=say("release_forms.facility_type"))
 
@@ -96,7 +124,7 @@ class WorkForm(EditForm):
 
     def finding(self, earlier: CleanupFinding | None, zone: tzinfo) -> CleanupFinding:
         typed = self.data | {"at": self.at.instant}
-        edits = {name: typed[name] for name in self.edited(self.values_of(earlier, zone))}
+        edits = {name: typed[name] for name in self.catch_up(self.values_of(earlier, zone))}
         if earlier:
             return replace(earlier, **edits)
         return CleanupFinding(typed["at"], typed["done_by"], typed["what"])
@@ -146,7 +174,7 @@ class CorrectionForm(EditForm):
             "materials": list(filter(None, map(one_line, self.data["materials"].splitlines()))),
             "notified_at": self.notified_at.instant,
         }
-        return {name: typed[name] for name in self.edited(self.values_of(release, zone))}
+        return {name: typed[name] for name in self.catch_up(self.values_of(release, zone))}
 
 
 def _as_typed(instant: datetime, zone: tzinfo) -> datetime:

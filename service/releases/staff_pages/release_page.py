@@ -9,33 +9,33 @@ from flask import url_for
 
 from service.core.installation import Transaction
 from service.core.journal import entries
-from service.core.journal.attachments import attachments_of
 from service.core.journal.entries import JournalLine
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.timers import timer_at
 from service.core.outbox.queue import messages_of
-from service.core.providers.sending import Channel
 from service.drawings.maps import Mark
 from service.drawings.shapes import Drawing
 from service.places.locating import place_of
 from service.places.mapping import town_map
-from service.releases import confirmation_reminders, confirmations
+from service.releases import confirmation_reminders, issued_papers, signed_files
 from service.releases.closing import CleanupFinding, Work, findings_of, steps_left
 from service.releases.complainants import is_withheld
 from service.releases.delivery_status import delivery_statuses
 from service.releases.duplicate_reports.groups import group_of, offers_for
+from service.releases.duplicate_reports.sharing import offers_in
 from service.releases.facility_pages.suggestions import match_status
 from service.releases.forms import NoteForm
 from service.releases.inbound_sms.models import InboundText
 from service.releases.link_holders import holdings
-from service.releases.lookup import corrections_of, live_among
+from service.releases.lookup import corrections_of, live_among, sharing_with
 from service.releases.masking import hiding_identity, masked, masked_line, nameless
 from service.releases.models import Release
-from service.releases.notes import notes_of
+from service.releases.notes import key_of, notes_of
 from service.releases.notices import alert_of
 from service.releases.page_context import blank_call_form, page_context_of
 from service.releases.retention import panels
 from service.releases.staff_pages import forms
+from service.releases.withdrawn_answers import calls_recorded
 from service.toolkit.web.forms import Form
 from workflows.common.places import FEET_PER_METER, meters_between
 from workflows.releases.duties import CONFIRMATION, RETENTION
@@ -115,7 +115,7 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
         return stub
     findings, remindable = findings_of(tx, release), confirmation_reminders.remindable(tx, release)
     offered = (*_blank_forms(tx, release, findings), posted)
-    texts = sa.select(InboundText).filter_by(record_id=release.id).order_by(InboundText.id)
+    texts = sa.select(InboundText).filter_by(record_id=release.id).where(InboundText.mail.is_(None))
     shown = stub | {
         "is_withheld": False,
         "steps": steps_left(tx, release),
@@ -125,14 +125,20 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
         "remindable": remindable,
         "next_reminder": remindable and timer_at(tx, release.id, confirmation_reminders.REMINDER),
         "messages": messages_of(tx, release.id),
-        "texts": tx.session.scalars(texts).all(),
-        "files": attachments_of(tx, release.id, *confirmations.FILES),
+        "texts": tx.session.scalars(texts.order_by(InboundText.id)).all(),
+        "files": signed_files.files_of(tx, release),
         "page_context": page_context_of(tx, release),
         "map": map_of(tx, release),
         "findings": findings,
         "notes": notes_of(tx, release),
         "corrections": corrections_of(tx, release),
-        "group": group_of(tx, release),
+        "note_key": key_of,
+        "calls_recorded": calls_recorded(tx, release),
+        "addressee": issued_papers.addressee(release),
+        "sharing": sharing_with(tx, release),
+        "chased_with": confirmation_reminders.chased_with(tx, release),
+        "group": (group := group_of(tx, release)),
+        "group_offers": offers_in(tx, release, group),
         "offers": offers_for(tx, release),
         "match": match_status(tx, release),
         "holdings": holdings(tx, release),
@@ -165,21 +171,14 @@ def _blank_forms(
     tx: Transaction, release: Release, findings: dict[Work, CleanupFinding]
 ) -> list[Form]:
     found = {work: forms.WorkForm.values_of(findings.get(work), tx.town.zone) for work in Work}
-    chased = confirmation_reminders.chased(release)
-    party = {row.channel: row.address for row in chased if row.of_party}
     return [
-        forms.ClassForm(None, obj=release),
-        forms.FacilityForm(None, obj=release),
+        forms.ClassForm.showing(forms.ClassForm.stored_in(release)),
+        forms.FacilityForm.showing(forms.FacilityForm.stored_in(release)),
         forms.PaperForm(None, received_on=tx.today),
         forms.WaiverForm(None),
         blank_call_form(tx),
-        forms.ResponsiblePartyForm(
-            None,
-            name=release.party_name,
-            address=release.party_address,
-            phone=party.get(Channel.SMS),
-            email=party.get(Channel.EMAIL),
-        ),
+        forms.ResponsiblePartyForm.showing(forms.ResponsiblePartyForm.values_of(release)),
+        forms.LetterForm.showing({"address": release.party_address}, prefix="letter_"),
         NoteForm(None),
         forms.PhotosForm(None),
         forms.CloseForm(None, prefix="close_"),

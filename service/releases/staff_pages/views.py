@@ -4,26 +4,37 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from flask import Blueprint, render_template
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
-from service.releases import closing, confirmations, hazard_class, pdfs, responsible_party, updates
+from service.releases import (
+    closing,
+    confirmations,
+    corrections,
+    hazard_class,
+    responsible_party,
+    signed_files,
+    updates,
+)
+from service.releases.chase_news import UNTOLD
+from service.releases.chasing_letters import print_letter
 from service.releases.complainants import is_withheld, may_know_complainants
 from service.releases.forms import CallForm
-from service.releases.link_holders import LETTER
+from service.releases.issued_papers import CHASE_TOLD
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
-from service.releases.reporter_messages import private_path
+from service.releases.notices import notices_of
+from service.releases.pdfs import ReleasePaper
 from service.releases.staff_pages import forms
 from service.releases.staff_pages.release_page import everything_shown
-from service.releases.witness_privacy import NamelessView, WholeView, view_for_operator
-from service.toolkit.photos.intake import PHOTO
+from service.releases.witness_privacy import NamelessView, WholeView
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
-from service.toolkit.web.files import attachment_response, takes_uploads, uploaded_scan
+from service.toolkit.web.files import takes_uploads, uploaded_scan
 from service.toolkit.web.forms import Form, done
 
 blueprint = Blueprint("release", __name__, url_prefix="/staff/releases/<reference>")
@@ -61,9 +72,21 @@ def act(
             with current_installation().writing() as tx:
                 release = release_or_404(tx, reference)
                 with closing.kept_true(tx, release):
-                    said = action(tx, release)
+                    said = with_who_was_told(tx, release, action)
             return done(said, "release.show", reference=reference)
     return show(reference, form)
+
+
+def with_who_was_told(
+    tx: Transaction, release: Release, action: Callable[[Transaction, Release], str]
+) -> str:
+    """What the action says, and whether word of a change in the chase could be sent."""
+    before = release.record.journal_length
+    said = action(tx, release)
+    lines = entries.read(tx, release.id, CHASE_TOLD, UNTOLD)
+    return " ".join(
+        (said, *(tx.installation.renderer.told(each) for each in lines if each.position > before))
+    )
 
 
 def with_form(form_class: type[Form], prefix: str = "") -> Callable[[Action], View]:
@@ -83,7 +106,10 @@ def with_form(form_class: type[Form], prefix: str = "") -> Callable[[Action], Vi
 @blueprint.post("/class")
 @allow(*RESPONDERS)
 @with_form(forms.ClassForm)
-def reclassify(tx: Transaction, release: Release, form: Form) -> str:
+def reclassify(tx: Transaction, release: Release, form: forms.ClassForm) -> str:
+    form.catch_up(form.stored_in(release))
+    if "hazard_class" in form.refreshed:
+        raise Refusal("follow_up.class_changed_meanwhile", field="hazard_class")
     hazard_class.reclassify(tx, release, actor=actor(), **form.data)
     return say("release_done.reclassified")
 
@@ -92,23 +118,31 @@ def reclassify(tx: Transaction, release: Release, form: Form) -> str:
 @allow(*DESK)
 @with_form(Form)
 def send_now(tx: Transaction, release: Release, _form: Form) -> str:
+    before = len(notices_of(tx, release))
     updates.send_now(tx, release, actor())
+    if len(notices_of(tx, release)) == before:
+        return say("follow_up.no_notice_waited")
     return say("release_done.notices_queued")
 
 
 @blueprint.post("/party")
 @allow(*DESK)
 @with_form(forms.ResponsiblePartyForm)
-def name_party(tx: Transaction, release: Release, form: Form) -> str:
-    responsible_party.name_party(tx, release, actor(), **form.data)
+def name_party(tx: Transaction, release: Release, form: forms.ResponsiblePartyForm) -> str:
+    form.catch_up(form.values_of(release))
+    if not responsible_party.name_party(tx, release, actor(), **form.data):
+        return say("release_done.nothing_corrected")
     return say("release_done.party_named")
 
 
 @blueprint.post("/facility")
 @allow(*DESK)
 @with_form(forms.FacilityForm)
-def set_facility(tx: Transaction, release: Release, form: Form) -> str:
-    updates.add_details(tx, release, updates.Details(**form.data), actor())
+def set_facility(tx: Transaction, release: Release, form: forms.FacilityForm) -> str:
+    form.catch_up(form.stored_in(release))
+    name, type = form.data["facility_name"], form.data["facility_type"]
+    if not corrections.set_facility(tx, release, name, type, actor()):
+        return say("release_done.nothing_corrected")
     return say("release_done.facility_saved")
 
 
@@ -137,7 +171,8 @@ def record_paper(reference: str) -> ResponseReturnValue:
     def save(tx: Transaction, release: Release) -> str:
         said = {name: form.data[name] for name in ("signed_by", "actions_taken", "prevention")}
         statement, received_on = confirmations.Statement(**said), form.data["received_on"]
-        confirmations.confirm_on_paper(tx, release, statement, received_on, scan, actor())
+        if not confirmations.confirm_on_paper(tx, release, statement, received_on, scan, actor()):
+            return say("follow_up.paper_on_file")
         return say("release_done.paper_recorded")
 
     return act(reference, form, save)
@@ -146,12 +181,14 @@ def record_paper(reference: str) -> ResponseReturnValue:
 @blueprint.post("/letter.pdf")
 @allow(*DESK)
 def chasing_letter(reference: str) -> ResponseReturnValue:
-    with current_installation().writing() as tx:
-        release = release_or_404(tx, reference)
-        entries.append(tx, release.id, "letter_printed", actor())
-        link = tx.url(private_path(tx, release, LETTER))
-        document = pdfs.chasing_letter(tx, view_for_operator(tx, release).release, link)
-    return document.response(current_installation())
+    if (form := forms.LetterForm(prefix="letter_")).validate():
+        with form.refusals():
+            with current_installation().writing() as tx:
+                release = release_or_404(tx, reference)
+                form.catch_up({"address": release.party_address})
+                document = print_letter(tx, release, form.data["address"], actor())
+            return document.response(current_installation())
+    return show(reference, form)
 
 
 @blueprint.get("/record.pdf")
@@ -169,4 +206,5 @@ def site_record(reference: str) -> ResponseReturnValue:
 def file(reference: str, file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         release = release_or_404(tx, reference)
-        return attachment_response(tx, release.id, file_id, PHOTO, *confirmations.FILES)
+        found = signed_files.fetch(tx, release, file_id, as_filed="as_filed" in request.args)
+    return found.response(current_installation()) if isinstance(found, ReleasePaper) else found

@@ -102,9 +102,9 @@ def test_a_group_is_named_by_its_earliest_notice_as_members_come_and_go(twice):
     assert groups(twice) == {1: 1, 2: 1}
     staff = page(twice, SECOND).submit("Link them", other=" r‑2027‑0003 ")
     assert groups(twice) == {1: 3, 2: 3, 3: 3}
-    staff.submit(f"Unlink: {THIRD}")
+    staff.submit(f"Unlink {THIRD}", reason="Milk")
     assert groups(twice) == {1: 1, 2: 1}
-    staff.submit(f"Unlink: {FIRST}").post_again()
+    staff.submit(f"Unlink {FIRST}", reason="Two trucks").post_again(422)
     assert groups(twice) == {}
     assert journal(twice, FIRST)[-1] == ("unlinked", SECOND)
     assert journal(twice, SECOND)[-1] == ("unlinked", FIRST)

@@ -187,7 +187,8 @@ def test_a_paper_confirmation_counts_from_the_day_that_it_came_in(town):
 
 def test_the_chasing_letter_prints_a_link_that_works(town):
     town.report(MUD, reporter={"name": "Pat Doe"}, notified_at="2027-02-22T10:00")
-    letter = words_in(town.staff(PAGE).submit("Print a chasing letter").response.data)
+    staff = town.staff(PAGE).submit("Print a chasing letter", letter_address="PO Box 7")
+    letter = words_in(staff.response.data)
     assert_says(letter, "overdue", "Pat Doe", "requires", "Thu Feb 25, 2027")
     assert "Confirm in writing" in town.browser().open(link_in(letter)).text
 

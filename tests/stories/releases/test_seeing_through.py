@@ -111,7 +111,8 @@ def test_cleanup_has_possible_times_can_be_corrected_and_is_printed_as_staffs_fi
     assert_says(stale.section("#work dl"), "10:30 AM, by Engine 1", "12:15 PM, by Ann Clean")
     printed = words_of(desk.open(f"{PAGE}/record.pdf").response.data)
     assert_says(printed, "finding of Town staff", "Ann Clean", "operator's statement")
-    assert "Not recorded" in stale.submit("Withdraw the finding of cleanup").section("#work dl")
+    stale.submit("Withdraw the finding of cleanup", reason="The wrong spill")
+    assert "Not recorded" in stale.section("#work dl") and "“The wrong spill”" in stale.text
 
 
 def test_notes_are_shown_together_but_never_to_the_reporter_and_staff_add_photos(town):

@@ -1,0 +1,53 @@
+"""Confirmations' PDFs and scans, as staff and responders get them. None passes for current."""
+
+from dataclasses import dataclass
+
+from flask import Response
+
+from service.core.installation import Transaction
+from service.core.journal.attachments import attachments_of
+from service.releases import pdfs
+from service.releases.confirmations import FILES, PDF
+from service.releases.models import Confirmation, Release
+from service.releases.pdfs import Caveat, ReleasePaper
+from service.toolkit.photos.intake import PHOTO
+from service.toolkit.web.files import attachment_response
+
+
+@dataclass(frozen=True)
+class SignedFile:
+    id: int
+    filename: str
+    is_scan: bool
+    signed: Confirmation | None
+    caveat: Caveat | None
+
+
+def files_of(tx: Transaction, release: Release) -> list[SignedFile]:
+    files = attachments_of(tx, release.id, *FILES)
+    rows = release.every_confirmation if files else []
+    by_name = {pdfs.confirmation_filename(release, row): row for row in rows}
+    by_scan = {row.scan_id: row for row in rows}
+    found = []
+    for file in files:
+        row = by_name.get(file.filename) if file.kind == PDF else by_scan.get(file.id)
+        caveat = pdfs.caveat_of(tx, release, row) if row else None
+        found.append(SignedFile(file.id, file.filename, file.kind != PDF, row, caveat))
+    return found
+
+
+def fetch(
+    tx: Transaction, release: Release, file_id: int, *, as_filed: bool = False
+) -> Response | ReleasePaper:
+    """A photo, a scan or a PDF. A paper is for the caller to render, outside the transaction.
+
+    A PDF that is not current is printed again under a note. What is sent as filed says so by name.
+    """
+    file = next((each for each in files_of(tx, release) if each.id == file_id), None)
+    if file and file.caveat and file.signed and not (file.is_scan or as_filed):
+        return pdfs.confirmation(tx, release, file.signed.id)
+    response = attachment_response(tx, release.id, file_id, PHOTO, *FILES)
+    if file and file.caveat:
+        name = f"{file.caveat.kind.upper()}-{file.filename}"
+        response.headers.set("Content-Disposition", "inline", filename=name)
+    return response
