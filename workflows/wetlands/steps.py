@@ -54,7 +54,8 @@ def _hearing(standing: FilingStatus) -> Iterator[Step]:
         sitting = hearing.next_sitting
         if hearing.cancelled:
             return
-        if sitting and sitting == hearing.scheduled and not hearing.published_on(sitting):
+        set_for = hearing.scheduled
+        if set_for and set_for == sitting and not hearing.published_on(set_for):
             yield Step(events.NewspaperPublished)
         if not sitting or sitting.event.date <= standing.as_of:
             held: dict[str, object] = {"on": sitting.event.date} if sitting else {}

@@ -27,7 +27,11 @@ Entry = LoggedEvent[Event]
 
 _LABELS = "filing_facts"
 #: Of each of these, only the latest counts.
-_PROOFS = (*events.ABUTTERS, events.OwnerSentDecision, events.RecordingCertified)
+_PROOFS: tuple[type[Event], ...] = (
+    *events.ABUTTERS,
+    events.OwnerSentDecision,
+    events.RecordingCertified,
+)
 #: A later notice of the same hearing takes its place, if it is of one of these types.
 _REPLACED_BY: dict[type[Event], tuple[type[Event], ...]] = {
     events.NewspaperPublished: (events.NewspaperPublished,),
@@ -50,7 +54,7 @@ class _Filing:
         self.voided = [each.entry for each in self.history.items if each.voiding]
 
     def issued(self) -> Iterator[Issued]:
-        proofs = filter(None, map(self.log.last, _PROOFS))
+        proofs = [last for kind in _PROOFS if (last := self.log.last(kind))]
         yield from standing_papers(
             self.tx,
             self.file.id,
@@ -76,6 +80,7 @@ class _Filing:
         live = [each for each in self.log.all(*_REPLACED_BY) if _was_given(each.event, any)]
         sittings = Log(self.voided).all(events.HearingContinued, events.ReviewNoticed)
         voided = [e for e in sittings if _was_given(e.event, any) and not self._is_history(e)]
+        voided = [each for each in voided if self.history.in_place_of(each) not in live]
         stands = {each.number: self._sitting_now(each) for each in (*live, *voided)}
         for notice in (*live, *voided):
             if not stands[notice.number] or not any(
@@ -176,7 +181,7 @@ class _Filing:
         if not standing.is_pending or standing.fee in (None, standing.fee_paid):
             return
         sent = queue.messages_of(self.tx, self.file.id, private_links.RECEIPT)
-        if self.file.fee and any(each.status is not Status.CANCELLED for each in sent):
+        if (quoted := self.application.fee) and any(e.status is not Status.CANCELLED for e in sent):
             yield Issued(
                 key="receipt",
                 title=self.tx.phrase("filing_papers", "receipt"),
@@ -184,6 +189,7 @@ class _Filing:
                 labels=_LABELS,
                 remedy=self.tx.phrase("filing_remedies", "receipt"),
                 tell=[self.file.applicant.name],
+                facts_then=lambda: {"fee": quoted},
             )
 
     def _is_history(self, entry: Entry) -> bool:

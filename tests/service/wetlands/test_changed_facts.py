@@ -23,7 +23,7 @@ from service.desk.board import recounts
 from service.enforcement.event_log import storage
 from service.enforcement.parties.changes import correct_party
 from service.enforcement.parties.matching import Named
-from service.wetlands.permits import actions, papers
+from service.wetlands.permits import actions, papers, private_links
 from service.wetlands.permits.actions import FilingParticulars
 from service.wetlands.permits.lookup import permit_or_404, standing_of
 from workflows.wetlands import events
@@ -34,7 +34,7 @@ USUAL = FilingParticulars(
     description="An invented deck.",
     location="5 Marsh Lane",
     parcels=("F_1_1",),
-    applicant=Named(name="Robin Example", address="1 Pier Ave"),
+    applicant=Named(name="Robin Example", address="1 Pier Ave", email="robin@example.org"),
     owner=Named(name="Harbor Trust", address="9 Dock Sq"),
     received_on=date(2027, 4, 1),
 )
@@ -105,10 +105,27 @@ def see_through(town):
     for reference, day, type, fields in STORY:
         town.set_time(f"2027-{day} 10:00")
         with town.installation.writing() as tx:
-            event = msgspec.convert({"on": f"2027-{day}", **fields}, events.EVENTS[type])
+            said = {"on": f"2027-{day}", "note": "PRIVATE", **fields}
+            event = msgspec.convert(said, events.EVENTS[type])
             actions.enter_event(tx, permit_or_404(tx, reference), event, "a test")
             for each in (PERMIT, REQUEST):
                 assert not flagged(tx, permit_or_404(tx, each)), f"{type} is the ordinary course"
+
+
+@pytest.mark.slow
+def test_no_note_reaches_a_paper_a_message_an_agenda_or_the_applicants_page(town):
+    see_through(town)
+    town.work()
+    with town.installation.writing() as tx:
+        files = [permit_or_404(tx, each) for each in (PERMIT, REQUEST)]
+        paths = [private_links.private_path(tx, file) for file in files]
+        listed = [(file, each) for file in files for each in papers.papers_of(tx, file)]
+        drawn = [each.frozen or papers.paper_for(tx, f, each.item.entry) for f, each in listed]
+    paths += [f"/wetlands/agenda/2027-{day}" for day in ("04-21", "04-28", "06-16")]
+    pages = [town.browser().open(path).text for path in paths]
+    messages = town.rows("SELECT text FROM messages WHERE address = 'robin@example.org'")
+    assert len(drawn) == 11 and messages
+    assert "PRIVATE" not in str([drawn, pages, messages])
 
 
 def changed(event, random):

@@ -111,7 +111,7 @@ def test_everything_follows_a_hearing_that_is_moved(town, way):
     assert filing.reference in town.browser().open("/wetlands/agenda/2027-04-20").section("#items")
     assert not town.browser().open("/wetlands/agenda/2027-04-21").page.select("#items")
     (paper,) = [e for e in record(filing)["obligations"] if e["kind"] == "newspaper_notice"]
-    assert (paper["due_at"][:10], paper["state"]) == ("2027-04-12", "open")
+    assert (paper["due"], paper["state"]) == ("2027-04-12", "open")
     found = flags(filing)
     assert len(found) == 3 and all("Apr 21, 2027 then, Tue Apr 20" in each for each in found)
     assert "the newspaper" in filing.staff.open("/staff").text
@@ -160,9 +160,10 @@ def test_a_continuance_flags_the_notices_only_if_it_comes_before_their_day(town)
     early = filing.enter("hearing_continued", TODAY, **later)
     assert len(flags(filing)) == 3
     filing.act(actions.void_event, early, "Too soon")
+    assert_says(*flags(filing), "continued hearing", "May 5, 2027 then, Wed Apr 21")
     town.set_time("2027-04-21 21:00")
     filing.enter("hearing_continued", "2027-04-21", **later)
-    assert [each for each in flags(filing) if "continued hearing" not in each] == []
+    assert not flags(filing)
 
     filing.enter("hearing_cancelled", "2027-04-21", date="2027-05-05")
     meeting = {"day": "2027-05-19", "at": "19:00", "place": "Library"}
@@ -230,9 +231,9 @@ def test_a_permit_is_flagged_when_its_facts_change_or_it_is_voided_and_when_it_p
     filing.enter("owner_served", TODAY, by="mail")
     permit = filing.enter("permit_issued", TODAY)
     correct(filing, location="7 Other Road", owner=Named(name="New Trust", address="1 Elm St"))
-    before = flags(filing)
-    assert_says(before[0], "“5 Marsh Lane” then, “7 Other Road” now", "Tell Robin Example")
-    assert_says(before[1], "Proof of service on the owner", "New Trust")
+    service, issued = flags(filing)
+    assert_says(issued, "“5 Marsh Lane” then, “7 Other Road” now", "Tell Robin Example")
+    assert_says(service, "Proof of service on the owner", "New Trust")
     with town.installation.writing() as tx:
         file = permit_or_404(tx, filing.reference)
         fresh = {each.key: each for each in papers_out(tx, file)}[f"event:{permit}"]
@@ -271,6 +272,17 @@ def test_it_is_the_signed_draft_that_is_compared_and_a_draft_can_be_discarded(to
     correct(filing, location="7 Other Road")
     filing.enter("permit_denied", TODAY, grounds=["effects"])
     assert_says(*flags(filing), "“5 Marsh Lane” then")
+
+
+def test_a_receipt_that_quoted_another_fee_is_flagged_until_the_fee_is_paid(town):
+    filing = Filing(town)
+    with town.installation.writing() as tx:
+        permit_or_404(tx, filing.reference).fee = "100.00"
+    filing.enter("application_complete", TODAY)
+    filing.enter("fee_set", TODAY, amount="200", note="By vote")
+    assert_says(*flags(filing), "receipt", "$100.00 then, $200.00 now")
+    filing.enter("fee_paid", TODAY, amount="200")
+    assert not flags(filing)
 
 
 def test_a_payment_that_is_voided_after_the_decision_needs_action(town):

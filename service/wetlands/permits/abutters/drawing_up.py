@@ -69,8 +69,7 @@ def warnings_of(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> lis
         "changed": "abutters" in stale.get(AbuttersCertified, {}),
         "not_served": unserved,
     }
-    facts = {"rules": file.rules, "kept": kept, "nameless": nameless, "homeless": homeless}
-    facts |= {"unserved": unserved}
+    facts = {"rules": file.rules, "nameless": nameless, "homeless": homeless, "unserved": unserved}
     return [tx.phrase("abutter_warnings", key, **facts) for key, holds in doubts.items() if holds]
 
 
