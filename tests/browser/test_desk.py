@@ -38,7 +38,7 @@ def test_dpw_takes_a_call_from_the_board_to_a_paper_confirmation(tab):
 
     party = unfold(tab, "Name the responsible party")
     party.get_by_label("Person or company").fill("Tern Street Builders")
-    party.get_by_label("Postal address").fill("6 Tern Street\nRockport, MA 01966")
+    party.get_by_label("Mailing address", exact=True).fill("6 Tern Street\nRockport, MA 01966")
     party.get_by_label("E-mail").fill("office")
     tab.press("Name them")
     tab.check("release-error")

@@ -177,7 +177,7 @@ def test_rotating_links_spares_the_password_links_that_let_people_back_in(town):
 
 def test_the_link_on_a_letter_that_came_back_and_was_scanned_opens_nothing(town):
     town.report(MUD)
-    desk = town.staff(PAGE).submit("Print a chasing letter")
+    desk = town.staff(PAGE).submit("Print a chasing letter", letter_address="PO Box 7")
     with town.installation.writing() as tx:
         (record_id,) = tx.session.scalars(sa.select(Link.record_id).filter_by(holder="letter"))
         printed = "/r/" + private_links.tokens_for(tx, record_id, "reporter", ["letter"])["letter"]

@@ -60,6 +60,7 @@ def test_one_confirmation_is_chased_once_meets_both_and_is_owed_by_both_if_voide
 
 
 @pytest.mark.parametrize("button", [f"Unlink {FIRST}", "Take back the one confirmation"])
+@pytest.mark.slow
 def test_a_confirmation_that_has_come_covers_the_other_only_until_they_part(town, linked, button):
     confirm(town, FIRST)
     linked.open(linked.url).submit(SHARE)
@@ -71,6 +72,7 @@ def test_a_confirmation_that_has_come_covers_the_other_only_until_they_part(town
     assert chased_for(town, "2027-03-05 12:00") == [SECOND]
 
 
+@pytest.mark.slow
 def test_waiving_one_waives_no_other(town, linked):
     linked.submit(SHARE)
     page(town, FIRST).submit("Waive it", why="Only mud")
@@ -78,6 +80,7 @@ def test_waiving_one_waives_no_other(town, linked):
     assert chased_for(town, "2027-03-05 12:00") == [SECOND]
 
 
+@pytest.mark.slow
 def test_another_party_ends_the_sharing_and_is_offered_none(town, linked):
     confirm(town, FIRST)
     linked.open(linked.url).submit(SHARE)
@@ -88,6 +91,7 @@ def test_another_party_ends_the_sharing_and_is_offered_none(town, linked):
     assert SHARE not in linked.text
 
 
+@pytest.mark.slow
 def test_the_graver_class_pages_and_is_put_in_doubt_by_unlinking(town, linked):
     linked.submit(f"Raise {FIRST} to hazardous")
     town.fire.expect_text("HAZARDOUS", FIRST)

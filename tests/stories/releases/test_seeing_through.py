@@ -57,6 +57,7 @@ def test_a_release_closes_only_when_nothing_is_owed_and_its_retention_runs_on(to
     town.work()
     town.everyone_acknowledges()
     desk.open(PAGE).submit("The call was made").submit("Waive it", why="The Town's own truck")
+    town.reporter.expect_text("no longer asked")
     assert "No cleanup is recorded" in desk.submit("Close the release", 422).text
     desk.submit("Close the release", close_reason="It had washed away").post_again()
     assert_says(desk.section("#state"), "Closed Tue Mar 2", "no cleanup was recorded", "2030")
@@ -233,7 +234,7 @@ def test_no_stale_form_and_no_retelling_undoes_a_correction(town):
     stale.open(f"{PAGE}/correct")
     correct(town, location="5 Dock Square")
     stale.submit("Save the correction", 422, location="7 Dock Square", reason="Map")
-    assert_says(stale.text, "Someone changed this", "5 Dock Square")
+    assert_says(stale.text, "Someone else changed this", "5 Dock Square")
     assert "Now: 7 Dock Square" in stale.submit("Save the correction").text
 
 
@@ -241,7 +242,7 @@ def test_a_revoked_link_is_dead_its_holder_gets_one_fresh_and_no_token_is_shown(
     town.fill_in_form(reporter_email=town.reporter.email)
     leaked = link_in(town.fire.expect_text("diesel").body)
     town.catch_up()
-    desk = town.staff(PAGE).submit("Print a chasing letter").open(PAGE)
+    desk = town.staff(PAGE).submit("Print a chasing letter", letter_address="PO Box 7").open(PAGE)
     assert_says(desk.section("#links"), "The browser that sent", "chasing letter", "The reporter")
     assert not any(token in desk.response.text for token in tokens_sent(town))
 

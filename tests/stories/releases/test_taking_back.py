@@ -59,6 +59,7 @@ def test_a_confirmation_taken_back_before_it_has_gone_reaches_nobody(town):
     assert town.obligation("confirmation")["state"] == "cancelled"
 
 
+@pytest.mark.slow
 def test_taking_back_an_amendment_leaves_the_first_standing_and_compared(town):
     town.report()
     confirm(town)
@@ -70,6 +71,7 @@ def test_taking_back_an_amendment_leaves_the_first_standing_and_compared(town):
     assert "“20 gallons” then, “200 gallons” now" in flags(town)[0]
 
 
+@pytest.mark.slow
 def test_a_party_taken_back_is_told_loses_every_link_and_the_reporter_is_asked_again(town):
     town.report(MUD)
     owner = town.stranger("0160")
@@ -89,6 +91,7 @@ def test_a_party_taken_back_is_told_loses_every_link_and_the_reporter_is_asked_a
     town.browser().open(link_in(owner.expect_text("responsible").body))
 
 
+@pytest.mark.slow
 def test_a_party_who_never_heard_hears_nothing_and_a_stale_page_takes_back_no_other(town):
     town.report(MUD, reporter={"responsible": False})
     town.worker_is_up = False
@@ -103,6 +106,7 @@ def test_a_party_who_never_heard_hears_nothing_and_a_stale_page_takes_back_no_ot
     assert town.release()["confirmation_due"] is None
 
 
+@pytest.mark.slow
 def test_a_withdrawn_partys_confirmation_is_flagged_and_kept_from_the_next_party(town):
     town.report(MUD, reporter={"responsible": False})
     first, second = town.stranger("0160"), town.stranger("0161")
@@ -116,6 +120,7 @@ def test_a_withdrawn_partys_confirmation_is_flagged_and_kept_from_the_next_party
     assert "Olu" not in page.text and "Our hose" not in page.text
 
 
+@pytest.mark.slow
 def test_a_waiver_is_told_and_so_is_its_taking_back(town):
     town.report(MUD)
     town.catch_up()
@@ -136,6 +141,7 @@ def test_a_call_that_was_entered_twice_is_taken_back_at_once_and_owed_again(town
     assert town.obligation("agency_call", "massdep")["state"] == "open"
 
 
+@pytest.mark.slow
 def test_an_acknowledgement_by_radio_is_taken_back_and_the_paging_goes_on(make_town):
     town = make_town(contacts=LADDER)
     town.report()

@@ -168,8 +168,8 @@ def test_a_letter_to_a_facility_does_not_name_its_witness_nor_after_a_renaming(t
     with town.installation.writing() as tx:
         add_facility(tx, "a test", name="Harbor Fuel", type=None, address="9 Wharf Rd")
     town.fill_in_form(WORDS, **HER, facility_name="Harbor Fuel")
-    letter = words_in(town.staff(PAGE).submit("Print a chasing letter"))
+    letter = words_in(town.staff(PAGE).submit("Print a chasing letter", letter_address="PO Box 7"))
     link = link_in(letter)
     town.browser().open(f"{link}/details").submit("Save", facility_name="Another firm")
-    assert "To the owner or operator" in letter
+    assert "Harbor Fuel PO Box 7" in letter
     assert not re.search(WITNESS, letter + pages_of(town, link))
