@@ -42,7 +42,7 @@ def of_cost_notice(standing: CaseStatus, on_its_day: CaseStatus, entry: LoggedEv
     said: Said = {
         "costs": bill.claimed,
         "items": tuple(f"{each.description} ({dollars(each.amount)})" for each in items),
-        "administration": total(each.amount for each in items if each.administrative),
+        "administration": total(each.amount for each in items if each.administrative) or None,
         "completed": tuple(work.on for work in bill.works),
     }
     if isinstance(entry.event, events.CostNoticeSent):
@@ -61,10 +61,10 @@ def of_lien(standing: CaseStatus, on_its_day: CaseStatus) -> Said:
     if bills:
         said |= {
             "lien": total(on_its_day.account.unpaid[each.number or 0] for each in bills),
-            "completed": _days(*(each.work and each.work.on for each in bills)),
+            "completed": _days(*(each.work.on for each in bills if each.work)),
             "received": _days(*(each.received_on for each in bills)),
             "unproven": tuple(sorted({str(whom) for each in bills for whom in each.unreceived_by})),
-            "decided": _days(*(each.decision and each.decision.on for each in bills)),
+            "decided": _days(*(each.decision.on for each in bills if each.decision)),
             "pay_by": _days(*(each.pay_by for each in bills)),
             "free_through": _days(*(each.last_free_day for each in bills)),
         }

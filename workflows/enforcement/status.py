@@ -126,8 +126,20 @@ class CaseStatus:
             if entry.on > closing.on
         ]
 
+    def missing_steps(self) -> list[Flag]:
+        """A step whose work was voided goes with the work that was entered in its place."""
+        billed = {
+            entry.number
+            for bill in self.bills
+            for entry in bill.log.entries
+            if bill.works and bill.works[0].on <= entry.on
+        }
+        work = events.TownWorkCompleted.name()
+        flags = self.log.missing_steps()
+        return [each for each in flags if each.number not in billed or each.details["step"] != work]
+
     def _flags(self) -> Iterator[Flag]:
-        yield from self.log.missing_steps()
+        yield from self.missing_steps()
         for entry in self.log.entries:
             if entry.event.is_signed and not entry.signer:
                 yield Flag("entered_as_history", entry.number, needs_action=False)

@@ -4,12 +4,18 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 
 from service.core.installation import Transaction
-from service.core.issued.comparing import Issued, compare
+from service.core.issued.comparing import Issued, compare, outdated
 from service.core.issued.models import IssuedPaper
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.cases.papers import COST_NOTICE, PAPERS
 from service.enforcement.event_log.history import FileHistory
-from service.enforcement.event_log.issued import Basis, EventPaper, standing_papers, voided_papers
+from service.enforcement.event_log.issued import (
+    Basis,
+    EventPaper,
+    key_of,
+    standing_papers,
+    voided_papers,
+)
 from service.enforcement.evidence import evidence_of
 from workflows.common.event_log import Event, Log, LoggedEvent
 from workflows.enforcement import events, paper_facts
@@ -36,6 +42,12 @@ def compare_papers(tx: Transaction, file: CaseFile, standing: CaseStatus) -> lis
     """Returns those that need action."""
     papers = _CasePapers(tx, file, standing).issued()
     return compare(tx, file.id, [*papers, *evidence_of(tx, file, standing)])
+
+
+def is_lien_outdated(tx: Transaction, file: CaseFile, standing: CaseStatus) -> bool:
+    """It is then to be released whether or not it is paid."""
+    lien = standing.lien
+    return bool(lien and any(each.key == key_of(lien) for each in outdated(tx, file.id)))
 
 
 class _CasePapers:

@@ -13,7 +13,18 @@ from service.core.journal.models import Entry, Payload
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.parties.matching import as_one_line
 
-_ENTERED, _CORRECTED = "event_entered", "case_corrected"
+_earlier = aliased(Entry)
+_ENTERED_BEFORE = sa.select(sa.func.count()).where(
+    _earlier.record_id == Entry.record_id,
+    _earlier.position < Entry.position,
+    _earlier.kind == "event_entered",
+)
+_CORRECTIONS = (
+    sa.select(Entry.record_id, _ENTERED_BEFORE.scalar_subquery(), Payload.content)
+    .join_from(Entry, Payload)
+    .where(Entry.record_id.in_(sa.bindparam("ids", expanding=True)), Entry.kind == "case_corrected")
+    .order_by(Entry.position)
+)
 
 
 @dataclass
@@ -42,19 +53,8 @@ def earlier_events(tx: Transaction, files: Sequence[CaseFile]) -> dict[int, Earl
 
 def _changes_of_owner(tx: Transaction, ids: list[int]) -> dict[int, list[tuple[int, str, str]]]:
     """For each: how many events had been entered, who was named until then, and who since."""
-    earlier = aliased(Entry)
-    entered = sa.select(sa.func.count()).where(
-        earlier.record_id == Entry.record_id,
-        earlier.position < Entry.position,
-        earlier.kind == _ENTERED,
-    )
-    query = (
-        sa.select(Entry.record_id, entered.scalar_subquery(), Payload.content)
-        .join_from(Entry, Payload)
-        .where(Entry.record_id.in_(ids), Entry.kind == _CORRECTED)
-    )
     found = defaultdict(list)
-    for record_id, count, content in tx.session.execute(query.order_by(Entry.position)):
+    for record_id, count, content in tx.session.execute(_CORRECTIONS, {"ids": ids}):
         if change := json.loads(content)["details"]["changes"].get("owner"):
             found[record_id].append((count, *change))
     return found

@@ -8,6 +8,7 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.enforcement.cases import papers
 from service.enforcement.cases.lookup import case_or_404, standing_of
+from service.enforcement.cases.outdated import is_lien_outdated
 from service.enforcement.event_log import storage
 from service.enforcement.event_log.papers import paper_or_404, printable
 from service.toolkit.web import current_installation
@@ -42,7 +43,9 @@ def draft(reference: str, name: str) -> Response:
             bills = [each for each in bills if str(each.number) == work]
             if not bills:
                 abort(404, say("case_refusals.no_such_work"))
-        facts = {"event": None, "bill": bills[-1] if bills else None, "lien": standing.lien}
+        facts: dict[str, object] = {"event": None, "lien": standing.lien}
+        facts["bill"] = bills[-1] if bills else None
+        facts["is_lien_outdated"] = is_lien_outdated(tx, file, standing)
         drawn = papers.draw_case_paper(tx, file, name, "draft", standing, **facts)
     return drawn.response()
 

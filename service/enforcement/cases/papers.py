@@ -105,7 +105,7 @@ def on_entered(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> No
         return
     standing = standing_at(tx, file, entry)
     # History can come in any order. Without its earlier steps there is no paper to keep.
-    lacks_step = any(flag.number == entry.number for flag in standing.log.missing_steps())
+    lacks_step = any(flag.number == entry.number for flag in standing.missing_steps())
     lacks_work = isinstance(event, _OF_COSTS) and not any(each.work for each in standing.bills)
     if not (lacks_step or lacks_work):
         freeze(tx, file.id, entry.number, paper_for(tx, file, entry))

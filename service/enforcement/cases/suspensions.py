@@ -1,5 +1,7 @@
 """Word of an emergency suspension, which cannot wait for the paper or for office hours."""
 
+from typing import Any
+
 from service.core.installation import Transaction
 from service.core.outbox import queue
 from service.core.outbox.models import Audience, Message, Rank, Status
@@ -36,9 +38,7 @@ def follow_up(tx: Transaction, file: CaseFile, *, is_voided: bool) -> None:
     _tell(tx, file, true, routes, entry=standing, is_voided=is_voided)
 
 
-def _tell(
-    tx: Transaction, file: CaseFile, name: str, routes: list[Route], **context: object
-) -> None:
+def _tell(tx: Transaction, file: CaseFile, name: str, routes: list[Route], **context: Any) -> None:
     urgent, drafts = name == _SUSPENDED, []
     for route in routes:
         for_desk = route.audience is not Audience.REPORTER

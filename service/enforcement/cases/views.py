@@ -15,6 +15,7 @@ from service.enforcement.cases.forms import violations_on_offer
 from service.enforcement.cases.lookup import case_or_404, standing_of
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.cases.opening_views import correct, new, suspend
+from service.enforcement.cases.outdated import is_lien_outdated
 from service.enforcement.cases.papers import paper_to_issue, papers_of
 from service.enforcement.cases.signers import may_issue, signer_of
 from service.enforcement.event_log import attachments, storage
@@ -96,6 +97,7 @@ def _page_context(tx: Transaction, file: CaseFile) -> dict[str, Any]:
         "unsignable": [name for name, each in EVENTS.items() if not may_issue(tx, bylaw, each)],
         "histories": [_history(tx, file, party) for party in parties.values()],
         "papers": papers_of(tx, file),
+        "is_lien_outdated": is_lien_outdated(tx, file, standing),
         "place": place,
         "drawing": drawing,
         "exemptions": exemptions_of_case(tx, file.record, file.location, standing),

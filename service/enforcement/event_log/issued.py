@@ -29,6 +29,10 @@ class EventPaper:
     tell: Sequence[str]
 
 
+def key_of(entry: LoggedEvent[Event]) -> str:
+    return f"event:{entry.number}"
+
+
 def standing_papers(
     tx: Transaction,
     record_id: int,
@@ -42,7 +46,7 @@ def standing_papers(
     """A paper's facts are recorded once they are whole, and are compared from then on."""
     recorded = {row.key for row in papers_of(tx, record_id)}
     for paper in papers:
-        entry, key = paper.entry, f"event:{paper.entry.number}"
+        entry, key = paper.entry, key_of(paper.entry)
         now, then = today(entry), cache(partial(at_entry, entry))
         if key in recorded or now.is_whole or then().is_whole:
             yield Issued(

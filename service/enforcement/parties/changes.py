@@ -40,7 +40,7 @@ def correct_party(tx: Transaction, party: Party, named: Named, actor: str) -> No
         for record_id in (naming := records_naming(tx, party)):
             entries.append(tx, record_id, "party_respelled", actor, was=was, now=now)
         # Their papers bear the old name or address.
-        set_recounts(tx, Record.kind, sa.select(Record.id).where(Record.id.in_(naming)))
+        set_recounts(tx, Record.kind.expression, sa.select(Record.id).where(Record.id.in_(naming)))
 
 
 def _respell(tx: Transaction, party: Party, named: Named) -> None:

@@ -59,7 +59,7 @@ def test_the_day_of_the_release_comes_by_every_way_in_and_the_notice_stands_in_f
 
     desk.follow("Correct").submit("Save", released_on="2027-02-24", reason="The driver's log")
     town.reporter.expect_email("R-2027-0004", "due by the end of Wed Mar 3")
-    assert_says(desk.text, "Mon Mar 1, 2027", "moved from 2027-03-08 to 2027-03-03")
+    assert_says(desk.text, "Mon Mar 1, 2027", "moved from Mon Mar 8, 2027 to Wed Mar 3, 2027")
 
     texter = town.stranger("0151")
     first = texter.text("We spilled 5 gallons of mud at 12 Main St")

@@ -161,7 +161,8 @@ def test_reports_and_referrals_print_and_a_public_copy_withholds_what_is_persona
     desk, records = case.desk, f"/staff/records/{case.reference}"
     token = {"csrf_token": desk.open("/staff").page.select_one("[name=csrf_token]")["value"]}
     public = text_of(desk.client.post(f"{records}/public-copy", data=token).data)
-    assert_says(public, "Acme Wash", "Dye reached the outfall.", "None: entered as history")
+    assert_says(public, "Acme Wash", "Suds.", "None: entered as history")
+    assert "Dye reached the outfall." not in public
     assert "0171" not in public and "Nextdoor" not in public
     pack = zipfile.ZipFile(BytesIO(desk.client.post(f"{records}/evidence", data=token).data))
     (summary,) = (name for name in pack.namelist() if name.endswith("-evidence.pdf"))

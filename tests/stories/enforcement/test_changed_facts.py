@@ -74,7 +74,9 @@ def test_changed_costs_flag_the_lien_and_the_notice_with_both_sums(town, case, a
     assert_says(notice, "Notice of costs", both, "Tell Harbor Fuel and Cove Trust")
     assert_says(lien, "Certificate of lien", both, "Cove Trust and the Board of Assessors")
     assert record["needs_action"]
-    assert both in town.staff().text
+    desk = town.staff()
+    assert both in desk.text
+    assert "Premature" not in desk.open(PAGE).section("#papers"), "The lien is to be released."
 
 
 def test_the_flags_end_once_the_papers_are_issued_again_or_the_fact_is_put_back(case):
@@ -84,9 +86,16 @@ def test_the_flags_end_once_the_papers_are_issued_again_or_the_fact_is_put_back(
     case.void(5)
     case.enter("town_work_completed", "05-03", amount="900")
     case.void(3)
-    assert "in its place" in outdated(case.void(2))[0]
+    assert "in its place" in outdated(case.void(2))[-1]
     case.enter("cost_notice_sent", "10-18")
     assert outdated(case.enter("lien_released", "10-18")) == []
+
+
+def test_a_notice_that_names_its_work_follows_it_when_it_is_entered_again(case):
+    case.enter("town_work_completed", "10-04", amount="9000")
+    case.enter("cost_notice_sent", "10-05", work=1)
+    assert codes(case.void(1)) == {"missing_step", "paper_outdated"}
+    assert case.enter("town_work_completed", "10-04", amount="9000")["flags"] == []
 
 
 def test_a_payment_flags_a_lien_only_if_it_came_before_it(case):
