@@ -38,17 +38,30 @@ def public_wording(towns: Iterable[Town]) -> Catalog:
     return wanted
 
 
+def update_catalogue(code: str, towns: Iterable[Town]) -> tuple[Path, int]:
+    """Begins it if there is none. Returns how many of its entries are still to be translated."""
+    path, wanted = languages.CATALOGUES / f"{code}.po", public_wording(towns)
+    known = languages.read_catalogue(path).translations if path.exists() else {}
+    write_catalogue(path, wanted, known)
+    return path, sum((each.context, each.id) not in known for each in wanted if each.id)
+
+
 def write_catalogue(path: Path, wanted: Catalog, known: Mapping[Key, str]) -> None:
     """Entries that are no longer wanted are dropped, and new ones left empty."""
-    catalogue = Catalog(project="Spillwire", fuzzy=False, header_comment="")
+    old = catalogue = Catalog(project="Spillwire", fuzzy=False, header_comment="")
     if path.exists():
-        catalogue = read_po(BytesIO(path.read_bytes()))
-        for each in list(catalogue):
-            catalogue.delete(each.id, each.context)
-    for each in wanted:
-        if each.id:
-            catalogue[each.id] = entry = each.clone()
-            entry.string = known.get((each.context, str(each.id)), "")
+        old, catalogue = (read_po(BytesIO(path.read_bytes())) for _ in range(2))
+    for each in old:
+        catalogue.delete(each.id, each.context)
+    for each in (each for each in wanted if each.id):
+        entry, before = each.clone(), old.get(each.id, each.context)
+        entry.string = known.get((each.context, str(each.id)), "")
+        if before:
+            entry.user_comments = before.user_comments
+        # A translator's draft is kept, though it is not used.
+        if before and before.fuzzy and not entry.string:
+            entry.string, entry.flags = before.string, before.flags
+        catalogue[each.id] = entry
     written = BytesIO()
     write_po(written, catalogue, width=100, include_lineno=False)
     draft = path.with_suffix(".new")

@@ -1,7 +1,9 @@
 """Sentences and names from the `glossary` folders in templates/."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from datetime import date
 from functools import cache
 from importlib.resources import files
@@ -54,6 +56,14 @@ def show_day(day: date) -> str:
     return f"{day:%a %b} {day.day}, {day.year}"
 
 
+def never_raw(value: object) -> object:
+    """A date in a sentence is written out, also one that the journal keeps as text."""
+    if isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value):
+        with suppress(ValueError):
+            value = date.fromisoformat(value)
+    return show_day(value) if type(value) is date else value
+
+
 def show_number(number: float) -> str:
     if (language := current()).code != ENGLISH:
         return format_decimal(number, "@#" if number < 1 else "#,##0.#", language.locale)
@@ -93,7 +103,7 @@ FILTERS: dict[str, Callable[..., str]] = {
     "translated": _translated,
     "language_name": lambda code: language_of(code).english_name,
 }
-_environment = jinja2.Environment(undefined=jinja2.StrictUndefined)
+_environment = jinja2.Environment(finalize=never_raw, undefined=jinja2.StrictUndefined)
 _environment.filters.update(FILTERS)
 _environment.globals.update(limits=limits)
 _compiled = cache(_environment.from_string)

@@ -9,19 +9,22 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from fnmatch import translate
 from functools import cache, cached_property
 from importlib.resources import files
 from pathlib import Path
 
 import jinja2
-from babel import Locale
-from babel.messages.pofile import read_po
+from babel import Locale, UnknownLocaleError
+from babel.dates import format_datetime
+from babel.messages.pofile import PoFileError, read_po
 
 from workflows.common.language_guess import guess_language, telltales
 from workflows.common.text import keeping_accents, one_line, to_gsm
 
 ENGLISH = "en"
+_OWN = ("language.name", "language.locale")
 CATALOGUES = Path(str(files("templates"))) / "translations"
 
 
@@ -34,10 +37,14 @@ class Language:
     def setting(self, name: str) -> str:
         """One of those in templates/translations/settings.toml, named "table.key"."""
         english = english_settings()[name]
-        return self.translations.get((name, english), english)
+        # A catalogue that has only been begun is still known by its own name.
+        default = self.code if name in _OWN and self.code != ENGLISH else english
+        return self.translations.get((name, english), default)
 
     def words(self, name: str) -> list[str]:
-        """A setting that is a list."""
+        """A setting that is a list. English's are never another language's."""
+        if self.code != ENGLISH and (name, english_settings()[name]) not in self.translations:
+            return []
         return [word for each in self.setting(name).split(",") if (word := each.strip())]
 
     @property
@@ -68,7 +75,9 @@ class Language:
 
     @cached_property
     def accent_matters(self) -> re.Pattern[str]:
-        return re.compile("|".join(map(translate, self.words("texts.accent_matters"))), re.I)
+        return re.compile(
+            "|".join(map(translate, self.words("texts.accent_matters"))) or "$^", re.I
+        )
 
 
 @cache
@@ -89,10 +98,39 @@ def languages() -> dict[str, Language]:
 
 
 def read_catalogue(path: Path) -> Language:
-    with path.open("rb") as file:
-        catalogue = read_po(file, abort_invalid=True)
-    done = (each for each in catalogue if each.id and each.string and not each.fuzzy)
-    return Language(path.stem, {(each.context, str(each.id)): str(each.string) for each in done})
+    """A slip in it must stop the start, and never a report."""
+    try:
+        with path.open("rb") as file:
+            catalogue = read_po(file, abort_invalid=True)
+        done = (each for each in catalogue if each.id and each.string and not each.fuzzy)
+        translations = {(each.context, str(each.id)): str(each.string) for each in done}
+        for (context, english), words in translations.items():
+            if "." not in (context or "") and not _fills_in(english, words):
+                raise ValueError(f"the placeholders of {words!r} are not those of its English")
+        language = Language(path.stem, translations)
+        for name in ("dates.day", "dates.brief_day", "dates.time"):
+            format_datetime(
+                datetime.fromtimestamp(0, UTC), language.setting(name), locale=language.locale
+            )
+    except (PoFileError, UnknownLocaleError, ValueError, KeyError) as error:
+        raise OSError(f"The catalogue {path} cannot be used: {error}") from error
+    return language
+
+
+def _fills_in(english: str, words: str) -> bool:
+    if "{" in english + words:
+        return _variables(words) <= _variables(english)
+    theirs, ours = (set(re.findall(r"%(?:\(\w+\)s|%)?", each)) for each in (words, english))
+    return theirs - {"%%"} == ours - {"%%"}
+
+
+def _variables(sentence: str) -> set[str]:
+    """Of one from the glossary, which is a small template."""
+    try:
+        names = jinja2.Environment().parse(sentence).find_all(jinja2.nodes.Name)
+    except jinja2.TemplateSyntaxError as error:
+        raise ValueError(f"{sentence!r} is no template: {error}") from error
+    return {each.name for each in names}
 
 
 _current: ContextVar[str] = ContextVar("language", default=ENGLISH)

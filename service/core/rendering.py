@@ -11,7 +11,16 @@ import jinja2
 from babel.dates import format_date, format_time
 
 from service.core import languages
-from service.core.glossary import FILTERS, TEMPLATES, listed, phrases, say, show_day, worded
+from service.core.glossary import (
+    FILTERS,
+    TEMPLATES,
+    listed,
+    never_raw,
+    phrases,
+    say,
+    show_day,
+    worded,
+)
 from service.core.languages import ENGLISH, current, translated
 from service.core.settings import Settings
 from workflows.conversation.updates import how_much
@@ -40,7 +49,9 @@ class Renderer:
         self._environment.globals.update(takes_mail=bool(settings.spill_address))
         # An old journal entry may lack a detail that a newer one has.
         self._phrases = cache(
-            self._environment.overlay(undefined=jinja2.ChainableUndefined).from_string
+            self._environment.overlay(
+                undefined=jinja2.ChainableUndefined, finalize=never_raw
+            ).from_string
         )
 
     def render(self, template: str, /, **context: Any) -> str:

@@ -3,6 +3,7 @@
 from flask import url_for
 
 from service.core.installation import Transaction
+from service.core.issued import comparing
 from service.core.journal.idempotency import Once
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
@@ -85,7 +86,12 @@ def _in_full(tx: Transaction, release: Release) -> Json:
     context = receipt_context(tx, release, obligations)
     advice = " ".join(tx.render("messages/receipt/advice.txt", **context).split())
     described = describe(tx, release, obligations, place_of(tx, release.id))
-    return described | {"notices": context["delivery_statuses"], "advice": advice}
+    papers = comparing.outdated(tx, release.id) if release.has_papers else []
+    flags = [
+        {"code": "paper_outdated", "message": p.words, "needs_action": p.needs_action}
+        for p in papers
+    ]
+    return described | {"notices": context["delivery_statuses"], "advice": advice, "flags": flags}
 
 
 def describe(

@@ -160,7 +160,8 @@ class Release(Model):
     def is_history(self) -> bool:
         """Staff or a program logged it long after the call, and nothing has made it worse since."""
         is_late = self.received_at - self.notified_at > _LOGGED_AS_HISTORY
-        return is_late and self.via is not Via.TEXT and self.urgent_since == self.received_at
+        is_logged = self.via not in (Via.TEXT, Via.EMAIL)
+        return is_late and is_logged and self.urgent_since == self.received_at
 
     @property
     def keepers_language(self) -> str:

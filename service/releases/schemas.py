@@ -129,7 +129,14 @@ class NoticeSchema(Schema):
     at = fields.DateTime(allow_none=True)
 
 
+class ReleaseFlagSchema(Schema):
+    code = fields.String()
+    message = fields.String()
+    needs_action = fields.Boolean()
+
+
 class ReleaseWithNoticesSchema(ReleaseSchema):
+    flags = fields.List(fields.Nested(ReleaseFlagSchema))
     notices = fields.List(
         fields.Nested(NoticeSchema), metadata={"description": "How far the news has got."}
     )

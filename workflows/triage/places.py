@@ -59,7 +59,10 @@ def _street(phrases: list[Phrase], at: int) -> Span | None:
     if suffix.key in _NUMBERED and suffix.after().has(Role.NUMBER):
         return at, at + 1
     if suffix.key in _NAMED_AFTER and suffix.after().is_capitalised:
-        return at, at + 1
+        # The number comes last: "calle Main 12". Not so in "calle Main 20 galones".
+        number = suffix.after().after()
+        ends = number.after() is NOTHING or number.after().has(Role.PLACE)
+        return at, at + 1 + (number.key.isdigit() and ends)
     is_whole_name = suffix.key in _WHOLE_NAMES
     if not (is_whole_name or suffix.has(Role.STREET)):
         return None

@@ -113,7 +113,8 @@ def _enqueue(
     route = Route(Channel.SMS, row.sender, "the sender of a text", Audience.REPORTER)
     record_id = row.record_id or town_record(tx).id
     for number, words in enumerate(messages):
-        draft = Draft(route, Words(words), urgent, rank=rank)
+        with speaking(row.language):
+            draft = Draft(route, Words(words), urgent, rank=rank)
         queue.enqueue(tx, record_id, cause, [draft], round=f"{row.sid} {number}")
 
 

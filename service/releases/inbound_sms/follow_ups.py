@@ -79,7 +79,8 @@ def repeat(turn: Turn) -> Answer:
 
 def refuse_out_of_turn(turn: Turn, *, is_overtaken: bool) -> Answer:
     assert turn.reply.command
-    verb, release = current().words(f"keywords.{turn.reply.command.name.lower()}")[0], turn.release
+    name = f"keywords.{turn.reply.command.name.lower()}"
+    verb, release = current().setting(name).partition(",")[0], turn.release
     words = tell(turn.tx, "out_of_turn", verb=verb, release=release, is_overtaken=is_overtaken)
     if turn.now.phase is Phase.SIGNING and turn.is_unasked:
         return confirmation.resume(turn, words, reads_back=True)

@@ -56,10 +56,8 @@ def show(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def language(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
-        link, code = (
-            find_link(tx, audit_reminders.LINK_PURPOSE, token) or abort(404),
-            current().code,
-        )
+        link = find_link(tx, audit_reminders.LINK_PURPOSE, token) or abort(404)
+        code = current().code
         for item in _open_link(tx, token)[1]:
             if any(row.address == link.holder for row in item.release.correspondents):
                 reporter_messages.set_language(tx, item.release, link.holder, code)

@@ -8,7 +8,7 @@ down_revision = "0016"
 
 
 def upgrade() -> None:
-    for table in ("releases", "complaints"):
+    for table in ("releases", "complaints", "messages"):
         op.add_column(table, sa.Column("language", sa.Text(), nullable=False, server_default="en"))
     op.add_column(
         "releases", sa.Column("party_language", sa.Text(), nullable=False, server_default="en")
