@@ -65,8 +65,7 @@ def bar_chart(bars: Iterable[Bar], description: str) -> Drawing:
     every = _stride(width_of(_amount(ticks[-1]), "tick"), ticks[1] * scale)
     for tick, x in list(zip(ticks, rules, strict=True))[::every]:
         shapes.append(Caption(x, foot + 11, _amount(tick), "middle", style="tick"))
-    breaks = tuple(index * _BAR_ROW for index in range(1, len(bars)))
-    return Drawing(WIDTH, foot + _AXIS_ROW, tuple(shapes), description, legend_of(names), breaks)
+    return Drawing(WIDTH, foot + _AXIS_ROW, tuple(shapes), description, legend_of(names))
 
 
 def column_chart(bars: Iterable[Bar], description: str) -> Drawing:

@@ -109,8 +109,6 @@ class Drawing:
     shapes: tuple[Shape, ...]
     description: str
     legend: tuple[LegendKey, ...] = ()
-    #: Heights that no shape crosses, at which a PDF may turn the page.
-    breaks: tuple[float, ...] = ()
 
     @property
     def has_named_shapes(self) -> bool:

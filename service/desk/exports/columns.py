@@ -7,24 +7,25 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import aliased, joinedload, selectinload
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.models import Obligation
-from service.desk.exports.downloads import in_batches
-from service.enforcement.cases.lookup import standings_of
-from service.enforcement.cases.models import CaseFile
+from service.desk.exports.downloads import YES_OR_NO, in_batches
+from service.desk.statistics.spills import Standing, standings_of_reports
+from service.desk.statistics.whose import Register
 from service.places.models import Place
 from service.releases.complainants import complained_of, may_know_complainants
 from service.releases.duplicate_reports.models import GroupMember
 from service.releases.masking import IDENTITY
 from service.releases.models import Release
+from service.releases.retention.models import Audit
 from service.toolkit.spreadsheets.writing import Listing, Value
 from service.town.contacts.models import Contact
 from service.town.facilities.lookup import live_facilities
 from service.town.facilities.models import Facility
 from workflows.common.addresses import show_phone
 from workflows.common.obligations import state_of
-from workflows.money import total
 from workflows.releases.duties import CONFIRMATION, RETENTION
 
 CONTACT_HEADINGS = ("name", "body", "phone", "email", "channels", "step", "hours")
@@ -63,33 +64,36 @@ _RELEASE_COLUMNS = {
 _RELEASE_CLOCKS = ("confirmation_due", "confirmation_state", "confirmed_at", "retain_until")
 _DEADLINE_HEADINGS = (
     *("reference", "record_kind", "kind", "occurrence", "what", "owed_by", "required"),
-    *("due", "due_at", "state", "met_at", "waived_at", "cancelled_at", "citation"),
+    *("due", "due_at", "state", "met_at", "waived_at", "cancelled_at", "citation", "requested_at"),
 )
-_CASE_HEADINGS = (
-    *("reference", "opened_at", "violation", "citation", "origin", "opened_from", "location"),
-    *("description", "violator", "violator_address", "owner", "owner_address", "found", "ended"),
-    *("excused", "suspended", "orders", "orders_open", "tickets", "fines", "costs", "interest"),
-    *("paid", "owed", "credit", "lien_certified", "needs_action", "closed"),
+#: What the yearly report counts for the spill. Only the row that is counted has these.
+_AS_COUNTED = (
+    *("counted_class", "counted_material", "counted_gallons", "counted_pounds"),
+    *("counted_reached_water", "counted_facility", "counted_facility_key", "counted_facility_by"),
 )
-_YES_OR_NO = {True: "yes", False: "no", None: ""}
+_RELEASE_HEADINGS = (
+    *(*_RELEASE_COLUMNS, *_RELEASE_CLOCKS, "released_on"),
+    *("street", "urgent_since", "already_told", "held"),
+    *("counted", "why_not_counted", "counted_with", *_AS_COUNTED),
+)
 
 
 def releases(tx: Transaction, chosen: sa.Select[Release]) -> Listing:
     newest_first = chosen.order_by(Release.notified_at.desc(), Release.id.desc())
     ids = tx.session.scalars(newest_first.with_only_columns(Release.id)).all()
     # Asked now, since the rows are written after the request.
-    load = partial(_release_rows, with_complainants=may_know_complainants())
+    load = partial(_release_rows, with_complainants=may_know_complainants(), register=Register(tx))
     rows = in_batches(tx.installation, ids, load)
-    return Listing("Releases", (*_RELEASE_COLUMNS, *_RELEASE_CLOCKS, "released_on"), rows)
+    return Listing("Releases", _RELEASE_HEADINGS, rows)
 
 
 def _release_rows(
-    tx: Transaction, ids: Sequence[int], *, with_complainants: bool
+    tx: Transaction, ids: Sequence[int], *, with_complainants: bool, register: Register
 ) -> Iterator[Sequence[Value]]:
     nameless = set() if with_complainants else complained_of(tx, ids)
     connection = tx.session.connection()
     query = (
-        sa.select(Release.id, *_RELEASE_COLUMNS.values(), Release.released_on)
+        sa.select(Release.id, *_RELEASE_COLUMNS.values(), Release.released_on, Place.street)
         .select_from(Release)
         .join(Record, Record.id == Release.id)
         .outerjoin(Place, Place.record_id == Release.id)
@@ -107,17 +111,36 @@ def _release_rows(
         Obligation.cancelled_at.is_(None),
     )
     clocks = {(row.record_id, row.kind): row for row in connection.execute(live)}
+    standings = standings_of_reports(tx, ids)
     for id_ in ids:
-        *columns, released_on = found[id_]
+        *columns, released_on, street = found[id_]
         cells: dict[str, Any] = dict(zip(_RELEASE_COLUMNS, columns, strict=True))
         cells["materials"] = "; ".join(cells["materials"])
-        cells["reached_water"] = _YES_OR_NO[cells["reached_water"]]
+        cells["reached_water"] = YES_OR_NO[cells["reached_water"]]
         cells["reporter_phone"] = show_phone(cells["reporter_phone"])
         if id_ in nameless:
             cells |= dict.fromkeys(IDENTITY, "")
         owed, kept = clocks.get((id_, CONFIRMATION)), clocks.get((id_, RETENTION))
         confirmation = (owed.due_on, state_of(owed, tx.now), owed.met_at) if owed else (None,) * 3
-        yield (*cells.values(), *confirmation, kept.due_on if kept else None, released_on)
+        report = standings[id_].report
+        yield (
+            *(*cells.values(), *confirmation, kept.due_on if kept else None, released_on),
+            *(street, report.urgent_since, "; ".join(report.already_told), YES_OR_NO[report.held]),
+            *_as_counted(standings[id_], register),
+        )
+
+
+def _as_counted(standing: Standing, register: Register) -> Sequence[Value]:
+    _, why_not, spill = standing
+    if why_not or not spill:
+        counted_with = spill.reference if spill else ""
+        why = say(f"why_not_counted.{why_not}", reference=counted_with)
+        return "no", why, counted_with, *(None for _ in _AS_COUNTED)
+    facility: Sequence[Value] = ("", "", "")
+    if whose := register.whose(spill):
+        facility = whose.name, whose.key, "match" if whose.is_matched else "name"
+    amounts = spill.gallons, spill.pounds, YES_OR_NO[spill.reached_water]
+    return "yes", "", "", spill.hazard_class, spill.material, *amounts, *facility
 
 
 def deadlines(tx: Transaction) -> Listing:
@@ -131,48 +154,19 @@ def deadlines(tx: Transaction) -> Listing:
     def load(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Value]]:
         query = sa.select(Obligation).options(joinedload(Obligation.record))
         query = query.order_by(Obligation.record_id.desc(), Obligation.position)
+        audits = sa.select(Audit.id, Audit.requested_at).where(Audit.id.in_(ids))
+        requested = dict(tx.session.execute(audits).all())
         for row in tx.session.scalars(query.where(Obligation.record_id.in_(ids))):
             yield (
                 *(row.record.reference, row.record.kind, row.kind, row.occurrence),
                 named(row.kind, row.occurrence, row.required),
-                *(row.owed_by, _YES_OR_NO[row.required], row.due_on, row.due_at),
+                *(row.owed_by, YES_OR_NO[row.required], row.due_on, row.due_at),
                 row.state(tx.now),
                 *(row.met_at_by(tx.now), row.waived_at, row.cancelled_at, row.citation),
+                requested.get(row.record_id),
             )
 
     return Listing("Deadlines", _DEADLINE_HEADINGS, in_batches(tx.installation, ids, load))
-
-
-def cases(tx: Transaction) -> Listing:
-    ids = tx.session.scalars(sa.select(CaseFile.id).order_by(CaseFile.id.desc())).all()
-    return Listing("Cases", _CASE_HEADINGS, in_batches(tx.installation, ids, _case_rows))
-
-
-def _case_rows(tx: Transaction, ids: Sequence[int]) -> Iterator[Sequence[Value]]:
-    query = sa.select(CaseFile).where(CaseFile.id.in_(ids)).options(selectinload(CaseFile.source))
-    files = tx.session.scalars(query.order_by(CaseFile.id.desc())).all()
-    for file, standing in standings_of(tx, files):
-        lines, balance = standing.account.lines, standing.account.balance
-        fines, costs, interest, payments, refunds = (
-            total(line.amount for line in lines if line.kind == kind)
-            for kind in ("fines", "costs", "interest", "payment", "refund")
-        )
-        parties = [(p.name, p.address) if p else ("", "") for p in (file.violator, file.owner)]
-        sums = (fines, costs, interest, -payments - refunds, balance.owed, balance.credit)
-        yield (
-            *(file.reference, file.record.created_at, file.violation, file.citation, file.origin),
-            file.source.reference if file.source else "",
-            *(file.location, file.description, *parties[0], *parties[1]),
-            *(standing.found_on, standing.ended_on),
-            *(_YES_OR_NO[bool(standing.excuse)], _YES_OR_NO[bool(standing.suspension)]),
-            *(len(standing.orders), sum(order.is_open for order in standing.orders)),
-            len(standing.tickets),
-            # A spreadsheet's numbers are floats, which write any sum of cents here exactly.
-            *map(float, sums),
-            standing.lien.on if standing.lien else None,
-            _YES_OR_NO[any(flag.needs_action for flag in standing.flags)],
-            standing.closing.on if standing.closing else None,
-        )
 
 
 def contacts(tx: Transaction) -> Listing:

@@ -16,6 +16,7 @@ from service.toolkit.spreadsheets.writing import Listing, Value
 
 Key = TypeVar("Key")
 
+YES_OR_NO = {True: "yes", False: "no", None: ""}
 BATCH = 200
 LONG_DOWNLOADS = threading.BoundedSemaphore(limits.LONG_DOWNLOADS)
 _PIECES_OF_A_SHORT_ONE = 3

@@ -80,11 +80,15 @@ class FigureRow:
 
 
 TOTAL = "total"
+_LEFT_OUT = FigureRow("left_out", "", {})
 
 
 @dataclass(frozen=True)
 class FigureTable:
-    """The glossary words it as `KEY` and `KEY_rows` in [report_tables]."""
+    """The glossary words it as `KEY` and `KEY_rows` in [report_tables].
+
+    `KEY` in [report_notes] says what it leaves out, and how it adds up.
+    """
 
     key: str
     rows: Sequence[FigureRow]
@@ -93,6 +97,8 @@ class FigureTable:
     series: Sequence[str] = ()
     #: For a map, in place of a chart.
     marks: Sequence[Mark] = ()
+    #: Records that are counted in another table, and in no row of this one.
+    left_out: Figure | None = None
 
     @property
     def columns(self) -> list[str]:
@@ -106,6 +112,10 @@ class FigureTable:
     def is_empty(self) -> bool:
         return not any(cell.records for row in self.rows for cell in row.cells.values())
 
+    @property
+    def key_of_left_out(self) -> str:
+        return self.key_of(_LEFT_OUT, "records")
+
     def key_of(self, row: FigureRow, column: str) -> str:
         return f"{self.key}.{column}.{row.key}"
 
@@ -115,7 +125,7 @@ def table(
     key: str,
     cells: Mapping[str, Mapping[str, Figure]],
     labels: Mapping[str, str] | None = None,
-    **drawing: Any,
+    **options: Any,
 ) -> FigureTable:
     """`cells` are by row and column. [report_rows] words each row that is not in `labels`.
 
@@ -126,7 +136,7 @@ def table(
         return (labels or {}).get(row) or tx.phrase("report_rows", key if row == "all" else row)
 
     rows = [FigureRow(row, label(row), its) for row, its in cells.items()]
-    return FigureTable(key, rows, **drawing)
+    return FigureTable(key, rows, **options)
 
 
 @dataclass(frozen=True)
@@ -155,3 +165,6 @@ class ReportSection:
             for row in table.rows:
                 for column, figure in row.cells.items():
                     yield f"{self.key}.{table.key_of(row, column)}", figure, (table, row, column)
+            if table.left_out:
+                key = f"{self.key}.{table.key_of_left_out}"
+                yield key, table.left_out, (table, _LEFT_OUT, "left_out")

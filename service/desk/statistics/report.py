@@ -45,6 +45,10 @@ class PeriodReport:
         text = self.renderer.phrase("report_sections", f"{section.key}_{part}", **context)
         return [" ".join(line.split()) for line in text.split("¶") if line.strip()]
 
+    def note(self, table: FigureTable) -> str:
+        left_out = len(table.left_out.records) if table.left_out else 0
+        return " ".join(self.renderer.phrase("report_notes", table.key, n=left_out).split())
+
     def all_words(self, part: str) -> list[str]:
         return [line for section in self.sections for line in self.words(section, part)]
 

@@ -1,8 +1,10 @@
 """The releases of a period, with linked reports folded into one, and their obligations."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from enum import StrEnum, auto
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -57,13 +59,34 @@ class CountedSpill(Counted):
     reached_water: bool | None
 
 
+class WhyNot(StrEnum):
+    """Why a report is not counted as a release."""
+
+    #: It is counted with an earlier report of the same spill.
+    REPEATED = auto()
+    NO_RELEASE = auto()
+    DISPOSED = auto()
+
+
+class Standing(NamedTuple):
+    """What the yearly report makes of one report."""
+
+    report: CountedReport
+    why_not: WhyNot | None
+    #: That it is counted as, or with.
+    spill: CountedSpill | None = None
+
+
 @dataclass
 class Spills:
+    """Each report of a period is in just one of these."""
+
     counted: list[CountedSpill] = field(default_factory=list)
-    #: Reports that are counted with an earlier one.
-    repeated: list[Counted] = field(default_factory=list)
-    no_release: list[Counted] = field(default_factory=list)
-    disposed: list[Counted] = field(default_factory=list)
+    not_counted: list[Standing] = field(default_factory=list)
+
+    def other_than(self, shown: Iterable[Counted]) -> list[CountedSpill]:
+        found = set(shown)
+        return [spill for spill in self.counted if spill not in found]
 
     def among(self, record_id: InstrumentedAttribute[int]) -> sa.ColumnElement[bool]:
         """Holds for every counted report. A range costs less than a list of thousands of ids."""
@@ -75,29 +98,41 @@ def spills_in(tx: Transaction, period: Period) -> Spills:
     return tx.once(_load, period)
 
 
+def standings_of_reports(tx: Transaction, ids: Sequence[int]) -> dict[int, Standing]:
+    return {each.report.id: each for each in _standings(tx, Release.id.in_(ids))}
+
+
 def _load(tx: Transaction, period: Period) -> Spills:
     start, end = period.instants(tx.town.zone)
-    spills, groups = Spills(), defaultdict(list)
-    for report in map(CountedReport._make, tx.session.execute(_reports(start, end))):
-        if not report.no_release_at:
-            groups[report.group or report.id].append(report)
-        elif start <= report.notified_at < end:
-            spills.no_release.append(_alone(report))
-    for group in groups.values():
-        if not start <= group[0].notified_at < end:
+    spills = Spills()
+    for each in _standings(tx, (Release.notified_at >= start) & (Release.notified_at < end)):
+        if not start <= each.report.notified_at < end:
             continue
-        if kept := [report for report in group if not report.disposed_at]:
-            spills.counted.append(_fold(kept, group[0].notified_at))
-            spills.repeated += [_alone(each) for each in group if each is not kept[0]]
+        if each.spill and not each.why_not:
+            spills.counted.append(each.spill)
         else:
-            spills.disposed.append(_alone(group[0]))
+            spills.not_counted.append(each)
     return spills
 
 
-def _reports(start: datetime, end: datetime) -> sa.Select[Any]:
-    """Those of the period, and all that are linked to them, whenever those came."""
-    within = sa.select(Release.id).where(Release.notified_at >= start, Release.notified_at < end)
-    ids = within.cte()
+def _standings(tx: Transaction, chosen: sa.ColumnElement[bool]) -> Iterator[Standing]:
+    groups = defaultdict(list)
+    for report in map(CountedReport._make, tx.session.execute(_reports(chosen))):
+        if report.disposed_at:
+            yield Standing(report, WhyNot.DISPOSED)
+        elif report.no_release_at:
+            yield Standing(report, WhyNot.NO_RELEASE)
+        else:
+            groups[report.group or report.id].append(report)
+    for first, *further in groups.values():
+        spill = _fold([first, *further])
+        yield Standing(first, None, spill)
+        yield from (Standing(each, WhyNot.REPEATED, spill) for each in further)
+
+
+def _reports(chosen: sa.ColumnElement[bool]) -> sa.Select[Any]:
+    """Those chosen, and all that are linked to them, whenever those came."""
+    ids = sa.select(Release.id).where(chosen).cte()
     groups = sa.select(GroupMember.earliest_id).where(GroupMember.release_id.in_(ids.select()))
     linked = sa.select(GroupMember.release_id).where(GroupMember.earliest_id.in_(groups))
     gist = sa.func.substr(Release.description, 1, _GIST_CHARACTERS)
@@ -111,13 +146,13 @@ def _reports(start: datetime, end: datetime) -> sa.Select[Any]:
     )
 
 
-def _alone(report: CountedReport) -> Counted:
+def alone(report: CountedReport) -> Counted:
     return Counted(
         reference=report.reference, at=report.notified_at, endpoint="release.show", gist=report.gist
     )
 
 
-def _fold(reports: list[CountedReport], at: datetime) -> CountedSpill:
+def _fold(reports: list[CountedReport]) -> CountedSpill:
     # Whoever could say how much probably knows what it was: a bystander's "oil" is their "diesel".
     worst_first = sorted(
         reports, key=lambda each: (CLASSES.index(each.hazard_class), each.gallons is None)
@@ -129,7 +164,7 @@ def _fold(reports: list[CountedReport], at: datetime) -> CountedSpill:
     said = [each.reached_water for each in reports if each.reached_water is not None]
     return CountedSpill(
         reference=reports[0].reference,
-        at=at,
+        at=reports[0].notified_at,
         endpoint="release.show",
         linked=[each.reference for each in reports[1:]],
         gist=worst_first[0].gist,

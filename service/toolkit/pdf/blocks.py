@@ -1,6 +1,6 @@
 """The page's measurements, and the blocks of which a document is made. Lengths are in points."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 PAGE_WIDTH, PAGE_HEIGHT = 612, 792
@@ -31,13 +31,18 @@ class Block:
     starts_page: bool = False
 
 
-def room_needed(blocks: Sequence[Block]) -> float:
-    """For the first of these and whatever must stay with it."""
-    room = 0.0
+def room_needed(run: Sequence[Block]) -> float:
+    return sum(block.space_above + (block.opening or block.height) for block in run)
+
+
+def runs(blocks: Sequence[Block], page: float) -> Iterator[list[Block]]:
+    """The blocks that stay together, as far as a page can hold them."""
+    run: list[Block] = []
     for block in blocks:
-        if block.starts_page and room:
-            break
-        room += block.space_above + (block.opening or block.height)
-        if block.opening or not block.stays_with_next:
-            break
-    return room
+        is_joined = run and run[-1].stays_with_next and not (run[-1].opening or block.starts_page)
+        if run and not (is_joined and room_needed([*run, block]) <= page):
+            yield run
+            run = []
+        run.append(block)
+    if run:
+        yield run

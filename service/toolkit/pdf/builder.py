@@ -10,11 +10,12 @@ from typing import Any
 from service.core.rendering import Renderer
 from service.drawings.shapes import Drawing
 from service.toolkit.pdf.blocks import MARGIN, SHORT, WIDTH, Block, TextStyle
-from service.toolkit.pdf.figures import drawing_blocks, legend_blocks, picture_block
+from service.toolkit.pdf.figures import drawing_block, legend_blocks, picture_block
 from service.toolkit.pdf.labels import draw_labels
 from service.toolkit.pdf.tables import table_block
 
 _LABEL_WIDTH, _GUTTER = 132, 12
+_TALLEST_WHOLE_TABLE, _TALLEST_LEADING = 450, 275
 
 _TITLE = TextStyle(21, 25, bold=True)
 _SUBTITLE = TextStyle(11.5, 16, gray=80)
@@ -120,22 +121,38 @@ class Document:
         widths: Sequence[float] | None = None,
         align: str | None = None,
         total: bool = False,
+        caption: object = None,
     ) -> None:
-        """`widths` are proportions. `align` has l, c or r for each column."""
-        self._add([table_block(self._pdf, headers, rows, widths, align, total)], above=8, below=10)
+        """`widths` are proportions. `align` has l, c or r for each column.
+
+        A table with a caption stays whole, and with it, unless it would take most of a page.
+        """
+        blocks = [table := table_block(self._pdf, headers, rows, widths, align, total)]
+        if caption:
+            blocks.append(replace(self._pdf.text_block(caption, _CAPTION), space_above=4))
+            if table.height <= _TALLEST_WHOLE_TABLE:
+                table.opening, table.stays_with_next = None, True
+        self._add(blocks, above=8, below=10)
 
     def figure(
-        self, drawing: Drawing | None, caption: object = None, width: float | None = None
+        self,
+        drawing: Drawing | None,
+        caption: object = None,
+        width: float | None = None,
+        *,
+        leads: bool = False,
     ) -> None:
+        """One that leads a table is drawn smaller, and stays with it if a page holds both."""
         if drawing is not None:
             legend = legend_blocks(self._pdf, drawing.legend, self._renderer)
-            art = drawing_blocks(self._pdf, drawing, width)
+            art = drawing_block(self._pdf, drawing, width, _TALLEST_LEADING if leads else None)
             self._add_figure(art, legend, caption, align="C" if width else "L")
+            self._blocks[-1].stays_with_next = leads
 
     def image(self, content: bytes, caption: object = None) -> None:
         """A damaged picture is noted in its place, and does not cost the document."""
         if picture := picture_block(self._pdf, content):
-            self._add_figure([picture], [], caption, align="C")
+            self._add_figure(picture, [], caption, align="C")
         else:
             self.note(self._renderer.phrase("legend", "unreadable", caption=caption))
 
@@ -189,15 +206,13 @@ class Document:
 
         return Block(height, draw, words.opening)
 
-    def _add_figure(
-        self, art: list[Block], legend: list[Block], caption: object, align: str
-    ) -> None:
+    def _add_figure(self, art: Block, legend: list[Block], caption: object, align: str) -> None:
         under = legend + ([self._pdf.text_block(caption, _CAPTION, align=align)] if caption else [])
         if under:
             under[0].space_above = 4
-            for block in [art[-1], *under[:-1]]:
+            for block in [art, *under[:-1]]:
                 block.stays_with_next = True
-        self._add(art + under, above=10, below=10)
+        self._add([art, *under], above=10, below=10)
 
 
 def _said(text: object, caller: Callable[[], str] | None) -> object:

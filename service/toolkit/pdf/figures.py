@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from io import BytesIO
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from service.core.rendering import Renderer
@@ -34,22 +33,22 @@ _SWATCH_SCALE = 0.75
 _MOST_PIXELS = 1600
 
 
-def drawing_blocks(pdf: "Pages", drawing: Drawing, width: float | None) -> list[Block]:
-    """A block for each stretch between the drawing's breaks. Given a width, it is centered."""
-    bands = list(pairwise((0, *drawing.breaks, drawing.height)))
-    tallest = max(bottom - top for top, bottom in bands)
-    room = WIDTH if width else _TALLEST_DRAWING
-    scale = min(min(width or WIDTH, WIDTH) / drawing.width, room / tallest)
+def drawing_block(
+    pdf: "Pages", drawing: Drawing, width: float | None, tallest: float | None
+) -> Block:
+    """Whole on one page, and so made smaller if it is tall. Given a width, it is centered."""
+    room = tallest or (WIDTH if width else _TALLEST_DRAWING)
+    scale = min(min(width or WIDTH, WIDTH) / drawing.width, room / drawing.height)
     left = MARGIN + ((WIDTH - drawing.width * scale) / 2 if width else 0)
+    height = drawing.height * scale
 
-    def draw(start: float, end: float) -> None:
-        top, height = pdf.y, (end - start) * scale
-        shapes = [each for each in drawing.shapes if not drawing.breaks or start <= each.y < end]
+    def draw() -> None:
+        top = pdf.y
         with pdf.rect_clip(left, top, drawing.width * scale, height):
-            _paint_shapes(shapes, left, scale, pdf, top - start * scale)
+            _paint_shapes(drawing.shapes, left, scale, pdf, top)
         pdf.set_y(top + height)
 
-    return [Block((end - start) * scale, partial(draw, start, end)) for start, end in bands]
+    return Block(height, draw)
 
 
 def legend_blocks(pdf: "Pages", legend: Sequence[LegendKey], renderer: Renderer) -> list[Block]:

@@ -15,6 +15,7 @@ from service.toolkit.pdf.blocks import (
     Block,
     TextStyle,
     room_needed,
+    runs,
 )
 from service.toolkit.pdf.fonts import is_right_to_left, needs_shaping, printable
 
@@ -130,12 +131,13 @@ class Pages(FPDF):
     def lay_out(self, blocks: Sequence[Block]) -> None:
         footer_height = _SMALL.leading * len(self.small_print or [""])
         self.set_auto_page_break(True, _FOOT_MARGIN + footer_height + _ABOVE_FOOTER)
-        for index, block in enumerate(blocks):
-            room = room_needed(blocks[index:])
-            if room > self.eph:
-                room = room_needed([block])
-            if index and (block.starts_page or self.will_page_break(room)):
+        for index, run in enumerate(runs(blocks, self.eph)):
+            first, *rest = run
+            if index and (first.starts_page or self.will_page_break(room_needed(run))):
                 self.add_page()
             elif index:
+                self.ln(first.space_above)
+            first.draw()
+            for block in rest:
                 self.ln(block.space_above)
-            block.draw()
+                block.draw()

@@ -14,6 +14,7 @@ from service.releases.models import Release
 from service.releases.updates import record_call
 from service.toolkit.web.access import Role
 from tests.browser.printouts import words_of
+from tests.stories.demo_year.recount import differences
 from tests.stories.desk.test_statistics import YEAR, act, figures, report
 from tests.stories.enforcement.test_parties import FUEL, OWNER, open_with, ticketed
 from tests.support.town import assert_says, on_both_databases
@@ -92,12 +93,14 @@ def test_removals_orders_fines_and_costs_match_a_hand_count(town):
     viewer = town.staff(f"/staff/reports?{YEAR}", Role.VIEWER)
     found = figures(viewer)
     assert table(found, "removals.found_and_removed") == {
+        **{"open_before.connection": 1, "open_before.total": 1},
         **{"found.discharge": 2, "found.connection": 1, "found.total": 3},
         **{"removed.discharge": 1, "removed.connection": 1, "removed.total": 2},
         **{"closed_unremoved.discharge": 1, "closed_unremoved.total": 1},
         **{"still_open.connection": 1, "still_open.total": 1},
     }
     assert table(found, "removals.days_to_removal") == {
+        **{"removed.discharge": 1, "removed.connection": 1, "removed.total": 2},
         **{"median.discharge": 2, "median.connection": 61, "median.total": 31.5},
         **{"slowest.discharge": 2, "slowest.connection": 61, "slowest.total": 61},
         **{"removed_late.connection": 1, "removed_late.total": 1},
@@ -138,12 +141,16 @@ def test_removals_orders_fines_and_costs_match_a_hand_count(town):
         ("/staff/cases/C-2027-0001", "$100.00"),
     ]
     pdf = words_of(viewer.open(f"/staff/reports/report.pdf?{YEAR}").response.data)
-    assert_says(pdf, "Fines: $500.00 issued, $250.10 collected", "$650.68 is under lien")
+    assert_says(pdf, "$100.00 owed when the period began, $500.00 issued, $150.00 reduced")
+    assert_says(pdf, "$250.10 collected and $199.90 outstanding", "$650.68 is under lien")
     assert not any(private in pdf for private in ("Harbor Fuel", "Gull", "12 Main"))
 
     sheet = viewer.open("/staff/exports/cases.csv").response.data.decode("utf-8-sig")
     _, excused, skiff, billed, _ = csv.DictReader(sheet.splitlines())
     assert (excused["excused"], skiff["violator"], skiff["ended"]) == ("yes", "'=Skiff()", "")
+    assert (excused["counted"], billed["counted"]) == ("no", "yes")
+    assert differences(viewer.client, "2026-07-01", "2027-06-30") == {}
+    assert differences(viewer.client, "2027-07-01", "2028-06-30") == {}
     assert (billed["fines"], billed["costs"], billed["paid"]) == ("350", "1000.1", "600.15")
 
 
@@ -178,6 +185,8 @@ def test_an_overflow_counts_once_and_a_report_that_is_not_on_file_is_not_taken_a
     }
     assert found["overflows.overflows.gallons.total"] == 500
     assert table(found, "overflows.overflow_reports") == {
+        "overflows.overflow_oral_notice": 3,
+        "overflows.overflow_written_notice": 3,
         "on_time.overflow_oral_notice": 1,
         "late.overflow_oral_notice": 1,
         "unrecorded.overflow_oral_notice": 1,
@@ -185,3 +194,4 @@ def test_an_overflow_counts_once_and_a_report_that_is_not_on_file_is_not_taken_a
         "unrecorded.overflow_written_notice": 2,
     }
     assert_says(viewer.section("#overflows"), "Not recorded", "Oral, within 24 hours")
+    assert differences(viewer.client, "2026-07-01", "2027-06-30") == {}

@@ -18,8 +18,9 @@ from service.releases.responders.actions import acknowledge_by_radio, call_off
 from service.releases.responsible_party import waive
 from service.releases.retention import audits, findings
 from service.toolkit.web.access import Role
-from service.town.facilities.models import Facility
+from service.town.facilities.models import Facility, NoFacility
 from tests.browser.printouts import words_of
+from tests.stories.demo_year.recount import differences, sheet
 from tests.support.town import DIESEL, MUD, assert_says, on_both_databases
 from workflows.releases.facility_matching import name_key
 from workflows.town.profile import FacilityType, Via
@@ -170,26 +171,35 @@ def test_the_figures_are_those_of_a_count_by_hand(town):
     has("releases.months", "2026-07", releases=1, hazardous=1)
     has("releases.months", "2026-10", releases=2, hazardous=2)
     has("releases.months", "2027-06", releases=2, unknown=1, nonhazardous=1)
-    has("releases.water", "hazardous", reached=2, water_unknown=1, share_reached=67)
+    has("releases.water", "hazardous", releases=3, reached=2, water_unknown=1, share_reached=67)
     has("releases.materials", "of-heating oil", releases=1, gallons=50)
     assert found["releases.materials.gallons.of-gasoline"] is None
     has("places.streets", "unplaced", releases=4, hazardous=1, unknown=1, nonhazardous=2)
-    has("notices.immediate_notice", "fire", on_time=2, late=1, knew=1, share_on_time=67)
-    has("notices.immediate_notice", "total", on_time=3, late=1, share_on_time=75)
-    has("notices.immediate_notice_times", "dpw", ninetieth=480, slowest=480)
+    has("notices.immediate_notice", "fire", releases=4, on_time=2, late=1, knew=1, share_on_time=67)
+    has("notices.immediate_notice", "total", releases=4, on_time=3, late=1, share_on_time=75)
+    has("notices.immediate_notice_times", "dpw", timed=4, ninetieth=480, slowest=480)
     has("notices.delayed", "all", releases=1, median=3600, ninetieth=3600, slowest=3600)
-    has("notices.routine_notice", "dpw", on_time=1, not_due=1, share_on_time=100)
+    has("notices.routine_notice", "dpw", releases=2, on_time=1, not_due=1, share_on_time=100)
     assert found["notices.routine_notice_times.median.total"] == 16 * 3600
-    has("acknowledgements.answers", "fire", acknowledged=3, knew=1)
-    has("acknowledgements.answers", "police", acknowledged=2, never=1, stood_down=1)
-    has("acknowledgements.answer_times", "fire", median=120, ninetieth=600, slowest=600)
-    has("confirmations.confirmations", "required", missing=1)
+    has("acknowledgements.answers", "fire", releases=4, acknowledged=3, knew=1)
+    has("acknowledgements.answers", "police", releases=4, acknowledged=2, never=1, stood_down=1)
+    has("acknowledgements.answer_times", "fire", timed=3, median=120, ninetieth=600, slowest=600)
+    has("confirmations.confirmations", "required", releases=1, missing=1)
     requested = {"on_time": 1, "late": 1, "not_due": 1, "waived": 1, "share_on_time": 50}
-    has("confirmations.confirmations", "requested", **requested)
+    has("confirmations.confirmations", "requested", releases=4, **requested)
     has("confirmations.unasked", "nobody_responsible", releases=1)
-    has("facilities.repeats", f"named-{name_key(FUEL)}", releases=2, gallons=70, reached=2)
-    apart = [found[f"apart.apart.records.{key}"] for key in ("repeated", "no_release", "disposed")]
-    assert apart == [2, 1, 1]
+    has(
+        "facilities.repeats",
+        f"named-{name_key(FUEL)}",
+        releases=2,
+        gallons=70,
+        reached=2,
+        unmatched=2,
+    )
+    reasons = ("counted", "repeated", "repeated_earlier", "no_release", "disposed", "total")
+    assert [found[f"apart.apart.records.{key}"] for key in reasons] == [6, 2, 1, 1, 1, 11]
+    assert differences(town.staff().client, "2026-07-01", "2027-06-30") == {}
+    assert differences(town.staff().client, "2025-07-01", "2026-06-30") == {}
 
     before = figures(town.staff(), "from=2025-07-01&to=2026-06-30")
     assert row(before, "releases.amounts", "total") == {"releases": 1, "gallons": 500}
@@ -257,7 +267,7 @@ def test_a_report_in_a_flood_is_answered_through_its_summary(town):
     for _ in range(5):
         report(town, "2027-03-02 10:00", via=Via.WEB, sender="203.0.113.9")
     staff = town.staff()
-    assert row(figures(staff), "acknowledgements.answers", "fire") == {"waiting": 5}
+    assert row(figures(staff), "acknowledgements.answers", "fire") == {"releases": 5, "waiting": 5}
     town.advance(minutes=1)
     answer(town, "R-2027-0005", "2027-03-02 10:03", "fire")
     found = figures(staff)
@@ -272,8 +282,77 @@ def test_a_notice_that_never_left_counts_against_the_share_and_is_in_no_time(tow
     report(town, "2027-03-02 10:00")
     town.set_time("2027-03-02 10:06")
     found = figures(town.staff())
-    assert row(found, "notices.immediate_notice", "total") == {"not_told": 1}
+    assert row(found, "notices.immediate_notice", "total") == {"releases": 1, "not_told": 1}
     assert (found["notices.told_at_once"], found["notices.time_to_notify"]) == (0, None)
+
+
+def facilities_named(town, *names):
+    with town.installation.writing() as tx:
+        tx.session.add_all(added := [Facility(name=name, address="") for name in names])
+        tx.session.flush()
+        return [each.id for each in added]
+
+
+def at_facility(town, gallons, name, facility_id=None):
+    reference = report(town, "2027-03-02 10:00", f"{gallons} gal of diesel", facility_name=name)
+    with town.installation.writing() as tx:
+        release = tx.session.get(Release, find_record(tx, reference).id)
+        release.facility_id = facility_id
+        return release.id
+
+
+@on_both_databases
+def test_a_release_that_is_not_matched_is_counted_under_its_facility_and_said_to_be(town):
+    (yard,) = facilities_named(town, "Tern Boatyard, Inc.")
+    at_facility(town, 2, "Tern Boatyard", yard)
+    at_facility(town, 4, "Tern's", yard)
+    at_facility(town, 25, "TERN BOATYARD")
+    staff = town.staff("/staff/reports")
+    found = row(figures(staff), "facilities.repeats", str(yard))
+    assert found == {"releases": 3, "gallons": 31, "unmatched": 1}
+    pdf = words_of(staff.follow("Report as PDF").response.data)
+    assert_says(pdf, "For 1 of these, only the name that was typed", "By name only")
+
+    at_facility(town, 1, "terns")
+    at_facility(town, 1, "Tern Boatworks")
+    at_facility(town, 1, "")
+    rows = (yard, "once", "no_facility", "total")
+    found = figures(staff)
+    assert [found[f"facilities.repeats.releases.{key}"] for key in rows] == [4, 1, 1, 6]
+    assert differences(staff.client, "2026-07-01", "2027-06-30") == {}
+
+
+def test_a_name_joins_no_facility_if_two_have_it_or_staff_found_none(town):
+    north, _, yard = facilities_named(town, "Quay Fuel", "Quay Fuel", "Tern Boatyard")
+    for facility_id in (north, None, None):
+        at_facility(town, 1, "Quay Fuel", facility_id)
+    at_facility(town, 1, "Tern Boatyard", yard)
+    elsewhere = at_facility(town, 1, "Tern Boatyard")
+    with town.installation.writing() as tx:
+        tx.session.add(NoFacility(record_id=elsewhere))
+    found = figures(town.staff())
+    assert [found[f"facilities.repeats.releases.{k}"] for k in ("named-quay fuel", "once")] == [
+        2,
+        3,
+    ]
+
+
+def test_the_spreadsheet_says_of_each_row_whether_the_report_counts_it(town):
+    said = (DIESEL, "50 gal of diesel in the harbor", MUD)
+    first, further, nothing = (report(town, "2027-03-02 10:00", words) for words in said)
+    act(town, link, first, further)
+    act(town, find_no_release, nothing)
+    staff = town.staff("/staff/reports")
+    rows = sheet(staff.client, "releases")[::-1]
+    assert [(each.counted, each.why_not_counted, each.counted_gallons) for each in rows] == [
+        ("yes", "", "50"),
+        ("no", f"A further report of the spill that is counted as {first}", ""),
+        ("no", "Found to be no release", ""),
+    ]
+    assert_says(staff.text, "Leaves out 2 reports that are not counted")
+    assert_says(staff.follow("List what is left out").section("#records"), further, nothing)
+    pdf = words_of(staff.open("/staff/reports/report.pdf").response.data)
+    assert_says(pdf, "each of 3 reports: 1 counted as", "1 linked", "1 found to be no release")
 
 
 def test_a_registered_facility_is_counted_under_its_own_name_with_its_audits(town):

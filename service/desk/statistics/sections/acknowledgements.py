@@ -13,7 +13,17 @@ from service.desk.statistics.spills import CountedReport, Spills, spills_in
 from service.releases.alerts.models import Alert, Page
 from workflows.releases.statistics import Period
 
-_OUTCOMES = ("acknowledged", "never", "stood_down", "knew", "waiting")
+_OUTCOMES = ("acknowledged", "never", "stood_down", "knew", "waiting", "not_paged")
+#: Of each body that had to answer. In a flood, a release's page is its summary's.
+PAGES = (
+    sa.select(
+        *(Record.id, Record.reference, Page.body),
+        *(Alert.opened_at, Alert.ended_at, Page.escalate_at, Page.acknowledged_at),
+    )
+    .join(Alert, Alert.id == sa.func.coalesce(Record.bundled_in, Record.id))
+    .join(Page, Page.alert_id == Alert.id)
+    .where(Page.must_acknowledge)
+)
 
 
 def build(tx: Transaction, period: Period) -> ReportSection:
@@ -27,7 +37,7 @@ def build(tx: Transaction, period: Period) -> ReportSection:
     }
     counts, times = {}, {}
     for body in bodies:
-        outcomes: dict[str | None, list[Counted]] = defaultdict(list)
+        outcomes: dict[str, list[Counted]] = defaultdict(list)
         seconds: dict[Counted, float] = {}
         for spill, reports in urgent.items():
             pages = [page for each in reports if (page := paged.get((each.id, body)))]
@@ -37,38 +47,29 @@ def build(tx: Transaction, period: Period) -> ReportSection:
                 answered_at = min([each.acknowledged_at for each in pages if each.acknowledged_at])
                 paged_at = min([each.opened_at for each in pages])
                 seconds[spill] = (answered_at - paged_at).total_seconds()
-        counts[body] = {outcome: count(outcomes[outcome]) for outcome in _OUTCOMES}
-        times[body] = spread(seconds)
+        counts[body] = {"releases": count(urgent)} | {o: count(outcomes[o]) for o in _OUTCOMES}
+        times[body] = {"timed": count(seconds)} | spread(seconds)
     unanswered = dict.fromkeys(each for row in counts.values() for each in row["never"].records)
     names = {body: tx.town.body_name(body) for body in bodies}
     return ReportSection(
         {"time_to_acknowledge": times.get(rule.lead, spread({}))["median"]},
-        [table(tx, "answers", counts, names), table(tx, "answer_times", times, names)],
+        [
+            table(tx, "answers", counts, names, left_out=count(spills.other_than(urgent))),
+            table(tx, "answer_times", times, names),
+        ],
         {"times": times, "unanswered": len(unanswered), "urgent": len(urgent)},
     )
 
 
 def _pages(tx: Transaction, spills: Spills) -> dict[tuple[int, str], sa.Row[Any]]:
-    """By release and body. In a flood, a release's page is its summary's."""
-    query = (
-        sa.select(
-            Record.id,
-            Page.body,
-            Alert.opened_at,
-            Alert.ended_at,
-            Page.escalate_at,
-            Page.acknowledged_at,
-        )
-        .join(Alert, Alert.id == sa.func.coalesce(Record.bundled_in, Record.id))
-        .join(Page, Page.alert_id == Alert.id)
-        .where(spills.among(Record.id), Page.must_acknowledge)
-    )
+    """By release and body."""
+    query = PAGES.where(spills.among(Record.id))
     return {(page.id, page.body): page for page in tx.session.execute(query)}
 
 
 def _outcome(
     body: str, reports: list[CountedReport], pages: list[sa.Row[Any]], patience: timedelta
-) -> str | None:
+) -> str:
     if body in reports[0].already_told:
         return "knew"
     if any(page.acknowledged_at for page in pages):
@@ -78,7 +79,7 @@ def _outcome(
     if any(page.escalate_at for page in pages) or any(report.held for report in reports):
         return "waiting"
     if not pages:
-        return None
+        return "not_paged"
     # A stand-down the next morning does not excuse a night's silence.
     paged_at = min(page.opened_at for page in pages)
     excused = any(page.ended_at and page.ended_at - paged_at <= patience for page in pages)

@@ -12,7 +12,7 @@ from service.desk.statistics.figures import Counted, Figure, ReportSection, coun
 from service.desk.statistics.spills import OWED
 from service.releases.duplicate_reports.models import GroupMember
 from service.releases.models import Release
-from service.releases.retention.models import Audit, Finding
+from service.releases.retention.models import STANDS, Audit, Finding
 from workflows.releases.retention import ATTESTATION
 from workflows.releases.statistics import DeadlineOutcome, Owed, Period, judge
 
@@ -57,7 +57,7 @@ def _findings(tx: Transaction, period: Period) -> dict[str, Figure]:
         .join(Release, Release.id == Finding.release_id)
         .join(Record, Record.id == Release.id)
         .outerjoin(GroupMember, GroupMember.release_id == Release.id)
-        .where(Finding.inspected_on.between(period.first, period.last))
+        .where(Finding.inspected_on.between(period.first, period.last), STANDS)
         .where(Release.no_release_at.is_(None), Release.disposed_at.is_(None))
         .order_by(Finding.inspected_on, Finding.id)
     )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from service.core.installation import Transaction
-from service.desk.statistics.figures import Figure, ReportSection, count, share, table
+from service.desk.statistics.figures import TOTAL, Figure, ReportSection, count, share, table
 from service.desk.statistics.spills import CountedSpill, deadlines_of, spills_in
 from service.drawings.charts import bar_chart
 from workflows.releases.duties import CONFIRMATION
@@ -16,14 +16,16 @@ def build(tx: Transaction, period: Period) -> ReportSection:
     found: dict[str, dict[DeadlineOutcome, list[CountedSpill]]] = {
         "required": defaultdict(list),
         "requested": defaultdict(list),
+        TOTAL: defaultdict(list),
     }
     for spill, owed in deadlines.items():
         verdict = judge(owed[""], tx.now)
-        found["required" if verdict.required else "requested"][verdict.outcome].append(spill)
+        for row in ("required" if verdict.required else "requested", TOTAL):
+            found[row][verdict.outcome].append(spill)
     cells = {key: _cells(outcomes) for key, outcomes in found.items()}
-    unasked = count(spill for spill in spills.counted if spill not in deadlines)
+    unasked = count(spills.other_than(deadlines))
     tables = [
-        table(tx, "confirmations", cells, chart=bar_chart, series=JUDGED),
+        table(tx, "confirmations", cells, chart=bar_chart, series=JUDGED, left_out=unasked),
         table(tx, "unasked", {"nobody_responsible": {"releases": unasked}}),
     ]
     return ReportSection({"required_on_time": cells["required"]["share_on_time"]}, tables, cells)
@@ -31,5 +33,6 @@ def build(tx: Transaction, period: Period) -> ReportSection:
 
 def _cells(found: dict[DeadlineOutcome, list[CountedSpill]]) -> dict[str, Figure]:
     judged = sum(len(found[outcome]) for outcome in JUDGED)
-    counts = {str(outcome): count(found[outcome]) for outcome in DeadlineOutcome}
+    counts = {"releases": count(spill for its in found.values() for spill in its)}
+    counts |= {str(outcome): count(found[outcome]) for outcome in DeadlineOutcome}
     return counts | {"share_on_time": share(found[DeadlineOutcome.ON_TIME], judged)}

@@ -4,42 +4,14 @@ The rows add up: owed before, plus charged, less reduced and collected, is outst
 """
 
 from collections.abc import Callable, Mapping
-from datetime import date, timedelta
+from datetime import timedelta
 from decimal import Decimal
 
 from service.core.installation import Transaction
+from service.desk.statistics.books import Books
 from service.desk.statistics.cases import counted_cases, last_day
 from service.desk.statistics.figures import Figure, FigureTable, ReportSection, count, money, table
-from workflows.enforcement import events
-from workflows.enforcement.balance_and_interest import account_as_of
-from workflows.enforcement.status import CaseStatus
-from workflows.money import NOTHING, total
 from workflows.releases.statistics import Period
-
-
-class _Books:
-    """A case's money at the end of a day, with each fine and cost at what it has come to since."""
-
-    def __init__(self, standing: CaseStatus, day: date) -> None:
-        tickets = [each for each in standing.tickets if each.entry.on <= day]
-        self.bills = [each for each in standing.bills if each.work and each.work.on <= day]
-        self.log = standing.log.until(day)
-        self.account = account_as_of(day, self.log, tickets, self.bills)
-        self.owed = self.account.balance
-        self.fines_issued = total(ticket.face for ticket in tickets)
-        self.fines_upheld = total(ticket.fine for ticket in tickets)
-        self.costs_incurred = total(bill.claimed for bill in self.bills)
-        self.costs_upheld = total(bill.amount for bill in self.bills)
-        self.interest = total(line.amount for line in self.account.lines if line.kind == "interest")
-
-    def under_lien(self) -> Decimal:
-        """A certificate covers only the costs that were past their last day by its date."""
-        if not (lien := self.log.standing(events.LienCertified, events.LienReleased)):
-            return NOTHING
-        billed = [bill for bill in self.bills if bill.work and bill.work.on <= lien.on]
-        # History may lack the steps from which a last day is worked out.
-        covered = [bill for bill in billed if bill.pay_by and bill.pay_by < lien.on] or billed
-        return total(self.account.unpaid[bill.number] for bill in covered if bill.number)
 
 
 class _Ledger:
@@ -48,28 +20,29 @@ class _Ledger:
     def __init__(self, tx: Transaction, period: Period) -> None:
         eve, end = period.first - timedelta(days=1), last_day(tx, period)
         self._books = {
-            case.line(its.log.entries[0].on): (_Books(its, eve), _Books(its, end))
+            case.line(its.log.entries[0].on): (Books(its, eve), Books(its, end))
             for case in counted_cases(tx)
             if period.first <= end and ((its := case.standing).tickets or its.bills)
         }
 
-    def before(self, amount: Callable[[_Books], Decimal]) -> Figure:
+    def before(self, amount: Callable[[Books], Decimal]) -> Figure:
         return money({line: amount(eve) for line, (eve, _) in self._books.items()})
 
-    def after(self, amount: Callable[[_Books], Decimal]) -> Figure:
+    def after(self, amount: Callable[[Books], Decimal]) -> Figure:
         return money({line: amount(end) for line, (_, end) in self._books.items()})
 
-    def moved(self, amount: Callable[[_Books], Decimal]) -> Figure:
-        return money({line: amount(end) - amount(eve) for line, (eve, end) in self._books.items()})
+    def moved(self, key: str) -> Figure:
+        both = self._books.items()
+        return money({line: end.to_date()[key] - eve.to_date()[key] for line, (eve, end) in both})
 
 
 def build_fines(tx: Transaction, period: Period) -> ReportSection:
     ledger = tx.once(_Ledger, period)
     fines = {
         "owed_before": ledger.before(lambda books: books.owed.fines),
-        "fines_issued": ledger.moved(lambda books: books.fines_issued),
-        "fines_reduced": ledger.moved(lambda books: books.fines_issued - books.fines_upheld),
-        "fines_collected": ledger.moved(lambda books: books.fines_upheld - books.owed.fines),
+        "fines_issued": ledger.moved("fines_issued"),
+        "fines_reduced": ledger.moved("fines_reduced"),
+        "fines_collected": ledger.moved("fines_collected"),
         "outstanding": ledger.after(lambda books: books.owed.fines),
     }
     return ReportSection({}, [_table(tx, "tickets", fines)], fines)
@@ -79,15 +52,15 @@ def build_costs(tx: Transaction, period: Period) -> ReportSection:
     ledger = tx.once(_Ledger, period)
     costs = {
         "owed_before": ledger.before(lambda books: books.owed.costs),
-        "costs_incurred": ledger.moved(lambda books: books.costs_incurred),
-        "costs_reduced": ledger.moved(lambda books: books.costs_incurred - books.costs_upheld),
-        "costs_recovered": ledger.moved(lambda books: books.costs_upheld - books.owed.costs),
+        "costs_incurred": ledger.moved("costs_incurred"),
+        "costs_reduced": ledger.moved("costs_reduced"),
+        "costs_recovered": ledger.moved("costs_recovered"),
         "outstanding": ledger.after(lambda books: books.owed.costs),
     }
     liens = {
-        "interest_collected": ledger.moved(lambda books: books.interest - books.owed.interest),
+        "interest_collected": ledger.moved("interest_collected"),
         "interest_owed": ledger.after(lambda books: books.owed.interest),
-        "under_lien": ledger.after(_Books.under_lien),
+        "under_lien": ledger.after(Books.under_lien),
     }
     tables = [_table(tx, "costs", costs), _table(tx, "liens", liens)]
     return ReportSection({}, tables, costs | liens)

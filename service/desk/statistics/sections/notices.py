@@ -44,6 +44,7 @@ class _Tally:
         found = self.outcomes
         judged = sum(len(found[each]) for each in JUDGED)
         return {
+            "releases": count(spill for its in found.values() for spill in its),
             "on_time": count(found[DeadlineOutcome.ON_TIME]),
             "late": count(found[DeadlineOutcome.LATE]),
             "not_told": count(found[DeadlineOutcome.MISSING]),
@@ -62,8 +63,16 @@ def build(tx: Transaction, period: Period) -> ReportSection:
         names = {body: tx.town.body_name(body) for body in by_body}
         names[TOTAL] = tx.phrase("report_rows", "every_body")
         counts = {key: tally.counts() for key, tally in tallies.items()}
-        times = {key: spread(tally.seconds) for key, tally in tallies.items()}
-        tables += [table(tx, kind, counts, names), table(tx, f"{kind}_times", times, names)]
+        times = {
+            key: {"timed": count(tally.seconds)} | spread(tally.seconds)
+            for key, tally in tallies.items()
+        }
+        owed = counts[TOTAL]["releases"].records
+        untimed = count(spill for spill in owed if spill not in overall[kind].seconds)
+        tables += [
+            table(tx, kind, counts, names, left_out=count(spills.other_than(owed))),
+            table(tx, f"{kind}_times", times, names, left_out=untimed),
+        ]
     urgent, routine = overall[IMMEDIATE_NOTICE], overall[ROUTINE_NOTICE]
     delayed = _delayed(tx, spills)
     tables.append(table(tx, "delayed", {"all": delayed}))

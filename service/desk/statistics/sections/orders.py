@@ -35,6 +35,8 @@ def build(tx: Transaction, period: Period) -> ReportSection:
         }
         for step in _STEPS
     }
+    taken = (line for cells in steps.values() for line in cells["times"].records)
+    steps[TOTAL] = {"times": count(taken)}
     tables = [
         table(tx, "orders", orders),
         table(tx, "suspensions", {"all": suspensions}),

@@ -16,7 +16,7 @@ from service.desk.statistics.spills import spills_in
 from service.enforcement.cases.models import CaseFile
 from service.materials.reading import materials_named
 from service.releases.duplicate_reports.models import GroupMember
-from service.releases.models import AgencyCall
+from service.releases.models import STANDING_CALL, AgencyCall
 from workflows.enforcement import events, stormwater_permit
 from workflows.releases.statistics import DeadlineOutcome, Owed, Period, judge
 
@@ -50,13 +50,18 @@ def build(tx: Transaction, period: Period) -> ReportSection:
     reports = {}
     for kind in (_ORAL, _WRITTEN):
         judged = {o.line: judge(o.owed[kind], tx.now).outcome for o in found if o.owed[kind]}
-        reports[kind] = {
+        reports[kind] = {"overflows": count(judged)} | {
             _COLUMNS.get(outcome, str(outcome)): count(o for o in judged if judged[o] is outcome)
             for outcome in DeadlineOutcome
         }
     tables = [
         table(tx, "overflows", sources),
-        table(tx, "overflow_reports", reports),
+        table(
+            tx,
+            "overflow_reports",
+            reports,
+            left_out=count(o.line for o in found if not any(o.owed.values())),
+        ),
     ]
     facts = {"all": sources[TOTAL], "oral": reports[_ORAL], "written": reports[_WRITTEN]}
     return ReportSection({}, tables, facts)
@@ -69,7 +74,7 @@ def _calls(tx: Transaction) -> dict[int, list[AgencyCall]]:
         sa.select(sa.func.coalesce(GroupMember.earliest_id, AgencyCall.release_id), AgencyCall)
         .select_from(AgencyCall)
         .outerjoin(GroupMember, GroupMember.release_id == AgencyCall.release_id)
-        .where(AgencyCall.agency.in_(keys))
+        .where(AgencyCall.agency.in_(keys), STANDING_CALL)
         .order_by(AgencyCall.id)
     )
     last = {(row.release_id, row.agency): (spill, row) for spill, row in tx.session.execute(query)}

@@ -15,7 +15,7 @@ from service.desk.statistics.figures import (
     table,
 )
 from service.desk.statistics.shared_columns import by_amount, by_class, commonest, of_class
-from service.desk.statistics.spills import CLASSES, CountedSpill, spills_in
+from service.desk.statistics.spills import CLASSES, CountedSpill, alone, spills_in
 from service.drawings.charts import bar_chart, column_chart
 from workflows.releases.statistics import Period
 
@@ -25,6 +25,7 @@ _MOST_MATERIALS = 12
 
 def build(tx: Transaction, period: Period) -> ReportSection:
     spills = spills_in(tx, period).counted
+    not_counted = count(alone(each.report) for each in spills_in(tx, period).not_counted)
     amounts, water = by_amount(spills), _water(spills)
     classes = [(str(each), of_class(spills, each)) for each in CLASSES] + [(TOTAL, spills)]
     return ReportSection(
@@ -35,7 +36,9 @@ def build(tx: Transaction, period: Period) -> ReportSection:
             "reached_water": water["share_reached"],
         },
         [
-            table(tx, "amounts", {key: by_amount(its) for key, its in classes}),
+            table(
+                tx, "amounts", {key: by_amount(its) for key, its in classes}, left_out=not_counted
+            ),
             table(tx, "water", {key: _water(its) for key, its in classes}),
             _by_time(tx, period, spills),
             _by_material(tx, spills),
@@ -47,6 +50,7 @@ def build(tx: Transaction, period: Period) -> ReportSection:
 def _water(spills: Sequence[CountedSpill]) -> dict[str, Figure]:
     reached = [each for each in spills if each.reached_water]
     return {
+        "releases": count(spills),
         "reached": count(reached),
         "not_reached": count(each for each in spills if each.reached_water is False),
         "water_unknown": count(each for each in spills if each.reached_water is None),

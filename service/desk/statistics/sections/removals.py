@@ -20,8 +20,8 @@ from workflows.releases.statistics import Period
 
 _KINDS = (Violation.DISCHARGE, Violation.CONNECTION)
 _TABLES = {
-    "found_and_removed": ("found", "removed", "closed_unremoved", "still_open"),
-    "days_to_removal": ("median", "slowest", "removed_late", "open_too_long"),
+    "found_and_removed": ("open_before", "found", "removed", "closed_unremoved", "still_open"),
+    "days_to_removal": ("removed", "median", "slowest", "removed_late", "open_too_long"),
 }
 
 
@@ -54,6 +54,10 @@ def _figures(cases: Sequence[CountedCase], period: Period, end: date) -> dict[st
         is_over = rule and days > rule.remove_within_days
         if is_within(standing.found_on, period):
             lines["found"].append(line)
+        elif not (gone_on := ended_on or (standing.closing and standing.closing.on)) or (
+            gone_on >= period.first
+        ):
+            lines["open_before"].append(line)
         if ended_on and ended_on <= end:
             if is_within(ended_on, period):
                 took[line] = days
@@ -64,5 +68,5 @@ def _figures(cases: Sequence[CountedCase], period: Period, end: date) -> dict[st
             lines["still_open"].append(line)
             lines["open_too_long"] += [line] if is_over else []
     counted = ("found", "removed_late", "closed_unremoved", "still_open", "open_too_long")
-    counts = {key: count(lines[key]) for key in counted}
+    counts = {key: count(lines[key]) for key in ("open_before", *counted)}
     return counts | {"removed": count(took)} | spread(took, "days")
