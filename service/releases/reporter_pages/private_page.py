@@ -24,6 +24,7 @@ from service.releases.forms import (
     PreventionForm,
 )
 from service.releases.masking import masked
+from service.releases.models import AgencyCall
 from service.releases.notices import alert_of
 from service.releases.page_context import PageContext, blank_call_form, page_context_of
 from service.releases.reporter_pages import adding
@@ -31,6 +32,7 @@ from service.releases.reporter_pages.visits import Visit, back, blueprint, open_
 from service.releases.signed_files import SignedFile, files_of
 from service.releases.witness_privacy import (
     PARTY,
+    REPORTER,
 )
 from service.toolkit.photos import intake as photos
 from service.toolkit.photos.intake import PHOTO
@@ -45,14 +47,21 @@ def _shots(tx: Transaction, visit: Visit) -> list[photos.Shot]:
 
 
 def _page_context(tx: Transaction, visit: Visit) -> PageContext:
-    whole, hide = page_context_of(tx, visit.release), visit.view.hide
+    whole = page_context_of(tx, visit.release)
     calls = [
-        replace(call, answered=masked(call.answered, str, note=hide(call.answered.note)))
-        if call.answered and (visit.is_nameless or call.answered.recorded_by != visit.actor)
-        else call
+        replace(call, answered=_as_seen(visit, call.answered)) if call.answered else call
         for call in whole.calls
     ]
     return replace(whole, place=visit.view.place, shots=_shots(tx, visit), calls=calls)
+
+
+def _as_seen(visit: Visit, call: AgencyCall) -> AgencyCall:
+    """What staff or a responder noted is the Town's own."""
+    if call.recorded_by not in (REPORTER, PARTY):
+        return masked(call, str, note="", recorded_by=say("receipt.the_town"))
+    if visit.is_nameless or call.recorded_by != visit.actor:
+        return masked(call, str, note=visit.view.hide(call.note))
+    return call
 
 
 def _signed_papers(tx: Transaction, visit: Visit) -> list[tuple[SignedFile, int]]:

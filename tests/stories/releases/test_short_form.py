@@ -74,3 +74,12 @@ def test_a_class_that_staff_have_lowered_is_not_raised_by_the_button(town):
     )
     assert_says(receipt.post_again(status=409).text, "nobody was alerted")
     assert town.release()["hazard_class"] == "nonhazardous"
+
+
+def test_a_note_of_staffs_on_a_state_call_is_not_shown_to_the_reporter(town):
+    receipt = town.fill_in_form(reporter_responsible="yes")
+    desk = town.staff("/staff/releases/R-2027-0001")
+    desk.submit("The call was made", remark="Third time for this outfit")
+    page = receipt.open(receipt.url).text
+    assert "says the Town" in page
+    assert "outfit" not in page and "@example.org" not in page
