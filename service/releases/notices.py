@@ -9,6 +9,7 @@ import msgspec
 
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.languages import ENGLISH, language_of
 from service.core.obligations import timers
 from service.core.obligations.ledger import calendar_of
 from service.core.outbox import queue
@@ -34,16 +35,19 @@ from workflows.releases.duties import (
 )
 from workflows.town.profile import Via
 
+#: Among a release's unusable answers: why a call paged without words that could be relied on.
+CALL_DOUBT = "call"
+
 
 def briefing_of(tx: Transaction, release: Release) -> Briefing:
     unusable = release.unusable_answers or {}
     was_raised = release.urgent_since != release.received_at
-    was_missed = release.via is Via.TEXT and release.notified_at < release.received_at
+    was_missed = release.via in (Via.TEXT, Via.EMAIL) and release.notified_at < release.received_at
     return Briefing(
         reference=release.reference,
         hazard_class=release.hazard_class,
         reported_at=release.notified_at,
-        description=release.description,
+        description=" ".join(filter(None, (unusable.get(CALL_DOUBT), release.description))),
         raised_at=release.urgent_since if was_raised else None,
         is_late=was_missed and not was_raised,
         materials=tuple(gravest_materials_first(tx, release)),
@@ -55,6 +59,7 @@ def briefing_of(tx: Transaction, release: Release) -> Briefing:
         reached_water=release.reached_water,
         facility=release.facility_name,
         reporter=release.reporter_name,
+        language="" if release.language == ENGLISH else language_of(release.language).english_name,
         call_back_phone=release.reporter_phone,
         call_back_email=release.reporter_email,
         mistyped=tuple(typed for name, typed in unusable.items() if name.startswith("reporter_")),
@@ -83,6 +88,7 @@ NOTICE = "notice"
 #: A copy for a body that already knew.
 FOR_THE_FILE = "for_the_file"
 NOTICE_DUE = "notice_due"
+_ASKED_WHERE = (Via.TEXT, Via.EMAIL, Via.PHONE)
 
 
 def notify(tx: Transaction, release: Release) -> None:
@@ -168,7 +174,7 @@ def follow_up(
     routes, briefing = sending.routes_of(tx, told), briefing_of(tx, release)
     # News of each report in a flood would be a flood of its own. A texter's first answer, though,
     # is usually where it is. And news of last week's spill wakes nobody.
-    is_first_answer = release.via is Via.TEXT and len(release.additions) == 1
+    is_first_answer = release.via in _ASKED_WHERE and len(release.additions) == 1
     is_old = tx.now - (release.urgent_since or release.received_at) > sending.WORTH_WAKING_FOR
     is_minor = is_old or (release.record.bundled_in and not is_first_answer)
     if weight is Weight.ASIDE or (weight is Weight.NEWS and is_minor):

@@ -1,4 +1,4 @@
-"""Twilio's Messages, Calls and Account resources, and the media of texts that came in."""
+"""Twilio's Messages, Calls and Account resources, with the media and recordings that came in."""
 
 import base64
 import hmac
@@ -125,6 +125,12 @@ class FakeTwilio(FakeProvider):
         self._media[sid] = Media(self.url + path, content, content_type, **state)
         return self._media[sid]
 
+    def add_recording(self, content):
+        sid = f"RE{secrets.token_hex(16)}"
+        url = f"{self.url}/2010-04-01/Accounts/{self.account_sid}/Recordings/{sid}"
+        self._media[sid] = Media(url, content, "audio/x-wav", location="")
+        return self._media[sid]
+
     def mms(self, *parts):
         """The webhook's fields for a text with these parts."""
         fields = {"NumMedia": str(len(parts))}
@@ -203,6 +209,8 @@ class FakeTwilio(FakeProvider):
             return self._list(request)
         if listing := _MEDIA_LIST.fullmatch(request.path):
             return self._list_media(listing[1])
+        if "/Recordings/" in request.path:
+            return self._recording(request)
         if "/Media/" in request.path and request.method == "DELETE":
             return self._delete(media) if media else _error(404)
         if "/Media/" in request.path:
@@ -246,6 +254,15 @@ class FakeTwilio(FakeProvider):
         callback = urldefrag(params.get("StatusCallback", "")).url or None
         sent.append(kind(sid, to, params.get(content, ""), callback, params))
         return Answer(201, self._resource(resource, sid, params))
+
+    def _recording(self, request):
+        sid, _, extension = request.path.rpartition("/")[2].partition(".")
+        if not (found := self._media.get(sid)):
+            return _error(404)
+        if (request.method, extension) == ("DELETE", "json"):
+            return self._delete(found)
+        found.requests += 1
+        return _error(found.status) if found.status else Answer(200, _Binary(found.content))
 
     def _update_call(self, request, sid, params):
         if params != {"Status": "canceled"}:

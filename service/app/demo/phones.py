@@ -78,7 +78,9 @@ def people(tx: Transaction, story: Story) -> People:
         return each.latest_id > story.began_after
 
     def leads(each: SandboxPerson) -> bool:
-        return each.phone == story.phone or (in_story(each) and not each.name)
+        return (story.phone or None) in (each.phone, each.email) or (
+            in_story(each) and not each.name
+        )
 
     backups = [each for step, each in contacts if step > 1]
     others = [each for each in reporters if each.latest_id and not leads(each)]

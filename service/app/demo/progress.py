@@ -12,7 +12,7 @@ class Story:
     began_after: int
     #: Items above this id came of the visitor's last move, and are marked as new.
     new_after: int
-    #: The phone of whoever it is about, which is shown first.
+    #: The phone or e-mail address of whoever it is about, which is shown first.
     phone: str
     #: The visitor has moved the clock on since it began.
     jumped: bool = False

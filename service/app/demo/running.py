@@ -1,5 +1,6 @@
 """Setting the demo up, and clearing it away."""
 
+import secrets
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -38,6 +39,8 @@ def open_demo(port: int, real_clock: Clock | None = None, *, year: bool = False)
             public_url=f"http://127.0.0.1:{port}",
             # Invented, for the form and the posters to show. The sandbox takes the texts.
             twilio_from_number="+19785550100",
+            sendgrid_inbound_email="spills@town.example.org",
+            sendgrid_inbound_secret=secrets.token_hex(16),
         )
         present = real_clock.now()
         clock = DemoClock(real_clock, behind=history.lead_time(year))

@@ -18,6 +18,7 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user, login_user
 
 from service.app.demo import phones
+from service.app.demo.calling import SandboxCall
 from service.app.demo.invented import INVENTED
 from service.app.demo.sandbox import Enclosure, SandboxMessage, latest_id
 from service.app.demo.scenes import JUMPS, SCENES
@@ -31,8 +32,9 @@ from service.releases.models import Release
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, Role, allow
 from service.toolkit.web.files import file_response
-from service.toolkit.web.forms import Form, ParagraphsInput, PhoneInput
+from service.toolkit.web.forms import EmailInput, Form, LineInput, ParagraphsInput, PhoneInput
 from service.town.accounts.models import User
+from workflows.common.text import clean
 from workflows.releases.duties import CONFIRMATION
 
 blueprint = Blueprint("demo", __name__, url_prefix="/demo")
@@ -47,9 +49,27 @@ class TextForm(Form):
     body = ParagraphsInput(missing=say("demo.enter_text"))
 
 
+class EmailForm(Form):
+    sender = EmailInput(missing=say("demo.enter_address"))
+    subject = LineInput()
+    message = ParagraphsInput(missing=say("demo.enter_email"))
+
+
+class PhoneCallForm(Form):
+    phone = PhoneInput(id="caller")
+    words = LineInput()
+
+
+_CALL_MOVES = {
+    "silence": SandboxCall.wait,
+    "take": SandboxCall.be_taken,
+    "hang_up": SandboxCall.hang_up,
+}
+
+
 @blueprint.get("")
 @allow(Caller.PUBLIC)
-def sandbox(posted: TextForm | None = None) -> ResponseReturnValue:
+def sandbox(posted: Form | None = None) -> ResponseReturnValue:
     story = _stage().story
     with current_installation().reading() as tx:
         release = tx.session.get(Release, story.release_id) if story.release_id else None
@@ -63,7 +83,11 @@ def sandbox(posted: TextForm | None = None) -> ResponseReturnValue:
             confirmation=release and live_obligation(tx, release, CONFIRMATION),
             people=phones.people(tx, story),
             latest_id=latest_id(tx),
-            form=posted or TextForm(),
+            posted=posted,
+            form=posted if isinstance(posted, TextForm) else TextForm(None),
+            email_form=posted if isinstance(posted, EmailForm) else EmailForm(None),
+            call=_stage().call,
+            call_form=posted if isinstance(posted, PhoneCallForm) else PhoneCallForm(None),
             sender=session.get(_SENDER, "+19785550142"),
         ), 422 if posted else 200
 
@@ -108,6 +132,44 @@ def text() -> ResponseReturnValue:
         session[_SENDER] = phone
     _stage().text(phone, form.data["body"])
     return _back(_anchor(phone))
+
+
+@blueprint.post("/emails")
+@allow(Caller.PUBLIC)
+def email() -> ResponseReturnValue:
+    form = EmailForm()
+    if not form.validate():
+        return sandbox(form)
+    _stage().email(form.data["sender"], form.data["subject"], form.data["message"])
+    return _back("story")
+
+
+@blueprint.post(f"/emails/<{_ID}:item_id>")
+@allow(Caller.PUBLIC)
+def reply_to_email(item_id: int) -> ResponseReturnValue:
+    with current_installation().reading() as tx:
+        item = sa.select(SandboxMessage.id).filter_by(id=item_id, channel=Channel.EMAIL)
+        item_id = tx.session.scalar(item) or abort(404)
+    _stage().reply_to_email(item_id, clean(request.form.get("words", "")))
+    return _back("story")
+
+
+@blueprint.post("/call")
+@allow(Caller.PUBLIC)
+def call() -> ResponseReturnValue:
+    """With no number it is withheld."""
+    form, move = PhoneCallForm(), request.form.get("move", "call")
+    if not form.validate():
+        return sandbox(form)
+    if move == "call":
+        _stage().place_call(form.data["phone"])
+        if form.data["phone"]:
+            session[_SENDER] = form.data["phone"]
+    elif move in _CALL_MOVES:
+        _stage().go_on_with_call(_CALL_MOVES[move])
+    elif words := form.data["words"]:
+        _stage().go_on_with_call(lambda call: call.answer(words))
+    return _back("call")
 
 
 @blueprint.post(f"/calls/<{_ID}:item_id>")

@@ -1,10 +1,11 @@
 """The visitor's moves. Each is made whole, with all that it sends, before the page is shown."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from service.app.demo import actors, history
+from service.app.demo import actors, history, mailing
+from service.app.demo.calling import SandboxCall
 from service.app.demo.phones import is_contact
 from service.app.demo.progress import Story
 from service.app.demo.sandbox import SandboxMessage
@@ -20,6 +21,7 @@ class VisitorMoves:
     worker: DemoWorker
     story: Story
     has_year: bool = False
+    call: SandboxCall | None = None
 
     def live_a_year(self) -> None:
         """Once only, so that a second press while the first is at work adds nothing."""
@@ -45,6 +47,33 @@ class VisitorMoves:
             with installation.reading() as tx:
                 if not is_contact(tx, phone):
                     self.story = Story("texted", release_id, before, before, phone)
+
+    def email(self, sender: str, subject: str, body: str) -> None:
+        installation = self.worker.installation
+        with self._move() as before:
+            release_id = mailing.send_email(installation, sender, subject, body)
+            self.story = Story("emailed", release_id, before, before, sender)
+
+    def reply_to_email(self, item_id: int, body: str) -> None:
+        with self._move():
+            record_id = mailing.reply_to(self.worker.installation, item_id, body)
+            if self.story.name == "emailed" and not self.story.release_id:
+                self.story = replace(self.story, release_id=record_id)
+
+    def place_call(self, phone: str) -> None:
+        with self._move() as before:
+            if self.call and self.call.waits_for:
+                self.call.hang_up()
+            self.call = SandboxCall(self.worker.installation, phone)
+            self.call.start()
+            self.story = Story("called", None, before, before, phone)
+
+    def go_on_with_call(self, act: Callable[[SandboxCall], None]) -> None:
+        with self._move():
+            if self.call and self.call.waits_for:
+                act(self.call)
+                if self.story.name == "called":
+                    self.story = replace(self.story, release_id=self.call.release_id())
 
     def press_one(self, item_id: int) -> None:
         with self._move(), self.worker.installation.writing() as tx:

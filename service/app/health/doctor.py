@@ -1,6 +1,7 @@
 """Checks the set-up, and says how to mend each fault. It sends no message to anyone."""
 
 from collections.abc import Iterator, Sequence
+from urllib.parse import quote
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
@@ -10,11 +11,13 @@ from service.app.health import measurements, provider_checks
 from service.app.health.alert_blockers import HEARTBEAT_LOST
 from service.app.health.backups import backup_state
 from service.app.health.findings import Level, SetupFinding, SetupStep
-from service.app.health.webhooks import WEBHOOKS
+from service.app.health.webhooks import MAIL, WEBHOOKS
 from service.core import migrations
 from service.core.installation import Installation, Transaction
 from service.core.journal.attachments import free_bytes
 from service.core.journal.models import Record
+from service.core.obligations import timers
+from service.core.obligations.models import Timer
 from service.core.outbox import refused_channels
 from service.core.outbox.blocked_addresses import all_blocked
 from service.core.outbox.models import Message, Status
@@ -23,6 +26,8 @@ from service.core.providers.sending import Channel
 from service.core.settings import Settings
 from service.desk.board.held import HELD_MESSAGES, HELD_PAGES
 from service.releases.alerts.models import Alert, Page
+from service.releases.inbound_calls.recordings import DELETE
+from service.releases.inbound_calls.ringing import numbers_to_ring
 from service.releases.responders.drills import DRILL
 from service.releases.retention.leftovers import copies_of_database
 from service.town.accounts.actions import has_administrator
@@ -55,7 +60,7 @@ def findings(tx: Transaction, probed: list[SetupFinding]) -> list[SetupFinding]:
         unsure = ("url_untried", "url_silent")
         probed = [reached if each.kind in unsure else each for each in probed]
     found = [*_administrator(tx), *_contacts(tx), *webhooks, *_settings(tx.installation.settings)]
-    found += [*probed, *_refusals(tx), _worker(tx), *_drill(tx)]
+    found += [*probed, *_refusals(tx), *_calls(tx), _worker(tx), *_drill(tx)]
     found += [*_disk(tx.installation), *_backup(tx)]
     return [each for step in SetupStep for each in found if each.step is step]
 
@@ -76,6 +81,10 @@ def _settings(settings: Settings) -> Iterator[SetupFinding]:
         yield SetupStep.PROVIDERS.finding("warn", "old_token")
     if fault := provider_checks.address_fault(settings):
         yield fault
+    if not (secret := settings.sendgrid_inbound_secret):
+        yield SetupStep.WEBHOOKS.finding("warn", "no_inbound_secret")
+    elif len(secret) < 16 or quote(secret, safe="") != secret:
+        yield SetupStep.WEBHOOKS.finding("warn", "weak_inbound_secret")
     if not settings.sendgrid_webhook_key:
         yield SetupStep.WEBHOOKS.finding("warn", "no_webhook_key")
     elif not _is_public_key(settings.sendgrid_webhook_key):
@@ -147,6 +156,17 @@ def _contacts(tx: Transaction) -> Iterator[SetupFinding]:
             yield SetupStep.CONTACTS.finding("warn", "dead_end", person=person, detail=row.detail)
 
 
+def _calls(tx: Transaction) -> Iterator[SetupFinding]:
+    if numbers := numbers_to_ring(tx):
+        yield SetupStep.CONTACTS.finding("ok", "calls_ring", numbers=numbers)
+    else:
+        yield SetupStep.CONTACTS.finding("warn", "nobody_to_ring")
+    # A deletion is put off by hours only after it has failed several times.
+    put_off = Timer.kind == DELETE, Timer.fire_at > tx.now + timers.JOB_LEASE
+    if sids := tx.session.scalars(sa.select(Timer.key).where(*put_off)).all():
+        yield SetupStep.PROVIDERS.finding("warn", "recordings_left", sids=sids)
+
+
 def _worker(tx: Transaction) -> SetupFinding:
     beat_at = measurements.last_heartbeat_at(tx)
     if beat_at and tx.now - beat_at <= HEARTBEAT_LOST:
@@ -156,9 +176,12 @@ def _worker(tx: Transaction) -> SetupFinding:
 
 def _webhooks(tx: Transaction) -> Iterator[SetupFinding]:
     for webhook in WEBHOOKS:
+        if webhook is MAIL and not tx.installation.settings.sendgrid_inbound_secret:
+            continue
         at, address = webhook.seen_at(tx), webhook.address(tx.installation.settings)
         level: Level = "ok" if at else "todo"
-        facts = {"name": webhook.name, "address": address, "at": at}
+        facts: dict[str, object] = {"name": webhook.name, "address": address, "at": at}
+        facts |= {"is_optional": True} if webhook.is_optional else {}
         yield SetupStep.WEBHOOKS.finding(level, "webhook", **facts)
 
 

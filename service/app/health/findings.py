@@ -32,7 +32,10 @@ class SetupStep(StrEnum):
 #: "todo" is not known to be wrong, and not yet shown to be right.
 Level = Literal["ok", "todo", "warn", "fail"]
 #: Warnings that a town may choose to live with.
-_ADVICE = ("no_admin_phone", "uncovered", "dead_end", "low_disk", "orphaned_token", "leftover_copy")
+_ADVICE = (
+    *("no_admin_phone", "uncovered", "dead_end", "low_disk", "orphaned_token", "leftover_copy"),
+    *("nobody_to_ring", "recordings_left", "no_inbound_secret"),
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class SetupFinding:
 
     @property
     def stands_in_the_way(self) -> bool:
-        return self.level != "ok" and self.kind not in _ADVICE
+        return self.level != "ok" and self.kind not in _ADVICE and "is_optional" not in self.facts
 
     def words(self, installation: Installation) -> str:
         said = installation.renderer.render("messages/doctor.txt", kind=self.kind, **self.facts)

@@ -8,6 +8,7 @@ from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.providers.twilio_limits import with_retries
 from service.core.settings import Settings
+from service.releases.inbound_mail.webhook import PATH, USER
 
 
 @dataclass(frozen=True)
@@ -15,9 +16,13 @@ class Webhook:
     name: str
     path: str
     is_twilios: bool
+    #: Reports still get through without it.
+    is_optional: bool = False
 
     def address(self, settings: Settings) -> str:
         url = settings.public_url + self.path
+        if self is MAIL:
+            return url.replace("://", f"://{USER}:SENDGRID_INBOUND_SECRET@", 1)
         return with_retries(url) if self.is_twilios else url
 
     def seen_at(self, tx: Transaction) -> datetime | None:
@@ -34,12 +39,16 @@ class Webhook:
         # While the old token is set, a good signature may be its doing.
         tokens = settings.twilio_auth_token, settings.twilio_old_auth_token
         twilio = [*tokens, settings.twilio_from_number]
-        signer = twilio if self.is_twilios else [settings.sendgrid_webhook_key]
+        key = settings.sendgrid_inbound_secret if self is MAIL else settings.sendgrid_webhook_key
+        signer = twilio if self.is_twilios else [key]
         return [self.address(settings), *signer]
 
 
+MAIL = Webhook("mail", PATH, is_twilios=False)
 WEBHOOKS = (
     Webhook("texts", "/webhooks/twilio/sms", is_twilios=True),
     Webhook("calls", "/webhooks/twilio/voice", is_twilios=True),
+    Webhook("call_ends", "/webhooks/twilio/call-ended", is_twilios=True, is_optional=True),
     Webhook("events", "/webhooks/sendgrid/events", is_twilios=False),
+    MAIL,
 )

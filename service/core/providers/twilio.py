@@ -123,6 +123,20 @@ class Twilio:
         url = self._client.api.absolute_url
         return {url(str(x.uri).removesuffix(".json")): x.content_type or "" for x in listed}
 
+    def recording_url(self, sid: str) -> str:
+        """Made here, so that no webhook chooses where the account's credentials are sent."""
+        account = f"/2010-04-01/Accounts/{self._settings.twilio_account_sid}"
+        return str(self._client.api.absolute_url(f"{account}/Recordings/{sid}"))
+
+    def delete_recording(self, sid: str) -> None:
+        with _translated_errors():
+            try:
+                self._client.recordings(sid).delete()
+            except TwilioException as error:
+                # It is gone already if an earlier answer was lost.
+                if _status_of(error) != 404:
+                    raise
+
     def check(self) -> str:
         """Try the credentials without sending anything. Returns "Trial" or "Full"."""
         with _translated_errors():

@@ -44,6 +44,8 @@ class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     reached_water: bool | None = None
     facility: str = ""
     reporter: str = ""
+    #: The reporter's, by its English name, if it is not English.
+    language: str = ""
     call_back_phone: str = ""
     call_back_email: str = ""
     #: A phone or e-mail as it was typed, which is no valid one but may be near it.

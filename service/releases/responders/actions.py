@@ -14,7 +14,7 @@ from service.releases import closing, hazard_class
 from service.releases.alerts import acknowledgements, sending
 from service.releases.alerts.models import Alert, Ending, Page
 from service.releases.models import Release
-from service.releases.notes import NOTE
+from service.releases.notes import NOTE, standing_notes
 from service.town.contacts.directory import with_address
 
 
@@ -152,6 +152,6 @@ def call_off_as(tx: Transaction, paged: Paged, ending: Ending, via: str) -> None
 
 def add_note(tx: Transaction, record_id: int, text: str, by: str) -> None:
     """A phone that answers every text with the same words adds them once."""
-    earlier = entries.read(tx, record_id, NOTE)
+    earlier = standing_notes(tx, record_id)
     if not any((line.actor, line.details.get("text")) == (by, text) for line in earlier):
         entries.append(tx, record_id, NOTE, by, text=text)

@@ -5,32 +5,29 @@ from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.core.journal import entries
-from service.core.journal.attachments import attachments_of
 from service.core.journal.models import Record
+from service.releases import signed_files
 from service.releases.alerts.admin_warnings import administrator_routes
 from service.releases.alerts.models import Alert, Ending
 from service.releases.alerts.sending import LINK_PURPOSE, is_contact
-from service.releases.confirmations import FILES
 from service.releases.delivery_status import delivery_statuses
 from service.releases.forms import CallForm, NoteForm
 from service.releases.link_holders import link_or_404
 from service.releases.lookup import releases_under
 from service.releases.models import Release
-from service.releases.notes import NOTE
+from service.releases.notes import standing_notes
 from service.releases.page_context import blank_call_form, page_context_of
+from service.releases.pdfs import ReleasePaper
 from service.releases.responders import actions
 from service.releases.responders.actions import Paged
-from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
-from service.toolkit.web.files import attachment_response
 from service.toolkit.web.forms import Form, done
 
 blueprint = Blueprint("responders", __name__, url_prefix="/p/<token>")
 
 
-def _open(tx: Transaction, token: str) -> tuple[Record, Paged | None]:
+def open_link(tx: Transaction, token: str) -> tuple[Record, Paged | None]:
     """The holder of a link was not paged if it came with a routine notice or a warning."""
     link = link_or_404(tx, LINK_PURPOSE, token)
     administrators = (route.address for route in administrator_routes(tx))
@@ -41,7 +38,7 @@ def _open(tx: Transaction, token: str) -> tuple[Record, Paged | None]:
 
 
 def _paged(tx: Transaction, token: str) -> Paged:
-    return _open(tx, token)[1] or abort(403, say("alert_actions.no_alert"))
+    return open_link(tx, token)[1] or abort(403, say("alert_actions.no_alert"))
 
 
 def _back(token: str) -> ResponseReturnValue:
@@ -52,7 +49,7 @@ def _back(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def page(token: str, form: Form | None = None) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        record, paged = _open(tx, token)
+        record, paged = open_link(tx, token)
         alert = tx.session.get(Alert, record.bundled_in or record.id)
         releases = releases_under(tx, record.id)
         return render_template(
@@ -66,9 +63,9 @@ def page(token: str, form: Form | None = None) -> ResponseReturnValue:
             dispatches=paged and paged.is_of(tx, tx.town.escalation.dispatchers),
             releases=releases,
             delivery_statuses=delivery_statuses(tx, releases[0]) if releases else [],
-            files={release.id: attachments_of(tx, release.id, *FILES) for release in releases},
+            files={release.id: signed_files.files_of(tx, release) for release in releases},
             page_contexts={release.id: page_context_of(tx, release) for release in releases},
-            notes=entries.read(tx, alert.id, NOTE) if alert else [],
+            notes=standing_notes(tx, alert.id) if alert else [],
             forms={type(f).__name__: f for f in (NoteForm(None), blank_call_form(tx), form)},
         ), 422 if form else 200
 
@@ -137,7 +134,7 @@ def note(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def record_call(token: str) -> ResponseReturnValue:
     def save(tx: Transaction) -> None:
-        release = tx.session.get(Release, _open(tx, token)[0].id) or abort(404)
+        release = tx.session.get(Release, open_link(tx, token)[0].id) or abort(404)
         form.record(tx, release, _paged(tx, token).name)
 
     form = CallForm()
@@ -148,7 +145,8 @@ def record_call(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 def file(token: str, release_id: int, file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
-        record, _ = _open(tx, token)
+        record, _ = open_link(tx, token)
         if release_id not in (release.id for release in releases_under(tx, record.id)):
             abort(404)
-        return attachment_response(tx, release_id, file_id, PHOTO, *FILES)
+        found = signed_files.fetch(tx, tx.session.get_one(Release, release_id), file_id)
+    return found.response(current_installation()) if isinstance(found, ReleasePaper) else found

@@ -283,3 +283,18 @@ def test_bad_input_is_explained_and_keeps_what_was_typed(visitor):
     for path in ("/demo/scenes/none", "/demo/clock/back", f"/demo/calls/{10**30}", "/demo/calls/0"):
         visitor.post(path, 404)
     visitor.post("/demo/sign-in", 404, role="viewer")
+
+
+@pytest.mark.slow
+def test_a_visitor_places_calls_that_the_line_or_a_person_takes(visitor):
+    visitor.post("/demo/call", 422, phone="555")
+    visitor.post("/demo/call", phone="978-555-0177").post("/demo/call", move="answer", words="2")
+    assert "Línea de derrames" in visitor.says("#call")
+    visitor.press("Nobody answers").post("/demo/call", move="answer", words="derrame de diesel")
+    assert "HAZARDOUS" in visitor.phone(FIRE) and "Dónde" in visitor.says("#call")
+    assert "/r/" in visitor.press("Hang up").phone("0177")
+
+    visitor.post("/demo/call", phone="").press("Stay silent").press("They take it")
+    assert "a withheld number" in visitor.phone(FIRE)
+    visitor.press("Hang up").press("+5 minutes")
+    assert "not logged" in visitor.phone(POLICE)

@@ -9,6 +9,7 @@ import pytest
 from service.toolkit.web.access import Role
 from service.town.accounts import passwords
 from service.town.accounts.actions import create_user
+from tests.support.mail import compose, deliver
 from tests.support.processes import free_port
 from tests.support.serving import serving
 from tests.support.town import CONTACTS, assert_says, link_in
@@ -35,7 +36,10 @@ def call_webhooks(town, admin):
     """At the addresses that the page gives. A server closes each response, as here."""
     status = {"MessageSid": "SM1", "From": town.fire.phone, "Body": "STATUS"}
     town.from_twilio(pasted(admin, "texts"), status).close()
-    town.from_twilio(pasted(admin, "calls"), {"From": town.reporter.phone}).close()
+    call = {"CallSid": "CA1", "From": town.fire.phone}
+    town.from_twilio(pasted(admin, "calls"), call).close()
+    town.from_twilio(pasted(admin, "call_ends"), call | {"CallStatus": "completed"}).close()
+    deliver(town, compose("STATUS")).close()
     body = json.dumps([{"event": "delivered"}]).encode()
     town.client.post(pasted(admin, "events"), data=body, headers=town.sendgrid.sign(body)).close()
 
@@ -117,7 +121,7 @@ def test_a_changed_key_has_to_be_proved_again(make_town):
     changed = make_town(contacts={}, SPILLWIRE_PUBLIC_URL=url, TWILIO_AUTH_TOKEN="mistyped")
     admin = changed.staff(CHECKLIST, Role.ADMIN)
     assert left(admin) == ["providers", "webhooks", "drill"]
-    assert admin.text.count("Seen working") == 1
+    assert admin.text.count("Seen working") == 2
     refused = admin.submit("Try the credentials").section("#providers")
     assert_says(refused, "Twilio refused the account's credentials", "TWILIO_AUTH_TOKEN")
     assert "providers" in left(admin)

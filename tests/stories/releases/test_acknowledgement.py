@@ -180,13 +180,6 @@ def test_a_hazard_revealed_after_a_stand_down_pages_again(paged):
     assert paged.stages()["fire"] == "sent"
 
 
-def test_a_call_to_the_towns_number_is_put_through_to_dispatch(paged):
-    answer = paged.from_twilio("/webhooks/twilio/voice", {"From": "+19785550177", "CallSid": "CA1"})
-    twiml = ElementTree.fromstring(answer.data)
-    assert [number.text for number in twiml.findall("Dial/Number")] == [paged.fire.phone]
-    assert "9 1 1" in twiml[-1].text
-
-
 def test_a_phone_that_answers_every_text_gets_a_few_replies_and_is_still_paged(paged):
     paged.report()
     assert paged.fire.text("I'm driving with Do Not Disturb turned on.") == ""
