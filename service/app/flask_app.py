@@ -55,12 +55,12 @@ from service.town.accounts import gate, invitations, own_account, signing_in
 from service.town.accounts import views as accounts
 from service.town.contacts import views as contacts
 from service.wetlands.commission import case_views, fee_views, map_views, meeting_views
+from service.wetlands.permits import abutter_views
 from service.wetlands.permits import api as permits_api
 from service.wetlands.permits import applicant_views as applicant
 from service.wetlands.permits import paper_views as permit_papers
 from service.wetlands.permits import public_views as apply
 from service.wetlands.permits import views as permits
-from service.wetlands.permits.abutters import views
 
 _FEATURES = (
     *(signing_in, invitations, own_account, accounts),
@@ -71,7 +71,7 @@ _FEATURES = (
     *(retention, attestation_views, hold_views, disposal_views, non_spill_texts),
     *(reports, exports, uploads, outdated_papers),
     *(cases, case_papers, complain, complaints, exempt, exemptions, authority, parties),
-    *(permits, permit_papers, views, apply, applicant),
+    *(permits, permit_papers, abutter_views, apply, applicant),
     *(inbound_mail, mail),
     *(meeting_views, fee_views, map_views, case_views),
 )
