@@ -21,6 +21,7 @@ from service.materials.reading import materials_named
 from service.releases.duplicate_reports.groups import group_of
 from service.releases.lookup import live_obligation
 from service.releases.models import Release
+from service.releases.retention.issued import doubts_about
 from service.releases.retention.models import Finding
 from service.town.facilities.models import Facility
 from workflows.common.obligations import State
@@ -129,6 +130,8 @@ def from_finding(tx: Transaction, finding: Finding) -> Lead:
         raise Refusal("leads.already_referred", case=case)
     if not finding.is_open:
         raise Refusal("leads.not_missing")
+    if any(doubts_about(tx, finding).values()):
+        raise Refusal("leads.finding_in_doubt", finding=finding)
     release, facility = finding.release, finding.audit.facility
     # § 290-9B puts this duty on the facility, whoever caused the release.
     keeper = Named(name=facility.name, address=facility.address) if facility else None

@@ -19,6 +19,7 @@ from service.enforcement.exemptions.models import Exemption
 from service.enforcement.exemptions.spots import spot_of
 from service.releases.evidence import EVIDENCE
 from service.releases.models import Release
+from workflows.common.changed_facts import Facts
 from workflows.enforcement import exemptions
 from workflows.enforcement.events import ApprovalFound, ExemptionFound
 from workflows.enforcement.exemptions import ExemptionKind
@@ -93,7 +94,11 @@ def gaps_in(tx: Transaction, incident: Incident, letter: str | None, words: str)
 
 def as_issued(tx: Transaction, key: str, title: str, gaps: Gaps, remedy: str) -> Issued:
     """A finding rests on there being no gap."""
-    facts = {"unsound": ", ".join(gaps.unsound), "place": gaps.place, "days": tuple(gaps.days)}
+    facts: Facts = {
+        "unsound": ", ".join(gaps.unsound),
+        "place": gaps.place,
+        "days": tuple(gaps.days),
+    }
     return Issued(
         key=key,
         title=title,

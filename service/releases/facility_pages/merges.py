@@ -56,6 +56,8 @@ def merge(tx: Transaction, gone: Facility, kept: Facility, actor: str) -> None:
     if kept.type:
         follow_types(tx, [kept.id], actor)
     combine_requests(tx, kept, actor)
+    for release in _releases_of(tx, kept):
+        review_later(tx, release.id)
     take_back(tx)
 
 

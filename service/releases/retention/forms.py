@@ -73,8 +73,8 @@ class InspectionForm(PerRecord):
     def fields_for_each(cls) -> dict[str, Any]:
         return super().fields_for_each() | {"note": LineInput()}
 
-    def validate(self) -> bool:
-        super().validate()
+    def validate(self, extra_validators: Any = None) -> bool:
+        super().validate(extra_validators)
         for release in self.releases:
             answer = self[f"answer_{release.id}"]
             if self[f"note_{release.id}"].data and answer.data is None:

@@ -97,7 +97,7 @@ def _mark_clash(field: wtforms.Field, theirs: Any) -> None:
     elif not isinstance(field, Ticks):
         error = say("edit_forms.both_typed", theirs=_text(theirs), yours=_text(field.data))
         keys = [theirs]
-    field.errors, field.chosen_meanwhile = [error], keys
+    field.errors, field.flags.chosen_meanwhile = [error], keys
 
 
 def _text(value: Any) -> str:

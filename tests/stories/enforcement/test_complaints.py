@@ -170,7 +170,7 @@ def test_a_release_opens_one_case_with_its_overflow_and_a_broken_order_opens_the
     enter(town, events.OrderIssued(on=date(2027, 3, 2), deadline=date(2027, 3, 5), **order))
     broken = f"/staff/cases/{CASE}/order-case?order="
     assert "violating the order" not in desk.open(f"/staff/cases/{CASE}").text
-    assert "until the end of 2027-03-05" in desk.open(f"{broken}3", 422).text
+    assert "until the end of Fri Mar 5, 2027" in desk.open(f"{broken}3", 422).text
     assert "no such order" in desk.open(f"{broken}x", 422).text
     town.set_time("2027-03-08 10:00")
     desk = town.staff(f"/staff/cases/{CASE}").follow("Open a case for violating the order")
@@ -192,7 +192,9 @@ def test_only_a_required_confirmation_that_was_missed_is_ground_for_a_case(town)
     assert "requested, not required" in desk.open(missed.replace("0001", "0002"), 422).text
     desk.open(RELEASE).follow("missed confirmation")
     assert typed(desk, "first_day", "last_day") == ["2027-03-06", "2028-03-10"]
-    assert "before 2027-03-06" in desk.submit("Open the case", 422, first_day="2027-03-05").text
+    assert (
+        "before Sat Mar 6, 2027" in desk.submit("Open the case", 422, first_day="2027-03-05").text
+    )
     desk.submit("Open the case", first_day="2027-03-06")
     assert [day for _, day in filed(town, "C-2028-0001")] == ["2027-03-06", "2028-03-06"]
     assert "missed confirmation" not in desk.open(RELEASE).section("#enforcement")

@@ -162,6 +162,8 @@ def test_a_missing_record_that_proves_another_facilitys_flags_the_audit_and_its_
     town.work()
     assert_says(desk.open(AUDIT).section("#outdated"), "What was found of R-2027-0001", "Cape")
     assert_says(desk.open(f"/staff{CASE}").section("#outdated"), "ground, R-2027-0001", "Cape")
+    desk.open(f"/staff/facilities/{other}/merge?into={town.facility}").submit("Merge them")
+    assert flagged(town) == []
 
 
 def test_a_case_is_flagged_when_its_release_proves_to_be_none(town):
