@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from datetime import date, datetime
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -185,7 +186,8 @@ def pass_on(tx: Transaction, release: Release, confirmation_id: int) -> None:
     links = sending.links_for(tx, release.id, routes)
     files = (pdf_id, row.scan_id) if row.scan_id else (pdf_id,)
     owed = live_obligation(tx, release, CONFIRMATION)
-    context = {"release": release, "signed": row, "state": owed and owed.state(tx.now)}
+    state = owed and owed.state(tx.now)
+    context: dict[str, Any] = {"release": release, "signed": row, "state": state}
     drafts = (
         Draft(
             route,

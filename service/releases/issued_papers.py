@@ -183,7 +183,7 @@ def _letter(tx: Transaction, release: Release, lines: list[JournalLine]) -> Issu
     }
     whom, owed = addressee(release), outstanding_confirmation(tx, release)
     is_theirs = whom == said["whom"] and release.someone_responsible
-    if not is_theirs or release.party_address != said["party_address"]:
+    if not release.someone_responsible or release.party_address != said["party_address"]:
         end_letters_link(tx, release)
     is_answered = not owed and (release.confirmations or release.jointly_confirmed_at)
     due = owed.due_on if owed else None

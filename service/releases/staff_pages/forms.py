@@ -123,8 +123,9 @@ class WorkForm(EditForm):
         return vars(finding) | {"at": _as_typed(finding.at, zone)}
 
     def finding(self, earlier: CleanupFinding | None, zone: tzinfo) -> CleanupFinding:
-        typed = self.data | {"at": self.at.instant}
-        edits = {name: typed[name] for name in self.catch_up(self.values_of(earlier, zone))}
+        edited = self.catch_up(self.values_of(earlier, zone))
+        typed: dict[str, Any] = {**self.data, "at": self.at.instant}
+        edits = {name: typed[name] for name in edited}
         if earlier:
             return replace(earlier, **edits)
         return CleanupFinding(typed["at"], typed["done_by"], typed["what"])
