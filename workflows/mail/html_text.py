@@ -1,7 +1,6 @@
 """An HTML e-mail as plain text, with its quotations and signature marked as in plain mail."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
@@ -23,10 +22,9 @@ class Picture:
 def read_html(html: str) -> tuple[str, dict[str, Picture]]:
     """The words, and the pictures among them by Content-ID."""
     reader = _Reader()
-    # It gives up so on a malformed declaration.
-    with suppress(AssertionError):
-        reader.feed(html)
-        reader.close()
+    # The parser gives up at a section such as Word's <![if]> whose keyword it does not know.
+    reader.feed(html.replace("<![", "<! ["))
+    reader.close()
     reader.end_line()
     return re.sub(r"\n{3,}", "\n\n", "\n".join(reader.lines)).strip(), reader.pictures
 
@@ -60,8 +58,8 @@ class _Reader(HTMLParser):
             self.lines.append(_RULE)
         elif tag == "blockquote":
             is_quote = given.get("type") == "cite" or "quote" in given.get("class", "")
-            self._blockquotes.append(is_quote or "".join(self.lines[-3:]).endswith(":"))
-            self._quotes += self._blockquotes[-1]
+            self._blockquotes.append(is_quote)
+            self._quotes += is_quote
         elif tag == "div":
             self._open_div(f"{given.get('id', '')} {given.get('class', '')}")
         elif tag == "img" and given.get("src", "").lower().startswith("cid:"):
@@ -86,7 +84,7 @@ class _Reader(HTMLParser):
         elif tag == "div":
             self._divs -= 1
             self._signature_at = None if self._signature_at == self._divs else self._signature_at
-        elif tag in _PARAGRAPHS:
+        if tag in _PARAGRAPHS:
             self.end_line(even_if_empty=True)
 
     def handle_data(self, data: str) -> None:

@@ -14,6 +14,7 @@ from email import message_from_bytes
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
+from email.parser import BytesFeedParser
 from email.utils import getaddresses, parsedate_to_datetime
 
 from workflows.common.addresses import AddressError, parse_email
@@ -24,6 +25,7 @@ from workflows.mail.html_text import Picture, read_html
 #: Of each text part. The words come first, and whatever follows so much is a log or a thread.
 _MOST_CHARACTERS = 500_000
 _MOST_HEADER_CHARACTERS = 4_000
+_PIECE_BYTES, _DEEPEST = 64 * 1024, 50
 #: Mail programs give these names to Windows-1252, and to whatever they did not look at.
 _LOOSE_CHARSETS = ("ascii", "iso8859-1")
 _CHARSET_NAMES = {"windows-874": "cp874", "gb2312": "gb18030", "iso-8859-8-i": "iso-8859-8"}
@@ -171,8 +173,11 @@ def text_from(content: bytes, charset: str | None) -> str:
 
 def _parsed(raw: bytes) -> Message:
     with suppress(RecursionError):
-        message = message_from_bytes(raw)
-        if _depth(message) < 50:
+        # Given all at once, the parser would hold several copies of it.
+        parser = BytesFeedParser()
+        for start in range(0, len(raw), _PIECE_BYTES):
+            parser.feed(raw[start : start + _PIECE_BYTES])
+        if _depth(message := parser.close()) < _DEEPEST:
             return message
     head, _, body = raw.replace(b"\r\n", b"\n").partition(b"\n\n")
     message = message_from_bytes(re.sub(rb"(?im)^content-type", b"X-Content-Type", head))
@@ -251,7 +256,9 @@ def _replace(part: Message, content: bytes, charset: str = "") -> None:
     part["Content-Transfer-Encoding"] = "base64"
     part.set_payload(base64.encodebytes(content).decode())
     if charset:
-        part.set_param("charset", charset)
+        kind = part.get_content_type() if part.get_content_maintype() == "text" else "text/plain"
+        del part["Content-Type"]
+        part.set_raw("Content-Type", f"{kind}; charset={charset}")
 
 
 def _serialised(part: Message) -> Iterator[bytes]:

@@ -11,7 +11,8 @@ import quotequail
 
 from workflows.common.text import visible
 
-_MOST_LINES, _LONGEST_LINE = 1_000, 5_000
+#: More than a report can hold.
+_MOST_LINES, _MOST_CHARACTERS = 600, 30_000
 #: Forwards of forwards.
 _DEEPEST = 5
 
@@ -35,7 +36,7 @@ _INTRODUCTIONS = (
     (_FORWARD_MARK, "Begin forwarded message:"),
     (_pattern(r"(?m)^-{2,} ?mensagem original ?-{2,}$"), "-----Original Message-----"),
     (
-        _pattern(r"(?m)^.{0,150}(?:<\s*\S+@\S+\s*>|\d:\d\d).{0,150}\sescreveu(?: \(.*\))?:$"),
+        _pattern(r"(?m)^(?=.*(?:@|\d:\d\d)).{1,300} escreveu(?: \(.{1,60}\))?:$"),
         r"On \g<0> wrote:",
     ),
 )
@@ -43,6 +44,7 @@ _HEADER_LINE = _pattern(
     r"\*?(?:from|to|cc|sent|date|reply-to|importance|de|para|fecha|data|responder a"
     r"|enviad[oa]s?(?: e[lm])?|(?P<subject>subject|asunto|assunto)):\*?\s*"
 )
+_FROM, _LABELLED = _pattern(r"\*?(?:from|de):"), _pattern(r"\*?[-\w ]+:(?!\d\d)")
 _INTRODUCTION = _pattern(
     r"(?:(?:on|el|em) .*(?:wrote|escribió|escreveu)|begin forwarded message):|[_-]{8,}"
     r"|-{2,} ?(?:original message|mensaje original) ?-{2,}"
@@ -70,9 +72,13 @@ _BOILERPLATE = _pattern(
     r"|confidentiality not(?:ic)?e|^\W*disclaimer|privileged (?:and|or|and/or) confidential"
     r"|confidential (?:and|or|and/or) (?:legally )?privileged|before printing"
     r"|secretary of (?:state|the commonwealth).{0,200}public record|e-?mails? (?:is|are) (?:a )?"
-    r"public record|originated from outside|do not click (?:on )?(?:any )?links"
-    r"|you don't often get email from|aviso (?:legal|de confidencialidad)|antes de imprimir"
-    r"|(?:mensaje|correo|mensagem|e-?mail).{0,150}(?:confidencia|por (?:error|engano))"
+    r"public record|aviso (?:legal|de confidencialidad)|antes de imprimir"
+    r"|(?:mensaje|correo|mensagem|e-?mail).{0,150}"
+    r"(?:(?:cont(?:iene|ener|er|ém)|son|são).{0,60}confidencia|por (?:error|engano))"
+)
+#: A mail filter puts these above the message.
+_BANNER = _pattern(
+    r"originated from outside|do not click (?:on )?(?:any )?links|you don't often get email from"
 )
 _POSTSCRIPT = _pattern(r"p\.? ?[sd]\b")
 _IN_A_SENTENCE = _pattern(
@@ -80,8 +86,10 @@ _IN_A_SENTENCE = _pattern(
     r"|est[aá]|hay|ahora|sigue|tambi[eé]n|agora|ainda|tamb[eé]m|tem|derram[oó]u?|vaz(?:ou|ando))\b"
 )
 _WAY_TO_REACH = _pattern(r"\d{3}\D{1,2}\d{3}\D\d{4}|\w@\w|www\.|https?:")
-_NAME = re.compile(r"[-~ ]*(?:[A-ZÀ-Þ][\w.'-]*,? ?|d[aeo]s? ){2,5}")
-_PICTURE_MARK = re.compile(r"\[(?:cid|image):[^\]\n]*\]|<[\w. -]+\.(?:jpe?g|png|heic)>|\ufffc")
+_NAME = re.compile(r"[-~ ]*[A-ZÀ-Þ][\w.'-]*(?:,? (?:[A-ZÀ-Þ][\w.'-]*|d[aeo]s?)){1,4}")
+#: No title or firm's name gives an amount, or runs on in small letters.
+_OF_THE_SCENE = re.compile(r"^(?:[a-z]+ ){3}|\d ?(?:[Gg]al|[Ll]it(?:er|re|ro)|[Ll]bs?\b|[Qq]uart)")
+_PICTURE_MARK = re.compile(r"\[(?:cid|image):[^\]]{0,200}\]|<[\w. -]+\.(?:jpe?g|png|heic)>|\ufffc")
 _WRAPPED = re.compile(r"(?m)^(.{58,78}(?<![.!?:]))\n(?=\w)")
 
 
@@ -133,14 +141,25 @@ def machine_words(text: str) -> str:
     return "\n".join(_without_boilerplate("\n".join(_lines(text)))).strip()
 
 
+def without_copy(words: str, ours: str) -> str:
+    """For a help desk, or a mail program, that repeats our message and marks no quotation."""
+    known, lines = " ".join(ours.split()), words.split("\n")
+    first, *rest = (" ".join(line.split()) for line in lines)
+    # A keyword on the first line is theirs, although our message names it too.
+    kept = [first] if len(first.split()) < 3 or first not in known else []
+    return "\n".join((*kept, *(line for line in rest if line not in known))).strip()
+
+
 def joined(subject: str, words: str) -> str:
     """A subject that the words repeat is given once, so that no amount is counted twice."""
-    return words if subject.casefold() in words.casefold() else f"{subject}\n{words}".strip()
+    if subject.casefold() in words.casefold():
+        return words
+    return f"{subject}{'.' if words and subject[-1].isalnum() else ''}\n{words}".strip()
 
 
 def _lines(text: str) -> list[str]:
-    lines = _PICTURE_MARK.sub("", text).split("\n")[:_MOST_LINES]
-    return [line[:_LONGEST_LINE].replace("\xa0", " ").strip() for line in lines]
+    lines = text[:_MOST_CHARACTERS].replace("\xa0", " ").split("\n")[:_MOST_LINES]
+    return [_PICTURE_MARK.sub("", line).strip() for line in lines]
 
 
 def _split(text: str) -> Thread:
@@ -151,12 +170,15 @@ def _split(text: str) -> Thread:
         return Thread(text, "")
     top = found.get("text_top", "")
     rest = text.strip().removeprefix(top).strip().split("\n")
+    if _LABELLED.match(rest[0]) and not _INTRODUCTION.fullmatch(rest[0]):
+        # Quotequail takes "Update: it is worse", or a report laid out as a form, for headers.
+        start = next((n for n in range(len(rest)) if _begins_quotation(rest, n)), len(rest))
+        top = text.strip().removesuffix("\n".join(rest[start:])).strip()
+        rest = rest[start:]
     marked = [n for n, line in enumerate(rest) if line.startswith(">")]
     has_headers = any(_HEADER_LINE.match(line) for line in rest[: marked[0] if marked else None])
     if not marked or has_headers or marked[0] > 4:
-        # "Date: Tuesday" and "From: the tank", in a report that is laid out as a form.
-        is_form = _HEADER_LINE.match(rest[0]) and not _is_header_block(rest)
-        return Thread(text, "") if is_form else Thread(top, "\n".join(rest))
+        return Thread(top, "\n".join(rest))
     # Answers may stand between the quoted lines, or below them.
     below = [line for line in rest[marked[0] :] if not line.startswith(">")]
     quoted = [*rest[: marked[0]], *(rest[n] for n in marked)]
@@ -164,8 +186,10 @@ def _split(text: str) -> Thread:
     return Thread(f"{between}\n\n{top}".strip(), "\n".join(quoted))
 
 
-def _is_header_block(lines: list[str]) -> bool:
-    return bool(_subject_in("\n".join(lines[:12]))) or "@" in lines[0]
+def _begins_quotation(lines: list[str], n: int) -> bool:
+    if not _FROM.match(lines[n]):
+        return any(_INTRODUCTION.fullmatch(" ".join(lines[n : n + more])) for more in (1, 2))
+    return "@" in lines[n] or bool(_subject_in("\n".join(lines[n : n + 8])))
 
 
 def _unquoted(quoted: str) -> tuple[str, str]:
@@ -203,7 +227,7 @@ def _without_boilerplate(text: str) -> list[str]:
     """Lawyers write paragraphs. One that begins with something else loses only its later lines."""
     kept: list[str] = []
     for paragraph in re.split(r"\n{2,}", _WRAPPED.sub(r"\1 ", text)):
-        lines = paragraph.split("\n")
+        lines = [line for line in paragraph.split("\n") if not _BANNER.search(visible(line))]
         legal = (n for n, line in enumerate(lines) if _BOILERPLATE.search(visible(line)))
         start = next(legal, len(lines))
         # The sentences before it on the same line, unless they are its own beginning.
@@ -229,11 +253,12 @@ def _signs_off(lines: list[str], n: int, sender_name: str) -> bool:
     if is_named and len(first) <= len(names) + 1:
         return True
     block = [each for each in lines[n:] if each][:8]
-    is_card = len(block) > 2 and _WAY_TO_REACH.search(" ".join(block))
+    is_card = len(block) > 3 and _WAY_TO_REACH.search(" ".join(block))
     is_name = _NAME.fullmatch(line) and not re.search(r"\d", line)
     return bool(not lines[n - 1] and is_name and is_card and not any(map(_is_sentence, block)))
 
 
 def _is_sentence(line: str) -> bool:
     is_prose = len(line.split()) > 2 and _IN_A_SENTENCE.search(line) and not line.istitle()
-    return bool(_POSTSCRIPT.match(line) or (is_prose and not _DEVICE.fullmatch(line)))
+    is_news = _POSTSCRIPT.match(line) or is_prose or _OF_THE_SCENE.search(line)
+    return bool(is_news) and not _DEVICE.fullmatch(line)

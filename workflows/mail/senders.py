@@ -11,7 +11,7 @@ _AWAY = re.compile(
     r"(?:\[[^\]]*\]\s*)*(?:auto(?:matic|mated)?[- ]?(?:reply|response)|out of (?:the )?office"
     r"|resp[ou]e?sta autom[aá]tica|fuera de la oficina|ausente|undeliver(?:able|ed)"
     r"|delivery status notification|no se puede entregar|n[aã]o (?:é possível entregar|entregue)"
-    r"|(?:auto|not read|read|le[ií]do|lida):)",
+    r"|(?:not read|read|le[ií]do|lida):)",
     re.IGNORECASE,
 )
 _OF_AUTORESPONDERS = ("X-Autoreply", "X-Autorespond")

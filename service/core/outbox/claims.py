@@ -98,7 +98,7 @@ def _preface(tx: Transaction, row: Row) -> str:
     news_at = row.news_at or row.created_at
     if not (row.preface or (row.urgent and tx.now - news_at > _LATE_AFTER)):
         return ""
-    preface = queue.lateness(tx, news_at)
+    preface = queue.lateness(tx, news_at, row.language)
     tx.session.execute(_update([row.id]).values(preface=preface))
     return preface
 

@@ -7,6 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from service.core.db import Model
 from service.core.journal.models import Record
+from service.core.languages import ENGLISH
 from service.core.providers.sending import Channel, Fault
 
 
@@ -89,6 +90,8 @@ class Message(Model):
     preface: Mapped[str] = mapped_column(server_default="")
     subject: Mapped[str]
     text: Mapped[str]
+    #: The code of the language that it is worded in.
+    language: Mapped[str] = mapped_column(default=ENGLISH)
     #: The Message-ID of the e-mail that it answers.
     in_reply_to: Mapped[str | None]
     attachment_ids: Mapped[list[int]]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -11,7 +11,7 @@ from jinja2 import TemplateNotFound
 
 from service.core.installation import Transaction
 from service.core.journal.tokens import without_tokens
-from service.core.languages import ENGLISH, as_text_message, speaking
+from service.core.languages import ENGLISH, as_text_message, current, speaking
 from service.core.outbox.models import Audience, Message, Rank, Status
 from service.core.outbox.office_hours import decent_hour
 from service.core.providers.sending import Channel
@@ -36,6 +36,7 @@ class Words:
     text: str
     subject: str = ""
     in_reply_to: str | None = None
+    language: str = field(default_factory=lambda: current().code)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def route_of(message: Message) -> Route:
 def draft_of(message: Message) -> Draft:
     return Draft(
         route_of(message),
-        Words(message.text, message.subject, message.in_reply_to),
+        Words(message.text, message.subject, message.in_reply_to, message.language),
         message.urgent,
         message.meets,
         rank=Rank(message.rank),
@@ -111,7 +112,10 @@ def enqueue(
             "cause": cause,
             "round": round,
             **vars(draft.route),
-            "preface": lateness(tx, draft.news_at or tx.now) if draft.is_late else "",
+            "preface": lateness(tx, draft.news_at or tx.now, draft.words.language)
+            if draft.is_late
+            else "",
+            "language": draft.words.language,
             "subject": draft.words.subject,
             "text": without_tokens(draft.words.text),
             "in_reply_to": draft.words.in_reply_to,
@@ -132,9 +136,10 @@ def enqueue(
         tx.wakes.add(tx.installation.messages_waiting)
 
 
-def lateness(tx: Transaction, news_at: datetime) -> str:
+def lateness(tx: Transaction, news_at: datetime, language: str) -> str:
     minutes = max(1, int((tx.now - news_at).total_seconds() // 60))
-    return tx.phrase("outbox", "late", minutes=minutes) + " "
+    with speaking(language):
+        return as_text_message(tx.phrase("outbox", "late", minutes=minutes)) + " "
 
 
 def _earliest(tx: Transaction, draft: Draft) -> datetime:

@@ -7,6 +7,7 @@ from datetime import timedelta
 import sqlalchemy as sa
 
 from service.core.installation import Transaction
+from service.core.journal.tokens import without_tokens
 from service.core.outbox import reply_addresses
 from service.core.outbox.models import Message, Status
 from service.core.providers.sending import LOOP_HEADER, LOOP_MARK, Channel
@@ -33,6 +34,8 @@ class Origin:
     answered_id: int | None
     #: Its subject is that of a message of ours.
     has_our_subject: bool
+    #: The text of the message that it answers, or seems to.
+    our_text: str
     #: It is a message of ours come back, or a machine's answer to one.
     is_echo: bool
     #: Only its timing or an unchecked mark says so, so a person should glance at it.
@@ -52,24 +55,27 @@ def origin_of(tx: Transaction, mail: Mail, delivery: Delivery) -> Origin:
 
     subject = mail.header("Subject")
     is_prefixed = own_words.bare_subject(subject) != subject
-    named = tagged or (_with_subject(tx, subject, sender) if is_prefixed or is_automatic else None)
+    is_from_us, quotes_us = _is_spill_address(settings, sender), is_ours(settings, mail.text)
+    may_answer = is_prefixed or is_automatic or is_from_us or quotes_us
+    named = tagged or (_with_subject(tx, subject, sender) if may_answer else None)
     if not tagged and named and named.address == sender and proof is Proof.DKIM:
         answered = named
     is_returned = bool(_tagged(tx, mail.addresses("Reply-To")))
     is_answer = senders.is_automatic_answer(mail)
-    is_echo = is_returned or (
-        is_automatic and bool(named or (is_answer and is_ours(settings, mail.text)))
-    )
-    is_unsure = not is_echo and (
-        mail.header(LOOP_HEADER) == LOOP_MARK or (is_answer and _was_written_to(tx, sender))
+    is_echo = is_returned or bool((is_automatic and tagged) or (is_answer and (named or quotes_us)))
+    is_unsure = not is_echo and bool(
+        mail.header(LOOP_HEADER) == LOOP_MARK
+        or (named and (is_automatic or (is_from_us and not answered)))
+        or (is_answer and _was_written_to(tx, sender))
     )
     return Origin(
-        address=answered.address if answered else sender,
+        address=answered.address if answered else without_tokens(sender),
         # An answer to the spill address itself would be the start of a loop.
-        proof=Proof.NONE if not answered and _is_spill_address(settings, sender) else proof,
+        proof=Proof.NONE if is_from_us and not answered else proof,
         is_automatic=is_automatic or is_echo or is_unsure,
         answered_id=answered.id if answered else None,
         has_our_subject=bool(named and named.subject in subject),
+        our_text=named.text if named else "",
         is_echo=is_echo or is_unsure,
         is_echo_unsure=is_unsure,
     )

@@ -1,17 +1,20 @@
 """What Inbound Parse posts. Flask's own form would spoil every byte that is not UTF-8."""
 
+import io
 import json
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import EmailMessage
-from typing import Any
+from typing import IO, Any
 from urllib.parse import parse_qsl
 
-from werkzeug.exceptions import RequestEntityTooLarge
 from werkzeug.sansio import multipart
 
 from service import limits
 from workflows.mail.mime import text_from
+
+_PIECE_BYTES = 256 * 1024
 
 
 @dataclass(frozen=True)
@@ -25,9 +28,9 @@ class Delivery:
     spf: str = ""
 
 
-def delivery_in(body: bytes, boundary: str) -> Delivery | None:
+def delivery_in(body: IO[bytes], boundary: str) -> Delivery | None:
     """None if the post holds no e-mail."""
-    fields, files = _multipart(body, boundary) if boundary else (_urlencoded(body), [])
+    fields, files = _multipart(body, boundary) if boundary else (_urlencoded(body.read()), [])
     if not (raw := fields.get("email") or fields.get("rawEmail") or _rebuilt(fields, files)):
         return None
     envelope = _json(fields.get("envelope", b""))
@@ -40,19 +43,24 @@ def delivery_in(body: bytes, boundary: str) -> Delivery | None:
     )
 
 
-def _multipart(body: bytes, boundary: str) -> tuple[dict[str, bytes], list[tuple[str, bytes]]]:
-    decoder = multipart.MultipartDecoder(boundary.encode(), max_parts=limits.FORM_PARTS)
-    decoder.receive_data(body)
-    decoder.receive_data(None)
-    parts: list[tuple[multipart.Field | multipart.File, list[bytes]]] = []
-    with suppress(ValueError, RequestEntityTooLarge):
-        while not isinstance(event := decoder.next_event(), multipart.Epilogue):
+def _multipart(body: IO[bytes], boundary: str) -> tuple[dict[str, bytes], list[tuple[str, bytes]]]:
+    parts: list[tuple[multipart.Field | multipart.File, io.BytesIO]] = []
+    with suppress(ValueError):
+        for event in _events(body, boundary):
             if isinstance(event, multipart.Field | multipart.File):
-                parts.append((event, []))
+                parts.append((event, io.BytesIO()))
             elif isinstance(event, multipart.Data):
-                parts[-1][1].append(event.data)
-    files = [(x.filename, b"".join(data)) for x, data in parts if isinstance(x, multipart.File)]
-    return {part.name: b"".join(data) for part, data in parts}, files
+                parts[-1][1].write(event.data)
+    files = [(x.filename, data.getvalue()) for x, data in parts if isinstance(x, multipart.File)]
+    return {part.name: data.getvalue() for part, data in parts}, files
+
+
+def _events(body: IO[bytes], boundary: str) -> Iterator[multipart.Event]:
+    decoder = multipart.MultipartDecoder(boundary.encode(), max_parts=limits.FORM_PARTS)
+    while not isinstance(event := decoder.next_event(), multipart.Epilogue):
+        if isinstance(event, multipart.NeedData):
+            decoder.receive_data(body.read(_PIECE_BYTES) or None)
+        yield event
 
 
 def _urlencoded(body: bytes) -> dict[str, bytes]:

@@ -11,9 +11,10 @@ from service.core.journal.tokens import without_tokens
 from service.core.settings import Settings
 from service.releases.inbound_mail.models import Enclosed, Particulars
 from service.releases.inbound_mail.origins import Origin, is_ours
+from service.releases.inbound_sms.languages import parse_reply
 from service.releases.inbound_sms.replies import IncomingText
 from service.toolkit.photos.safe_copies import is_picture, shorter_side
-from workflows.conversation.keywords import Command, parse_reply
+from workflows.conversation.keywords import Command
 from workflows.mail import own_words
 from workflows.mail.mime import Enclosure, Mail, text_from
 from workflows.town.profile import Via
@@ -83,6 +84,8 @@ def _words(mail: Mail, origin: Origin, settings: Settings) -> str:
         words = own_words.own_words(mail.text, name)
     else:
         words = own_words.machine_words(mail.text)
+    if origin.our_text and is_ours(settings, words):
+        words = own_words.without_copy(without_tokens(words), origin.our_text)
     is_quoted = origin.has_our_subject or (is_answer and own_words.is_reply(subject))
     topic = "" if is_quoted else own_words.bare_subject(subject)
     # "STATUS" is a command under the subject "My report". "Re: Diesel spill" only names a thread.

@@ -11,16 +11,18 @@ import sqlalchemy as sa
 from service import limits
 from service.core.installation import Installation, Transaction
 from service.core.journal.attachments import has_room
+from service.core.languages import ENGLISH, speaking
 from service.releases.inbound_mail import routing
 from service.releases.inbound_mail.answering import send_answer
 from service.releases.inbound_mail.origins import origin_of
 from service.releases.inbound_mail.posts import Delivery
 from service.releases.inbound_mail.reading import Letter, letter_from
+from service.releases.inbound_sms.languages import parse_reply
 from service.releases.inbound_sms.models import InboundText
 from service.releases.inbound_sms.receiving import UNREAD, row_for, tidied
 from service.releases.inbound_sms.replies import Answer, IncomingText, worded_for_mail
 from service.toolkit.web.errors import STORAGE_ERRORS
-from workflows.conversation.keywords import Reply, parse_reply
+from workflows.conversation.keywords import Reply
 from workflows.mail.mime import Mail
 from workflows.mail.senders import Proof
 
@@ -31,11 +33,15 @@ Way = Callable[[Transaction, Letter, IncomingText, Reply], Answer]
 
 def receive_mail(installation: Installation, delivery: Delivery) -> int | None:
     """Returns the id of the record that it was about, if any. Raises if it could not be kept."""
-    mail = Mail(delivery.raw)
-    origin = installation.read(partial(origin_of, mail=mail, delivery=delivery))
-    letter = letter_from(mail, origin, installation.settings, installation.clock.now())
-    # SendGrid would bring back for three days an e-mail on which our own code fails.
-    for way in (routing.act_on, *(() if origin.is_echo else (routing.only_triage,))):
+    # An e-mail on which our own code fails would come back for three days, and then be lost.
+    try:
+        letter = _read(installation, delivery)
+    except STORAGE_ERRORS:
+        raise
+    except Exception:
+        log.exception("An e-mail could not be taken apart, and is read as plain text.")
+        letter = _read(installation, Delivery(b"\n" + delivery.raw))
+    for way in (routing.act_on, *(() if letter.origin.is_echo else (routing.only_triage,))):
         try:
             return installation.write(partial(_take, letter=letter, way=way))
         except STORAGE_ERRORS:
@@ -45,12 +51,18 @@ def receive_mail(installation: Installation, delivery: Delivery) -> int | None:
     return installation.write(partial(_take, letter=letter, way=_leave_to_staff))
 
 
+def _read(installation: Installation, delivery: Delivery) -> Letter:
+    mail = Mail(delivery.raw)
+    origin = installation.read(partial(origin_of, mail=mail, delivery=delivery))
+    return letter_from(mail, origin, installation.settings, installation.clock.now())
+
+
 def _take(tx: Transaction, letter: Letter, way: Way) -> int | None:
     earlier = sa.select(InboundText.record_id).filter_by(sid=letter.text.sid)
     if known := tx.session.execute(earlier).first():
         return known[0]
     text = tidied(letter.text)
-    with worded_for_mail():
+    with worded_for_mail(), speaking(ENGLISH):
         answer = way(tx, letter, text, parse_reply(text.body))
         row = row_for(tx, text, answer)
         row.is_doubted = routing.is_doubted(letter)

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.languages import switch_to
 from service.core.outbox.models import REPLY, Audience, Message
 from service.materials.reading import reader
 from service.releases.alerts.sending import ALERT
 from service.releases.complainants import complained_of
 from service.releases.inbound_mail.reading import Letter
-from service.releases.inbound_sms import conversations, new_report
+from service.releases.inbound_sms import conversations, languages, new_report
 from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import NAMEABLE_FOR, answer_responder
 from service.releases.inbound_sms.receiving import ignore_machine
@@ -19,9 +20,9 @@ from service.releases.intake import Report, report_release
 from service.releases.lookup import outstanding_confirmation
 from service.releases.models import Release
 from service.releases.responders.actions import paged_in
-from workflows.conversation import cues, updates
 from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.machine import Heard, Situation, hear
+from workflows.mail.answers import tells_of_fresh_spill
 from workflows.mail.senders import Proof
 
 #: Outcomes. The last is a reply that only a person can act on.
@@ -76,6 +77,7 @@ def only_triage(tx: Transaction, letter: Letter, text: IncomingText, reply: Repl
 
 def _as_newcomer(tx: Transaction, text: IncomingText, reply: Reply) -> Answer:
     """It is answered, and the answer's reply address is its proof from then on."""
+    languages.follow_sender(tx, text, reply, None)
     if not _is_report(tx, text, reply, photos=text.photo_count):
         return Answer("no_report", (sms_part(tx, "no_report", "sms"),), is_listed=True)
     return replace(new_report.report(tx, text, reply, None), is_listed=text.has_documents)
@@ -106,23 +108,17 @@ def _converse(tx: Transaction, text: IncomingText, reply: Reply, *, as_responder
 
 
 def _file(tx: Transaction, text: IncomingText, reply: Reply, answered: Message) -> Answer:
-    """It waits for staff. Such answers often speak of an old spill, so only a fresh one pages."""
-    read, words, opened = reader(tx), text.body, None
-    is_told = updates.tells_of_release(words, read) and not cues.denies(words)
-    is_fresh = (
-        (is_told and not cues.looks_back(words))
-        or reply.command is Command.SPILL
-        or any(cue(words) for cue in (cues.is_ongoing, cues.says_another))
-        or read(words).is_danger
-    )
-    answer = Answer(FILED, record_id=answered.record_id, is_listed=True)
+    """It waits for staff. A fresh spill in it is reported as well."""
+    is_fresh = reply.command is Command.SPILL or tells_of_fresh_spill(text.body, reader(tx))
+    answer, opened = Answer(FILED, record_id=answered.record_id), None
     if is_fresh and _is_report(tx, text, reply, photos=0):
         if complained_of(tx, [answered.record_id]):
             # Any member of staff can read a release, and not all may know who complained.
             opened = _open_report(tx, text, reply, is_named=False).reference
         else:
-            said = new_report.report(tx, text, reply, None)
-            opened, answer = tx.session.get_one(Release, said.record_id).reference, said
+            switch_to(answered.language)
+            answer = new_report.report(tx, text, reply, None)
+            opened = tx.session.get_one(Release, answer.record_id).reference
     entries.append(tx, answered.record_id, "mail_filed", answered.recipient, opened=opened)
     return replace(answer, is_listed=True)
 

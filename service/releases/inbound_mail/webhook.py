@@ -29,7 +29,7 @@ def inbound() -> Response:
     if (request.content_length or 0) > limits.MAIL_BYTES:
         abort(Response(say("mail.too_large"), 413, mimetype="text/plain"))
     boundary = request.mimetype_params.get("boundary", "")
-    if not (delivery := delivery_in(request.get_data(cache=False), boundary)):
+    if not (delivery := delivery_in(request.stream, boundary)):
         abort(400, say("mail.no_message"))
     receive_mail(installation, delivery)
     return Response(status=200)
