@@ -16,7 +16,7 @@ from service.toolkit.spreadsheets.writing import Listing, Value
 
 
 def pages(tx: Transaction) -> Listing:
-    def cells(row: sa.Row[Any]) -> Sequence[Value]:
+    def cells(row: sa.Row[*tuple[Any, ...]]) -> Sequence[Value]:
         is_paging = bool(row.escalate_at and not row.acknowledged_at)
         return row.body, row.opened_at, row.acknowledged_at, row.ended_at, YES_OR_NO[is_paging]
 
@@ -32,7 +32,7 @@ def calls(tx: Transaction) -> Listing:
         .order_by(Record.id.desc(), AgencyCall.id)
     )
 
-    def cells(row: sa.Row[Any]) -> Sequence[Value]:
+    def cells(row: sa.Row[*tuple[Any, ...]]) -> Sequence[Value]:
         return row.agency, "made" if row.was_made else "not_needed", row.at
 
     return _by_release(tx, "Calls", ("agency", "outcome", "at"), query, cells)
@@ -46,7 +46,7 @@ def inspections(tx: Transaction) -> Listing:
         .order_by(Record.id.desc(), Finding.inspected_on, Finding.id)
     )
 
-    def cells(row: sa.Row[Any]) -> Sequence[Value]:
+    def cells(row: sa.Row[*tuple[Any, ...]]) -> Sequence[Value]:
         return row.inspected_on, YES_OR_NO[row.seen], row.resolved_at
 
     return _by_release(tx, "Inspections", ("inspected_on", "seen", "resolved_at"), query, cells)
@@ -56,8 +56,8 @@ def _by_release(
     tx: Transaction,
     title: str,
     headings: Sequence[str],
-    query: sa.Select[Any],
-    cells: Callable[[sa.Row[Any]], Sequence[Value]],
+    query: sa.Select[*tuple[Any, ...]],
+    cells: Callable[[sa.Row[*tuple[Any, ...]]], Sequence[Value]],
 ) -> Listing:
     """The newest release first."""
     ids = tx.session.scalars(sa.select(Release.id).order_by(Release.id.desc())).all()

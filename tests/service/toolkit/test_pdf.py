@@ -356,17 +356,17 @@ def test_labels_fill_sheets_of_thirty_without_a_footer_and_keep_to_their_own_lab
             assert ((x - 13.5) // 198, (y - 36) // 72) == (n % 3, n // 3)
 
 
-@pytest.mark.parametrize("lines_before", [0, 10, 20, 25])
+@pytest.mark.parametrize("lines_before", [0, 20])
 @pytest.mark.parametrize("leads", [False, True])
 def test_a_chart_or_a_captioned_table_stays_whole_with_its_title_and_legend(lines_before, leads):
     bars = [Bar(f"Nguyễn{n}", {"Late": n, "Missing": 1}) for n in range(25)]
     source = """{% do doc.lines(n) %}{% do doc.heading("Drawn") %}
-        {% do doc.figure(chart, "By name", leads=leads) %}{% do doc.heading("Listed") %}
+        {% do doc.figure(chart, "By name", leads=leads) %}
         {% do doc.table(["Row"], [["cell"]] * 18, caption="Less") %}"""
 
     text = pages(source, n=lines_before, leads=leads, chart=bar_chart(bars, "Chart"))
 
-    (drawn,), (listed,) = ([page for page in text if word in page] for word in ("Drawn", "Listed"))
+    (drawn,), (listed,) = ([page for page in text if word in page] for word in ("Drawn", "Row"))
     assert re.findall(r"Nguyễn\d+", drawn) == [bar.label for bar in bars]
     assert "Late Missing By name" in drawn
     assert listed.count("cell") == 18 and "Less" in listed

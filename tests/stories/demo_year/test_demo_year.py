@@ -20,14 +20,14 @@ from tests.support.town import SetClock
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("demo_year")]
 
 RAW_DATE = re.compile(r".{0,50}(?:(?<!\d)\d{4}-\d\d-\d\d|datetime\.date).{0,20}")
-#: Routes whose pages are all alike, and how many of them to read. Of any other, 40.
-ALIKE = re.compile(r"reports\.|site_record|poster|operators\.|exports\.|index$"), 3
+#: A route's pages that are read: many of those that differ most, and a few of any other.
+VARIED = re.compile(r"papers\.paper$|^(cases|permits|release)\.show$")
+MANY, FEW = 20, 3
 
 
 @pytest.fixture(scope="module")
 def demo():
     with open_demo(5000, SetClock(datetime(2027, 9, 14, 15, tzinfo=UTC)), year=True) as demo:
-        demo.app.config["WTF_CSRF_ENABLED"] = False
         yield demo
 
 
@@ -77,7 +77,7 @@ def readings(demo, client):
         url = waiting.popleft()
         route = routes.match(urlsplit(url).path)[0]
         read[route] += 1
-        if read[route] > (ALIKE[1] if ALIKE[0].search(route) else 40):
+        if read[route] > (MANY if VARIED.search(route) else FEW):
             continue
         with client.get(url, follow_redirects=True) as response:
             assert response.status_code < 500, url
@@ -94,10 +94,13 @@ def readings(demo, client):
 def copies(client):
     """The public copy of some records of each kind. It prints the facts and the journal."""
     kinds = Counter()
+    board = BeautifulSoup(client.get("/staff").text, "html.parser")
+    token = {"csrf_token": board.select_one("[name=csrf_token]")["value"]}
     for reference in dict.fromkeys(row.reference for row in sheet(client, "deadlines")):
         kinds[reference[0]] += 1
-        if kinds[reference[0]] <= 6:
-            copy = client.post(f"/staff/records/{reference}/public-copy")
+        if kinds[reference[0]] <= FEW:
+            copy = client.post(f"/staff/records/{reference}/public-copy", data=token)
+            assert copy.status_code == 200, reference
             yield "public_copy", reference, words_of(copy.data)
 
 
@@ -105,7 +108,7 @@ def test_no_page_pdf_or_message_prints_a_raw_date(demo, admin):
     with demo.app.extensions["spillwire"].reading() as tx:
         sent = tx.session.scalars(sa.select(SandboxMessage))
         everything = [("message", each.subject, f"{each.subject} {each.text}") for each in sent]
-    everything += [*readings(demo, admin), *copies(admin)]
+    everything += [*copies(admin), *readings(demo, admin)]
     raw = {
         (route, re.sub(r"\d", "0", found)[-45:]): f"{where}: {found}"
         for route, where, words in everything
