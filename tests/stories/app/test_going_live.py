@@ -40,6 +40,7 @@ def call_webhooks(town, admin):
     town.from_twilio(pasted(admin, "calls"), call).close()
     town.from_twilio(pasted(admin, "call_ends"), call | {"CallStatus": "completed"}).close()
     deliver(town, compose("STATUS")).close()
+    town.reporter.expect_email()
     body = json.dumps([{"event": "delivered"}]).encode()
     town.client.post(pasted(admin, "events"), data=body, headers=town.sendgrid.sign(body)).close()
 

@@ -96,6 +96,7 @@ def test_a_caller_hears_one_language_and_is_told_of_the_recording_before_any_spe
     assert (key == "1") is any(word in everything.split() for word in ("the", "your", "is"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("when", ["at the greeting", "at the question"])
 def test_a_caller_who_will_not_be_recorded_is_never_listened_to_and_can_still_alert(town, when):
     caller = on_the_line(town, key="9") if "greeting" in when else on_the_line(town).press("9")
@@ -116,6 +117,7 @@ def test_the_caller_goes_on_by_text_from_where_they_hung_up(town):
     assert "R-2027-0001" in town.reporter.text("STATUS") and len(releases(town)) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("correction", "fact", "value"),
     [
@@ -130,6 +132,7 @@ def test_what_is_read_back_can_be_put_right(town, correction, fact, value):
     assert town.release()[fact] == value
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("steps", range(8))
 def test_a_hang_up_at_any_step_leaves_a_report_or_a_number_to_call_back(town, steps):
     caller = Caller(town, PAT)
@@ -160,6 +163,7 @@ def test_a_silent_caller_is_told_that_nothing_was_reported_and_can_text_instead(
     assert "Dealt with by" in town.staff("/staff/board/all-calls").text
 
 
+@pytest.mark.slow
 def test_a_hang_up_is_followed_up_though_twilio_never_says_so(town):
     Caller(town, PAT, reports_end=False).hang_up()
     town.advance(minutes=4)
@@ -167,6 +171,7 @@ def test_a_hang_up_is_followed_up_though_twilio_never_says_so(town):
     assert "Call back" in waiting(town)
 
 
+@pytest.mark.slow
 def test_words_that_arrive_after_word_of_the_end_still_page(town):
     caller = on_the_line(town)
     caller.report_end()
@@ -183,6 +188,7 @@ def test_every_request_can_be_sent_twice(town):
     assert len(town.rows("SELECT id FROM attachments")) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("words", "confidence", "hazard_class", "is_recorded"),
     [
@@ -204,6 +210,7 @@ def test_what_may_have_been_misheard_pages_at_once_and_is_recorded(
     assert ("not understood" in texts_to(town.fire)) is is_recorded
 
 
+@pytest.mark.slow
 def test_an_unclear_addition_to_a_harmless_report_pages(town):
     caller = on_the_line(town).say(f"{MUD} at 12 Main St").say("I don't know.").press("2")
     town.fire.expect_nothing()
@@ -211,6 +218,7 @@ def test_an_unclear_addition_to_a_harmless_report_pages(town):
     assert_says(texts_to(town.fire), "UNKNOWN", "and the ah lean")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "told_by", [("action", "callback"), ("ended", "callback", "action"), ("callback",), ("action",)]
 )
@@ -241,6 +249,7 @@ def test_a_recording_is_for_its_own_alert_and_goes_into_the_evidence_pack(town):
         assert pack.read(name) == caller.recording.content
 
 
+@pytest.mark.slow
 def test_twilio_keeps_a_recording_until_it_is_safely_here(town):
     caller = on_the_line(town).say("", 0)
     town.worker_is_up = False
@@ -258,6 +267,7 @@ def test_twilio_keeps_a_recording_until_it_is_safely_here(town):
     assert recording.is_deleted
 
 
+@pytest.mark.slow
 def test_a_recording_that_failed_still_pages(town):
     on_the_line(town).stay_silent().leave_message(
         hangs_up=True, told_by=["callback"], status="failed"
@@ -266,6 +276,7 @@ def test_a_recording_that_failed_still_pages(town):
     assert "could not be kept" in page.text
 
 
+@pytest.mark.slow
 def test_other_business_alerts_nobody_unless_the_caller_presses_the_key(town):
     caller = on_the_line(town).say("When is trash pickup this week?")
     assert_says(caller.hears(), "nobody has been alerted", "press 1")
@@ -275,6 +286,7 @@ def test_other_business_alerts_nobody_unless_the_caller_presses_the_key(town):
     town.fire.expect_text("UNKNOWN", "pothole")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("withheld", ["anonymous", "+266696687", ""])
 def test_a_withheld_number_can_report_and_is_asked_for_one(town, withheld):
     Caller(town, withheld).hang_up()
@@ -287,6 +299,7 @@ def test_a_withheld_number_can_report_and_is_asked_for_one(town, withheld):
     assert town.release()["reporter"]["phone"] == PAT
 
 
+@pytest.mark.slow
 def test_a_caller_who_cannot_be_texted_is_told_to_write_the_reference_down(town):
     caller = on_the_line(town, "+442079460958").say(AT_MAIN_ST).wait_to_the_end()
     assert "write it down: R, 2 0 2 7, 0 0 0 1" in caller.hears()
@@ -308,6 +321,7 @@ def test_a_reporter_who_calls_again_adds_to_their_report_unless_it_is_another_sp
     assert town.release("R-2027-0002")["location"] == "4 Granite Street"
 
 
+@pytest.mark.slow
 def test_a_reporter_can_say_that_their_second_call_is_about_a_different_spill(town):
     on_the_line(town).say(AT_MAIN_ST).hang_up()
     caller = on_the_line(town).say("Diesel is leaking from a boat.").stay_silent()
@@ -316,6 +330,7 @@ def test_a_reporter_can_say_that_their_second_call_is_about_a_different_spill(to
     assert town.release("R-2027-0002")["description"] == "Diesel is leaking from a boat."
 
 
+@pytest.mark.slow
 def test_a_flood_of_calls_spares_the_dispatcher_and_drops_none(town):
     for _ in range(5):
         assert Caller(town, PAT).stay_silent().hang_up()
@@ -330,6 +345,7 @@ def test_a_flood_of_calls_spares_the_dispatcher_and_drops_none(town):
     town.fire.expect_text("SUMMARY")
 
 
+@pytest.mark.slow
 def test_plain_answers_are_understood_in_the_callers_language(town):
     caller = on_the_line(town, key="2").say("Hay diesel en la calle.").say("No sé.").say("Unos 20.")
     caller.press("1").say("Casa.")
@@ -338,5 +354,6 @@ def test_plain_answers_are_understood_in_the_callers_language(town):
     assert not release["location"]
 
 
+@pytest.mark.slow
 def test_the_doctor_says_whom_a_call_would_ring(town):
     assert "now rings 978-555-0101" in town.staff("/staff/checklist", Role.ADMIN).text

@@ -57,6 +57,7 @@ def test_a_voicemail_never_takes_a_call(town, presses):
     town.expect_silence()
 
 
+@pytest.mark.slow
 def test_phones_that_a_voicemail_cut_off_are_rung_again(town):
     second = town.add_contact("deputy", "fire", "0121", "sms", 1)
     caller = Caller(town, PAT).stay_silent()
@@ -66,6 +67,7 @@ def test_phones_that_a_voicemail_cut_off_are_rung_again(town):
     second.expect_text("Log it")
 
 
+@pytest.mark.slow
 def test_whoever_takes_a_call_hears_its_language_in_english(town):
     caller = Caller(town, PAT).press("3").is_picked_up(presses="1")
     assert "The caller chose Portuguese" in caller.other_end.hears()
@@ -73,6 +75,7 @@ def test_whoever_takes_a_call_hears_its_language_in_english(town):
     assert town.release()["language"] == "pt"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("reports_end", "dial_reports", "minutes"),
     [(True, False, 5), (False, True, 5), (False, False, 13)],
@@ -95,6 +98,7 @@ def test_a_call_that_is_not_logged_pages_as_unknown_and_names_who_took_it(
     assert "978-555-0150" not in waiting(town)
 
 
+@pytest.mark.slow
 def test_no_spill_ends_it_and_can_be_thought_better_of(town):
     caller, page = taken(town)
     page.submit("No spill").post_again()
@@ -108,6 +112,7 @@ def test_no_spill_ends_it_and_can_be_thought_better_of(town):
     assert refused.status_code == 422 and "call that report off" in refused.text
 
 
+@pytest.mark.slow
 def test_no_spill_after_the_page_tells_those_who_were_paged_and_calls_nobody_off(town):
     caller, page = taken(town)
     caller.hang_up()
@@ -118,6 +123,7 @@ def test_no_spill_after_the_page_tells_those_who_were_paged_and_calls_nobody_off
     assert town.obligation("confirmation")["state"] == "open"
 
 
+@pytest.mark.slow
 def test_staff_log_a_call_from_the_board_or_on_their_own_form(town):
     taken(town)[0].hang_up()
     assert not town.staff(role=Role.VIEWER).page.select("#calls a.btn")
@@ -129,6 +135,7 @@ def test_staff_log_a_call_from_the_board_or_on_their_own_form(town):
     assert len(town.api("GET", "/releases")) == 2 and "978-555" not in waiting(town)
 
 
+@pytest.mark.slow
 def test_a_reporters_second_call_can_be_added_to_their_report(town):
     town.report()
     town.catch_up()
@@ -136,6 +143,7 @@ def test_a_reporters_second_call_can_be_added_to_their_report(town):
     assert [each["gallons"] for each in town.api("GET", "/releases")] == [100]
 
 
+@pytest.mark.slow
 def test_a_calls_link_opens_only_that_call_and_only_for_a_contact(town):
     first, second = taken(town)[1], taken(town, "anonymous")[1]
     assert "Number withheld" in second.text
@@ -158,6 +166,7 @@ def test_a_responder_who_calls_back_hears_the_alert_and_is_no_reporter(town):
     assert len(town.api("GET", "/releases")) == 1
 
 
+@pytest.mark.slow
 def test_a_responder_can_report_and_is_not_put_through_to_themselves(town):
     caller = Caller(town, town.fire.phone).press("2").stay_silent()
     assert caller.ringing == [town.police.phone]
@@ -165,6 +174,7 @@ def test_a_responder_can_report_and_is_not_put_through_to_themselves(town):
     town.police.expect_text("HAZARDOUS")
 
 
+@pytest.mark.slow
 def test_a_call_never_goes_round_in_a_circle(town):
     forwarded = Caller(town, PAT, ForwardedFrom=town.fire.phone).stay_silent()
     assert forwarded.ringing == [town.police.phone]
@@ -172,6 +182,7 @@ def test_a_call_never_goes_round_in_a_circle(town):
     assert len(town.rows("SELECT id FROM inbound_calls")) == 1
 
 
+@pytest.mark.slow
 def test_with_nobody_to_ring_the_line_takes_the_report(make_town):
     assert Caller(make_town(contacts={}), PAT).stay_silent().is_listened_to
 
@@ -230,6 +241,7 @@ def test_disposal_erases_a_call_with_its_recording_and_its_messages(town):
     page.open(page.url, status=404)
 
 
+@pytest.mark.slow
 def test_a_call_that_was_cleared_while_it_rang_must_still_be_logged(town):
     caller = Caller(town, PAT).stay_silent()
     town.staff().submit("Dealt with")
