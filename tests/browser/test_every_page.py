@@ -100,6 +100,7 @@ def set_ups(tab):
     page = tab.page
     tab.open("/report")
     page.get_by_label("What happened?").fill("Sand washed off our lot into the street")
+    page.get_by_text("Add a photo or more details first").click()
     page.get_by_label("Business or facility").fill("Bayberry Inn")
     page.get_by_label("Yes, or my employer’s").check()
     page.get_by_label("Mobile phone").fill("978-555-0172")
@@ -117,6 +118,12 @@ def set_ups(tab):
     yield "-mistyped"
     tab.follow("Put it right")
     yield ""
+    for form in ({"phone": "978-555-0177"}, {"move": "silence"}, {"move": "take"}):
+        page.request.post(f"{tab.origin}/demo/call", form=form, max_redirects=0)
+    tab.open(sent_link(tab, r"/calls/\d+/p"))
+    yield ""
+    tab.open("/staff/board/all-calls")
+    yield "-calls"
     tab.open("/staff/board/texts")
     yield "-texts"
     tab.open("/staff/releases")

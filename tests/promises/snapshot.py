@@ -26,8 +26,10 @@ from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_user
 from tests.promises import event_logs
 from tests.promises.surface import SURFACE, breaches, promised_surface, surface_of
+from tests.support.fake_caller import Caller
 from tests.support.fakes import FakeSendGrid, FakeTwilio
 from tests.support.imports import import_facilities
+from tests.support.mail import deliver, sample
 from tests.support.town import MUD, Town, link_in
 
 SCHEMAS = Path(__file__).with_name("schemas")
@@ -55,7 +57,11 @@ def populate(town):
     import_facilities(town.installation, facilities, "a test")
     addresses = b"address,latitude,longitude\n12 Main St,42.6584,-70.6190"
     import_addresses(town.installation, addresses, "a test")
-    import_materials(town.installation, read_listing(b"name,guide\nzorblex,171"), "a test")
+    import_materials(
+        town.installation,
+        read_listing(b"name,guide,state reportable quantity\nzorblex,171,10"),
+        "a test",
+    )
     staff, links = sign_in(town), {}
     staff.open("/staff/calendar").submit("Enter it", day="2027-02-09", reason="Snow")
     staff.open("/staff/drills").submit("Save the schedule", day_of_month="28", at="10:00")
@@ -83,9 +89,9 @@ def populate(town):
     )
 
     town.report(MUD, notified_at="2027-02-22T09:30", reporter={"name": "Sam O'Roe"})
-    staff.open("/staff/releases/R-2027-0002").submit(
-        "Record it", signed_by="Sam O'Roe", scan=(io.BytesIO(_SCAN), "scan.pdf")
-    )
+    staff.open("/staff/releases/R-2027-0002").submit("Record it", signed_by="Somebody else")
+    staff.submit("Take back the confirmation", reason="It was for another report")
+    staff.submit("Record it", signed_by="Sam O'Roe", scan=(io.BytesIO(_SCAN), "scan.pdf"))
 
     links["R-2027-0003"] = link_in(town.stranger("0151").text("Sand washed into the street"))
     staff.open("/staff/releases/R-2027-0003").submit("Waive it", why="The Town's own sand")
@@ -98,6 +104,12 @@ def populate(town):
     town.advance(to="2027-03-05 17:00")
     town.report(MUD, facility={"name": "Granite Works", "type": "industrial"})
     links["R-2027-0004"] = link_in(town.reporter.texts()[-1].body)
+
+    Caller(town, "+19785550177").hang_up()
+    Caller(town, "+19785550178").reach_the_line().say("diesel in the drain at 4 Tern St").hang_up()
+    deliver(town, sample("outlook_report", town.clock.now()))
+    town.stranger("0153").text("Se derramaron 5 galones de gasolina en la calle")
+    town.everyone_acknowledges()
     return links
 
 
