@@ -124,6 +124,8 @@ def set_ups(tab):
     yield ""
     tab.open("/staff/board/all-calls")
     yield "-calls"
+    mail = {"sender": "pat@example.org", "subject": "Pothole", "message": "It is on Tern St"}
+    page.request.post(f"{tab.origin}/demo/emails", form=mail, max_redirects=0)
     tab.open("/staff/board/texts")
     yield "-texts"
     tab.open("/staff/releases")

@@ -11,6 +11,7 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.issued.models import IssuedPaper
 from service.core.journal import entries
+from service.core.languages import ENGLISH, speaking
 from workflows.common.changed_facts import Difference, Facts, differences
 from workflows.common.text import one_line
 
@@ -35,6 +36,7 @@ class Issued:
     facts_then: Callable[[], Facts] | None = None
 
 
+@speaking(ENGLISH)
 def compare(
     tx: Transaction, record_id: int, papers: Iterable[Issued], *, family: str = ""
 ) -> list[IssuedPaper]:
