@@ -107,16 +107,20 @@ def revoke_link(tx: Transaction, release: Release, _form: Form) -> str:
     return say("release_done.link_revoked")
 
 
-@blueprint.post(f"/take-back/<any({', '.join(taking_back.BY_RESPONDERS)}):kind>")
+@blueprint.post(f"/take-back/<any({', '.join(taking_back.BY_RESPONDERS)}):finding>")
 @allow(*RESPONDERS)
-def take_back_finding(reference: str, kind: str) -> ResponseReturnValue:
-    return take_back(reference, kind)
+def take_back_finding(reference: str, finding: str) -> ResponseReturnValue:
+    return _take_back(reference, taking_back.BY_RESPONDERS[finding])
 
 
-@blueprint.post(f"/take-back/<any({', '.join(taking_back.BY_THE_DESK)}):kind>")
+@blueprint.post(f"/take-back/<any({', '.join(taking_back.BY_THE_DESK)}):entry>")
 @allow(*DESK)
-def take_back(reference: str, kind: str) -> ResponseReturnValue:
-    form, action = forms.TakeBackForm(), (taking_back.BY_RESPONDERS | taking_back.BY_THE_DESK)[kind]
+def take_back(reference: str, entry: str) -> ResponseReturnValue:
+    return _take_back(reference, taking_back.BY_THE_DESK[entry])
+
+
+def _take_back(reference: str, action: taking_back.TakeBack) -> ResponseReturnValue:
+    form = forms.TakeBackForm()
     said = form.data["which"], form.data["reason"], actor()
     return act(reference, form, lambda tx, release: action(tx, release, *said))
 

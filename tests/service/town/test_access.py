@@ -14,7 +14,7 @@ from service.town.accounts.models import ApiToken, User
 from tests.support.town import link_in
 
 SAMPLES = {"ending": "stood_down", "format": "csv", "reference": "R-2027-0001", "token": "a" * 20}
-SAMPLES |= {"verdict": "link", "person_action": "remove"}
+SAMPLES |= {"verdict": "link", "person_action": "remove", "finding": "note", "entry": "waiver"}
 
 
 @dataclass(frozen=True)
