@@ -37,7 +37,7 @@ NO_PAGE = PDFS | {
     *("permits.attachment", "applicant.own_paper", "applicant.issued_paper"),
     *("fees.download", "fees.approval", "exports.pages", "exports.calls", "exports.inspections"),
     *("exports.events", "exports.orders", "exports.accounts"),
-    *("reporting.offline_copy", "reporting.worker", "private.live", "private.more"),
+    *("reporting.offline_copy", "reporting.worker", "private.live"),
     *("call_pages.play", "call_pages.play_by_link", "mail.file", "mail.original"),
     # For programs
     *("health.healthz", "health.metrics", "places.suggestions", "feed.deadlines", "demo.latest"),
@@ -116,6 +116,9 @@ def set_ups(tab):
     page.get_by_label("Mobile phone").fill("978-555-01")
     tab.press("Send the report")
     yield "-mistyped"
+    page.goto(f"{page.url}/more")
+    yield ""
+    page.go_back()
     tab.follow("Put it right")
     yield ""
     for form in ({"phone": "978-555-0177"}, {"move": "silence"}, {"move": "take"}):

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
-from flask import abort, request
+from flask import abort
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
@@ -89,10 +89,8 @@ def hazardous(token: str) -> ResponseReturnValue:
 @allow(Caller.LINK)
 @takes_uploads
 def more(token: str) -> ResponseReturnValue:
-    if request.method != "POST":
-        return back(token, "")
     form, uploads = FurtherAnswersForm(), uploaded_photos()
-    if form.validate():
+    if form.validate_on_submit():
         with form.refusals():
             with current_installation().writing() as tx:
                 visit = use_link(tx, token)
