@@ -19,7 +19,7 @@ from service.releases.inbound_mail import receiving, routing
 from service.toolkit.web.access import Role
 from service.town.accounts.rotate_keys import rotate_links
 from tests.service.releases.test_disposal import dispose
-from tests.stories.releases.test_retention import morning
+from tests.stories.releases.test_retention import ask, harbor, morning  # noqa: F401
 from tests.support.mail import (
     INBOUND,
     PAT,
@@ -630,3 +630,20 @@ def test_disposal_erases_mail_on_the_record_and_mail_that_quotes_it(town):
     assert not re.search("diesel|Main St", kept)
     assert town.rows("SELECT original FROM inbound_texts") == [(None,)]
     assert "erased" in town.staff("/staff/mail/3").text
+
+
+@slow
+def test_a_drill_is_acknowledged_by_replying(town):
+    town.staff("/staff/drills", Role.ADMIN).submit("drill")
+    answer(town, town.fire.expect_email("DRILL"), "Ack", "iphone_reply")
+
+    assert town.rows("SELECT body FROM pages WHERE acknowledged_at IS NOT NULL") == [("fire",)]
+
+
+@slow
+def test_an_operators_answer_waits_on_the_audit(harbor):  # noqa: F811
+    ask(harbor)
+    answer(harbor, harbor.operator.expect_email("A-2027-0001"), "We moved the files to Beverly")
+
+    assert "Beverly" in harbor.staff("/staff/go/A-2027-0001").section("#mail")
+    assert "Beverly" in waiting(harbor)
