@@ -29,6 +29,8 @@ class Block:
     space_above: float = 0
     stays_with_next: bool = False
     starts_page: bool = False
+    #: The small print, and its language, from the page that this block starts.
+    footer: tuple[list[str], str] | None = None
 
 
 def room_needed(run: Sequence[Block]) -> float:

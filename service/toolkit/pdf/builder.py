@@ -45,6 +45,7 @@ class Document:
         self._pdf = Pages()
         self._blocks: list[Block] = []
         self._starts_page = False
+        self._next_footer: tuple[list[str], str] | None = None
         self._title = ""
         self._space_below = 0.0
 
@@ -56,8 +57,11 @@ class Document:
         self._add([*blocks, self._pdf.rule_block(9, 1.5, gray=0)], above=24, below=12, leads=True)
 
     def footer(self, text: object) -> None:
-        """Small print on every page, beside its number."""
-        self._pdf.set_small_print(text)
+        """Small print on every page, beside its number. After a page break, from there on."""
+        if self._starts_page and self._pdf.small_print:
+            self._next_footer = self._pdf.as_footer(text)
+        else:
+            self._pdf.set_small_print(text)
 
     def heading(self, text: object) -> None:
         blocks = [self._pdf.text_block(text, _HEADING), self._pdf.rule_block(3, 0.5, gray=170)]
@@ -179,6 +183,7 @@ class Document:
             return
         blocks[0].space_above = max(above, self._space_below)
         blocks[0].starts_page, self._starts_page = self._starts_page, False
+        blocks[0].footer, self._next_footer = self._next_footer, None
         self._space_below = below
         if sum(block.height for block in blocks) <= SHORT:
             for block in blocks if leads else blocks[:-1]:

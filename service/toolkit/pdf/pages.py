@@ -6,6 +6,7 @@ from typing import Any, cast
 from fpdf import FPDF
 
 from service.core.glossary import say
+from service.core.languages import ENGLISH, current, speaking
 from service.toolkit.pdf import fonts
 from service.toolkit.pdf.blocks import (
     MARGIN,
@@ -34,6 +35,7 @@ class Pages(FPDF):
         super().__init__(unit="pt", format=(PAGE_WIDTH, PAGE_HEIGHT))
         #: None leaves out the page's number too.
         self.small_print: list[str] | None = []
+        self.footer_language = ENGLISH
         self._fallbacks: list[str] = []
         self.c_margin = 0
         self.set_margins(MARGIN, MARGIN)
@@ -112,8 +114,11 @@ class Pages(FPDF):
 
         return Block(height, draw)
 
+    def as_footer(self, value: object) -> tuple[list[str], str]:
+        return self.wrap(value, _SMALL, _FOOTER_WIDTH)[:_MOST_FOOTER_LINES], current().code
+
     def set_small_print(self, value: object) -> None:
-        self.small_print = self.wrap(value, _SMALL, _FOOTER_WIDTH)[:_MOST_FOOTER_LINES]
+        self.small_print, self.footer_language = self.as_footer(value)
 
     def footer(self) -> None:
         """fpdf2 calls this at the end of each page."""
@@ -124,12 +129,14 @@ class Pages(FPDF):
         self.rule_block(0.5, 0.5, gray=170).draw()
         self.set_y(top)
         self.put("\n".join(self.small_print), _SMALL, MARGIN, WIDTH, new_y="TOP")
-        number = self.prepare(say("pdf.page_of", number=self.page), _SMALL)
+        with speaking(self.footer_language):
+            number = self.prepare(say("pdf.page_of", number=self.page), _SMALL)
         self.set_x(MARGIN)
         self.cell(WIDTH, _SMALL.leading, f"{number} {_PAGE_COUNT}", align="R")
 
     def lay_out(self, blocks: Sequence[Block]) -> None:
-        footer_height = _SMALL.leading * len(self.small_print or [""])
+        footers = [self.small_print or [""], *(each.footer[0] for each in blocks if each.footer)]
+        footer_height = _SMALL.leading * max(map(len, footers))
         self.set_auto_page_break(True, _FOOT_MARGIN + footer_height + _ABOVE_FOOTER)
         for index, run in enumerate(runs(blocks, self.eph)):
             first, *rest = run
@@ -137,6 +144,8 @@ class Pages(FPDF):
                 self.add_page()
             elif index:
                 self.ln(first.space_above)
+            if first.footer:
+                self.small_print, self.footer_language = first.footer
             first.draw()
             for block in rest:
                 self.ln(block.space_above)
