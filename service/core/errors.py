@@ -3,6 +3,7 @@
 from typing import Any, Self
 
 from service.core.glossary import say
+from service.core.languages import readers, speaking
 
 
 class Refusal(Exception):
@@ -10,7 +11,8 @@ class Refusal(Exception):
 
     def __init__(self, name: str, /, *, field: str | None = None, **context: Any) -> None:
         """`name` is the sentence's "table.key" in the glossary."""
-        super().__init__(say(name, **context))
+        with speaking(readers().code):
+            super().__init__(say(name, **context))
         self.field = field
 
     @classmethod

@@ -133,11 +133,17 @@ def _variables(sentence: str) -> set[str]:
     return {each.name for each in names}
 
 
-_current: ContextVar[str] = ContextVar("language", default=ENGLISH)
+#: The one that is being spoken, and that of whoever's page or text is being answered.
+_current: ContextVar[tuple[str, str]] = ContextVar("language", default=(ENGLISH, ENGLISH))
 
 
 def current() -> Language:
-    return language_of(_current.get())
+    return language_of(_current.get()[0])
+
+
+def readers() -> Language:
+    """For a refusal, which may be raised in the midst of wording something for staff."""
+    return language_of(_current.get()[1])
 
 
 def language_of(code: str | None) -> Language:
@@ -146,14 +152,14 @@ def language_of(code: str | None) -> Language:
 
 
 def switch_to(code: str) -> None:
-    """Until the enclosing `speaking`, or the web request, ends."""
-    _current.set(code)
+    """Answer someone in it, until the enclosing `speaking`, or the web request, ends."""
+    _current.set((code, code))
 
 
 @contextmanager
 def speaking(code: str | None) -> Iterator[None]:
     """Also serves as a decorator."""
-    before = _current.set(code or ENGLISH)
+    before = _current.set((code or ENGLISH, _current.get()[1]))
     try:
         yield
     finally:

@@ -62,6 +62,7 @@ class Report:
     unusable_answers: dict[str, str] | None = None
 
 
+@speaking(ENGLISH)
 def report_release(
     tx: Transaction, report: Report, actor: str, once: Once | None = None
 ) -> Release:
@@ -69,11 +70,6 @@ def report_release(
     if once and (earlier := once.earlier_record_id(tx)):
         return tx.session.get_one(Release, earlier)
     _check(tx, report)
-    with speaking(ENGLISH):
-        return _store(tx, report, actor, once)
-
-
-def _store(tx: Transaction, report: Report, actor: str, once: Once | None) -> Release:
     release = _new_release(tx, report)
     if once:
         once.remember(tx, release.id)

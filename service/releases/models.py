@@ -256,5 +256,7 @@ class AgencyCall(Model):
     withdrawn_at: Mapped[datetime | None]
 
 
-STANDING_CONFIRMATION = Confirmation.id.not_in(sa.select(ConfirmationVoiding.id))
-STANDING_CALL = AgencyCall.withdrawn_at.is_(None)
+STANDING_CONFIRMATION: sa.ColumnElement[bool] = Confirmation.id.not_in(
+    sa.select(ConfirmationVoiding.id)
+)
+STANDING_CALL: sa.ColumnElement[bool] = AgencyCall.withdrawn_at.is_(None)

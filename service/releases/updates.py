@@ -9,6 +9,7 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.core.languages import ENGLISH, speaking
 from service.core.obligations import timers
 from service.core.obligations.timers import Due
 from service.materials.reading import reader
@@ -98,6 +99,7 @@ class Details:
     newer: frozenset[str] = frozenset()
 
 
+@speaking(ENGLISH)
 def add_details(tx: Transaction, release: Release, details: Details, actor: str) -> Weight | None:
     """Returns how loudly responders are to hear of it, if at all."""
     if _is_repeat(tx, release, details.text):

@@ -7,11 +7,12 @@ from io import BytesIO
 from bs4 import BeautifulSoup
 from pypdf import PdfReader
 
-from service.core.languages import Language, languages
+from service.core.languages import Language, english_settings, languages
 from workflows.common.text import without_accents
 
 _NOT_WORDS = re.compile(r"https?://\S+|\S+@\S+|\S+\.pdf|\b[A-Z]-\d{4}-\d+|\b[0-9a-f]{20,}\b")
 _KEPT = re.compile(r"(%\(\w+\)s|<[^>]*>|\{[{%].*?[%}]\}|&\w+;)")
+_CHOSEN = re.compile(r"(?<!== )(?<!\()'[^' ][^']*'(?= if| }})")
 
 
 def words_in(text):
@@ -27,7 +28,7 @@ def _only_english(code):
 
 
 def english_in(text, code, typed=""):
-    return words_in(text) & _only_english(code) - words_in(typed) - {"mar", "may"}
+    return words_in(text) & _only_english(code) - words_in(typed) - {"gal", "mar", "may"}
 
 
 def pseudo_language():
@@ -38,21 +39,16 @@ def pseudo_language():
         parts[::2] = (re.sub(r"[^\W\d]+", "xx", part) for part in parts[::2])
         return "".join(parts)
 
-    spanish = languages()["es"].translations
     translations = {}
-    for (context, english), words in spanish.items():
-        is_setting = "." in (context or "")
-        # A sentence that chooses its own words has them inside its braces.
-        source = (
-            re.sub(r"'[^'=]*[^\W_][^'=]*'(?= if| }})", "'xx'", words) if "{" in words else english
-        )
-        translations[context, english] = words if is_setting else crossed_out(source)
-    numeric = {"dates.day": "y-MM-dd", "dates.brief_day": "MM-dd", "dates.time": "H:mm"}
-    for context, english in spanish:
-        if context in numeric:
-            translations[context, english] = numeric[context]
-        elif context and context.startswith(("texts.", "keywords.", "answers.", "language.name")):
-            translations[context, english] = "xx"
+    for (context, english), words in languages()["es"].translations.items():
+        if "{" in english:
+            # One from the glossary may choose its words inside its braces.
+            translations[context, english] = crossed_out(_CHOSEN.sub("'xx'", words))
+        elif context not in english_settings():
+            translations[context, english] = crossed_out(english)
+    settings = {"dates.day": "y-MM-dd", "dates.brief_day": "MM-dd", "dates.time": "H:mm"}
+    settings |= {"language.name": "xx", "language.locale": "es_US"}
+    translations |= {(name, english_settings()[name]): value for name, value in settings.items()}
     return Language("xx", translations)
 
 

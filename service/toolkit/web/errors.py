@@ -13,6 +13,7 @@ from werkzeug.http import HTTP_STATUS_CODES
 
 from service.core.errors import Refusal
 from service.core.glossary import say
+from service.core.languages import ENGLISH, current
 from service.toolkit.web.large_requests import why_too_large
 from service.toolkit.web.schemas import API_PREFIX
 
@@ -39,6 +40,8 @@ def log_fault() -> None:
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:
     message = why_too_large() if isinstance(error, RequestEntityTooLarge) else error.description
+    if current().code != ENGLISH and message == type(error).description:
+        message = say("languages.bad_request")  # Werkzeug's own sentences are only in English.
     # Where webargs leaves the fields that it found wrong.
     errors = getattr(error, "data", {}).get("messages")
     headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}

@@ -3,9 +3,9 @@
 from collections.abc import Collection
 from urllib.parse import urlencode
 
-from flask import Flask, Response, g, request
+from flask import Flask, Response, current_app, g, request
 
-from service.core.languages import ENGLISH, current, languages, switch_to
+from service.core.languages import ENGLISH, current, language_of, languages, switch_to
 from service.toolkit.web.schemas import API_PREFIX
 
 #: Both the parameter that makes a choice and the cookie that remembers it.
@@ -28,10 +28,16 @@ def install(app: Flask, blueprints: Collection[str]) -> None:
     app.jinja_env.globals.update(url_in_language=_url_in)
 
 
-def follow_record(language: str) -> None:
-    """Show the rest of this request in a record's language, unless the visitor has chosen one."""
+def follow_record(language: str, offer: str = "") -> None:
+    """Show the rest of this request in a record's language, unless the visitor has chosen one.
+
+    If the two differ, the page has a button that posts to `offer`, to change the record's.
+    """
     if g.get("is_translated") and not _chosen():
         switch_to(language)
+    elif offer and current() is not language_of(language):
+        url = f"{offer}?{CHOICE}={current().code}"
+        g.language_offer = {"url": url, "language": language_of(language)}
 
 
 def asked_for() -> str:
@@ -53,9 +59,14 @@ def _remember(response: Response) -> Response:
     if g.get("is_translated"):
         response.vary.update(("Accept-Language", "Cookie"))
         if (code := request.args.get(CHOICE)) in languages():
-            path = request.script_root or "/"
             response.set_cookie(
-                CHOICE, code, _REMEMBERED_SECONDS, path=path, httponly=True, samesite="Lax"
+                CHOICE,
+                code,
+                _REMEMBERED_SECONDS,
+                path=request.script_root or "/",
+                secure=current_app.config["SESSION_COOKIE_SECURE"],
+                httponly=True,
+                samesite="Lax",
             )
     return response
 

@@ -24,13 +24,13 @@ from workflows.triage.catalogue import catalogue
 CODES = ("es", "pt")
 #: Words for staff or responders, in a file or a macro that the public reads too.
 FOR_STAFF = {
-    "core/messages/parts.txt": ("-",),
     "releases/pages/release_parts.html": ("-", "facts", "agency_calls"),
-    "releases/pages/texting_parts.html": ("-",),
-    "documents/poster.txt": ("-",),
+    "releases/pages/reporter/revoked.html": ("-",),
 }
 #: The same in any language.
-NAMES = re.compile(r"Spillwire|doctype html|\bgal\b|\blb\b|not-me|&\w+;")
+NAMES = re.compile(
+    r"Spillwire|doctype html|\bgal\b|\blb\b|not-me|https://|multipart/form-data|Re:|&\w+;"
+)
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +43,8 @@ def wanted():
 def test_a_catalogue_has_every_public_sentence_and_no_other(code, wanted):
     """`spillwire language CODE` brings it into step."""
     translated = set(languages.languages()[code].translations)
-    assert not wanted - translated, "missing"
-    assert not translated - wanted, "stale"
+    missing, stale = wanted - translated, translated - wanted
+    assert (missing, stale) == (set(), set())
 
 
 @pytest.mark.parametrize("code", CODES)
@@ -101,7 +101,7 @@ def test_a_template_that_is_translated_has_no_words_left_unmarked():
                     if kind == "literal" and re.match(r"\W*[A-Z][a-z]+\b(?![.:]\w)", each)
                 ]
                 unmarked |= {f"{name} {part}": words} if words else {}
-    assert unmarked == {}
+    assert not unmarked, str(unmarked)
 
 
 def _strings(node):

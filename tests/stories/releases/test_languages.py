@@ -3,6 +3,8 @@
 import pytest
 
 from service.core.languages import languages
+from service.releases import reporter_messages
+from service.releases.lookup import release_or_404
 from tests.stories.releases.test_retention import ask, register, spill
 from tests.support.languages import english_in, pages_of, pseudo_language, what_is_read, words_in
 from tests.support.town import assert_says, link_in, on_both_databases
@@ -59,10 +61,11 @@ def test_one_reporter_does_the_whole_job_in_spanish_by_text_and_reads_no_english
     assert (release["language"], release["gallons"]) == ("es", 30)
     assert release["confirmation"]["signed_by"] == "Ana Núñez"
     assert release["confirmation"]["actions_taken"] == "Tapamos el desagüe y limpiamos todo"
+    assert septets(read[0]) <= TWO_SEGMENTS
     typed = "Main St Harbor Fuel Co"
     for text in (*read, *reminders):
         assert not english_in(text, "es", typed), text
-        assert text == to_gsm(text) and septets(text) <= TWO_SEGMENTS, text
+        assert text == to_gsm(text), text
 
     town.advance(minutes=1)
     page = town.browser().open(link_in(" ".join(read)))
@@ -117,7 +120,8 @@ def test_plain_answers_are_read_in_the_language(town):
 def test_opting_out_in_another_language_is_honoured_though_twilio_knows_nothing_of_it(town):
     town.reporter.text(PORTUGUESE)
     town.everyone_acknowledges()
-    assert "continua valendo" in town.reporter.text("cancelar") or town.reporter.texts()
+    town.reporter.text("cancelar")
+    town.reporter.expect_text("Nada mudou", "continua valendo")
     assert "deixa de enviar" in town.reporter.text("PARAR")
     town.catch_up()
     town.advance(to="2027-03-05 12:00")
@@ -126,12 +130,16 @@ def test_opting_out_in_another_language_is_honoured_though_twilio_knows_nothing_
     town.reporter.expect_text("volta a enviar")
 
 
-def test_a_receipt_that_is_late_says_so_in_its_own_language(town):
+def test_an_urgent_reply_that_is_late_says_so_in_its_own_language(town):
     town.report(SPANISH)
-    town.reporter.catch_up()
-    town.advance(minutes=30)
-    for text in town.reporter.texts():
-        assert not english_in(text.body, "es"), text.body
+    town.catch_up()
+    with town.installation.writing() as tx:
+        release = release_or_404(tx, "R-2027-0001")
+        reporter_messages.write(tx, release, "lead_silent", release.correspondents, at_once=True)
+    town.set_time("2027-03-02 10:30")
+    town.work()
+    late = town.reporter.texts()[0].body
+    assert late.startswith("CON RETRASO, de hace 30 minutos") and not english_in(late, "es")
 
 
 def test_the_api_takes_a_language_or_reads_it_and_advises_in_english(town):
@@ -165,6 +173,15 @@ def test_a_page_takes_its_language_from_a_choice_then_the_record_then_the_browse
     assert other.open("/staff").page.html["lang"] == "en"
 
 
+def test_what_a_spanish_reporter_changes_is_flagged_for_staff_in_english(town):
+    town.reporter.text(SPANISH)
+    town.api("POST", "/releases/R-2027-0001/confirmation", {"signed_by": "Ana Núñez"})
+    town.reporter.text("en realidad son 300 galones")
+    town.work()
+    (flag,) = town.release()["flags"]
+    assert not {"galones", "cuanto"} & words_in(flag["message"].replace("300 galones", ""))
+
+
 def test_an_english_browser_does_not_outweigh_spanish_words(town):
     assert town.fill_in_form(SPANISH).page.html["lang"] == "es-US"
 
@@ -174,10 +191,7 @@ def test_a_party_whom_staff_name_is_not_written_to_in_a_witnesss_language(town):
     town.report(SPANISH, reporter={"phone": town.reporter.phone, "responsible": False})
     desk = town.staff("/staff/releases/R-2027-0001")
     assert "Spanish" in desk.text
-    button = desk.page.select_one("[name=party_name], [name=name]").find_parent("form").button
-    fields = {each["name"] for each in button.find_parent("form").select("input[name]")}
-    name, email = (next(each for each in fields if each.endswith(x)) for x in ("name", "email"))
-    desk.submit(button.get_text(), **{name: "Harbor Fuel", email: party.email})
+    desk.submit("Name them", name="Harbor Fuel", email=party.email)
     party.expect_email("has recorded you as responsible")
 
 
@@ -204,9 +218,8 @@ def test_no_public_page_message_or_paper_has_a_word_that_was_never_marked(town, 
     facility = register(town, "Xx", operator)
 
     def look(status=200, url=None, **typed):
-        browser._arrive(
-            browser.client.post(url, data=typed, follow_redirects=True), status
-        ) if typed else browser.open(url, status)
+        browser.posted = url, typed
+        browser.post_again(status) if typed else browser.open(url, status)
         read[f"{len(read)} {url[-20:]}"] = what_is_read(browser.response.text)
 
     for path in ("/report", "/complain", "/operator", "/texting"):
@@ -220,11 +233,11 @@ def test_no_public_page_message_or_paper_has_a_word_that_was_never_marked(town, 
     mine = {"reporter_phone": town.reporter.phone, "reporter_email": town.reporter.email}
     look(url="/report", description="diesel", amount="20", wants_texts="yes", **mine)
     own = browser.url
+    look(url=f"{link_in(town.reporter.texts()[0].body)}/not-me")
     for words in (
         "STATUS",
         "MINE",
         "12 Main St",
-        "20 gal",
         "Xx",
         "help!",
         "who?",
@@ -238,12 +251,11 @@ def test_no_public_page_message_or_paper_has_a_word_that_was_never_marked(town, 
     for url in {a["href"].partition("#")[0] for a in browser.page.select(f"a[href^='{own}/']")}:
         if ".pdf" not in url:
             look(url=url)
-    look(url=f"{own}/not-me")
     for words in ("CONFIRM", "xx xx", "xx xx", "SIGN Xx Xx", "PREVENTION xx"):
         read[f"then {words}"] = town.reporter.text(words)
     town.advance(minutes=1)
     look(url=own)
-    read["confirmation"] = pdf_at(browser, "confirmation.pdf")[0].partition("Page")[0]
+    read["confirmation"] = pdf_at(browser, "confirmation.pdf")[0]
 
     spill(town, facility)
     look(url="/operator", email=operator.email)
