@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pytest
 import sqlalchemy as sa
 from flask import Blueprint
-from werkzeug.routing import IntegerConverter
+from werkzeug.routing import AnyConverter, IntegerConverter
 
 from service.app.flask_app import create_app
 from service.toolkit.web.access import Caller, Role, callers_of
@@ -14,7 +14,12 @@ from service.town.accounts.models import ApiToken, User
 from tests.support.town import link_in
 
 SAMPLES = {"ending": "stood_down", "format": "csv", "reference": "R-2027-0001", "token": "a" * 20}
-SAMPLES |= {"verdict": "link", "person_action": "remove", "finding": "note", "entry": "waiver"}
+
+
+def sample_for(converter):
+    if isinstance(converter, AnyConverter):
+        return min(converter.items)
+    return 1 if isinstance(converter, IntegerConverter) else "x"
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ def routes(town):
     found = []
     for rule in town.app.url_map.iter_rules():
         values = {
-            name: SAMPLES.get(name, 1 if isinstance(converter, IntegerConverter) else "x")
+            name: SAMPLES.get(name, sample_for(converter))
             for name, converter in rule._converters.items()
         }
         callers = callers_of(town.app.view_functions[rule.endpoint])
