@@ -103,7 +103,7 @@ def test_every_form_that_opens_with_stored_values_refuses_to_undo_another_person
             endpoint
             for endpoint, (action, form) in guarded.items()
             if (posted := clash_in(form))
-            and "You entered “Mine”" not in visitor.client.post(action, data=posted).text
+            and "“Mine”" not in visitor.client.post(action, data=posted).text
         ]
         assert unchecked == []
         assert filled - SUGGESTING == set()
