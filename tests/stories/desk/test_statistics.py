@@ -271,7 +271,11 @@ def test_a_report_in_a_flood_is_answered_through_its_summary(town):
     town.advance(minutes=1)
     answer(town, "R-2027-0005", "2027-03-02 10:03", "fire")
     found = figures(staff)
-    assert row(found, "acknowledgements.answers", "fire") == {"acknowledged": 2, "waiting": 3}
+    assert row(found, "acknowledgements.answers", "fire") == {
+        "releases": 5,
+        "acknowledged": 2,
+        "waiting": 3,
+    }
     assert found["acknowledgements.answer_times.median.fire"] == 120
     assert found["notices.immediate_notice_times.slowest.fire"] == 60
     assert found["releases.releases"] == 5
