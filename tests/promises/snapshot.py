@@ -89,7 +89,9 @@ def populate(town):
     )
 
     town.report(MUD, notified_at="2027-02-22T09:30", reporter={"name": "Sam O'Roe"})
-    staff.open("/staff/releases/R-2027-0002").submit("Record it", signed_by="Somebody else")
+    staff.open("/staff/releases/R-2027-0002").submit(
+        "Record it", signed_by="Somebody else", scan=(io.BytesIO(_SCAN), "scan.pdf")
+    )
     staff.submit("Take back the confirmation", reason="It was for another report")
     staff.submit("Record it", signed_by="Sam O'Roe", scan=(io.BytesIO(_SCAN), "scan.pdf"))
 
