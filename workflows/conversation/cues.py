@@ -51,6 +51,7 @@ _REMEDY = phrases(
     r"|fixed|repaired|replaced|no longer|taken care|dealt with"
     r"|under control|resolved|limpi\w+|limp(?:o|a|amos|ei)|contenido|contido"
     r"|absor[bv]\w+|recog(?:imos|í)|recolh(?:emos|i)|(?:cerr|tap|fech|tamp|par)amos|cont(?:uvi|ive)mos"
+    r"|barrimos|varremos|(?:pusimos|echamos|colocamos|jogamos) (?:arena|areia|aserr[ií]n|serragem)"
 )
 _UNDONE = phrases(
     r"(?:not|\w+n'?t|nobody|no one|never|needs?|please|someone|be|no)(?: \w+){0,2} "

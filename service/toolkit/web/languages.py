@@ -31,9 +31,10 @@ def install(app: Flask, blueprints: Collection[str]) -> None:
 def follow_record(language: str, offer: str = "") -> None:
     """Show the rest of this request in a record's language, unless the visitor has chosen one.
 
+    English may be the record's only for want of better, so the browser's comes before it.
     If the two differ, the page has a button that posts to `offer`, to change the record's.
     """
-    if g.get("is_translated") and not _chosen():
+    if g.get("is_translated") and not _chosen() and language != ENGLISH:
         switch_to(language)
     elif offer and current() is not language_of(language):
         url = f"{offer}?{CHOICE}={current().code}"

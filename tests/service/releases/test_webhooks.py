@@ -95,7 +95,7 @@ def test_the_towns_own_keywords_count_and_no_reserved_word_is_a_report(paged):
     assert dead_ends(paged) == []
 
     assert paged.reporter.text("Ayuda", OptOutType="HELP") == paged.reporter.text("info") == ""
-    assert_says(paged.reporter.text("Help!"), "spill line", "911")
+    assert_says(paged.stranger("0177").text("Help!"), "spill line", "911")
     assert paged.api("GET", "/releases") == []
 
 

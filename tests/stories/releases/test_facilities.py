@@ -176,7 +176,7 @@ def test_a_merge_moves_everything_and_old_posters_and_names_keep_working(town):
     town.report(facility={"name": "Old Harbor Oil"})
     desk = town.staff(old)
     poster = words_of(desk.follow("Print the poster").response.data)
-    assert_says(poster, "CALL 911 FIRST", "Or text 978-555-0100", "Old Harbor Oil", "Page 1 of 1")
+    assert_says(poster, "CALL 911 FIRST", "Or text 978-555-0100", "Old Harbor Oil", "Page 1 of 3")
     path = re.search(r"/at/\w{10}", poster).group()
 
     desk.open(old).follow("Merge into").follow("Keep this one").submit("Merge them").post_again()
@@ -199,11 +199,11 @@ def test_a_merge_moves_everything_and_old_posters_and_names_keep_working(town):
         assert not town.browser().open(unknown).page.select_one("#facility_name").get("value")
 
 
-def test_a_poster_with_no_number_to_text_says_so_and_still_fits_one_page(town):
+def test_a_poster_with_no_number_to_text_says_so_and_still_fits_a_page_to_a_language(town):
     town.installation.settings = replace(town.installation.settings, twilio_from_number="")
     page = register(town, "Cape Ann Marine Supply " * 12, "1 Long Wharf Road " * 15)
     poster = words_of(town.staff(f"{page}/poster.pdf").response.data)
-    assert_says(poster, "does not take reports by text", "Page 1 of 1")
+    assert_says(poster, "does not take reports by text", "Page 1 of 3")
 
 
 def test_an_operator_gets_what_must_still_be_kept_and_nothing_of_a_bystander(town):

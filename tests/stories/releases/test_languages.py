@@ -192,7 +192,11 @@ def test_a_party_whom_staff_name_is_not_written_to_in_a_witnesss_language(town):
     desk = town.staff("/staff/releases/R-2027-0001")
     assert "Spanish" in desk.text
     desk.submit("Name them", name="Harbor Fuel", email=party.email)
-    party.expect_email("has recorded you as responsible")
+    link = link_in(party.expect_email("has recorded you as responsible").text)
+    page = browser_in(town, "pt").open(link).submit("Escrevam para mim")
+    assert (page.page.html["lang"], town.release()["language"]) == ("pt-BR", "es")
+    town.advance(to="2027-03-05 12:00")
+    assert "por escrito" in party.emails()[-1].subject
 
 
 def test_an_operator_chooses_a_language_and_the_audits_reminders_keep_to_it(town):
@@ -268,6 +272,6 @@ def test_no_public_page_message_or_paper_has_a_word_that_was_never_marked(town, 
     texts = [t for t in town.twilio.texts if t.to == town.reporter.phone and "0002" not in t.body]
     read |= {f"text {n}": each.body for n, each in enumerate(texts)}
 
-    typed = "xx diesel main st gal who rockport spillwire"
+    typed = "xx diesel main st gal who rockport spillwire cmr cfr english"
     left = {where: words_in(text) - words_in(typed) for where, text in read.items()}
-    assert {where: words for where, words in left.items() if words} == {}
+    assert not any(left.values()), str({where: words for where, words in left.items() if words})
