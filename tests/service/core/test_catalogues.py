@@ -122,7 +122,7 @@ def _strings(node):
     ("code", "moment", "number", "bodies"),
     [
         ("en", "Tue Mar 2, 2027, 3:05 PM", "1,500.5", "Fire, Police and DPW"),
-        ("es", "mar 2 de mar de 2027, 3:05 p.m.", "1,500.5", "Bomberos, Policía y Obras Públicas"),
+        ("es", "martes 2 de marzo de 2027, 15:05", "1,500.5", "Bomberos, Policía y Obras Públicas"),
         ("pt", "ter. 2/mar./2027, 15:05", "1.500,5", "Bombeiros, Polícia e Obras Públicas"),
     ],
 )
