@@ -10,10 +10,14 @@ _MARGIN = 2
 _LONGEST = 600
 
 
+def telltales(text: str, common_words: Mapping[str, frozenset[str]]) -> dict[str, set[str]]:
+    words = set(re.findall(r"[^\W\d_]+", without_accents(text[:_LONGEST].lower())))
+    return {code: words & common for code, common in common_words.items()}
+
+
 def guess_language(text: str, common_words: Mapping[str, frozenset[str]]) -> str | None:
     """None for a text that is short or mixed. The lists are in lower case, without accents."""
-    words = set(re.findall(r"[^\W\d_]+", without_accents(text[:_LONGEST].lower())))
-    found = {code: words & common for code, common in common_words.items()}
+    found = telltales(text, common_words)
     best = max(found, key=lambda code: len(found[code]))
     for code, theirs in found.items():
         # A word that two languages share decides nothing between them.
