@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -104,7 +105,7 @@ def work_of(role: Role) -> Kinds:
     return frozenset(kind for kind, each in RECORD_KINDS.items() if role in each.roles)
 
 
-def is_among(record_id: sa.SQLColumnExpression[int], kinds: Kinds) -> sa.ColumnElement[bool]:
+def is_among(record_id: sa.SQLColumnExpression[Any], kinds: Kinds) -> sa.ColumnElement[bool]:
     """A look-up for each row, since a join would let the planner start from every record."""
     if kinds is None:
         return sa.true()

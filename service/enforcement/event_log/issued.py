@@ -68,15 +68,15 @@ def voided_papers(
     tx: Transaction, history: FileHistory, served: Iterable[EventPaper]
 ) -> Iterator[Issued]:
     """Of voided papers that had left the Town's hands, those with nothing in their place."""
-    say = partial(tx.phrase, "event_papers")
+    phrase = partial(tx.phrase, "event_papers")
     for paper in served:
         if not history.in_place_of(paper.entry):
             yield Issued(
                 key=f"voided:{paper.entry.number}",
-                title=say("title", paper=paper),
-                facts={"entry": say("void")},
+                title=phrase("title", paper=paper),
+                facts={"entry": phrase("void")},
                 labels="event_papers",
-                remedy=say("withdraw"),
+                remedy=phrase("withdraw"),
                 tell=paper.tell,
-                facts_then=lambda: {"entry": say("in_force")},
+                facts_then=lambda: {"entry": phrase("in_force")},
             )

@@ -58,9 +58,9 @@ def _page_context(tx: Transaction, visit: Visit) -> PageContext:
 def _as_seen(visit: Visit, call: AgencyCall) -> AgencyCall:
     """What staff or a responder noted is the Town's own."""
     if call.recorded_by not in (REPORTER, PARTY):
-        return masked(call, str, note="", recorded_by=say("receipt.the_town"))
-    if visit.is_nameless or call.recorded_by != visit.actor:
-        return masked(call, str, note=visit.view.hide(call.note))
+        call = masked(call, str, note="", recorded_by=say("receipt.the_town"))
+    elif visit.is_nameless or call.recorded_by != visit.actor:
+        call = masked(call, str, note=visit.view.hide(call.note))
     return call
 
 

@@ -33,6 +33,7 @@ def test_each_figure_on_the_page_is_the_codes():
 def test_each_limit_in_the_code_is_on_the_page_and_is_used():
     declared = set(filter(str.isupper, vars(limits))) - {"MEGABYTE"}
     stated = {name.removeprefix("service.limits.") for _, names in rows() for name in names}
-    source = "".join(path.read_text() for path in (ROOT / "service").rglob("*.py"))
+    files = (*(ROOT / "service").rglob("*.py"), *(ROOT / "templates").rglob("*.html"))
+    source = "".join(path.read_text() for path in files)
     assert declared - stated == set()
     assert declared - set(re.findall(r"\blimits\.(\w+)", source)) == set()

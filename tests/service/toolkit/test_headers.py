@@ -2,7 +2,7 @@
 
 import pytest
 from flask import Blueprint
-from werkzeug.routing import IntegerConverter
+from werkzeug.routing import AnyConverter, IntegerConverter
 
 from service.app.flask_app import create_app
 from service.core.journal.attachments import attach
@@ -19,6 +19,10 @@ def policy_of(response):
     return {name: set(sources) for name, *sources in directives}
 
 
+#: A PDF viewer and a service worker cannot run in a sandbox.
+RUN_UNBOXED = ("application/pdf", "text/javascript")
+
+
 def check(response):
     policy, where = policy_of(response), response.request.path
     for closed in ("default-src", "base-uri", "frame-ancestors"):
@@ -28,7 +32,7 @@ def check(response):
         assert policy["script-src"] == policy["form-action"] == {"'self'"}, where
     else:
         assert "script-src" not in policy, where
-        assert ("sandbox" in policy) == (response.mimetype != "application/pdf"), where
+        assert ("sandbox" in policy) == (response.mimetype not in RUN_UNBOXED), where
     assert response.headers["X-Content-Type-Options"] == "nosniff", where
     assert response.headers["Strict-Transport-Security"] == "max-age=31536000", where
     for cookie in response.headers.getlist("Set-Cookie"):
@@ -44,6 +48,14 @@ def town(make_town):
     return town
 
 
+def sample(name, converter):
+    if isinstance(converter, AnyConverter):
+        return min(converter.items)
+    if isinstance(converter, IntegerConverter):
+        return 1
+    return "R-2027-0001" if name == "reference" else "x"
+
+
 def test_every_route_and_every_error_carries_a_strict_policy(town):
     faulty = Blueprint("faulty", __name__)
     faulty.get("/fault")(allow(Caller.PUBLIC)(lambda: 1 / 0))
@@ -55,13 +67,8 @@ def test_every_route_and_every_error_carries_a_strict_policy(town):
         admin.post("/report", data={"description": "x" * 2_000_000}),
         admin.get("/static/icon.svg"),
     ]
-    samples = {"reference": "R-2027-0001", "format": "csv", "ending": "stood_down"}
-    samples |= {"verdict": "link", "person_action": "link"}
     for rule in town.app.url_map.iter_rules():
-        values = {
-            name: samples.get(name, 1 if isinstance(converter, IntegerConverter) else "x")
-            for name, converter in rule._converters.items()
-        }
+        values = {name: sample(name, converter) for name, converter in rule._converters.items()}
         for method in rule.methods - {"HEAD", "OPTIONS"}:
             path = f"/spills{rule.build(values)[1]}"
             answers.append(admin.open(path, method=method, buffered=True))

@@ -133,7 +133,7 @@ def test_replace_with_no_rows_retires_nobody(town):
 def test_a_notice_that_had_nobody_to_go_to_is_sent_after_the_import(town):
     town.report()
     load(town, "Police desk,police,978-555-0103,,sms")
-    assert "R-2027-0001" in town.stranger("0103").texts()[0].body
+    assert any("R-2027-0001" in text.body for text in town.stranger("0103").texts())
 
 
 @pytest.mark.slow

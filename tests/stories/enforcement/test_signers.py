@@ -106,7 +106,7 @@ def test_a_commissioner_signs_everything_until_the_account_is_closed(town):
     assert "Nobody" not in admin.post_again().section("#bylaw-1")
     assert signature(town, lee_id, "approval_granted") == "Lee Cove, DPW Commissioner"
     (told,) = journal(town, "signer_appointed")
-    assert_says(told, "Lee Cove", "from 2027-03-02")
+    assert_says(told, "Lee Cove", "from Tue Mar 2, 2027")
 
     term = {"bylaw": BYLAW, "name": "Lee Cove", "from_on": date(2027, 1, 1), "actor": "a test"}
     with pytest.raises(Refusal, match="already holds"), town.installation.writing() as tx:

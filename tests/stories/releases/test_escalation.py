@@ -196,13 +196,19 @@ def test_a_snow_day_moves_an_open_deadline_and_its_reminders_and_never_back(town
     assert town.release()["confirmation_due"] == "2027-03-08"
     assert town.release("R-2027-0002")["confirmation_due"] == "2027-03-04"
     town.reporter.catch_up()
+    town.advance(to="2027-03-03 12:00")
+    town.reporter.expect_text("Mon Mar 8")
+    town.reporter.catch_up()
     town.advance(to="2027-03-05 08:59")
     town.reporter.expect_nothing()
     town.advance(minutes=1)
     town.reporter.expect_text("Mon Mar 8")
     staff.submit("Remove")
     assert town.release()["confirmation_due"] == "2027-03-08"
-    assert "moved from 2027-03-05 to 2027-03-08" in staff.open("/staff/releases/R-2027-0001").text
+    assert (
+        "moved from Fri Mar 5, 2027 to Mon Mar 8, 2027"
+        in staff.open("/staff/releases/R-2027-0001").text
+    )
 
 
 def test_a_contact_retired_in_the_middle_of_an_alert_is_stepped_over(paged):

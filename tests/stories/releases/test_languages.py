@@ -138,7 +138,7 @@ def test_an_urgent_reply_that_is_late_says_so_in_its_own_language(town):
         reporter_messages.write(tx, release, "lead_silent", release.correspondents, at_once=True)
     town.set_time("2027-03-02 10:30")
     town.work()
-    late = town.reporter.texts()[0].body
+    (late,) = (text.body for text in town.reporter.texts() if "RETRASO" in text.body)
     assert late.startswith("CON RETRASO, de hace 30 minutos") and not english_in(late, "es")
 
 
