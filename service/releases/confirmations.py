@@ -109,7 +109,8 @@ def confirm(
         release.prevention = said["prevention"] or release.prevention
         release.last_written_at, release.has_papers = tx.now, True
         how = {"via": via, "received_at": row.received_at, "holder": holder}
-        entries.append(tx, release.id, issued_papers.SIGNED, actor, **said, **how)
+        times = {"notified_at": release.notified_at, "released_on": release.released_on}
+        entries.append(tx, release.id, issued_papers.SIGNED, actor, **said, **how, **times)
         # Days later, "cleaned up with bleach" is for a person to judge. It wakes nobody.
         account = read(tx, f"{statement.actions_taken}\n{statement.prevention}")
         if account.hazard_class is HazardClass.HAZARDOUS and not release.urgent_since:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, datetime
 from typing import Any
 
 from service.core.installation import Transaction
@@ -29,6 +29,8 @@ _CHANGES = (CORRECTED, "amended", "reclassified", "no_release", "deadline_moved"
 _READ = (SIGNED, LETTER_PRINTED, CHASE_TOLD, PARTY_NAMED, PARTY_WITHDRAWN, *_CHANGES)
 #: The columns that a confirmation prints.
 _SIGNED_FOR = ("location", "amount", "gallons", "pounds", "materials", "reached_water")
+#: It prints these too. Its journal entry has them, unless an earlier version wrote that.
+_TIMES = {"notified_at": datetime.fromisoformat, "released_on": date.fromisoformat}
 _LABELS = "paper_facts"
 
 
@@ -68,9 +70,15 @@ def changed_since(tx: Transaction, release: Release, row: Confirmation) -> list[
     return [name for paper in papers if paper.key == _key(row) for name in paper.changed]
 
 
-def as_signed(tx: Transaction, release: Release, row: Confirmation) -> dict[str, Any]:
-    """What the release's columns held when this was signed."""
-    return _rolled_back(tx, release, row, entries.read(tx, release.id, *_READ)).columns
+def as_signed(
+    tx: Transaction, release: Release, row: Confirmation
+) -> tuple[dict[str, Any], date | None]:
+    """What the release's columns held when this was signed, and its deadline then."""
+    lines = entries.read(tx, release.id, *_READ)
+    then = _rolled_back(tx, release, row, lines)
+    said = next((line.details for each, line in signings(release, lines) if each is row), {})
+    times = {name: said[name] and read(said[name]) for name, read in _TIMES.items() if name in said}
+    return then.columns | times, then.due_on
 
 
 def _key(row: Confirmation) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import partial
 from typing import Any
 
@@ -38,13 +39,26 @@ class ReleasePaper:
 def confirmation(tx: Transaction, release: Release, confirmation_id: int) -> ReleasePaper:
     row = tx.session.get_one(Confirmation, confirmation_id)
     is_first = not any(each.id < row.id for each in release.confirmations)
-    context = _context(tx, release) | {"signed": row, "is_first": is_first}
+    context: dict[str, Any] = _context(tx, release) | {"signed": row, "is_first": is_first}
     filename = confirmation_filename(release, row)
-    if not (caveat := caveat_of(tx, release, row)):
+    then, due_on = issued_papers.as_signed(tx, release, row)
+    changed = {name: was for name, was in then.items() if was != getattr(release, name)}
+    caveat, owed = caveat_of(tx, release, row), context["confirmation"]
+    if not (caveat or changed or (owed and owed.due_on != due_on)):
         return ReleasePaper("confirmation", filename, context)
-    then = partial(masked, hide=str, **issued_papers.as_signed(tx, release, row))
-    context |= {"caveat": caveat, "as_signed": then}
+    context |= {"caveat": caveat, "as_signed": partial(masked, hide=str, **changed)}
+    context["has_times"] = "notified_at" in then
+    context["confirmation"] = due_on and _deadline_as_signed(tx, release, due_on, row)
     return ReleasePaper("former_confirmation", filename, context)
+
+
+def _deadline_as_signed(
+    tx: Transaction, release: Release, due_on: date, row: Confirmation
+) -> dict[str, Any]:
+    """It reads like the obligation. An amendment is as timely as what it amends."""
+    came_at = min(each.received_at for each in (*release.confirmations, row) if each.id <= row.id)
+    is_late = came_at.astimezone(tx.town.zone).date() > due_on
+    return {"due_on": due_on, "state": lambda _: "met_late" if is_late else "met"}
 
 
 @dataclass(frozen=True)

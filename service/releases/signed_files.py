@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from flask import Response
+from flask import Response, abort
 
 from service.core.installation import Transaction
 from service.core.journal.attachments import attachments_of
@@ -10,7 +10,7 @@ from service.releases import pdfs
 from service.releases.confirmations import FILES, PDF
 from service.releases.models import Confirmation, Release
 from service.releases.pdfs import Caveat, ReleasePaper
-from service.toolkit.photos.intake import PHOTO
+from service.toolkit.photos.intake import PHOTO, gallery
 from service.toolkit.web.files import attachment_response
 
 
@@ -46,6 +46,8 @@ def fetch(
     file = next((each for each in files_of(tx, release) if each.id == file_id), None)
     if file and file.caveat and file.signed and not (file.is_scan or as_filed):
         return pdfs.confirmation(tx, release, file.signed.id)
+    if not file and all(shot.attachment_id != file_id for shot in gallery(tx, release.id)):
+        abort(404)
     response = attachment_response(tx, release.id, file_id, PHOTO, *FILES)
     if file and file.caveat:
         name = f"{file.caveat.kind.upper()}-{file.filename}"

@@ -42,6 +42,9 @@ class Clerk:
 
     def enter(self, step, days_ago, answers=None):
         self.begin(step, days_ago, answers)
+        if "Read it before entering" in self.tab.says():
+            self.tab.press("Read it before entering")
+            self.tab.check("case-paper-preview")
         self.finish()
 
     def paper(self, title):

@@ -25,6 +25,9 @@ def fill(tab, answers):
 def enter(tab, step, answers=None, within="#steps"):
     tab.follow(step, within)
     fill(tab, answers or {})
+    if "Read it before entering" in tab.says():
+        tab.press("Read it before entering")
+        tab.check("permit-paper-preview")
     tab.press("Enter it")
     assert "Entered as event" in tab.says()
 

@@ -196,6 +196,18 @@ class Log:
             elif follows and all(step.on > entry.on for step in self._of_types(follows)):
                 yield Flag("missing_step", entry.number, {"step": follows[0]})
 
+    def check_striking(
+        self, event: Event, strikes: type[Event], acted_on: tuple[type[Event], ...]
+    ) -> None:
+        """A record is struck out only once nothing rests on it, and then takes only notes."""
+        if (struck := self.first(strikes)) and not isinstance(event, Note):
+            message = f"It is struck out. If that is wrong, void event {struck.number} first."
+            raise Impossible("type", message)
+        if isinstance(event, strikes) and (other := self.last(*acted_on)):
+            step = other.event.name().replace("_", " ")
+            message = f"“{step}” stands as event {other.number}. Void it first."
+            raise Impossible("type", message)
+
     def check(self, entry: LoggedEvent[Event]) -> None:
         """Refuse a new event that is dated before the step that it follows."""
         event = entry.event

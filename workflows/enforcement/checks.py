@@ -17,6 +17,9 @@ from workflows.money import dollars
 
 _Decision = events.HearingDecided | events.FineDecided | events.CostsDecided
 
+#: Each is voided before a case is struck out, so that whoever holds its paper is not forgotten.
+_ACTED_ON = tuple(set(events.EVENTS.values()) - {*events.FINDINGS, *events.FILE})
+
 
 def events_open_to(violation: Violation, rules: EnforcementRules) -> dict[str, type[Event]]:
     """Those that this violation, and this bylaw, have a place for."""
@@ -51,6 +54,7 @@ def check_entry(
         raise Impossible("type", f"A case of this kind has no place for {event.name()}.")
     _check_powers(case.rules, event)
     case.log.check(entry)
+    case.log.check_striking(event, events.CaseStruckOut, _ACTED_ON)
     before = CaseStatus(case, others, calendar, entry.on)
     after = CaseStatus(replace(case, log=case.log.plus(entry)), others, calendar, entry.on)
     subject = after.log.subject_of(entry)

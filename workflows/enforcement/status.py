@@ -37,7 +37,9 @@ class CaseStatus:
         self.bills = cost_recovery.bills_of(self.case, calendar)
         self.suspension = self.log.standing(events.AccessSuspended, events.SuspensionLifted)
         self.lien = self.log.standing(events.LienCertified, events.LienReleased)
-        self.closing = self.log.standing(events.CaseClosed, events.CaseReopened)
+        self.struck_out = self.log.first(events.CaseStruckOut)
+        closed = self.log.standing(events.CaseClosed, events.CaseReopened)
+        self.closing = self.struck_out or closed
         self.found_on = self.log.first_on(events.ViolationObserved)
         self.ended_on = stormwater_permit.ended_on(self.case)
 
@@ -65,6 +67,11 @@ class CaseStatus:
         finding = self.log.last(events.ExemptionFound)
         is_discharge = self.case.violation is Violation.DISCHARGE
         return finding if finding and is_discharge and finding.event.exempts else None
+
+    @property
+    def why_not_counted(self) -> str:
+        """Empty if the Town's figures count it."""
+        return "struck_out" if self.struck_out else "excused" if self.excuse else ""
 
     @property
     def assessable(self) -> list[cost_recovery.Bill]:

@@ -31,6 +31,8 @@ def grouped_steps(standing: CaseStatus) -> dict[str, list[type[Event]]]:
 def next_steps(standing: CaseStatus) -> list[Step]:
     """The most pressing first, and each type of event once."""
     allowed = events_open_to(standing.case.violation, standing.case.rules)
+    if standing.struck_out:
+        return []
     if standing.closing:
         reports = first_of_each(_reports(standing), allowed)
         return [*reports, *_money(standing), Step(events.CaseReopened)]

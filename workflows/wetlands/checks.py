@@ -32,6 +32,11 @@ _CONTRADICTIONS: tuple[tuple[tuple[type[Event], ...], tuple[type[Event], ...]], 
     ((events.CertificateIssued,), (events.ApplicationWithdrawn,)),
     (_AFTER_APPROVAL, (events.PermitDenied,)),
 )
+#: Each has reached someone, or the Town's books, and so is voided before a filing is struck out.
+_ACTED_ON = (
+    *(events.FeePaid, events.FeeRefunded, events.Sitting, events.Decision),
+    *(*events.AFTERWARDS, *events.REVIEW, *events.CERTIFICATE),
+)
 _UNTOLD = {
     "holder": "the holder",
     "abutters": "the abutters",
@@ -61,6 +66,7 @@ def check_entry(
     if event.name() not in events_open_to(application.kind):
         raise Impossible("type", f"A filing for a {application.kind} has no {event.name()}.")
     log.check(entry)
+    log.check_striking(event, events.FilingStruckOut, _ACTED_ON)
     for types, contradicted in _CONTRADICTIONS:
         if isinstance(event, types) and (other := log.first(*contradicted)):
             raise _on_file("type", other)

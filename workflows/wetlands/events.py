@@ -72,6 +72,12 @@ class ApplicationWithdrawn(Event, frozen=True, kw_only=True):
     pass
 
 
+class FilingStruckOut(ApplicationWithdrawn, frozen=True, kw_only=True):
+    """It was entered in error. It ends as a withdrawal would, but nobody withdrew it."""
+
+    note: Text
+
+
 # § 336-5A
 
 
@@ -82,6 +88,8 @@ class AbuttersCertified(Event, frozen=True, kw_only=True):
 class AffidavitFiled(Event, frozen=True, kw_only=True):
     served_by: str
     by: Literal["certified_mail", "by_hand", "both"]
+    #: The lines of the list that it covers. With none, it covers the whole list.
+    covers: tuple[str, ...] = ()
     follows: ClassVar = ("abutters_certified",)
     must_follow: ClassVar = False
 
@@ -361,7 +369,7 @@ class CertificateDenied(Event, frozen=True, kw_only=True):
 
 FILING = (
     *(DocumentsReceived, InformationRequested, ApplicationComplete, FileNumberAssigned),
-    *(SiteVisited, ApplicationWithdrawn, Note),
+    *(SiteVisited, ApplicationWithdrawn, FilingStruckOut, Note),
 )
 FEES = (FeeSet, FeePaid, FeeRefunded)
 ABUTTERS = (AbuttersCertified, AffidavitFiled, OwnerServed)

@@ -34,6 +34,7 @@ class FilingStage(StrEnum):
     DETERMINED = "determined"
     CERTIFIED = "certified"
     WITHDRAWN = "withdrawn"
+    STRUCK_OUT = "struck_out"
 
 
 PENDING = list(FilingStage)[: list(FilingStage).index(FilingStage.AWAITING_RECORDING)]
@@ -97,6 +98,7 @@ class FilingStatus:
             return FilingStage.IN_FORCE if permit.recorded_on else FilingStage.AWAITING_RECORDING
         is_request = self.application.kind is FilingKind.CERTIFICATE
         reached: dict[FilingStage, object] = {
+            FilingStage.STRUCK_OUT: self.log.first(events.FilingStruckOut),
             FilingStage.REVOKED: appeals.undone_on(self.log),
             FilingStage.DETERMINED: self.log.first(events.DeterminationIssued),
             FilingStage.CERTIFIED: is_request and self.log.first(events.CertificateIssued),
@@ -136,6 +138,8 @@ class FilingStatus:
             *appeals.appeal_flags(self.application, self.calendar),
             *self._permit_flags(),
         ]
+        if self.stage is FilingStage.STRUCK_OUT:
+            return []
         is_over = self.stage is FilingStage.WITHDRAWN
         return [replace(each, needs_action=False) for each in flags] if is_over else flags
 

@@ -28,6 +28,8 @@ def grouped_steps(standing: FilingStatus) -> dict[str, list[type[Event]]]:
 
 def next_steps(standing: FilingStatus) -> list[Step]:
     """The most pressing first, and each type of event once."""
+    if standing.stage is FilingStage.STRUCK_OUT:
+        return []
     allowed = events_open_to(standing.application.kind)
     sources = (_filing, _hearing, _review, _flagged, _permit, _fee, _appeals)
     steps = (step for source in sources for step in source(standing))

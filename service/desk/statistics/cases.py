@@ -28,7 +28,7 @@ class CountedCase:
 
 
 def counted_cases(tx: Transaction) -> list[CountedCase]:
-    """Every case but those excused. One of any age can have an event, or a debt, in a period."""
+    """All but the excused and struck out. One of any age can have an event or debt in a period."""
     return tx.once(_load)
 
 
@@ -45,5 +45,5 @@ def _load(tx: Transaction) -> list[CountedCase]:
     return [
         CountedCase(file, standing, tx.town.zone)
         for file, standing in standings_of(tx, files)
-        if not standing.excuse
+        if not standing.why_not_counted
     ]

@@ -21,6 +21,7 @@ from service.enforcement.cases.forms import (
 )
 from service.enforcement.cases.lookup import case_or_404, case_to_change, search
 from service.enforcement.cases.models import CaseFile, Origin
+from service.enforcement.cases.outdated import is_as_printed
 from service.enforcement.cases.papers import paper_to_issue
 from service.enforcement.cases.signers import authority_for, signer_of
 from service.enforcement.event_log import previews
@@ -38,7 +39,7 @@ from workflows.common.event_log import Log
 from workflows.enforcement.events import AccessSuspended
 from workflows.enforcement.rules import Chapter, Violation
 
-_ENTERING = Entering(CASES, signer_of, paper_to_issue)
+ENTERING = Entering(CASES, paper_to_issue, is_as_printed, signer_of)
 
 
 @dataclass(frozen=True)
@@ -107,13 +108,13 @@ def suspend() -> ResponseReturnValue:
         order.questions["note"].hint = say("case_gists.private_note")
     preview = None
     if order.is_entering and all([order.validate(), chosen or form.validate()]):
-        if not _ENTERING.only_shows(order):
+        if not ENTERING.only_shows(order):
             with form.refusals(order):
                 papers = papers_of(request.files.getlist("papers"))
                 # One transaction, so that an order that is refused leaves no case behind.
                 with installation.writing() as tx:
                     file = _case_for(tx, chosen, form, order)
-                    _ENTERING.enter(tx, file, order, papers)
+                    ENTERING.enter(tx, file, order, papers)
                 return done(say("case_gists.suspended"), ".show", reference=file.reference)
         with suppress(Refusal) if form.errors or order.errors else form.refusals(order):
             preview = _try_out(chosen, form, order)
@@ -147,7 +148,7 @@ def _try_out(chosen: str, form: NewCaseForm, order: EventForm) -> Preview | None
     with current_installation().writing() as tx:
         trial = tx.session.begin_nested()
         try:
-            return _ENTERING.preview(tx, _case_for(tx, chosen, form, order), order)
+            return ENTERING.preview(tx, _case_for(tx, chosen, form, order), order)
         finally:
             trial.rollback()
 

@@ -1,13 +1,19 @@
 """Hands a case's papers, and the facts that each rests on, to be compared."""
 
 from collections.abc import Iterator, Mapping
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
+from typing import cast
+
+import msgspec
 
 from service.core.installation import Transaction
 from service.core.issued.comparing import Issued, compare, outdated
 from service.core.issued.models import IssuedPaper
+from service.enforcement.cases.lookup import standing_at
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.cases.papers import COST_NOTICE, PAPERS
+from service.enforcement.event_log import drafts, storage
 from service.enforcement.event_log.history import FileHistory
 from service.enforcement.event_log.issued import (
     Basis,
@@ -17,6 +23,7 @@ from service.enforcement.event_log.issued import (
     voided_papers,
 )
 from service.enforcement.evidence import evidence_of
+from workflows.common.changed_facts import Facts
 from workflows.common.event_log import Event, Log, LoggedEvent
 from workflows.enforcement import events, paper_facts
 from workflows.enforcement.events import Whom
@@ -25,6 +32,8 @@ from workflows.enforcement.standing_papers import in_force, is_at_large
 from workflows.enforcement.status import CaseStatus
 
 _LABELS = "case_paper_facts"
+#: Among a draft's facts, the date that it bears.
+_DATED = "dated"
 _NOTICES = (events.CostNoticeSent, events.CostNoticeReceived)
 _LIENS = (events.LienCertified, events.LienReleased)
 _WITH_FINDINGS = (
@@ -48,6 +57,19 @@ def is_lien_outdated(tx: Transaction, file: CaseFile, standing: CaseStatus) -> b
     """It is then to be released whether or not it is paid."""
     lien = standing.lien
     return bool(lien and any(each.key == key_of(lien) for each in outdated(tx, file.id)))
+
+
+def keep_draft(tx: Transaction, file: CaseFile, event: Event, actor: str) -> None:
+    entry = LoggedEvent(storage.next_number(tx, file.id), event)
+    papers = _CasePapers(tx, file, standing_at(tx, file, entry))
+    title = tx.phrase("case_papers", _template(entry), event=event, file=file)
+    drafts.keep(tx, file, event, title, papers.to_print(entry), actor, work=papers.work_of(entry))
+
+
+def is_as_printed(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> bool:
+    papers = _CasePapers(tx, file, standing_at(tx, file, entry))
+    drafted = papers.drafted(entry)
+    return bool(drafted) and papers.to_print(entry).items() <= drafted.items()
 
 
 class _CasePapers:
@@ -83,11 +105,42 @@ class _CasePapers:
         particulars = self.history.particulars_at(entry, self.file.as_journalled)
         standing = self.standing.with_log(log, entry.on if entry.signer else self.tx.today)
         basis = self._basis(entry, standing, log, particulars)
+        if drafted := self.drafted(entry):
+            return replace(basis, facts=self._as_printed(entry, drafted, basis.facts, log))
         if entry.stated is None:
             return basis
         # The violator's other cases cannot be taken back to that day, but its sum was kept.
         days = getattr(entry.event, "days", None)
         return Basis({**basis.facts, "fine": entry.stated, "days_charged": days})
+
+    def work_of(self, entry: LoggedEvent[Event]) -> int | None:
+        is_notice = isinstance(entry.event, events.CostNoticeSent)
+        bill = paper_facts.bill_with(self.standing, entry) if is_notice else None
+        return bill.number if bill else None
+
+    def to_print(self, entry: LoggedEvent[Event]) -> Facts:
+        """Of one that is not stored."""
+        basis = self._basis(entry, self.standing, self.standing.log, self.file.as_journalled)
+        return {**basis.facts, _DATED: entry.on}
+
+    def drafted(self, entry: LoggedEvent[Event]) -> Facts:
+        """A draft that is dated after the entry is not the paper that went out."""
+        drafted = drafts.printed_for(self.tx, self.file, entry, self.work_of(entry))
+        return drafted if drafted and cast(date, drafted[_DATED]) <= entry.on else {}
+
+    def _as_printed(
+        self, entry: LoggedEvent[Event], drafted: Facts, facts: Facts, log: Log
+    ) -> Facts:
+        """The draft's facts, but for interest that has run on a sum that was right."""
+        day = cast(date, drafted[_DATED])
+        ignored = {_DATED} | ({str(whom) for whom in Whom} - facts.keys())
+        printed = {name: fact for name, fact in drafted.items() if name not in ignored}
+        if day < entry.on and not log.since(day + timedelta(days=1)).first(*_MONEY):
+            early = LoggedEvent(entry.number, msgspec.structs.replace(entry.event, on=day))
+            then = Log(early if each == entry else each for each in log.entries)
+            said = self._said(early, self.standing.with_log(then, day), then) or {}
+            printed = {k: fact for k, fact in printed.items() if (k, fact) not in said.items()}
+        return {**facts, **printed}
 
     def _basis(
         self,

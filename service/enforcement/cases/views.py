@@ -8,16 +8,15 @@ from flask.typing import ResponseReturnValue
 from service.core.installation import Transaction
 from service.drawings.maps import Mark
 from service.enforcement.cases import lookup
-from service.enforcement.cases.actions import CASES
 from service.enforcement.cases.bylaws import may_work, rules_by_chapter, sections_of
 from service.enforcement.cases.event_forms import form_context, form_for
 from service.enforcement.cases.forms import violations_on_offer
 from service.enforcement.cases.lookup import case_or_404, standing_of
 from service.enforcement.cases.models import CaseFile
-from service.enforcement.cases.opening_views import correct, new, suspend
+from service.enforcement.cases.opening_views import ENTERING, correct, new, suspend
 from service.enforcement.cases.outdated import is_lien_outdated
-from service.enforcement.cases.papers import paper_to_issue, papers_of
-from service.enforcement.cases.signers import may_issue, signer_of
+from service.enforcement.cases.papers import papers_of
+from service.enforcement.cases.signers import may_issue
 from service.enforcement.event_log import attachments, storage
 from service.enforcement.event_log.fields import FieldShape
 from service.enforcement.event_log.forms import SearchForm, Typed
@@ -120,11 +119,9 @@ blueprint.add_url_rule("/suspend", view_func=suspend, methods=["GET", "POST"])
 blueprint.add_url_rule("/<reference>/correct", view_func=correct, methods=["GET", "POST"])
 add_record_pages(
     blueprint,
-    CASES,
+    ENTERING,
     page_context=_page_context,
     form_for=form_for,
     form_context=form_context,
     check_uploads=attachments.papers_of,
-    signer_of=signer_of,
-    paper_for=paper_to_issue,
 )

@@ -22,18 +22,20 @@ from workflows.common.event_log import Event, LoggedEvent
 @dataclass(frozen=True)
 class Entering(Generic[File]):
     kind: EventLogKind[File]
+    #: The paper that an entry would freeze, if any. It is given one that is not yet stored.
+    paper_for: Callable[[Transaction, File, LoggedEvent[Event]], Printable | None]
+    #: Whether a draft of that paper was printed, and nothing in it has changed.
+    is_as_printed: Callable[[Transaction, File, LoggedEvent[Event]], bool]
     signer_of: Callable[[Transaction, File, Event], str] = lambda tx, file, event: ""
-    #: The paper that an entry would have, if any. It is given one that is not yet stored.
-    paper_for: Callable[[Transaction, File, LoggedEvent[Event]], Printable | None] | None = None
 
     def only_shows(self, form: EventForm) -> bool:
-        return bool(self.paper_for) and previews.is_asked_for(is_required=form.event_type.is_signed)
+        return previews.is_asked_for(is_required=form.event_type.is_signed)
 
     def preview(self, tx: Transaction, file: File, form: EventForm) -> Preview | None:
         """It is refused as entering it would be."""
         event = form.event()
         entry = self.kind.as_entered(tx, file, event, self.signer_of(tx, file, event))
-        paper = self.paper_for(tx, file, entry) if self.paper_for else None
+        paper = self.paper_for(tx, file, entry)
         return Preview(paper) if paper else None
 
     def enter(
@@ -55,10 +57,17 @@ class Entering(Generic[File]):
                 raise Refusal("event_log.other_files", entry=alike[-1].entry) from refusal
             is_repeat = True
         if not is_repeat:
-            if previews.SEEN in request.form and (preview := self.preview(tx, file, form)):
-                preview.check_seen()
+            self._check_seen(tx, file, self.kind.as_entered(tx, file, event, signer))
             self.kind.enter_event(tx, file, event, actor(), signer=signer, papers=papers, once=once)
         return _alike(tx, file, event)[-1].entry
+
+    def _check_seen(self, tx: Transaction, file: File, entry: LoggedEvent[Event]) -> None:
+        if not (paper := self.paper_for(tx, file, entry)):
+            return
+        if previews.SEEN in request.form:
+            Preview(paper).check_seen()
+        elif not (storage.is_history(tx, file.id, entry) or self.is_as_printed(tx, file, entry)):
+            raise Refusal("event_log.read_first")
 
 
 def _alike(tx: Transaction, file: File, event: Event) -> list[storage.ListedEvent]:

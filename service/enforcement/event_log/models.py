@@ -20,6 +20,8 @@ class EventFile(Model):
     #: "case" or "filing". It also begins the names of its tables in the glossary.
     noun: ClassVar[str]
     event_types: ClassVar[EventTypes]
+    #: To enter one of a group ends the drafts of them all.
+    opposites: ClassVar[tuple[tuple[type[Event], ...], ...]] = ()
 
     id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), primary_key=True)
     location: Mapped[str]

@@ -47,10 +47,5 @@ def is_asked_for(*, is_required: bool) -> bool:
     return SEEN not in request.form and (is_required or SHOW in request.form)
 
 
-def is_wanted(*, was_refused: bool) -> bool:
-    """After a refusal, only where one was on the page: it may be the paper that has changed."""
-    return SEEN in request.form or not was_refused
-
-
 def is_wanted_as_pdf() -> bool:
     return request.form.get(SHOW) == "pdf"

@@ -24,6 +24,8 @@ from workflows.common.event_log import Event, Impossible, Log, LoggedEvent, Trai
 
 #: The kind of an attachment that came with an event.
 PAPER = "paper"
+#: What was older than this when it was entered is history, and is news to nobody.
+STILL_NEWS = timedelta(days=14)
 
 
 @dataclass(frozen=True)
@@ -69,9 +71,13 @@ def logs_of(tx: Transaction, record_ids: Collection[int], types: EventTypes) -> 
 
 
 def entered_after(tx: Transaction, record_id: int, entry: LoggedEvent[Event]) -> timedelta:
-    """How long after its own day it was entered."""
-    entered_at = tx.session.get_one(StoredEvent, (record_id, entry.number)).entered_at
-    return entered_at.astimezone(tx.town.zone).date() - entry.on
+    """How long after its own day it was entered, or would be if it were entered now."""
+    stored = tx.session.get(StoredEvent, (record_id, entry.number))
+    return (stored.entered_at.astimezone(tx.town.zone).date() if stored else tx.today) - entry.on
+
+
+def is_history(tx: Transaction, record_id: int, entry: LoggedEvent[Event]) -> bool:
+    return entered_after(tx, record_id, entry) > STILL_NEWS
 
 
 def next_number(tx: Transaction, record_id: int) -> int:

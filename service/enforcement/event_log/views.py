@@ -15,33 +15,29 @@ from service.core.journal import entries
 from service.core.journal.attachments import attachments_of
 from service.core.obligations.ledger import obligations_of
 from service.core.outbox.queue import messages_of
-from service.enforcement.event_log import previews, storage
+from service.enforcement.event_log import drafts, previews, storage
 from service.enforcement.event_log.entering import Entering
 from service.enforcement.event_log.fields import described
 from service.enforcement.event_log.forms import EventForm, VoidForm
 from service.enforcement.event_log.models import EventFile, File
-from service.enforcement.event_log.papers import Printable
-from service.enforcement.event_log.record_kind import EventLogKind
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads
 from service.toolkit.web.forms import done, form_page
-from workflows.common.event_log import Event, LoggedEvent
 
 
 def add_record_pages(
     blueprint: Blueprint,
-    kind: EventLogKind[File],
+    entering: Entering[File],
     *,
     page_context: Callable[[Transaction, File], dict[str, Any]],
     form_for: Callable[[Transaction, File, str], EventForm],
     form_context: Callable[[Transaction, File, EventForm], dict[str, Any]],
     check_uploads: Callable[[Iterable[FileStorage]], list[storage.Paper]],
-    signer_of: Callable[[Transaction, File, Event], str] = lambda tx, file, event: "",
-    paper_for: Callable[[Transaction, File, LoggedEvent[Event]], Printable | None] | None = None,
 ) -> None:
     """Their templates are in the folder of pages that has the blueprint's name."""
-    folder, entering = f"pages/{blueprint.name}", Entering(kind, signer_of, paper_for)
+    folder, kind = f"pages/{blueprint.name}", entering.kind
+    drafts.add_discarding(blueprint, kind)
 
     @blueprint.get("/<reference>")
     @allow(*STAFF)
@@ -69,11 +65,11 @@ def add_record_pages(
                 return _enter(reference, form)
         with current_installation().reading() as tx:
             file, preview = kind.find_to_change(tx, reference), None
-            if is_valid and previews.is_wanted(was_refused=bool(form.errors)):
+            if is_valid:
                 with suppress(Refusal) if form.errors else form.refusals():
                     preview = entering.preview(tx, file, form)
             if not (preview and previews.is_wanted_as_pdf()):
-                shown = form_context(tx, file, form)
+                shown = form_context(tx, file, form) | {"drafts": drafts.waiting(tx, file)}
                 return form_page(f"{folder}/enter.html", form, file=file, preview=preview, **shown)
         return preview.response()
 
@@ -115,6 +111,7 @@ def _record_context(tx: Transaction, file: EventFile) -> dict[str, Any]:
         "lines": entries.read(tx, file.id),
         "messages": messages_of(tx, file.id),
         "items": items,
+        "drafts": drafts.waiting(tx, file),
         "said": {each.entry.number: described(renderer, each.entry.event) for each in items},
         "attached": {each.id: each for each in attachments_of(tx, file.id, storage.PAPER)},
     }

@@ -19,6 +19,7 @@ from service.releases.duplicate_reports import sharing
 from service.releases.lookup import outstanding_confirmation
 from service.releases.models import Release
 from service.releases.notices import alert_of
+from service.toolkit.photos import intake as photos
 
 #: Takes which entry of its kind, the reason and the actor. Returns what came of it.
 TakeBack = Callable[[Transaction, Release, str, str, str], str]
@@ -35,6 +36,12 @@ def _confirmation(tx: Transaction, release: Release, which: str, reason: str, ac
 def _party(tx: Transaction, release: Release, which: str, reason: str, actor: str) -> str:
     responsible_party.withdraw_party(tx, release, which, reason, actor)
     return say("taking_back.party", name=which)
+
+
+def _photo(tx: Transaction, release: Release, which: str, reason: str, actor: str) -> str:
+    if not photos.withdraw(tx, release.id, which, reason, actor):
+        raise Refusal("taking_back.gone")
+    return say("taking_back.photo")
 
 
 def _waiver(tx: Transaction, release: Release, _which: str, reason: str, actor: str) -> str:
@@ -93,6 +100,7 @@ BY_RESPONDERS: dict[str, TakeBack] = {
 BY_THE_DESK: dict[str, TakeBack] = {
     "confirmation": _confirmation,
     "party": _party,
+    "photo": _photo,
     "waiver": _waiver,
     "link": _link,
     "sharing": _sharing,

@@ -49,7 +49,8 @@ def keep_uploads(
     # A file field that was left alone still posts one empty file.
     for content in filter(None, uploads):
         sha256 = hashlib.sha256(content).hexdigest()
-        if any(photo.sha256 == sha256 for photo in photos):
+        # Only staff can add again a photo that was taken back.
+        if any(e.sha256 == sha256 and (rationed or e.failure != reasons.WITHDRAWN) for e in photos):
             continue
         if not (photo := _admit(tx, photos, record_id, actor, sender)):
             return
@@ -76,6 +77,17 @@ def keep_original_of(tx: Transaction, copy: Attachment, original: bytes, actor: 
     )
     tx.session.add(photo)
     _pair(tx, photo, copy)
+
+
+def withdraw(tx: Transaction, record_id: int, which: str, reason: str, actor: str) -> bool:
+    """False if no photo with that attachment is shown. Its files stay, as part of the record."""
+    for photo in _photos_of(tx, record_id):
+        if photo.attachment_id and str(photo.attachment_id) == which and not photo.failure:
+            photo.failure = reasons.WITHDRAWN
+            name = tx.session.get_one(Attachment, photo.attachment_id).filename
+            entries.append(tx, record_id, "photo_withdrawn", actor, filename=name, reason=reason)
+            return True
+    return False
 
 
 def fetch_later(
@@ -263,6 +275,7 @@ class Shot:
 
 def gallery(tx: Transaction, record_id: int, *, actor: str | None = None) -> list[Shot]:
     query = sa.select(Photo.attachment_id, Photo.width, Photo.height, Photo.failure)
+    query = query.where(Photo.failure != reasons.WITHDRAWN)
     query = query.filter_by(actor=actor) if actor else query
     rows = tx.session.execute(query.filter_by(record_id=record_id).order_by(Photo.id))
     return [Shot(*row) for row in rows]

@@ -11,6 +11,8 @@ RECORDING = "It is a video or a sound recording. Send a still photo instead."
 NOT_A_PHOTO = "It is not a JPEG, PNG, HEIC, TIFF, WebP or GIF picture."
 NOT_FROM_TWILIO = "The text pointed somewhere other than the Town’s texting service."
 NEVER_CAME = "The texting service did not hand it over within a day. Try sending it again."
+#: No gallery mentions such a photo.
+WITHDRAWN = "The Town has taken it back."
 
 
 class Unusable(Exception):

@@ -11,6 +11,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.event_log.fields import FieldShape
 from service.enforcement.event_log.forms import Typed, read_day
+from service.enforcement.event_log.taking_back import take_back
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, Caller, actor, allow
 from service.toolkit.web.edit_forms import EditForm, Values
@@ -19,7 +20,6 @@ from service.wetlands.commission import meetings
 from service.wetlands.commission.models import Meeting
 from service.wetlands.permits.lookup import permit_or_404, require_wetlands
 from service.wetlands.permits.published import as_published
-from service.wetlands.permits.taking_back import take_back
 from workflows.wetlands.status import FilingStatus
 
 blueprint = Blueprint("meetings", __name__)

@@ -7,6 +7,7 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.enforcement.event_log.taking_back import take_back
 from service.places.shapes.measuring import get_ready
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, STAFF, actor, allow
@@ -17,7 +18,6 @@ from service.wetlands.permits.abutters.drawing_up import needs_list, rows_of
 from service.wetlands.permits.deadlines import sync_deadlines
 from service.wetlands.permits.lookup import permit_or_404
 from service.wetlands.permits.models import Abutter, PermitFile
-from service.wetlands.permits.taking_back import take_back
 
 blueprint = Blueprint("abutters", __name__, url_prefix="/staff/permits/<reference>/abutters")
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from functools import cached_property
+from itertools import pairwise
 
 from service.core.installation import Transaction
 from service.core.issued.comparing import Issued
@@ -26,7 +28,7 @@ from workflows.wetlands.status import FilingStatus
 Entry = LoggedEvent[Event]
 
 _LABELS = "filing_facts"
-#: Of each of these, only the latest counts.
+#: Of each of these only the latest counts, except that affidavits add up.
 _PROOFS: tuple[type[Event], ...] = (
     *events.ABUTTERS,
     events.OwnerSentDecision,
@@ -55,6 +57,10 @@ class _Filing:
 
     def issued(self) -> Iterator[Issued]:
         proofs = [last for kind in _PROOFS if (last := self.log.last(kind))]
+        for later, earlier in pairwise(self.affidavits):
+            if not later.event.covers:
+                break
+            proofs.append(earlier)
         yield from standing_papers(
             self.tx,
             self.file.id,
@@ -67,6 +73,18 @@ class _Filing:
         signed = (each for each in self.voided if type(each.event) in papers.DECIDED)
         yield from voided_papers(self.tx, self.history, map(self._named, signed))
         yield from self._receipt()
+
+    @cached_property
+    def affidavits(self) -> list[served.Affidavit]:
+        """The latest, then each before it whose notices gave the same hearing, or gave none."""
+        filed = self.log.all(events.AffidavitFiled)[::-1]
+        gave = [self._gave(each).items() for each in filed]
+        return [each for each, its in zip(filed, gave, strict=True) if its <= gave[0]]
+
+    def _gave(self, notice: Entry) -> dict[str, Fact]:
+        """A time or place that was not on file was written in by hand."""
+        then = replace(self.application, log=self.history.at_entry(notice))
+        return {name: fact for name, fact in self._of(self._given(notice, then)).items() if fact}
 
     def _signed(self) -> Iterator[Entry]:
         """One that is entered again as history is not sent again, so the first is still held."""
@@ -100,8 +118,8 @@ class _Filing:
         facts = self._of_notice(entry, self.said, self.log) | self._of(self._sitting_now(entry))
         if isinstance(entry.event, events.AbuttersCertified):
             facts["abutters"] = tuple(served.listed_now(self.tx, self.file))
-        elif isinstance(entry.event, events.AffidavitFiled):
-            facts["not_served"] = served.not_served(self.tx, self.file, entry)
+        elif entry in self.affidavits[:1]:
+            facts["not_served"] = served.not_served(self.tx, self.file, self.affidavits)
         return Basis(facts, self._is_whole(entry, self.application))
 
     def _at_entry(self, entry: Entry) -> Basis:
@@ -113,9 +131,7 @@ class _Filing:
                 # The original was not drawn from this file, whose gaps may yet be filled.
                 facts = {name: fact for name, fact in facts.items() if fact or name in said}
             return Basis(drafts.as_printed(self.tx, self.file, entry, facts))
-        # A time or place that was not on file was written in by hand.
-        sitting = {name: fact for name, fact in self._of(self._given(entry, then)).items() if fact}
-        found = self._of_notice(entry, said, log) | sitting
+        found = self._of_notice(entry, said, log) | self._gave(entry)
         if isinstance(entry.event, events.AbuttersCertified):
             found["abutters"] = tuple(served.listed_at(self.tx, self.file, entry))
         elif isinstance(entry.event, events.AffidavitFiled):

@@ -6,11 +6,11 @@ from flask.typing import ResponseReturnValue
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.enforcement.event_log.taking_back import take_back
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import COMMISSION, actor, allow
 from service.wetlands.permits import private_links
 from service.wetlands.permits.lookup import permit_or_404
-from service.wetlands.permits.taking_back import take_back
 
 blueprint = Blueprint("links", __name__, url_prefix="/staff/permits/<reference>/links")
 

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from service.core.db import Model
 from service.enforcement.event_log.models import EventFile
 from service.enforcement.parties.models import Party
-from workflows.wetlands.events import EVENTS
+from workflows.wetlands import events
 from workflows.wetlands.rules import FilingKind, Procedure
 from workflows.wetlands.status import FilingStage
 
@@ -18,7 +18,13 @@ class PermitFile(EventFile):
 
     __tablename__ = "permits"
     noun = "filing"
-    event_types = EVENTS
+    event_types = events.EVENTS
+    opposites = (
+        events.DECISIONS,
+        events.CERTIFICATE,
+        (events.PermitRenewed, events.RenewalDenied),
+        (events.PermitModified, events.PermitRevoked),
+    )
 
     kind: Mapped[FilingKind]
     #: The state's `LOC_ID` of each parcel on which the work is proposed.

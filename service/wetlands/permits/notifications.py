@@ -115,7 +115,7 @@ _KEEP = "keep_permit_paper"
 
 
 def on_filed(tx: Transaction, file: PermitFile) -> None:
-    if tx.today - file.received_on <= papers.STILL_NEWS:
+    if tx.today - file.received_on <= storage.STILL_NEWS:
         private_links.send_receipt(tx, file)
         tell_desk(tx, file)
 
@@ -125,8 +125,8 @@ def on_entered(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> 
     if not tx.town.wetlands:
         return
     entered_by = tx.session.get_one(StoredEvent, (file.id, entry.number)).entered_by
-    if type(entry.event) in papers.DECIDED:
-        freeze(tx, file.id, entry.number, papers.paper_for(tx, file, entry), _KEEP)
+    if paper := papers.paper_to_issue(tx, file, entry):
+        freeze(tx, file.id, entry.number, paper, _KEEP)
     elif entered_by in (private_links.APPLICANT, private_links.OWNER):
         tell_desk(tx, file, entry)
     elif _is_news(tx, file, entry, standing := standing_of(tx, file)):

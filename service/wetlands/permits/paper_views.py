@@ -2,11 +2,10 @@
 
 from dataclasses import replace
 
-from flask import Blueprint, Response, abort, redirect, request, url_for
+from flask import Blueprint, Response, abort, request
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
-from service.core.installation import Transaction
 from service.enforcement.event_log.fields import EventWords
 from service.enforcement.event_log.forms import EventForm, event_form
 from service.enforcement.event_log.papers import paper_or_404, printable
@@ -16,7 +15,6 @@ from service.toolkit.web.files import takes_uploads
 from service.toolkit.web.forms import form_page
 from service.wetlands.permits import drafts, papers
 from service.wetlands.permits.lookup import permit_or_404, standing_of
-from service.wetlands.permits.taking_back import take_back
 from workflows.wetlands.checks import events_open_to
 
 blueprint = Blueprint("permit_papers", __name__, url_prefix="/staff/permits/<reference>")
@@ -77,16 +75,6 @@ def draft(reference: str, type: str) -> ResponseReturnValue:
             return drawn.response()
     refused = "pages/permits/draft_refused.html"
     return form_page(refused, form, reference=reference, type=type, typed=typed)
-
-
-@blueprint.post("/drafts/<type>/discard")
-@allow(*COMMISSION)
-def discard(reference: str, type: str) -> ResponseReturnValue:
-    def act(tx: Transaction, reason: str) -> None:
-        drafts.discard(tx, permit_or_404(tx, reference), type, reason, actor())
-
-    take_back(act, say("filing_gists.draft_discarded"))
-    return redirect(url_for("permits.show", reference=reference), 303)
 
 
 def _typed_into(form: EventForm) -> list[list[str]]:

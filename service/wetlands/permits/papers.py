@@ -1,7 +1,7 @@
 """Which paper each event has, and the facts from which it is drawn up."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date
 from typing import Any
 
 from service.core.installation import Transaction
@@ -42,9 +42,6 @@ NOTICES: dict[type[Event], str] = {
 PAPERS = DECIDED | NOTICES
 ADVERTISED = (events.HearingScheduled, events.ReviewNoticed)
 
-#: What was older than this when it was entered is history, and is news to nobody.
-STILL_NEWS = timedelta(days=14)
-
 
 @dataclass(frozen=True)
 class Advertisement:
@@ -65,7 +62,7 @@ def title_of(tx: Transaction, file: PermitFile, event: Event) -> str:
 
 
 def is_history(tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]) -> bool:
-    return storage.entered_after(tx, file.id, entry) > STILL_NEWS
+    return storage.is_history(tx, file.id, entry)
 
 
 def is_off(standing: FilingStatus, entry: LoggedEvent[Any]) -> bool:
@@ -97,6 +94,13 @@ def paper_for(
         heard=standing.log.last(events.ReviewHeard),
         advertisement=advertisement(tx, file, standing_of(tx, file), entry),
     )
+
+
+def paper_to_issue(
+    tx: Transaction, file: PermitFile, entry: LoggedEvent[Event]
+) -> Printable | None:
+    is_issued = type(entry.event) in DECIDED and tx.town.wetlands
+    return paper_for(tx, file, entry) if is_issued else None
 
 
 def advertisement(

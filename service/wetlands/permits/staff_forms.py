@@ -16,11 +16,12 @@ from service.enforcement.parties.forms import PartyForm, known_parties
 from service.enforcement.parties.matching import Named
 from service.toolkit.web.edit_forms import EditForm, Values
 from service.toolkit.web.forms import Choice, Form, LineInput, ParagraphsInput, members, new_nonce
+from service.wetlands.permits.abutters import served
 from service.wetlands.permits.actions import FilingParticulars
-from service.wetlands.permits.lookup import standing_of, wetlands_rules
+from service.wetlands.permits.lookup import stale_proofs, standing_of, wetlands_rules
 from service.wetlands.permits.models import PermitFile
 from service.wetlands.permits.parcel_lookup import resolve_parcels
-from workflows.common.event_log import Event
+from workflows.common.event_log import Event, Log
 from workflows.wetlands import events
 from workflows.wetlands.checks import events_open_to
 from workflows.wetlands.rules import FilingKind, Procedure
@@ -132,13 +133,30 @@ def form_for(tx: Transaction, file: PermitFile, type: str) -> EventForm:
     elif event_type is events.HearingCancelled and (sitting := standing.hearing.next_sitting):
         suggested["date"] = sitting.event.date
     stricter = list(_stricter(event_type, rules))
+    if event_type is events.AffidavitFiled:
+        stricter.append(_whom_it_covers(tx, file, standing.log))
     form = event_form(event_type, words, standing.log, standing.as_of, suggested, stricter=stricter)
+    if covers := form.questions.get("covers"):
+        covers.options = {line: line for line in covers.of.choices}
+        if not covers.options:
+            del form.questions["covers"]
     if term := form.questions.get("years"):
         term.options = {
             years: tx.phrase("filing_gists", "term", years=int(years), rules=rules)
             for years in term.options
         }
     return form
+
+
+def _whom_it_covers(tx: Transaction, file: PermitFile, log: Log) -> Field:
+    """Where an earlier affidavit lacks only some abutters, they are ticked."""
+    stale = [
+        its for e, its in stale_proofs(tx, file, log) if type(e.event) is events.AffidavitFiled
+    ]
+    unserved = stale[0]["not_served"] if [*map(set, stale)] == [{"not_served"}] else ()
+    # One that has left the list since the page was shown must not leave it covering everyone.
+    lines = tuple(dict.fromkeys((*served.listed_now(tx, file), *request.form.getlist("covers"))))
+    return Field("covers", FieldShape.CHOICE, False, unserved, is_list=True, choices=lines)
 
 
 def _stricter(event_type: type[Event], rules: Procedure) -> Iterator[Field]:

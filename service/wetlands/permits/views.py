@@ -11,6 +11,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.enforcement.cases.models import CaseFile
 from service.enforcement.event_log.attachments import plans_and_photos_of
+from service.enforcement.event_log.entering import Entering
 from service.enforcement.event_log.forms import EventForm, SearchForm
 from service.enforcement.event_log.views import add_record_pages, answered
 from service.places.shapes.measuring import get_ready
@@ -123,7 +124,6 @@ def _page_context(tx: Transaction, file: PermitFile) -> dict[str, Any]:
         "requests": requests_for_certificate(tx, file),
         "concerned": tx.session.get(PermitFile, file.concerns_id) if file.concerns_id else None,
         "papers": papers.papers_of(tx, file),
-        "drafts": drafts.waiting(tx, file),
         "notice": rules and sitting and papers.advertisement(tx, file, standing, sitting),
         "abutters": rules and needs_list(file) and summary(tx, file),
         "its_cases": _cases_of(tx, file),
@@ -133,12 +133,13 @@ def _page_context(tx: Transaction, file: PermitFile) -> dict[str, Any]:
 
 
 def _form_context(tx: Transaction, file: PermitFile, form: EventForm) -> dict[str, Any]:
-    return {"standing": standing_of(tx, file), "is_signed_first": form.event_type in papers.DECIDED}
+    has_paper = tx.town.wetlands and form.event_type in papers.DECIDED
+    return {"standing": standing_of(tx, file), "has_paper": has_paper}
 
 
 add_record_pages(
     blueprint,
-    actions.FILINGS,
+    Entering(actions.FILINGS, papers.paper_to_issue, drafts.is_as_printed),
     page_context=_page_context,
     form_for=form_for,
     form_context=_form_context,

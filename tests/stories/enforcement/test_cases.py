@@ -35,7 +35,9 @@ def open_case(desk, status=200, **typed):
 def take(desk, step, button="Enter it", status=200, **typed):
     """Take a step that the case's page offers as a natural next one."""
     offered = {each.get_text(): each["href"] for each in desk.page.select("#steps a")}
-    return desk.open(offered[step]).submit(button, status, **typed)
+    if "Read it before entering" in desk.open(offered[step]).text and status == 200:
+        return desk.submit("Read it before entering", **typed).submit(button)
+    return desk.submit(button, status, **typed)
 
 
 def count(town, table):

@@ -5,6 +5,7 @@ from datetime import date
 
 import pytest
 
+from service.desk.statistics.cases import counted_cases
 from service.enforcement.cases.deadlines import sync_deadlines
 from service.enforcement.cases.lookup import case_or_404
 from service.enforcement.parties.changes import correct_party
@@ -254,3 +255,56 @@ def test_a_stale_form_keeps_the_owner_whom_a_colleague_has_named(town, ownerless
     correct(town, owner_name="Cove Trust")
     assert_says(stale.submit("Save", location="9 Elm St").text, "9 Elm St", "Cove Trust")
     assert "Nothing was changed" in correct(town).text
+
+
+def print_draft(town, name):
+    town.staff(f"{PAGE}/drafts/{name}.pdf")
+
+
+def test_a_notice_of_costs_is_read_first_unless_it_was_printed_as_it_stands(town, case):
+    case.enter("town_work_completed", "10-01", amount="9000")
+    desk = town.staff(f"{PAGE}/enter/cost_notice_sent").submit("Enter it", 422)
+    assert "$9,000.00" in desk.section("#preview")
+    print_draft(town, "cost_notice")
+    desk.open(PAGE).follow("Enter the notice of costs").submit("Enter it").post_again()
+    assert "Entered as event 2" in desk.text and "not entered" not in desk.section("#papers")
+
+
+@pytest.mark.parametrize("is_discarded", [False, True])
+def test_a_fact_that_changes_between_printing_and_entering_is_flagged(town, case, is_discarded):
+    case.enter("town_work_completed", "05-03", amount="9000")
+    case.enter("cost_notice_received", "06-04")
+    print_draft(town, "lien_certificate")
+    case.enter("payment_received", "10-01", amount="1000")
+    desk = town.staff(PAGE)
+    if is_discarded:
+        desk.submit("Discard the draft", why="Never signed")
+    desk.open(f"{PAGE}/enter/lien_certified").submit("Enter it", 422).submit("Enter it")
+    assert ("Certificate of lien" in "".join(outdated(case.enter("note", "10-18", note="x")))) != (
+        is_discarded
+    )
+
+
+def test_a_draft_that_is_premature_or_only_older_flags_nothing(town, case):
+    case.enter("town_work_completed", "05-03", amount="9000")
+    print_draft(town, "lien_certificate")
+    assert "not entered" not in town.staff(PAGE).section("#papers")
+    case.enter("cost_notice_received", "06-04")
+    print_draft(town, "lien_certificate")
+    town.set_time("2027-10-21 10:00")
+    assert outdated(case.enter("lien_certified", "10-21")) == []
+
+
+def test_a_case_opened_in_error_is_struck_out_and_counts_in_no_figure(town, case):
+    case.enter("violation_observed", "10-01")
+    case.enter("order_issued", "10-02", **ORDER)
+    desk = town.staff(PAGE).follow("Strike it out")
+    assert "stands as event 2" in desk.submit("Enter it", 422, note="A duplicate").text
+    case.void(2)
+    assert "Opened in error" in desk.submit("Enter it").section("#state")
+    assert "C-2027-0001" not in town.staff().text
+    with town.installation.reading() as tx:
+        assert counted_cases(tx) == []
+    case.void(3)
+    with town.installation.reading() as tx:
+        assert len(counted_cases(tx)) == 1

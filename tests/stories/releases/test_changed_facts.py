@@ -1,6 +1,7 @@
 """A corrected fact reaches the signed confirmation, the chasing letter and the people concerned."""
 
 import io
+import re
 
 import pytest
 
@@ -300,3 +301,18 @@ def test_a_hand_over_that_is_waiting_is_dropped_once_someone_can_be_chased(make_
     town.staff(PAGE).submit("Name them", name="Harbor Works", phone=town.stranger("0160").phone)
     town.advance(days=1)
     assert [text.body for text in town.dpw.texts() if "take over" in text.body] == []
+
+
+def test_a_reprinted_confirmation_keeps_the_notice_and_deadline_that_were_signed_for(town):
+    town.report()
+    confirm(town)
+
+    def printed():
+        words = words_in(town.staff(PAGE).follow("confirmation.pdf").response.data)
+        return words, re.findall(r"(?:Due|Notice given) .{20}", words)
+
+    _, signed = printed()
+    correct(town, notified_at="2027-02-16T09:00", location="9 Elm St")
+    words, reprinted = printed()
+    assert reprinted == signed and len(signed) == 2
+    assert_says(words, "NOT CURRENT", "Printed again", "received on time")

@@ -228,3 +228,20 @@ def test_a_responders_photo_joins_their_open_alert(town):
     assert "Noted on R-2027-0001" in town.fire.text("", NumMedia="1", MediaUrl0=url)
     assert town.rows("SELECT count(*) FROM photos") == [(1,)]
     assert len(town.api("GET", "/releases")) == 1
+
+
+def test_a_photo_that_is_taken_back_is_on_no_page_or_link_until_staff_add_it_again(town):
+    reporter = town.fill_in_form(photos=chosen(photo(), photo(color="blue")))
+    desk = town.staff(STAFF_PAGE)
+    readers = [(e, e.url, addresses(e)) for e in (reporter.open(reporter.url), desk)]
+    responder = responders_page(town)
+    readers.append((responder, responder.url, addresses(responder)))
+    desk.submit("Take back photo 1", 422).submit("Take back photo 1", reason="A bedroom window")
+    assert "A bedroom window" in desk.text
+    desk.post_again(422)
+    for reader, page, (gone, kept) in readers:
+        assert addresses(reader.open(page)) == [kept]
+        assert reader.client.get(gone).status_code == 404
+        assert reader is desk or "bedroom" not in reader.text
+    desk.submit("Add the photos", photos=chosen(photo()))
+    assert len(pictures(desk.open(STAFF_PAGE))) == 2

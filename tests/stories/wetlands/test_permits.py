@@ -40,11 +40,18 @@ def enter_filing(desk, status=200, **typed):
 def take(desk, step, status=200, **typed):
     """Take a step that the filing's page offers as a natural next one."""
     offered = {each.get_text(): each["href"] for each in desk.page.select("#steps a")}
-    return desk.open(offered[step]).submit("Enter it", status, **typed)
+    return finish(desk.open(offered[step]), status, **typed)
 
 
 def enter(desk, type, status=200, **typed):
-    return desk.open(f"{FILING}/enter/{type}").submit("Enter it", status, **typed)
+    return finish(desk.open(f"{FILING}/enter/{type}"), status, **typed)
+
+
+def finish(desk, status, **typed):
+    if status == 200 and "Read it before entering" in desk.text:
+        files = {"papers": typed.pop("papers")} if "papers" in typed else {}
+        return desk.submit("Read it before entering", **typed).submit("Enter it", **files)
+    return desk.submit("Enter it", status, **typed)
 
 
 def add_meetings(desk, *days):
@@ -89,7 +96,7 @@ def test_the_offered_steps_lead_from_a_paper_filing_to_its_certificate(town):
     }
     take(desk, "Issue the permit", 422, on="2027-05-05", years="5", **conditions)
     assert_says(desk.text, "Choose an answer for “Manner of issue”", "Monitor the marsh")
-    desk.submit("Enter it", by="by_hand")
+    finish(desk, 200, by="by_hand")
     assert_says(desk.section("#work"), "Work may not start", "must be recorded")
     assert_says(desk.section("#decision"), "May 5, 2027, by hand", "Until Tue Jul 6, 2027")
     assert "until Wed May 5, 2032" in desk.section("#conditions")
@@ -210,7 +217,8 @@ def test_every_step_has_a_form_in_words_of_its_own(town):
         assert desk.section("h1") != name.replace("_", " ").capitalize()
         assert name == "note" or phrase("fields", f"{name}.on") in desk.text
         for field in fields_of(event):
-            assert desk.page.select(f"#{field.name}"), (name, field.name)
+            # With no list of abutters there is nobody to tick.
+            assert desk.page.select(f"#{field.name}") or field.name == "covers", (name, field.name)
 
 
 @pytest.mark.slow

@@ -369,3 +369,78 @@ def test_a_map_and_lot_finds_its_parcel_wherever_one_is_typed(town):
     for field in ("parcel", "q"):
         assert "W-2027-0001" in desk.open(f"/staff/permits?{field}=Map+6+Lot+7").text
         assert "W-2027-0001" not in desk.open(f"/staff/permits?{field}=Map+6+Lot+8").text
+
+
+def test_affidavits_for_one_hearing_add_up_and_serve_only_those_they_cover(town):
+    load(town)
+    filing = Filing(town, parcels=(land.MIDDLE,))
+    served = {"served_by": "Robin Example", "by": "both"}
+    filing.enter("hearing_scheduled", TODAY, date="2027-04-21", **SITTING)
+    filing.enter("affidavit_filed", TODAY, **served)
+    for owner in ("Ann Late", "Bo Later"):
+        added = {"owner": owner, "address": "1 Cove Ln", "reason": "The Assessors added them"}
+        filing.staff.open(f"{filing.page}/abutters").submit("Add", **added)
+
+    def further(*whom):
+        form = filing.staff.open(f"{filing.page}/enter/affidavit_filed")
+        ticked = [each["value"] for each in form.page.select("[name=covers][checked]")]
+        form.submit("Enter it", covers=[e for e in ticked if e.startswith(whom)], **served)
+
+    further("Ann")
+    (flag,) = flags(filing)
+    assert "Bo Later" in flag and "Ann Late" not in flag and "OWNER" not in flag
+    further("Bo")
+    assert not flags(filing)
+    correct(filing, description="A larger deck")
+    assert len(flags(filing)) == 3, "The first still stands, and gave the old proposal."
+    correct(filing)
+    filing.act(actions.void_event, 2, "Never signed")
+    (flag,) = flags(filing)
+    assert "OWNER 50-51" in flag and "Late" not in flag
+
+    filing.enter("affidavit_filed", TODAY, **served)
+    filing.enter("hearing_scheduled", TODAY, date="2027-04-28", **SITTING)
+    filing.enter("affidavit_filed", TODAY, covers=["Ann Late, 1 Cove Ln"], **served)
+    assert_says(*flags(filing), "OWNER 50-51", "Bo Later")
+
+
+def test_a_decision_is_entered_only_once_read_or_printed_as_it_stands(town):
+    filing = noticed(town)
+    url, typed = (
+        f"{filing.page}/enter/permit_denied",
+        {"by": "by_hand", "grounds": ["information"], "findings": "Too near"},
+    )
+    desk = filing.staff.open(url).submit("Enter it", 422, **typed)
+    assert "Nothing is entered yet" in desk.text and "Too near" in desk.section("#preview")
+    correct(filing, location="9 Elm St")
+    assert "9 Elm St" in desk.submit("Enter it", 422).section("#preview")
+    filing.applicant.expect_nothing()
+    assert "Denied" in desk.submit("Enter it").post_again().section("#state")
+
+    filing.act(actions.void_event, 6, "Wrong day")
+    _, posted = desk.open(url).submit("Enter it", 422, **typed).posted
+    printed = desk.client.post(f"{filing.page}/drafts/permit_denied.pdf", data=posted)
+    assert printed.mimetype == "application/pdf"
+    correct(filing, location="11 Elm St")
+    assert "A draft was printed" in desk.open(url).submit("Enter it", 422, **typed).text
+    correct(filing, location="9 Elm St")
+    assert "Denied" in desk.open(url).submit("Enter it", **typed).post_again().section("#state")
+
+
+def test_a_filing_entered_in_error_is_struck_out_and_not_withdrawn(town):
+    filing = Filing(town)
+    filing.enter("application_complete", TODAY)
+    filing.enter("fee_paid", TODAY, amount="50")
+    desk = filing.staff.open(filing.page).follow("Strike it out")
+    assert "stands as event 2" in desk.submit("Enter it", 422, note="PRIVATE").text
+    filing.act(actions.void_event, 2, "Another filing's")
+    assert "Entered in error" in desk.submit("Enter it").section("#state")
+    struck = record(filing)
+    assert (struck["stage"], struck["needs_action"]) == ("struck_out", False)
+    assert {each["state"] for each in struck["obligations"]} == {"waived"}
+    theirs = their_page(filing).text
+    assert "in error" in theirs and "PRIVATE" not in theirs and "withdrawn" not in theirs
+    desk.open(f"{filing.page}/enter/fee_paid")
+    assert "void event 3" in desk.submit("Enter it", 422, amount="50").text
+    filing.act(actions.void_event, 3, "It was real")
+    assert record(filing)["stage"] == "complete"

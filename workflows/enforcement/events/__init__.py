@@ -85,6 +85,7 @@ __all__ = [
     "ApprovalFound",
     "CaseClosed",
     "CaseReopened",
+    "CaseStruckOut",
     "Charge",
     "CostItem",
     "CostNoticeReceived",
@@ -140,6 +141,10 @@ class CaseClosed(Event, frozen=True, kw_only=True):
     note: Text
 
 
+class CaseStruckOut(CaseClosed, frozen=True, kw_only=True):
+    """It was opened in error, and counts in no figure."""
+
+
 class CaseReopened(Event, frozen=True, kw_only=True):
     follows: ClassVar = ("case_closed",)
 
@@ -162,7 +167,7 @@ COSTS = (
     *(CourtAppealFiled, CourtDecided, DueDateSet, LienCertified, LienReleased),
 )
 PAYMENTS = (PaymentReceived, RefundPaid)
-FILE = (Note, CaseClosed, CaseReopened)
+FILE = (Note, CaseClosed, CaseReopened, CaseStruckOut)
 
 _GROUPS = FINDINGS, OVERFLOWS, SUSPENSION, ORDERS, TICKETS, FINES, REFERRALS, COSTS, PAYMENTS, FILE
 EVENTS: dict[str, type[Event]] = {each.name(): each for group in _GROUPS for each in group}

@@ -14,7 +14,6 @@ from service.places.shapes.measuring import Lot, Neighborhood
 from service.toolkit.spreadsheets.import_plans import quoted
 from service.wetlands.permits.lookup import stale_proofs
 from service.wetlands.permits.models import Abutter, AbutterList, PermitFile
-from workflows.wetlands.events import AbuttersCertified, AffidavitFiled
 from workflows.wetlands.rules import FilingKind
 
 
@@ -58,15 +57,15 @@ def warnings_of(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> lis
     nameless = [row.map_par_id or row.loc_id for row in listed if not row.owner]
     homeless = list(dict.fromkeys(row.owner for row in listed if row.owner and not row.address))
     proofs = stale_proofs(tx, file, storage.log_of(tx, file))
-    stale = {type(proof.event): changed for proof, changed in proofs}
-    unserved = stale.get(AffidavitFiled, {}).get("not_served")
+    stale = {name: fact for _, changed in proofs for name, fact in changed.items()}
+    unserved = stale.get("not_served")
     doubts = {
         "not_loaded" if file.parcels else "no_parcels": not (kept and kept.drawn_at),
         "past_loaded": kept and kept.past_loaded,
         "past_town_line": kept and kept.past_town_line,
         "no_owner": nameless,
         "no_address": homeless,
-        "changed": "abutters" in stale.get(AbuttersCertified, {}),
+        "changed": "abutters" in stale,
         "not_served": unserved,
     }
     facts = {"rules": file.rules, "nameless": nameless, "homeless": homeless, "unserved": unserved}

@@ -1,6 +1,7 @@
 """Who was on the list when it was certified or served. The journal has every change since."""
 
 import re
+from collections.abc import Iterable
 
 from service.core.installation import Transaction
 from service.core.journal import entries
@@ -8,6 +9,9 @@ from service.wetlands.permits.abutters import drawing_up
 from service.wetlands.permits.abutters.drawing_up import line_of, plain, rows_of
 from service.wetlands.permits.models import PermitFile
 from workflows.common.event_log import Event, LoggedEvent
+from workflows.wetlands.events import AffidavitFiled
+
+Affidavit = LoggedEvent[AffidavitFiled]
 
 _PARCEL = re.compile(r" \([^()]*\)$")
 
@@ -36,14 +40,17 @@ def listed_at(tx: Transaction, file: PermitFile, proof: LoggedEvent[Event]) -> l
     return listed
 
 
-def not_served(tx: Transaction, file: PermitFile, affidavit: LoggedEvent[Event]) -> tuple[str, ...]:
+def not_served(
+    tx: Transaction, file: PermitFile, affidavits: Iterable[Affidavit]
+) -> tuple[str, ...]:
     """One notice serves an owner for all of their parcels, but only at the address that it bore."""
     nameless = tx.phrase("abutter_list", "no_owner")
 
     def addressee(line: str) -> str:
         return line if line.startswith(nameless) else plain(_PARCEL.sub("", line))
 
-    served = set(map(addressee, listed_at(tx, file, affidavit)))
+    covered = (each.event.covers or listed_at(tx, file, each) for each in affidavits)
+    served = {addressee(line) for lines in covered for line in lines}
     return tuple(line for line in listed_now(tx, file) if addressee(line) not in served)
 
 

@@ -10,7 +10,7 @@ from service.toolkit.web.forms import Form, LineInput
 
 
 class _ReasonForm(Form):
-    why = LineInput(say("filing_refusals.why"))
+    why = LineInput(say("event_log.why"))
 
 
 def take_back(action: Callable[[Transaction, str], None], done: str) -> None:
