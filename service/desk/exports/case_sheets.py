@@ -92,8 +92,8 @@ def _case(file: CaseFile, standing: CaseStatus) -> _Rows:
         YES_OR_NO[any(flag.needs_action for flag in standing.flags)],
         standing.closing.on if standing.closing else None,
         file.violation.chapter,
-        YES_OR_NO[not standing.excuse],
-        say("why_not_counted.excused") if standing.excuse else "",
+        YES_OR_NO[not standing.why_not_counted],
+        standing.why_not_counted and say(f"why_not_counted.{standing.why_not_counted}"),
     )
 
 

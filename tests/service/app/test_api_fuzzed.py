@@ -17,7 +17,7 @@ DOCKETS = {
     "cases": [CASE | {"violation": v} for v in ("discharge", "obstruction", "wetland_altered")],
     "permits": [PERMIT | {"kind": kind} for kind in ("permit", "determination", "certificate")],
 }
-ENDINGS = ("permit_revoked", "permit_denied", "application_withdrawn")
+ENDINGS = ("permit_revoked", "permit_denied", "application_withdrawn", "filing_struck_out")
 
 
 @pytest.fixture
