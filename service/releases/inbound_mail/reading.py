@@ -16,6 +16,7 @@ from service.releases.inbound_sms.replies import IncomingText
 from service.toolkit.photos.safe_copies import is_picture, shorter_side
 from workflows.conversation.keywords import Command
 from workflows.mail import own_words
+from workflows.mail.machines import without_levels
 from workflows.mail.mime import Enclosure, Mail, text_from
 from workflows.town.profile import Via
 from workflows.triage import HazardClass, point_in, triage
@@ -83,7 +84,7 @@ def _words(mail: Mail, origin: Origin, settings: Settings) -> str:
     elif is_reply:
         words = own_words.own_words(mail.text, name)
     else:
-        words = own_words.machine_words(mail.text)
+        words = without_levels(own_words.machine_words(mail.text))
     if origin.our_text and is_ours(settings, words):
         words = own_words.without_copy(without_tokens(words), origin.our_text)
     is_quoted = origin.has_our_subject or (is_answer and own_words.is_reply(subject))

@@ -11,6 +11,7 @@ from service.materials.reading import reader
 from service.releases.alerts.sending import ALERT
 from service.releases.complainants import complained_of
 from service.releases.inbound_mail.reading import Letter
+from service.releases.inbound_mail.repeats import file_repeat
 from service.releases.inbound_sms import conversations, languages, new_report
 from service.releases.inbound_sms.from_reporters import answer_reporter
 from service.releases.inbound_sms.from_responders import NAMEABLE_FOR, answer_responder
@@ -23,6 +24,7 @@ from service.releases.responders.actions import paged_in
 from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.machine import Heard, Situation, hear
 from workflows.mail.answers import tells_of_fresh_spill
+from workflows.mail.machines import is_routine
 from workflows.mail.senders import Proof
 
 #: Outcomes. The last is a reply that only a person can act on.
@@ -39,6 +41,10 @@ def act_on(tx: Transaction, letter: Letter, text: IncomingText, reply: Reply) ->
     if origin.is_echo:
         record_id = answered.record_id if answered else None
         return Answer(AUTOMATIC, record_id=record_id, is_listed=origin.is_echo_unsure)
+    if origin.is_automatic and is_routine(text.body, reader(tx)):
+        return Answer(AUTOMATIC, is_listed=True)
+    if origin.is_automatic and (repeat := file_repeat(tx, letter, text)):
+        return repeat
     if is_doubted(letter):
         return only_triage(tx, letter, text, reply)
     if origin.proof is Proof.SPF:
