@@ -24,6 +24,8 @@ class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     hazard_class: str
     reported_at: datetime
     description: str
+    #: Ours, and never quoted as the reporter's: why a call paged with no words to rely on.
+    note: str = ""
     #: Since when it has been urgent, if that is not `reported_at`.
     raised_at: datetime | None = None
     #: Its text was missed in an outage, and picked up afterwards.
@@ -66,7 +68,8 @@ def summary_lines(members: Sequence[Briefing]) -> list[str]:
     for member in members:
         # Words in which no place was recognized may hold one all the same.
         where = member.place or member.address or member.point
-        where = one_line(where) or shorten(one_line(member.description), TWO_SEGMENTS)
+        words = one_line(f"{member.note} {member.description}") or say("call_doubts.no_words")
+        where = one_line(where) or shorten(words, TWO_SEGMENTS)
         amount = say("alerts.gallons", gallons=member.gallons) if member.gallons else ""
         water = say("alerts.in_water") if member.reached_water else ""
         spill = ", ".join(filter(None, (*member.materials[:1], where, amount, water)))
@@ -101,9 +104,10 @@ def brief(
     if briefing.members:
         story = _summary(briefing, _PARTS_SPOKEN if channel is Channel.VOICE else 1)
         return words(story=context.pop("story", story), more_materials="", amount="", place="")
+    told = " / ".join(filter(None, (*briefing.additions[-1:], briefing.description)))
     # In the order in which they give way.
     parts = {
-        "story": context.pop("story", " / ".join((*briefing.additions[-1:], briefing.description))),
+        "story": context.pop("story", told),
         "more_materials": ", ".join(briefing.materials[1:]),
         "amount": briefing.amount[:40] if channel is Channel.SMS else briefing.amount,
         "place": briefing.place or briefing.address or briefing.point,

@@ -24,7 +24,7 @@ from service.releases.witness_privacy import view_for
 from workflows.common.addresses import is_textable
 from workflows.conversation import cues, updates
 from workflows.conversation.keywords import Reply
-from workflows.conversation.questions import Question, answer_to
+from workflows.conversation.questions import TIMES_ASKED, Question, answer_to
 from workflows.releases import calls
 from workflows.town.profile import FacilityType
 from workflows.triage import HazardClass
@@ -241,6 +241,10 @@ def take_whose(line: Line) -> None:
         details = Details(reporter_responsible=line.digits == _YES)
         add_details(line.tx, line.release, details, CALLER)
         line.script.say("spoken.whose", is_theirs=line.release.reporter_responsible)
+    elif line.digits and line.call.asked.count(Question.WHOSE) < TIMES_ASKED:
+        line.call.asked = [*line.call.asked, Question.WHOSE]
+        line.script.ask_keys(Step.WHOSE, line.script.words("spoken.ask_whose"))
+        return
     _go_on(line)
 
 

@@ -3,8 +3,10 @@
 from dataclasses import replace
 from typing import Any
 
+from service import limits
 from service.core.installation import Transaction
 from service.core.journal import entries
+from service.materials.reading import read
 from service.releases import notices
 from service.releases.deadlines import sync_deadlines
 from service.releases.hazard_class import change_class
@@ -42,6 +44,10 @@ def report_as(
 ) -> Release:
     """The Town had its notice when the phone rang, so the clocks run from then."""
     said = replace(said, via=Via.PHONE, notified_at=call.started_at, language=call.language)
+    if not (said.location or said.sender):
+        # Whoever logs it need fill in only what happened, and often says where in that.
+        place = read(tx, said.description).place or ""
+        said = replace(said, location=place[: limits.SHORT_TEXT_CHARACTERS])
     release = report_release(tx, said, actor)
     file_under(tx, call, release, outcome)
     if is_textable(release.reporter_phone):

@@ -357,3 +357,20 @@ def test_plain_answers_are_understood_in_the_callers_language(town):
 @pytest.mark.slow
 def test_the_doctor_says_whom_a_call_would_ring(town):
     assert "now rings 978-555-0101" in town.staff("/staff/checklist", Role.ADMIN).text
+
+
+def test_our_doubt_of_a_call_is_quoted_neither_as_the_callers_words_nor_as_their_address(town):
+    on_the_line(town).say("Banana window seven of the", 0.2)
+    assert_says(town.fire.expect_text().body, '"Banana window seven of the"', "not understood")
+    ours, _, theirs = town.fire.expect_email().text.partition("In the reporter's words")
+    assert "not understood" in ours and "not understood" not in theirs
+    page = town.browser().open(link_in(town.reporter.expect_text("/r/").body))
+    assert "went without" not in page.text
+
+
+def test_an_amount_in_words_is_read_and_a_slip_of_the_finger_is_asked_again(town):
+    caller = on_the_line(town).say("Diesel spilled at 12 Main St.").say("Um, about fifty.")
+    caller.hears()
+    assert "If it is your spill" in caller.press("5").hears()
+    assert "Gallons: 50" in caller.press("1").say("No company.").hears()
+    assert town.release()["facility"]["name"] is None

@@ -263,3 +263,18 @@ def test_a_town_with_its_own_dispatch_line_has_that_rung_and_asks_for_the_day(ma
     assert "What day" in caller.hears()
     caller.say("Yesterday.")
     assert town.release()["released_on"] == "2027-03-01"
+
+
+def test_the_place_is_read_from_the_few_words_that_a_dispatcher_logs(town):
+    _, page = taken(town)
+    page.submit("Log it", description="His truck lost 12 gal of antifreeze at 2 Mt Pleasant St")
+    town.police.expect_text("Where: 2 Mt Pleasant St")
+
+
+def test_a_page_for_an_unlogged_call_puts_no_words_in_the_callers_mouth(town):
+    caller, _ = taken(town)
+    caller.other_end_hangs_up()
+    town.advance(minutes=5)
+    text = town.police.expect_text("UNKNOWN", "not logged").body
+    assert '"' not in text and "Photo" not in text
+    assert "reporter's words" not in town.police.expect_email("not logged").text
