@@ -359,6 +359,7 @@ def test_the_doctor_says_whom_a_call_would_ring(town):
     assert "now rings 978-555-0101" in town.staff("/staff/checklist", Role.ADMIN).text
 
 
+@pytest.mark.slow
 def test_our_doubt_of_a_call_is_quoted_neither_as_the_callers_words_nor_as_their_address(town):
     on_the_line(town).say("Banana window seven of the", 0.2)
     assert_says(town.fire.expect_text().body, '"Banana window seven of the"', "not understood")
@@ -368,6 +369,7 @@ def test_our_doubt_of_a_call_is_quoted_neither_as_the_callers_words_nor_as_their
     assert "went without" not in page.text
 
 
+@pytest.mark.slow
 def test_an_amount_in_words_is_read_and_a_slip_of_the_finger_is_asked_again(town):
     caller = on_the_line(town).say("Diesel spilled at 12 Main St.").say("Um, about fifty.")
     caller.hears()

@@ -265,6 +265,7 @@ def test_a_town_with_its_own_dispatch_line_has_that_rung_and_asks_for_the_day(ma
     assert town.release()["released_on"] == "2027-03-01"
 
 
+@pytest.mark.slow
 def test_the_place_is_read_from_the_few_words_that_a_dispatcher_logs(town):
     _, page = taken(town)
     page.submit("Log it", description="His truck lost 12 gal of antifreeze at 2 Mt Pleasant St")
