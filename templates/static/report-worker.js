@@ -8,9 +8,10 @@ function isForm(address) {
   return [ROOT, `${ROOT}report`].includes(pathname) || pathname.startsWith(`${ROOT}at/`);
 }
 
-async function freshOrKept(request, name) {
+async function freshOrKept(request, ...names) {
   const fresh = fetch(request);
-  const kept = await caches.match(name, { cacheName: "report", ignoreVary: true });
+  let kept;
+  for (const name of names) kept ??= await caches.match(name, { cacheName: "report", ignoreVary: true });
   if (!kept) return fresh;
   const tooSlow = new Promise((resolve) => setTimeout(resolve, PATIENCE_MS, kept));
   const sound = fresh.then((answer) => (answer.status >= 500 ? kept : answer)).catch(() => kept);
@@ -22,7 +23,8 @@ self.addEventListener("fetch", (event) => {
   const { request } = event;
   if (request.method !== "GET") return;
   if (request.mode === "navigate" && isForm(request.url)) {
-    event.respondWith(freshOrKept(request, `${ROOT}report`));
+    const chosen = new URL(request.url).searchParams.get("lang");
+    event.respondWith(freshOrKept(request, `${ROOT}report?lang=${chosen}`, `${ROOT}report`));
   } else if (["style", "script"].includes(request.destination) && isForm(request.referrer)) {
     event.respondWith(freshOrKept(request, request.url));
   }

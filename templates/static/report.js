@@ -77,8 +77,9 @@
     const point = fields.pin.value.split(",").slice(0, 2).join(", ");
     const said = [fields.description, fields.amount, fields.location].map(({ value }) => value.trim());
     const words = [...said, point].filter(Boolean).join(", ");
+    const text = `${link.dataset.keyword} ${words}`.trim();
     // "?&" is the one form that both iOS and Android read.
-    link.href = `sms:${link.dataset.number}?&body=${encodeURIComponent(`SPILL ${words}`.trim())}`;
+    link.href = `sms:${link.dataset.number}?&body=${encodeURIComponent(text)}`;
   }
 
   function say(why, { loudly = false } = {}) {
@@ -97,7 +98,11 @@
     const stop = new AbortController();
     setTimeout(() => stop.abort(), data.has("photos") ? 3 * GIVE_UP_MS : GIVE_UP_MS);
     const headers = { "X-No-Redirect": "yes" };
-    return fetch(form.action, { method: "POST", body: data, headers, signal: stop.signal });
+    // A language that was chosen with no connection is not yet known to the server.
+    const address = new URL(form.action);
+    const chosen = new URLSearchParams(location.search).get("lang");
+    if (chosen) address.searchParams.set("lang", chosen);
+    return fetch(address, { method: "POST", body: data, headers, signal: stop.signal });
   }
 
   function busy(what) {
@@ -107,6 +112,13 @@
     }
     form.ariaBusy = Boolean(what);
   }
+
+  // Another tab with the same words must not go on saying that nobody has been told.
+  const tabs = window.BroadcastChannel && new BroadcastChannel(KEY);
+  const sameness = () => ["nonce", "description", "location"].map((name) => fields[name].value).join("\n");
+  tabs?.addEventListener("message", ({ data }) => {
+    if (data.sent === sameness() && form.ariaBusy !== "true") window.location.assign(data.receipt);
+  });
 
   // The words go alone first, so that no photo holds up the alert.
   async function send() {
@@ -124,6 +136,7 @@
     let receipt = answer.headers.get("Location");
     isSent = true;
     store(null);
+    tabs?.postMessage({ sent: sameness(), receipt });
     say("");
     draftNote.hidden = true;
     if (hasPhotos && !isPhotoAlone) {
@@ -175,6 +188,12 @@
       const copy = await fetch(form.dataset.copy);
       if (copy.ok) await cache.put(form.action.split("?")[0], copy);
       await navigator.serviceWorker.register(form.dataset.worker);
+      for (const { search } of document.querySelectorAll("a[hreflang]")) {
+        const choice = `?lang=${new URLSearchParams(search).get("lang")}`;
+        // Without cookies, or it would be remembered as their choice.
+        const other = await fetch(form.dataset.copy + choice, { credentials: "omit" });
+        if (other.ok) await cache.put(form.action.split("?")[0] + choice, other);
+      }
     };
     addEventListener("load", () => keep().catch(() => {}));
   }

@@ -230,3 +230,29 @@ def test_it_all_works_without_javascript(wharf):
     page.get_by_label("How much?").fill("30 gal")
     page.get_by_role("button", name="Add to the report").click()
     assert_says(says(page), "That is saved", "30 gal")
+
+
+def test_a_language_chosen_offline_holds_for_the_text_and_the_report(wharf):
+    page = wharf.open_and_keep()
+    is_kept = "caches.match('/report?lang=pt', {ignoreVary: true}).then(Boolean)"
+    assert any(page.evaluate(is_kept) or page.wait_for_timeout(50) for _ in range(200))
+    assert page.reload() and page.locator("html").get_attribute("lang") == "en"
+    wharf.cut()
+    page.get_by_role("link", name="Português").click()
+    page.get_by_label("O que aconteceu?").fill("diesel")
+    text = page.get_by_role("link", name="Mandar o mesmo").get_attribute("href")
+    assert unquote(text).endswith("body=VAZAMENTO diesel")
+    wharf.connect()
+    page.get_by_role("button", name="Enviar o relato").first.click()
+    page.wait_for_url("**/r/*")
+    assert wharf.town.release()["language"] == "pt"
+
+
+def test_a_second_tab_with_the_same_draft_learns_that_it_was_sent(wharf):
+    first = wharf.open()
+    type_in(first)
+    second = wharf.open()
+    expect(second.get_by_text("It has not been sent")).to_be_visible()
+    send(first)
+    expect(second.get_by_text("R-2027-0001 is saved")).to_be_visible()
+    assert wharf.reports == [STORY]
