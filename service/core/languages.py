@@ -10,8 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from fnmatch import translate
-from functools import cache, cached_property
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -21,7 +20,7 @@ from babel.dates import format_datetime
 from babel.messages.pofile import PoFileError, read_po
 
 from workflows.common.language_guess import guess_language, telltales
-from workflows.common.text import keeping_accents, one_line, to_gsm
+from workflows.common.text import one_line, to_gsm
 
 ENGLISH = "en"
 _OWN = ("language.name", "language.locale")
@@ -72,12 +71,6 @@ class Language:
     @property
     def speech(self) -> str:
         return self.setting("calls.speech")
-
-    @cached_property
-    def accent_matters(self) -> re.Pattern[str]:
-        return re.compile(
-            "|".join(map(translate, self.words("texts.accent_matters"))) or "$^", re.I
-        )
 
 
 @cache
@@ -171,15 +164,19 @@ def translated(english: str, context: str | None = None) -> str:
     return current().translations.get((context, english), english)
 
 
-def written_in(text: str) -> str | None:
-    """The language of a text, if it leaves no doubt."""
-    return guess_language(text, _telltale_words(*languages()))
+def written_in(text: str, instead_of: str | None = None) -> str | None:
+    """The language of a text, if it leaves no doubt. It takes more to displace a known one."""
+    return guess_language(text, _telltale_words(*languages()), instead_of)
 
 
 def may_be_written_in(text: str) -> list[str]:
-    """The other languages of which a text that is not plainly English has a whole word."""
+    """The other languages of which a text, unless plainly English, has a long word or several."""
     found = telltales(text, _telltale_words(*languages()))
-    others = [code for code in found if code != ENGLISH and any(len(w) > 3 for w in found[code])]
+    others = [
+        code
+        for code, words in found.items()
+        if code != ENGLISH and (len(words) > 2 or any(len(word) > 3 for word in words))
+    ]
     return others if others and written_in(text) != ENGLISH else []
 
 
@@ -190,8 +187,6 @@ def _telltale_words(*codes: str) -> dict[str, frozenset[str]]:
 
 def as_text_message(words: str) -> str:
     """On one line and in GSM-7, since one letter outside it can triple a text's cost."""
-    if not words.isascii() and current().code != ENGLISH:
-        words = keeping_accents(words, current().accent_matters)
     return to_gsm(one_line(words))
 
 

@@ -23,7 +23,6 @@ _LOOK_ALIKES = str.maketrans(
     # Spaced, so that "1½" does not become "11/2".
     | {"½": " 1/2", "¼": " 1/4", "¾": " 3/4", "⅓": " 1/3", "⅔": " 2/3"}
 )
-_GSM_ACCENTS = str.maketrans("áíóúâêôãõç", "àìòùàèòäöÇ")
 ONE_SEGMENT, TWO_SEGMENTS = 160, 306
 
 
@@ -64,15 +63,6 @@ def without_accents(text: str) -> str:
     if text.isascii():
         return text
     return "".join(filterfalse(unicodedata.combining, unicodedata.normalize("NFKD", text)))
-
-
-def keeping_accents(text: str, matters: re.Pattern[str]) -> str:
-    """Give each word that `matters` the nearest accent that GSM-7 has: "está" is not "esta"."""
-
-    def respell(word: re.Match[str]) -> str:
-        return word[0].translate(_GSM_ACCENTS) if matters.match(word[0]) else word[0]
-
-    return re.sub(r"\w+", respell, text)
 
 
 def _gsm_character(character: str) -> str:

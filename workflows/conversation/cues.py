@@ -52,6 +52,9 @@ _REMEDY = phrases(
     r"|under control|resolved|limpi\w+|limp(?:o|a|amos|ei)|contenido|contido"
     r"|absor[bv]\w+|recog(?:imos|í)|recolh(?:emos|i)|(?:cerr|tap|fech|tamp|par)amos|cont(?:uvi|ive)mos"
     r"|barrimos|varremos|(?:pusimos|echamos|colocamos|jogamos) (?:arena|areia|aserr[ií]n|serragem)"
+    r"|(?:puse|pusimos|coloqu(?:[eé]|ei)|colocamos|botei|botamos)(?: \w+)? "
+    r"(?:barre[i]?ras?|panos?|trapos?|mantas?|toallas)"
+    r"|(?:cerr|tap)[eé] (?:el|la)|fechei|tampei|j[aá] parou|ya (?:se )?par[oó]"
 )
 _UNDONE = phrases(
     r"(?:not|\w+n'?t|nobody|no one|never|needs?|please|someone|be|no)(?: \w+){0,2} "
@@ -93,7 +96,9 @@ corrects = _cue(
     r"meant|i mean|correction|actually|typo|my mistake|turns? out|turned out|should (?:be|say|read)"
     r"|make that|more like|closer to|wrong (?:address|street|place|amount)|was wrong|instead"
     r"|sorry\W+(?:it'?s|it is|it was|that'?s|its|not|only|\d+)|quise decir|quis dizer|na verdade"
-    r"|correcci[oó]n|corre[cç][aã]o|en realidad|me equivoqu[eé]|me enganei"
+    r"|correcci[oó]n|corre[cç][aã]o|en realidad|me equivoqu[eé]|me enganei|mejor dicho|quer dizer"
+    r"|(?:perd[oó]n|disculp[ae]|desculp[ae]|perd[aã]o)\W+"
+    r"(?:era[mn]?|son|s[aã]o|es|[eé]h?|fue(?:ron)?|foi|foram|solo|s[oó]|\d+)"
     r"|^(?:(?:wait|no|nope|oops|oh|hang on)\W+){1,3}(?:it'?s|it is|it was|make it|only|\d+)"
     r"|(?:first|second|earlier|last|other) one (?:is|was)"
 )
@@ -111,11 +116,12 @@ _SAW = (
     r"(?:not|wasn'?t|isn'?t) (?:me|us|mine|ours)|(?:i|we)(?: just| only)? (?:saw|seen|spotted)"
     r"|neighbou?r'?s?|bystander|witness\w*|(?:passing|walking|driving) (?:by|past)"
     r"|some(?:one|body) else'?s?|lo vi|(?:eu|s[oó]) vi"
+    r"|no (?:es m[ií]o|fui yo)|n[aã]o (?:[eé]h? meu|fui eu)"
 )
 may_be_bystander = _cue(_SAW)
 speaks_of_whose = _cue(
     rf"{_SAW}|mine|ours|(?:was|is|it'?s) (?:me|us)|(?:my|our) (?:spill|fault)|whose|responsible"
-    r"|(?:i|we)(?: just)? (?:noticed|did it|spilled)|es m[ií]o|[eé] meu"
+    r"|(?:i|we)(?: just)? (?:noticed|did it|spilled)|es m[ií]o|[eé]h? meu"
 )
 speaks_of_prevention = _cue(
     r"prevent\w*|happen(?:s|ing)? again|recur\w*|from now on|in (?:the )?future|going forward"
@@ -131,6 +137,7 @@ asks = _cue(
 )
 _DOES_NOT_KNOW = phrases(
     r"(?:i |we )?(?:don'?t|do not) know|(?:i'?m )?not sure|no idea|idk|dunno|unknown|unsure"
+    r"|(?:i |we )?(?:have )?no (?:idea|clue)|hard to (?:say|tell)|(?:ni|n[aã]o fa[cç]o) idei?a"
     r"|can'?t tell|no s[eé]|n[aã]o sei"
 )
 

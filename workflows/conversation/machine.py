@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
 
+from workflows.common.names import is_titled
 from workflows.conversation import cues, updates
 from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.questions import Question, answer_to
@@ -171,8 +172,12 @@ def hear(
     if reply.command in _KEYWORDS and not (photos or cards or is_idle):
         return _KEYWORDS[reply.command]
     is_named = reply.command is Command.SIGN and reply.rest and not cues.is_ongoing(text)
-    is_titled = all(word[0].isupper() for word in reply.rest.split())
-    if is_named and is_titled and now.phase is Phase.SIGNING and not (photos or cards):
+    if (
+        is_named
+        and _is_only_a_name(reply, read)
+        and now.phase is Phase.SIGNING
+        and not (photos or cards)
+    ):
         return Heard.SIGN  # Even for "Pat Doe, Harbor Fuel".
     answered = answer_to(now.question, text, read(text), now.today, gloss)
     if not answered and _is_new_spill(text, reply, now, read, photos):
@@ -197,6 +202,14 @@ def hear(
         return Heard.QUESTION
     is_remark = now.is_quoted or cues.looks_back(text) or cues.speaks_of_whose(text)
     return Heard.REMARK if answered or is_remark else Heard.WORDS
+
+
+def _is_only_a_name(reply: Reply, read: Reader) -> bool:
+    """An English "sign" may be a thing by the road, so only capitals vouch for what follows it."""
+    if is_titled(reply.rest) or not reply.keyword:
+        return is_titled(reply.rest)
+    reading = read(reply.rest)
+    return not (reading.materials or reading.is_danger or reading.reached_water)
 
 
 def _is_new_spill(text: str, reply: Reply, now: Situation, read: Reader, photos: int) -> bool:

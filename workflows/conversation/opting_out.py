@@ -19,6 +19,9 @@ _REQUEST = phrases(
     r"|no me (?:env[ií]e|mande|escriba)n?s? m[aá]s|no (?:quiero )?m[aá]s mensajes"
     r"|dejen? de (?:escribirme|(?:enviarme|mandarme) mensajes)"
     r"|pare(?:m)? de (?:me )?(?:mandar|enviar) mensage(?:m|ns)|n[aã]o quero mais mensagens"
+    r"|n[aã]o (?:me )?(?:mand|envi)[ae]m? mais (?:mensage(?:m|ns)|msgs?|sms)"
+    r"|para de (?:me )?(?:mandar|enviar) (?:mensage(?:m|ns)|msgs?|sms)"
+    r"|(?:no me (?:env[ií]e|mande)n?s?|deja de (?:enviarme|mandarme)) (?:mensajes|textos)"
 )
 #: "Please don't stop texting me", "why did you stop texting me?"
 _OPPOSITE = phrases(r"(?:don'?t|dont|not|never|did(?:n'?t)? (?:you|u)|if you) (?:stop|quit)")

@@ -7,7 +7,9 @@ from enum import StrEnum
 
 from workflows.common.text import visible
 from workflows.conversation import cues
+from workflows.conversation.bare_numbers import gallons_answered
 from workflows.conversation.release_day import day_said
+from workflows.conversation.updates import denies_a_figure
 from workflows.triage import Reading
 
 #: So a question that news interrupted is put once more, and nobody is nagged.
@@ -48,12 +50,15 @@ _NUMBER = re.compile(r"(?:about |maybe |around |~)?(\d[\d,]*(?:\.\d+)?)(?: or so
 _ROUGH_AMOUNT = cues.phrases(
     r"lots?|little|bit|small|large|big|huge|puddle|few|some|not much|gal\w*"
 )
-_NO_ANSWER = cues.phrases(r"none|wrong|not me")
+_NO_ANSWER = cues.phrases(r"none|no (?:company|business)|wrong|not me")
 _NO_ANSWERS = (
     *(cues.is_question, cues.speaks_of_whose, cues.does_not_know, cues.is_courtesy),
     *(cues.is_chatter, cues.is_ongoing, cues.calls_off),
 )
-_SENTENCE = cues.phrases(r"i|it|we|my|they|he|she|there|is|are|was|will|has|have|sorry|please")
+_SENTENCE = cues.phrases(
+    r"i|it|we|my|they|he|she|there|is|are|was|will|has|have|sorry|please"
+    r"|yo|eu|ya|j[aá]|hay|tem|est(?:oy|ou|amos|[aá]n?)|tengo|tenho|voy|vou|perd[oó]n|desculp[ae]"
+)
 _MOST_WORDS = 8
 
 
@@ -79,6 +84,8 @@ def answer_to(
         return Answered(released_on=day)
     if question is Question.HOW_MUCH and (number := _NUMBER.fullmatch(bare.rstrip("?"))):
         return Answered(amount=f"{number[1]} gallons")
+    if question is Question.HOW_MUCH and (amount := gallons_answered(bare)):
+        return Answered(amount=amount)
     if question is Question.COMPANY and _HOME.fullmatch(bare):
         return Answered(is_home=True)
     if reading.is_danger or _NO_ANSWER.fullmatch(bare) or any(cue(bare) for cue in _NO_ANSWERS):
@@ -96,7 +103,8 @@ def answer_to(
         return None
     if question is Question.HOW_MUCH and _ROUGH_AMOUNT.search(bare):
         return Answered(amount=bare)
-    if question is Question.COMPANY and not (cues.corrects(bare) or _SENTENCE.search(name)):
+    is_sentence = cues.corrects(bare) or denies_a_figure(bare) or _SENTENCE.search(name)
+    if question is Question.COMPANY and not is_sentence:
         return Answered(facility_name=name)
     return None
 

@@ -19,6 +19,12 @@ _LOOSE_NAMES = frozenset({"oil", "fuel", "sheen"})
 _FIGURE = r"\d+(?:,\d{3})*(?:\.\d+)?"
 _DENIAL = cues.phrases(r"(?:not|wasn'?t|isn'?t|instead of|rather than) ([^,.;!]{1,40})")
 _DENIED_FIGURE = cues.phrases(rf"(?:not|wasn'?t|isn'?t|instead of|rather than) ({_FIGURE})")
+#: "Eran 25, no 15". Without its verb, "no" may be "number", or Portuguese for "at the".
+_NO_FOR_NOT = re.compile(
+    rf"(\b(?:era[mn]?|son|s[aã]o|fueron|foram|es) (?:el )?{_FIGURE}(?: \w+)?,? (?:[ye] )?)"
+    r"n(?:o|[aã]o) (?:el )?(?=\d)",
+    re.IGNORECASE,
+)
 _ON_TOP = cues.phrases(rf"another {_FIGURE}|{_FIGURE}(?: gal\w*| pounds| lbs?)? more|additional")
 _FILLER = cues.phrases(
     r"it|its|it's|is|was|the|a|of|at|on|in|by|near|behind|outside|off|address|location|place|sorry"
@@ -98,6 +104,7 @@ def how_much(amount: str, gallons: float | None, pounds: float | None) -> str:
 def after(text: str, spill: Spill, read: Reader) -> Spill:
     """The facts once these words are taken in. They can raise the class, and never lower it."""
     whole, text = read(text), cues.without_handling(visible(text)).strip()
+    text = _NO_FOR_NOT.sub(r"\1not ", text)
     reading = read(text)
     # Until a hazard is on record, "used bleach on it" may be the first that we hear of one.
     named = reading if _is_identified(spill, read) else whole
@@ -203,6 +210,10 @@ def is_elsewhere(place: str, spill: Spill, read: Reader) -> bool:
     new, old = (set(re.findall(r"\d+", each)) for each in (place, spill.location))
     is_other_number = bool(new and old and not new & old)
     return is_other_number or not _names_in(place) & _names_in(spill.location)
+
+
+def denies_a_figure(text: str) -> bool:
+    return bool(_DENIED_FIGURE.search(text) or _NO_FOR_NOT.search(text))
 
 
 def is_only_amount(text: str) -> bool:

@@ -18,6 +18,7 @@ _DESCRIPTIONS = frozenset(
 )
 _NUMBERED = frozenset({"route", "rt", "rte", "highway", "hwy", "exit"})
 _NAMED_AFTER = frozenset({"calle", "rua", "avenida"})
+_ROUGHLY = frozenset({"como", "unos", "unas", "casi", "uns", "umas", "quase"})
 _LINKS = frozenset({"and", "y", "e", "of", "de", "corner of", "end of"})
 _VAGUE = frozenset({"to", "over", "all over", "up", "through", "into", "onto", "toward", "towards"})
 _CORNERS = frozenset({"intersection", "junction", "esquina"})
@@ -58,11 +59,14 @@ def _street(phrases: list[Phrase], at: int) -> Span | None:
     suffix = phrases[at]
     if suffix.key in _NUMBERED and suffix.after().has(Role.NUMBER):
         return at, at + 1
-    if suffix.key in _NAMED_AFTER and suffix.after().is_capitalised:
+    if suffix.key in _NAMED_AFTER:
         # The number comes last: "calle Main 12". Not so in "calle Main 20 galones".
         number = suffix.after().after()
         ends = number.after() is NOTHING or number.after().has(Role.PLACE)
-        return at, at + 1 + (number.key.isdigit() and ends)
+        has_number = number.key.isdigit() and ends
+        is_name = _may_name_a_street(name := suffix.after()) and name.key not in _ROUGHLY
+        if name.is_capitalised or (has_number and is_name):
+            return at, at + 1 + has_number
     is_whole_name = suffix.key in _WHOLE_NAMES
     if not (is_whole_name or suffix.has(Role.STREET)):
         return None
@@ -127,7 +131,7 @@ def _landmark(phrases: list[Phrase], at: int) -> Span | None:
     if any(p.has(Role.ERRAND) for p in last.behind()):
         return None
     for count, phrase in enumerate(last.behind(), 1):
-        if phrase.has(Role.PLACE) or phrase.typed in ("from", "del", "da", "do"):
+        if phrase.has(Role.PLACE) or phrase.typed == "from" or _says_whence(phrase):
             if phrase.key in _VAGUE and not ((is_landmark or last.has(Role.WATER)) and is_proper):
                 return None
             is_bare = phrase.key in ("at", "on", "in", "en", "na", "em") or phrase.key in _VAGUE
@@ -136,3 +140,10 @@ def _landmark(phrases: list[Phrase], at: int) -> Span | None:
         if count > 4 or is_own or phrase.has(Role.JOINER, Role.AUXILIARY, *MOTION):
             break
     return (at, at) if is_landmark and last.before().key == "the" and is_proper else None
+
+
+def _says_whence(phrase: Phrase) -> bool:
+    """As in "vazou do Mercado Central", and not inside the name "João da Silva"."""
+    before = phrase.before()
+    is_name = before.typed.istitle() and (before.is_capitalised or not before.roles)
+    return phrase.typed in ("del", "da", "do") and not (is_name and not before.material)

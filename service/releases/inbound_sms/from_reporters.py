@@ -33,6 +33,8 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     if text.about and reply.command in _OF_ONE_REPORT and not reply.targets:
         reply = replace(reply, targets=(text.about.reference,))
     read, turn = reader(tx), conversations.turn_of(tx, text, reply)
+    if turn and languages.is_false_friend(reply, turn.release, text.sender):
+        return answer_reporter(tx, text, Reply(None, rest=text.body))
     if not text.has_media and (code := languages.chosen_by(text.body)):
         return _choose_language(tx, text, code, turn)
     languages.follow_sender(tx, text, reply, turn.release if turn else None)

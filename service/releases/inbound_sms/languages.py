@@ -28,7 +28,8 @@ from service.releases import reporter_messages
 from service.releases.inbound_sms.models import InboundText, SeenText
 from service.releases.inbound_sms.replies import IncomingText, sms_part
 from service.releases.models import Release
-from workflows.conversation.keywords import Reply
+from workflows.common.names import is_titled
+from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.vocabulary import Vocabulary, read_reply
 
 #: The outcome of a text that chooses a language.
@@ -40,6 +41,13 @@ _LONGEST_CHOICE = 60
 def parse_reply(body: str) -> Reply:
     """With the keywords of every language."""
     return read_reply(body, [_vocabulary(code) for code in languages() if code != ENGLISH])
+
+
+def is_false_friend(reply: Reply, release: Release, sender: str) -> bool:
+    """In Spanish "Firma Pesca Silva" signs. In Portuguese it names a company."""
+    if reply.command is not Command.SIGN or not reply.languages:
+        return False
+    return reporter_messages.language_for(release, sender) not in (ENGLISH, *reply.languages)
 
 
 def gloss(body: str, reply: Reply) -> str:
@@ -91,15 +99,27 @@ def follow_sender(
 ) -> None:
     """Make theirs the current language, and that of the report that they have in mind."""
     history = history_of(tx, text)
-    said = None if history.chosen_language else written_in(text.body)
     before = history.last_language
     if release:
         before = reporter_messages.language_for(release, text.sender)
-        # The number may be a stranger's, who cannot read the language of the form.
-        said = None if said == ENGLISH and _is_proven(release, text.sender) else said
+    if history.chosen_language:
+        said = None
+    # An unproven number may be a stranger's, who cannot read the language of the form.
+    elif release and _is_proven(release, text.sender):
+        said = _turned_to(text.body, before, release)
+    else:
+        said = written_in(text.body)
     if reply.languages and not (said and reply.rest):
         said = before if before in reply.languages else reply.languages[0]
     speak(tx, text, said or before or ENGLISH, release)
+
+
+def _turned_to(body: str, before: str | None, release: Release) -> str | None:
+    """English may be a report's language only for want of better, and then gives way easily."""
+    is_known = before != ENGLISH or written_in(release.description) == ENGLISH
+    said = written_in(body, instead_of=before if is_known else None)
+    is_name = is_titled(body) and not body.isupper()
+    return None if said == ENGLISH or is_name else said
 
 
 def speak(tx: Transaction, text: IncomingText, code: str, release: Release | None) -> None:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from flask import Blueprint, abort, redirect, url_for
+from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
 from service.core.installation import Transaction
+from service.core.journal.private_links import find_link
 from service.core.obligations.ledger import obligations_of
 from service.releases import (
     reporter_messages,
@@ -15,7 +16,7 @@ from service.releases import (
     texting_consent,
 )
 from service.releases.link_holders import LETTER, link_or_404
-from service.releases.lookup import live_among
+from service.releases.lookup import first_due, live_among
 from service.releases.models import Correspondent, Release
 from service.releases.witness_privacy import (
     PARTY,
@@ -25,6 +26,7 @@ from service.releases.witness_privacy import (
     WholeView,
     view_for,
 )
+from service.toolkit.web import current_installation
 from service.toolkit.web.forms import form_page
 from service.toolkit.web.languages import follow_record
 from workflows.releases.duties import CONFIRMATION, RETENTION
@@ -71,6 +73,17 @@ class Visit:
         return self.is_party or (not release.party_name and release.someone_responsible)
 
 
+@blueprint.before_request
+def _follow_before_checking() -> None:
+    """A posted form is checked, and its errors worded, before its link is opened."""
+    if request.method == "POST":
+        token = (request.view_args or {})["token"]
+        with current_installation().reading() as tx:
+            if link := find_link(tx, reporter_messages.LINK_PURPOSE, token):
+                release = tx.session.get_one(Release, link.record_id)
+                follow_record(reporter_messages.language_for(release, link.holder))
+
+
 def open_link(tx: Transaction, token: str, *, disowned_too: bool = False) -> Visit:
     link = link_or_404(tx, reporter_messages.LINK_PURPOSE, token)
     release = tx.session.get_one(Release, link.record_id)
@@ -96,13 +109,14 @@ def use_link(tx: Transaction, token: str, *, as_responsible: bool = False) -> Vi
 def show(tx: Transaction, visit: Visit, page: str, **more: Any) -> ResponseReturnValue:
     release = visit.view.release
     obligations = obligations_of(tx, release.id)
+    owed = live_among(obligations, CONFIRMATION)
     return form_page(
         f"pages/reporter/{page}.html",
         more.pop("form", None),
         visit=visit,
         release=release,
         now=tx.now,
-        confirmation=live_among(obligations, CONFIRMATION),
+        confirmation=owed and first_due(tx, visit.release, owed),
         retention=live_among(obligations, RETENTION),
         **more,
     )

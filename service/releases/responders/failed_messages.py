@@ -170,7 +170,8 @@ def _send_again(tx: Transaction, message: Message) -> None:
         return
     if is_brief and not message.round.endswith(_AGAIN):
         route, round = queue.route_of(message), message.round + _AGAIN
-        _resend(tx, message, route, Words(message.text), round, tx.now + timedelta(minutes=1))
+        words = Words(message.text, language=message.language)
+        _resend(tx, message, route, words, round, tx.now + timedelta(minutes=1))
 
 
 def _other_route(tx: Transaction, message: Message, *, must_wake: bool) -> Route | None:

@@ -146,16 +146,16 @@ def test_a_sentence_for_staff_is_english_throughout_whatever_is_current():
         (
             "es",
             "Sí, está aquí. ¿Quién lo reportó este año?",
-            "Sì, està aqui. ¿Quién lo reportò este año?",
+            "Si, esta aqui. ¿Quién lo reporto este año?",
         ),
         (
             "pt",
             "Não faça isso: a situação é grave e está pior",
-            "Nao faÇa isso: a situacao é grave e està pior",
+            "Nao faca isso: a situacao é grave e esta pior",
         ),
     ],
 )
-def test_a_text_stays_in_gsm_and_no_word_becomes_another(code, words, sent):
+def test_a_text_stays_in_gsm_and_gets_no_wrong_accent(code, words, sent):
     with speaking(code):
         assert as_text_message(words) == sent == to_gsm(sent)
 
@@ -171,7 +171,7 @@ def test_a_text_stays_in_gsm_and_no_word_becomes_another(code, words, sent):
         ("oil is leaking from the truck", "en"),
         ("gasolina", None),
         ("diesel 12 Main St", None),
-        ("diesel spill at La Casa del Sol", None),
+        ("diesel spill at La Casa del Sol", "en"),
         ("", None),
     ],
 )
