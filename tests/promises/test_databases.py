@@ -112,7 +112,7 @@ def test_an_old_database_reads_as_it_did(town, seen):
         new = town.release(old["reference"])
         assert {name: value for name, value in old.items() if not keeps(new[name], value)} == {}
         page = staff.open(f"/staff/releases/{old['reference']}")
-        assert_says(page.text, old["reference"], old["description"])
+        assert_says(page.text, old["reference"], " ".join(old["description"].split()))
     for path, old in seen.get("records", {}).items():
         new = town.api("GET", path)
         assert {name: value for name, value in old.items() if not keeps(new[name], value)} == {}

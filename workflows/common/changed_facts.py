@@ -18,7 +18,9 @@ class Difference:
 
     @property
     def is_of_sets(self) -> bool:
-        return isinstance(self.was, tuple) and isinstance(self.now, tuple)
+        """And they overlap, so that it is shorter to say what was added and removed."""
+        was, now = self.was, self.now
+        return isinstance(was, tuple) and isinstance(now, tuple) and not set(was).isdisjoint(now)
 
     @property
     def added(self) -> tuple[object, ...]:

@@ -18,7 +18,7 @@ def test_a_public_copy_does_not_say_where_the_reporters_phone_was(town, tmp_path
     add(town, lambda tx, id_: entries.append(tx, id_, "note", "x", text=note))
 
     staff = town.staff(PAGE)
-    text = text_of(staff.submit("public-records copy").response.data)
+    text = text_of(staff.submit("public-records copy", notes="yes").response.data)
     assert_says(text, "Nearest known place [withheld] Elm St", "door, [withheld] is where I am")
     assert_says(text, "at [withheld] Elm Street, saw 7 drums")
     for private in ("7 Elm", "42.65", "70.62", "maps.google"):

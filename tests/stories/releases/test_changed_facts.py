@@ -46,7 +46,7 @@ def letter(town, **typed):
     [
         ({"amount": "200 gallons"}, "Amount: “20 gallons” then, “200 gallons” now"),
         ({"location": "9 Wharf Rd"}, "Place: “12 Main St” then, “9 Wharf Rd” now"),
-        ({"materials": "gasoline"}, "Material: now also gasoline; no longer diesel"),
+        ({"materials": "gasoline"}, "Material: diesel then, gasoline now"),
         ({"notified_at": "2027-02-22T09:00"}, "Received: “on time” then, “late” now"),
     ],
 )
