@@ -12,7 +12,7 @@ from service.core.outbox.models import UNSENT, Audience, Message, Rank
 from service.releases import confirmation_reminders as chase
 from service.releases import issued_papers, reporter_messages
 from service.releases.issued_papers import CHASE_TOLD
-from service.releases.lookup import live_obligation, sharing_with
+from service.releases.lookup import first_due, live_obligation, sharing_with
 from service.releases.models import Correspondent, Release
 from workflows.releases.duties import CONFIRMATION
 
@@ -40,7 +40,7 @@ class _Chase:
 
 def _chase_of(tx: Transaction, release: Release) -> _Chase:
     owed = live_obligation(tx, release, CONFIRMATION)
-    due_on = owed.due_on if owed and owed.is_unsettled else None
+    due_on = first_due(tx, release, owed).due_on if owed and owed.is_unsettled else None
     return _Chase(
         due_on=due_on,
         is_required=bool(owed and owed.required),
@@ -64,7 +64,9 @@ def telling(tx: Transaction, *releases: Release) -> Iterator[None]:
         heard: set[tuple[str, int]] = set()
         after = {release: _chase_of(tx, release) for release in before}
         # Of reports that share a confirmation, the one that is due first speaks for the rest.
-        for release in sorted(before, key=lambda each: (after[each].due_on or date.max, each.id)):
+        for release in sorted(
+            before, key=lambda each: (bool(chase.chased_with(tx, each)), each.id)
+        ):
             was, now = before[release], after[release]
             _let_off(tx, release, was, now)
             if now.due_on:

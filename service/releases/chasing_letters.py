@@ -1,11 +1,13 @@
 """The letter that asks for the confirmation. Its link is private, so its address is no guess."""
 
+from dataclasses import replace
+
 from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.releases import issued_papers, pdfs
 from service.releases.link_holders import LETTER
-from service.releases.lookup import outstanding_confirmation
+from service.releases.lookup import first_due, outstanding_confirmation
 from service.releases.models import Release
 from service.releases.reporter_messages import private_path
 from service.releases.witness_privacy import view_for
@@ -17,6 +19,7 @@ def print_letter(tx: Transaction, release: Release, address: str, actor: str) ->
         raise Refusal("release_refusals.nothing_to_chase")
     if not (address := address or release.party_address):
         raise Refusal("follow_up.no_mailing_address", field="address")
+    owed = first_due(tx, release, owed)
     earlier = entries.read(tx, release.id, issued_papers.LETTER_PRINTED)[-1:]
     said = {"whom": issued_papers.addressee(release), "party_address": address}
     if not any(said.items() <= line.details.items() for line in earlier):
@@ -27,4 +30,5 @@ def print_letter(tx: Transaction, release: Release, address: str, actor: str) ->
     link, view = tx.url(private_path(tx, release, LETTER)), view_for(tx, release, LETTER)
     # A witness may have typed the facility's name, so it is taken as its addressee may see it.
     to = said["whom"] if release.reporter_responsible else issued_papers.addressee(view.release)
-    return pdfs.chasing_letter(tx, view.release, to, link)
+    letter = pdfs.chasing_letter(tx, view.release, to, link)
+    return replace(letter, context=letter.context | {"confirmation": owed})

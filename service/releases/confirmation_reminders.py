@@ -16,7 +16,12 @@ from service.core.outbox.models import Message, Rank
 from service.core.outbox.office_hours import decent_hour
 from service.core.providers.sending import Channel
 from service.releases import reporter_messages
-from service.releases.lookup import live_obligation, outstanding_confirmation, sharing_with
+from service.releases.lookup import (
+    first_due,
+    live_obligation,
+    outstanding_confirmation,
+    sharing_with,
+)
 from service.releases.models import Correspondent, Release
 from service.town.contacts import directory
 from workflows.releases.duties import CONFIRMATION, RETENTION
@@ -143,6 +148,7 @@ def ask(
     """Worded by how things stand now, and in place of any earlier one that has not gone."""
     owed = live_obligation(tx, release, CONFIRMATION)
     assert owed
+    owed = first_due(tx, release, owed)
     queue.cancel(tx, release.id, Message.cause.in_({REMINDER, name} - {PARTY_NAMED}))
     waits = name != PARTY_NAMED
     reached = reporter_messages.write(

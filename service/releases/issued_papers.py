@@ -13,7 +13,13 @@ from service.core.journal import entries, private_links
 from service.core.journal.entries import JournalLine
 from service.core.obligations.ledger import business_calendar
 from service.releases.link_holders import LETTER
-from service.releases.lookup import CORRECTED, live_obligation, outstanding_confirmation
+from service.releases.lookup import (
+    CORRECTED,
+    first_due,
+    live_obligation,
+    outstanding_confirmation,
+    sharing_with,
+)
 from service.releases.models import Confirmation, Release
 from service.releases.reporter_messages import LINK_PURPOSE
 from workflows.common.changed_facts import Facts
@@ -38,7 +44,8 @@ def review(tx: Transaction, release: Release) -> None:
     """Flags each paper that differs from today's facts. It is safe to repeat."""
     if release.has_papers and not release.disposed_at and release.id not in _held(tx):
         lines = entries.read(tx, release.id, *_READ)
-        papers = (_confirmation(tx, release, lines), _letter(tx, release, lines))
+        signed = _confirmation(tx, release, lines) or _shared_confirmation(tx, release)
+        papers = (signed, _letter(tx, release, lines))
         comparing.compare(tx, release.id, filter(None, papers))
 
 
@@ -149,6 +156,35 @@ def _confirmation(tx: Transaction, release: Release, lines: list[JournalLine]) -
     )
 
 
+def _shared_confirmation(tx: Transaction, release: Release) -> Issued | None:
+    """Another report's. It rests on this one as it was when staff took it for both."""
+    if not (signers := [each for each in sharing_with(tx, release) if each.confirmations]):
+        return None
+    other = max(signers, key=lambda each: each.confirmations[-1].id)
+    row, now = other.confirmations[-1], _signed_facts(tx, release, _today(tx, release))
+    signed = _signed_facts(
+        tx, other, _rolled_back(tx, other, row, entries.read(tx, other.id, *_READ))
+    )
+    # Another party ends the sharing, and taking the graver class is the ordinary course.
+    del now["party"], now["hazard_class"]
+    papers = comparing.papers_of(tx, release.id)
+    then = next((each.rested_on for each in papers if each.key == _key(row)), now)
+    for name, fact in now.items():
+        # A correction towards what was signed leaves the paper right.
+        agreeing = (then[name],) if name == "timing" else (then[name], signed[name])
+        places = {_letters(str(each)) for each in agreeing}
+        if fact in agreeing or (name == "location" and _letters(fact) in places):
+            now[name] = then[name]
+    return Issued(
+        key=_key(row),
+        title=tx.phrase("release_papers", "shared", signed=row, reference=other.reference),
+        facts=now,
+        labels=_LABELS,
+        remedy=tx.phrase("release_papers", "amend_shared"),
+        tell=[row.signed_by, *map(tx.town.body_name, release.terms.confirmation.to)],
+    )
+
+
 def _letters(words: str) -> str:
     """Capitals and punctuation make no other place or person."""
     return " ".join(words.casefold().replace(",", " ").replace(".", "").split())
@@ -194,7 +230,7 @@ def _letter(tx: Transaction, release: Release, lines: list[JournalLine]) -> Issu
     if not release.someone_responsible or release.party_address != said["party_address"]:
         end_letters_link(tx, release)
     is_answered = not owed and (release.confirmations or release.jointly_confirmed_at)
-    due = owed.due_on if owed else None
+    due = first_due(tx, release, owed).due_on if owed else None
     theirs = due.isoformat() if due and is_theirs else None
     told = [
         line.details["due"]

@@ -87,6 +87,7 @@ def _regroup(tx: Transaction, members: Sequence[Release]) -> None:
         release.joint_id = min(each.id for each in members) if members[1:] else None
         theirs = (row for each in members if each is not release for row in each.confirmations)
         release.jointly_confirmed_at = min((row.received_at for row in theirs), default=None)
+        release.has_papers |= bool(release.jointly_confirmed_at)
     for release in members:
         with closing.kept_true(tx, release):
             sync_afresh(tx, release, CONFIRMATION)

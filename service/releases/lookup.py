@@ -69,6 +69,17 @@ def sharing_with(tx: Transaction, release: Release) -> list[Release]:
     return list(tx.session.scalars(query.filter_by(joint_id=release.joint_id).order_by(Release.id)))
 
 
+def first_due(tx: Transaction, release: Release, owed: Obligation) -> Obligation:
+    """The deadline to give whoever owes this confirmation: to meet it is late for no report.
+
+    One that the Town only requests never speaks for one that the bylaw requires.
+    """
+    others = sharing_with(tx, release) if owed.is_unsettled else ()
+    theirs = filter(None, (outstanding_confirmation(tx, each) for each in others))
+    binding = (each for each in theirs if each.required or not owed.required)
+    return min((owed, *binding), key=lambda each: each.due_at)
+
+
 def notified_within(spans: Sequence[tuple[datetime, datetime]]) -> sa.ColumnElement[bool]:
     """Both ends count.
 

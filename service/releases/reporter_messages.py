@@ -25,7 +25,7 @@ from service.core.providers.sending import Channel
 from service.releases import texting_consent
 from service.releases.agency_calls import calls_for
 from service.releases.delivery_status import delivery_statuses
-from service.releases.lookup import live_among
+from service.releases.lookup import first_due, live_among
 from service.releases.models import Correspondent, Release
 from workflows.common.addresses import is_textable
 from workflows.common.obligations import State
@@ -134,7 +134,8 @@ def readdress(
 def receipt_context(
     tx: Transaction, release: Release, obligations: list[Obligation]
 ) -> dict[str, Any]:
-    confirmation = live_among(obligations, CONFIRMATION)
+    owed = live_among(obligations, CONFIRMATION)
+    confirmation = owed and first_due(tx, release, owed)
     return {
         "urgent": bool(release.urgent_since),
         "is_history": release.is_history,

@@ -25,7 +25,9 @@ def decide(reference: str, verdict: str) -> ResponseReturnValue:
         other = _other(tx, release)
         if other is release and verdict != "share-class":
             raise Refusal("duplicate_reports.same_report")
-        return say(_decided(tx, release, other, verdict), reference=other.reference, other=other)
+        outcome = _decided(tx, release, other, verdict)
+        offers = sharing.offers_in(tx, release, groups.group_of(tx, release))
+        return say(outcome, reference=other.reference, other=other, offers=offers)
 
     run_and_flash(save)
     return redirect(url_for("release.show", reference=reference), 303)

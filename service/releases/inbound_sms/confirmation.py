@@ -12,7 +12,7 @@ from service.releases.inbound_sms.conversations import ACTIONS, PREVENTION, SIGN
 from service.releases.inbound_sms.replies import Answer, IncomingText
 from service.releases.inbound_sms.reply_parts import cut, facts_for, tell
 from service.releases.inbound_sms.updates import take_in
-from service.releases.lookup import live_obligation
+from service.releases.lookup import first_due, live_obligation
 from service.releases.models import Release
 from service.releases.witness_privacy import view_for
 from workflows.common.text import TWO_SEGMENTS
@@ -86,6 +86,7 @@ def pause(turn: Turn) -> Answer:
     conversation = turn.conversation()
     conversation.waiting_for, conversation.statement = None, {}
     owed = live_obligation(turn.tx, turn.release, CONFIRMATION)
+    owed = owed and first_due(turn.tx, turn.release, owed)
     words = tell(turn.tx, "confirm_left", release=turn.release, confirmation=owed)
     return Answer("confirming", (words,), turn.release.id)
 

@@ -2,8 +2,9 @@
 
 import pytest
 
-from tests.stories.releases.test_changed_facts import confirm
-from tests.support.town import DIESEL, MUD, assert_says, on_both_databases
+from tests.stories.releases.test_changed_facts import BOX, confirm, flags
+from tests.stories.releases.test_confirmation import words_in
+from tests.support.town import DIESEL, MUD, assert_says, link_in, on_both_databases
 
 FIRST, SECOND = "R-2027-0001", "R-2027-0002"
 SHARE = "Take one confirmation for both"
@@ -98,3 +99,37 @@ def test_the_graver_class_pages_and_is_put_in_doubt_by_unlinking(town, linked):
     assert "Nothing was changed" in linked.post_again().text
     assert f"class of {FIRST} was taken from" in linked.submit(f"Unlink {FIRST}", **WHY).text
     assert_says(page(town, FIRST).text, "Hazardous", "Check the class")
+
+
+@pytest.mark.slow
+def test_whoever_owes_one_confirmation_for_both_is_given_the_earlier_deadline(town, linked):
+    page(town, SECOND).submit("Print a chasing letter", letter_address=BOX)
+    linked.submit(SHARE)
+    town.catch_up()
+    page(town, SECOND).submit("Remind them now")
+    reminder = town.reporter.expect_text(SECOND, "Fri Mar 5")
+    assert "end of Fri Mar 5" in town.browser().open(link_in(reminder.body)).text
+    printed = page(town, SECOND).submit("Print a chasing letter").response.data
+    assert "due on Fri Mar 5" in words_in(printed)
+    assert not flags(town)
+    page(town, FIRST).submit("Waive it", why="Only mud")
+    assert any(SECOND in text.body and "Mon Mar 8" in text.body for text in town.reporter.texts())
+
+
+@pytest.mark.slow
+@on_both_databases
+def test_a_confirmation_for_both_is_flagged_when_the_other_report_is_corrected(town, linked):
+    def correct(reference, **typed):
+        town.staff(f"/staff/releases/{reference}/correct").submit("Save", **WHY, **typed)
+
+    assert "share a confirmation and the graver class" in linked.text
+    confirm(town, SECOND)
+    linked.open(linked.url).submit(SHARE).submit(f"Raise {FIRST} to hazardous")
+    assert not flags(town)
+    correct(FIRST, gallons="300")
+    assert_says(*flags(town), f"of {SECOND}, which stands for this report too", "300 gallons")
+    correct(FIRST, gallons="20")
+    assert not flags(town)
+    correct(FIRST, gallons="300")
+    page(town, FIRST).submit("Take back the one confirmation", **WHY)
+    assert not flags(town)
