@@ -25,7 +25,10 @@ from workflows.enforcement.events import ApprovalFound, ExemptionFound
 from workflows.enforcement.exemptions import ExemptionKind
 
 FOUND = "release_exemption_found"
-_REFERENCE = re.compile(rf"\b{PREFIX}-\d{{4}}-\d+\b", re.IGNORECASE)
+#: As it is typed: "N-2027-0001", "n 2027 1", "N20270001". One that is missed goes unchecked.
+_REFERENCE = re.compile(
+    rf"\b{PREFIX}[\W_]{{0,3}}(2\d{{3}})(?:[\W_]{{1,3}}|(?=\d{{4}}\b))(\d+)\b", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -72,7 +75,8 @@ def gaps_in(tx: Transaction, incident: Incident, letter: str | None, words: str)
         context |= {"incident": incident, "letter": letter, "gaps": gaps}
         gaps.objection = gaps.objection or tx.phrase("cannot_rest_on", fault, **context)
 
-    for reference in map(str.upper, _REFERENCE.findall(words)):
+    for year, number in _REFERENCE.findall(words):
+        reference = f"{PREFIX}-{year}-{number.zfill(4)}"
         exemption = find_by_reference(tx, Exemption, reference)
         if fault := _fault(exemption, letter):
             gaps.unsound.append(reference)

@@ -188,3 +188,11 @@ def test_a_request_is_not_flagged_by_time_running_out_but_leave_to_discard_is_by
     town.api("POST", "/releases/R-2027-0001/confirmation", amended)
     (words,) = flagged(town)
     assert_says(words, "may be discarded", "2033", "Tell the operator")
+
+
+def test_a_notice_is_checked_however_its_reference_is_typed(town):
+    send(town, "pool", POOL)
+    town.report(POOL_WATER, location="14 Main St")
+    for typed in ("n 2027 0001", "N-2027-1", "N20270001", "see N\u20132027\u20130001."):
+        assert "N-2027-0001 is for 12 Main Street" in find_exempt(town, 422, typed).text
+    find_exempt(town, rests_on="On paper, filed in 2027, 1 March")
