@@ -111,18 +111,22 @@ class NamelessView(_GuardedView):
         for row, line in self._signed:
             is_own = self._holder and line.details.get("holder") == self._holder
             other = REPORTER if line.actor == REPORTER else self._identity(row.signed_by)
-            signer, words = row.signed_by if is_own else other, self.hide(row.description)
-            confirmations.append(masked(row, self._identity, signed_by=signer, description=words))
+            signer = row.signed_by if is_own else other
+            confirmations.append(masked(row, self._identity, signed_by=signer, **self._told(row)))
         seen = nameless(
             release,
             self._identity,
-            description=self.hide(release.description),
+            **self._told(release),
             facility_name=release.facility_name,
             party_name=release.party_name,
             additions=[masked(each, self._clues) for each in release.additions],
             confirmations=confirmations,
         )
         return cast(Release, seen)
+
+    def _told(self, row: Release | Confirmation) -> dict[str, str]:
+        """The place is searched for the whole name only, since a surname may be a street's."""
+        return {"description": self.hide(row.description), "amount": self.hide(row.amount)}
 
     @property
     def place(self) -> Place | None:

@@ -35,6 +35,12 @@ class Register:
         matched = sa.select(Release.facility_name, Release.facility_id).distinct()
         for name, id_ in tx.session.execute(matched.where(Release.facility_id.is_not(None))):
             self._typed[name_key(name)].add(self._kept[id_].id)
+        unmatched = sa.select(Release.facility_name).where(Release.facility_id.is_(None))
+        latest_first = unmatched.group_by(Release.facility_name).order_by(
+            sa.func.min(Release.id).desc()
+        )
+        #: The first spelling of each typed name, so that a spreadsheet groups as the report does.
+        self._spelled = {name_key(name): name for name in tx.session.scalars(latest_first)}
 
     def whose(self, spill: CountedSpill) -> Whose | None:
         """An unmatched spill joins the one facility that goes by its typed name, if just one does.
@@ -50,7 +56,8 @@ class Register:
         if key and len(namesakes) == 1 and typed.id not in self._of_none:
             return self._registered(min(namesakes), is_matched=False)
         is_home = typed.facility_type is FacilityType.RESIDENTIAL
-        return Whose(f"named-{key or typed.facility_name}", typed.facility_name, is_home, False)
+        name = (key and self._spelled.get(key)) or typed.facility_name
+        return Whose(f"named-{key or name}", name, is_home, False)
 
     def _registered(self, facility_id: int, *, is_matched: bool) -> Whose:
         row = self._kept[facility_id]

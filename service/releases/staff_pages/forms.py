@@ -51,6 +51,8 @@ class ClassForm(EditForm):
 
 
 class ResponsiblePartyForm(EditForm):
+    subject = "name"
+
     name = LineInput(missing=say("release_forms.party"))
     address = ParagraphsInput()
     phone = PhoneInput()

@@ -36,6 +36,7 @@ from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
 from service.toolkit.web.files import takes_uploads, uploaded_scan
 from service.toolkit.web.forms import Form, done
+from workflows.releases.facility_matching import name_key
 
 blueprint = Blueprint("release", __name__, url_prefix="/staff/releases/<reference>")
 
@@ -129,10 +130,12 @@ def send_now(tx: Transaction, release: Release, _form: Form) -> str:
 @allow(*DESK)
 @with_form(forms.ResponsiblePartyForm)
 def name_party(tx: Transaction, release: Release, form: forms.ResponsiblePartyForm) -> str:
-    form.catch_up(form.values_of(release))
+    form.catch_up(was := form.values_of(release))
     if not responsible_party.name_party(tx, release, actor(), **form.data):
         return say("release_done.nothing_corrected")
-    return say("release_done.party_named")
+    is_renamed = name_key(was["name"]) != name_key(release.party_name)
+    kept = [name for name, value in was.items() if value and value == form.data[name]]
+    return say("release_done.party_named", was=was["name"], kept=kept if is_renamed else [])
 
 
 @blueprint.post("/facility")

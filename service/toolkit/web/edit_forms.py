@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import wtforms
 
@@ -23,6 +23,8 @@ class EditForm(Form):
     )
     #: The fields that were left alone, and to which `catch_up` has given a newer value.
     refreshed: Sequence[str] = ()
+    #: A field that says whom the others are about, if the form can put one person for another.
+    subject: ClassVar[str | None] = None
 
     @classmethod
     def showing(cls, stored: Values, **options: Any) -> Self:
@@ -53,7 +55,8 @@ class EditForm(Form):
         """Call it on a valid form, in the writing transaction. Returns what this person changed.
 
         Each field that they left alone takes today's value, so the whole form is safe to save.
-        A field that someone else has changed too is refused, once.
+        A field that someone else has changed too is refused, once. So is every field that they
+        changed, if the `subject` is among them: two people's details are never mixed.
         """
         fields = self._by_name()
         opened = dict(each.partition(":")[::2] for each in (self.shown.data or "").split())
@@ -65,8 +68,13 @@ class EditForm(Form):
         self.refreshed = [
             name for name in differing if opened.get(name) == _digest(fields[name].data)
         ]
+        moved = [
+            name for name in differing if opened.get(name) not in (None, _digest(stored[name]))
+        ]
+        if self.subject in moved and differing != self.refreshed:
+            self.refreshed = []
         edited = [name for name in differing if name not in self.refreshed]
-        clashes = [name for name in edited if opened.get(name) not in (None, _digest(stored[name]))]
+        clashes = [name for name in edited if name in moved]
         for name in self.refreshed:
             _fill(fields[name], stored[name])
         self._remember(stored)
