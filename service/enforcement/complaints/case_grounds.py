@@ -1,5 +1,6 @@
 """A lead: what a record fills in of a new case. A record that gives no ground is refused."""
 
+import re
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
 
@@ -30,6 +31,12 @@ from workflows.releases.duties import CONFIRMATION
 
 PROHIBITIONS = (Violation.DISCHARGE, Violation.CONNECTION, Violation.OBSTRUCTION)
 _DAY = timedelta(days=1)
+#: Words that place a thing by whoever is speaking, in the three languages.
+_BY_THE_TELLER = re.compile(
+    r"\b(?:my|mine|me|our|ours|us|we|I(?![-.])|next[ -]?door|neighbou?rs?"
+    r"|m[ií]s?|nuestr[oa]s?|vecin[oa]s?|minhas?|meus?|mim|noss[oa]s?|vizinh[oa]s?)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -54,6 +61,11 @@ class Lead:
     caution: str = ""
     complaint: Complaint | None = None
     finding: Finding | None = None
+
+    @property
+    def place_betrays_informant(self) -> bool:
+        """As "behind my house" would, printed on an order."""
+        return bool(self.informant and _BY_THE_TELLER.search(self.particulars.location))
 
 
 def from_inspection(tx: Transaction) -> Lead:

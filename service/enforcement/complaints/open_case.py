@@ -111,6 +111,10 @@ def _refuse_if_informant_is_named(informant: Named, particulars: CaseParticulars
     if digits := re.sub(r"\D", "", informant.phone.partition("x")[0])[-7:]:
         marks.append(r"\W{0,2}".join(digits))
     named = [r"\b" + r"\s+".join(map(re.escape, name.split())) + r"(?!\w)"] if name[1:] else []
+    if name[1:]:
+        surname = re.escape(name.split()[-1])
+        marks.append(rf"\b(?:mrs?|ms|miss|dr|sra?)\.?\s+{surname}\b")
+        marks.append(rf"\b{surname}(?:['\u2019]?s?['\u2019]?)\s+(?:house|home|residence|family)\b")
     # A surname alone is often a street's name too.
     by_field = {"description": marks + named, "location": marks + (named if " " in name else [])}
     for field, patterns in by_field.items():

@@ -69,7 +69,7 @@ class CaseFromRecordForm(FormWithNonce):
             raise Refusal("leads.no_section")
         data: dict[str, Any] = {
             "violation": violations[0],
-            "location": known.location,
+            "location": "" if lead.place_betrays_informant else known.location,
             "description": known.description,
             "first_day": lead.first_day,
             "last_day": lead.last_day,

@@ -119,7 +119,9 @@ def test_a_signed_paper_is_kept_as_it_stood_however_late_it_is_printed(town, cas
     assert not any(words in history for words in ("For the DPW", "at its option", "Return of"))
 
     case.act(actions.void_event, order, "Wrong drain")
-    assert_says(case.read(order), "VOID", "Wrong drain", "12 Main St")
+    voided = case.read(order)
+    assert_says(voided, "VOID", "12 Main St")
+    assert "Wrong drain" not in voided, "The reason was written for the file."
     case.get("/papers/1.pdf", 404)
     assert_says(case.desk.open(f"/staff/cases/{case.reference}").section("#papers"), "Void", SIGNER)
 

@@ -234,3 +234,12 @@ def test_the_person_named_for_a_complaints_release_learns_nothing_of_the_complai
     letter = party.expect_email("R-2027-0001").text
     theirs = town.browser().open(link_in(letter)).response.text
     assert "Quill" not in letter + theirs + desk.open(f"{RELEASE}/case").response.text
+
+
+def test_a_place_that_points_to_the_complainant_is_not_filled_in_or_taken(town):
+    complain(town, location="4 Mill Ln, behind my house", timing="recurring", name="Pat Quill")
+    desk = town.staff(COMPLAINT).follow("Open a case")
+    assert typed(desk, "location") == [""] and "behind my house" in desk.text
+    for telling in ("Behind Mrs. Quill", "Next to the Quills' house"):
+        assert "identifies" in desk.submit("Open the case", 422, location=telling).text
+    assert desk.submit("Open the case", location="4 Quill Ln").url.endswith(CASE)
