@@ -68,6 +68,12 @@ def of_lien(standing: CaseStatus, on_its_day: CaseStatus) -> Said:
             "pay_by": _days(*(each.pay_by for each in bills)),
             "free_through": _days(*(each.last_free_day for each in bills)),
         }
+    elif received := [each for each in charged if each.received_on]:
+        # The costs are contested, paid or not yet due. The work and the notice still happened.
+        said |= {
+            "completed": _days(*(each.work.on for each in received if each.work)),
+            "received": _days(*(each.received_on for each in received)),
+        }
     return said
 
 

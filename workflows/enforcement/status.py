@@ -152,7 +152,7 @@ class CaseStatus:
                 yield Flag("entered_as_history", entry.number, needs_action=False)
         for order in self.orders:
             if order.is_open and not order.served_on:
-                yield Flag("order_not_served", order.entry.number)
+                yield Flag("order_not_served", order.entry.number, {"order": order.entry.number})
         for charge in self.charges:
             yield from fines.charge_flags(charge)
             yield from fines.lookalike_flags(charge, self.history)

@@ -18,6 +18,7 @@ from service.enforcement.event_log.history import FileHistory
 from service.enforcement.event_log.issued import (
     Basis,
     EventPaper,
+    former_parties,
     key_of,
     standing_papers,
     voided_papers,
@@ -214,11 +215,12 @@ class _CasePapers:
             sides = set()
         elif isinstance(event, _LIENS):
             sides = {Whom.OWNER}
-        elif isinstance(event, _NOTICES):
+        former = former_parties(self.history, entry, file.as_journalled, sorted(sides))
+        if isinstance(event, _NOTICES):
             sides = self.standing.case.reached_by(entry)
         parties = ((Whom.VIOLATOR, file.violator), (Whom.OWNER, file.owner))
         names = [party.name for whom, party in parties if party and whom in sides]
-        return list(dict.fromkeys(filter(None, [*names, office])))
+        return list(dict.fromkeys(filter(None, [*names, *former, office])))
 
     def _remedy(self, entry: LoggedEvent[Event]) -> str:
         is_history = entry.event.is_signed and not entry.signer

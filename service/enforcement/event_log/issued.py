@@ -1,6 +1,6 @@
 """The papers of a case or a filing, as `comparing.compare` takes them."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 
@@ -80,3 +80,12 @@ def voided_papers(
                 tell=paper.tell,
                 facts_then=lambda: {"entry": phrase("in_force")},
             )
+
+
+def former_parties(
+    history: FileHistory, entry: LoggedEvent[Event], today: Mapping[str, str], sides: Iterable[str]
+) -> list[str]:
+    """Those whom a paper named, and in whose place the record now has somebody else."""
+    then = history.particulars_at(entry, today)
+    but_for_spelling = history.particulars_at(entry, today, only_parties=True)
+    return [then[side] for side in sides if then[side] not in ("", but_for_spelling[side])]

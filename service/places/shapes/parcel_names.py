@@ -2,6 +2,7 @@
 
 import re
 
+from service import limits
 from service.places.addresses.spelling import words_of
 from workflows.common.text import visible
 
@@ -11,10 +12,17 @@ _NUMBER = r"(?:[0-9]+(?:-?[a-z](?![a-z]))?(?:[-.][0-9]+[a-z]?)*|[a-z]-?[0-9]+)(?
 _THEN = r"[\s.:#-]*(?:(?:no|number)\b[\s.:#]*)?"
 _GAP = r"[\s,;/&-]*(?:(?:and|on|of|in)\s+)?"
 _WHOSE = r"(?:(?:assessor['\u2019]?s?['\u2019]?|tax)\s+)?"
-_MAP = rf"{_WHOSE}(?:map|m){_THEN}(?P<map>{_NUMBER})"
+_MAP = rf"{_WHOSE}(?:mapa?|m){_THEN}(?P<map>{_NUMBER})"
 _BLOCK = rf"(?:{_GAP}(?:block|blk|b){_THEN}(?P<block>[0-9]+|[a-z])(?![0-9]))?"
-_LOT = rf"(?:lot|parcel|l){_THEN}(?P<lots>{_NUMBER})"
-_LOTS = rf"(?:lots|parcels){_THEN}(?P<lots>{_NUMBER}(?:(?:\s*(?:,|&|and))+\s*{_NUMBER})*)"
+_THROUGH = r"through|thru|to|\u2013"
+#: In "Lot 7 and 8", but not in "Lot 7 and 8 Main St".
+_ONE_MORE = rf"\s*(?:&|and|{_THROUGH})\s*[0-9]+(?![\w-]|\s+(?!(?:and|on|of|in|map)\b)[a-z])"
+_LOT = rf"(?:lote?|parcel|l){_THEN}(?P<lots>{_NUMBER}(?:{_ONE_MORE})*)"
+_LOTS = (
+    rf"(?P<several>lote?s|parcels){_THEN}"
+    rf"(?P<lots>{_NUMBER}(?:(?:\s*(?:,|&|and|{_THROUGH}))+\s*{_NUMBER})*)"
+)
+_RANGE = re.compile(r"([0-9]{1,6})\.\.([0-9]{1,6})")
 _MAP_AND_LOT = [
     re.compile(rf"\b{each}(?!\w)", re.IGNORECASE)
     for each in (
@@ -57,8 +65,21 @@ def numbers_in(text: str) -> list[str]:
 
 def _numbers(found: re.Match[str]) -> list[str]:
     before = filter(None, (found["map"], found.groupdict().get("block")))
-    sheet, lots = "-".join(before), re.split(r"(?:,|&|and|\s)+", found["lots"], flags=re.I)
-    return [f"{sheet}-{lot}" for lot in lots]
+    sheet, listed = "-".join(before), found["lots"]
+    if found.groupdict().get("several") and re.fullmatch(r"[0-9]+-[0-9]+", listed):
+        listed = listed.replace("-", "..")
+    listed = re.sub(rf"\s*(?:{_THROUGH})\s*", "..", listed, flags=re.I)
+    runs = re.split(r"(?:,|&|and|\s)+", listed, flags=re.I)
+    return [f"{sheet}-{lot}" for run in runs for lot in _lots_in(run)]
+
+
+def _lots_in(run: str) -> list[str]:
+    """A range that cannot be counted out is kept in words, which name no parcel."""
+    if ends := _RANGE.fullmatch(run):
+        lots = range(int(ends[1]), int(ends[2]) + 1)
+        if 0 < len(lots) <= limits.PARCELS_PER_FILING:
+            return [str(each) for each in lots]
+    return [run.replace("..", " to ")]
 
 
 def parts_of(number: str) -> list[str]:

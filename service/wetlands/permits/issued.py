@@ -12,7 +12,13 @@ from service.core.obligations.ledger import calendar_of
 from service.core.outbox import queue
 from service.core.outbox.models import Status
 from service.enforcement.event_log.history import FileHistory
-from service.enforcement.event_log.issued import Basis, EventPaper, standing_papers, voided_papers
+from service.enforcement.event_log.issued import (
+    Basis,
+    EventPaper,
+    former_parties,
+    standing_papers,
+    voided_papers,
+)
 from service.wetlands.permits import drafts, paper_facts, papers, private_links
 from service.wetlands.permits.abutters import served
 from service.wetlands.permits.lookup import as_journalled, facts_of
@@ -99,9 +105,9 @@ class _Filing:
         sittings = Log(self.voided).all(events.HearingContinued, events.ReviewNoticed)
         voided = [e for e in sittings if _was_given(e.event, any) and not self._is_history(e)]
         voided = [each for each in voided if self.history.in_place_of(each) not in live]
-        stands = {each.number: self._sitting_now(each) for each in (*live, *voided)}
+        stands = {each.number: self._outcome(each) for each in (*live, *voided)}
         for notice in (*live, *voided):
-            if not stands[notice.number] or not any(
+            if stands[notice.number] is None or not any(
                 other.number > notice.number
                 and isinstance(other.event, _REPLACED_BY[type(notice.event)])
                 and stands[other.number] == stands[notice.number]
@@ -179,10 +185,18 @@ class _Filing:
             return sitting_in(application, notice)
         return None
 
-    def _sitting_now(self, notice: Entry) -> SittingEntry | None:
+    def _first_given(self, notice: Entry) -> SittingEntry | None:
         then = replace(self.application, log=self.history.at_entry(notice))
-        given = self._given(notice, then) or self._given(notice, self.application)
+        return self._given(notice, then) or self._given(notice, self.application)
+
+    def _sitting_now(self, notice: Entry) -> SittingEntry | None:
+        given = self._first_given(notice)
         return in_place_of(self.log, given) if given else None
+
+    def _outcome(self, notice: Entry) -> SittingEntry | type[Event] | None:
+        """Alike for notices of one hearing. One that is called off is known by its kind."""
+        given = self._first_given(notice)
+        return (in_place_of(self.log, given) or type(given.event)) if given else None
 
     def _of(self, sitting: SittingEntry | None) -> dict[str, Fact]:
         if not sitting:
@@ -217,16 +231,18 @@ class _Filing:
             name = papers.title_of(self.tx, self.file, event)
         else:
             name = self.tx.phrase("filing_papers", event.name())
-        return EventPaper(entry=entry, name=name, tell=self._holders(event))
+        return EventPaper(entry=entry, name=name, tell=self._holders(entry))
 
-    def _holders(self, event: Event) -> Sequence[str]:
+    def _holders(self, entry: Entry) -> Sequence[str]:
+        event, sides = entry.event, ["applicant", "owner"]
         applicant, owner = (str(each) for each in self._names().values())
         others = self.tx.phrase("filing_holders", "others", type=event.name())
         if isinstance(event, events.OwnerSentDecision):
             return [owner or applicant]
         if isinstance(event, (*_PROOFS, events.NewspaperPublished)):
-            owner = ""
-        return list(filter(None, (applicant, owner, others)))
+            owner, sides = "", []
+        former = former_parties(self.history, entry, self.said, sides)
+        return list(dict.fromkeys(filter(None, (applicant, owner, *former, others))))
 
     def _remedy(self, entry: Entry) -> str:
         is_signed = type(entry.event) in papers.DECIDED

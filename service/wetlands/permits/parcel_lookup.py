@@ -53,8 +53,15 @@ def is_other_land(tx: Transaction, request: PermitFile, permit: PermitFile) -> b
     asked, granted = (_land_of(tx, each) for each in (request, permit))
     if asked and granted:
         return not asked <= granted
-    one, other = (spelled(each.location.partition(",")[0]) for each in (request, permit))
-    return bool(one.strip() and other.strip()) and one not in other and other not in one
+    ones, others = (_addresses_of(tx, each) for each in (request, permit))
+    is_shared = any(one in other or other in one for one in ones for other in others)
+    return bool(ones and others) and not is_shared
+
+
+def _addresses_of(tx: Transaction, file: PermitFile) -> list[str]:
+    sites = (lot.site_address for lot in lots(tx, file.parcels).values())
+    places = map(spelled, (file.location.partition(",")[0], *sites))
+    return [each for each in places if each.strip()]
 
 
 def _land_of(tx: Transaction, file: PermitFile) -> set[str]:
@@ -63,13 +70,13 @@ def _land_of(tx: Transaction, file: PermitFile) -> set[str]:
 
 
 def _names_in(tx: Transaction, typed: str) -> list[str]:
-    """The town and ZIP code that end an address are no parcels of their own."""
+    """The town and ZIP code that end an address or a map and lot are no parcels of their own."""
     ending = re.compile(rf"({re.escape(tx.town.name)})? ?([A-Z]{{2}})? ?([0-9]{{5}})?", re.I)
     names = []
     for line in re.split(r"[;\n]", with_plain_numbers(typed)):
         first, *rest = (" ".join(each.split()) for each in _BETWEEN.split(line))
-        is_address = " " in first
-        names += [first, *(each for each in rest if not (is_address and ending.fullmatch(each)))]
+        is_place = " " in first or first[:1].isdigit()
+        names += [first, *(each for each in rest if not (is_place and ending.fullmatch(each)))]
     return list(dict.fromkeys(filter(None, names)))
 
 

@@ -159,7 +159,7 @@ def test_an_owner_who_is_named_late_is_owed_a_notice_and_so_is_the_next(town):
     assert clock(record, "protest_or_pay") == ("2027-07-06", "open")
     assert "Both notified" not in page.text
 
-    page.follow("Record sending the notice").submit("Read the paper first")
+    page.follow("Record sending the notice").submit("Read it before entering")
     assert "COPY FOR THE OWNER" in page.text and "COPY FOR THE VIOLATOR" not in page.text
     page.submit("Enter it").follow("Record receipt of the notice").submit("Enter it")
     assert "Both notified" in page.text
@@ -308,3 +308,25 @@ def test_a_case_opened_in_error_is_struck_out_and_counts_in_no_figure(town, case
     case.void(3)
     with town.installation.reading() as tx:
         assert len(counted_cases(tx)) == 1
+
+
+def test_the_former_owner_is_to_be_told_of_a_lien_that_named_them(town, case):
+    to_lien(case)
+    move_the_violator(town)
+    correct(town, owner_known="", owner_name="Gull LLC", owner_address="9 Far Rd")
+    notice, lien = outdated(town.api("GET", "/cases/C-2027-0001"))
+    assert notice.endswith("Tell Harbor Fuel and Cove Trust, 2 Easel Row.")
+    assert "Tell Gull LLC, Cove Trust, 2 Easel Row and the Board" in lien
+
+
+def test_a_protest_does_not_make_a_liens_flag_deny_the_work_or_the_notice(case):
+    to_lien(case)
+    [lien] = outdated(case.enter("protest_filed", "06-10"))
+    assert "Last day to pay" in lien
+    assert "Work completed" not in lien and "Notice received" not in lien
+
+
+def test_two_unserved_orders_are_told_apart(case):
+    case.enter("order_issued", "10-18", **ORDER)
+    flags = case.enter("order_issued", "10-18", **ORDER)["flags"]
+    assert len({each["message"] for each in flags if each["code"] == "order_not_served"}) == 2

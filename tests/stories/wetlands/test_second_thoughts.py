@@ -5,7 +5,7 @@ import pytest
 from service.core.errors import Refusal
 from service.enforcement.parties.matching import Named
 from service.places.parcels import import_parcels
-from service.places.shapes.parcel_names import parts_of
+from service.places.shapes.parcel_names import numbers_in, parts_of
 from service.toolkit.web.access import Role
 from service.wetlands.permits import actions, private_links
 from service.wetlands.permits.actions import FilingParticulars
@@ -252,7 +252,7 @@ def test_a_permit_that_is_entered_again_as_history_is_compared_with_the_one_that
     town.set_time("2027-06-01 10:00")
     filing.act(actions.void_event, permit, "Wrong condition")
     filing.enter("permit_issued", TODAY, conditions=[{"text": "Two fences."}])
-    assert_says(*flags(filing), "now also Two fences.", "no longer A fence.")
+    assert_says(*flags(filing), "Two fences.", "A fence.")
 
 
 @pytest.mark.slow
@@ -356,6 +356,8 @@ def test_a_map_and_lot_finds_its_parcel_wherever_one_is_typed(town):
             "Lot 7, Map 6\nMap 16 Block C Lot 7": [0, 5],
             "Map 16C, Lot 7": [5],
             "Map 6 Lot 7 and Map 6 Lot 8": [0, 1],
+            "Map 6 Lots 7-8, Rockport, MA": [0, 1],
+            "Mapa 6, Lote 7": [0],
         }.items():
             assert resolve_parcels(tx, typed) == tuple(land.loc_id(n, 0) for n in columns), typed
         with pytest.raises(Refusal, match="6-9"):
@@ -444,3 +446,44 @@ def test_a_filing_entered_in_error_is_struck_out_and_not_withdrawn(town):
     assert "void event 3" in desk.submit("Enter it", 422, amount="50").text
     filing.act(actions.void_event, 3, "It was real")
     assert record(filing)["stage"] == "complete"
+
+
+@pytest.mark.parametrize(
+    ("typed", "numbers"),
+    [
+        ("Map 6 Lots 7 through 9", "6-7 6-8 6-9"),
+        ("Lots 7 to 8 and 12, Map 6", "6-7 6-8 6-12"),
+        ("Map 6 Lot 7 & 8", "6-7 6-8"),
+        ("Lot 7 and 8 on Map 6", "6-7 6-8"),
+        ("Map 6 Lot 7 and 8 Main St", "6-7"),
+        ("Map 6 Lot 7-9", "6-7-9"),
+        ("Map 6 Lots 7-1 and 7-2", "6-7-1 6-7-2"),
+        ("Map 6 Lots 1 to 99999", "6-1 to 99999"),
+    ],
+)
+def test_no_lot_of_several_is_dropped(typed, numbers):
+    assert " ".join(numbers_in(typed)) == numbers
+
+
+def test_a_permit_with_no_place_is_known_by_its_parcels_address(town):
+    load(town)
+    permit = Filing(town, parcels=(land.MIDDLE,), location="")
+    request = Filing(town, FilingKind.CERTIFICATE, concerns=permit.reference, location="9 Far Rd")
+    assert flags(request, "other_land")
+
+
+def test_a_notice_that_was_replaced_is_not_flagged_again_when_the_hearing_is_called_off(town):
+    filing = noticed(town)
+    through_the_api(filing)
+    filing.enter("newspaper_published", TODAY)
+    filing.enter("hearing_notice_sent", TODAY)
+    filing.enter("hearing_cancelled", TODAY, date="2027-04-20")
+    [newspaper] = (each for each in flags(filing) if "Newspaper notice" in each)
+    assert "Apr 20" in newspaper and len(flags(filing)) == 3
+
+
+def test_a_former_owner_is_among_those_to_tell(town):
+    filing = Filing(town, owner=Named(name="Old Owner", address="1 Old Rd"))
+    filing.enter("permit_issued", TODAY, years=3)
+    correct(filing, owner=Named(name="New Owner", address="2 New Rd"))
+    assert "New Owner and Old Owner, 1 Old Rd." in flags(filing)[0]
