@@ -37,14 +37,14 @@ def files_of(tx: Transaction, release: Release) -> list[SignedFile]:
 
 
 def fetch(
-    tx: Transaction, release: Release, file_id: int, *, as_filed: bool = False
+    tx: Transaction, release: Release, file_id: int, *, marked: bool
 ) -> Response | ReleasePaper:
     """A photo, a scan or a PDF. A paper is for the caller to render, outside the transaction.
 
-    A PDF that is not current is printed again under a note. What is sent as filed says so by name.
+    One that is not current says so by name or, if `marked`, is printed again under a note.
     """
     file = next((each for each in files_of(tx, release) if each.id == file_id), None)
-    if file and file.caveat and file.signed and not (file.is_scan or as_filed):
+    if marked and file and file.caveat and file.signed and not file.is_scan:
         return pdfs.confirmation(tx, release, file.signed.id)
     if not file and all(shot.attachment_id != file_id for shot in gallery(tx, release.id)):
         abort(404)

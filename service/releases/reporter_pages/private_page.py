@@ -27,18 +27,17 @@ from service.releases.masking import masked
 from service.releases.models import AgencyCall
 from service.releases.notices import alert_of
 from service.releases.page_context import PageContext, blank_call_form, page_context_of
+from service.releases.pdfs import ReleasePaper
 from service.releases.reporter_pages import adding
 from service.releases.reporter_pages.visits import Visit, back, blueprint, open_link, show, use_link
-from service.releases.signed_files import SignedFile, files_of
+from service.releases.signed_files import SignedFile, fetch, files_of
 from service.releases.witness_privacy import (
     PARTY,
     REPORTER,
 )
 from service.toolkit.photos import intake as photos
-from service.toolkit.photos.intake import PHOTO
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
-from service.toolkit.web.files import attachment_response
 
 
 def _shots(tx: Transaction, visit: Visit) -> list[photos.Shot]:
@@ -225,13 +224,14 @@ def site_record(token: str) -> ResponseReturnValue:
 def file(token: str, file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         visit = open_link(tx, token)
-        papers = _signed_papers(tx, visit)
-        signed = {file.id: row_id for file, row_id in papers}
-        is_former = any(file.caveat for file, _ in papers if file.id == file_id)
+        signed = {file.id: row_id for file, row_id in _signed_papers(tx, visit)}
         if file_id not in (*signed, *(shot.attachment_id for shot in _shots(tx, visit))):
             abort(404)
-        if file_id not in signed or not (visit.is_nameless or visit.is_accused or is_former):
-            return attachment_response(tx, visit.release.id, file_id, PHOTO, confirmations.PDF)
         # The one on file may name or quote the reporter.
-        document = visit.view.confirmation(signed[file_id])
-    return document.response(current_installation())
+        is_masked = file_id in signed and (visit.is_nameless or visit.is_accused)
+        found = (
+            visit.view.confirmation(signed[file_id])
+            if is_masked
+            else fetch(tx, visit.release, file_id, marked="marked" in request.args)
+        )
+    return found.response(current_installation()) if isinstance(found, ReleasePaper) else found

@@ -148,5 +148,6 @@ def file(token: str, release_id: int, file_id: int) -> ResponseReturnValue:
         record, _ = open_link(tx, token)
         if release_id not in (release.id for release in releases_under(tx, record.id)):
             abort(404)
-        found = signed_files.fetch(tx, tx.session.get_one(Release, release_id), file_id)
+        release = tx.session.get_one(Release, release_id)
+        found = signed_files.fetch(tx, release, file_id, marked="marked" in request.args)
     return found.response(current_installation()) if isinstance(found, ReleasePaper) else found

@@ -209,5 +209,5 @@ def site_record(reference: str) -> ResponseReturnValue:
 def file(reference: str, file_id: int) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         release = release_or_404(tx, reference)
-        found = signed_files.fetch(tx, release, file_id, as_filed="as_filed" in request.args)
+        found = signed_files.fetch(tx, release, file_id, marked="marked" in request.args)
     return found.response(current_installation()) if isinstance(found, ReleasePaper) else found

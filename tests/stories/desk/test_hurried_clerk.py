@@ -5,7 +5,8 @@ import io
 
 import pytest
 
-from tests.support.town import DIESEL, assert_says, link_in
+from tests.stories.releases.test_confirmation import SIGNED
+from tests.support.town import DIESEL, MUD, assert_says, link_in
 
 PAGE = "/staff/releases/R-2027-0001"
 
@@ -51,3 +52,16 @@ def test_the_spreadsheet_spells_an_unmatched_facility_one_way(town):
     sheet = town.staff("/staff/exports/releases.csv").response.data.decode("utf-8-sig")
     names = [row["counted_facility"] for row in csv.DictReader(io.StringIO(sheet))]
     assert names == ["Quux Marine"] * 2
+
+
+@pytest.mark.slow
+def test_a_files_address_gives_the_same_bytes_once_it_is_outdated(town):
+    reporter = town.fill_in_form(MUD).follow("Confirm in writing").submit("Sign", **SIGNED)
+    responder = town.browser().open(link_in(town.chief.emails()[-1].text))
+    readers = [reporter.open(reporter.url), responder, town.staff(PAGE)]
+    (filed,) = {each.follow("confirmation.pdf").response.data for each in readers}
+    town.staff(PAGE).submit("Save the class", hazard_class="hazardous")
+    for reader in readers:
+        response = reader.open(reader.url).response
+        assert response.data == filed
+        assert "OUTDATED-" in response.headers["Content-Disposition"]
