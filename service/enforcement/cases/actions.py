@@ -31,9 +31,12 @@ from workflows.common.event_log import Event, LoggedEvent
 from workflows.enforcement.events import (
     ApprovalFound,
     Charge,
+    CostNoticeReceived,
+    CostNoticeSent,
     ExemptionFound,
     PaymentReceived,
     TicketIssued,
+    Whom,
 )
 from workflows.enforcement.fines import observed_days
 from workflows.enforcement.rules import Violation
@@ -114,6 +117,9 @@ def _fill_in(tx: Transaction, file: CaseFile, particulars: CaseParticulars) -> d
     return file.as_journalled
 
 
+_OF_THE_NOTICE = (CostNoticeSent, CostNoticeReceived)
+
+
 def _checked(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> LoggedEvent[Event]:
     event = entry.event
     if entry.signer and not file.violator and isinstance(event, Charge):
@@ -122,6 +128,8 @@ def _checked(tx: Transaction, file: CaseFile, entry: LoggedEvent[Event]) -> Logg
         event = msgspec.structs.replace(event, appear_at=tx.town.offices.court_address)
     if isinstance(event, PaymentReceived) and not file.rules.costs:
         entry = replace(entry, event=msgspec.structs.replace(event, toward="fines"))
+    if isinstance(event, _OF_THE_NOTICE) and event.to is Whom.BOTH and not file.owner:
+        entry = replace(entry, event=msgspec.structs.replace(event, to=Whom.VIOLATOR))
     if isinstance(event, ApprovalFound) or (isinstance(event, ExemptionFound) and event.exempts):
         incident = Incident(file.id, file.location, observed_days(log_of(tx, file)))
         check_finding(tx, event.letter, event.rests_on, incident)

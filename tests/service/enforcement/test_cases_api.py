@@ -186,7 +186,8 @@ def test_every_type_of_event_is_taken_and_given_back(town):
         "payment_received": {"on": "2027-08-02", "amount": "200.00"},
         "refund_paid": {"on": "2027-08-02", "amount": "1.00"},
     }
-    names = [name for name in EVENTS if name != "approval_found" and EVENTS[name] not in FINES]
+    apart = ("approval_found", "case_struck_out")
+    names = [name for name in EVENTS if name not in apart and EVENTS[name] not in FINES]
     for number, name in enumerate(names, 1):
         given = {"type": name, "on": "2027-05-03", "note": text} | fields.get(name, {})
         events = town.api("POST", f"{case.path}/events", given)["events"]
@@ -199,6 +200,7 @@ def test_every_type_of_event_is_taken_and_given_back(town):
         "type" in case.enter("approval_found", "05-03", 422, rests_on="A letter")["errors"]["json"]
     )
     Docket(town, violation="obstruction").enter("approval_found", "05-03", rests_on="A letter")
+    Docket(town).enter("case_struck_out", "05-03", note="Opened twice")
 
     document = town.api("GET", "/openapi.json")
     body = document["paths"]["/api/v1/cases/{reference}/events"]["post"]["requestBody"]
@@ -344,3 +346,10 @@ def test_a_snow_day_moves_the_violators_deadline_and_its_interest_but_not_the_to
         remove_closure(tx, date(2027, 7, 6), "a test")
     town.work()
     assert case.read("2027-08-07") == record
+
+
+def test_a_notice_of_costs_is_not_said_to_have_reached_an_owner_whom_nobody_named(town):
+    town.set_time("2027-10-20 10:00")
+    case = Docket(town)
+    case.enter("town_work_completed", "05-03", amount="900.00")
+    assert case.enter("cost_notice_received", "06-04")["events"][-1]["to"] == "violator"

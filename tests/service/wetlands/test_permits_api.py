@@ -198,6 +198,7 @@ def test_every_type_of_event_is_taken_and_the_record_tells_how_it_stands(town, f
         (Filing(town, kind="certificate", concerns="w-2027-0001"), certificate, "certified"),
         (Filing(town, kind="determination"), determination, "revoked"),
         (Filing(town), [("application_withdrawn", "04-10", {})], "withdrawn"),
+        (Filing(town), [("filing_struck_out", "04-10", {"note": "Twice"})], "struck_out"),
         (Filing(town), [("permit_denied", "05-05", {"grounds": ["effects"]})], "denied"),
     ]
     assert {name for _, story, _ in stories for name, *_ in story} == set(EVENTS)
