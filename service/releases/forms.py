@@ -1,11 +1,10 @@
 """The forms about a release. The templates hold their labels."""
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 import wtforms
-from flask import flash, request
+from flask import request
 
 from service.core.errors import Refusal
 from service.core.glossary import say
@@ -148,16 +147,6 @@ class CallForm(Form):
         """Either button of the form: the call was made, or it is not needed."""
         at = None if "not_needed" in request.form else self.at.instant
         record_call(tx, release, actor, agency=self.data["agency"], at=at, note=self.data["remark"])
-
-
-def run_and_flash(action: Callable[[Transaction], str]) -> None:
-    """For a button with no form to show a refusal in. Flashes that, or what `action` returns."""
-    try:
-        with current_installation().writing() as tx:
-            done = action(tx)
-        flash(done)
-    except Refusal as refusal:
-        flash(str(refusal), "error")
 
 
 def uploaded_photos() -> list[bytes]:

@@ -12,6 +12,8 @@ from tests.support.processes import free_port
 from tests.support.serving import serving
 from tests.support.town import assert_says
 
+pytestmark = pytest.mark.xdist_group("wharf")
+
 SMALL_PHONE = {"width": 360, "height": 640}
 STORY = "Diesel from the fuel dock is going into the harbor"
 

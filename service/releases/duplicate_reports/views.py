@@ -8,10 +8,10 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.releases.duplicate_reports import groups, sharing
-from service.releases.forms import run_and_flash
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
 from service.toolkit.web.access import DESK, actor, allow
+from service.toolkit.web.forms import run_and_flash
 from workflows.common.text import visible
 
 blueprint = Blueprint("linking", __name__, url_prefix="/staff/releases/<reference>")

@@ -11,12 +11,11 @@ from service.releases.facility_pages import actions
 from service.releases.facility_pages.forms import FacilityFields
 from service.releases.facility_pages.lookup import facility_or_404, search
 from service.releases.facility_pages.suggestions import FacilityIndex
-from service.releases.forms import run_and_flash
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
-from service.toolkit.web.forms import done, form_page
+from service.toolkit.web.forms import done, form_page, run_and_flash
 from service.toolkit.web.lists import asked, page_of
 from service.town.facilities.changes import add_facility
 from service.town.facilities.models import Facility
