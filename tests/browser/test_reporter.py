@@ -20,7 +20,6 @@ def test_a_reporter_reports_confirms_and_prints_the_record(tab):
     assert_says(tab.says(), "is saved", "went without your phone")
     page.get_by_label("How much?").fill("10 gallons")
     page.get_by_label("Business or facility").fill("Café São Jorge")
-    page.get_by_label("Kind of place").select_option("Commercial")
     page.get_by_label("Yes, or my employer’s").check()
     tab.press("Add to the report")
     tab.follow("Put it right")

@@ -34,8 +34,10 @@ def serve(host: str, port: int) -> None:
     """Migrate, then run web and worker in one process."""
     from service.app.flask_app import create_app
     from service.app.wiring import create_worker
+    from service.releases.retention.compacting import compact_after_disposals
 
     installation = open_installation(port=port)
+    compact_after_disposals(installation)
     _listen(create_app(installation), host, port, create_worker(installation))
 
 
@@ -70,6 +72,7 @@ def migrate(restored: bool, replaced: str | None) -> None:
     from service.app.backups import identity
     from service.core import migrations
     from service.core.installation import Installation
+    from service.releases.retention.compacting import compact_after_disposals
 
     installation, old = open_as_it_is(), None
     if replaced:
@@ -85,6 +88,7 @@ def migrate(restored: bool, replaced: str | None) -> None:
         from service.app.backups.recovery import recover
 
         click.echo(f"{recover(installation, old)}\n")
+    compact_after_disposals(installation)
     click.echo("The database is up to date.")
 
 

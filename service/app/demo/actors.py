@@ -19,7 +19,11 @@ from service.releases.intake import Report, report_release
 from service.releases.models import Release
 from workflows.town.profile import Via
 
-_REPORTED_BY = {Via.WEB: "the reporter", Via.API: "Dispatch software (invented)"}
+_REPORTED_BY = {
+    Via.WEB: "the reporter",
+    Via.EMAIL: "the reporter",
+    Via.API: "Dispatch software (invented)",
+}
 
 
 def send_text(installation: Installation, phone: str, body: str) -> int | None:

@@ -64,10 +64,17 @@ def migrate(database: Database, town: Town, config: Config | None = None) -> Non
             connection.commit()
             if config.attributes.get("vacuum"):
                 # What a migration took out is still in free pages and the write-ahead log.
-                try:
-                    connection.exec_driver_sql("VACUUM")
-                    connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
-                except sa.exc.OperationalError as error:
-                    log.warning("The database was migrated, but not compacted: %s", error.orig)
+                compact(connection)
         finally:
             connection.invalidate()
+
+
+def compact(connection: sa.Connection) -> bool:
+    """Writes SQLite's file afresh, which keeps every writer out. False if it could not."""
+    try:
+        connection.exec_driver_sql("VACUUM")
+        connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").all()
+    except sa.exc.OperationalError as error:
+        log.warning("The database could not be compacted: %s", error.orig)
+        return False
+    return True

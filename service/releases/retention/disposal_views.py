@@ -56,7 +56,13 @@ def dispose() -> ResponseReturnValue:
                 staying = _staying(tx)
                 count = disposal.dispose(tx, _chosen(tx), approval, actor())
             in_log = not erasure.empty_log(installation)
-            said = say("disposal_pages.disposed", count=count, staying=staying, in_log=in_log)
+            said = say(
+                "disposal_pages.disposed",
+                count=count,
+                staying=staying,
+                in_log=in_log,
+                needs_restart=installation.database.is_sqlite,
+            )
             return done(said, ".list_eligible")
     with installation.reading() as tx:
         statuses = [eligibility.standing_of(tx, release) for release in _chosen(tx)]

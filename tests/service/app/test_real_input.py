@@ -16,6 +16,7 @@ PHONES = {
     "select_board": "+19785550105",
 }
 REFERENCE = re.compile(r"R-\d{4}-\d{4}")
+NOBODY_ALERTED = re.compile("Nobody was alerted|Nadie fue alertado|Ninguém foi alertado")
 ALERT = re.compile(r"[RS]-\d{4}-\d{4}")
 REQUESTS = Path(__file__).parents[2] / "bench" / "data" / "residents_requests.jsonl"
 PASSWORD = "seven gulls on a granite pier"
@@ -95,7 +96,7 @@ def test_every_hazardous_narrative_sent_as_a_text_reaches_four_bodies_and_reques
         twilio.wait_for(lambda: told(twilio.texts, "body", ALERT) >= texts, timeout=60)
 
         answers = zip(requests, replies[len(narratives) :], strict=True)
-        other_business = [words for words, reply in answers if "Nobody was alerted" in reply]
+        other_business = [words for words, reply in answers if NOBODY_ALERTED.search(reply)]
         assert len(other_business) >= 0.9 * len(requests)
         assert sorted(on_the_board(web)) == sorted(other_business)
     assert "Traceback" not in server.log

@@ -15,6 +15,7 @@ from service.core.journal import entries
 from service.core.migrations import triggers
 from service.releases.models import Release
 from service.releases.retention import disposal, erasure, holds
+from service.releases.retention.compacting import compact_after_disposals
 from service.releases.retention.eligibility import DisposalBar, standing_of
 from service.releases.retention.models import Hold
 from service.releases.search import index
@@ -118,6 +119,10 @@ def test_nothing_of_a_disposed_release_is_left_anywhere_and_the_journal_verifies
 
     assert_nowhere(town, *words)
     if town.installation.database.is_sqlite:
+        assert "Restart Spillwire" in admin.text
+        for _ in range(2):
+            compact_after_disposals(town.installation)
+        assert town.rows("SELECT count(*) FROM journal_entries WHERE kind = 'compacted'") == [(1,)]
         files = town.installation.settings.data_dir.glob("spillwire.db*")
         raw = b"".join(each.read_bytes() for each in files).lower()
         assert [word for word in words if word.encode() in raw] == []

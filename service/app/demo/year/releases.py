@@ -19,7 +19,15 @@ from workflows.town.profile import Via
 
 T = TypeVar("T")
 
-_WAYS_IN = {Via.WEB: 7, Via.TEXT: 4, Via.PHONE: 6, Via.IN_PERSON: 1, Via.FAX: 1, Via.API: 1}
+_WAYS_IN = {
+    Via.WEB: 6,
+    Via.EMAIL: 1,
+    Via.TEXT: 4,
+    Via.PHONE: 6,
+    Via.IN_PERSON: 1,
+    Via.FAX: 1,
+    Via.API: 1,
+}
 _ENDINGS = {
     StoryEnding.ON_TIME: 12,
     StoryEnding.LATE: 3,
