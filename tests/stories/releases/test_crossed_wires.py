@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.town import CONTACTS, MUD, assert_says
 
+pytestmark = pytest.mark.slow
+
 DIESEL_AT_12 = "diesel spill at 12 Main St"
 
 

@@ -11,6 +11,8 @@ from tests.stories.releases.test_conversation import (
 )
 from tests.support.town import MUD, assert_says
 
+pytestmark = pytest.mark.slow
+
 FACTS = "SELECT materials, gallons, location FROM releases ORDER BY id"
 
 

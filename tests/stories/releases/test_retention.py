@@ -11,6 +11,8 @@ from service.toolkit.web.access import Role
 from service.town.facilities.models import Facility, FacilityPerson
 from tests.support.town import assert_says, link_in, on_both_databases
 
+pytestmark = pytest.mark.slow
+
 AUDIT = "/staff/audits/A-2027-0001"
 #: Too little for a call to the state, which would be one more open obligation.
 SMALL = "2 gal of diesel on the pavement"

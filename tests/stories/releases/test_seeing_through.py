@@ -14,6 +14,8 @@ from tests.browser.printouts import words_of
 from tests.support.links import tokens_sent
 from tests.support.town import DIESEL, MUD, assert_says, link_in, on_both_databases
 
+pytestmark = pytest.mark.slow
+
 PAGE = "/staff/releases/R-2027-0001"
 SMALL = "2 gallons of diesel on the pavement"
 CLEANUP = {
@@ -93,7 +95,6 @@ def test_a_raised_class_or_a_new_duty_reopens_a_closed_release(town):
     assert "Open" in desk.section("h1")
 
 
-@pytest.mark.slow
 def test_cleanup_has_possible_times_can_be_corrected_and_is_printed_as_staffs_finding(town):
     town.report()
     town.advance(hours=3)

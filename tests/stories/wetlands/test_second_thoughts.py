@@ -18,6 +18,8 @@ from tests.support import land
 from tests.support.town import assert_says, on_both_databases
 from workflows.wetlands.rules import FilingKind
 
+pytestmark = pytest.mark.slow
+
 MEETING = "/staff/wetlands/meetings/2027-04-21"
 TODAY = "2027-04-01"
 
@@ -138,7 +140,6 @@ def test_everything_follows_a_hearing_that_is_called_off(town, way):
     assert owed == ([] if way == "withdrawal" else ["hearing"])
 
 
-@pytest.mark.slow
 def test_a_cancellation_is_taken_back_by_voiding_it_and_cannot_be_entered_twice(town):
     filing = noticed(town)
     with pytest.raises(Refusal, match="is set for Wed Apr 21"):
@@ -154,7 +155,6 @@ def test_a_cancellation_is_taken_back_by_voiding_it_and_cannot_be_entered_twice(
     assert not flags(filing)
 
 
-@pytest.mark.slow
 def test_a_continuance_flags_the_notices_only_if_it_comes_before_their_day(town):
     filing, later = noticed(town), {"date": "2027-05-05", "reasons": "A survey.", **SITTING}
     early = filing.enter("hearing_continued", TODAY, **later)
@@ -174,7 +174,6 @@ def test_a_continuance_flags_the_notices_only_if_it_comes_before_their_day(town)
     assert not flags(filing)
 
 
-@pytest.mark.slow
 def test_a_review_moves_with_its_meeting_but_its_notice_is_not_taken_as_given(town):
     filing = Filing(town)
     add_meeting(filing)
@@ -245,7 +244,6 @@ def test_a_permit_is_flagged_when_its_facts_change_or_it_is_voided_and_when_it_p
     assert not flags(filing)
 
 
-@pytest.mark.slow
 def test_a_permit_that_is_entered_again_as_history_is_compared_with_the_one_that_went_out(town):
     filing = Filing(town)
     permit = filing.enter("permit_issued", TODAY, conditions=[{"text": "A fence."}])
@@ -255,7 +253,6 @@ def test_a_permit_that_is_entered_again_as_history_is_compared_with_the_one_that
     assert_says(*flags(filing), "Two fences.", "A fence.")
 
 
-@pytest.mark.slow
 def test_it_is_the_signed_draft_that_is_compared_and_a_draft_can_be_discarded(town):
     filing = Filing(town)
     token = filing.staff.open(filing.page).page.select_one("[name=csrf_token]")["value"]
