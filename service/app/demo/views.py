@@ -147,9 +147,7 @@ def email() -> ResponseReturnValue:
 @blueprint.post(f"/emails/<{_ID}:item_id>")
 @allow(Caller.PUBLIC)
 def reply_to_email(item_id: int) -> ResponseReturnValue:
-    with current_installation().reading() as tx:
-        item = sa.select(SandboxMessage.id).filter_by(id=item_id, channel=Channel.EMAIL)
-        item_id = tx.session.scalar(item) or abort(404)
+    _address_or_404(item_id, Channel.EMAIL)
     _stage().reply_to_email(item_id, clean(request.form.get("words", "")))
     return _back("story")
 
@@ -175,11 +173,15 @@ def call() -> ResponseReturnValue:
 @blueprint.post(f"/calls/<{_ID}:item_id>")
 @allow(Caller.PUBLIC)
 def press_one(item_id: int) -> ResponseReturnValue:
-    with current_installation().reading() as tx:
-        call = sa.select(SandboxMessage.address).filter_by(id=item_id, channel=Channel.VOICE)
-        phone = tx.session.scalar(call) or abort(404)
+    phone = _address_or_404(item_id, Channel.VOICE)
     _stage().press_one(item_id)
     return _back(_anchor(phone))
+
+
+def _address_or_404(item_id: int, channel: Channel) -> str:
+    with current_installation().reading() as tx:
+        address = sa.select(SandboxMessage.address).filter_by(id=item_id, channel=channel)
+        return tx.session.scalar(address) or abort(404)
 
 
 @blueprint.get(f"/files/<{_ID}:file_id>")

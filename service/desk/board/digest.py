@@ -73,10 +73,11 @@ def _gather(tx: Transaction, role: Role) -> Board | None:
         due_today=BoardSection(today[_TOP], len(today)),
         due_soon=BoardSection(soon[_TOP], len(soon)),
     )
-    pressing = digest.unanswered, digest.overdue, digest.undelivered, digest.decisions
+    late = digest.held, digest.unanswered, digest.overdue, digest.undelivered
+    pressing = *late, digest.calls, digest.decisions
     # What others owe in a few days is no reason to write: they are being reminded.
     has_work = today or any(owed.by_town for owed in soon) or any(each.total for each in pressing)
-    return digest if has_work or digest.held.total or digest.calls.total else None
+    return digest if has_work else None
 
 
 def _for_people(tx: Transaction, kinds: Kinds, when: When) -> list[OpenDeadline]:

@@ -66,7 +66,7 @@ def decide(paper_id: int, way: str) -> ResponseReturnValue:
     if form.saves(save):
         flash(say(f"issued.{way}"))
     else:
-        flash(" ".join((*form.form_errors, *form.reason.errors)), "error")
+        flash(form.first_problem, "error")
     return redirect(page, 303)
 
 

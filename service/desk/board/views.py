@@ -14,6 +14,8 @@ from service.core.journal.records import find_record, was_restored_since
 from service.desk.board import held, record_kinds
 from service.desk.board.open_deadlines import When, open_deadlines
 from service.desk.board.overview import LISTS, RECENT, Loader, build_board
+from service.releases.inbound_calls.models import InboundCall
+from service.releases.inbound_sms.models import InboundText
 from service.releases.intake import report_release
 from service.releases.reporter_pages.report_form import once_for
 from service.releases.staff_pages.forms import LogForm
@@ -112,11 +114,11 @@ def _paged(template: str, load: Loader, **chosen: Any) -> ResponseReturnValue:
         if not found.rows and page > 1:
             # The list has shrunk since the link was made.
             return redirect(url_of(1))
-        records = [row.record for row in found.rows if row.record]
+        with_gist = (row for row in found.rows if not isinstance(row, InboundText | InboundCall))
         return render_template(
             template,
             found=found,
-            gists=record_kinds.gists(tx, records),
+            gists=record_kinds.gists(tx, (row.record for row in with_gist)),
             kind=kind,
             kinds=record_kinds.choices(),
             page=page,
