@@ -28,6 +28,7 @@ from service.town.accounts.actions import create_token, create_user
 from service.town.contacts.directory import announce_change
 from service.town.contacts.models import Contact
 from tests.support import apps
+from tests.support.ways import go_towards
 
 on_both_databases = pytest.mark.parametrize("engine_name", ["sqlite", "postgresql"])
 
@@ -128,7 +129,7 @@ class Browser:
         return self._arrive(self.client.get(url, follow_redirects=True), status)
 
     def submit(self, button, status=200, **typed):
-        pressed = next(b for b in self.page.select("form button") if button in b.get_text())
+        pressed = self._find("form button", button)
         form = pressed.find_parent("form")
         data = {}
         for field in form.select("input[name], textarea[name], select[name]"):
@@ -149,10 +150,16 @@ class Browser:
         return self._arrive(self.client.post(url, data=data, follow_redirects=True), status)
 
     def follow(self, label):
-        return self.open(next(a for a in self.page.select("a") if label in a.get_text())["href"])
+        return self.open(self._find("a", label)["href"])
 
     def section(self, selector):
         return " ".join(self.page.select_one(selector).get_text().split())
+
+    def _find(self, selector, words):
+        """On this page, or else on the one that a record's page offers for it."""
+        if not any(words in each.get_text() for each in self.page.select(selector)):
+            go_towards(self, words)
+        return next(each for each in self.page.select(selector) if words in each.get_text())
 
     def _arrive(self, response, status):
         assert response.status_code == status, response.text[-3000:]
