@@ -95,7 +95,7 @@ def status(token: str, form: CallForm | None = None) -> ResponseReturnValue:
 @blueprint.get("/live")
 @allow(Caller.LINK)
 def live(token: str) -> ResponseReturnValue:
-    """The top of the receipt alone, for receipt.js."""
+    """The top of the receipt alone, for live.js."""
     with current_installation().reading() as tx:
         visit = open_link(tx, token)
         return show(tx, visit, "live", **_progress(tx, visit))
