@@ -3,36 +3,42 @@
 from collections.abc import Callable
 from dataclasses import replace as changed
 from functools import partial
-from typing import Any
 
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
 from service.core.turns import in_the_background
 from service.releases import deadlines
 from service.toolkit.spreadsheets.import_plans import Plan
-from service.toolkit.spreadsheets.reading import unread
-from service.town.contacts.importing import plan_contacts, read_contacts
-from service.town.facilities.importing import plan_facilities, read_facilities
+from service.toolkit.spreadsheets.reading import Choices, Importer, Options, Table, read_table
+from service.town.contacts import importing as contacts
+from service.town.facilities import importing as facilities
 
 Planner = Callable[[Installation], Plan]
 
-IMPORTERS: dict[str, tuple[Callable[[bytes], Any], Callable[..., Plan]]] = {
-    "contacts": (read_contacts, plan_contacts),
-    "facilities": (read_facilities, partial(plan_facilities, retyped=deadlines.follow_types)),
+IMPORTERS: dict[str, Importer] = {
+    "contacts": Importer(contacts.COLUMNS, contacts.plan_contacts),
+    "facilities": Importer(
+        facilities.COLUMNS, partial(facilities.plan_facilities, retyped=deadlines.follow_types)
+    ),
 }
 _TRIES = 3
 
 
-def read(kind: str, content: bytes, *, replace: bool) -> Planner:
-    """What it returns compares the file with the database. Neither takes the writer's lock."""
-    parse, compare = IMPORTERS[kind]
+def read(
+    kind: str, content: bytes, *, replace: bool = False, choices: Choices | None = None
+) -> Planner:
     with in_the_background():
-        parsed = parse(content)
+        table = read_table(content, IMPORTERS[kind].columns, choices)
+    return planner(kind, table, Options(replace))
+
+
+def planner(kind: str, table: Table, options: Options) -> Planner:
+    """What it returns compares the file with the database, without the writer's lock."""
 
     def make_plan(installation: Installation) -> Plan:
         with in_the_background(), installation.reading() as tx:
-            plan = compare(tx, parsed, replace=replace)
-        return changed(plan, warnings=unread(parsed.ignored) + plan.warnings)
+            plan = IMPORTERS[kind].plan(tx, table, options)
+        return changed(plan, warnings=table.warnings + plan.warnings)
 
     return make_plan
 
@@ -57,6 +63,7 @@ def carry_out(
                 continue
             if claim(tx, plan):
                 plan.carry_out(tx, actor)
+        plan.finish(installation)
         deadlines.finish_following_types(installation)
         return plan
     raise Refusal("tables.at_the_same_time", things="entries")

@@ -51,6 +51,10 @@ class Plan:
     carry_out: Callable[[Transaction, str], None]
     #: Call it before that transaction. It changes nothing that can be seen.
     prepare: Callable[[Installation], None] = lambda _: None
+    #: Call it after that transaction, for what can be done bit by bit.
+    finish: Callable[[Installation], None] = lambda _: None
+    #: For the importer's own part of the preview.
+    details: Any = None
 
     @property
     def counts(self) -> dict[str, int]:

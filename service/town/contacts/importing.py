@@ -15,7 +15,7 @@ from service.core.journal.records import town_record
 from service.toolkit.spreadsheets import import_plans
 from service.toolkit.spreadsheets.contact_cells import PHONE_HEADINGS
 from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, quoted
-from service.toolkit.spreadsheets.reading import Column, Table, read_table
+from service.toolkit.spreadsheets.reading import Column, Options, Table
 from service.town.contacts import changes, directory
 from service.town.contacts.details import ContactDetails, identity, read_body, read_details
 from service.town.contacts.models import Absence, Contact
@@ -35,13 +35,8 @@ COLUMNS = (
 )
 
 
-def read_contacts(content: bytes) -> Table:
-    table = read_table(content, COLUMNS)
+def plan_contacts(tx: Transaction, table: Table, options: Options) -> Plan:
     table.refuse_over(limits.CONTACT_ROWS, "contacts")
-    return table
-
-
-def plan_contacts(tx: Transaction, table: Table, *, replace: bool = False) -> Plan:
     tables = (Contact.__table__, Absence.__table__)
     still_holds = import_plans.unchanged(
         tx, *(each.select().order_by(each.c.id) for each in tables)
@@ -50,7 +45,7 @@ def plan_contacts(tx: Transaction, table: Table, *, replace: bool = False) -> Pl
     wanted = _read_rows(tx.town, table, known)
     in_use = {key: contact for key, contact in known.items() if not contact.retired_at}
     others = [contact for key, contact in in_use.items() if key not in wanted]
-    leaving, staying = (others, []) if replace else ([], others)
+    leaving, staying = (others, []) if options.replace else ([], others)
     listed = [_change(tx.town, in_use.get(key), details) for key, details in wanted.items()]
     listed += [
         Change(RowOutcome.RETIRED, each.name, tx.town.body_name(each.body)) for each in leaving

@@ -12,7 +12,7 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.toolkit.spreadsheets import contact_cells, import_plans
 from service.toolkit.spreadsheets.import_plans import Change, Difference, Plan, RowOutcome, quoted
-from service.toolkit.spreadsheets.reading import Column, folded, read_table
+from service.toolkit.spreadsheets.reading import Column, Options, Table, folded
 from service.town.facilities import changes
 from service.town.facilities.bulk_changes import BulkChanges, Retyped
 from service.town.facilities.models import Facility, FacilityPerson
@@ -45,20 +45,16 @@ class ListedFacility:
     people: list[ListedPerson] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class FacilityFile:
-    facilities: dict[tuple[str, str], ListedFacility]
-    ignored: list[str]
+Listing = dict[tuple[str, str], ListedFacility]
 
 
 def identity(name: str, address: str) -> tuple[str, str]:
     return folded(name), folded(address)
 
 
-def read_facilities(content: bytes) -> FacilityFile:
-    table = read_table(content, COLUMNS)
+def read_facilities(table: Table) -> Listing:
     table.refuse_over(limits.FACILITY_ROWS, "rows")
-    found: dict[tuple[str, str], ListedFacility] = {}
+    found: Listing = {}
     for row in table.rows:
         with table.problems.in_row(row.number):
             cells = {column.name: "" for column in COLUMNS} | row.cells
@@ -76,7 +72,7 @@ def read_facilities(content: bytes) -> FacilityFile:
             email = contact_cells.read_email(cells["email"], "facility_list")
             _add_person(listed, ListedPerson(contact, phone, email))
     table.problems.refuse_if_any()
-    return FacilityFile(found, table.ignored)
+    return found
 
 
 def _add_type(listed: ListedFacility, typed: str) -> None:
@@ -115,9 +111,8 @@ class _Step:
         return bool(self.facility and self.listed.type not in (None, self.facility.type))
 
 
-def plan_facilities(
-    tx: Transaction, listing: FacilityFile, *, replace: bool, retyped: Retyped
-) -> Plan:
+def plan_facilities(tx: Transaction, table: Table, options: Options, *, retyped: Retyped) -> Plan:
+    listing, replace = read_facilities(table), options.replace
     columns = Facility.__table__.c["id", "name", "type", "address", "merged_into_id", "retired_at"]
     register = sa.select(*columns), FacilityPerson.__table__.select()
     still_holds = import_plans.unchanged(tx, *(each.order_by("id") for each in register))
@@ -160,7 +155,7 @@ def plan_facilities(
 
 
 def _matched(
-    listing: FacilityFile, known: list[Facility]
+    listing: Listing, known: list[Facility]
 ) -> Iterator[tuple[ListedFacility, Facility | None, Facility | ListedFacility | None]]:
     """Each with its facility, and with whatever it resembles if it is not spelled the same."""
     # Among namesakes the last wins: one in use, then a retired one, then a merged one.
@@ -169,8 +164,8 @@ def _matched(
     alike: dict[tuple[str, str], Facility | ListedFacility] = {
         changes.likeness(each.name, each.address): each for each in known
     }
-    taken = {exact[key] for key in listing.facilities if key in exact}
-    for key, listed in listing.facilities.items():
+    taken = {exact[key] for key in listing if key in exact}
+    for key, listed in listing.items():
         if key in exact:
             yield listed, exact[key], None
             continue
