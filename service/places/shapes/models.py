@@ -78,3 +78,5 @@ class LayerFeature(StoredShape):
     __tablename__ = "layer_features"
 
     name: Mapped[str]
+    #: A drain's `Facts`, as JSON. Blank for other layers, and for drains kept by name alone.
+    drain: Mapped[str] = mapped_column(server_default="")
