@@ -49,6 +49,8 @@ DECODER_MEMORY_BYTES = 750 * MEGABYTE
 DECODER_SECONDS = 30
 #: Beyond what the command has already. The largest row is a file of 25 MB.
 BACKUP_MEMORY_BYTES = 400 * MEGABYTE
+#: Of processor time, for a backup or a rehearsal that is begun from a page.
+BACKUP_SECONDS = 600
 
 # The disk. Files live in the database, and a full disk would stop spill reports too.
 
@@ -87,6 +89,12 @@ FACILITY_CHANGES = 1_000
 MATERIAL_ROWS = 10_000
 ALIASES_PER_MATERIAL = 50
 ADDRESS_ROWS = 50_000
+#: New spills in one old log. One statement makes them all live, and reports wait for it.
+HISTORY_SPILLS = 20_000
+#: Of an old narrative, in looking for a material or an amount. All of it is kept and searched.
+HISTORY_CHARACTERS_READ = 400
+#: A notice that is logged later than this is passed on in writing, and pages nobody.
+PAGED_WITHIN_DAYS = 30
 #: Files that wait for someone to confirm their preview.
 PREVIEWS_PER_PERSON = 5
 PREVIEW_HOURS = 24
@@ -105,6 +113,10 @@ MAP_SHAPE_POINTS = 1_000_000
 #: Reading one such file, in a limited process.
 MAP_MEMORY_BYTES = 2_000 * MEGABYTE
 MAP_SECONDS = 900
+#: Of those that were mended, and of those that were left out.
+MAP_FAULTS_LISTED = 200
+#: Each holds one of the server's threads while its file is read.
+MAP_PREVIEWS_AT_ONCE = 2
 
 # Records
 
@@ -126,6 +138,11 @@ POOL_OR_DYE_DAYS = 14
 #: The longest that an approval, a permit or an emergency can run, or have run.
 EXEMPTION_YEARS = 30
 CHLORINE_PPM = 1_000
+
+#: The other reports that a responder is shown, nearby or upstream.
+NEARBY_FEET = 1_000
+NEARBY_DAYS = 14
+NEARBY_REPORTS = 10
 
 # How often
 

@@ -36,6 +36,8 @@ class Via(StrEnum):
     PHONE = "phone"
     FAX = "fax"
     IN_PERSON = "in_person"
+    #: A row of an old log, which was never a report to Spillwire.
+    IMPORT = "import"
 
 
 class FacilityType(StrEnum):
@@ -197,6 +199,8 @@ class Town(ReleaseRules, frozen=True):
     desk: str
     bodies: dict[str, Body]
     escalation: EscalationRule
+    #: The name or path of the profile that gave whatever this one left out.
+    based_on: str = ""
     dispatch_phone: str = "911"
     agencies: dict[str, Agency] = msgspec.field(default_factory=dict)
     holidays: HolidayRule = HolidayRule()
@@ -211,8 +215,14 @@ class Town(ReleaseRules, frozen=True):
     wetlands: WetlandsRules | None = None
     neighbors: tuple[str, ...] = ()
     state_plane: str | None = None
+    #: Of its center, for sunset and sunrise.
+    latitude: Annotated[float, msgspec.Meta(ge=-90, le=90)] | None = None
+    longitude: Annotated[float, msgspec.Meta(ge=-180, le=180)] | None = None
     map_search_url: Annotated[str, msgspec.Meta(pattern=r"^https://.*\{query\}")] = (
         "https://www.openstreetmap.org/search?query={query}"
+    )
+    directions_url: Annotated[str, msgspec.Meta(pattern=r"^https://.*\{query\}")] = (
+        "https://www.google.com/maps/dir/?api=1&destination={query}"
     )
 
     @property

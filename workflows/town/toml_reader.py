@@ -43,7 +43,7 @@ def text_of(content: bytes) -> str:
     return text
 
 
-def read(text: str, shape: type[S]) -> S:
+def tables_of(text: str) -> dict[str, Any]:
     text = re.sub(r"\r\n?", "\n", text.removeprefix("\ufeff"))
     try:
         tables = tomllib.loads(text)
@@ -51,6 +51,10 @@ def read(text: str, shape: type[S]) -> S:
         raise ProfileError(_bad_line(text, str(error))) from error
     if not tables:
         raise ProfileError("It is empty")
+    return tables
+
+
+def read(tables: dict[str, Any], shape: type[S]) -> S:
     try:
         return msgspec.convert(tables, shape)
     except msgspec.ValidationError as error:
@@ -154,6 +158,8 @@ def _wanted(info: inspect.Type) -> str:
         case inspect.IntType():
             most = f" to {info.le}" if info.le else " up"
             return f"a whole number from {info.ge}{most}, without quotes"
+        case inspect.FloatType() if info.le:
+            return f"a number from {info.ge} to {info.le}, without quotes"
         case inspect.FloatType():
             return "a number above zero, without quotes"
         case inspect.DecimalType():

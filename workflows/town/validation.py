@@ -7,7 +7,7 @@ start, since a town's spill line hangs on it. So a new check of an old key is on
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
@@ -18,13 +18,18 @@ from workflows.common.holidays import state_codes, state_holiday_names
 from workflows.common.profile_section import Bodies, Section
 from workflows.enforcement.rules import Chapter
 from workflows.money import LARGEST, cents
+from workflows.town.based_on import whole_profile
 from workflows.town.profile import Town
 from workflows.town.toml_reader import ProfileError, hint, read
 
 
-def parse_profile(text: str) -> Town:
+def _no_base(name: str) -> str:
+    raise ProfileError(f"`based_on` names {name!r}, which cannot be read")
+
+
+def parse_profile(text: str, text_of_base: Callable[[str], str] = _no_base) -> Town:
     """Refuses a profile that the service cannot start with."""
-    town = read(text, Town)
+    town = read(whole_profile(text, text_of_base), Town)
     if found := [*_place(town), *_unknown_bodies(town), *_rules(town), *_money(town)]:
         raise ProfileError(*found)
     return town
