@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import secrets
 import tempfile
 from collections.abc import Callable, Mapping
@@ -16,7 +17,7 @@ from service import limits
 from service.core.errors import Refusal
 from workflows.common.addresses import AddressError, parse_email, parse_phone
 from workflows.town.profile import Town
-from workflows.town.toml_reader import ProfileError, text_of
+from workflows.town.toml_reader import ProfileError, hint, text_of
 from workflows.town.validation import doubts, parse_profile
 
 DEFAULT_PORT = 8000
@@ -45,6 +46,13 @@ class Settings:
     sendgrid_inbound_secret: str = field(default="", repr=False)
     #: An address that reaches Inbound Parse, where the one that e-mail is sent from does not.
     sendgrid_inbound_email: str = ""
+    #: The town's own mail relay, in place of SendGrid or behind it.
+    smtp_host: str = ""
+    smtp_port: int = 587
+    smtp_security: str = "starttls"
+    smtp_user: str = ""
+    smtp_password: str = field(default="", repr=False)
+    smtp_from_email: str = ""
     admin_phone: str = ""
     heartbeat_url: str = field(default="", repr=False)
     #: The public keys to which backups are encrypted.
@@ -62,6 +70,10 @@ class Settings:
         """Where reports and replies are e-mailed. Empty if none are taken."""
         address = self.sendgrid_inbound_email or self.sendgrid_from_email.lower()
         return address if self.sendgrid_inbound_secret else ""
+
+    @property
+    def from_addresses(self) -> list[str]:
+        return [each.lower() for each in (self.sendgrid_from_email, self.smtp_from_email) if each]
 
     @property
     def is_local(self) -> bool:
@@ -92,6 +104,7 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         raise Refusal("settings.bad_proxies")
     if heartbeat_url := get("SPILLWIRE_HEARTBEAT_URL"):
         _base_url("SPILLWIRE_HEARTBEAT_URL", heartbeat_url.partition("?")[0])
+    smtp_port, smtp_security = _relay(get)
     return Settings(
         data_dir=Path(get("SPILLWIRE_DATA_DIR") or "data").expanduser().absolute(),
         public_url=url("SPILLWIRE_PUBLIC_URL") or f"http://127.0.0.1:{port}",
@@ -110,11 +123,33 @@ def read_settings(environ: Mapping[str, str] = os.environ, *, port: int = DEFAUL
         sendgrid_base_url=url("SENDGRID_BASE_URL"),
         sendgrid_inbound_secret=get("SENDGRID_INBOUND_SECRET"),
         sendgrid_inbound_email=address("SENDGRID_INBOUND_EMAIL", parse_email, "settings.bad_email"),
+        smtp_host=get("SMTP_HOST"),
+        smtp_port=smtp_port,
+        smtp_security=smtp_security,
+        smtp_user=get("SMTP_USER"),
+        smtp_password=get("SMTP_PASSWORD"),
+        smtp_from_email=address("SMTP_FROM_EMAIL", parse_email, "settings.bad_email")
+        or get("SENDGRID_FROM_EMAIL"),
         admin_phone=address("SPILLWIRE_ADMIN_PHONE", parse_phone, "settings.bad_phone"),
         heartbeat_url=heartbeat_url,
         backup_recipients=tuple(get("SPILLWIRE_BACKUP_RECIPIENTS").replace(",", " ").split()),
         proxies=int(proxies),
     )
+
+
+def _relay(get: Callable[[str], str]) -> tuple[int, str]:
+    host, port = get("SMTP_HOST"), get("SMTP_PORT") or str(Settings.smtp_port)
+    if not re.fullmatch(r"([\w-]{1,63}(\.|$))*", host, re.ASCII):
+        raise Refusal("settings.bad_smtp_host")
+    if not (port.isdecimal() and 0 < int(port) < 2**16):
+        raise Refusal("settings.bad_smtp_port")
+    is_here = is_loopback(f"//{host}")
+    usual = "tls" if port == "465" else "none" if is_here else "starttls"
+    if (security := get("SMTP_SECURITY").lower() or usual) not in ("starttls", "tls", "none"):
+        raise Refusal("settings.bad_smtp_security")
+    if security == "none" and get("SMTP_PASSWORD") and not is_here:
+        raise Refusal("settings.password_in_the_clear")
+    return int(port), security
 
 
 def is_loopback(url: str) -> bool:
@@ -144,14 +179,31 @@ def _shipped_profiles() -> dict[str, Traversable]:
 
 def doubts_about(name_or_path: str, town: Town) -> list[str]:
     """The checks are slow to load, and the tests make them of the shipped profiles."""
-    return [] if name_or_path in _shipped_profiles() else doubts(town)
+    if name_or_path in _shipped_profiles():
+        return []
+    found = doubts(town)
+    base = load_town(town.based_on) if town.based_on in _shipped_profiles() else town
+    if base.name != town.name and base.confirmation.citation == town.confirmation.citation:
+        found.append(f"its notices and papers cite the bylaws of {base.name}. Set each `citation`")
+    return found
 
 
 def load_town(name_or_path: str) -> Town:
     shipped = _shipped_profiles()
+
+    def text_of_base(name: str) -> str:
+        try:
+            return text_of((shipped.get(name) or Path(name_or_path).parent / name).read_bytes())
+        except (OSError, ValueError) as error:
+            known = ", ".join(sorted(shipped))
+            raise ProfileError(
+                f"`based_on` is {name!r}, which is neither a profile that comes with Spillwire "
+                f"({known}) nor a readable file of text beside this one.{hint(name, shipped)}"
+            ) from error
+
     try:
         source = shipped.get(name_or_path) or Path(name_or_path)
-        return parse_profile(text_of(source.read_bytes()))
+        return parse_profile(text_of(source.read_bytes()), text_of_base)
     except OSError as error:
         raise Refusal("settings.no_profile", name=name_or_path, shipped=shipped) from error
     except ProfileError as error:

@@ -22,14 +22,18 @@ def file_in_manual(path):
     return block
 
 
-@contextmanager
-def nginx(folder, port, upstream_port, prefix):
-    """Its logs, and its self-signed `fullchain.pem`, are in `folder`."""
+def make_certificate(folder):
     request = (
         "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost "
         "-addext subjectAltName=IP:127.0.0.1 -keyout privkey.pem -out fullchain.pem"
     )
     subprocess.run(["openssl", *request.split()], cwd=folder, check=True, capture_output=True)
+
+
+@contextmanager
+def nginx(folder, port, upstream_port, prefix):
+    """Its logs, and its self-signed `fullchain.pem`, are in `folder`."""
+    make_certificate(folder)
     installation = file_in_manual("/etc/nginx/conf.d/spillwire.conf")
     for theirs, ours in {
         "location / ": f"location {prefix}/ ",

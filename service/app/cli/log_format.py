@@ -22,7 +22,9 @@ _LEVELS = {
     "twilio": logging.ERROR,
     "python_http_client": logging.ERROR,
 }
-_SECRET_SETTING = re.compile(r"(SPILLWIRE|TWILIO|SENDGRID)_\w*(TOKEN|API_KEY|SECRET)\w*|PGPASSWORD")
+_SECRET_SETTING = re.compile(
+    r"(SPILLWIRE|TWILIO|SENDGRID)_\w*(TOKEN|API_KEY|SECRET)\w*|(PG|SMTP_)PASSWORD"
+)
 _URL_PASSWORD = re.compile(r"://[^:/]*:(.*)@|\bpassword=([^&]*)", re.DOTALL)
 #: Hiding anything shorter would garble the log, and so give it away.
 _SHORTEST_SECRET = 6

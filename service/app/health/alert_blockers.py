@@ -5,7 +5,7 @@ from datetime import timedelta
 from service.app.health import measurements
 from service.core.installation import Transaction
 from service.core.outbox import refused_channels
-from service.core.providers.configured import PROVIDER_OF, missing_settings
+from service.core.providers.configured import missing_settings, provider_of
 from service.releases.inbound_sms import catching_up
 from service.town.contacts import directory
 
@@ -29,13 +29,13 @@ def troubles(tx: Transaction) -> list[str]:
 
 
 def setup_troubles(tx: Transaction) -> list[str]:
-    working = {PROVIDER_OF[channel] for channel in tx.installation.channels}
+    settings = tx.installation.settings
+    working = {provider_of(settings, channel) for channel in tx.installation.channels}
     found = [
         _say(tx, "not_set_up", provider=provider, names=names)
-        for provider, names in missing_settings(tx.installation.settings).items()
+        for provider, names in missing_settings(settings).items()
         if provider not in working
     ]
-    settings = tx.installation.settings
     if settings.twilio_auth_token and settings.is_local and not settings.twilio_base_url:
         found.append(_say(tx, "local_url"))
     if bodies := directory.unreachable(tx, tx.town.required_bodies):

@@ -8,18 +8,16 @@ import requests
 from service.app.health import findings
 from service.app.health.findings import SetupFinding, SetupStep
 from service.core.installation import Installation, Transaction
-from service.core.providers.configured import missing_settings
+from service.core.providers.configured import RELAY, SENDGRID, set_up
 from service.core.providers.sending import SendError
 from service.core.settings import Settings
-
-_PROVIDERS = ("Twilio", "SendGrid")
 
 
 def probe(installation: Installation) -> list[SetupFinding]:
     """All at once, so that it takes one provider's timeout at worst. Nobody is sent anything."""
     settings = installation.settings
     with ThreadPoolExecutor(thread_name_prefix="probe") as pool:
-        running = [pool.submit(_credentials, installation, name) for name in _set_up(settings)]
+        running = [pool.submit(_credentials, installation, name) for name in set_up(settings)]
         if not address_fault(settings):
             running.append(pool.submit(_public_url, settings))
     return [each.result() for each in running]
@@ -40,7 +38,7 @@ def remembered(tx: Transaction) -> list[SetupFinding]:
             for each in line.details["found"]
         ]
     found = [
-        SetupStep.PROVIDERS.finding("todo", "untried", provider=name) for name in _set_up(settings)
+        SetupStep.PROVIDERS.finding("todo", "untried", provider=name) for name in set_up(settings)
     ]
     if not address_fault(settings):
         found.append(SetupStep.ADDRESS.finding("todo", "url_untried"))
@@ -56,26 +54,32 @@ def address_fault(settings: Settings) -> SetupFinding | None:
     return None
 
 
-def _set_up(settings: Settings) -> list[str]:
-    return [name for name in _PROVIDERS if name not in missing_settings(settings)]
-
-
 def _basis(settings: Settings) -> list[str]:
+    # A person may have chosen the relay's password, so not even its digest is kept.
+    relay = (
+        settings.smtp_host,
+        str(settings.smtp_port),
+        settings.smtp_user,
+        settings.smtp_from_email,
+    )
     return [
         settings.public_url,
         *(settings.twilio_account_sid, settings.twilio_auth_token, settings.twilio_from_number),
         *(settings.sendgrid_api_key, settings.sendgrid_from_email),
         *(settings.twilio_base_url, settings.sendgrid_base_url),
+        *(relay if settings.smtp_host else ()),
     ]
 
 
 def _credentials(installation: Installation, provider: str) -> SetupFinding:
     from service.core.providers.sendgrid import NO_CREDITS, SendGrid
+    from service.core.providers.smtp import Relay
     from service.core.providers.twilio import Twilio
 
     try:
-        if provider == "SendGrid":
-            SendGrid(installation.settings, installation.town.name).check()
+        if provider in (SENDGRID, RELAY):
+            mailer = SendGrid if provider == SENDGRID else Relay
+            mailer(installation.settings, installation.town.name).check()
         elif Twilio(installation.settings).check() == "Trial":
             return SetupStep.PROVIDERS.finding("warn", "trial")
     except SendError as error:

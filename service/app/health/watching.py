@@ -1,5 +1,6 @@
 """Telling the administrator of what goes wrong while nobody is looking."""
 
+from service.app.health import measurements
 from service.app.health.backups import backup_state
 from service.core.installation import Transaction
 from service.core.journal.records import town_record
@@ -26,6 +27,8 @@ def watch_channels(tx: Transaction) -> None:
     refused_channels.drop_cured(tx)
     for refusal in refused_channels.standing(tx).values():
         warn_of_refusal(tx, refusal)
+    if measurements.is_on_the_relay(tx):
+        warn_administrator(tx, "on_the_relay", about="")
     for said in catching_up.troubles(tx):
         warn_administrator(tx, "passed_on", about=said, said=said)
 

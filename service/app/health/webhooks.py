@@ -45,10 +45,11 @@ class Webhook:
 
 
 MAIL = Webhook("mail", PATH, is_twilios=False)
+EVENTS = Webhook("events", "/webhooks/sendgrid/events", is_twilios=False)
 WEBHOOKS = (
     Webhook("texts", "/webhooks/twilio/sms", is_twilios=True),
     Webhook("calls", "/webhooks/twilio/voice", is_twilios=True),
     Webhook("call_ends", "/webhooks/twilio/call-ended", is_twilios=True, is_optional=True),
-    Webhook("events", "/webhooks/sendgrid/events", is_twilios=False),
+    EVENTS,
     MAIL,
 )

@@ -11,7 +11,7 @@ from service.core.journal.camera_data import without_camera_data
 from service.core.journal.models import Attachment
 from service.core.outbox import claims
 from service.core.outbox.claims import Claim, SendResult
-from service.core.outbox.models import REPLY
+from service.core.outbox.models import BY_RELAY, REPLY
 from service.core.providers.sending import (
     UNFORESEEN,
     Channel,
@@ -132,4 +132,5 @@ class Dispatcher:
             reply_to=claim.reply_to,
             is_answer=row.cause == REPLY,
             in_reply_to=row.in_reply_to or "",
+            by_relay=row.round.endswith(BY_RELAY),
         )

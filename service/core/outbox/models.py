@@ -8,7 +8,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from service.core.db import Model
 from service.core.journal.models import Record
 from service.core.languages import ENGLISH
-from service.core.providers.sending import Channel, Fault
+from service.core.providers.sending import RELAYED, Channel, Fault
 
 
 class Status(StrEnum):
@@ -53,6 +53,8 @@ class Rank(IntEnum):
 
 #: The cause of an answer to a text or an e-mail.
 REPLY = "reply"
+#: Ends the round of an e-mail that is sent again, through the town's relay.
+BY_RELAY = "/relay"
 #: A message as SQLAlchemy Core reads it.
 Row = sa.Row[*tuple[Any, ...]]
 _WAITING = sa.text("due_at IS NOT NULL")
@@ -122,11 +124,18 @@ class Message(Model):
         return self.status in (*UNSENT, *GONE_OUT, Status.HELD)
 
     @property
+    def is_relayed(self) -> bool:
+        return (self.provider_id or "").startswith(RELAYED)
+
+    @property
     def told_at(self) -> datetime | None:
         """A call has told nobody until a key is pressed: voicemail answers too."""
         if self.status not in GONE_OUT:
             return None
         return self.delivered_at if self.channel is Channel.VOICE else self.sent_at
+
+
+IS_RELAYED = sa.func.coalesce(Message.provider_id, "").startswith(RELAYED)
 
 
 class Attempt(Model):

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from service.core.db import Model
 from service.core.installation import Transaction
-from service.core.outbox.models import Attempt, Audience, Message, Status
+from service.core.outbox.models import IS_RELAYED, Attempt, Audience, Message, Status
 from service.core.providers import twilio_codes
 from service.core.providers.sending import UNFORESEEN, Channel, Fault
 
@@ -98,7 +98,9 @@ def _is_cured(refusal: RefusedChannel) -> sa.ColumnElement[bool]:
     its = sa.select(Message.id).where(Message.id == Attempt.message_id, on_it)
     since = sa.select(Attempt.id).where(Attempt.id > refusal.attempt_id)
     if refusal.sent_at:
-        since = since.where(its.where(Message.sent_at >= refusal.sent_at, GOT_THROUGH).exists())
+        # The relay gives no receipt, so a town that has gone over to it could show no delivery.
+        got_out = its.where(Message.sent_at >= refusal.sent_at, GOT_THROUGH | IS_RELAYED)
+        since = since.where(got_out.exists())
     else:
         since = since.where(Attempt.outcome == Status.SENT, its.exists())
     # A restricted account takes some messages while it refuses the rest.

@@ -9,14 +9,7 @@ from typing import Any
 from python_http_client.exceptions import HTTPError
 from sendgrid import SendGridAPIClient
 
-from service.core.providers.sending import (
-    LOOP_HEADER,
-    LOOP_MARK,
-    Channel,
-    Fault,
-    Outgoing,
-    SendError,
-)
+from service.core.providers.sending import Channel, Fault, Outgoing, SendError
 from service.core.settings import Settings
 
 #: SendGrid stops at 30 MB, and base64 makes a file a third larger.
@@ -55,11 +48,7 @@ class SendGrid:
             "from": self._from,
             "subject": message.subject,
             "content": [{"type": "text/plain", "value": message.text}],
-            "headers": {
-                "Auto-Submitted": "auto-replied" if message.is_answer else "auto-generated",
-                "X-Auto-Response-Suppress": "All",
-                LOOP_HEADER: LOOP_MARK,
-            },
+            "headers": message.headers,
             # Tracking would pass private links through SendGrid's servers.
             "tracking_settings": {
                 "click_tracking": {"enable": False, "enable_text": False},
@@ -70,8 +59,6 @@ class SendGrid:
         }
         if message.reply_to:
             mail["reply_to"] = self._from | {"email": message.reply_to}
-        if message.in_reply_to:
-            mail["headers"] |= dict.fromkeys(("In-Reply-To", "References"), message.in_reply_to)
         if message.files:
             mail["attachments"] = [
                 {

@@ -27,6 +27,8 @@ class Fault(StrEnum):
 
 #: The header, and its value, by which an e-mail of ours is known if it comes back.
 LOOP_HEADER, LOOP_MARK = "X-Loop", "Spillwire"
+#: How the id of an e-mail begins if the town's own relay took it. No receipt will come.
+RELAYED = "smtp:"
 #: How the detail begins when the fault is Spillwire's own.
 UNFORESEEN = "an unforeseen"
 
@@ -52,6 +54,18 @@ class Outgoing:
     #: It answers an e-mail that came in, and that one's Message-ID if it had any.
     is_answer: bool = False
     in_reply_to: str = ""
+    #: SendGrid took this e-mail once, and did not get it through.
+    by_relay: bool = False
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """Those that keep an e-mail in its thread, and keep machines from answering it."""
+        threading = ("In-Reply-To", "References") if self.in_reply_to else ()
+        return {
+            "Auto-Submitted": "auto-replied" if self.is_answer else "auto-generated",
+            "X-Auto-Response-Suppress": "All",
+            LOOP_HEADER: LOOP_MARK,
+        } | dict.fromkeys(threading, self.in_reply_to)
 
 
 class SendError(Exception):

@@ -84,14 +84,14 @@ def origin_of(tx: Transaction, mail: Mail, delivery: Delivery) -> Origin:
 def is_ours(settings: Settings, quoted: str) -> bool:
     """Whether quoted words are from Spillwire, by their author or by a private link in them."""
     authors = " ".join(_NAMES_AN_AUTHOR.findall(quoted[:2000])).lower()
-    marks = filter(None, (LOOP_MARK.lower(), settings.sendgrid_from_email.lower()))
+    marks = LOOP_MARK.lower(), *settings.from_addresses
     has_link = any(f"{settings.public_url}/{letter}/" in quoted for letter in "pr")
     return has_link or any(mark in authors for mark in marks)
 
 
 def _is_spill_address(settings: Settings, address: str) -> bool:
     untagged = re.sub(r"\+[^@]*", "", address)
-    return untagged in (settings.spill_address, settings.sendgrid_from_email.lower())
+    return untagged in (settings.spill_address, *settings.from_addresses)
 
 
 def _tagged(tx: Transaction, addresses: list[str]) -> Message | None:

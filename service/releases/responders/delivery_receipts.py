@@ -9,7 +9,7 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from service.core.installation import Transaction
-from service.core.outbox.models import GONE_OUT, Attempt, Message, Status
+from service.core.outbox.models import GONE_OUT, IS_RELAYED, Attempt, Message, Status
 from service.core.outbox.receipts import Receipt, apply_receipt
 from service.core.providers.sendgrid_events import SendGridEvent, read_event
 from service.core.providers.sending import Channel, Fate, Fault
@@ -95,6 +95,7 @@ def _late_bounce(tx: Transaction, event: SendGridEvent) -> Receipt | None:
         Message.status.in_((*GONE_OUT, Status.FAILED)),
         Message.created_at > bounced_at - _BOUNCES_WITHIN,
         Message.channel == Channel.EMAIL,
+        ~IS_RELAYED,
         sa.func.lower(Message.address) == event.address.lower(),
     )
     latest = sa.select(Message.id).where(*emails).order_by(Message.id.desc()).limit(1)

@@ -10,10 +10,10 @@ import sqlalchemy as sa
 from service.core.installation import Transaction
 from service.core.obligations.timers import Due
 from service.core.outbox import blocked_addresses, queue, refused_channels
-from service.core.outbox.models import UNSENT, Audience, Message, Status
+from service.core.outbox.models import BY_RELAY, UNSENT, Audience, Message, Status
 from service.core.outbox.queue import Route, Words
 from service.core.outbox.refused_channels import RefusedChannel
-from service.core.providers.configured import PROVIDER_OF
+from service.core.providers.configured import RELAY, provider_of, set_up
 from service.core.providers.sending import Channel, Fault
 from service.core.providers.twilio_codes import TOO_MANY_CALLS, UNKNOWN_NUMBER
 from service.releases.alerts import escalation, sending
@@ -43,6 +43,8 @@ def on_failure(tx: Transaction, due: Due) -> None:
     is_dead_end = has_failed and _is_dead_end(tx, message)
     if is_dead_end:
         block_address(tx, message.channel, message.address, message.fault, message.fault_detail)
+    if has_failed and not message.withdrawn:
+        _hand_to_relay(tx, message)
     if message.cause == WARNING or (message.cause, message.audience) == _TO_ADMINISTRATOR:
         _warn_another_way(tx, message)
     elif message.audience is Audience.OFFICE and (has_failed or _cannot_wait(message)):
@@ -69,7 +71,7 @@ def _warn(tx: Transaction, message: Message) -> None:
 
 def warn_of_refusal(tx: Transaction, refusal: RefusedChannel) -> None:
     """One fault in Twilio's account stops both texts and calls, and makes one warning."""
-    provider, detail = PROVIDER_OF[refusal.channel], refusal.detail
+    provider, detail = provider_of(tx.installation.settings, refusal.channel), refusal.detail
     warn_administrator(tx, "provider", about=detail, provider=provider, refusal=refusal)
 
 
@@ -145,7 +147,16 @@ def _try_another_way(tx: Transaction, message: Message) -> None:
 
 
 def _first_try(message: Message) -> str:
-    return message.round.removesuffix(_AGAIN)
+    return message.round.removesuffix(BY_RELAY).removesuffix(_AGAIN)
+
+
+def _hand_to_relay(tx: Transaction, message: Message) -> None:
+    """SendGrid took it, and then dropped it or was blocked, through no fault of the address."""
+    was_taken = message.channel is Channel.EMAIL and message.sent_at and not message.is_relayed
+    is_blameless = message.fault in (Fault.TECHNICAL, Fault.REJECTED)
+    if was_taken and is_blameless and RELAY in set_up(tx.installation.settings):
+        draft = replace(queue.draft_of(message), attachment_ids=tuple(message.attachment_ids))
+        queue.enqueue(tx, message.record_id, message.cause, [draft], round=message.round + BY_RELAY)
 
 
 def _of_its_round(tx: Transaction, message: Message) -> list[Message]:
