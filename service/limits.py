@@ -27,6 +27,13 @@ BACKDATING_YEARS = 10
 REPORT_YEARS = 10
 #: Of a body's ladder of contacts.
 LAST_STEP = 99
+ROTATION_PLACES = 31
+FIRST_HAND_OVER_DAYS = 31
+#: Every report reads them. An exchange of two turns counts twice.
+SWAPS_PER_ROTATION = 100
+SWAP_DAYS_AHEAD = 366
+#: The dispatch screen counts the rest.
+ALERTS_ON_SCREEN = 12
 
 # Files
 

@@ -8,7 +8,9 @@ from flask_smorest import Api
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from service import limits
+from service.app.backups import views as backups
 from service.app.health import views as health
+from service.app.screen import views as screen
 from service.core import languages
 from service.core.glossary import TEMPLATES
 from service.core.installation import Installation
@@ -54,6 +56,7 @@ from service.toolkit.web.server import Mounted
 from service.town.accounts import gate, invitations, own_account, signing_in
 from service.town.accounts import views as accounts
 from service.town.contacts import views as contacts
+from service.town.rotations import views as rotations
 from service.wetlands.commission import case_views, fee_views, map_views, meeting_views
 from service.wetlands.permits import abutter_views
 from service.wetlands.permits import api as permits_api
@@ -63,8 +66,9 @@ from service.wetlands.permits import public_views as apply
 from service.wetlands.permits import views as permits
 
 _FEATURES = (
-    *(signing_in, invitations, own_account, accounts),
+    *(signing_in, invitations, own_account, accounts, backups),
     *(calls, call_pages),
+    *(rotations, screen),
     *(report_form, private_page, responders, texts, voice_calls, delivery_receipts),
     *(desk, desk_release, alert_views, calendar_views, contacts, health, places, linking),
     *(feed_views, follow_up_views, search, register, operator_views, match_views),

@@ -24,6 +24,7 @@ from service.releases import (
 )
 from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.escalation import escalate
+from service.releases.alerts.handovers import hand_over
 from service.releases.alerts.sending import ESCALATE
 from service.releases.inbound_calls import ending, recordings
 from service.releases.inbound_sms import catching_up, location_cards
@@ -31,7 +32,7 @@ from service.releases.responders import drills, failed_messages
 from service.releases.retention import timer_handlers as retention
 from service.releases.search import jobs as search
 from service.toolkit.photos import intake as photos
-from service.town.contacts.directory import CONTACTS_CHANGED
+from service.town.contacts.directory import CONTACTS_CHANGED, HAND_OVER
 from service.wetlands.commission import spills_near_wetlands
 from service.wetlands.permits import deadlines as permit_deadlines
 from service.wetlands.permits import notifications
@@ -52,6 +53,7 @@ HANDLERS: dict[str, Handler] = {
     LEAD_SILENT: timer_handlers.tell_reporter_to_phone,
     alert_bundling.SUMMARY_DUE: timer_handlers.page_summary,
     ESCALATE: escalate,
+    HAND_OVER: hand_over,
     **ending.HANDLERS,
     DELIVERY_FAILED: failed_messages.on_failure,
     drills.DRILL_DUE: drills.run_scheduled,

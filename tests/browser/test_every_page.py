@@ -44,6 +44,7 @@ NO_PAGE = PDFS | {
     *("reports.figures", "api-docs.openapi_json", "releases.get_release", "releases.list_releases"),
     *("cases_api.get_case", "cases_api.list_cases"),
     *("permits_api.get_permit", "permits_api.list_permits"),
+    *("rotations.calendar", "screen.wall_map"),
     # Redirects
     *("reporting.home", "desk.go", "register.by_reference"),
 }

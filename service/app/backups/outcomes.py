@@ -3,14 +3,13 @@
 from typing import Any
 
 from service.app.backups.swap_in import DATABASE
+from service.app.health.backups import FAILED
 from service.core import migrations
 from service.core.installation import Installation
 from service.core.journal import entries
 from service.core.journal.records import town_record
 from service.core.settings import Settings
 from service.releases.alerts.admin_warnings import warn_administrator
-
-TAKEN, FAILED = "backup_taken", "backup_failed"
 
 
 def record_outcome(settings: Settings, kind: str, actor: str, **details: Any) -> None:

@@ -62,7 +62,7 @@ def verify() -> None:
 )
 def backup(file: Path | None, elsewhere: str | None, good_for: int | None) -> None:
     """Write the whole installation to one file. The service may keep running."""
-    from service.app.backups.outcomes import TAKEN
+    from service.app.health.backups import TAKEN
     from service.core.journal import entries
     from service.core.journal.records import town_record
 
@@ -79,7 +79,8 @@ def backup(file: Path | None, elsewhere: str | None, good_for: int | None) -> No
 
 def _back_up(file: Path) -> None:
     from service.app.backups.backup import take_backup
-    from service.app.backups.outcomes import FAILED, TAKEN, record_outcome
+    from service.app.backups.outcomes import record_outcome
+    from service.app.health.backups import FAILED, TAKEN
     from service.core.settings import read_settings
 
     # Stopped by a scheduler, it still removes its working copy.
@@ -98,7 +99,9 @@ def _back_up(file: Path) -> None:
         raise
     click.echo(f"Backed up {taken.manifest.records} records to {file}.")
     try:
-        record_outcome(settings, TAKEN, ACTOR, file=str(file))
+        record_outcome(
+            settings, TAKEN, ACTOR, file=str(file.resolve()), digest=taken.manifest.heads_digest
+        )
     except Exception as error:
         click.echo(f"It is whole, but is not in the journal: {type(error).__name__}.", err=True)
     if settings.backup_recipients:

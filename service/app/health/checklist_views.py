@@ -17,7 +17,7 @@ from flask.typing import ResponseReturnValue
 
 from service.app.health import provider_checks
 from service.app.health.doctor import checklist, unfinished
-from service.app.health.findings import SetupStep
+from service.app.health.findings import LATER_STEPS, SetupStep
 from service.app.health.webhooks import WEBHOOKS
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Role, actor, allow
@@ -36,13 +36,16 @@ _probing = threading.Lock()
 def show() -> ResponseReturnValue:
     installation = current_installation()
     with installation.reading() as tx:
-        left = unfinished(steps := checklist(tx))
-        if "unless_done" in request.args and not left:
+        left = unfinished(steps := checklist(tx, whole=True))
+        is_ready = all(step in LATER_STEPS for step in left)
+        if "unless_done" in request.args and is_ready:
             return redirect(url_for("desk.board"), 303)
         return render_template(
             "pages/checklist.html",
             steps=steps,
             left=left,
+            is_ready=is_ready,
+            later=LATER_STEPS,
             words=lambda finding: finding.words(installation),
             nonce=new_nonce(),
         )

@@ -7,11 +7,11 @@ import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
 
 from service import limits
-from service.app.health import measurements, provider_checks
+from service.app.health import later_steps, measurements, provider_checks
 from service.app.health.alert_blockers import HEARTBEAT_LOST
 from service.app.health.backups import backup_state
 from service.app.health.findings import Level, SetupFinding, SetupStep
-from service.app.health.webhooks import MAIL, WEBHOOKS
+from service.app.health.webhooks import EVENTS, MAIL, WEBHOOKS
 from service.core import migrations
 from service.core.installation import Installation, Transaction
 from service.core.journal.attachments import free_bytes
@@ -20,8 +20,8 @@ from service.core.obligations import timers
 from service.core.obligations.models import Timer
 from service.core.outbox import refused_channels
 from service.core.outbox.blocked_addresses import all_blocked
-from service.core.outbox.models import Message, Status
-from service.core.providers.configured import missing_settings
+from service.core.outbox.models import IS_RELAYED, Message, Status
+from service.core.providers.configured import SENDGRID, missing_settings, provider_of
 from service.core.providers.sending import Channel
 from service.core.settings import Settings
 from service.desk.board.held import HELD_MESSAGES, HELD_PAGES
@@ -34,7 +34,7 @@ from service.town.accounts.actions import has_administrator
 from service.town.accounts.models import ApiToken
 from service.town.contacts import directory
 from service.town.contacts.directory import with_address
-from service.town.contacts.warnings import gaps
+from service.town.contacts.warnings import gaps, rotation_warnings
 
 
 def examine(installation: Installation) -> Iterator[SetupFinding]:
@@ -48,7 +48,7 @@ def examine(installation: Installation) -> Iterator[SetupFinding]:
     if not installation.database.can_write():
         yield SetupFinding(None, "fail", "cannot_write")
     with installation.reading() as tx:
-        yield from findings(tx, probed)
+        yield from (*findings(tx, probed), *later_steps.findings(tx))
 
 
 def findings(tx: Transaction, probed: list[SetupFinding]) -> list[SetupFinding]:
@@ -85,10 +85,16 @@ def _settings(settings: Settings) -> Iterator[SetupFinding]:
         yield SetupStep.WEBHOOKS.finding("warn", "no_inbound_secret")
     elif len(secret) < 16 or quote(secret, safe="") != secret:
         yield SetupStep.WEBHOOKS.finding("warn", "weak_inbound_secret")
+    if not _has_receipts(settings):
+        return
     if not settings.sendgrid_webhook_key:
         yield SetupStep.WEBHOOKS.finding("warn", "no_webhook_key")
     elif not _is_public_key(settings.sendgrid_webhook_key):
         yield SetupStep.WEBHOOKS.finding("fail", "bad_webhook_key")
+
+
+def _has_receipts(settings: Settings) -> bool:
+    return provider_of(settings, Channel.EMAIL) == SENDGRID
 
 
 def _is_public_key(key: str) -> bool:
@@ -139,6 +145,8 @@ def _refusals(tx: Transaction) -> Iterator[SetupFinding]:
     """Good credentials do not show these."""
     for refusal in refused_channels.standing(tx).values():
         yield SetupStep.PROVIDERS.finding("fail", "refused_channel", refusal=refusal)
+    if measurements.is_on_the_relay(tx):
+        yield SetupStep.PROVIDERS.finding("warn", "on_the_relay")
 
 
 def _contacts(tx: Transaction) -> Iterator[SetupFinding]:
@@ -151,6 +159,8 @@ def _contacts(tx: Transaction) -> Iterator[SetupFinding]:
         yield SetupStep.CONTACTS.finding("warn", "cut_off", bodies=cut_off)
     for body, uncovered in gaps(tx).items():
         yield SetupStep.CONTACTS.finding("warn", "uncovered", body=body, gap=uncovered[0])
+    for said in rotation_warnings(tx):
+        yield SetupStep.CONTACTS.finding("warn", "rotation", said=said)
     for row in all_blocked(tx).values():
         for person in with_address(tx, row.address)[:1]:
             yield SetupStep.CONTACTS.finding("warn", "dead_end", person=person, detail=row.detail)
@@ -175,10 +185,10 @@ def _worker(tx: Transaction) -> SetupFinding:
 
 
 def _webhooks(tx: Transaction) -> Iterator[SetupFinding]:
-    for webhook in WEBHOOKS:
-        if webhook is MAIL and not tx.installation.settings.sendgrid_inbound_secret:
-            continue
-        at, address = webhook.seen_at(tx), webhook.address(tx.installation.settings)
+    settings = tx.installation.settings
+    is_needed = {MAIL: settings.sendgrid_inbound_secret, EVENTS: _has_receipts(settings)}
+    for webhook in (each for each in WEBHOOKS if is_needed.get(each, True)):
+        at, address = webhook.seen_at(tx), webhook.address(settings)
         level: Level = "ok" if at else "todo"
         facts: dict[str, object] = {"name": webhook.name, "address": address, "at": at}
         facts |= {"is_optional": True} if webhook.is_optional else {}
@@ -192,8 +202,15 @@ def _drill(tx: Transaction) -> Iterator[SetupFinding]:
         yield SetupStep.DRILL.finding("ok", "drill", drill=passed)
         # Reporters rely on texts, even if no contact does.
         needed = {Channel.SMS, *directory.channels_relied_on(tx)} - _proved(tx, drills)
+        has_receipts = _has_receipts(tx.installation.settings)
+        relayed = sa.exists().where(Message.record_id.in_(d.id for d in drills), IS_RELAYED)
+        if Channel.EMAIL in needed and not has_receipts and tx.session.scalar(relayed.select()):
+            needed.remove(Channel.EMAIL)
+            yield SetupStep.DRILL.finding("warn", "relayed_drill")
         for channel in sorted(needed):
-            yield SetupStep.DRILL.finding("fail", "unproved", channel=channel)
+            yield SetupStep.DRILL.finding(
+                "fail", "unproved", channel=channel, has_receipts=has_receipts
+            )
     elif drills:
         facts = {"drill": drills[0], "bodies": _unheard(drills[0].pages)}
         yield SetupStep.DRILL.finding("todo", "drill_unanswered", **facts)
@@ -218,9 +235,10 @@ def _unheard(pages: list[Page]) -> list[str]:
     return [p.body for p in pages if p.must_acknowledge and p.acknowledged_via in (None, "radio")]
 
 
-def checklist(tx: Transaction) -> dict[SetupStep, list[SetupFinding]]:
-    """The doctor's findings as the steps to going live. Reading it calls nobody."""
+def checklist(tx: Transaction, *, whole: bool = False) -> dict[SetupStep, list[SetupFinding]]:
+    """The doctor's findings as the steps to going live, or all. Reading it calls nobody."""
     found = findings(tx, provider_checks.remembered(tx))
+    found += later_steps.findings(tx) if whole else ()
     return {step: [each for each in found if each.step is step] for step in SetupStep}
 
 

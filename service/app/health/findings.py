@@ -24,17 +24,25 @@ class SetupStep(StrEnum):
     ADDRESS = "address"
     WEBHOOKS = "webhooks"
     DRILL = "drill"
+    ADDRESSES = "addresses"
+    PARCELS = "parcels"
+    DRAINS = "drains"
+    HISTORY = "history"
+    BACKUP = "backup"
 
     def finding(self, level: "Level", kind: str, /, **facts: Any) -> "SetupFinding":
         return SetupFinding(self, level, kind, facts)
 
 
+#: Alerts go out without these, and not every town has drains on a map or spills on file.
+LATER_STEPS = tuple(SetupStep)[tuple(SetupStep).index(SetupStep.DRILL) + 1 :]
 #: "todo" is not known to be wrong, and not yet shown to be right.
 Level = Literal["ok", "todo", "warn", "fail"]
 #: Warnings that a town may choose to live with.
 _ADVICE = (
+    "rotation",
     *("no_admin_phone", "uncovered", "dead_end", "low_disk", "orphaned_token", "leftover_copy"),
-    *("nobody_to_ring", "recordings_left", "no_inbound_secret"),
+    *("nobody_to_ring", "recordings_left", "no_inbound_secret", "relayed_drill"),
 )
 
 

@@ -99,8 +99,7 @@ def _show_once(codes: list[str]) -> ResponseReturnValue:
     return render_template("pages/sign_in/new_recovery_codes.html", codes=codes)
 
 
-@contextmanager
-def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
+def check_present_password(present_password: str) -> None:
     """A session alone is not enough: it may have been left open on a desk."""
     installation = current_installation()
     tries = throttle.begin(installation, throttle.for_present_password(current_user.email))
@@ -108,7 +107,12 @@ def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
         raise Refusal("accounts.not_present_password", field="password")
     with installation.writing() as tx:
         throttle.refund(tx, tries)
-    with installation.writing() as tx:
+
+
+@contextmanager
+def _changing(present_password: str) -> Iterator[tuple[Transaction, User]]:
+    check_present_password(present_password)
+    with current_installation().writing() as tx:
         user = tx.session.get_one(User, current_user.id)
         if user.fs_uniquifier != current_user.fs_uniquifier:
             abort(403, say("accounts.session_ended"))

@@ -8,8 +8,9 @@ import pytest
 from service import limits
 from service.app.backups import encryption
 from service.app.backups.backup import take_backup
-from service.app.backups.outcomes import FAILED, TAKEN, record_outcome
+from service.app.backups.outcomes import record_outcome
 from service.app.backups.restore import restore_backup
+from service.app.health.backups import FAILED, TAKEN
 from service.core.errors import Refusal
 from service.core.journal import entries
 from service.core.journal.attachments import attach

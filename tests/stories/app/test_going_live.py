@@ -24,7 +24,7 @@ def nowhere():
 
 
 def left(admin):
-    sections = admin.open(CHECKLIST).page.select("main section")
+    sections = admin.open(CHECKLIST).page.select("main section")[: len(STEPS)]
     return [each["id"] for each in sections if each.select_one(".badge").get_text() != "Done"]
 
 
