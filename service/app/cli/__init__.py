@@ -6,10 +6,13 @@ import sys
 import click
 
 from service.app.cli import accounts, data, languages, log_format, serve
+from service.app.cli.trace import trace
 from service.core.errors import Refusal
 
 
-@click.group(commands=[*serve.COMMANDS, *data.COMMANDS, *accounts.COMMANDS, *languages.COMMANDS])
+@click.group(
+    commands=[*serve.COMMANDS, *data.COMMANDS, *accounts.COMMANDS, *languages.COMMANDS, trace]
+)
 @click.version_option(package_name="spillwire")
 @click.pass_context
 def spillwire(context: click.Context) -> None:

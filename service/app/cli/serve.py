@@ -59,7 +59,7 @@ def worker() -> None:
 
     installation = open_installation(migrating=False)
     _warn(installation)
-    with _running(create_worker(installation)):
+    with _running(installation, create_worker(installation)):
         log.info("The worker is running.")
         threading.Event().wait()
 
@@ -156,19 +156,21 @@ def _listen(
     gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)
-    with _running(worker):
+    with _running(app.extensions["spillwire"], worker):
         print(f"Spillwire is at http://{host}:{port}/{'demo' if is_demo else 'report'}", flush=True)
         server.run()
 
 
 @contextmanager
-def _running(worker: "Worker | None") -> Iterator[None]:
+def _running(installation: "Installation", worker: "Worker | None") -> Iterator[None]:
     """Until Ctrl-C or SIGTERM, after which the worker finishes what it has in hand."""
+    from service.places.drains.current import watching
+
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if worker:
         worker.start()
     try:
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), watching(installation):
             yield
     finally:
         if worker:

@@ -13,6 +13,7 @@ from shapely import LineString, Point, affinity, box, union_all
 from shapely.geometry import mapping
 from shapely.geometry.base import BaseGeometry
 
+from service.app.demo import drains
 from service.app.demo.invented import INVENTED, InventedStreet
 from service.core.installation import Installation
 from service.places.layers import import_layer
@@ -42,7 +43,7 @@ def load(installation: Installation, actor: str) -> None:
     outline = _feature(box(-70.64, 42.64, -70.60, 42.685), NAME=installation.town.name)
     for name, kind, features in (
         ("Invented wetlands", "resource", list(_resource_areas())),
-        ("Invented storm drains", "drain", list(_catch_basins())),
+        ("Invented storm drains", "drain", [_feature(s, **f) for s, f in drains.network()]),
         ("Invented town line", "town", [outline]),
     ):
         import_layer(installation, _collection(features), actor, name=name, kind=kind)
@@ -107,20 +108,16 @@ def _resource_areas() -> Iterator[Feature]:
 
     bends = zip(range(1, 41, 4), (11, 9, 10, 8, 7, 9, 8, 10, 12, 11), strict=True)
     brook = LineString([_beside(streets["Derrick Lane"], n, back / 10_000) for n, back in bends])
+    beach = drains.at("Derrick Lane", 51, 0.0003)
     for name, shape in (
         ("Bayberry Pond", pool("Bayberry Court", 14, 0.0009, 1.3)),
         ("Salt marsh off Cobble Wharf", pool("Cobble Wharf", 29, 0.0005, 2)),
         ("Larkspur Swamp", pool("Larkspur Hill Road", 8, 0.001, 1.8)),
         ("Vernal pool off Tern Street", pool("Tern Street", 7, 0.0012, 0.7)),
         ("Derrick Brook", brook),
+        ("Pebble Cove Beach", affinity.scale(beach.buffer(0.00015, 6), 4, 1)),
     ):
         yield _feature(shape, NAME=f"{name} (invented)")
-
-
-def _catch_basins() -> Iterator[Feature]:
-    for street, number in product(INVENTED.streets, NUMBERS[4::9]):
-        at = _beside(street, number, _HALF_STREET / 2)
-        yield _feature(at, NAME=f"Catch basin at {number} {street.name}")
 
 
 def _feature(shape: BaseGeometry, **properties: str) -> Feature:

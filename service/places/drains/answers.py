@@ -46,7 +46,7 @@ def spot_of_pin(latitude: float, longitude: float, accuracy_meters: float | None
 class Ending(StrEnum):
     """How the flow leaves the pipes."""
 
-    #: The layers show an outfall, an outlet or a headwall there.
+    #: The layers show an outfall, an outlet, a headwall or a dry well there.
     OUTFALL = "outfall"
     #: The pipe runs into a ditch, a stream or a pond.
     OPEN_WATER = "open_water"
@@ -58,12 +58,17 @@ class Ending(StrEnum):
 
 @dataclass(frozen=True)
 class Outfall:
-    #: Never blank. One that the layers do not name is called what it is, such as "pipe end".
+    #: Never blank. It reads well after "comes out at": "outfall OF-12", or "a pipe's end".
     name: str
     latitude: float
     longitude: float
     ending: Ending
-    is_named: bool
+    #: What the layers call it, such as "OF-12". Blank if nothing.
+    label: str
+
+    @property
+    def is_named(self) -> bool:
+        return bool(self.label)
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,8 @@ class Basin:
     longitude: float
     #: From the spill in a straight line; or, upstream, along the pipes to the outfall.
     feet: float
+    #: Nothing between it and its outfall is in doubt.
+    is_sure: bool = False
 
 
 @dataclass(frozen=True)
@@ -103,7 +110,7 @@ class Downstream:
     finding: Finding
     #: Why it is unsure, or why there is no outfall, in whole sentences. Empty only if it is sure.
     reasons: tuple[str, ...] = ()
-    #: Nearest first. The path starts at the first, or on a pipe if there is none.
+    #: Nearest first. The one that the path starts at comes first, unless it starts on a pipe.
     basins: tuple[Basin, ...] = ()
     path: Line = ()
     outfall: Outfall | None = None

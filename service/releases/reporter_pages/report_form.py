@@ -10,6 +10,7 @@ from flask.typing import ResponseReturnValue
 from service import limits
 from service.core.installation import Transaction
 from service.core.journal.idempotency import Once
+from service.places.drains.tracing import look_ahead
 from service.releases.forms import PublicReportFields, ReportFields, poster_code, uploaded_photos
 from service.releases.intake import Report, report_release, would_alert
 from service.releases.models import Release
@@ -141,6 +142,7 @@ def _take(form: ReportFields, uploads: list[bytes]) -> str | None:
         release = _report_or_amend(tx, sent, once, nonce)
         return release.id, private_path(tx, release)
 
+    look_ahead(installation, pin)
     release_id, path = installation.write(save)
     # Apart, and afterwards: photos must neither delay the alerts nor sink the report.
     is_owed = has_photos or from_forms.promised()
