@@ -200,6 +200,10 @@ OPERATOR_LINK_DAYS = 14
 
 # Signing in
 
+#: A form that was sent after its sign-in had ended waits this long for its author.
+UNSENT_FORM_HOURS = 24
+UNSENT_FORMS_PER_PERSON = 5
+
 INVITATION_DAYS = 7
 RESET_MINUTES = 60
 

@@ -16,9 +16,11 @@ from service.core.glossary import TEMPLATES
 from service.core.installation import Installation
 from service.core.rendering import LOADER, filters
 from service.core.settings import cookie_key
+from service.desk import drain_pages
 from service.desk.board import calendar_views, feed_views, non_spill_texts, outdated_papers
 from service.desk.board import views as desk
 from service.desk.exports import views as exports
+from service.desk.imports import map_views as maps
 from service.desk.imports import views as uploads
 from service.desk.mail_pages import views as mail
 from service.desk.party_pages import views as parties
@@ -36,19 +38,21 @@ from service.releases import api as releases_api
 from service.releases.duplicate_reports import views as linking
 from service.releases.facility_pages import match_views, operator_views
 from service.releases.facility_pages import views as register
+from service.releases.history import views as history
 from service.releases.inbound_calls import views as call_pages
 from service.releases.inbound_calls import webhook as calls
 from service.releases.inbound_mail import webhook as inbound_mail
 from service.releases.inbound_sms import webhook as texts
 from service.releases.reporter_pages import private_page, report_form
 from service.releases.responders import delivery_receipts, voice_calls
+from service.releases.responders import staff_views as scene
 from service.releases.responders import views as responders
 from service.releases.retention import attestation_views, disposal_views, hold_views
 from service.releases.retention import views as retention
 from service.releases.search import views as search
 from service.releases.staff_pages import alert_views, follow_up_views
 from service.releases.staff_pages import views as desk_release
-from service.toolkit.web import errors, headers, large_requests
+from service.toolkit.web import errors, headers, large_requests, pasted_links
 from service.toolkit.web import languages as page_languages
 from service.toolkit.web.access import callers_of
 from service.toolkit.web.schemas import API_PREFIX
@@ -66,14 +70,15 @@ from service.wetlands.permits import public_views as apply
 from service.wetlands.permits import views as permits
 
 _FEATURES = (
+    drain_pages,
     *(signing_in, invitations, own_account, accounts, backups),
-    *(calls, call_pages),
+    *(calls, call_pages, history, scene),
     *(rotations, screen),
     *(report_form, private_page, responders, texts, voice_calls, delivery_receipts),
     *(desk, desk_release, alert_views, calendar_views, contacts, health, places, linking),
     *(feed_views, follow_up_views, search, register, operator_views, match_views),
     *(retention, attestation_views, hold_views, disposal_views, non_spill_texts),
-    *(reports, exports, uploads, outdated_papers),
+    *(reports, exports, uploads, maps, outdated_papers),
     *(cases, case_papers, complain, complaints, exempt, exemptions, authority, parties),
     *(permits, permit_papers, abutter_views, apply, applicant),
     *(inbound_mail, mail),
@@ -125,6 +130,7 @@ def create_app(installation: Installation, *more: Blueprint) -> Flask:
     headers.install(app, settings)
     page_languages.install(app, ("reporting", "private", "complain", "operators", "attesting"))
     large_requests.install(app, keeping_words_of=("reporting.report", "complain.form"))
+    pasted_links.install(app)
     gate.install(app, installation)
     errors.install(app)
     behind_proxies = ProxyFix(app.wsgi_app, x_for=settings.proxies, x_proto=0)

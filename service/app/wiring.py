@@ -26,6 +26,7 @@ from service.releases.alerts.acknowledgements import LEAD_SILENT
 from service.releases.alerts.escalation import escalate
 from service.releases.alerts.handovers import hand_over
 from service.releases.alerts.sending import ESCALATE
+from service.releases.history import placing, withdrawing
 from service.releases.inbound_calls import ending, recordings
 from service.releases.inbound_sms import catching_up, location_cards
 from service.releases.responders import drills, failed_messages
@@ -64,6 +65,8 @@ HANDLERS: dict[str, Handler] = {
     **spills_near_wetlands.HANDLERS,
     **retention.HANDLERS,
     **search.HANDLERS,
+    **placing.HANDLERS,
+    **withdrawing.HANDLERS,
     **recounts.HANDLERS,
     **evidence.HANDLERS,
     **watching.HANDLERS,

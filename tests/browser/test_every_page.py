@@ -32,6 +32,7 @@ NO_PAGE = PDFS | {
     # Files
     *("static", "bootstrap.static", "demo.file", "private.file", "responders.file", "release.file"),
     *("retention.file", "disposal.approval_scan", "operators.all_records", "uploads.sample"),
+    "uploads.loaded",
     *("exports.releases", "exports.deadlines", "exports.facilities", "exports.contacts"),
     *("exports.cases", "cases.attachment", "complaints.photo", "exemptions.file", "authority.scan"),
     *("permits.attachment", "applicant.own_paper", "applicant.issued_paper"),
@@ -158,7 +159,9 @@ def set_ups(tab):
 
     tab.open("/staff/imports")
     yield ""
-    page.get_by_label("Facilities", exact=True).check()
+    tab.follow("Addresses", "main")
+    yield ""
+    tab.open("/staff/imports?kind=facilities")
     rows = b"name,type,address\nEasel Row Framing,commercial,4 Easel Row\n"
     page.get_by_label("File", exact=True).set_input_files(
         {"name": "facilities.csv", "mimeType": "text/csv", "buffer": rows}

@@ -19,8 +19,6 @@ from flask_security import hash_password
 from PIL import Image
 
 from service.core import migrations
-from service.materials.file_reader import read_listing
-from service.materials.importing import import_materials
 from service.places.addresses.importing import import_addresses
 from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_user
@@ -28,7 +26,7 @@ from tests.promises import event_logs
 from tests.promises.surface import SURFACE, breaches, promised_surface, surface_of
 from tests.support.fake_caller import Caller
 from tests.support.fakes import FakeSendGrid, FakeTwilio
-from tests.support.imports import import_facilities
+from tests.support.imports import import_facilities, import_materials, read_listing
 from tests.support.mail import deliver, sample
 from tests.support.town import MUD, Town, link_in
 

@@ -10,8 +10,9 @@ from pathlib import Path
 import click
 
 from service import limits
-from service.app.cli.imports import file_argument, import_
+from service.app.cli.imports import import_
 from service.app.cli.installation import ACTOR, open_as_it_is, open_installation
+from service.app.cli.table_options import file_argument
 from service.core.clock import Clock
 from service.core.errors import Refusal
 from service.core.glossary import say
