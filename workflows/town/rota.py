@@ -1,15 +1,17 @@
-"""Who is on duty for a body: weekly hours, absences and stand-ins.
+"""Who is on duty for a body: weekly hours, absences, stand-ins and on-call rotations.
 
 Hours follow the town's wall clock, so a day line and a night line that meet leave no gap when
 the clocks change. When in doubt, alert: hours and absence never leave a body untold.
 """
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
 from itertools import pairwise, product
 from zoneinfo import ZoneInfo
+
+from workflows.town.rotations import Rotation
 
 DAY_MINUTES = 24 * 60
 # Every zone changes its clocks on a quarter hour.
@@ -61,6 +63,37 @@ class Cover(StrEnum):
     AWAY = "away"
 
 
+class Why(StrEnum):
+    """What has become of a turn, or of the member whose turn it is."""
+
+    OWN = "own"
+    SWAPPED = "swapped"
+    STOOD_IN = "stood_in"
+    #: After these three it falls to someone who has not agreed to it, or to nobody.
+    AWAY = "away"
+    UNREACHABLE = "unreachable"
+    GONE = "gone"
+
+
+@dataclass(frozen=True)
+class Stint:
+    """A stretch of one turn in which one person is on call."""
+
+    start: datetime
+    end: datetime
+    turn: int
+    #: Who would have it if all went to plan: the turn's member, or whoever took it in a swap.
+    due: int
+    why: Why
+    #: None if there is nobody.
+    told: Member | None
+    hours: Hours = ALWAYS
+
+    @property
+    def is_unplanned(self) -> bool:
+        return self.why in (Why.AWAY, Why.UNREACHABLE, Why.GONE)
+
+
 @dataclass(frozen=True)
 class OnDuty:
     #: Whose body, step and hours these are.
@@ -68,6 +101,8 @@ class OnDuty:
     #: Who is told: the same member, or a stand-in.
     told: Member
     cover: Cover
+    #: It is their turn in a rotation.
+    is_on_call: bool = False
 
 
 @dataclass(frozen=True)
@@ -75,27 +110,75 @@ class Rota:
     #: By id. A stand-in who is not among them has been retired.
     members: Mapping[int, Member]
     zone: ZoneInfo
+    rotations: tuple[Rotation, ...] = ()
 
     def duties(self, body: str, at: datetime) -> list[OnDuty]:
         """Who is told, in order of step. Empty only if none of the body's own can be reached."""
         local = at.astimezone(self.zone)
         found = []
+        taking_turns: set[tuple[int, int]] = set()
+        for rotation in self._rotations_of(body):
+            taking_turns |= {(rotation.step, key) for key in rotation.order}
+            if (stint := self.on_call(rotation, at)).told:
+                post = replace(self.members.get(stint.due, stint.told), step=rotation.step)
+                found.append(OnDuty(post, stint.told, _cover(stint.hours, local), is_on_call=True))
         for post in self.members.values():
             if post.body != body:
                 continue
             if (told := self.present_for(post, local.date())) and told.reachable:
-                in_hours = any(shift.covers(local) for shift in post.hours)
-                found.append(OnDuty(post, told, Cover.ON_DUTY if in_hours else Cover.OFF_DUTY))
+                hours = frozenset() if (post.step, post.id) in taking_turns else post.hours
+                found.append(OnDuty(post, told, _cover(hours, local)))
             elif post.reachable:
                 found.append(OnDuty(post, post, Cover.AWAY))
         best = min((duty.cover for duty in found), key=list(Cover).index, default=None)
         # Someone who stands in at their own step is told once, as themselves.
-        found.sort(key=lambda duty: (duty.post.step, duty.told is not duty.post))
+        found.sort(key=lambda duty: (duty.post.step, duty.told.id != duty.post.id))
         once: dict[tuple[int, int], OnDuty] = {}
         for duty in found:
             if duty.cover is best:
                 once.setdefault((duty.post.step, duty.told.id), duty)
         return list(once.values())
+
+    def on_call(self, rotation: Rotation, at: datetime) -> Stint:
+        """For that instant. A turn that cannot be kept falls to the next member. No other moves."""
+        day, turn = at.astimezone(self.zone).date(), rotation.turn_at(at)
+        takers, order = rotation.takers_at(at), rotation.order_from(turn)
+        due, *_ = in_line = (*takers, *order)
+        own = {
+            key: m for key in in_line if (m := self.members.get(key)) and m.body == rotation.body
+        }
+        why = Why.SWAPPED if takers else Why.OWN
+        if due not in own:
+            why = Why.GONE
+        elif own[due].away_on(day):
+            stand_in = self.present_for(own[due], day)
+            why = Why.STOOD_IN if stand_in and stand_in.reachable else Why.AWAY
+        elif not own[due].reachable:
+            why = Why.UNREACHABLE
+        for member in own.values():
+            if (told := self.present_for(member, day)) and told.reachable:
+                # When in doubt, alert: another's turn is kept in the hours of either.
+                hours = member.hours | own.get(order[0], member).hours
+                return Stint(at, at, turn, due, why, told, ALWAYS if hours >= ALWAYS else hours)
+        return Stint(at, at, turn, due, why, None)
+
+    def stints(self, rotation: Rotation, start: datetime, end: datetime) -> list[Stint]:
+        """From `start` to the end of the turn in which `end` falls, with no gap and no overlap."""
+        end = rotation.end_of(rotation.turn_at(end))
+        first, last = (at.astimezone(self.zone).toordinal() for at in (start, end))
+        days = map(date.fromordinal, range(first, last + 1))
+        midnights = (datetime.combine(day, time(), self.zone).astimezone(UTC) for day in days)
+        edges = {at for at in (*midnights, *rotation.changes(start, end)) if start < at < end}
+        found: list[Stint] = []
+        for since, until in pairwise(sorted({start, *edges, end})):
+            stint = self.on_call(rotation, since)
+            if found and replace(found[-1], start=since, end=since) == stint:
+                stint = found.pop()
+            found.append(replace(stint, end=until))
+        return found
+
+    def _rotations_of(self, body: str) -> list[Rotation]:
+        return [rotation for rotation in self.rotations if rotation.body == body]
 
     def present_for(self, member: Member, day: date) -> Member | None:
         """The member, or the first of a chain of stand-ins who is not away."""
@@ -122,6 +205,8 @@ class Rota:
 
     def _turns(self, body: str, start: datetime, end: datetime) -> Iterator[datetime]:
         """Every instant at which duty can change hands."""
+        for rotation in self._rotations_of(body):
+            yield from rotation.changes(start, end)
         minutes = {0} | {
             minute % DAY_MINUTES
             for member in self.members.values()
@@ -139,3 +224,7 @@ class Rota:
             before, at = at, at + _QUARTER_HOUR
             if at.astimezone(self.zone).utcoffset() != before.astimezone(self.zone).utcoffset():
                 yield at
+
+
+def _cover(hours: Hours, local: datetime) -> Cover:
+    return Cover.ON_DUTY if any(shift.covers(local) for shift in hours) else Cover.OFF_DUTY

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime, timedelta
-from urllib.parse import urlsplit
 
 from service.core.installation import Installation, Transaction
 from service.core.journal import private_links, tokens
@@ -11,6 +10,7 @@ from service.core.journal.models import Link
 from service.core.journal.records import town_record
 from service.desk.board.open_deadlines import OpenDeadline, open_deadlines
 from service.desk.board.record_kinds import link_to
+from service.toolkit.calendars import CalendarEvent, as_ical
 from service.town.accounts import actions
 from service.town.accounts.actions import CALENDAR_LINK
 from service.town.accounts.models import User
@@ -19,7 +19,6 @@ from workflows.releases.statistics import next_report_due
 
 #: Shaped like the other private links, so that the `without_links` filter hides it too.
 PATH = "/calendar/p"
-_REFRESH = timedelta(hours=1)
 #: Some calendars draw nothing for an event that has no length.
 _SHOWN_FOR = timedelta(minutes=15)
 
@@ -73,28 +72,11 @@ def _link_of(tx: Transaction, user: User) -> Link | None:
 
 def deadlines_as_ical(tx: Transaction) -> bytes:
     """It is copied to other companies' servers, so it holds nothing that a reporter typed."""
-    import icalendar
-
-    host = urlsplit(tx.installation.settings.public_url).hostname
-    calendar = icalendar.Calendar()
-    calendar.add("version", "2.0")
-    calendar.add("prodid", "-//Spillwire//Deadlines//EN")
-    for name in ("name", "x-wr-calname"):
-        calendar.add(name, tx.phrase("feed", "name"))
-    for name in ("refresh-interval", "x-published-ttl"):
-        calendar.add(name, icalendar.vDuration(_REFRESH), parameters={"VALUE": "DURATION"})
+    events = []
 
     def add(key: str, start: date, summary: str, description: str, url: str) -> None:
-        event = icalendar.Event()
-        event.add("uid", f"{key}@{host}")
-        event.add("dtstamp", tx.now)
-        event.add("dtstart", start)
-        event.add("dtend", start + (_SHOWN_FOR if isinstance(start, datetime) else ONE_DAY))
-        event.add("summary", summary)
-        event.add("description", f"{description}\n{url}")
-        event.add("url", url)
-        event.add("transp", "TRANSPARENT")
-        calendar.add_component(event)
+        end = start + (_SHOWN_FOR if isinstance(start, datetime) else ONE_DAY)
+        events.append(CalendarEvent(key, start, end, summary, description, url))
 
     for key, owed in _events(tx):
         start = owed.due_on if owed.all_day else owed.due_at
@@ -104,7 +86,7 @@ def deadlines_as_ical(tx: Transaction) -> bytes:
     due_on = next_report_due(tx.today, tx.town.reporting)
     report = tx.phrase("desk", "yearly_report"), tx.phrase("feed", "report")
     add(f"yearly-report/{due_on.year}", due_on, *report, tx.url("/staff/reports"))
-    return bytes(calendar.to_ical())
+    return as_ical(tx, "Deadlines", tx.phrase("feed", "name"), events)
 
 
 def _events(tx: Transaction) -> Iterator[tuple[str, OpenDeadline]]:

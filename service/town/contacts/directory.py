@@ -14,12 +14,24 @@ from service.core.outbox.models import Audience
 from service.core.outbox.queue import Route
 from service.core.providers.sending import Channel
 from service.town.contacts.duty_hours import parse_hours
-from service.town.contacts.models import Absence, Contact
+from service.town.contacts.models import Absence, Contact, StoredRotation
 from workflows.town.rota import Away, Cover, Member, Rota
+from workflows.town.rotations import Rotation
 
 #: The timer by which other features learn that there may be someone new to tell.
 CONTACTS_CHANGED = "contacts_changed"
+#: The timer by which those who come on call are told. Its key says that a change has set it.
+HAND_OVER, AFTER_A_CHANGE = "hand_over", "changed"
 _QUIETEST_FIRST = (Channel.EMAIL, Channel.SMS, Channel.VOICE)
+#: One statement, since every report waits for it.
+_IN_USE = (
+    sa.select(Contact, StoredRotation)
+    .outerjoin(
+        StoredRotation, (StoredRotation.body == Contact.body) & StoredRotation.ended_at.is_(None)
+    )
+    .where(Contact.retired_at.is_(None))
+    .order_by(Contact.step, Contact.id)
+)
 
 
 @dataclass(frozen=True)
@@ -31,9 +43,11 @@ class ContactOnDuty:
     routes: tuple[Route, ...]
     #: Other channels for which they have an address, to try if those fail.
     spare: tuple[Route, ...]
-    #: The absent contact in whose place they are told.
+    #: The contact in whose place they are told.
     standing_in_for: str = ""
     cover: Cover = Cover.ON_DUTY
+    #: It is their turn in a rotation.
+    is_on_call: bool = False
 
     @property
     def every_route(self) -> tuple[Route, ...]:
@@ -58,10 +72,9 @@ def _steps(tx: Transaction, body: str) -> dict[int, list[ContactOnDuty]]:
     for duty in everyone.rota.duties(body, tx.now):
         post, told = everyone.contacts[duty.post.id], everyone.contacts[duty.told.id]
         absent = "" if told is post else post.name
-        person = ContactOnDuty(
-            told.name, body, post.step, *routes_to(tx, told, body), absent, duty.cover
-        )
-        steps.setdefault(post.step, []).append(person)
+        step, routes = duty.post.step, routes_to(tx, told, body)
+        person = ContactOnDuty(told.name, body, step, *routes, absent, duty.cover, duty.is_on_call)
+        steps.setdefault(step, []).append(person)
     return steps
 
 
@@ -132,18 +145,19 @@ def announce_change(tx: Transaction) -> None:
     """Call this after any change to contacts."""
     tx.forget()
     set_timer(tx, town_record(tx).id, CONTACTS_CHANGED, tx.now)
+    set_timer(tx, town_record(tx).id, HAND_OVER, tx.now, AFTER_A_CHANGE)
 
 
 def roster(tx: Transaction, body: str) -> Roster:
     """The body's own contacts, and everyone who stands in for anybody."""
-    contacts, members = tx.once(_load)
+    contacts, members, rotations = tx.once(_load)
     stand_ins = {away.stand_in for member in members.values() for away in member.absences}
     concerned = {
         key: member if routes_to(tx, contacts[key], body)[0] else replace(member, reachable=False)
         for key, member in members.items()
         if member.body == body or key in stand_ins
     }
-    return Roster(contacts, Rota(concerned, tx.town.zone))
+    return Roster(contacts, Rota(concerned, tx.town.zone, rotations))
 
 
 def routes_to(
@@ -180,16 +194,18 @@ def _in_place_of_refused(
     return () if set(working) & set(asked) else tuple(working[:1])
 
 
-def _load(tx: Transaction) -> tuple[dict[int, Contact], dict[int, Member]]:
-    in_use = sa.select(Contact).filter_by(retired_at=None).order_by(Contact.step, Contact.id)
-    contacts = {contact.id: contact for contact in tx.session.scalars(in_use)}
+def _load(tx: Transaction) -> tuple[dict[int, Contact], dict[int, Member], tuple[Rotation, ...]]:
+    rows = tx.session.execute(_IN_USE).all()
+    contacts = {contact.id: contact for contact, _ in rows}
+    rotations = tuple(each.rule(tx.town.zone) for each in {row[1] for row in rows} if each)
     away: dict[int, list[Away]] = {key: [] for key in contacts}
     for row in tx.session.scalars(sa.select(Absence).where(Absence.last_on >= tx.today)):
         away.get(row.contact_id, []).append(Away(row.first_on, row.last_on, row.stand_in_id))
-    return contacts, {
+    members = {
         key: Member(key, contact.body, contact.step, parse_hours(contact.hours), tuple(away[key]))
         for key, contact in contacts.items()
     }
+    return contacts, members, rotations
 
 
 def with_address(tx: Transaction, address: str) -> list[ContactOnDuty]:

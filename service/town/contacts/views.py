@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from flask import Blueprint, abort, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service.core.db import LARGEST_ID
@@ -27,6 +27,7 @@ from service.toolkit.web.forms import (
 from service.town.contacts import changes, directory, warnings
 from service.town.contacts.details import ContactDetails, read_details
 from service.town.contacts.models import Contact
+from service.town.contacts.schedules import HORIZON, schedules
 from workflows.common.addresses import show_phone
 from workflows.town.profile import Town
 
@@ -92,9 +93,11 @@ def on_duty() -> ResponseReturnValue:
         return render_template(
             "pages/contacts/on_duty.html",
             now=tx.now,
-            until=tx.now + warnings.HORIZON,
+            until=tx.now + HORIZON,
             steps={body: directory.on_duty(tx, body) for body in bodies},
             gaps={body: warnings.gaps_of(tx, body) for body in bodies},
+            rotations={(each.row.body, each.row.step): each for each in schedules(tx)},
+            rotation_warnings={body: warnings.rotation_warnings(tx, body) for body in bodies},
         )
 
 
@@ -118,6 +121,8 @@ def edit(
         return render_template(
             "pages/contacts/edit.html",
             review=warnings.review_contact(tx, contact),
+            rotation_warnings=warnings.rotation_warnings(tx, contact.body),
+            turns_left=warnings.turns_left_by(tx, [contact]),
             others=[other for other in others if other is not contact],
             form=form or ContactForm.showing(ContactForm.values_of(contact)),
             absence_form=absence_form or AbsenceForm(None),
@@ -145,6 +150,9 @@ def retire(contact_id: int) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         contact = tx.find(Contact, contact_id) or abort(404)
         changes.retire_contact(tx, contact, actor(), reason_if_given())
+        turns_left = warnings.turns_left_by(tx, [contact])
+    for said in turns_left:
+        flash(said, "error")
     return done(say("contacts.retired", name=contact.name), ".index")
 
 

@@ -1,7 +1,8 @@
 """Each body's contacts, with whatever would go wrong in an alert. The page has the words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
 import sqlalchemy as sa
 
@@ -12,6 +13,7 @@ from service.core.providers.sending import Channel
 from service.town.contacts import directory
 from service.town.contacts.changes import absences_not_over
 from service.town.contacts.models import Absence, Contact
+from service.town.contacts.schedules import HORIZON, Schedule, schedules, warnings_of
 from workflows.common.calendar import ONE_DAY
 
 
@@ -44,6 +46,9 @@ class BodyReview:
     #: These two are only for a body that must acknowledge.
     no_second_step: bool
     email_only_steps: list[int]
+    #: By step.
+    rotations: dict[int, Schedule]
+    rotation_warnings: list[str]
 
 
 def review_bodies(tx: Transaction) -> list[BodyReview]:
@@ -58,11 +63,13 @@ def _review_body(tx: Transaction, body: str) -> BodyReview:
     for contact in directory.roster(tx, body).contacts.values():
         if contact.body == body:
             steps.setdefault(contact.step, []).append(review_contact(tx, contact))
-    reached = {
-        step: channels
-        for step, people in steps.items()
-        if (channels := {channel for person in people for channel in person.channels})
-    }
+    rotations = {each.row.step: each for each in schedules(tx, body)}
+    steps = {step: steps.get(step, []) for step in sorted({*steps, *rotations})}
+    reached: dict[int, set[Channel]] = {}
+    for person in (person for people in steps.values() for person in people if person.channels):
+        turns = (step for step, each in rotations.items() if person.contact.id in each.order)
+        for step in (person.contact.step, *turns):
+            reached.setdefault(step, set()).update(person.channels)
     must_answer = body in tx.town.escalation.must_acknowledge
     return BodyReview(
         body,
@@ -71,9 +78,26 @@ def _review_body(tx: Transaction, body: str) -> BodyReview:
         empty_steps=[step for step in range(1, max(steps, default=0) + 1) if step not in reached],
         no_second_step=must_answer and len(reached) == 1,
         email_only_steps=[
-            step for step in reached if must_answer and reached[step] == {Channel.EMAIL}
+            step for step in sorted(reached) if must_answer and reached[step] == {Channel.EMAIL}
         ],
+        rotations=rotations,
+        rotation_warnings=rotation_warnings(tx, body),
     )
+
+
+def rotation_warnings(tx: Transaction, body: str | None = None) -> list[str]:
+    return [said for each in schedules(tx, body) for said in warnings_of(tx, each)]
+
+
+def turns_left_by(tx: Transaction, leaving: Iterable[Contact]) -> list[str]:
+    """What retiring them does to the rotations."""
+    return [
+        tx.phrase("rotation_warnings", "leaving", schedule=schedule, contact=contact)
+        for contact in leaving
+        for schedule in schedules(tx)
+        if contact.id in schedule.order
+        or any(swap.taker == contact.id and swap.end > tx.now for swap in schedule.rule.swaps)
+    ]
 
 
 def review_contact(tx: Transaction, contact: Contact) -> ContactReview:
@@ -111,9 +135,6 @@ def _uncovered_on(tx: Transaction, contact: Contact, absence: Absence) -> date |
         if not (told and told.reachable):
             return day
     return None
-
-
-HORIZON = timedelta(weeks=2)
 
 
 def gaps(tx: Transaction) -> dict[str, list[tuple[datetime, datetime]]]:

@@ -1,0 +1,1 @@
+"""Setting up on-call rotations, swapping turns, and their calendars."""
