@@ -1,12 +1,9 @@
-"""Loading parcels in MassGIS's Level 3 standard, or with the fields that the profile names."""
+"""Loading parcels in MassGIS's Level 3 standard, or with the fields that are named for them."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
-from functools import cache
-from importlib import resources
-from typing import get_args
+from typing import Any, get_args
 
 import shapely
 import sqlalchemy as sa
@@ -15,58 +12,30 @@ from shapely.geometry.base import BaseGeometry
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation, Transaction
-from service.places.map_files.features import Fields, refuse_any, text_of
-from service.places.map_files.reading import Map, read_map, under_a_cap
-from service.places.shapes.measuring import Owner
+from service.places.map_files.contents import Layer, chosen, layers_in, names
+from service.places.map_files.features import Fault, Feature, Fields, refusal_of, text_of
+from service.places.map_files.placing import Placed
+from service.places.map_files.reading import (
+    Survey,
+    check_fields,
+    read_layers,
+    survey_of,
+    take_fields,
+    under_a_cap,
+)
+from service.places.map_files.reports import FileReport, report_of
+from service.places.parcel_owners import drop_strays, owners_in
 from service.places.shapes.models import LayerKind, Parcel, Source
 from service.places.shapes.parcel_names import spelled, tidy_id
-from service.places.shapes.storing import ImportedShapes, live_sources, row_of, store
-from service.toolkit.spreadsheets.import_plans import tally
+from service.places.shapes.storing import ImportedShapes, MapPlan, live_sources, row_of, store
+from service.toolkit.spreadsheets.import_plans import quoted, tally
 from service.toolkit.staging.batches import Row
 from workflows.town.profile import ParcelField, Town
 
-_HOME = frozenset({"US", "USA", "UNITED STATES", "UNITED STATES OF AMERICA"})
-_ALSO_ABROAD = frozenset(
-    {"UNITED KINGDOM", "GREAT BRITAIN", "ENGLAND", "SCOTLAND", "WALES", "KOREA", "SOUTH KOREA"}
-)
-_CARE_OF = re.compile(r"(C/O|ATTN)\b|%", re.I)
-
-
-def owners_in(record: Fields) -> list[Owner]:
-    """OWN_CO is the owner's country in the standard, but many towns put a co-owner there."""
-    names = [record.get("OWNER1", ""), record.get("OWNER2", "")]
-    care_of = country = ""
-    other = record.get("OWN_CO", "")
-    plain = other.upper().replace(".", "")
-    if _CARE_OF.match(other):
-        care_of = other
-    elif len(plain) <= 3 or plain in _HOME or plain in _countries():
-        country = "" if plain in _HOME else other
-    else:
-        names.append(other)
-    zip_code = record.get("OWN_ZIP", "")
-    region = f"{record.get('OWN_STATE', '')} {zip_code if country else _zip(zip_code)}".strip()
-    lines = (care_of, record.get("OWN_ADDR"), record.get("OWN_CITY"), region, country)
-    address = ", ".join(filter(None, lines))
-    return [Owner(name, address) for name in names if name]
-
-
-def _zip(code: str) -> str:
-    """New England's begin with a zero, which a column of numbers drops."""
-    if code.isdecimal() and len(code) in (4, 8):
-        code = f"0{code}"
-    return f"{code[:5]}-{code[5:]}" if code.isdecimal() and len(code) == 9 else code
-
-
-@cache
-def _countries() -> frozenset[str]:
-    table = resources.files("tzdata").joinpath("zoneinfo/iso3166.tab").read_text("utf-8")
-    rows = (line.split("\t") for line in table.splitlines() if not line.startswith("#"))
-    return frozenset(name.upper() for _, name in rows) | _ALSO_ABROAD
-
-
-FIELDS = frozenset(get_args(ParcelField))
+FIELDS: tuple[str, ...] = get_args(ParcelField)
 _NOT_LOTS = frozenset({"ROW", "PRIV_ROW", "RAIL_ROW", "WATER"})
+#: About a foot.
+_SPECK_DEGREES = 3e-6
 
 
 @dataclass
@@ -85,44 +54,81 @@ class _ParcelFile:
     rows: list[Row]
     name: str
     town_id: str
-    system: str
-    warnings: list[str]
+    unplaced: list[str]
+    report: FileReport
 
 
 def import_parcels(
+    installation: Installation, content: bytes, actor: str, **choices: Any
+) -> ImportedShapes:
+    return store(installation, plan_parcels(installation, content, **choices), actor)
+
+
+def plan_parcels(
     installation: Installation,
     content: bytes,
-    actor: str,
     *,
     town: str | None = None,
     crs: str | None = None,
     member: str | None = None,
+    fields: Mapping[str, str] | None = None,
     replace: bool = False,
-) -> ImportedShapes:
-    """Takes the place of the same town's parcels, or with `replace` of every town's."""
-    read = under_a_cap(_read, installation.town, content, town, crs, member)
+) -> MapPlan:
+    """They take the place of the same town's parcels, or with `replace` of every town's.
+
+    `fields` gives the file's name for any of `FIELDS`, and overrules the profile.
+    """
+    told = {ours.strip().upper(): theirs for ours, theirs in (fields or {}).items()}
+    if unknown := told.keys() - set(FIELDS):
+        raise Refusal("maps.no_such_use", field="fields", name=quoted(min(unknown)), uses=FIELDS)
+    read = under_a_cap(_read, installation.town, content, town, crs, member, told)
     now = {row["loc_id"]: row["digest"] for row in read.rows if row["is_lot"]}
     with installation.reading() as tx:
         seen = live_sources(tx)
         replaced, before = _replaced(tx, seen, now.keys(), read.name, read.town_id, replace)
     counts = tally(before, now, replace=True)
-    done = ImportedShapes(
-        **counts, name=read.name, kind=LayerKind.PARCELS, system=read.system, warnings=read.warnings
-    )
-    store(installation, done, read.rows, actor, seen=seen, replaced=replaced, town_id=read.town_id)
-    return done
+    done = ImportedShapes(**counts, name=read.name, kind=LayerKind.PARCELS, report=read.report)
+    return MapPlan(done, read.rows, seen, replaced, read.town_id, read.unplaced)
+
+
+def survey_parcels(content: bytes, member: str | None = None) -> Survey:
+    return under_a_cap(_survey, content, member)
+
+
+def _survey(content: bytes, member: str | None) -> Survey:
+    layers = layers_in(content)
+    return survey_of(layers, _likely(layers, member) + _named(_tables(layers), "assess"))
 
 
 def _read(
-    profile: Town, content: bytes, town: str | None, crs: str | None, member: str | None
+    profile: Town,
+    content: bytes,
+    town: str | None,
+    crs: str | None,
+    member: str | None,
+    told: dict[str, str],
 ) -> _ParcelFile:
-    theirs = {ours: name.strip().upper() for ours, name in profile.parcel_fields.items()}
-    wanted = FIELDS.union(theirs.values())
-    read = read_map(profile, content, crs=crs, member=member, parcel_fields=wanted)
-    for record in (*(each.fields for each in read.collection.features), *read.collection.assessed):
-        record |= {ours: record[name] for ours, name in theirs.items() if name in record}
-    lots, ways = _gather(read)
-    warnings = [*read.collection.warnings, *_join(lots, read.collection.assessed)]
+    layers = layers_in(content)
+    outlines, *others = likely = _likely(layers, member)
+    if others:
+        raise Refusal("map_layers.which_parcels", field="member", names=names(likely))
+    named = {ours: name.strip().upper() for ours, name in (profile.parcel_fields | told).items()}
+    wanted = {*FIELDS, *named.values()}
+    read = read_layers(profile, [outlines], crs, wanted=wanted)
+    table = _assessors_table(layers, outlines)
+    assessed = [record for record in table.rows(wanted).fields if record] if table else []
+    features = [*read.features, *(each.feature for each in read.left_out)]
+    records = [*(each.fields for each in features), *assessed]
+    check_fields(records, told.values())
+    present = {name for record in records for name in record}
+    # The profile speaks of the town's own file, and this may be a neighbor's.
+    theirs = {ours: name for ours, name in named.items() if name in present or ours in told}
+    take_fields(records, theirs)
+    warnings = drop_strays(records)
+    if not any("OWNER1" in record for record in records):
+        warnings.append(say("map_layers.no_assessors"))
+    lots, ways, lost = _gather(read, assessed)
+    warnings += _join(lots | lost, assessed)
     town_id = _commonest(lot.first("TOWN_ID") for lot in lots.values())
     towns = _towns(lots.values())
     name = text_of(town).title() or _commonest(towns(lot) for lot in lots.values())
@@ -130,32 +136,93 @@ def _read(
     if ownerless := sum(not row["owners"] for row in rows):
         warnings.append(say("maps.ownerless", ownerless=ownerless, count=len(rows)))
     rows += [_row("", way, name if town else towns(way) or name) for way in ways]
-    return _ParcelFile(rows, name, town_id, read.system, warnings)
+    if unplaced := [_described(key, lot) for key, lot in lost.items()]:
+        warnings.append(say("maps.unplaced", count=len(unplaced)))
+    taken = [(ours, theirs.get(ours, ours)) for ours in FIELDS if theirs.get(ours, ours) in present]
+    return _ParcelFile(rows, name, town_id, unplaced, report_of(read, warnings, taken))
 
 
-def _gather(read: Map) -> tuple[dict[str, _Gathered], list[_Gathered]]:
-    """A condominium is often one outline repeated for each owner."""
-    lots: dict[str, _Gathered] = defaultdict(_Gathered)
-    ways, faults = [], []
-    owned = (record for record in read.collection.assessed if record.get("OWNER1"))
-    assessed = {tidy_id(record.get("LOC_ID", "")) for record in owned}
-    for feature, geometry in read.shapes:
+def _likely(layers: Sequence[Layer], member: str | None) -> list[Layer]:
+    drawn = chosen(layers, member)
+    return _named(drawn, "taxpar") or _named(drawn, "parcel") or drawn
+
+
+def _tables(layers: Sequence[Layer]) -> list[Layer]:
+    return [layer for layer in layers if not layer.has_shapes]
+
+
+def _named(layers: Sequence[Layer], word: str) -> list[Layer]:
+    return [layer for layer in layers if word in layer.name.lower()]
+
+
+def _assessors_table(layers: Sequence[Layer], outlines: Layer) -> Layer | None:
+    tables = [each for each in _named(layers, "assess") if each is not outlines]
+    its_name = outlines.name.lower().replace("taxpar", "assess")
+    tables = [each for each in tables if each.name.lower() == its_name] or tables
+    tables = [each for each in tables if each.folder == outlines.folder] or tables
+    if len(tables := _tables(tables) or tables) > 1:
+        raise Refusal("map_layers.several_tables", names=names(tables))
+    return tables[0] if tables else None
+
+
+def _gather(
+    read: Placed, assessed: list[Fields]
+) -> tuple[dict[str, _Gathered], list[_Gathered], dict[str, _Gathered]]:
+    """The parcels, the ways and waters, and the parcels that have no place on the map.
+
+    A condominium is often one outline repeated for each owner.
+    """
+    if not any("LOC_ID" in feature.fields for feature in read.features):
+        raise Refusal("maps.no_loc_ids", field="fields")
+    _keep_whatever_has_a_place(read)
+    owned = {tidy_id(record.get("LOC_ID", "")) for record in assessed if record.get("OWNER1")}
+
+    def is_way(feature: Feature) -> bool:
         loc_id = tidy_id(feature.fields.get("LOC_ID", ""))
         # A railroad or a private way that is on the tax list has an owner to notify.
-        is_owned = loc_id and (loc_id in assessed or feature.fields.get("OWNER1"))
-        if shapely.get_dimensions(geometry) != 2:
-            faults.append(feature.blamed(say("maps.parcel_not_area", shape=geometry.geom_type)))
-        elif feature.fields.get("POLY_TYPE", "").upper() in _NOT_LOTS and not is_owned:
-            ways.append(_Gathered([geometry], [feature.fields]))
-        elif loc_id:
-            lots[loc_id].outlines.append(geometry)
-            lots[loc_id].records.append(feature.fields)
-        else:
-            faults.append(feature.blamed(say("maps.no_loc_id")))
-    refuse_any(faults)
+        is_owned = loc_id and (loc_id in owned or feature.fields.get("OWNER1"))
+        return feature.fields.get("POLY_TYPE", "").upper() in _NOT_LOTS and not is_owned
+
+    lots: dict[str, _Gathered] = defaultdict(_Gathered)
+    lost: dict[str, _Gathered] = defaultdict(_Gathered)
+    ways = [_Gathered([each.geometry], [each.fields]) for each in read.features if is_way(each)]
+    for feature in (each for each in read.features if not is_way(each)):
+        if not (loc_id := tidy_id(feature.fields.get("LOC_ID", ""))):
+            inside = feature.geometry.representative_point()
+            loc_id = f"AT_{inside.y:.6f}_{inside.x:.6f}"
+            read.mended.append(Fault(feature, say("maps.no_loc_id", loc_id=loc_id)))
+        lots[loc_id].outlines.append(feature.geometry)
+        lots[loc_id].records.append(feature.fields)
+    for feature in (each.feature for each in read.left_out):
+        if feature.fields and not is_way(feature):
+            loc_id = tidy_id(feature.fields.get("LOC_ID", ""))
+            # Another record of a parcel that is on the map has its place there.
+            (lots if loc_id in lots else lost)[loc_id or f"#{feature.number}"].records.append(
+                feature.fields
+            )
     if not lots:
         raise Refusal("maps.no_parcels")
-    return dict(lots), ways
+    return dict(lots), ways, dict(lost)
+
+
+def _keep_whatever_has_a_place(read: Placed) -> None:
+    """A parcel without an outline is still somebody's, and an abutter of those around it."""
+    specks = [each for each in read.features if shapely.get_dimensions(each.geometry) != 2]
+    if 2 * len(specks) > len(read.features):
+        faults = [Fault(f, say("maps.parcel_not_area", shape=f.geometry.geom_type)) for f in specks]
+        raise refusal_of(faults, "member")
+    shrunk = [each.feature for each in read.left_out if not each.feature.geometry.is_empty]
+    read.left_out = [each for each in read.left_out if each.feature.geometry.is_empty]
+    read.features += shrunk
+    for feature in specks + shrunk:
+        feature.geometry = feature.geometry.convex_hull.buffer(_SPECK_DEGREES, quad_segs=1)
+        read.mended.append(Fault(feature, say("maps.speck")))
+
+
+def _described(loc_id: str, lot: _Gathered) -> str:
+    number = lot.first("MAP_PAR_ID") or lot.first("PROP_ID") or loc_id
+    address = next(filter(None, map(_site_address, lot.records)), "")
+    return f"{number} ({address})" if address else number
 
 
 def _join(lots: dict[str, _Gathered], assessed: list[Fields]) -> list[str]:
@@ -175,8 +242,8 @@ def _towns(lots: Iterable[_Gathered]) -> Callable[[_Gathered], str]:
     cities = defaultdict(list)
     for lot in lots:
         cities[lot.first("TOWN_ID")].append(lot.first("CITY").title())
-    names = {key: _commonest(named) for key, named in cities.items() if key}
-    return lambda lot: names.get(lot.first("TOWN_ID")) or lot.first("CITY").title()
+    towns = {key: _commonest(named) for key, named in cities.items() if key}
+    return lambda lot: towns.get(lot.first("TOWN_ID")) or lot.first("CITY").title()
 
 
 def _commonest(values: Iterable[str]) -> str:
@@ -188,7 +255,7 @@ def _row(loc_id: str, lot: _Gathered, town: str) -> Row:
     outlines = list(dict.fromkeys(lot.outlines))
     addresses = sorted({_site_address(record) for record in lot.records} - {""})
     number = lot.first("MAP_PAR_ID") or lot.first("PROP_ID")
-    names = [number, *addresses, *(record.get("PROP_ID", "") for record in lot.records)]
+    known_as = [number, *addresses, *(record.get("PROP_ID", "") for record in lot.records)]
     held_by = (owner for record in lot.records for owner in owners_in(record))
     return row_of(
         outlines[0] if len(outlines) == 1 else shapely.union_all(outlines),
@@ -199,7 +266,7 @@ def _row(loc_id: str, lot: _Gathered, town: str) -> Row:
         site_address=min(addresses, key=len, default=""),
         town=town,
         owners=[vars(owner) for owner in dict.fromkeys(held_by)],
-        words=f"|{'|'.join(dict.fromkeys(spelled(name) for name in names if name))}|",
+        words=f"|{'|'.join(dict.fromkeys(spelled(name) for name in known_as if name))}|",
     )
 
 

@@ -89,6 +89,43 @@ def drains(north=60):
     return collection([feature(basin, NAME="Catch basin 1")])
 
 
+def towns():
+    """Three outlines, side by side, as in the state's layer of all its towns."""
+    sides = {"GLOUCESTER": -30_000, "ROCKPORT": -10_000, "ESSEX": -50_000}
+    return collection(
+        [feature(rectangle(x, -9_000, x + 20_000, 9_000), TOWN=name) for name, x in sides.items()]
+    )
+
+
+def limited(limit, most, work, *arguments):
+    """For the limited process, which would not see a limit that a test lowers."""
+    from service import limits
+
+    usual = getattr(limits, limit)
+    setattr(limits, limit, most)
+    try:
+        return work(*arguments)
+    finally:
+        setattr(limits, limit, usual)
+
+
+def geopackage(path, system=METERS, **layers):
+    """Features without geometry make a bare table."""
+    import numpy as np
+    import shapely
+    from pyogrio.raw import write
+
+    project = transformer("EPSG:4326", system).transform
+    for name, features in layers.items():
+        fields = list(dict.fromkeys(key for each in features for key in each["properties"]))
+        columns = [np.array([f["properties"].get(key) for f in features], object) for key in fields]
+        drawn = [shapely.geometry.shape(each["geometry"]) for each in features if each["geometry"]]
+        shapes = shapely.to_wkb(shapely.transform(drawn, project, interleaved=False))
+        placed = {"geometry_type": "Unknown", "crs": system} if drawn else {}
+        write(path, shapes if drawn else None, columns, fields, layer=name, driver="GPKG", **placed)
+    return path.read_bytes()
+
+
 def shapefile_parts(name, features, system=METERS, encoding="utf-8"):
     """A shapefile's files by name. Features without geometry make a bare table."""
     import pyproj

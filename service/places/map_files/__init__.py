@@ -1,1 +1,1 @@
-"""Reading GeoJSON and shapefiles."""
+"""Reading map files of every usual format."""

@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 
 from service import limits
@@ -15,8 +16,18 @@ _ENCRYPTED = 0x1
 _SMALL_BYTES = limits.MEGABYTE
 
 
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """The same files always give the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(zipfile.ZipInfo(name), content)
+    return buffer.getvalue()
+
+
 class Archive:
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, within: "Archive | None" = None) -> None:
+        """One that came out of another shares its allowance."""
         # Counted before the directory is parsed, which for millions of entries would be slow.
         if content.count(b"PK\x01\x02") > limits.ARCHIVE_FILES:
             raise Refusal("map_archives.too_many_files")
@@ -32,6 +43,7 @@ class Archive:
             for path, info in listed
             if path.name[:1] not in ("", ".") and "__MACOSX" not in path.parts and not info.is_dir()
         }
+        self._outermost: Archive = within._outermost if within else self
         self._expanded = 0
 
     def ending(self, *suffixes: str) -> list[PurePosixPath]:
@@ -43,8 +55,8 @@ class Archive:
 
     def read(self, path: PurePosixPath) -> bytes:
         info = self._files[path]
-        self._expanded += info.file_size
-        if self._expanded > limits.MAP_EXPANDED_BYTES:
+        self._outermost._expanded += info.file_size
+        if self._outermost._expanded > limits.MAP_EXPANDED_BYTES:
             raise Refusal("map_archives.expands", name=quoted(path.name))
         if info.file_size > max(_SMALL_BYTES, info.compress_size * limits.MAP_EXPANSION_TIMES):
             raise Refusal("map_archives.expands_many_times", name=quoted(path.name))

@@ -1,8 +1,8 @@
-"""What both file formats are read into, and how a feature's faults are told."""
+"""What every format is read into, and how a feature's faults are told."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from shapely.geometry.base import BaseGeometry
 
@@ -23,60 +23,51 @@ _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f\ud800-\udfff\u200b\ufeff]")
 Fields = dict[str, str]
 
 
-@dataclass
+@dataclass(slots=True)
 class Feature:
-    #: From 1, in the file's order.
+    #: From 1, in its layer's order.
     number: int
     fields: Fields
-    geometry: BaseGeometry | None
-    #: Why its geometry could not be read.
-    fault: str = ""
-    #: The shapefile that it is in.
+    #: Valid, flat and in longitude and latitude, unless the feature was left out.
+    geometry: BaseGeometry
+    #: The layer of the file that it is in. Blank if the file is one bare layer.
     member: str = ""
 
     @property
     def name(self) -> str:
         return next((self.fields[key] for key in NAME_FIELDS if key in self.fields), "")
 
-    def blamed(self, cause: str) -> str:
-        called = self.fields.get("LOC_ID") or self.name
-        names = {"called": called and quoted(called), "member": self.member and quoted(self.member)}
-        return say("maps.feature", number=self.number, cause=cause, **names)
 
+@dataclass(frozen=True)
+class Fault:
+    feature: Feature
+    cause: str
 
-@dataclass
-class Collection:
-    features: list[Feature]
-    #: The coordinate system as the file states it.
-    system: str | None
-    #: A shapefile's name in its archive.
-    member: str = ""
-    #: The rows of the assessors' table that came with it.
-    assessed: list[Fields] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-
-
-def fields_of(properties: Mapping[str, object], wanted: frozenset[str]) -> Fields:
-    named = ((key.strip().upper(), value) for key, value in properties.items())
-    return {name: text for name, value in named if name in wanted and (text := text_of(value))}
+    def __str__(self) -> str:
+        called, member = self.feature.fields.get("LOC_ID") or self.feature.name, self.feature.member
+        names = {"called": called and quoted(called), "member": member and quoted(member)}
+        return say("maps.feature", number=self.feature.number, cause=self.cause, **names)
 
 
 def text_of(value: object) -> str:
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
+    if isinstance(value, float):
+        value = int(value) if value.is_integer() else "" if value != value else value
     if not isinstance(value, str | int | float):
         return ""
     text = " ".join(_UNPRINTABLE.sub(" ", str(value)).split())
     return "" if text.upper() in ("NULL", "<NULL>") else text[: limits.SHORT_TEXT_CHARACTERS]
 
 
-def check_count(count: int, things: str = "features") -> None:
+def check_count(count: int) -> None:
     if count > limits.MAP_FEATURES:
-        raise Refusal("maps.too_many", count=count, things=things)
+        raise Refusal("maps.too_many")
 
 
-def refuse_any(faults: list[str]) -> None:
-    if faults:
-        shown, rest = faults[:_FAULTS_SHOWN], faults[_FAULTS_SHOWN:]
-        more = [say("maps.more_faults", count=len(rest))] if rest else []
-        raise Refusal.worded("\n".join([*shown, *more, say("maps.nothing_changed")]))
+def told(faults: Sequence[Fault], most: int) -> list[str]:
+    more = [say("maps.more_faults", count=len(faults) - most)] if faults[most:] else []
+    return [*map(str, faults[:most]), *more]
+
+
+def refusal_of(faults: Sequence[Fault], field: str | None = None) -> Refusal:
+    lines = [*told(faults, _FAULTS_SHOWN), say("maps.nothing_changed")]
+    return Refusal.worded("\n".join(lines), field)

@@ -85,6 +85,11 @@ def has_parcels(tx: Transaction) -> bool:
     return bool(_sources(tx, LayerKind.PARCELS))
 
 
+def unplaced_parcels(tx: Transaction) -> list[str]:
+    """Those that their file gave no place on the map. Any of them could be an abutter."""
+    return [name for source in _sources(tx, LayerKind.PARCELS) for name in source.unplaced]
+
+
 def get_ready(installation: Installation) -> None:
     """Call it before a writing transaction that measures, or reports wait while libraries load.
 

@@ -44,6 +44,8 @@ class Source(Bounded, Model):
     stage: Mapped[ImportStage]
     count: Mapped[int]
     imported_at: Mapped[datetime]
+    #: The file's parcels that have no place on the map, each by its number and address.
+    unplaced: Mapped[list[str]] = mapped_column(sa.JSON, server_default="[]")
 
 
 class StoredShape(Bounded, Model):

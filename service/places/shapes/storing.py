@@ -7,16 +7,18 @@ can be seen, and the next one clears its rows away.
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 from shapely.geometry.base import BaseGeometry
 
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
+from service.core.journal import entries
+from service.core.journal.records import town_record
 from service.places.shapes.models import (
     ImportStage,
     LayerFeature,
@@ -30,14 +32,44 @@ from service.toolkit.spreadsheets.import_plans import Imported, journal_import
 from service.toolkit.staging import batches
 from service.toolkit.staging.batches import Row
 
+if TYPE_CHECKING:
+    from service.places.drains.importing import TypeValue
+    from service.places.map_files.reports import FileReport
+
 
 @dataclass(frozen=True)
 class ImportedShapes(Imported):
     name: str
     kind: LayerKind
-    #: The coordinate system that the file was read in.
-    system: str
-    warnings: list[str]
+    report: "FileReport"
+
+    @property
+    def warnings(self) -> list[str]:
+        return self.report.warnings
+
+
+@dataclass(frozen=True)
+class MapPlan:
+    """What importing a file would do."""
+
+    done: ImportedShapes
+    rows: list[Row]
+    #: What was live when `replaced` was chosen from it.
+    seen: Sequence[Source]
+    replaced: Sequence[Source]
+    town_id: str = ""
+    #: As `Source.unplaced`.
+    unplaced: list[str] = field(default_factory=list)
+    #: What each of a drain layer's type words was taken for.
+    types: "Sequence[TypeValue]" = ()
+
+    @property
+    def fingerprint(self) -> str:
+        """Differs if the file would by now do something else."""
+        gone = [(each.id, each.imported_at) for each in self.replaced]
+        digests = [row["digest"] for row in self.rows]
+        said = (self.done.name, self.done.kind, self.done.counts, gone, digests)
+        return hashlib.sha256(repr(said).encode()).hexdigest()
 
 
 def row_of(geometry: BaseGeometry, **columns: Any) -> Row:
@@ -54,29 +86,38 @@ def live_sources(tx: Transaction) -> Sequence[Source]:
 
 def store(
     installation: Installation,
-    done: ImportedShapes,
-    rows: list[Row],
+    plan: MapPlan,
     actor: str,
-    *,
-    seen: Sequence[Source],
-    replaced: Sequence[Source],
-    town_id: str = "",
-) -> None:
-    """`seen` is what was live when `replaced` was chosen from it."""
-    if _is_repeat(installation, done, rows, replaced):
+    as_it_goes_live: Callable[[Transaction], object] = lambda _: None,
+) -> ImportedShapes:
+    done, model = plan.done, _model(plan.done.kind)
+    if _is_repeat(installation, plan):
+        with installation.writing() as tx:
+            as_it_goes_live(tx)
         _sweep(installation)
-        return
-    model = _model(done.kind)
-    source_id = _begin(installation, done, rows, town_id)
-    still_loading = partial(_still_loading, source_id=source_id, seen=seen)
+        return done
+    source_id = _begin(installation, plan)
+    still_loading = partial(_still_loading, source_id=source_id, seen=plan.seen)
     insert = model.__table__.insert().values(source_id=source_id)
-    batches.insert(installation, insert, rows, still_loading)
+    batches.insert(installation, insert, plan.rows, still_loading)
     with installation.writing() as tx:
         source = still_loading(tx)
         source.stage, source.imported_at = ImportStage.LIVE, tx.now
-        _retire(tx, Source.id.in_([each.id for each in replaced]))
+        _retire(tx, Source.id.in_([each.id for each in plan.replaced]))
         things = "parcels" if model is Parcel else "layer"
         journal_import(tx, things, actor, name=done.name, kind=done.kind, **done.counts)
+        as_it_goes_live(tx)
+    _sweep(installation)
+    return done
+
+
+def remove(installation: Installation, source: Source, actor: str) -> None:
+    """One that is gone already stays so."""
+    with installation.writing() as tx:
+        if any((s.id, s.imported_at) == (source.id, source.imported_at) for s in live_sources(tx)):
+            _retire(tx, Source.id == source.id)
+            details = {"name": source.name, "kind": source.kind, "count": source.count}
+            entries.append(tx, town_record(tx).id, "map_removed", actor, **details)
     _sweep(installation)
 
 
@@ -84,22 +125,23 @@ def _model(kind: LayerKind) -> type[StoredShape]:
     return Parcel if kind is LayerKind.PARCELS else LayerFeature
 
 
-def _is_repeat(
-    installation: Installation, done: ImportedShapes, rows: list[Row], replaced: Sequence[Source]
-) -> bool:
-    if [(each.name, each.kind) for each in replaced] != [(done.name, done.kind)]:
+def _is_repeat(installation: Installation, plan: MapPlan) -> bool:
+    done, replaced = plan.done, plan.replaced
+    if [(s.name, s.kind, s.unplaced) for s in replaced] != [(done.name, done.kind, plan.unplaced)]:
         return False
     model = _model(done.kind)
     with installation.reading() as tx:
         stored = tx.session.scalars(sa.select(model.digest).filter_by(source_id=replaced[0].id))
-        return sorted(stored) == sorted(row["digest"] for row in rows)
+        return sorted(stored) == sorted(row["digest"] for row in plan.rows)
 
 
-def _begin(installation: Installation, done: ImportedShapes, rows: list[Row], town_id: str) -> int:
+def _begin(installation: Installation, plan: MapPlan) -> int:
+    done, rows = plan.done, plan.rows
     source = Source(
         kind=done.kind,
         name=done.name,
-        town_id=town_id,
+        town_id=plan.town_id,
+        unplaced=plan.unplaced,
         stage=ImportStage.LOADING,
         count=done.added + done.updated + done.unchanged,
         west=min(row["west"] for row in rows),

@@ -159,7 +159,7 @@ MAPS = {
     ),
     "layer": (
         lambda installation, content: import_layer(
-            installation, content, "a test", name="Ponds", kind=None
+            installation, content, "a test", name="Ponds", kind="resource"
         ),
         PONDS,
         "SELECT wkb, name FROM layer_features",

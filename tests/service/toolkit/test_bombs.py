@@ -15,7 +15,7 @@ from service.app.backups import archive
 from service.app.cli import spillwire
 from service.core.errors import Refusal
 from service.core.settings import load_town
-from service.places.map_files.reading import read_map
+from service.places.map_files.reading import read_map, under_a_cap
 from service.toolkit.limited_process import LimitedProcess, TooCostly
 from service.toolkit.photos import reasons
 from service.toolkit.spreadsheets.reading import Column, read_table
@@ -154,15 +154,15 @@ def test_a_map_that_is_too_deep_or_expands_hugely_is_refused_unread():
     town, filler = load_town("rockport"), bytes(5 * MEGABYTE)
     collection = b'{"type": "FeatureCollection", "features": [%b]}'
     for content, cause in [
-        (DEEP, "neither GeoJSON"),
-        (collection % (DEEP + DEEP.replace(b"[", b"]")), "neither GeoJSON"),
+        (DEEP, "no map that can be read"),
+        (collection % (DEEP + DEEP.replace(b"[", b"]")), "damaged"),
         (bombs.zipped({"a.geojson": filler}), "expands over 500 times"),
         (bombs.zipped({"a.shp": b"", "a.dbf": filler}), "expands over 500 times"),
         (bombs.declaring(bombs.zipped({"a.shp": b"", "a.dbf": b""}), 2**31), "500 MB"),
         (bombs.zipped({"a.geojson": b"{}"}, zipfile.ZIP_BZIP2), "compression is unusual"),
     ]:
         with pytest.raises(Refusal, match=cause):
-            read_map(town, content)
+            under_a_cap(read_map, town, content)
 
 
 def test_a_backup_that_would_fill_the_disk_is_refused_before_anything_is_written(

@@ -59,16 +59,19 @@ def warnings_of(tx: Transaction, file: PermitFile, listed: list[Abutter]) -> lis
     proofs = stale_proofs(tx, file, storage.log_of(tx, file))
     stale = {name: fact for _, changed in proofs for name, fact in changed.items()}
     unserved = stale.get("not_served")
+    unplaced = measuring.unplaced_parcels(tx) if kept and kept.drawn_at else []
     doubts = {
         "not_loaded" if file.parcels else "no_parcels": not (kept and kept.drawn_at),
         "past_loaded": kept and kept.past_loaded,
         "past_town_line": kept and kept.past_town_line,
+        "unplaced": unplaced,
         "no_owner": nameless,
         "no_address": homeless,
         "changed": "abutters" in stale,
         "not_served": unserved,
     }
     facts = {"rules": file.rules, "nameless": nameless, "homeless": homeless, "unserved": unserved}
+    facts["unplaced"] = unplaced
     return [tx.phrase("abutter_warnings", key, **facts) for key, holds in doubts.items() if holds]
 
 
