@@ -1,4 +1,4 @@
-"""Sending a table as CSV or XLSX, without keeping a report waiting."""
+"""Sending a table as CSV, XLSX or GeoJSON, without keeping a report waiting."""
 
 import threading
 import time
@@ -11,6 +11,7 @@ from werkzeug.exceptions import ServiceUnavailable
 
 from service import limits
 from service.core.installation import Installation, Transaction
+from service.desk.exports import geojson
 from service.toolkit.spreadsheets.formats import FORMATS
 from service.toolkit.spreadsheets.writing import Listing, Value
 
@@ -23,8 +24,11 @@ _PIECES_OF_A_SHORT_ONE = 3
 
 
 def download(installation: Installation, listing: Listing, format: str, name: str) -> Response:
-    write, content_type = FORMATS[format]
-    pieces = write(listing, installation.town.zone)
+    if format == "geojson":
+        pieces, content_type = geojson.geojson_pieces(installation, listing), geojson.CONTENT_TYPE
+    else:
+        write, content_type = FORMATS[format]
+        pieces = write(listing, installation.town.zone)
     # Made before the answer begins, so that an early fault gets an error page and not half a file.
     first = list(islice(pieces, _PIECES_OF_A_SHORT_ONE + 1))
     if len(first) <= _PIECES_OF_A_SHORT_ONE:

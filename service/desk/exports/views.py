@@ -14,7 +14,7 @@ from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import TOWN_REFERENCE, find_record
-from service.desk.exports import case_sheets, columns, release_sheets
+from service.desk.exports import case_sheets, columns, complaint_sheets, release_sheets
 from service.desk.exports.downloads import download
 from service.desk.exports.evidence_pack import write_pack
 from service.desk.exports.public_copy import render_public_copy
@@ -34,6 +34,9 @@ blueprint = Blueprint("exports", __name__, url_prefix="/staff")
 
 _KEEPERS = (*DESK, Role.CONSERVATION)
 _FORMAT = "<any(csv,xlsx):format>"
+#: For records that have a place.
+_FORMAT_OR_MAP = "<any(csv,xlsx,geojson):format>"
+_PLACED = (case_sheets.cases, complaint_sheets.complaints)
 _SECOND_PRESS = timedelta(minutes=1)
 
 
@@ -43,7 +46,7 @@ def index() -> ResponseReturnValue:
     return render_template("pages/exports/index.html")
 
 
-@blueprint.get(f"/exports/releases.{_FORMAT}")
+@blueprint.get(f"/exports/releases.{_FORMAT_OR_MAP}")
 @allow(*STAFF)
 def releases(format: str) -> ResponseReturnValue:
     filters = Filters.from_args(request.args)
@@ -61,9 +64,9 @@ def spreadsheet(build: Callable[[Transaction], Listing], format: str) -> Respons
 for build in (
     *(columns.deadlines, columns.facilities, columns.contacts),
     *(release_sheets.pages, release_sheets.calls, release_sheets.inspections),
-    *(case_sheets.cases, case_sheets.events, case_sheets.orders, case_sheets.accounts),
+    *(*_PLACED, case_sheets.events, case_sheets.orders, case_sheets.accounts),
 ):
-    rule = f"/exports/{build.__name__}.{_FORMAT}"
+    rule = f"/exports/{build.__name__}.{_FORMAT_OR_MAP if build in _PLACED else _FORMAT}"
     blueprint.add_url_rule(rule, build.__name__, spreadsheet, defaults={"build": build})
 
 
