@@ -24,6 +24,7 @@ from service.core.glossary import (
 from service.core.languages import ENGLISH, current, translated
 from service.core.settings import Settings
 from workflows.conversation.updates import how_much
+from workflows.releases.old_logs.dates import as_given
 from workflows.town.profile import Town
 
 #: Templates are grouped as `service/` is, and a name such as "pages/cases/show.html" is looked
@@ -87,6 +88,8 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
             # As the journal keeps it.
             value = date.fromisoformat(value)
         if isinstance(value, datetime):
+            if not as_given(value, town.zone):
+                return say("history.no_date")
             value = value.astimezone(town.zone).date()
         return show_day(value)
 
@@ -96,6 +99,11 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
             clock = time(local.hour, local.minute)
             return format_time(clock, language.setting("dates.time"), locale=language.locale)
         return f"{local.hour % 12 or 12}:{local:%M} {'AM' if local.hour < 12 else 'PM'}"
+
+    def moment(value: datetime) -> str:
+        """An old log may have given only the day."""
+        has_time = isinstance(as_given(value, town.zone), datetime)
+        return f"{day(value)}, {clock_time(value)}" if has_time else day(value)
 
     def brief_moment(value: datetime) -> str:
         language, local = current(), value.astimezone(town.zone).date()
@@ -114,7 +122,7 @@ def filters(town: Town) -> dict[str, Callable[..., str]]:
     return FILTERS | {
         "day": day,
         "clock_time": clock_time,
-        "moment": lambda value: f"{day(value)}, {clock_time(value)}",
+        "moment": moment,
         "brief_moment": brief_moment,
         "days": days,
         # Staff may read what was sent, but not borrow its recipient's private link.

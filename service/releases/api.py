@@ -1,5 +1,7 @@
 """The releases API. `service.releases.search` adds the list."""
 
+from datetime import datetime
+
 from flask import url_for
 
 from service.core.installation import Transaction
@@ -8,10 +10,10 @@ from service.core.journal.idempotency import Once
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.places.locating import Place, place_of
-from service.releases.complainants import is_withheld
+from service.releases.complainants import is_withheld, may_know_complainants
 from service.releases.confirmations import Statement, confirm
 from service.releases.intake import Report, report_release
-from service.releases.lookup import live_among, release_or_404
+from service.releases.lookup import kept_on_site_until, live_among, release_or_404
 from service.releases.models import Release
 from service.releases.reporter_messages import receipt_context
 from service.releases.schemas import ReleaseWithNoticesSchema, ReportSchema, StatementSchema
@@ -29,6 +31,7 @@ from service.toolkit.web.schemas import (
 )
 from workflows.conversation.updates import how_much
 from workflows.releases.duties import CONFIRMATION, RETENTION
+from workflows.releases.old_logs.dates import as_given
 
 blueprint = ApiBlueprint(
     "releases",
@@ -38,6 +41,7 @@ blueprint = ApiBlueprint(
 )
 #: `vars` lacks a column that was never set on a new row.
 _MILESTONES = ("no_release_at", "contained_at", "cleaned_up_at", "closed_at", "disposed_at")
+_NOT_IMPORTED: Json = {"imported": False, "origin": None}
 
 
 @blueprint.post("")
@@ -82,6 +86,9 @@ def create_confirmation(statement: Statement, headers: Json, reference: str) -> 
 
 
 def _in_full(tx: Transaction, release: Release) -> Json:
+    if release.is_imported:
+        nothing: Json = {"notices": [], "advice": "", "flags": []}
+        return describe(tx, release, [], place_of(tx, release.id)) | nothing
     obligations = obligations_of(tx, release.id)
     context = receipt_context(tx, release, obligations)
     advice = " ".join(tx.render("messages/receipt/advice.txt", **context).split())
@@ -100,7 +107,7 @@ def describe(
     confirmation, retention = (live_among(obligations, kind) for kind in (CONFIRMATION, RETENTION))
     reporter = {key: getattr(release, f"reporter_{key}") for key in ("name", "phone", "email")}
     is_hidden = is_withheld(tx, release.id)
-    return vars(release) | {
+    described = vars(release) | {
         "reference": release.reference,
         **{name: getattr(release, name) for name in _MILESTONES},
         "location": release.location or None,
@@ -119,4 +126,25 @@ def describe(
         "confirmation_due": confirmation and confirmation.due_on,
         "retain_until": retention and retention.due_on,
         "obligations": describe_obligations(tx, obligations),
+    }
+    return described | (_as_imported(tx, release) if release.is_imported else _NOT_IMPORTED)
+
+
+def _as_imported(tx: Transaction, release: Release) -> Json:
+    origin = release.origin
+    assert origin
+    given = as_given(release.notified_at, tx.town.zone)
+    at = release.notified_at.replace(microsecond=0) if given else None
+    return {
+        "imported": True,
+        "origin": {
+            "file": origin.log.filename,
+            "imported_at": origin.log.imported_at,
+            "old_number": origin.old_number or None,
+            "has_time": isinstance(given, datetime),
+            "rows": origin.rows if may_know_complainants() else None,
+        },
+        "notified_at": at,
+        "received_at": at or origin.log.imported_at,
+        "retain_until": kept_on_site_until(tx.town, release),
     }

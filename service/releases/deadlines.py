@@ -14,13 +14,19 @@ from service.core.obligations import ledger
 from service.core.obligations.ledger import UNSETTLED, business_calendar
 from service.core.obligations.models import Closure, Obligation
 from service.core.obligations.timers import Due, Handler, recount_now, recount_timer, set_recounts
-from service.releases import chase_news, confirmation_reminders, issued_papers, notices
-from service.releases.agency_calls import calls_for
+from service.releases import (
+    agency_forms,
+    chase_news,
+    confirmation_reminders,
+    issued_papers,
+    notices,
+)
+from service.releases.agency_calls import Call, calls_for
 from service.releases.evidence import review_later
 from service.releases.models import Release
 from service.town.facilities.models import Facility
 from workflows.common.obligations import Duty
-from workflows.releases.duties import AGENCY_CALL, Facts, agency_call, duties
+from workflows.releases.duties import AGENCY_CALL, AGENCY_FORM, Facts, agency_call, duties
 from workflows.town.profile import FacilityType
 
 _FACILITY_TYPE = "facility_type"
@@ -30,15 +36,19 @@ def sync_deadlines(
     tx: Transaction, release: Release, *, tell_if_moved: bool = False
 ) -> list[Obligation]:
     """Call this after any change to a release. It is safe to repeat."""
+    if release.is_imported:
+        return []
     if tell_if_moved:
         with chase_news.telling(tx, release):
             return sync_deadlines(tx, release)
     if ledger.obligations_of(tx, release.id):  # Nothing rests on a new report yet.
         review_later(tx, release.id)
     owed = duties(facts_of(tx, release), release.terms, ledger.calendar_of(tx, release.record))
-    owed += _agency_calls(tx, release)
+    calls = calls_for(tx, release)
+    owed += _agency_calls(tx, release, calls) + agency_forms.duties(tx, release, calls)
     obligations = ledger.reconcile(tx, release.id, [] if release.no_release_at else owed)
     confirmation_reminders.arrange(tx, release)
+    agency_forms.arrange(tx, release)
     issued_papers.review(tx, release)
     return obligations
 
@@ -51,7 +61,7 @@ def sync_afresh(tx: Transaction, release: Release, kind: str, occurrence: str = 
     sync_deadlines(tx, release)
 
 
-def _agency_calls(tx: Transaction, release: Release) -> list[Duty]:
+def _agency_calls(tx: Transaction, release: Release, calls: list[Call]) -> list[Duty]:
     """Only a call that the Town watches, and that has a stated time, is put on the board."""
     return [
         agency_call(
@@ -62,7 +72,7 @@ def _agency_calls(tx: Transaction, release: Release) -> list[Duty]:
             made_at=call.answered.at if call.answered and call.answered.was_made else None,
             excused_at=call.answered.at if call.answered and not call.answered.was_made else None,
         )
-        for call in calls_for(tx, release)
+        for call in calls
         if call.advice.is_watched and call.agency.within_hours
     ]
 
@@ -107,7 +117,7 @@ def remove_closure(tx: Transaction, day: date, actor: str, reason: str = "") -> 
 def _recount(tx: Transaction) -> None:
     tx.forget()
     # A call to an agency is timed in hours, and those that nobody records pile up over the years.
-    is_movable = Obligation.kind != AGENCY_CALL
+    is_movable = Obligation.kind.not_in((AGENCY_CALL, AGENCY_FORM))
     movable = sa.select(Obligation.record_id).where(UNSETTLED, is_movable)
     set_recounts(tx, Record.__table__.c.kind, movable)
 
@@ -153,6 +163,7 @@ def set_facility_type(
 
 
 HANDLERS: dict[str, Handler] = {
+    **agency_forms.HANDLERS,
     recount_timer("release"): _follow_calendar,
     recount_timer(_FACILITY_TYPE): _follow_type,
 }

@@ -1,11 +1,11 @@
 """Finding releases, and what staff have corrected in one."""
 
 from collections.abc import Sequence
-from datetime import datetime
-from typing import Any
+from datetime import date, datetime
+from typing import Any, Protocol
 
 import sqlalchemy as sa
-from flask import abort
+from flask import abort, request
 from sqlalchemy.orm import SessionTransactionOrigin
 
 from service.core.errors import Refusal
@@ -19,14 +19,27 @@ from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
 from service.releases.models import Release
 from workflows.releases.duties import CONFIRMATION
+from workflows.releases.old_logs.dates import as_given
+from workflows.releases.retention import retain_until
+from workflows.town.profile import FacilityType, Town
+
+#: The blueprints and views that are given an imported row: those that only show or keep its record.
+_FOR_IMPORTED = {
+    *("history", "matches", "linking", "disposal", "releases.get_release"),
+    *("release.show", "release.staff_page", "release.responders_page", "release.desk_page"),
+    *("release.file", "release.set_facility"),
+    *("upkeep.add_note", "upkeep.add_photos", "upkeep.take_back", "upkeep.take_back_finding"),
+}
 
 
 def release_or_404(tx: Transaction, reference: str) -> Release:
-    """The stub of a disposed release can be read, but no writer is given it."""
+    """No writer is given the stub of a disposed release, and few views an imported one."""
     if not (release := find_by_reference(tx, Release, reference)):
         abort(404, say("release_refusals.not_found"))
     if release.disposed_at and _is_writing(tx):
         raise Refusal("release_refusals.disposed_of", reference=release.reference)
+    if release.is_imported and not _FOR_IMPORTED & {request.blueprint, request.endpoint}:
+        raise Refusal("history.not_for_imported", reference=release.reference)
     return release
 
 
@@ -38,6 +51,23 @@ def _is_writing(tx: Transaction) -> bool:
 
 def live_obligation(tx: Transaction, release: Release, kind: str) -> Obligation | None:
     return live_among(obligations_of(tx, release.id), kind)
+
+
+class _Dated(Protocol):
+    @property
+    def notified_at(self) -> datetime: ...
+    @property
+    def facility_type(self) -> FacilityType | None: ...
+    @property
+    def disposed_at(self) -> datetime | None: ...
+
+
+def kept_on_site_until(town: Town, imported: _Dated) -> date | None:
+    """An imported row has no obligation for this, or its facility would be audited and reminded."""
+    if imported.disposed_at or not as_given(imported.notified_at, town.zone):
+        return None
+    day = imported.notified_at.astimezone(town.zone).date()
+    return retain_until(imported.facility_type, day, town.terms.retention)
 
 
 def outstanding_confirmation(tx: Transaction, release: Release) -> Obligation | None:

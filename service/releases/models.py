@@ -3,7 +3,7 @@ from typing import Any
 
 import msgspec
 import sqlalchemy as sa
-from sqlalchemy.orm import Mapped, mapped_column, relationship
+from sqlalchemy.orm import Mapped, foreign, mapped_column, relationship
 
 from service.core.db import Model
 from service.core.journal.models import Record
@@ -20,6 +20,8 @@ UNDECIDED = sa.text(
     "closed_at IS NULL AND no_release_at IS NULL"
     " AND (class_doubtful OR (NOT reporter_responsible AND party_name = ''))"
 )
+#: A query must repeat this too, to use its index.
+IS_IMPORTED = sa.text("via = 'import'")
 #: A call that staff log later than this is history, and its caller is not told to act.
 _LOGGED_AS_HISTORY = timedelta(hours=6)
 
@@ -33,6 +35,12 @@ class Release(Model):
             "received_at",
             sqlite_where=UNDECIDED,
             postgresql_where=UNDECIDED,
+        ),
+        sa.Index(
+            "ix_releases_imported",
+            *("received_at", "id"),
+            sqlite_where=IS_IMPORTED,
+            postgresql_where=IS_IMPORTED,
         ),
     )
 
@@ -126,10 +134,19 @@ class Release(Model):
         order_by="AgencyCall.id",
     )
     voidings: Mapped[list["ConfirmationVoiding"]] = relationship()
+    #: Ask `is_imported` first, which needs no query.
+    origin: Mapped["ImportedRow | None"] = relationship(
+        primaryjoin=lambda: Release.id == foreign(ImportedRow.id), viewonly=True
+    )
 
     @property
     def reference(self) -> str:
         return self.record.reference
+
+    @property
+    def is_imported(self) -> bool:
+        """A row of an old log. It has no alert, obligation or correspondent, and gets none."""
+        return self.via is Via.IMPORT
 
     @property
     def alert_id(self) -> int:
@@ -255,6 +272,72 @@ class AgencyCall(Model):
     note: Mapped[str]
     withdrawn_at: Mapped[datetime | None]
 
+
+class LogImport(Model):
+    """One loading of an old spill log."""
+
+    __tablename__ = "log_imports"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    filename: Mapped[str]
+    imported_by: Mapped[str]
+    spills: Mapped[int]
+    #: Null while its rows are being written out of sight, and for good if that was cut short.
+    imported_at: Mapped[datetime | None]
+    withdrawn_at: Mapped[datetime | None]
+    withdrawn_by: Mapped[str] = mapped_column(default="")
+    withdrawn_because: Mapped[str] = mapped_column(default="")
+    #: The withdrawal takes the rows that staff have worked on too.
+    withdraws_all: Mapped[bool] = mapped_column(default=False)
+    #: While a withdrawal is under way, the last row that it has looked at.
+    withdrawn_through: Mapped[int | None]
+
+
+class ImportedRow(Model):
+    """What an old log said of one spill. A disposal leaves the keys, so that it stays away."""
+
+    __tablename__ = "imported_rows"
+
+    id: Mapped[int] = mapped_column(sa.ForeignKey("records.id"), primary_key=True)
+    import_id: Mapped[int] = mapped_column(sa.ForeignKey("log_imports.id"), index=True)
+    #: Digests by which it is known again: of its old number and day, if it has one, and its facts.
+    number_key: Mapped[str]
+    facts_key: Mapped[str]
+    old_number: Mapped[str] = mapped_column(index=True)
+    #: In the log's own words.
+    material: Mapped[str]
+    #: For each of its rows in the file: the `row`'s number, and the `read` and `unread` cells.
+    rows: Mapped[list[dict[str, Any]]]
+
+    log: Mapped[LogImport] = relationship(lazy="joined", innerjoin=True)
+
+
+class StagedRelease(Model):
+    """What differs between the releases of an import, until one statement copies them all."""
+
+    __tablename__ = "staged_releases"
+
+    id: Mapped[int] = mapped_column(primary_key=True, autoincrement=False)
+    import_id: Mapped[int]
+    notified_at: Mapped[datetime]
+    last_written_at: Mapped[datetime]
+    released_on: Mapped[date | None]
+    description: Mapped[str]
+    location: Mapped[str]
+    amount: Mapped[str]
+    gallons: Mapped[float | None]
+    pounds: Mapped[float | None]
+    reached_water: Mapped[bool | None]
+    hazard_class: Mapped[HazardClass]
+    materials: Mapped[list[str]]
+    facility_name: Mapped[str]
+    facility_id: Mapped[int | None]
+
+
+#: The kind of an imported row's record while it has no release: before it is live, or withdrawn.
+UNUSED = "unused_reference"
+#: The first entry in an imported row's journal.
+IMPORTED = "row_imported"
 
 STANDING_CONFIRMATION: sa.ColumnElement[bool] = Confirmation.id.not_in(
     sa.select(ConfirmationVoiding.id)

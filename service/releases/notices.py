@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
-import msgspec
-
+from service import limits
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.languages import ENGLISH, language_of
@@ -15,6 +14,7 @@ from service.core.obligations.ledger import calendar_of
 from service.core.outbox import queue
 from service.core.outbox.models import Message, Rank
 from service.core.providers.sending import Channel
+from service.places.drains.tracing import sure_outfall
 from service.places.locating import place_of
 from service.releases import alert_bundling
 from service.releases.agency_calls import gravest_materials_first, guide_for
@@ -33,6 +33,7 @@ from workflows.releases.duties import (
     alerted_bodies,
     routine_send_times,
 )
+from workflows.releases.sightings import is_sighting
 from workflows.town.profile import Via
 
 #: Among a release's unusable answers: why a call paged without words that could be relied on.
@@ -77,6 +78,10 @@ def _whereabouts(tx: Transaction, release: Release) -> dict[str, Any]:
         found["point"] = f"{point[0]:.5f},{point[1]:.5f}"
     if place and place.is_at_vague_pin:
         found["doubt"] = found["doubt"] or "vague_pin"
+    # Only a release's own alert keeps what it named, so that it can be taken back.
+    has_own_alert = release.urgent_since and not release.record.bundled_in
+    if has_own_alert and not is_sighting(f"{release.description} {release.location}"):
+        found["outfall"] = sure_outfall(tx, place)
     if release.location or "point" in found:
         name = "" if place and place.doubt is Doubt.OUTSIDE_TOWN else town.name
         found["map_url"] = map_url(town.map_search_url, name, town.state, release.location, *point)
@@ -90,10 +95,13 @@ NOTICE = "notice"
 FOR_THE_FILE = "for_the_file"
 NOTICE_DUE = "notice_due"
 _ASKED_WHERE = (Via.TEXT, Via.EMAIL, Via.PHONE)
+_PAGED_WITHIN = timedelta(days=limits.PAGED_WITHIN_DAYS)
 
 
 def notify(tx: Transaction, release: Release) -> None:
     """Queue whatever is due to a body that has had nothing yet. It is safe to repeat."""
+    if release.is_imported:
+        return
     if release.held and alert_bundling.is_news(tx, release):
         release.held = False
         for addition in release.additions:
@@ -117,14 +125,15 @@ def _alert(tx: Transaction, release: Release, served: set[str], tried: set[str])
             return
         alert = sending.open_alert(tx, release.id, briefing, IMMEDIATE_NOTICE)
     elif alert.id == release.id:
-        alert.stored_briefing = msgspec.to_builtins(briefing)
+        sending.rebrief(tx, alert, briefing)
     knew = tx.town.with_copies(release.already_told)
     answered = {row.body for row in alert.pages if row.acknowledged_at}
     owed = tx.town.with_copies(alerted_bodies(release.reached_water, terms))
     unserved = [body for body in owed if body not in served | answered]
     to_page = [body for body in unserved if body not in knew]
-    if alert.ended_at or tx.now - alert.opened_at > sending.WORTH_WAKING_FOR:
-        # The paging is over, but not the duty to give notice.
+    is_long_past = release.is_history and tx.now - release.notified_at > _PAGED_WITHIN
+    if is_long_past or alert.ended_at or tx.now - alert.opened_at > sending.WORTH_WAKING_FOR:
+        # The time for paging is over, but not the duty to give notice.
         sending.send_alert(tx, alert, directory.letter_routes(tx, to_page), alert.first_round)
     else:
         # With nobody new to try, a page that is under way or given up is left as it is.
@@ -189,6 +198,8 @@ def follow_up(
     sending.send_briefing(
         tx, release.id, name, routes, briefing, round=round, urgent=urgent, rank=rank, **context
     )
+    if (alert := alert_of(tx, release)) and alert.id == release.id:
+        sending.rebrief(tx, alert, briefing)
 
 
 def routine_times(tx: Transaction, release: Release) -> dict[str, datetime]:

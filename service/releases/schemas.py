@@ -98,9 +98,33 @@ class ConfirmationSchema(StatementSchema):
     via = fields.String()
 
 
+class LogRowSchema(Schema):
+    row = fields.Integer(metadata={"description": "Its number in the file."})
+    read = fields.Dict(fields.String(), fields.String())
+    unread = fields.Dict(fields.String(), fields.String())
+
+
+class OriginSchema(Schema):
+    file = fields.String()
+    imported_at = fields.DateTime()
+    old_number = fields.String(allow_none=True)
+    has_time = fields.Boolean(
+        metadata={"description": "False if the log gave only a day: `notified_at` is then noon."}
+    )
+    rows = fields.List(
+        fields.Nested(LogRowSchema),
+        allow_none=True,
+        metadata={"description": "Its cells by heading. Null for those who may not know callers."},
+    )
+
+
 class ReleaseSchema(GivenSchema):
     reference = fields.String(metadata={"example": "R-2027-0001"})
     via = fields.Enum(Via, by_value=True)
+    imported = fields.Boolean(
+        metadata={"description": "From an old log, and no proof that anyone was notified."}
+    )
+    origin = fields.Nested(OriginSchema, allow_none=True)
     language = fields.String(metadata={"description": "The reporter's language.", "example": "es"})
     received_at = fields.DateTime()
     facility_id = fields.Integer(

@@ -17,7 +17,6 @@ def _disposed(record_id: str) -> str:
 #: What is left of a record even after its disposal.
 ALWAYS_KEPT = (
     "records",
-    "releases",
     "journal_entries",
     "obligations",
     "audits",
@@ -36,6 +35,9 @@ ALWAYS_KEPT = (
 )
 #: table: when a row may go
 ERASABLE = {
+    # A report leaves a stub. Only a row of an import that is withdrawn goes altogether.
+    "releases": f"OLD.via = 'import' AND OLD.disposed_at IS NULL AND {_disposed('OLD.id')}",
+    "imported_rows": "NOT EXISTS (SELECT 1 FROM releases WHERE releases.id = OLD.id)",
     "additions": _disposed("OLD.release_id"),
     "agency_calls": _disposed("OLD.release_id"),
     "confirmations": _disposed("OLD.release_id"),

@@ -31,6 +31,7 @@ from service.releases.inbound_calls.models import InboundCall
 from service.releases.inbound_sms.models import InboundText
 from service.releases.models import Release
 from workflows.releases.statistics import next_report_due
+from workflows.town.profile import Via
 
 #: The cause of the morning digest's messages, which are no notices: nobody chases a lost one.
 DIGEST = "digest"
@@ -148,6 +149,7 @@ def new(tx: Transaction, kinds: Kinds, part: slice) -> BoardSection[Release]:
     query = (
         sa.select(Release)
         .where(Release.received_at > tx.now - RECENT, is_among(Release.id, kinds))
+        .where(Release.via != Via.IMPORT)
         .order_by(Release.received_at.desc(), Release.id.desc())
     )
     return section_of(tx, query, part, selectinload(Release.confirmations))

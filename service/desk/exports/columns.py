@@ -17,8 +17,9 @@ from service.desk.statistics.whose import Register
 from service.places.models import Place
 from service.releases.complainants import complained_of, may_know_complainants
 from service.releases.duplicate_reports.models import GroupMember
+from service.releases.lookup import kept_on_site_until
 from service.releases.masking import IDENTITY
-from service.releases.models import Release
+from service.releases.models import ImportedRow, Release
 from service.releases.retention.models import Audit
 from service.toolkit.spreadsheets.writing import Listing, Value
 from service.town.contacts.models import Contact
@@ -27,6 +28,8 @@ from service.town.facilities.models import Facility
 from workflows.common.addresses import show_phone
 from workflows.common.obligations import state_of
 from workflows.releases.duties import CONFIRMATION, RETENTION
+from workflows.releases.old_logs.dates import as_given
+from workflows.town.profile import Via
 
 CONTACT_HEADINGS = ("name", "body", "phone", "email", "channels", "step", "hours")
 FACILITY_HEADINGS = ("name", "type", "address", "contact", "phone", "email")
@@ -61,6 +64,7 @@ _RELEASE_COLUMNS = {
     "closed_at": Release.closed_at,
     "disposed_at": Release.disposed_at,
 }
+_MORE = (Release.released_on, Place.street, ImportedRow.old_number)
 _RELEASE_CLOCKS = ("confirmation_due", "confirmation_state", "confirmed_at", "retain_until")
 _DEADLINE_HEADINGS = (
     *("reference", "record_kind", "kind", "occurrence", "what", "owed_by", "required"),
@@ -75,6 +79,7 @@ _RELEASE_HEADINGS = (
     *(*_RELEASE_COLUMNS, *_RELEASE_CLOCKS, "released_on"),
     *("street", "urgent_since", "already_told", "held"),
     *("counted", "why_not_counted", "counted_with", *_AS_COUNTED),
+    *("imported", "old_number"),
 )
 
 
@@ -93,11 +98,12 @@ def _release_rows(
     nameless = set() if with_complainants else complained_of(tx, ids)
     connection = tx.session.connection()
     query = (
-        sa.select(Release.id, *_RELEASE_COLUMNS.values(), Release.released_on, Place.street)
+        sa.select(Release.id, *_RELEASE_COLUMNS.values(), *_MORE)
         .select_from(Release)
         .join(Record, Record.id == Release.id)
         .outerjoin(Place, Place.record_id == Release.id)
         .outerjoin(Facility, Facility.id == Release.facility_id)
+        .outerjoin(ImportedRow, ImportedRow.id == Release.id)
         .outerjoin(GroupMember, GroupMember.release_id == Release.id)
         .outerjoin(
             _EARLIEST, (_EARLIEST.id == GroupMember.earliest_id) & (_EARLIEST.id != Release.id)
@@ -113,7 +119,7 @@ def _release_rows(
     clocks = {(row.record_id, row.kind): row for row in connection.execute(live)}
     standings = standings_of_reports(tx, ids)
     for id_ in ids:
-        *columns, released_on, street = found[id_]
+        *columns, released_on, street, old_number = found[id_]
         cells: dict[str, Any] = dict(zip(_RELEASE_COLUMNS, columns, strict=True))
         cells["materials"] = "; ".join(cells["materials"])
         cells["reached_water"] = YES_OR_NO[cells["reached_water"]]
@@ -122,11 +128,16 @@ def _release_rows(
             cells |= dict.fromkeys(IDENTITY, "")
         owed, kept = clocks.get((id_, CONFIRMATION)), clocks.get((id_, RETENTION))
         confirmation = (owed.due_on, state_of(owed, tx.now), owed.met_at) if owed else (None,) * 3
-        report = standings[id_].report
+        report, until = standings[id_].report, kept.due_on if kept else None
+        if is_imported := report.via is Via.IMPORT:
+            given = as_given(report.notified_at, tx.town.zone)
+            cells |= {"notified_at": given, "received_at": given}
+            until = kept_on_site_until(tx.town, report)
         yield (
-            *(*cells.values(), *confirmation, kept.due_on if kept else None, released_on),
+            *(*cells.values(), *confirmation, until, released_on),
             *(street, report.urgent_since, "; ".join(report.already_told), YES_OR_NO[report.held]),
             *_as_counted(standings[id_], register),
+            *(YES_OR_NO[is_imported], old_number),
         )
 
 

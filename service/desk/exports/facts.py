@@ -3,6 +3,7 @@
 To add a kind, put a function in `_KINDS` and a template of its name in templates/documents/facts.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -29,6 +30,11 @@ from service.town.facilities.models import Facility
 from service.wetlands.permits import lookup as permits
 from service.wetlands.permits.models import PermitFile
 
+_NAMES_A_PERSON = re.compile(
+    r"^name$|caller|reporter|(reported|called in).by|complainant|contact|witness|resident|owner",
+    re.IGNORECASE,
+)
+
 
 @dataclass(frozen=True)
 class ExportFacts:
@@ -52,6 +58,7 @@ def _release(tx: Transaction, record: Record) -> ExportFacts:
     group = group_of(tx, release)
     context = {
         "release": release,
+        "origin": release.origin if release.is_imported else None,
         "additions": list(release.additions),
         "confirmations": list(release.every_confirmation),
         "standing": list(release.confirmations),
@@ -118,6 +125,7 @@ def _reporters(tx: Transaction, releases: list[Release]) -> Personal:
         personal.add(release.reporter_name, release.reporter_phone, release.reporter_email)
         personal.add(release.sender, *(each.address for each in release.correspondents))
         personal.homes |= _under_pin(tx, release.id)
+        personal.add(*_people_in_log(release))
         # The person responsible is named in public. Any other signer may be the reporter.
         personal.add(
             *({each.signed_by for each in release.every_confirmation} - {release.party_name})
@@ -125,6 +133,13 @@ def _reporters(tx: Transaction, releases: list[Release]) -> Personal:
         for line in entries.read(tx, release.id):
             personal.learn_from(line.details)
     return personal
+
+
+def _people_in_log(release: Release) -> list[str]:
+    """A public copy prints no unread column, but a description may name the same caller."""
+    rows = release.origin.rows if release.is_imported and release.origin else []
+    cells = (cell for row in rows for cell in row["unread"].items())
+    return [text for heading, text in cells if _NAMES_A_PERSON.search(heading) and len(text) < 60]
 
 
 def _under_pin(tx: Transaction, record_id: int) -> set[str]:

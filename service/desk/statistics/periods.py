@@ -7,6 +7,7 @@ from service import limits
 from service.core.installation import Transaction
 from service.releases.models import Release
 from service.toolkit.web.forms import Day, Form
+from workflows.releases.old_logs import dates
 from workflows.releases.statistics import Period, permit_year, permit_years
 
 
@@ -41,6 +42,8 @@ def arguments(period: Period) -> dict[str, str]:
 
 def offered_years(tx: Transaction, ended: Period | None) -> list[Period]:
     """From the first release, or from the year that is to be reported if that is earlier."""
-    earliest = tx.session.scalar(sa.select(sa.func.min(Release.notified_at))) or tx.now
+    is_dated = Release.notified_at > dates.stored(None, None, tx.town.zone)
+    first = sa.select(sa.func.min(Release.notified_at)).where(is_dated)
+    earliest = tx.session.scalar(first) or tx.now
     since = min(earliest.astimezone(tx.town.zone).date(), ended.first if ended else tx.today)
     return permit_years(since, tx.today, tx.town.reporting)

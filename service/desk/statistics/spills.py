@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 from sqlalchemy.orm import InstrumentedAttribute
 
+from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.core.obligations.models import Obligation
@@ -17,7 +18,7 @@ from service.desk.statistics.figures import Counted
 from service.releases.duplicate_reports.models import GroupMember
 from service.releases.models import Release
 from workflows.releases.statistics import Owed, Period
-from workflows.town.profile import FacilityType
+from workflows.town.profile import FacilityType, Via
 from workflows.triage import HazardClass
 
 #: The worst first.
@@ -46,6 +47,7 @@ class CountedReport(NamedTuple):
     facility_type: FacilityType | None
     no_release_at: datetime | None
     disposed_at: datetime | None
+    via: Via
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -57,6 +59,16 @@ class CountedSpill(Counted):
     gallons: float | None
     pounds: float | None
     reached_water: bool | None
+
+    @property
+    def is_imported(self) -> bool:
+        """Only an old log tells of it, so it is in no rate of notices or confirmations."""
+        return not self.taken
+
+    @property
+    def taken(self) -> list[CountedReport]:
+        """Those of its reports that came to Spillwire."""
+        return [each for each in self.reports if each.via is not Via.IMPORT]
 
 
 class WhyNot(StrEnum):
@@ -148,8 +160,15 @@ def _reports(chosen: sa.ColumnElement[bool]) -> sa.Select[Any]:
 
 def alone(report: CountedReport) -> Counted:
     return Counted(
-        reference=report.reference, at=report.notified_at, endpoint="release.show", gist=report.gist
+        reference=report.reference,
+        at=report.notified_at,
+        endpoint="release.show",
+        gist=_gist(report),
     )
+
+
+def _gist(report: CountedReport) -> str:
+    return say("history.gist", words=report.gist) if report.via is Via.IMPORT else report.gist
 
 
 def _fold(reports: list[CountedReport]) -> CountedSpill:
@@ -167,7 +186,7 @@ def _fold(reports: list[CountedReport]) -> CountedSpill:
         at=reports[0].notified_at,
         endpoint="release.show",
         linked=[each.reference for each in reports[1:]],
-        gist=worst_first[0].gist,
+        gist=_gist(worst_first[0]),
         reports=reports,
         hazard_class=hazard_class,
         material=next(named, ""),

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 
 import sqlalchemy as sa
 
@@ -17,6 +17,7 @@ from service.releases.duplicate_reports.models import Dismissal, GroupMember
 from service.releases.lookup import notified_within
 from service.releases.models import Release
 from workflows.releases.duplicate_reports import WINDOW, Likeness, Sighting, likeness
+from workflows.releases.old_logs.dates import NO_DAY, as_given
 
 
 def group_of(tx: Transaction, release: Release) -> list[Release]:
@@ -71,6 +72,10 @@ def _regroup(tx: Transaction, group: Sequence[Release]) -> None:
     ids = [each.id for each in sorted(group, key=lambda each: (each.notified_at, each.id))]
     connection.execute(sa.delete(GroupMember).where(GroupMember.release_id.in_(ids)))
     if len(ids) > 1:
+        # The group is counted in the year of its earliest.
+        for each in group:
+            if not as_given(each.notified_at, tx.town.zone):
+                raise Refusal("history.undated_link", reference=each.reference)
         rows = [{"release_id": each, "earliest_id": ids[0]} for each in ids]
         connection.execute(sa.insert(GroupMember), rows)
 
@@ -98,6 +103,7 @@ MOST_OFFERS = 10
 _NEIGHBORS = 100
 #: SQLite limits how many terms a UNION may have.
 _MOST_SPANS = 200
+_FIRST_DATED = datetime(NO_DAY.year + 1, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -161,7 +167,7 @@ def _candidates(tx: Transaction, instants: Iterable[datetime]) -> list[_Candidat
         )
         .outerjoin(Place, Place.record_id == Release.id)
         .outerjoin(GroupMember, GroupMember.release_id == Release.id)
-        .where(Release.no_release_at.is_(None))
+        .where(Release.no_release_at.is_(None), Release.notified_at > _FIRST_DATED)
         .where(notified_within(_spans(instants)))
         .order_by(Release.notified_at, Release.id)
     )

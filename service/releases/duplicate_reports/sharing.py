@@ -24,7 +24,7 @@ class Offers:
 
 def offers_in(tx: Transaction, release: Release, group: list[Release]) -> Offers:
     offered = (other for other in group if joint_confirmations.is_offered(tx, release, other))
-    spills = [each for each in group if not each.no_release_at]
+    spills = [each for each in group if not (each.no_release_at or each.is_imported)]
     gravest = spills[0] if spills else release
     for each in spills:
         gravest = each if is_raised(gravest.hazard_class, each.hazard_class) else gravest

@@ -9,7 +9,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.records import TOWN_REFERENCE, find_record
 from service.releases.lookup import release_or_404
-from service.releases.models import Release
+from service.releases.models import UNUSED, Release
 from service.releases.retention import disposal, eligibility, erasure, leftovers
 from service.releases.retention.forms import CONFIRMING_WORD, DisposalForm
 from service.releases.retention.models import Disposal
@@ -28,7 +28,8 @@ _RECENT = 50
 @allow(Role.ADMIN)
 def list_eligible() -> ResponseReturnValue:
     most = limits.DISPOSALS_AT_ONCE
-    recent = sa.select(Disposal).order_by(Disposal.disposed_at.desc()).limit(_RECENT)
+    recent = sa.select(Disposal).where(~Disposal.record.has(kind=UNUSED))
+    recent = recent.order_by(Disposal.disposed_at.desc()).limit(_RECENT)
     with current_installation().reading() as tx:
         found = eligibility.old_enough(tx, id_in_query("after"), most + 1)
         return render_template(

@@ -12,13 +12,13 @@ from service.core.obligations.ledger import UNSETTLED, business_calendar
 from service.core.obligations.models import Obligation
 from service.core.outbox.models import Message
 from service.releases.facility_matching import MATCHED, UNMATCHED
-from service.releases.lookup import live_obligation
-from service.releases.models import Release
+from service.releases.lookup import kept_on_site_until, live_obligation
+from service.releases.models import IMPORTED, Release
 from service.releases.retention import holds
 from service.releases.retention.findings import open_findings
 from service.releases.retention.leave_to_discard import PERIOD_ENDED, WITHDRAWN
 from service.releases.retention.models import AuditItem, Finding
-from workflows.releases.duties import RETENTION
+from workflows.releases.duties import AGENCY_FORM, RETENTION
 from workflows.releases.retention import town_keeps_until
 
 #: In a summary's or an audit's journal: one of its releases was disposed of.
@@ -26,9 +26,9 @@ PART_ERASED = "part_erased"
 _COPIED = ("evidence_pack_made", "public_copy_made")
 _REFILED = (MATCHED, UNMATCHED, "facility_moved", "facility_ruled_out", "facility_type_followed")
 #: Keeping, copying or refiling a record does not restart the time for which it is kept.
-_HAPPENED = sa.and_(
+HAPPENED = sa.and_(
     Entry.kind.not_in((holds.PLACED, holds.LIFTED, PERIOD_ENDED, WITHDRAWN, PART_ERASED)),
-    Entry.kind.not_in((*_COPIED, *_REFILED)),
+    Entry.kind.not_in((*_COPIED, *_REFILED, IMPORTED)),
     ~Entry.kind.startswith("message_"),
 )
 
@@ -60,12 +60,18 @@ def standing_of(tx: Transaction, release: Release) -> DisposalStatus:
     calendar = business_calendar(tx)
     ids = [release.id, *companions_of(tx, release)]
     last = tx.session.scalar(
-        sa.select(sa.func.max(Entry.at)).where(Entry.record_id.in_(ids), _HAPPENED)
+        sa.select(sa.func.max(Entry.at)).where(Entry.record_id.in_(ids), HAPPENED)
     )
     last_active_on = calendar.local_date(max(last or release.received_at, release.last_written_at))
     on_site = live_obligation(tx, release, RETENTION)
-    until = town_keeps_until(last_active_on, on_site.due_on if on_site else None, tx.town.town_copy)
-    owed = sa.exists().where(Obligation.record_id.in_(ids), UNSETTLED)
+    on_site_until = on_site.due_on if on_site else None
+    if release.is_imported:
+        on_site_until = kept_on_site_until(tx.town, release)
+    until = town_keeps_until(last_active_on, on_site_until, tx.town.town_copy)
+    # The state's form is only advice, and the Town may never hear that it was filed.
+    owed = sa.exists().where(
+        Obligation.record_id.in_(ids), UNSETTLED, Obligation.kind != AGENCY_FORM
+    )
     sending = sa.exists().where(Message.record_id.in_(ids), Message.due_at.is_not(None))
     applies = {
         DisposalBar.TOO_SOON: tx.today <= until,
@@ -88,10 +94,11 @@ def standing_of(tx: Transaction, release: Release) -> DisposalStatus:
 def old_enough(tx: Transaction, after_id: int, most: int) -> list[Release]:
     """Those that may have had their time, oldest first. `standing_of` has the last word."""
     quiet_since: datetime = tx.now - timedelta(days=365 * tx.town.town_copy.years)
-    active = sa.exists().where(Entry.record_id == Release.id, Entry.at > quiet_since, _HAPPENED)
+    active = sa.exists().where(Entry.record_id == Release.id, Entry.at > quiet_since, HAPPENED)
     query = sa.select(Release).where(
         Release.id > after_id,
         Release.received_at <= quiet_since,
+        Release.last_written_at <= quiet_since,
         Release.disposed_at.is_(None),
         ~active,
     )

@@ -19,7 +19,7 @@ from service.releases.inbound_calls.erasing import erase_calls_of, erase_stray_c
 from service.releases.inbound_mail.erasing import erase_quotations
 from service.releases.inbound_sms.answering import QUESTION
 from service.releases.inbound_sms.models import Conversation, InboundText
-from service.releases.models import Correspondent, Release
+from service.releases.models import Correspondent, ImportedRow, Release
 from service.releases.retention.models import SitePeriod
 from service.town.contacts.models import Contact
 from service.town.facilities.models import Facility, FacilityPerson
@@ -64,6 +64,7 @@ KEPT = {
     "disposals": "the authority for the erasure",
     "audits": "dates",
     "site_periods": "dates",
+    "imported_rows": "blanked, but for the digests that keep it from being imported again",
     "cases": "a record of its own",
     "permits": "a record of its own",
     "abutter_lists": "part of a permit",
@@ -82,14 +83,14 @@ KEPT = {
 STUB = ("id", "via", "received_at", "notified_at", "terms", "hazard_class", "last_written_at")
 
 
-def erase_rows(tx: Transaction, record_id: int) -> None:
+def erase_rows(tx: Transaction, *record_ids: int) -> None:
     connection = tx.session.connection()
-    its_messages = sa.select(Message.id).filter_by(record_id=record_id)
+    its_messages = sa.select(Message.id).where(Message.record_id.in_(record_ids))
     connection.execute(sa.delete(Attempt).where(Attempt.message_id.in_(its_messages)))
     for name, columns in ERASED.items():
         for column in columns:
             table = sa.table(name, sa.column(column))
-            connection.execute(sa.delete(table).where(table.c[column] == record_id))
+            connection.execute(sa.delete(table).where(table.c[column].in_(record_ids)))
 
 
 def blank(tx: Transaction, release: Release) -> None:
@@ -101,6 +102,8 @@ def blank(tx: Transaction, release: Release) -> None:
     connection.execute(
         sa.update(SitePeriod).filter_by(release_id=release.id).values(look_after=None)
     )
+    its_row = sa.update(ImportedRow).filter_by(id=release.id)
+    connection.execute(its_row.values(old_number="", material="", rows=[]))
     tx.session.expire(release)
 
 

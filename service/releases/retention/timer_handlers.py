@@ -34,6 +34,7 @@ from service.town.facilities.lookup import facility_record, surviving
 from service.town.facilities.models import Facility
 from workflows.releases.duties import RETENTION
 from workflows.releases.retention import yearly_round
+from workflows.town.profile import Via
 
 _YEARLY = "yearly_audit"
 #: Timers on the town's record, which a database of an earlier version may hold.
@@ -111,6 +112,7 @@ def _watch_new_releases(tx: Transaction) -> None:
     last = tx.session.scalar(sa.select(sa.func.max(SitePeriod.release_id))) or 0
     look_after = sa.func.coalesce(Obligation.due_on, tx.today + _A_YEAR)
     new = sa.select(Release.id, look_after).outerjoin(Obligation, ITS_PERIOD)
+    new = new.where(Release.via != Via.IMPORT)
     columns = ["release_id", "look_after"]
     tx.session.execute(sa.insert(SitePeriod).from_select(columns, new.where(Release.id > last)))
 

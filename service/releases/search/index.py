@@ -41,6 +41,8 @@ class Hits:
     #: One column of ids, which the index can give in order without reading them all.
     indexed: sa.Select[int]
     pending: list[int]
+    #: Those for which the index was not believed, whether they have the terms or not.
+    unread: list[int]
 
     def includes_release(self) -> sa.ColumnElement[bool]:
         pending = sa.select(Release.id).where(Release.id.in_(listed(self.pending))).correlate(None)
@@ -48,7 +50,7 @@ class Hits:
 
 
 def hits(tx: Transaction, terms: Sequence[SearchTerm]) -> Hits:
-    key, indexed = _indexed(tx, terms)
+    key, indexed = in_index(tx, terms)
     unread, nameless = pending(tx), set[int]()
     if not may_know_complainants():
         # The index has their names, so whatever it finds of theirs is read again without.
@@ -61,10 +63,10 @@ def hits(tx: Transaction, terms: Sequence[SearchTerm]) -> Hits:
         for release_id, words in documents(tx, unread[start : start + BATCH], nameless).items()
         if all(term.is_among(words) for term in terms)
     ]
-    return Hits(indexed.where(key.not_in(listed(unread))) if unread else indexed, fresh)
+    return Hits(indexed.where(key.not_in(listed(unread))) if unread else indexed, fresh, unread)
 
 
-def _indexed(
+def in_index(
     tx: Transaction, terms: Sequence[SearchTerm]
 ) -> tuple[sa.ColumnElement[int], sa.Select[int]]:
     if tx.installation.database.is_sqlite:
@@ -110,6 +112,17 @@ def _few_enough_words(tx: Transaction, ids: list[int], characters: int) -> list[
     lengths = dict(tx.session.execute(query).all())
     before = accumulate((lengths[each] for each in ids), initial=0)
     return [each for each, total in zip(ids, before, strict=False) if total < characters]
+
+
+def include(tx: Transaction, ids: sa.Select[int]) -> None:
+    """Make pending those new releases whose ids were given out before the last row's."""
+    key = ids.selected_columns[0]
+    passed = ids.where(key < tx.session.scalar(_LAST)).add_columns(sa.literal(""), sa.true())
+    tx.session.execute(sa.insert(_TEXTS).from_select(["release_id", "words", "stale"], passed))
+
+
+def remove(tx: Transaction, ids: Sequence[int]) -> None:
+    tx.session.execute(sa.delete(_TEXTS).where(_TEXTS.c.release_id.in_(ids)))
 
 
 def forget(tx: Transaction, release_id: int) -> None:

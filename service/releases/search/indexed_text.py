@@ -16,7 +16,7 @@ import sqlalchemy as sa
 
 from service.core.installation import Transaction
 from service.core.journal.models import Entry, Payload, Record
-from service.releases.models import Addition, Correspondent, Release
+from service.releases.models import Addition, Correspondent, ImportedRow, Release
 from service.town.facilities.models import Facility
 from workflows.common.text import visible
 
@@ -75,7 +75,7 @@ TAGGED = ("class", "via", "water", "amount", "state", "material", "facility")
 _TEXTS = (
     *(Release.description, Release.location, Release.amount, Release.facility_name),
     *(Release.party_name, Release.party_address),
-    Facility.name,
+    *(Facility.name, ImportedRow.old_number, ImportedRow.material),
 )
 _REPORTER = (Release.reporter_name, Release.reporter_phone, Release.reporter_email)
 _FACTS = (
@@ -99,6 +99,7 @@ def documents(
         sa.select(Release.id, Record.reference, *_FACTS, *_REPORTER, *_TEXTS)
         .join(Record, Record.id == Release.id)
         .outerjoin(Facility, Facility.id == Release.facility_id)
+        .outerjoin(ImportedRow, ImportedRow.id == Release.id)
         .where(Release.id.in_(ids))
     )
     found = {}
@@ -108,6 +109,8 @@ def documents(
             count = len(_TEXTS) + (0 if row.id in nameless else len(_REPORTER))
             texts: tuple[Any, ...] = (*row[-count:], *row.materials, *later[row.id])
             words |= words_in("\n".join(filter(None, texts)))
+            # A spreadsheet drops an old number's leading zeros, and people do too.
+            words |= {each.lstrip("0") for each in words_in(row.old_number or "")} - {""}
         found[row.id] = words | set(_tags(row))
     return found
 

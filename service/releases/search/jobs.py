@@ -1,12 +1,15 @@
 """Keeping the index caught up: each morning, and sooner when much is pending."""
 
 import logging
+from datetime import timedelta
+from itertools import count
 
 import sqlalchemy as sa
 
 from service.core.installation import Installation, Transaction
 from service.core.journal.records import town_record
 from service.core.obligations.timers import Due, Handler, Job, set_timer
+from service.core.turns import paced
 from service.releases.search import index
 
 log = logging.getLogger(__name__)
@@ -20,6 +23,18 @@ def catch_up(tx: Transaction, _due: Due | None = None) -> None:
     """One batch to a transaction, so that reports and alerts get their turns between."""
     if index.catch_up(tx):
         set_timer(tx, town_record(tx).id, _CATCH_UP, tx.now)
+
+
+def catch_up_later(tx: Transaction) -> None:
+    """In case `catch_up_now` is cut short."""
+    set_timer(tx, town_record(tx).id, _CATCH_UP, tx.now + timedelta(minutes=1), keep=True)
+
+
+def catch_up_now(installation: Installation) -> None:
+    for _ in paced(count()):
+        with installation.writing() as tx:
+            if not index.catch_up(tx):
+                return
 
 
 def hasten(installation: Installation) -> None:

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from heapq import merge
+from itertools import islice
+from operator import gt, itemgetter, lt
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
@@ -9,10 +12,11 @@ from sqlalchemy.orm import selectinload
 from service import limits
 from service.core.db import LARGEST_ID
 from service.core.installation import Transaction
-from service.releases.models import Release
+from service.releases.models import IS_IMPORTED, Release
 from service.releases.search import index
 from service.releases.search.filters import Filters, conditions, following_merges, within_dates
 from service.releases.search.indexed_text import TAGGED, SearchTerm, tag, terms_of
+from workflows.town.profile import Via
 
 PAGE_SIZE = 50
 
@@ -28,6 +32,11 @@ class ResultsPage:
 
 
 class Results:
+    """Reports are in the order of their ids, in which the index gives them without a sort.
+
+    Imported rows have later ids than their dates warrant, so they are sorted apart and merged in.
+    """
+
     def __init__(self, tx: Transaction, filters: Filters) -> None:
         self._tx, filters = tx, following_merges(tx, filters)
         terms = terms_of(filters.q)
@@ -36,7 +45,7 @@ class Results:
             wanted.append(sa.false())
         terms += [SearchTerm(tag(*each)) for each in filters.as_args().items() if each[0] in TAGGED]
         releases = sa.select(Release.id).where(*wanted)
-        self._sources = [releases]
+        self._reports, self._imported = [releases], [releases]
         self._above, self._below = 0, LARGEST_ID
         if terms and filters.has_dates:
             # The index knows no dates, and would otherwise be read through every year.
@@ -45,40 +54,67 @@ class Results:
             self._above, self._below = (first - 1, last + 1) if first else (0, 0)
         if terms:
             hits = index.hits(tx, terms)
-            is_same = Release.id == hits.indexed.selected_columns[0]
-            self._sources = [hits.indexed.join(Release, is_same).where(*wanted)]
-            if hits.pending:
-                self._sources.append(releases.where(Release.id.in_(index.listed(hits.pending))))
+            is_pending = Release.id.in_(index.listed(hits.pending))
+            pending = [releases.where(is_pending)] if hits.pending else []
+            self._reports = [_among(hits.indexed).where(*wanted), *pending]
+            _, tagged = index.in_index(tx, [*terms, SearchTerm(tag("via", Via.IMPORT))])
+            fresh = tagged.selected_columns[0].not_in(index.listed(hits.unread))
+            self._imported = [_among(tagged).where(fresh, *wanted), *pending]
+        if not tx.session.scalar(sa.select(Release.id).where(IS_IMPORTED).limit(1)):
+            self._imported = []
 
-    def newest(self, most: int, *, before: int = LARGEST_ID) -> list[int]:
-        return self._ids(most, self._above, min(before, self._below), downward=True)
+    def newest(self, most: int) -> list[int]:
+        return self._ids(most, None, downward=True)
 
     def page(self, *, before: int | None = None, after: int | None = None) -> ResultsPage:
         """A page is fixed by an id, so that a new report shifts nothing under the reader."""
         counted = self.newest(limits.RESULTS_COUNTED + 1)
         if after is not None:
-            above = self._ids(PAGE_SIZE + 1, max(after, self._above), self._below, downward=False)
+            above = self._ids(PAGE_SIZE + 1, after, downward=False)
             before = above[-1] if len(above) > PAGE_SIZE else None
-        ids = counted if before is None else self.newest(PAGE_SIZE + 1, before=before)
+        ids = counted if before is None else self._ids(PAGE_SIZE + 1, before, downward=True)
         shown = ids[:PAGE_SIZE]
-        has_newer = before is not None and counted and counted[0] >= before
+        has_newer = counted[:1] != shown[:1]
         return ResultsPage(
             self.load(shown),
             len(counted),
-            newer=max(shown, default=0) if has_newer else None,
+            newer=next(iter(shown), 0) if has_newer else None,
             older=shown[-1] if len(ids) > PAGE_SIZE else None,
         )
 
     def load(self, ids: Sequence[int]) -> Sequence[Release]:
-        query = sa.select(Release).options(selectinload(Release.confirmations))
-        query = query.where(Release.id.in_(ids)).order_by(Release.id.desc())
-        return self._tx.session.scalars(query).all()
+        eager = selectinload(Release.confirmations), selectinload(Release.origin)
+        query = sa.select(Release).options(*eager).where(Release.id.in_(ids))
+        found = {each.id: each for each in self._tx.session.scalars(query)}
+        return [found[each] for each in ids]
 
-    def _ids(self, most: int, above: int, below: int, *, downward: bool) -> list[int]:
-        found: list[int] = []
-        for source in self._sources:
+    def _ids(self, most: int, past: int | None, *, downward: bool) -> list[int]:
+        """The first that lie beyond the release `past`."""
+        connection, beyond = self._tx.session.connection(), lt if downward else gt
+        order = sa.desc if downward else sa.asc
+        edge = self._tx.find(Release, past)
+        by_date = []
+        if edge:
+            its = sa.literal(edge.received_at, Release.received_at.type), sa.literal(edge.id)
+            by_date = [beyond(sa.tuple_(Release.received_at, Release.id), sa.tuple_(*its))]
+        reports, imported = [], []
+        for source in self._reports:
             key = source.selected_columns[0]
-            query = source.where(key > above, key < below)
-            query = query.order_by(key.desc() if downward else key).limit(most)
-            found += self._tx.session.connection().scalars(query).all()
-        return sorted(found, reverse=downward)[:most]
+            query = source.where(key > self._above, key < self._below, Release.via != Via.IMPORT)
+            if edge and edge.is_imported:
+                query = query.where(*by_date)
+            elif past is not None:
+                query = query.where(beyond(key, past))
+            query = query.add_columns(Release.received_at).order_by(order(key))
+            reports += connection.execute(query.limit(most)).all()
+        for source in self._imported:
+            query = source.add_columns(Release.received_at).where(IS_IMPORTED, *by_date)
+            query = query.order_by(order(Release.received_at), order(Release.id))
+            imported += connection.execute(query.limit(most)).all()
+        when = itemgetter(1, 0)
+        lists = sorted(reports, reverse=downward), sorted(imported, key=when, reverse=downward)
+        return [row[0] for row in islice(merge(*lists, key=when, reverse=downward), most)]
+
+
+def _among(indexed: sa.Select[int]) -> sa.Select[int]:
+    return indexed.join(Release, Release.id == indexed.selected_columns[0])

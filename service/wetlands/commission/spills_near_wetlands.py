@@ -107,7 +107,7 @@ def _send(tx: Transaction, release: Release, desk: str, hits: list[dict[str, Any
 def _release(tx: Transaction, due: Due) -> Release | None:
     """Cases and complaints are placed too."""
     release = tx.session.get(Release, due.record_id) if tx.town.wetlands else None
-    return release if release and not release.disposed_at else None
+    return release if release and not (release.disposed_at or release.is_imported) else None
 
 
 def _hits_on_record(tx: Transaction, record_id: int) -> list[dict[str, Any]]:

@@ -115,7 +115,7 @@ def test_a_year_is_played_once_and_leaves_varied_records_whose_journals_verify(v
         assert not any(first_fault(tx, each) for each in tx.session.scalars(sa.select(Record)))
         releases = tx.session.scalars(sa.select(Release)).all()
         assert 70 <= len(releases) <= 90
-        assert {each.via for each in releases} == set(Via)
+        assert {each.via for each in releases} == set(Via) - {Via.IMPORT}
         assert len({each.notified_at.month for each in releases}) == 12
         assert sum(bool(each.no_release_at) for each in releases) == 3
         assert sum(bool(each.closed_at) for each in releases) >= len(releases) - 10

@@ -60,7 +60,8 @@ def _by(rows, key):
 
 
 def _day(instant):
-    return instant.astimezone(ZONE).date()
+    """An imported row may have a bare day, or none."""
+    return instant.astimezone(ZONE).date() if isinstance(instant, datetime) else instant
 
 
 def _sum(cells):
@@ -160,6 +161,10 @@ class Recount:
         reports = self.linked[spill.reference]
         return [row for report in reports for row in self.rows[name][report.reference]]
 
+    def taken(self, spill):
+        """Those of its reports that are not from an old log."""
+        return [each for each in self.linked[spill.reference] if each.imported == "no"]
+
     def owed(self, spill, kind):
         return [d for d in self.of("deadlines", spill) if d.kind == kind and not d.cancelled_at]
 
@@ -242,7 +247,7 @@ class Recount:
 
     def start(self, spill):
         urgent = [each.urgent_since for each in self.linked[spill.reference] if each.urgent_since]
-        return min(urgent, default=spill.notified_at)
+        return min(urgent, default=(self.taken(spill) or [spill])[0].notified_at)
 
     def notices(self):
         for kind, is_urgent in (("immediate_notice", True), ("routine_notice", False)):
@@ -258,7 +263,8 @@ class Recount:
                 self.put(f"notices.{kind}_times", {body: timed})
             self.put(f"notices.{kind}", {}, len(self.spills) - seen["total"].total())
             self.put(f"notices.{kind}_times", {}, seen["total"].total() - len(times["total"]))
-        waits = [(self.start(each) - each.notified_at).total_seconds() for each in self.spills]
+        taken = (each for each in self.spills if self.taken(each))
+        waits = [(self.start(s) - self.taken(s)[0].notified_at).total_seconds() for s in taken]
         waits = [wait for wait in waits if wait > FIVE_MINUTES]
         self.put("notices.delayed", {"all": {"releases": len(waits)} | _spread(waits)})
         self.headline("notices.told_at_once", "immediate_notice.share_on_time.total")
@@ -323,7 +329,9 @@ class Recount:
             cells = {each: its[each] for each in OUTCOMES}
             cells |= {"releases": its.total(), "share_on_time": _share_on_time(its)}
             self.put("confirmations.confirmations", {key: cells}, unasked)
-        self.put("confirmations.unasked", {"nobody_responsible": {"releases": unasked}})
+        imported = sum(not self.taken(each) for each in self.spills)
+        reasons = {"nobody_responsible": unasked - imported} | +Counter(imported=imported)
+        self.put("confirmations.unasked", {key: {"releases": n} for key, n in reasons.items()})
         self.headline("confirmations.required_on_time", "confirmations.share_on_time.required")
 
     def audits(self):

@@ -23,10 +23,13 @@ def build(tx: Transaction, period: Period) -> ReportSection:
         for row in ("required" if verdict.required else "requested", TOTAL):
             found[row][verdict.outcome].append(spill)
     cells = {key: _cells(outcomes) for key, outcomes in found.items()}
-    unasked = count(spills.other_than(deadlines))
+    rest = spills.other_than(deadlines)
+    unasked, reasons = count(rest), {"nobody_responsible": [s for s in rest if not s.is_imported]}
+    if imported := [spill for spill in rest if spill.is_imported]:
+        reasons["imported"] = imported
     tables = [
         table(tx, "confirmations", cells, chart=bar_chart, series=JUDGED, left_out=unasked),
-        table(tx, "unasked", {"nobody_responsible": {"releases": unasked}}),
+        table(tx, "unasked", {key: {"releases": count(its)} for key, its in reasons.items()}),
     ]
     return ReportSection({"required_on_time": cells["required"]["share_on_time"]}, tables, cells)
 

@@ -117,7 +117,7 @@ def _tally(tx: Transaction, spills: Spills, kind: str) -> tuple[dict[str, _Tally
 def _start(spill: CountedSpill) -> datetime:
     """The instant from which its deadline was counted."""
     urgent = [each.urgent_since for each in spill.reports if each.urgent_since]
-    return min(urgent) if urgent else spill.reports[0].notified_at
+    return min(urgent) if urgent else spill.taken[0].notified_at
 
 
 def _delayed(tx: Transaction, spills: Spills) -> dict[str, Figure]:
@@ -126,6 +126,7 @@ def _delayed(tx: Transaction, spills: Spills) -> dict[str, Figure]:
     waits: dict[Counted, float] = {
         spill: seconds
         for spill in spills.counted
-        if (seconds := (_start(spill) - spill.reports[0].notified_at).total_seconds()) > allowed
+        if not spill.is_imported
+        and (seconds := (_start(spill) - spill.taken[0].notified_at).total_seconds()) > allowed
     }
     return {"releases": count(waits)} | spread(waits)

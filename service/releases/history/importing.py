@@ -1,0 +1,146 @@
+"""What importing an old log would do: which of its spills are new, and what was assumed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+import sqlalchemy as sa
+
+from service import limits
+from service.core.errors import Refusal
+from service.core.glossary import say
+from service.core.installation import Transaction
+from service.core.journal.models import Record
+from service.releases.history.columns import COLUMNS
+from service.releases.history.staging import Staging, headings_of, is_elsewhere, location_of
+from service.releases.models import ImportedRow, LogImport, Release
+from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, quoted
+from service.toolkit.spreadsheets.reading import Importer, Options, Table
+from workflows.releases.old_logs import dates
+from workflows.releases.old_logs.spills import Log, LogRow, OldSpill, plain, read_log
+
+_ROWS_NAMED = 8
+_AMOUNTS = {"gallons", "pounds", "amount"}
+
+
+@dataclass(frozen=True)
+class Findings:
+    #: The heading of each field's column.
+    taken: dict[str, str]
+    #: The days of the first and last new spill.
+    first: date | None
+    last: date | None
+
+
+def plan_releases(tx: Transaction, table: Table, options: Options) -> Plan:
+    if tx.session.scalar(sa.select(sa.exists().where(LogImport.withdrawn_through.is_not(None)))):
+        raise Refusal("history.still_withdrawing")
+    log = _read(tx, table)
+    known = _Known(tx)
+    outcomes = [(spill, known.outcome_of(spill, log)) for spill in log.spills]
+    new = [spill for spill, outcome in outcomes if outcome is RowOutcome.ADDED]
+    if len(new) > limits.HISTORY_SPILLS:
+        raise Refusal("history.too_many", count=len(new))
+    if elsewhere := [each.rows[0].number for each in new if is_elsewhere(each, tx.town)]:
+        log.remarks["elsewhere"] = elsewhere
+    if not _AMOUNTS & table.layout.match.taken.keys():
+        log.remarks["no_amounts"] = []
+    staging = Staging(tx, table, new, options.filename)
+    days = [each.day for each in new if each.day]
+    return Plan(
+        [_change(tx, spill, outcome) for spill, outcome in outcomes],
+        [*_remarks(tx, log), *_look_alikes(tx, new)],
+        staging.still_holds,
+        staging.go_live,
+        prepare=staging.write,
+        finish=staging.index,
+        details=Findings(headings_of(table), min(days, default=None), max(days, default=None)),
+    )
+
+
+IMPORTER = Importer(COLUMNS, plan_releases, replaces=False)
+
+
+def _read(tx: Transaction, table: Table) -> Log:
+    match = table.layout.match
+    headings = [each.label for each in match.headings]
+    if not match.taken.keys() & {"description", "material", "location"}:
+        raise Refusal("history.no_words", headings=headings)
+    if not match.taken.keys() & {"notified_at", "released_on"}:
+        for each in match.unread:
+            if any(dates.looks_like_a_date(cell) for cell in each.samples):
+                raise Refusal("history.which_date", heading=each.text or each.key)
+    log = read_log([LogRow(row.number, row.cells) for row in table.rows], tx.today, tx.town.zone)
+    for number, (fault, cell) in log.faults.items():
+        table.problems.add(number, say(f"history.{fault}", cell=quoted(cell)))
+    table.problems.refuse_if_any()
+    if not log.spills:
+        raise Refusal("history.no_spills")
+    return log
+
+
+class _Known:
+    """The rows of earlier imports, disposed of or not. Each answers for one spill of the file."""
+
+    def __init__(self, tx: Transaction) -> None:
+        query = sa.select(ImportedRow.number_key, ImportedRow.facts_key).join(LogImport)
+        rows = tx.session.execute(query.where(LogImport.imported_at.is_not(None))).all()
+        self._numbered = {number: facts for number, facts in rows if number}
+        #: By whether they have a number.
+        self._facts = Counter((facts, bool(number)) for number, facts in rows)
+
+    def outcome_of(self, spill: OldSpill, log: Log) -> RowOutcome:
+        if facts := self._numbered.get(spill.number_key):
+            if facts != spill.facts_key:
+                log.remarks["changed"].append(spill.rows[0].number)
+            return RowOutcome.UNCHANGED
+        # Two that have different numbers are two spills, however alike.
+        for had_number in (False,) if spill.number else (False, True):
+            if self._facts[spill.facts_key, had_number]:
+                self._facts[spill.facts_key, had_number] -= 1
+                return RowOutcome.UNCHANGED
+        return RowOutcome.ADDED
+
+
+def _change(tx: Transaction, spill: OldSpill, outcome: RowOutcome) -> Change:
+    at = dates.stored(spill.day, spill.at, tx.town.zone)
+    what = ", ".join(spill.each("material")) or spill.description[:80]
+    facts = (spill.number, what, spill.amount.words, location_of(spill, tx.town))
+    return Change(outcome, tx.phrase("history", "when", at=at), " · ".join(filter(None, facts)))
+
+
+def _remarks(tx: Transaction, log: Log) -> Iterator[str]:
+    unnumbered = defaultdict(list)
+    for spill in log.spills:
+        if not spill.number:
+            unnumbered[spill.facts_key].append(spill.rows[0].number)
+    if twins := sorted(row for rows in unnumbered.values() for row in rows[1:]):
+        log.remarks["twins"] = twins
+    for kind, rows in log.remarks.items():
+        yield tx.phrase("log_remarks", kind, rows=_named(rows))
+
+
+def _named(rows: list[int]) -> str:
+    return say("history.rows", rows=rows[:_ROWS_NAMED], more=len(rows[_ROWS_NAMED:]))
+
+
+def _look_alikes(tx: Transaction, new: list[OldSpill]) -> Iterator[str]:
+    """A state's log has spills that the Town's has too, under other numbers and in other words."""
+    if not (days := [each.day for each in new if each.day]):
+        return
+    zone = tx.town.zone
+    query = sa.select(Release.notified_at, Release.location, Record.reference).join(Record)
+    since = dates.stored(date.fromordinal(min(days).toordinal() - 1), None, zone)
+    query = query.where(Release.received_at >= since, Release.location != "").order_by(Release.id)
+    on_record = {
+        (at.astimezone(zone).date(), plain(location)): reference
+        for at, location, reference in tx.session.execute(query)
+    }
+    alike = [
+        (each.rows[0].number, reference)
+        for each in new
+        if each.day and (reference := on_record.get((each.day, plain(location_of(each, tx.town)))))
+    ]
+    if alike:
+        yield say("history.look_alikes", pairs=alike[:_ROWS_NAMED], more=len(alike[_ROWS_NAMED:]))
