@@ -8,7 +8,20 @@ const stopOf = control =>
 // A mark on a map shows focus by its stroke.
 const strokeOf = control => getComputedStyle(control.lastElementChild ?? control).stroke;
 
+// A line of text leaves a pixel or two between badges, which reads as touching.
+const LEAST_GAP = 3;
+const gapBetween = (a, b) =>
+  Math.max(a.left - b.right, b.left - a.right, a.top - b.bottom, b.top - a.bottom);
+
 window.inspector = {
+  touchingBadges() {
+    const badges = all(".badge").filter(each => each.checkVisibility());
+    const boxes = badges.map(each => each.getBoundingClientRect());
+    return badges
+      .filter((_, index) => boxes.slice(0, index).some(box => gapBetween(box, boxes[index]) < LEAST_GAP))
+      .map(each => `a badge touches ${brief(each)}`);
+  },
+
   async audit() {
     all("details").forEach(each => (each.open = true));
     const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"];
@@ -18,6 +31,7 @@ window.inspector = {
     return [
       ...violations.flatMap(rule => rule.nodes.map(node => `${rule.id}: ${node.html}`)),
       ...ids.filter((id, index) => ids.indexOf(id) < index).map(id => `the id ${id} is repeated`),
+      ...this.touchingBadges(),
       ...(scrollWidth > clientWidth ? [`it scrolls sideways by ${scrollWidth - clientWidth} px`] : []),
     ];
   },

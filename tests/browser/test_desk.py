@@ -8,10 +8,9 @@ from tests.support.town import assert_says
 pytestmark = pytest.mark.xdist_group("browser")
 
 
-def unfold(tab, title):
-    action = tab.page.locator("details.action").filter(has_text=title)
-    action.locator("summary").click()
-    return action
+def form_behind(tab, link):
+    tab.follow(link)
+    return tab.page.locator("main")
 
 
 def log_a_call(tab, description):
@@ -32,11 +31,11 @@ def test_dpw_takes_a_call_from_the_board_to_a_paper_confirmation(tab):
     tab.press("Send the notices now")
     assert "To be told" not in tab.says()
 
-    unfold(tab, "Reclassify").get_by_label("Hazardous", exact=True).check()
+    form_behind(tab, "Reclassify").get_by_label("Hazardous", exact=True).check()
     tab.press("Save the class")
     assert_says(tab.says(), "The class is saved", "Police")
 
-    party = unfold(tab, "Name the responsible party")
+    party = form_behind(tab, "Name the responsible party")
     party.get_by_label("Person or company").fill("Tern Street Builders")
     party.get_by_label("Mailing address", exact=True).fill("6 Tern Street\nRockport, MA 01966")
     party.get_by_label("E-mail").fill("office")
@@ -46,10 +45,12 @@ def test_dpw_takes_a_call_from_the_board_to_a_paper_confirmation(tab):
     tab.press("Name them")
     assert "Required of Tern Street Builders" in tab.says()
 
+    tab.follow("Chase it by letter")
     letter = tab.pdf("letter", tab.page.get_by_role("button", name="Print a chasing letter"))
     assert_says(words_of(letter), "Tern Street Builders", "Rockport, MA 01966")
 
-    paper = unfold(tab, "Record a paper confirmation")
+    tab.follow("Back to R-")
+    paper = form_behind(tab, "Record a paper confirmation")
     paper.get_by_label("Signed by").fill("Lou Tern")
     paper.get_by_label("Scan").set_input_files(scan())
     tab.press("Record it")
@@ -61,6 +62,8 @@ def test_dpw_waives_a_confirmation_with_a_reason(tab):
     tab.press("Sign in as DPW")
     tab.follow("Log a call")
     log_a_call(tab, "Sand washed into the street")
-    unfold(tab, "Waive the confirmation").get_by_label("Why").fill("It was the Town's own sand.")
+    form_behind(tab, "Waive the confirmation").get_by_label("Why").fill(
+        "It was the Town's own sand."
+    )
     tab.press("Waive it")
     assert_says(tab.says(), "Waived", "It was the Town's own sand.")

@@ -105,8 +105,9 @@ def test_a_complaint_becomes_an_order_a_ticket_and_a_lien_that_is_paid_and_relea
     clerk.enter("Record receipt of the notice", 120, {"Proof of receipt": "Card 7001"})
 
     # Its 30 days are long over, so a protest is no longer offered as a next step.
-    page.get_by_text("Every other step").click()
-    tab.follow("Record a protest", "#every-step")
+    page.get_by_label("Type what happened").fill("they dispute the bill")
+    tab.press("Find the step")
+    tab.follow("Record a protest", "#found")
     clerk.fill({"Day that it was filed": clerk.ago(110)})
     clerk.finish()
     assert "Contested" in tab.says("#costs")

@@ -46,14 +46,13 @@ def test_a_clerk_finds_what_is_late_chases_it_and_records_it_on_paper(tab, clerk
     clerk.press("Remind them now")
     assert_says(newest_email(tab, address), reference, "overdue")
 
-    clerk.unfold("Record a paper confirmation")
-    paper = page.locator("details.action").filter(has_text="Record a paper confirmation")
-    clerk.type(paper.get_by_label("Signed by"), "Lou Tern")
-    clerk.attach(paper.get_by_label("Scan"), scan())
-    clerk.go(paper.get_by_role("button", name="Record it"))
+    clerk.follow("Record a paper confirmation")
+    clerk.type(page.get_by_label("Signed by"), "Lou Tern")
+    clerk.attach(page.get_by_label("Scan"), scan())
+    clerk.press("Record it")
     assert_says(tab.says(), "Received late", "Signed by Lou Tern")
 
-    clerk.unfold("Close it")
+    clerk.follow("Close it")
     clerk.press("Close the release")
     assert "Closed" in tab.says()
     clerk.follow("Board", MENU)
@@ -97,10 +96,11 @@ def test_a_clerk_produces_the_yearly_report_and_follows_a_figure_to_its_records(
     clerk.follow("Reports", MENU)
     # The permit year may have begun yesterday, so the clerk asks for the year up to today.
     today = datetime.now().astimezone()
+    clerk.unfold("Other dates")
     for label, day in (("First day", today - timedelta(days=365)), ("Last day", today)):
         clerk.type(page.get_by_label(label), f"{day:%m%d%Y}")
     clerk.press("Show")
-    figure = page.locator("#headlines a").first
+    figure = page.locator("#front a").first
     releases = int(figure.inner_text())
     assert 55 <= releases <= 85
 

@@ -144,9 +144,10 @@ def test_an_application_is_heard_permitted_recorded_and_certified_and_its_bond_r
     assert_says(tab.says(), "Work may not start", "not yet checked")
     page.goto(filing)
     enter(tab, "If it is in order", {"Book and page": "Book 7, page 12"}, "#unchecked")
-    page.get_by_text("Every other step").click()
+    page.get_by_label("Type what happened").fill("bond")
+    tab.press("Find the step")
     bond = {"Bond": True, "Amount secured": "5000", "What identifies it": "Bond 77"}
-    enter(tab, "Record security", bond, "#every-step")
+    enter(tab, "Record security", bond, "#found")
     tab.check("permit-in-force")
     page.goto(private)
     assert "Work may start" in tab.says("#work")

@@ -46,6 +46,7 @@ def test_a_granted_location_places_the_report_and_staff_can_link_it(tab):
     assert "at the same place" in tab.says("#offered")
     tab.check("offered")
     tab.press("Link as the same spill")
+    tab.follow("Same spill")
     assert "Earliest" in tab.says("#linked")
 
 

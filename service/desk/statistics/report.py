@@ -13,6 +13,7 @@ from service.desk.statistics.figures import TOTAL, Figure, FigureTable, ReportSe
 from service.desk.statistics.periods import arguments
 from service.desk.statistics.sections import SECTIONS
 from service.drawings.charts import Bar
+from service.drawings.shapes import Drawing
 from service.places.mapping import town_map
 from workflows.releases.statistics import Period, permit_year
 
@@ -64,17 +65,17 @@ def build_report(tx: Transaction, period: Period, only: str | None = None) -> Pe
     return PeriodReport(period, is_year, tx.now, tx.today, sections, tx.installation.renderer)
 
 
-def draw(tx: Transaction, report: PeriodReport) -> dict[str, Any]:
+def draw(tx: Transaction, report: PeriodReport) -> dict[str, Drawing | None]:
     """Each table's chart or map, by the table's key."""
-    drawings: dict[str, Any] = {}
-    for section in report.sections:
-        for table in section.shown_tables:
-            description = report.renderer.phrase("report_tables", table.key)
-            if table.chart and (bars := _bars(report, table)):
-                drawings[table.key] = table.chart(bars, description)
-            elif table.marks:
-                drawings[table.key] = town_map(tx, table.marks, description)
-    return drawings
+    tables = (table for section in report.sections for table in section.shown_tables)
+    return {table.key: drawing_of(tx, report, table) for table in tables}
+
+
+def drawing_of(tx: Transaction, report: PeriodReport, table: FigureTable) -> Drawing | None:
+    description = report.renderer.phrase("report_tables", table.key)
+    if table.chart and (bars := _bars(report, table)):
+        return table.chart(bars, description)
+    return town_map(tx, table.marks, description) if table.marks else None
 
 
 def _bars(report: PeriodReport, table: FigureTable) -> list[Bar]:

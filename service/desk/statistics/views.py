@@ -1,14 +1,16 @@
 """A period's figures: as a page, a PDF and JSON, and the records behind each."""
 
 import math
+from collections.abc import Callable
 
 from flask import Blueprint, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
 from service.core.installation import Transaction
+from service.desk.statistics.front_page import front_page
 from service.desk.statistics.periods import arguments, asked_period, offered_years
-from service.desk.statistics.report import build_report, draw
+from service.desk.statistics.report import PeriodReport, build_report, draw
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.files import file_response
@@ -22,19 +24,31 @@ blueprint = Blueprint("reports", __name__, url_prefix="/staff/reports")
 @blueprint.get("")
 @allow(*STAFF)
 def index() -> ResponseReturnValue:
+    return _page("index", lambda tx, report: {"front": front_page(tx, report)})
+
+
+@blueprint.get("/appendix")
+@allow(*STAFF)
+def appendix() -> ResponseReturnValue:
+    return _page("appendix", lambda tx, report: {"drawings": draw(tx, report)})
+
+
+def _page(
+    name: str, shown: Callable[[Transaction, PeriodReport], dict[str, object]]
+) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         form = asked_period(tx)
         report = None if form.errors else build_report(tx, form.period)
         ended = year_to_report(tx.today, tx.town.reporting)
         return form_page(
-            "pages/statistics/index.html",
+            f"pages/statistics/{name}.html",
             form,
             years=offered_years(tx, ended),
             to_report=ended,
             due_on=ended and report_due_on(ended, tx.town.reporting),
             report=report,
-            drawings=draw(tx, report) if report else {},
             arguments=arguments,
+            **(shown(tx, report) if report else {}),
         )
 
 
@@ -46,10 +60,8 @@ def pdf() -> ResponseReturnValue:
     installation = current_installation()
     with installation.reading() as tx:
         report = build_report(tx, period := _period(tx))
-        drawings = draw(tx, report)
-    content = render_pdf(
-        installation.renderer, "yearly_report", report=report, drawings=drawings, made_by=actor()
-    )
+        shown = {"report": report, "front": front_page(tx, report), "drawings": draw(tx, report)}
+    content = render_pdf(installation.renderer, "yearly_report", made_by=actor(), **shown)
     return file_response(content, f"releases-{period.first}-to-{period.last}.pdf")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from itertools import chain
 from typing import Any
 
 from flask import Blueprint, abort, render_template, request
@@ -18,12 +19,14 @@ from service.core.outbox.queue import messages_of
 from service.enforcement.event_log import drafts, previews, storage
 from service.enforcement.event_log.entering import Entering
 from service.enforcement.event_log.fields import described
+from service.enforcement.event_log.finding_steps import steps_found
 from service.enforcement.event_log.forms import EventForm, VoidForm
 from service.enforcement.event_log.models import EventFile, File
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import STAFF, actor, allow
 from service.toolkit.web.files import attachment_response, takes_uploads
 from service.toolkit.web.forms import done, form_page
+from service.toolkit.web.lists import asked
 
 
 def add_record_pages(
@@ -35,7 +38,10 @@ def add_record_pages(
     form_context: Callable[[Transaction, File, EventForm], dict[str, Any]],
     check_uploads: Callable[[Iterable[FileStorage]], list[storage.Paper]],
 ) -> None:
-    """Their templates are in the folder of pages that has the blueprint's name."""
+    """Their templates are in the folder of pages that has the blueprint's name.
+
+    `page_context` includes `is_worker`, the `steps` that can come next, and all in their `groups`.
+    """
     folder, kind = f"pages/{blueprint.name}", entering.kind
     drafts.add_discarding(blueprint, kind)
 
@@ -46,6 +52,24 @@ def add_record_pages(
             file = kind.find(tx, reference)
             shown = _record_context(tx, file) | page_context(tx, file)
             return render_template(f"{folder}/show.html", **shown)
+
+    @blueprint.get("/<reference>/file")
+    @allow(*STAFF)
+    def whole(reference: str) -> ResponseReturnValue:
+        with current_installation().reading() as tx:
+            file = kind.find(tx, reference)
+            shown = _record_context(tx, file) | page_context(tx, file)
+            return render_template("pages/event_log/whole.html", **shown)
+
+    @blueprint.get("/<reference>/steps")
+    @allow(*kind.workers)
+    def find_step(reference: str) -> ResponseReturnValue:
+        with current_installation().reading() as tx:
+            file, words = kind.find_to_change(tx, reference), asked("q")
+            shown = page_context(tx, file)
+            found = steps_found(tx, file, words, chain(*shown["groups"].values()), shown["steps"])
+            page = "pages/event_log/steps.html"
+            return render_template(page, file=file, words=words, found=found, **shown)
 
     @blueprint.get("/<reference>/files/<int:file_id>")
     @allow(*STAFF)

@@ -1,6 +1,6 @@
 """The staff's actions on reports of one spill."""
 
-from flask import Blueprint, redirect, request, url_for
+from flask import Blueprint, flash, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
@@ -10,8 +10,9 @@ from service.core.installation import Transaction
 from service.releases.duplicate_reports import groups, sharing
 from service.releases.lookup import release_or_404
 from service.releases.models import Release
+from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
-from service.toolkit.web.forms import run_and_flash
+from service.toolkit.web.forms import done
 from workflows.common.text import visible
 
 blueprint = Blueprint("linking", __name__, url_prefix="/staff/releases/<reference>")
@@ -29,8 +30,15 @@ def decide(reference: str, verdict: str) -> ResponseReturnValue:
         offers = sharing.offers_in(tx, release, groups.group_of(tx, release))
         return say(outcome, reference=other.reference, other=other, offers=offers)
 
-    run_and_flash(save)
-    return redirect(url_for("release.show", reference=reference), 303)
+    try:
+        with current_installation().writing() as tx:
+            said = save(tx)
+    except Refusal as refusal:
+        flash(str(refusal), "error")
+        typed = request.form.get("other", "")[:100] if verdict == "link" else None
+        url = url_for("release.staff_page", reference=reference, page="same-spill", other=typed)
+        return redirect(url, 303)
+    return done(said, "release.show", reference=reference)
 
 
 def _decided(tx: Transaction, release: Release, other: Release, verdict: str) -> str:

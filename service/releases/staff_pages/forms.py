@@ -32,7 +32,7 @@ from service.toolkit.web.forms import (
 )
 from workflows.common.addresses import is_textable
 from workflows.common.text import one_line
-from workflows.town.profile import FacilityType, Via
+from workflows.town.profile import Via
 from workflows.triage.reading import HazardClass
 
 
@@ -82,11 +82,6 @@ class TakeBackForm(ReasonForm):
     which = wtforms.HiddenField(filters=[lambda value: value if isinstance(value, str) else ""])
 
 
-class FacilityForm(EditForm):
-    facility_name = LineInput()
-    facility_type = Choice(members(*FacilityType), missing=say("release_forms.facility_type"))
-
-
 class WaiverForm(Form):
     why = LineInput(missing=say("release_forms.why_waived"))
 
@@ -112,7 +107,7 @@ class ReopenForm(Form):
 
 
 class WorkForm(EditForm):
-    """Containment or cleanup. Both are on one page, so each has the work's name as its prefix."""
+    """Containment or cleanup. Each has the work's name as its prefix."""
 
     at = LocalTimeInput()
     done_by = LineInput(missing=say("release_forms.done_by"))
@@ -158,7 +153,9 @@ class CorrectionForm(EditForm):
     reporter_phone = PhoneInput()
     reporter_email = EmailInput()
     reporter_responsible = Choice(YES_OR_NO)
-    via = Choice(members(*Via), missing=say("release_forms.via"))
+    via = Choice(
+        members(*(each for each in Via if each is not Via.IMPORT)), missing=say("release_forms.via")
+    )
     notified_at = LocalTimeInput()
     released_on = DayIfKnown()
     reason = LineInput(missing=say("release_forms.why_corrected"))

@@ -1,5 +1,6 @@
-"""Everything that one release's page shows."""
+"""Everything that a release's pages show."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
@@ -12,6 +13,7 @@ from service.core.journal import entries
 from service.core.journal.entries import JournalLine
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.timers import timer_at
+from service.core.outbox.models import Message
 from service.core.outbox.queue import messages_of
 from service.drawings.maps import Mark
 from service.drawings.shapes import Drawing
@@ -23,7 +25,7 @@ from service.releases.complainants import is_withheld
 from service.releases.delivery_status import delivery_statuses
 from service.releases.duplicate_reports.groups import group_of, offers_for
 from service.releases.duplicate_reports.sharing import offers_in
-from service.releases.facility_pages.suggestions import match_status
+from service.releases.facility_pages.suggestions import MatchStatus, match_status
 from service.releases.forms import NoteForm
 from service.releases.inbound_sms.models import InboundText
 from service.releases.link_holders import holdings
@@ -35,6 +37,7 @@ from service.releases.notices import alert_of
 from service.releases.page_context import blank_call_form, page_context_of
 from service.releases.retention import panels
 from service.releases.staff_pages import forms
+from service.releases.staff_pages.facility_choice import FacilityForm
 from service.releases.withdrawn_answers import calls_recorded
 from service.toolkit.web.forms import Form
 from workflows.common.places import FEET_PER_METER, meters_between
@@ -59,6 +62,26 @@ def timeline_of(tx: Transaction, record_id: int) -> list[list[JournalLine]]:
             alike.setdefault(key, []).append(line)
         items += alike.values()
     return items
+
+
+_WARNINGS = ("message_failed", "nobody_to_reach", "escalation_ended")
+_LATEST = 8
+
+
+def latest_of(timeline: list[list[JournalLine]]) -> list[JournalLine]:
+    """The last few things that happened, messages aside, and every warning however old."""
+    lines = [item[0] for item in timeline if item[0].kind not in _ROUTINE]
+    return [line for line in lines[:-_LATEST] if line.kind in _WARNINGS] + lines[-_LATEST:]
+
+
+def troubled_among(messages: Iterable[Message]) -> list[Message]:
+    """Those that failed, are held or are stuck, and were the last to their address."""
+    last = {(each.channel, each.address): each for each in messages if each.status != "cancelled"}
+    return [
+        each
+        for each in last.values()
+        if each.status == "held" or (each.fault_detail and each.status != "delivered")
+    ]
 
 
 _LEAST_RADIUS_FEET = 600
@@ -101,6 +124,15 @@ def _feet_apart(one: Mark, other: Mark) -> float:
     return meters * FEET_PER_METER
 
 
+def at_a_glance(tx: Transaction, release: Release, shown: dict[str, Any]) -> dict[str, Any]:
+    """What only its own page adds to `everything_shown`."""
+    return {
+        "map": map_of(tx, release),
+        "latest": latest_of(shown["timeline"]),
+        "troubled": troubled_among(shown["messages"]),
+    }
+
+
 def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> dict[str, Any]:
     obligations = obligations_of(tx, release.id)
     stub = {
@@ -114,7 +146,8 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
     if release.disposed_at:
         return stub
     findings, remindable = findings_of(tx, release), confirmation_reminders.remindable(tx, release)
-    offered = (*_blank_forms(tx, release, findings), posted)
+    match = match_status(tx, release)
+    offered = (*_blank_forms(tx, release, findings, match), posted)
     texts = sa.select(InboundText).filter_by(record_id=release.id).where(InboundText.mail.is_(None))
     shown = stub | {
         "is_withheld": False,
@@ -128,7 +161,6 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
         "texts": tx.session.scalars(texts.order_by(InboundText.id)).all(),
         "files": signed_files.files_of(tx, release),
         "page_context": page_context_of(tx, release),
-        "map": map_of(tx, release),
         "findings": findings,
         "notes": notes_of(tx, release),
         "corrections": corrections_of(tx, release),
@@ -140,7 +172,7 @@ def everything_shown(tx: Transaction, release: Release, posted: Form | None) -> 
         "group": (group := group_of(tx, release)),
         "group_offers": offers_in(tx, release, group),
         "offers": offers_for(tx, release),
-        "match": match_status(tx, release),
+        "match": match,
         "holdings": holdings(tx, release),
         "forms": {form._prefix or type(form).__name__: form for form in offered if form},
     }
@@ -168,12 +200,12 @@ def _without_complainant(
 
 
 def _blank_forms(
-    tx: Transaction, release: Release, findings: dict[Work, CleanupFinding]
+    tx: Transaction, release: Release, findings: dict[Work, CleanupFinding], match: MatchStatus
 ) -> list[Form]:
     found = {work: forms.WorkForm.values_of(findings.get(work), tx.town.zone) for work in Work}
     return [
         forms.ClassForm.showing(forms.ClassForm.stored_in(release)),
-        forms.FacilityForm.showing(forms.FacilityForm.stored_in(release)),
+        FacilityForm.showing(FacilityForm.values_of(release, match), address=release.location),
         forms.PaperForm(None, received_on=tx.today),
         forms.WaiverForm(None),
         blank_call_form(tx),

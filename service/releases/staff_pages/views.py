@@ -1,10 +1,10 @@
-"""One release's page, and the actions on it."""
+"""A release's page, the small pages that it leads to, and the actions on them."""
 
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from flask import Blueprint, render_template, request
+from flask import Blueprint, current_app, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from service.core.errors import Refusal
@@ -14,7 +14,6 @@ from service.core.journal import entries
 from service.releases import (
     closing,
     confirmations,
-    corrections,
     hazard_class,
     responsible_party,
     signed_files,
@@ -22,6 +21,7 @@ from service.releases import (
 )
 from service.releases.chase_news import UNTOLD
 from service.releases.chasing_letters import print_letter
+from service.releases.closing import Work
 from service.releases.complainants import is_withheld, may_know_complainants
 from service.releases.forms import CallForm
 from service.releases.issued_papers import CHASE_TOLD
@@ -29,11 +29,12 @@ from service.releases.lookup import release_or_404
 from service.releases.models import Release
 from service.releases.notices import notices_of
 from service.releases.pdfs import ReleasePaper
-from service.releases.staff_pages import forms
-from service.releases.staff_pages.release_page import everything_shown
+from service.releases.staff_pages import facility_choice, forms
+from service.releases.staff_pages.facility_choice import FacilityForm
+from service.releases.staff_pages.release_page import at_a_glance, everything_shown
 from service.releases.witness_privacy import NamelessView, WholeView
 from service.toolkit.web import current_installation
-from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow
+from service.toolkit.web.access import DESK, RESPONDERS, STAFF, actor, allow, callers_of
 from service.toolkit.web.files import takes_uploads, uploaded_scan
 from service.toolkit.web.forms import Form, done
 from workflows.releases.facility_matching import name_key
@@ -53,21 +54,72 @@ def hides_complainant(record_id: int | None) -> bool:
         return is_withheld(tx, record_id)
 
 
+_FOR_STAFF = (
+    *("alert", "call", "confirmation", "notes", "site-record", "resource-areas", "exemption"),
+    *("same-spill", "timeline", "links", "copies"),
+)
+_FOR_RESPONDERS = ("class", "photos", *Work)
+_FOR_THE_DESK = ("party", "paper", "waiver", "letter", "facility", "close", "reopen")
+_FOR_IMPORTED = ("notes", "photos", "facility", "same-spill", "timeline", "copies")
+#: The endpoint of each small page. One that has a form takes it at the same address.
+_PAGES = (
+    dict.fromkeys(_FOR_STAFF, "release.staff_page")
+    | dict.fromkeys(_FOR_RESPONDERS, "release.responders_page")
+    | dict.fromkeys(_FOR_THE_DESK, "release.desk_page")
+)
+
+
+def _one_of(pages: tuple[str, ...]) -> str:
+    return f"/<any({', '.join(repr(str(page)) for page in pages)}):page>"
+
+
 @blueprint.get("")
 @allow(*STAFF)
-def show(reference: str, posted: Form | None = None) -> ResponseReturnValue:
+def show(reference: str) -> ResponseReturnValue:
+    return render_page(reference)
+
+
+@blueprint.get(_one_of(_FOR_STAFF))
+@allow(*STAFF)
+def staff_page(reference: str, page: str) -> ResponseReturnValue:
+    return render_page(reference, page)
+
+
+@blueprint.get(_one_of(_FOR_RESPONDERS))
+@allow(*RESPONDERS)
+def responders_page(reference: str, page: str) -> ResponseReturnValue:
+    return render_page(reference, page)
+
+
+@blueprint.get(_one_of(_FOR_THE_DESK))
+@allow(*DESK)
+def desk_page(reference: str, page: str) -> ResponseReturnValue:
+    return render_page(reference, page)
+
+
+def render_page(reference: str, page: str = "", posted: Form | None = None) -> ResponseReturnValue:
+    """One of the small pages, or else the release's own."""
     with current_installation().reading() as tx:
         release = release_or_404(tx, reference)
-        page = f"pages/staff/{'release_stub' if release.disposed_at else 'release'}.html"
-        return render_template(
-            page, **everything_shown(tx, release, posted)
-        ), 422 if posted else 200
+        if release.is_imported and page not in _FOR_IMPORTED:
+            page = ""
+        shown = everything_shown(tx, release, posted) | {"release_pages": _PAGES}
+        if release.disposed_at:
+            template = "release_stub"
+        elif page in _PAGES and g.role in callers_of(current_app.view_functions[_PAGES[page]]):
+            template = f"release/{'work' if page in list(Work) else page}"
+            shown |= facility_choice.facilities_shown(tx, release) if page == "facility" else {}
+            shown["page"] = page
+        else:
+            template = "imported" if release.is_imported else "release"
+            shown |= at_a_glance(tx, release, shown)
+        return render_template(f"pages/staff/{template}.html", **shown), 422 if posted else 200
 
 
 def act(
     reference: str, form: Form, action: Callable[[Transaction, Release], str]
 ) -> ResponseReturnValue:
-    """Do it and flash what it returns, or show the page with what was typed and what is wrong."""
+    """Do it and flash what it returns, or show the form again with what was typed and is wrong."""
     if form.validate():
         with form.refusals():
             with current_installation().writing() as tx:
@@ -75,7 +127,7 @@ def act(
                 with closing.kept_true(tx, release):
                     said = with_who_was_told(tx, release, action)
             return done(said, "release.show", reference=reference)
-    return show(reference, form)
+    return render_page(reference, request.form.get("page") or request.path.split("/")[-1], form)
 
 
 def with_who_was_told(
@@ -140,13 +192,9 @@ def name_party(tx: Transaction, release: Release, form: forms.ResponsiblePartyFo
 
 @blueprint.post("/facility")
 @allow(*DESK)
-@with_form(forms.FacilityForm)
-def set_facility(tx: Transaction, release: Release, form: forms.FacilityForm) -> str:
-    form.catch_up(form.stored_in(release))
-    name, type = form.data["facility_name"], form.data["facility_type"]
-    if not corrections.set_facility(tx, release, name, type, actor()):
-        return say("release_done.nothing_corrected")
-    return say("release_done.facility_saved")
+@with_form(FacilityForm)
+def set_facility(tx: Transaction, release: Release, form: FacilityForm) -> str:
+    return facility_choice.save(tx, release, form, actor())
 
 
 @blueprint.post("/call")
@@ -191,7 +239,7 @@ def chasing_letter(reference: str) -> ResponseReturnValue:
                 form.catch_up({"address": release.party_address})
                 document = print_letter(tx, release, form.data["address"], actor())
             return document.response(current_installation())
-    return show(reference, form)
+    return render_page(reference, "letter", form)
 
 
 @blueprint.get("/record.pdf")

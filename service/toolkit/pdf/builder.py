@@ -12,10 +12,13 @@ from service.drawings.shapes import Drawing
 from service.toolkit.pdf.blocks import MARGIN, SHORT, WIDTH, Block, TextStyle
 from service.toolkit.pdf.figures import drawing_block, legend_blocks, picture_block
 from service.toolkit.pdf.labels import draw_labels
+from service.toolkit.pdf.panels import Column, columns_block, tiles_block
 from service.toolkit.pdf.tables import table_block
 
 _LABEL_WIDTH, _GUTTER = 132, 12
 _TALLEST_WHOLE_TABLE, _TALLEST_LEADING = 450, 275
+#: What a page holds above a caption and a footer of two lines each.
+_FIRST_PAGE = 625
 
 _TITLE = TextStyle(21, 25, bold=True)
 _SUBTITLE = TextStyle(11.5, 16, gray=80)
@@ -84,8 +87,8 @@ class Document:
         self._add([replace(words, draw=draw)], above=10, below=10)
         return ""
 
-    def field(self, label: object, value: object) -> None:
-        block = self._labelled(label, _LABEL, _LABEL_WIDTH, value, _LABEL_WIDTH + _GUTTER)
+    def field(self, label: object, value: object, label_width: float = _LABEL_WIDTH) -> None:
+        block = self._labelled(label, _LABEL, label_width, value, label_width + _GUTTER)
         self._add([block], above=3.5, below=3.5)
 
     def address(self, text: object) -> None:
@@ -152,6 +155,17 @@ class Document:
             art = drawing_block(self._pdf, drawing, width, _TALLEST_LEADING if leads else None)
             self._add_figure(art, legend, caption, align="C" if width else "L")
             self._blocks[-1].stays_with_next = leads
+
+    def tiles(self, tiles: Sequence[tuple[str, str]], caption: object = None) -> None:
+        """Large figures in a row, each given with its label."""
+        self._add_figure(tiles_block(self._pdf, tiles), [], caption, align="L")
+
+    def side_by_side(self, left: Column, right: Column, caption: object = None) -> None:
+        """Ends a first page: the drawings take no more than what is left of it."""
+        if left or right:
+            room = _FIRST_PAGE - sum(block.space_above + block.height for block in self._blocks)
+            art = columns_block(self._pdf, self._renderer, left, right, room)
+            self._add_figure(art, [], caption, align="R")
 
     def image(self, content: bytes, caption: object = None) -> None:
         """A damaged picture is noted in its place, and does not cost the document."""

@@ -34,12 +34,17 @@ _MOST_PIXELS = 1600
 
 
 def drawing_block(
-    pdf: "Pages", drawing: Drawing, width: float | None, tallest: float | None
+    pdf: "Pages",
+    drawing: Drawing,
+    width: float | None,
+    tallest: float | None,
+    indent: float | None = None,
 ) -> Block:
-    """Whole on one page, and so made smaller if it is tall. Given a width, it is centered."""
+    """Whole on one page, and so made smaller if it is tall. A width and no indent centers it."""
     room = tallest or (WIDTH if width else _TALLEST_DRAWING)
     scale = min(min(width or WIDTH, WIDTH) / drawing.width, room / drawing.height)
-    left = MARGIN + ((WIDTH - drawing.width * scale) / 2 if width else 0)
+    centered = (WIDTH - drawing.width * scale) / 2 if width else 0
+    left = MARGIN + (centered if indent is None else indent)
     height = drawing.height * scale
 
     def draw() -> None:
@@ -51,16 +56,22 @@ def drawing_block(
     return Block(height, draw)
 
 
-def legend_blocks(pdf: "Pages", legend: Sequence[LegendKey], renderer: Renderer) -> list[Block]:
-    """A block for each line of keys."""
+def legend_blocks(
+    pdf: "Pages",
+    legend: Sequence[LegendKey],
+    renderer: Renderer,
+    start: float = 0,
+    end: float = WIDTH,
+) -> list[Block]:
+    """A block for each line of keys. `start` and `end` are from the left margin."""
     lines: list[list[tuple[float, float, LegendKey, str]]] = []
     x = float(WIDTH)
     for key in legend:
         label = key.label or renderer.phrase("legend", key.name, count=key.count)
         indent = SWATCH_WIDTH * _SWATCH_SCALE + 4 if key.swatch else 0
         width = indent + pdf.width_of(label, _KEY)
-        if x + width > WIDTH:
-            x = 0
+        if x + width > end:
+            x = start
             lines.append([])
         lines[-1].append((x, x + indent, key, label))
         x += width + 14

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any
 
 import sqlalchemy as sa
-from flask import Blueprint, request
+from flask import Blueprint, g, request
 from flask.typing import ResponseReturnValue
 
 from service.core.glossary import say
@@ -119,6 +119,7 @@ def _page_context(tx: Transaction, file: PermitFile) -> dict[str, Any]:
     return {
         "standing": standing,
         "by_type": by_type,
+        "is_worker": g.role in actions.FILINGS.workers,
         "steps": next_steps(standing),
         "groups": grouped_steps(standing),
         "requests": requests_for_certificate(tx, file),

@@ -68,7 +68,7 @@ def test_rotating_links_kills_those_given_out_and_mends_those_that_wait(town):
     town.advance(minutes=1)
     assert "diesel" in town.browser().open(link_in(town.fire.expect_email().text)).text
     assert "R-2027-0001" in town.fire.text("ACK")
-    assert "Revoke and send a fresh link" in staff.open("/staff/releases/R-2027-0001").text
+    assert "Revoke and send a fresh link" in staff.open("/staff/releases/R-2027-0001/links").text
 
 
 def test_no_text_is_refused_while_twilios_token_is_rotated(make_town, providers):

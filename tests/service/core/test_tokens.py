@@ -115,7 +115,7 @@ def test_what_waits_through_a_change_of_key_opens_and_one_revocation_ends_both(t
     assert dead(moved, [before, after, invitation, old_feed, new_feed]) == set()
 
     staff.submit("Revoke the address")
-    assert staff.open(PAGE).section("#links").count("fresh link: The reporter") == 1
+    assert staff.open(f"{PAGE}/links").section("#links").count("fresh link: The reporter") == 1
     staff.submit("Revoke: The reporter")
     assert len(dead(moved, [before, after, old_feed, new_feed])) == 4
 

@@ -77,7 +77,7 @@ def test_a_stranger_can_read_and_check_the_evidence_pack(town, tmp_path):
 
     staff.post_again()
     assert staff.open(PAGE).text.count("Evidence pack made") == 1
-    assert "evidence pack" not in town.staff(PAGE, Role.VIEWER).text
+    assert "evidence pack" not in town.staff(f"{PAGE}/copies", Role.VIEWER).text
 
 
 def test_a_pack_says_so_when_the_record_was_altered(town, tmp_path):

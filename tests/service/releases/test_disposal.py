@@ -243,8 +243,9 @@ def test_a_copy_or_a_change_of_facility_does_not_restart_the_towns_period(town):
     morning(town, "2034-04-04")
     desk = town.staff(f"/staff/facilities/{old}/merge?into={new}").submit("Merge them")
     desk.follow("Edit the facility").submit("Save", type="industrial")
-    for button in ("evidence pack", "public-records copy", "Clear the match"):
+    for button in ("evidence pack", "public-records copy"):
         desk.open("/staff/releases/R-2027-0001").submit(button).response.close()
+    desk.open("/staff/releases/R-2027-0001").submit("Save the facility", facility="none")
     assert "R-2027-0001" in town.staff("/staff/disposal", Role.ADMIN).section("#eligible")
     assert dispose(town, release_id) == 1
 
@@ -252,7 +253,7 @@ def test_a_copy_or_a_change_of_facility_does_not_restart_the_towns_period(town):
 def test_copying_a_disposed_release_adds_nothing_to_its_journal(town):
     release_id = spill(town)
     morning(town, "2034-04-04")
-    desk = town.staff("/staff/releases/R-2027-0001")
+    desk = town.staff("/staff/releases/R-2027-0001").follow("Copies of the record")
     dispose(town, release_id)
     before = town.rows("SELECT count(*) FROM journal_entries")
     desk.submit("Download the evidence pack")

@@ -65,8 +65,8 @@ def test_reports_days_apart_are_not_offered(town):
 
 def test_a_link_is_shown_and_journalled_on_both_once(twice):
     staff = page(twice, SECOND).submit("Link as the same spill").post_again()
-    assert_says(staff.section("#linked"), f"{FIRST} Earliest", "This report")
     assert not staff.page.select("#offered")
+    assert_says(staff.follow("Same spill").section("#linked"), f"{FIRST} Earliest", "This report")
     assert journal(twice, FIRST) == [("linked", SECOND)]
     assert journal(twice, SECOND) == [("linked", FIRST)]
     assert BADGE not in twice.staff().text
@@ -114,7 +114,7 @@ def test_a_group_is_named_by_its_earliest_notice_as_members_come_and_go(twice):
 def test_a_dismissed_pair_is_offered_on_neither_page_but_can_still_be_linked(twice):
     staff = page(twice, SECOND).submit("A different spill").post_again()
     assert not staff.page.select("#offered") + page(twice, FIRST).page.select("#offered")
-    assert FIRST in staff.submit("Link them", other=FIRST).section("#linked")
+    assert FIRST in staff.submit("Link them", other=FIRST).follow("Same spill").section("#linked")
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_wrong_reference_links_nothing_and_says_why(twice, other, answer):
 def test_a_viewer_sees_the_offer_and_cannot_act_on_it(twice):
     viewer = page(twice, SECOND, role=Role.VIEWER)
     assert FIRST in viewer.section("#offered")
-    assert not viewer.page.select("#same-spill form")
+    assert not viewer.page.select("main form")
     form = {"other": FIRST, "csrf_token": viewer.page.select_one("[name=csrf_token]")["value"]}
     assert viewer.client.post(f"/staff/releases/{SECOND}/link", data=form).status_code == 403
 

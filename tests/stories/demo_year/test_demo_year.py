@@ -55,7 +55,7 @@ def test_the_year_has_something_for_each_section_to_count(admin):
 
 def test_each_table_is_on_one_page_with_its_title_its_chart_and_what_it_leaves_out(admin):
     period = "from=2026-07-01&to=2027-06-30"
-    page = BeautifulSoup(admin.get(f"/staff/reports?{period}").text, "html.parser")
+    page = BeautifulSoup(admin.get(f"/staff/reports/appendix?{period}").text, "html.parser")
     pdf = PdfReader(BytesIO(admin.get(f"/staff/reports/report.pdf?{period}").data))
     sheets = ["".join(each.extract_text().split()) for each in pdf.pages]
     for title in page.select("section.report h3"):

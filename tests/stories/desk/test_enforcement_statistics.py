@@ -90,7 +90,7 @@ def a_year_of_cases(town):
 @pytest.mark.slow
 def test_removals_orders_fines_and_costs_match_a_hand_count(town):
     a_year_of_cases(town)
-    viewer = town.staff(f"/staff/reports?{YEAR}", Role.VIEWER)
+    viewer = town.staff(f"/staff/reports/appendix?{YEAR}", Role.VIEWER)
     found = figures(viewer)
     assert table(found, "removals.found_and_removed") == {
         **{"open_before.connection": 1, "open_before.total": 1},
@@ -176,7 +176,7 @@ def test_an_overflow_counts_once_and_a_report_that_is_not_on_file_is_not_taken_a
     closed = ("case_closed", "2027-05-02", {"note": "Repaired"})
     open_with(town, None, ("sewer_overflow", "2027-05-01", {"at": "09:00:00"}), closed)
 
-    viewer = town.staff(f"/staff/reports?{YEAR}", Role.VIEWER)
+    viewer = town.staff(f"/staff/reports/appendix?{YEAR}", Role.VIEWER)
     found = figures(viewer)
     assert table(found, "overflows.overflows.overflows") == {
         "overflow_in_case": 2,

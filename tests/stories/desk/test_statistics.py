@@ -155,7 +155,7 @@ def live_a_year(town):
     # 6: in the year's last minute, with nothing yet due.
     report(town, "2027-06-30 23:59", MUD)
     report(town, "2027-07-01 00:00")
-    return town.staff("/staff/reports", role=Role.VIEWER)
+    return town.staff("/staff/reports/appendix", role=Role.VIEWER)
 
 
 @on_both_databases
@@ -311,7 +311,7 @@ def test_a_release_that_is_not_matched_is_counted_under_its_facility_and_said_to
     at_facility(town, 2, "Tern Boatyard", yard)
     at_facility(town, 4, "Tern's", yard)
     at_facility(town, 25, "TERN BOATYARD")
-    staff = town.staff("/staff/reports")
+    staff = town.staff("/staff/reports/appendix")
     found = row(figures(staff), "facilities.repeats", str(yard))
     assert found == {"releases": 3, "gallons": 31, "unmatched": 1}
     pdf = words_of(staff.follow("Report as PDF").response.data)
@@ -346,7 +346,7 @@ def test_the_spreadsheet_says_of_each_row_whether_the_report_counts_it(town):
     first, further, nothing = (report(town, "2027-03-02 10:00", words) for words in said)
     act(town, link, first, further)
     act(town, find_no_release, nothing)
-    staff = town.staff("/staff/reports")
+    staff = town.staff("/staff/reports/appendix")
     rows = sheet(staff.client, "releases")[::-1]
     assert [(each.counted, each.why_not_counted, each.counted_gallons) for each in rows] == [
         ("yes", "", "50"),
@@ -376,7 +376,7 @@ def test_a_registered_facility_is_counted_under_its_own_name_with_its_audits(tow
             results = dict(zip(ids, map(findings.InspectionResult, seen), strict=False))
             subject = tx.session.get(Facility, yard.id)
             findings.record_inspection(tx, subject, results, date(2027, 4, 1), "a test")
-    staff = town.staff("/staff/reports")
+    staff = town.staff("/staff/reports/appendix")
     found = figures(staff)
     assert "Tern Boatyard 3 60 gal" in staff.section("#facilities")
     inspected = {"inspected": 3, "seen": 1, "still_missing": 1, "put_right": 1}
@@ -393,19 +393,22 @@ def test_one_new_function_adds_a_section_to_the_page_the_pdf_and_the_lists(town,
         return ReportSection({}, [table(tx, "tickets_issued", {"all": {"issued": count([case])}})])
 
     monkeypatch.setitem(sections.SECTIONS, "fines", build)
-    staff = town.staff("/staff/reports")
+    staff = town.staff("/staff/reports/appendix")
     behind = staff.page.select_one("#fines td a")["href"]
     assert "Tickets issued" in words_of(staff.follow("Report as PDF").response.data)
     assert "C-2027-0001" in staff.open(behind).text
 
 
 def test_an_empty_period_says_so_and_a_bad_one_is_refused_with_its_cause(town):
-    staff = town.staff("/staff/reports")
+    staff = town.staff("/staff/reports/appendix")
     assert_says(staff.text, "Permit year 2026–27", "No release is counted", "Nobody was paged")
     assert "No release is counted" in words_of(staff.follow("Report as PDF").response.data)
     assert "has not begun" in staff.open("/staff/reports?from=2030-01-01&to=2030-01-01").text
     town.report()
-    assert "by calendar year" in staff.open("/staff/reports?from=2018-01-01&to=2027-12-31").text
+    assert (
+        "by calendar year"
+        in staff.open("/staff/reports/appendix?from=2018-01-01&to=2027-12-31").text
+    )
     refused = {
         "from=2027-02-30&to=2027-03-01": "Enter the first day",
         "from=2027-02-01": "Enter the last day",

@@ -137,7 +137,7 @@ def test_undoing_a_facilitys_merge_gives_back_its_releases_and_people_and_ends_n
     assert town.rows("SELECT facility_id FROM releases ORDER BY id") == [(gone,), (kept,)]
     assert sorted(town.rows("SELECT facility_id FROM facility_people")) == [(gone,), (kept,)]
     assert "undone already" in desk.post_again().text
-    assert "Doe v. Cape" in desk.open("/staff/releases/R-2027-0001").section("#audits-and-holds")
+    assert "Doe v. Cape" in desk.open("/staff/releases/R-2027-0001").section("#warnings")
 
 
 @on_both_databases

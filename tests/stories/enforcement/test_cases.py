@@ -108,7 +108,7 @@ def test_a_ticket_shows_its_fines_before_it_is_signed_and_voiding_frees_its_days
 
     desk.open(CASE).follow("Void event 2").submit("Void it", 422)
     desk.submit("Void it", reason="Wrong days")
-    assert "Wrong days" in desk.section("#event-2")
+    assert "Wrong days" in desk.follow("The whole file").section("#event-2")
     assert desk.page.select("#event-2 .text-decoration-line-through")
     assert "$900.00" in desk.follow("Issue a ticket").section("#fine")
 
@@ -130,7 +130,7 @@ def test_no_role_issues_without_authority_and_a_refused_suspension_opens_no_case
 
     admin.open(f"{CASE}/enter/violation_notice_issued").submit("Read it", 422, findings="Solvent")
     viewer = town.staff(CASE, Role.VIEWER)
-    assert not viewer.page.select("#steps, #every-step, #file .btn")
+    assert not viewer.page.select("#steps, #step-words, #file .btn")
     viewer.open(f"{CASE}/enter/note", 403)
     assert count(town, "events") == 1
 

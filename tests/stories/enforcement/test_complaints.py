@@ -197,7 +197,7 @@ def test_only_a_required_confirmation_that_was_missed_is_ground_for_a_case(town)
     )
     desk.submit("Open the case", first_day="2027-03-06")
     assert [day for _, day in filed(town, "C-2028-0001")] == ["2027-03-06", "2028-03-06"]
-    assert "missed confirmation" not in desk.open(RELEASE).section("#enforcement")
+    assert "missed confirmation" not in desk.open(RELEASE).section("#warnings")
 
 
 def test_a_missing_record_leaves_the_board_for_a_case_and_a_second_visit_joins_it(town):
@@ -228,9 +228,7 @@ def test_the_person_named_for_a_complaints_release_learns_nothing_of_the_complai
     complain(town, "I am Pat Quill, and diesel runs off their lot", name="Pat Quill")
     party = town.stranger("0177")
     desk = town.staff(RELEASE)
-    naming = desk.page.select_one("form[action$='/party']")
-    fields = {each["name"].split("-")[-1]: each["name"] for each in naming.select("[name]")}
-    desk.submit(naming.button.text, **{fields["name"]: "Lot Co", fields["email"]: party.email})
+    desk.submit("Name them", name="Lot Co", email=party.email)
     letter = party.expect_email("R-2027-0001").text
     theirs = town.browser().open(link_in(letter)).response.text
     assert "Quill" not in letter + theirs + desk.open(f"{RELEASE}/case").response.text

@@ -65,7 +65,7 @@ def test_a_pool_notice_excuses_no_other_place_or_day(town, location, day, object
     send(town, "pool", POOL)
     town.set_time(f"2027-03-{day} 11:00")
     town.report(POOL_WATER, location=location)
-    assert "Make a finding on N-2027-0001" not in town.staff(RELEASE).text
+    assert "Make a finding on N-2027-0001" not in town.staff(RELEASE).follow("Exemptions").text
     assert objection in find_exempt(town, 422).text
 
 

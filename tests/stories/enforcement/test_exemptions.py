@@ -93,15 +93,18 @@ def test_a_pool_notice_is_filed_once_and_supports_a_finding_that_holds_nothing_b
     before = town.report("Pool chlorine is running into the catch basin")
     town.fire.expect_text("12 Main St")
     staff = town.staff(RELEASE)
+    assert "N-2027-0001 may apply" in staff.text
+    staff.follow("Exemptions")
     assert_says(staff.section("#exemptions"), "N-2027-0001", "The same address", "Within its days")
     met = {f"condition_{number}": "yes" for number in range(1, 5)}
     staff.follow("Make a finding on N-2027-0001").submit("Record the finding", 422, **met)
     staff.submit("Record the finding", significant_contributor="no").post_again()
-    assert_says(staff.section("#exemption-finding"), "Exempt § 290-7K", "rests on N-2027-0001")
     assert staff.text.count("Found exempt under § 290-7K") == 1
+    staff.follow("Exemptions")
+    assert_says(staff.section("#exemption-finding"), "Exempt § 290-7K", "rests on N-2027-0001")
     assert town.release()["hazard_class"] == before["hazard_class"]
     assert len(town.release()["obligations"]) == len(before["obligations"])
-    assert not town.staff(RELEASE, Role.VIEWER).page.select("#exemptions form")
+    assert not town.staff(RELEASE, Role.VIEWER).follow("Exemptions").page.select("#exemptions form")
 
     pat.submit("Withdraw this notice")
     assert "Look at the finding again. N-2027-0001 was withdrawn" in staff.open(RELEASE).text
@@ -112,7 +115,7 @@ def test_a_pool_notice_is_filed_once_and_supports_a_finding_that_holds_nothing_b
     staff.submit("Record", 422, rests_on="N-2027-0001").submit(
         "Record", significant_contributor="yes"
     )
-    assert "Not exempt" in staff.section("#exemption-finding")
+    assert "Not exempt" in staff.follow("Exemptions").section("#exemption-finding")
 
 
 def test_a_pool_that_fails_is_told_why_and_from_when_and_bad_input_files_nothing(town):
@@ -135,7 +138,7 @@ def test_a_pool_that_fails_is_told_why_and_from_when_and_bad_input_files_nothing
     town.reporter.expect_text("N-2027-0001", "Do not drain yet")
     town.dpw.expect_email("conditions not met")
     town.report()
-    panel = town.staff(RELEASE).section("#exemptions")
+    panel = town.staff(RELEASE).follow("Exemptions").section("#exemptions")
     assert "Conditions not met" in panel
     assert "Make a finding on N-" not in panel
     assert "did not meet its conditions" in objection(town, "K", "see n-2027-0001")
@@ -204,13 +207,16 @@ def test_permits_dye_tests_and_emergencies_show_only_at_their_place_and_time(tow
     enter(staff, "emergency", name="Select Board", description="Flood", first_on="2027-02-20")
 
     town.report()
-    rows = [row.get_text() for row in staff.open(RELEASE).page.select("#exemption-matches li")]
+    rows = [
+        row.get_text()
+        for row in staff.open(RELEASE).follow("Exemptions").page.select("#exemption-matches li")
+    ]
     assert len(rows) == 3
     assert_says(rows[0], "N-2027-0001", "Close by")
     assert_says(rows[1], "N-2027-0005", "The whole town")
     assert_says(rows[2], "N-2027-0002", "weak hint", "Just outside its days")
     staff.open("/staff/exemptions/N-2027-0005").submit("Set the", **{"end-last_on": "2027-02-21"})
-    assert "N-2027-0005" not in staff.open(RELEASE).section("#exemptions")
+    assert "N-2027-0005" not in staff.open(RELEASE).follow("Exemptions").section("#exemptions")
     assert len(staff.open("/staff/exemptions?kind=dye").page.select("#filings li")) == 3
 
 

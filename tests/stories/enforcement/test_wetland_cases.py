@@ -17,6 +17,7 @@ from service.town.accounts.models import User
 from service.wetlands.permits.actions import FilingParticulars, file_application
 from tests.stories.enforcement.test_cases import CASE, take
 from tests.support.town import assert_says
+from tests.support.ways import find_step
 from workflows.releases.statistics import Period
 from workflows.wetlands.rules import FilingKind
 
@@ -72,7 +73,9 @@ def test_a_case_runs_from_a_filing_to_referral_in_the_wetlands_bylaws_own_words(
     assert_says(
         desk.section("#particulars"), "12 Main St", "Heron Homes", "Cove Trust", "W-2027-0001"
     )
-    for url in [each["href"] for each in desk.page.select("#every-step a")]:
+    steps = find_step(desk, "").page.select("#every-step a")
+    assert steps
+    for url in [each["href"] for each in steps]:
         assert not OF_CHAPTER_290.search(desk.open(url).text), url
     assert "C-2027-0001" in desk.open("/staff/permits/W-2027-0001").section("#enforcement")
 

@@ -60,7 +60,9 @@ def test_words_about_a_reference_that_is_not_on_record_land_on_no_other_spill(to
     town.report()
     reply = town.fire.text("R-2027-0007 all cleaned up, 500 gallons recovered")
     assert "There is no R-2027-0007" in reply
-    assert "recovered" not in town.staff("/staff/releases/R-2027-0001").text
+    assert (
+        "recovered" not in town.staff("/staff/releases/R-2027-0001").follow("whole timeline").text
+    )
     assert "500 gallons recovered" in town.staff().text
     assert "R-2027-0002" in town.fire.text("R-2027-0008 gasoline is pouring into the harbor")
 

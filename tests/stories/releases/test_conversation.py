@@ -340,6 +340,6 @@ def test_ack_takes_several_numbers_and_says_which_it_could_not(town):
 def test_staff_see_every_text_and_its_reply_but_not_the_private_link(town):
     link = link_in(talk(town, DIESEL))
     talk(town, "CONFIRM", "Put down pads", "LATER")
-    page = town.staff(PAGE).section("#texts")
+    page = town.staff(PAGE).follow("whole timeline").section("#texts")
     assert_says(page, DIESEL, "Put down pads", "LATER", "Nothing was signed")
     assert link not in page

@@ -67,7 +67,7 @@ def test_an_alert_that_is_days_old_says_so_first_and_rings_each_phone_once(paged
     assert paged.reporter.texts() == []
     assert any("Paging has now stopped" in email.text for email in paged.admin.emails())
     assert "R-2027-0001" in paged.staff().section("#unanswered")
-    assert late in paged.staff("/staff/releases/R-2027-0001").text
+    assert late in paged.staff("/staff/releases/R-2027-0001").follow("whole timeline").text
 
 
 def test_an_alert_that_is_an_hour_old_says_so_and_still_escalates(paged):

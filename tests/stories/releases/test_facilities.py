@@ -112,7 +112,9 @@ def test_a_report_is_matched_on_clear_evidence_and_tells_a_stranger_nothing(town
     town.report(facility={"name": "Harbour Fuels"})
     assert matched(town) == ["Harbor Fuel", "Harbor Fuel", None]
     assert town.release()["facility"]["type"] == "industrial"
-    assert "a similar name" in town.staff("/staff/releases/R-2027-0003").section("#in-register")
+    desk = town.staff("/staff/releases/R-2027-0003")
+    assert "It may be Harbor Fuel" in desk.section("#in-register")
+    assert "a similar name" in desk.follow("Set the facility").text
 
 
 def test_a_name_that_comes_later_by_text_is_matched(town):
@@ -155,15 +157,18 @@ def test_staff_match_old_reports_correct_a_match_and_their_word_stands(town):
     assert matched(town) == ["Town Barn", None, None]
     assert town.release()["retain_until"] is None
     desk.submit("R-2027-0002 to Town Barn")
-    desk.follow("Find or register").submit("Register and match").post_again()
+    desk.follow("Set the facility").submit("Save", facility="new").post_again()
     assert matched(town) == ["Town Barn", "Town Barn", "Net Loft"]
 
-    desk.open(FIRST).submit("Clear the match")
+    desk.open(FIRST).submit("Save the facility", facility="none")
     assert town.release()["retain_until"] == "2030-03-02"
     town.report(MUD, location="")
     desk.open("/staff/facilities/unmatched").submit("Match all")
     assert "R-2027-0001" not in desk.text
-    desk.open(FIRST).follow("Find or register").submit("to Net Loft")
+    desk.open(f"{FIRST}/facility?q=loft")
+    desk.submit(
+        "Save", facility=desk.page.select_one("label:-soup-contains('Loft') input")["value"]
+    )
     assert matched(town)[0] == "Net Loft"
     assert town.release()["facility"]["type"] == "industrial"
 

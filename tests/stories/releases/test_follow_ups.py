@@ -96,7 +96,7 @@ def test_an_acknowledgement_hangs_up_that_bodys_ringing_call_and_no_other(make_t
     assert town.twilio.hung_up == [fire.sid]
     town.receipt(fire, "canceled")
     assert "already acknowledged" in town.press(police, "1")
-    page = town.staff(PAGE).text
+    page = town.staff(PAGE).follow("whole timeline").text
     assert page.count("hung up, as it was no longer needed") == 1 and "failed" not in page
 
     town.fire.text("STAND DOWN")

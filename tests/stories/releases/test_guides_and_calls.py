@@ -30,5 +30,7 @@ def test_the_reporter_is_told_to_call_the_state_now_and_is_given_no_time_to_wait
     assert "Call now. The 2 hours allowed run from when you first knew" in theirs
     assert "12:00" not in theirs
     desk = town.staff("/staff/releases/R-2027-0001")
+    assert_says(desk.section("#calls"), "MassDEP", "No call recorded", "12:00 PM at the latest")
+    desk.follow("State and federal calls")
     assert_says(desk.section("#calls"), "Call now", "12:00 PM at the latest")
     assert "due sooner if known before the report" in desk.open("/staff").section("#due-today")

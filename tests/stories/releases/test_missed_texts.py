@@ -66,7 +66,10 @@ def test_a_text_that_could_not_be_saved_is_filed_once_with_its_true_time(town, m
     town.fire.expect_text("LATE", "diesel", FIRST)
     assert_says(heard(town.reporter), "LATE reply", FIRST, "/r/", "MINE or SAW")
     assert datetime.fromisoformat(town.release()["notified_at"]) == text.at
-    assert "missed, and picked up" in town.staff(f"/staff/releases/{FIRST}").text
+    assert (
+        "missed, and picked up"
+        in town.staff(f"/staff/releases/{FIRST}").follow("whole timeline").text
+    )
     town.worker = create_worker(town.installation)
     assert recover(town) == 0 and town.reporter.text(DIESEL, MessageSid=text.sid) == ""
     assert references(town) == [FIRST]

@@ -34,7 +34,7 @@ def test_fire_and_its_chief_sharing_a_mailbox_get_one_email_that_serves_both(mak
     town.add_contact("chief", *CONTACTS["chief"], email=town.fire.email)
     town.report()
     town.fire.expect_email("Fire and Fire Chief")
-    staff = town.staff(PAGE)
+    staff = town.staff(PAGE).follow("whole timeline")
     assert "fire@example.org (Fire and Fire Chief) Sent" in staff.text
     assert_says(staff.section(".timeline"), "Alert sent to", "Fire Chief", "in 9 messages")
 
@@ -139,7 +139,7 @@ def test_details_reach_responders_at_most_three_times_a_minute(town):
 
 def test_staff_can_read_what_was_sent_but_not_its_private_link(town):
     town.report()
-    page = town.staff(PAGE).response.text
+    page = town.staff(PAGE).follow("whole timeline").response.text
     assert "[private link]" in page and link_in(town.fire.texts()[0].body)[-20:] not in page
 
 

@@ -38,7 +38,7 @@ def linked(town):
 
 
 def test_a_link_offers_one_confirmation_and_the_graver_class_and_changes_neither(town, linked):
-    assert_says(linked.section("#same-spill"), "same phone", SHARE, f"Raise {FIRST} to hazardous")
+    assert_says(linked.section("#warnings"), "same phone", SHARE, f"Raise {FIRST} to hazardous")
     assert town.release(FIRST)["hazard_class"] == "nonhazardous"
     assert chased_for(town, "2027-03-05 12:00") == [FIRST, SECOND]
 

@@ -212,7 +212,7 @@ def test_nobody_is_told_that_they_may_discard_a_record_while_a_hold_stands(harbo
     desk.submit("Place the hold", status=422)
     desk.submit("Place the hold", reason="Smith v. Town").post_again()
     assert len(desk.page.select("#standing > li")) == 1
-    assert "Smith v. Town" in desk.open("/staff/releases/R-2027-0002").section("#audits-and-holds")
+    assert "Smith v. Town" in desk.open("/staff/releases/R-2027-0002").section("#warnings")
     morning(town, "2030-03-05")
     town.operator.expect_nothing()
 
@@ -243,11 +243,13 @@ def test_a_hold_and_an_audit_outlast_a_merge_and_any_change_of_match(harbor):
 
     theirs = town.browser().open(link_in(town.stranger("0170").texts()[0].body))
     theirs.follow("Add or correct").submit("Save", facility_name="Somewhere Else")
-    desk.open("/staff/releases/R-2027-0002").submit("Clear the match").post_again()
+    desk.open("/staff/releases/R-2027-0002").submit(
+        "Save the facility", facility="none"
+    ).post_again()
     assert town.rows("SELECT facility_id FROM releases ORDER BY id") == [(kept,), (None,), (kept,)]
     for number in (1, 2, 3):
         desk.open(f"/staff/releases/R-2027-000{number}")
-        assert "Suit" in desk.section("#audits-and-holds")
+        assert "Suit" in desk.section("#warnings")
     assert len(desk.open("/staff/holds").page.select("#standing > li")) == 2
 
 

@@ -123,7 +123,7 @@ def test_notes_are_shown_together_but_never_to_the_reporter_and_staff_add_photos
     desk = town.staff(PAGE).submit("Save the note", note="Left a <b>voicemail").post_again()
     town.advance(hours=1)
     desk.post_again()
-    assert desk.section("#notes").count("Left a <b>voicemail") == 2
+    assert desk.follow("Notes (3)").section("#notes").count("Left a <b>voicemail") == 2
     assert "boom is out" in desk.section("#notes")
     assert "Choose at least one photo" in desk.submit("Add the photos", 422).text
     photo = BytesIO()
@@ -156,6 +156,7 @@ def test_a_correction_that_names_a_hazard_pages_and_the_first_report_stays(town)
     desk = correct(town, description=DIESEL, location="3 Dock Square")
     town.police.expect_text("HAZARDOUS", "diesel", "20 gal", "3 Dock Square")
     assert "raised its class to hazardous" in desk.text
+    desk.follow("whole timeline")
     assert_says(desk.section("#corrections"), f"Was: {MUD}", "Was: 12 Main St", "Seen on site")
     assert "nothing was changed" in desk.post_again().text
     assert_says(words_of(desk.open(f"{PAGE}/record.pdf").response.data), MUD, "Town's correction")
@@ -244,6 +245,7 @@ def test_a_revoked_link_is_dead_its_holder_gets_one_fresh_and_no_token_is_shown(
     leaked = link_in(town.fire.expect_text("diesel").body)
     town.catch_up()
     desk = town.staff(PAGE).submit("Print a chasing letter", letter_address="PO Box 7").open(PAGE)
+    desk.follow("Private links")
     assert_says(desk.section("#links"), "The browser that sent", "chasing letter", "The reporter")
     assert not any(token in desk.response.text for token in tokens_sent(town))
 
@@ -253,7 +255,8 @@ def test_a_revoked_link_is_dead_its_holder_gets_one_fresh_and_no_token_is_shown(
     town.browser().open(link_in(town.fire.expect_text("withdrawn").body)).submit("cknowledge")
     desk.submit("fresh link: The reporter")
     town.browser().open(link_in(town.reporter.expect_email("new private link").text))
-    assert "chasing letter" not in desk.submit("Revoke: Whoever").section("#links .rows")
+    desk.submit("Revoke: Whoever").follow("Private links")
+    assert "chasing letter" not in desk.section("#links .rows")
     assert "Choose one of the links" in post(desk, "revoke-link", 422, link="x").text
 
 

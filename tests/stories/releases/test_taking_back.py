@@ -173,7 +173,7 @@ def test_a_note_taken_back_leaves_both_pages_and_stays_in_the_timeline(town):
         .submit("Save the note", note="Boom out")
     )
     desk.submit("Take back note 1", **WHY)
-    for notes in (desk.section("#notes"), town.browser().open(page).text):
+    for notes in (desk.follow("Add a note").section("#notes"), town.browser().open(page).text):
         assert "Boom out" in notes and "Wrong spill" not in notes
     assert_says(desk.section(".timeline"), "Wrong spill", "was taken back: “Mrs Quill")
 

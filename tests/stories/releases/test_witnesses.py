@@ -12,6 +12,7 @@ from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_token
 from service.town.facilities.changes import add_facility
 from tests.support.town import assert_says, link_in, on_both_databases
+from tests.support.ways import words_on_every_page
 
 PAGE = "/staff/releases/R-2027-0001"
 WORDS = "20 gallons of diesel in the drain. I'm Maria, I live next door at 7 Elm St"
@@ -140,6 +141,7 @@ def test_only_the_desk_and_responders_learn_who_complained(town, role):
     assert "555-0177" in town.fire.texts()[0].body
     paths = (PAGE, "/staff/exports/releases.csv", "/staff")
     shown = [staff.open(path).response.text for path in paths]
+    shown[0] += words_on_every_page(staff.open(PAGE))
     shown += [
         str(town.api("GET", p, headers=token)) for p in ("/releases", "/releases/R-2027-0001")
     ]
@@ -159,7 +161,7 @@ def test_conservation_gets_no_evidence_pack_that_names_a_complainant(town):
     for reference, status in {"R-2027-0001": 403, "Q-2027-0002": 403, "R-2027-0002": 200}.items():
         with staff.client.post(f"/staff/records/{reference}/evidence", data=token) as response:
             assert response.status_code == status
-    assert "names someone who complained" in staff.open(PAGE).text
+    assert "names someone who complained" in staff.open(PAGE).follow("Copies").text
     assert not re.search(WHO, words_in(staff.submit("public-records copy")))
 
 

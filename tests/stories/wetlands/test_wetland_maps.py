@@ -25,7 +25,11 @@ def map_town(town, *, pond=True):
 
 
 def panel(town, number=1):
-    return town.staff(f"/staff/releases/R-2027-{number:04}").section("#wetlands")
+    return (
+        town.staff(f"/staff/releases/R-2027-{number:04}")
+        .follow("Resource areas")
+        .section("#wetlands")
+    )
 
 
 def journal(town, kind):
