@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 import msgspec
 
 from service.core.installation import Transaction
+from service.core.journal import entries
 from service.core.obligations.ledger import calendar_of
 from service.materials.reading import materials_named
 from service.releases.models import AgencyCall, Release
@@ -25,6 +26,21 @@ _GRAVEST_FIRST = (_TOXIC_GASES | _EXPLOSIVES, _GASES, _POISONS)
 _LONGEST_NAME = 30
 
 
+#: The journal's entry on a written form. The latest for an agency stands.
+FORM_ANSWERED = "agency_form"
+
+
+@dataclass(frozen=True)
+class FormAnswer:
+    """Someone's word that the written form was filed, or is not needed."""
+
+    #: None if it is not needed.
+    filed_on: date | None
+    recorded_by: str
+    at: datetime
+    note: str
+
+
 @dataclass(frozen=True)
 class Call:
     key: str
@@ -33,6 +49,12 @@ class Call:
     due_at: datetime
     answered: AgencyCall | None
     written_by: date | None
+    form: FormAnswer | None = None
+
+    @property
+    def has_form(self) -> bool:
+        """The Town's own written report of a sewer overflow is followed in its case."""
+        return bool(self.written_by) and self.agency.owed_by != "town"
 
 
 def agencies_of(tx: Transaction, release: Release) -> dict[str, Agency]:
@@ -61,7 +83,9 @@ def calls_for(tx: Transaction, release: Release) -> list[Call]:
     )
     answered = {row.agency: row for row in release.agency_calls}
     calls = []
-    for advice in with_earlier(advised, release.earlier_advice or {}):
+    advised = with_earlier(advised, release.earlier_advice or {})
+    unadvised = sorted(answered.keys() - {advice.agency for advice in advised})
+    for advice in (*advised, *(Advice(key, "to_be_safe", "unadvised") for key in unadvised)):
         if advice.agency not in agencies:
             continue
         agency, row = agencies[advice.agency], answered.get(advice.agency)
@@ -70,13 +94,24 @@ def calls_for(tx: Transaction, release: Release) -> list[Call]:
             called_on = calendar_of(tx, release.record).local_date(row.at)
             written_by = called_on + timedelta(days=agency.written_within_days)
         due_at = release.notified_at + timedelta(hours=agency.within_hours)
-        calls.append(Call(advice.agency, agency, advice, due_at, row, written_by))
+        form = form_answer(tx, release, advice.agency) if written_by else None
+        calls.append(Call(advice.agency, agency, advice, due_at, row, written_by, form))
     return calls
+
+
+def form_answer(tx: Transaction, release: Release, agency: str) -> FormAnswer | None:
+    lines = [
+        x for x in entries.read(tx, release.id, FORM_ANSWERED) if x.details.get("key") == agency
+    ]
+    if not lines or (said := lines[-1].details)["step"] == "undo":
+        return None
+    filed_on = date.fromisoformat(said["filed_on"]) if said["filed_on"] else None
+    return FormAnswer(filed_on, lines[-1].actor, lines[-1].at, said["note"])
 
 
 def advice_given(tx: Transaction, release: Release) -> dict[str, Certainty]:
     """What to keep before the facts change, so that no call leaves the board in silence."""
-    calls = calls_for(tx, release)
+    calls = [call for call in calls_for(tx, release) if call.advice.reason != "unadvised"]
     return {call.key: "likely" if call.advice.is_watched else "to_be_safe" for call in calls}
 
 

@@ -12,7 +12,7 @@ from service.core.installation import Transaction
 from service.releases.confirmations import Statement
 from service.releases.intake import Report, check_released_on, would_alert
 from service.releases.models import Release
-from service.releases.updates import record_call
+from service.releases.updates import answer_form, record_call
 from service.toolkit.web import current_installation
 from service.toolkit.web.edit_forms import EditForm, Values
 from service.toolkit.web.forms import (
@@ -142,9 +142,23 @@ class CallForm(Form):
     agency = LineInput(missing=say("release_forms.agency"))
     at = LocalTimeInput()
     remark = LineInput()
+    #: These three are of the written form that follows the call.
+    step = Choice(members("filed", "not_needed", "undo"))
+    filed_on = DayIfKnown()
+    form_note = LineInput()
+
+    def validate(self, extra_validators: Any = None) -> bool:
+        super().validate(extra_validators)
+        if self.step.data:
+            self.at.errors = []
+        return not self.errors
 
     def record(self, tx: Transaction, release: Release, actor: str) -> None:
-        """Either button of the form: the call was made, or it is not needed."""
+        """Any button of the call's form, or of the written form's."""
+        if step := self.step.data:
+            said = {"filed_on": self.filed_on.data, "note": self.data["form_note"]}
+            answer_form(tx, release, actor, agency=self.data["agency"], step=step, **said)
+            return
         at = None if "not_needed" in request.form else self.at.instant
         record_call(tx, release, actor, agency=self.data["agency"], at=at, note=self.data["remark"])
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
-from typing import Any
+from typing import Any, Literal
 
 from service import limits
 from service.core.errors import Refusal
@@ -15,7 +15,7 @@ from service.core.obligations.timers import Due
 from service.materials.reading import reader
 from service.places.locating import locate
 from service.releases import alert_bundling, closing, notices, reporter_messages
-from service.releases.agency_calls import advice_given, agencies_of
+from service.releases.agency_calls import FORM_ANSWERED, advice_given, agencies_of, calls_for
 from service.releases.deadlines import sync_deadlines
 from service.releases.facility_matching import match_again
 from service.releases.hazard_class import change_class, reopen
@@ -59,6 +59,8 @@ def set_facts(
 
 
 UPDATE_DUE = "update_due"
+FormStep = Literal["filed", "not_needed", "undo"]
+_OUTSIDERS = ("the reporter", "the person responsible")
 #: A slip, or our misreading, can be put right. After this only staff let someone off.
 _TIME_TO_RETRACT = timedelta(hours=1)
 _ADDRESSES = ("reporter_phone", "reporter_email")
@@ -226,8 +228,42 @@ def record_call(
         agency=agency, was_made=bool(at), at=min(at or tx.now, tx.now), recorded_by=actor, note=note
     )
     release.agency_calls.append(row)
-    name = agencies[agency].name
-    entries.append(tx, release.id, "agency_call", actor, agency=name, called_at=at, note=note)
+    said = {"agency": agencies[agency].name, "called_at": at, "note": note}
+    entries.append(tx, release.id, "agency_call", actor, **said)
+    sync_deadlines(tx, release)
+
+
+def answer_form(
+    tx: Transaction,
+    release: Release,
+    actor: str,
+    *,
+    agency: str,
+    step: FormStep,
+    filed_on: date | None = None,
+    note: str = "",
+) -> None:
+    """Of the written form that follows a call. Only the Town takes back what the Town said."""
+    call = next((x for x in calls_for(tx, release) if x.key == agency and x.has_form), None)
+    if not (call and call.answered):
+        raise Refusal("state_clock.no_form")
+    was, filed_on = call.form, (filed_on or tx.today) if step == "filed" else None
+    overrules = step == "not_needed" or (
+        step == "undo" and was and was.recorded_by not in _OUTSIDERS
+    )
+    if actor in _OUTSIDERS and overrules:
+        raise Refusal("state_clock.only_the_town")
+    called_on = call.answered.at.astimezone(tx.town.zone).date()
+    if filed_on and not called_on <= filed_on <= tx.today:
+        raise Refusal("state_clock.filing_day", called_on=called_on, field="filed_on")
+    if (
+        (not was)
+        if step == "undo"
+        else (was and was.filed_on == filed_on and note in ("", was.note))
+    ):
+        return
+    said = {"agency": call.agency.name, "step": step, "filed_on": filed_on, "note": note}
+    entries.append(tx, release.id, FORM_ANSWERED, actor, key=agency, **said)
     sync_deadlines(tx, release)
 
 

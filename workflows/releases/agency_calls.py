@@ -23,6 +23,7 @@ Reason = Literal[
     "sewer_overflow",
     "public_advisory",
     "earlier_facts",
+    "unadvised",
 ]
 _Ground = tuple[Certainty, Reason]
 

@@ -16,6 +16,7 @@ ROUTINE_NOTICE = "routine_notice"
 CONFIRMATION = "confirmation"
 RETENTION = "retention"
 AGENCY_CALL = "agency_call"
+AGENCY_FORM = "agency_form"
 
 
 class Claim(StrEnum):
@@ -175,6 +176,30 @@ def agency_call(
         basis={"hours": agency.within_hours, "to": due_at.isoformat()},
         required=False,
         met_at=made_at,
+        waived_at=excused_at,
+    )
+
+
+def agency_form(
+    key: str,
+    agency: Agency,
+    due_on: date,
+    calendar: BusinessCalendar,
+    *,
+    filed_at: datetime | None,
+    excused_at: datetime | None,
+) -> Duty:
+    """The written form that follows a call. It is the state's too, so it never rolls forward."""
+    return Duty(
+        kind=AGENCY_FORM,
+        occurrence=key,
+        owed_by=agency.owed_by,
+        due_on=due_on,
+        due_at=calendar.end_of(due_on),
+        citation=agency.citation,
+        basis={"to": due_on.isoformat()},
+        required=False,
+        met_at=filed_at,
         waived_at=excused_at,
     )
 

@@ -10,14 +10,16 @@ from service.core.installation import Transaction
 from service.core.languages import current
 from service.core.providers.sending import Channel
 from service.releases.facility_pages import operator_links
-from service.releases.facility_pages.forms import AskForLink
+from service.releases.facility_pages.forms import AskForLink, PreplanFields
 from service.releases.facility_pages.lookup import obligations_by_release, still_kept
 from service.releases.models import Release
+from service.releases.preplans.plans import plan_of
 from service.releases.retention.record_keepers import language_at, people_at
 from service.releases.witness_privacy import is_bystanders, operators_copy
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.files import file_response
+from service.toolkit.web.forms import form_page
 from service.toolkit.web.languages import asked_for, follow_record
 from workflows.releases.duties import CONFIRMATION, RETENTION
 
@@ -61,6 +63,30 @@ def records(token: str) -> ResponseReturnValue:
         )
 
 
+@blueprint.route("/operator/r/<token>/preplan", methods=["GET", "POST"])
+@allow(Caller.LINK)
+def preplan(token: str) -> ResponseReturnValue:
+    def save(tx: Transaction) -> None:
+        facility, _, email = operator_links.opened_by(tx, token) or abort(404)
+        name = next(each.name for each in facility.people if each.email == email)
+        form.save(tx, facility, name or email, by_operator=True)
+
+    with current_installation().reading() as tx:
+        if opened := operator_links.opened_by(tx, token):
+            follow_record(language_at(tx, opened[2]), offer=url_for(".language", token=token))
+    form = PreplanFields()
+    if not opened:
+        return _asking(AskForLink(formdata=None), is_dead=True, unsaved=form), 404
+    if form.saves(save):
+        return redirect(url_for(".preplan", token=token, saved=1), 303)
+    with current_installation().reading() as tx:
+        plan = plan_of(tx, facility := opened[0])
+        shown = form if form.errors else form.filled(plan.words)
+        return form_page(
+            "pages/preplans/operator.html", shown, facility=facility, plan=plan, token=token
+        )
+
+
 @blueprint.post("/operator/r/<token>/language")
 @allow(Caller.LINK)
 def language(token: str) -> ResponseReturnValue:
@@ -101,8 +127,10 @@ def _kept(tx: Transaction, token: str) -> list[Release]:
     return still_kept(tx, facility)
 
 
-def _asking(form: AskForLink, *, is_dead: bool = False) -> str:
+def _asking(
+    form: AskForLink, *, is_dead: bool = False, unsaved: PreplanFields | None = None
+) -> str:
     can_send = Channel.EMAIL in current_installation().channels
     return render_template(
-        "pages/facilities/ask.html", form=form, is_dead=is_dead, can_send=can_send
+        "pages/facilities/ask.html", form=form, is_dead=is_dead, can_send=can_send, unsaved=unsaved
     )

@@ -108,7 +108,7 @@ def unmatched() -> sa.Select[Release]:
         sa.select(Release)
         .filter_by(facility_id=None, no_release_at=None, disposed_at=None)
         .where(~sa.exists().where(NoFacility.record_id == Release.id))
-        .order_by(Release.id.desc())
+        .order_by(Release.received_at.desc(), Release.id.desc())
     )
 
 

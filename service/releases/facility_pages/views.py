@@ -10,10 +10,19 @@ from service.core.journal import entries
 from service.core.journal.models import Record
 from service.core.journal.records import find_record
 from service.releases.deadlines import finish_following_types
-from service.releases.facility_pages import actions, lookup, merges, operator_links, people_views
+from service.releases.facility_pages import (
+    actions,
+    lookup,
+    merges,
+    operator_links,
+    people_views,
+    preplan_views,
+)
 from service.releases.facility_pages.forms import FacilityFields
 from service.releases.facility_pages.lookup import facility_or_404, search, stored_or_404
 from service.releases.facility_pages.suggestions import FacilityIndex, match_all_clear, unmatched
+from service.releases.preplans.plans import plan_of
+from service.releases.preplans.showing import ShownPlan
 from service.releases.retention import panels
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, STAFF, actor, allow
@@ -28,6 +37,7 @@ from workflows.town.profile import FacilityType
 
 blueprint = Blueprint("register", __name__, url_prefix="/staff/facilities")
 blueprint.register_blueprint(people_views.blueprint)
+blueprint.register_blueprint(preplan_views.blueprint)
 
 
 @blueprint.get("")
@@ -82,6 +92,7 @@ def show(facility_id: int) -> ResponseReturnValue:
             linked=lookup.linked_among(tx, page.rows),
             links=operator_links.live_links(tx, facility),
             journals={key: entries.read(tx, record) for key, record in records.items() if record},
+            preplan=ShownPlan(facility, plan_of(tx, facility)),
             kept=panels.of_facility(tx, facility),
             now=tx.now,
         )

@@ -6,14 +6,23 @@ from dataclasses import replace
 from service.core.installation import Transaction
 from service.materials.reading import reader
 from service.releases import responsible_party
-from service.releases.inbound_sms import confirmation, conversations, follow_ups, languages, since
+from service.releases.inbound_sms import (
+    confirmation,
+    conversations,
+    follow_ups,
+    languages,
+    since,
+    state_calls,
+)
 from service.releases.inbound_sms.conversations import Turn
 from service.releases.inbound_sms.new_report import report
 from service.releases.inbound_sms.replies import NO_REPORT, Answer, IncomingText, sms_part
 from service.releases.inbound_sms.reply_parts import state_of, tell
+from service.releases.models import Release
 from workflows.conversation import cues
 from workflows.conversation.keywords import Command, Reply
 from workflows.conversation.machine import TABLE, Heard, Move, Phase, Situation, hear
+from workflows.conversation.state_calls import Act, Said
 
 #: Each means something only after our question.
 _ANSWERS = (Command.SIGN, Command.SKIP, Command.CHANGE, Command.LATER)
@@ -32,7 +41,7 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
         return Answer("tapback")
     if text.about and reply.command in _OF_ONE_REPORT and not reply.targets:
         reply = replace(reply, targets=(text.about.reference,))
-    read, turn = reader(tx), conversations.turn_of(tx, text, reply)
+    turn = conversations.turn_of(tx, text, reply)
     if turn and languages.is_false_friend(reply, turn.release, text.sender):
         return answer_reporter(tx, text, Reply(None, rest=text.body))
     if not text.has_media and (code := languages.chosen_by(text.body)):
@@ -40,6 +49,73 @@ def answer_reporter(tx: Transaction, text: IncomingText, reply: Reply) -> Answer
     languages.follow_sender(tx, text, reply, turn.release if turn else None)
     if reply.command is Command.HELP and not text.has_media:
         return _help(tx, text, turn)
+    said = state_calls.said_in(tx, text)
+    if said and turn and turn.now.question:
+        rest = reader(tx)(said.rest)
+        # "They said to wait" is no answer to "where is it?".
+        if not (rest.place or rest.gallons or rest.pounds or rest.materials):
+            turn = replace(turn, now=replace(turn.now, question=None))
+    if said and said.act is not Act.UNSURE:
+        return _of_the_state(tx, text, reply, turn, said)
+    answer = _converse(tx, text, reply, turn)
+    if said and turn and answer.outcome != "report" and _may_record(turn.release, text):
+        return state_calls.after(answer, state_calls.hint(tx, turn.release), is_vital=False)
+    return answer
+
+
+def _may_record(release: Release, text: IncomingText) -> bool:
+    """As by link: a bystander's own call does not meet the duty of whoever spilled it."""
+    return conversations.is_responsible(release, text.sender) and not release.disposed_at
+
+
+def _of_the_state(
+    tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None, said: Said
+) -> Answer:
+    """Whatever else the text says is heard as it would have been alone."""
+    theirs = [
+        x for x in conversations.releases_of(tx, text.sender, reply.target) if _may_record(x, text)
+    ]
+    is_talking = turn and turn.now.phase is not Phase.QUIET and turn.release in theirs
+    meant = [turn.release] if turn and is_talking else state_calls.likely(tx, said, theirs)
+    if len(meant) == 1 and not is_talking:
+        turn = conversations.turn_of(tx, text, replace(reply, targets=(meant[0].reference,)))
+        turn = turn and replace(turn, now=replace(turn.now, is_quoted=bool(reply.targets)))
+        languages.follow_sender(tx, text, reply, meant[0])
+    answer, read = None, reader(tx)
+    if turn and meant:
+        # Words about the call look back to the spill, however long ago it was.
+        turn = replace(turn, now=replace(turn.now, is_stale=False))
+    elif meant and not read(said.rest).hazard_class.is_urgent:
+        return state_calls.ask_which(tx, meant)
+    is_pressing = text.has_media or text.has_documents or read(text.body).is_danger
+    is_whole = not meant or reply.command or is_pressing
+    if not turn or is_whole or turn.now.phase is Phase.WRITING:
+        answer = _converse(tx, text, reply, turn)
+    elif said.says_more:
+        heard = hear(said.rest, Reply(None, rest=said.rest), turn.now, read)
+        if heard is Heard.NEW_SPILL:
+            answer = report(tx, text, reply, turn)
+        elif len(meant) == 1:
+            is_answer = turn.now.question or heard is Heard.NEWS
+            told = replace(turn, text=replace(text, body=said.rest)) if is_answer else turn
+            answer = follow_ups.refer(told) if heard is Heard.QUESTION else follow_ups.join(told)
+    if answer and answer.outcome == "report":
+        meant = [tx.session.get_one(Release, answer.record_id)]
+    if answer and (len(meant) != 1 or not _may_record(meant[0], text)):
+        return answer
+    if len(meant) != 1:
+        return state_calls.ask_which(tx, meant)
+    (release,) = meant
+    is_reporter = conversations.is_reporter(release, text.sender)
+    actor = "the reporter" if is_reporter else "the person responsible"
+    words = state_calls.record(tx, text, said, release, actor)
+    asking = None if answer else conversations.turn_of(tx, text, reply)
+    question = follow_ups.open_question(asking) if asking else ""
+    return state_calls.after(answer or Answer(state_calls.OUTCOME, (), release.id, question), words)
+
+
+def _converse(tx: Transaction, text: IncomingText, reply: Reply, turn: Turn | None) -> Answer:
+    read = reader(tx)
     now, gloss = turn.now if turn else Situation(), languages.gloss(text.body, reply)
     heard = hear(
         text.body, reply, now, read, photos=text.photo_count, cards=len(text.cards), gloss=gloss

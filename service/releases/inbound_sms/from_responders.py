@@ -9,10 +9,10 @@ from service.core.installation import Transaction
 from service.core.journal.records import find_record, was_restored_since
 from service.materials.reading import reader
 from service.releases.alerts.models import Ending
-from service.releases.inbound_sms import since
+from service.releases.inbound_sms import since, state_calls
 from service.releases.inbound_sms.models import Conversation
 from service.releases.inbound_sms.replies import Answer, IncomingText, sms_part
-from service.releases.lookup import CORRECTED
+from service.releases.lookup import CORRECTED, releases_under
 from service.releases.models import Release
 from service.releases.responders import actions
 from service.releases.responders.actions import Paged
@@ -27,6 +27,7 @@ from workflows.conversation.keywords import (
     parse_reply,
     speaks_of_calling_off,
 )
+from workflows.conversation.state_calls import Act, Said
 from workflows.conversation.updates import Spill, Weight
 from workflows.triage import HazardClass
 
@@ -76,7 +77,8 @@ def _answer(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
             }
             led = [x for x in led if x.alert.record.created_at <= at and x.alert.id not in unseen]
         everything += led
-    if reply.command is Command.ACKNOWLEDGE:
+    said = state_calls.said_in(tx, text)
+    if reply.command is Command.ACKNOWLEDGE or said:
         everything += _long_past(tx, text, reply, besides=everything)
     if not everything:
         is_command = reply.command is Command.ACKNOWLEDGE or is_lead_command
@@ -99,7 +101,14 @@ def _answer(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
     if reply.command is Command.ACKNOWLEDGE and reply.targets[1:]:
         return _acknowledge_each(tx, text, named)
     if reply.command is Command.ACKNOWLEDGE:
-        return _acknowledge(tx, text, reply, meant if named else recent or everything[:1], recent)
+        answer = _acknowledge(tx, text, reply, meant if named else recent or everything[:1], recent)
+        one = [each for each in everything if each.alert.id == answer.record_id]
+        release = tx.find(Release, answer.record_id)
+        if said and said.act is not Act.UNSURE and release and one:
+            return state_calls.after(
+                answer, state_calls.record(tx, text, said, release, one[0].name)
+            )
+        return answer
     if reply.command is Command.UNDO:
         meant = [each for each in meant if each.alert.ending is Ending.NO_RELEASE]
     if is_lead_command and len(meant) == 1 and _is_superseded(tx, text, meant[0]):
@@ -116,7 +125,38 @@ def _answer(tx: Transaction, text: IncomingText, reply: Reply) -> Answer | None:
         return None
     if "-" in reply.target and not any(named.values()):
         return _about_no_page(tx, text, reply.target)
-    return _note(tx, text, named.get(reply.target, []), everything)
+    if said and said.act is not Act.UNSURE:
+        return _of_the_state(tx, text, said, reply.target, meant if named else recent or everything)
+    noted = _note(tx, text, named.get(reply.target, []), everything)
+    if said and noted and (release := tx.find(Release, noted.record_id)):
+        return state_calls.after(noted, state_calls.hint(tx, release), is_vital=False)
+    return noted
+
+
+def _of_the_state(
+    tx: Transaction, text: IncomingText, said: Said, target: str, meant: list[Paged]
+) -> Answer | None:
+    """None if the rest of it tells of another spill."""
+    rest = replace(text, body=said.rest)
+    if said.says_more and not target and reader(tx)(said.rest).hazard_class.is_urgent:
+        meant = [each for each in meant if _is_about(tx, rest, each)]
+    paged = {
+        release: each
+        for each in meant[:_MOST_ALERTS]
+        for release in releases_under(tx, each.alert.id)
+        if target in ("", release.reference) and not release.disposed_at
+    }
+    if len(releases := state_calls.likely(tx, said, list(paged))) != 1:
+        if releases and (said.says_more or text.has_media):
+            noted = _note(tx, text, [], meant)
+            return noted and state_calls.after(noted, state_calls.ask_which(tx, releases).parts[0])
+        return state_calls.ask_which(tx, releases) if releases else None
+    (release,) = releases
+    if said.says_more:
+        _add_note(tx, text, paged[release], text.body)
+    text.keep_photos(tx, release.id, paged[release].name)
+    words = state_calls.record(tx, text, said, release, paged[release].name)
+    return Answer(state_calls.OUTCOME, (words,), release.id, vital=True)
 
 
 def _about_no_page(tx: Transaction, text: IncomingText, reference: str) -> Answer | None:

@@ -61,6 +61,23 @@ class FacilityPerson(Model):
     facility: Mapped[Facility] = relationship(back_populates="people")
 
 
+class PreplanEntry(Model):
+    """One wording of one part of a pre-plan. A change is a new row, and the old one is kept."""
+
+    __tablename__ = "preplan_entries"
+
+    id: Mapped[int] = mapped_column(primary_key=True)
+    facility_id: Mapped[int] = mapped_column(sa.ForeignKey("facilities.id"), index=True)
+    part: Mapped[str]
+    #: Empty if the part was cleared.
+    text: Mapped[str]
+    at: Mapped[datetime]
+    written_by: Mapped[str]
+    by_operator: Mapped[bool]
+    #: It counts only while both are the same facility's, so undoing a merge brings this one back.
+    replaced_by_id: Mapped[int | None]
+
+
 class NoFacility(Model):
     """Staff found that this report is about no facility in the register, so it is left alone."""
 

@@ -1,0 +1,1 @@
+"""What responders need to know of a facility before they get there."""

@@ -1,0 +1,1 @@
+"""How far to stay back, by the Emergency Response Guidebook."""
