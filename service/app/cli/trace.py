@@ -13,12 +13,12 @@ from service.core.errors import Refusal
 @click.command()
 def trace() -> None:
     """Say where each line of {"latitude": ..., "longitude": ...} on standard input drains to."""
-    from service.places.drains.answers import Spot
+    from service.places.drains.answers import Finding, Spot
     from service.places.drains.current import current_network
     from service.places.drains.tracing import follow
 
     with open_installation().reading() as tx:
-        network = current_network(tx)
+        network = current_network(tx) or Finding.NOT_MAPPED
     lines = iter(lambda: sys.stdin.buffer.readline(limits.BODY_BYTES + 1), b"")
     for number, line in enumerate(lines, 1):
         if len(line) > limits.BODY_BYTES:

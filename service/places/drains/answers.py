@@ -97,6 +97,8 @@ class Finding(StrEnum):
     TRACED = "traced"
     #: No drains are loaded.
     NOT_MAPPED = "not_mapped"
+    #: They are loaded, and this process has yet to work out their network.
+    NOT_READY = "not_ready"
     #: The report has no point to start from.
     NO_POINT = "no_point"
     #: The layers show no drain near the point; or, upstream, no outfall.

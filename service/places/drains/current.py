@@ -5,14 +5,15 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from weakref import WeakKeyDictionary
+from typing import Any
+from weakref import WeakKeyDictionary, WeakSet
 
 import sqlalchemy as sa
 
 from service import limits
 from service.core.installation import Installation, Transaction
 from service.places.addresses.gazetteer import stored_addresses
-from service.places.drains.answers import LatLon, Spot, spot_of, spot_of_address
+from service.places.drains.answers import Finding, LatLon, Spot, spot_of, spot_of_address
 from service.places.drains.network import Network
 from service.places.models import AddressEdition, Place
 from service.places.shapes.models import ImportStage, LayerFeature, LayerKind, Source
@@ -30,10 +31,13 @@ _BUILDER = LimitedProcess(
 )
 
 
-@dataclass
+#: What a network is built from: the drain layers' rows, and the digest of the addresses.
+Edition = tuple[Sequence[sa.Row[Any]], str | None]
+
+
+@dataclass(eq=False)
 class Ready:
-    #: Of the layers and the addresses that it was built from.
-    edition: object
+    edition: Edition
     network: Network
     #: The node of the outfall that each address point surely drains to.
     addresses: dict[LatLon, int]
@@ -54,6 +58,7 @@ class Ready:
 
 
 _ready: WeakKeyDictionary[Installation, Ready] = WeakKeyDictionary()
+_watched: WeakSet[Installation] = WeakSet()
 _building = threading.Lock()
 
 
@@ -66,6 +71,17 @@ def current_network(tx: Transaction) -> Network | None:
     """Waits for it to be built, so never call it under the writer's lock."""
     ready = tx.once(_up_to_date)
     return ready.network if ready else None
+
+
+def network_at_hand(tx: Transaction) -> Network | Finding:
+    """For a responder's page, which waits for no build if one is left to the background."""
+    if tx.installation not in _watched:
+        return current_network(tx) or Finding.NOT_MAPPED
+    layers, _ = tx.once(_edition)
+    # New addresses change nothing of the network.
+    if (ready := if_ready(tx.installation)) and ready.edition[0] == layers:
+        return ready.network
+    return Finding.NOT_READY if layers else Finding.NOT_MAPPED
 
 
 def refresh(installation: Installation) -> None:
@@ -86,33 +102,43 @@ def watching(installation: Installation) -> Iterator[None]:
         pause = 0
         while not stopping.wait(pause):
             try:
+                before = if_ready(installation)
                 refresh(installation)
+                if if_ready(installation) not in (None, before):
+                    log.info("The drain network is ready.")
                 pause = WATCH_SECONDS
             except Exception:
                 log.exception("The drain network could not be read. Alerts go out without it.")
                 pause = _RETRY_SECONDS
 
+    _watched.add(installation)
     threading.Thread(target=watch, name="drains", daemon=True).start()
     try:
         yield
     finally:
         stopping.set()
+        _watched.discard(installation)
+
+
+def _edition(tx: Transaction) -> Edition:
+    live = sa.select(Source.__table__).filter_by(kind=LayerKind.DRAIN, stage=ImportStage.LIVE)
+    layers = tx.session.execute(live.order_by(Source.id)).all()
+    return layers, tx.session.scalar(sa.select(AddressEdition.digest)) if layers else None
 
 
 def _up_to_date(tx: Transaction) -> Ready | None:
-    installation = tx.installation
-    live = sa.select(Source.__table__).filter_by(kind=LayerKind.DRAIN, stage=ImportStage.LIVE)
-    if not (sources := tx.session.execute(live.order_by(Source.id)).all()):
+    installation, edition = tx.installation, _edition(tx)
+    if not edition[0]:
         _ready.pop(installation, None)
         return None
-    edition = [tuple(row) for row in sources], tx.session.scalar(sa.select(AddressEdition.digest))
     if (ready := _ready.get(installation)) and ready.edition == edition:
         return ready
     with _building:
         if (ready := _ready.get(installation)) and ready.edition == edition:
             return ready
-        _ready.pop(installation, None)
-        names = {source.id: source.name for source in sources}
+        if ready and ready.edition[0] != edition[0]:
+            _ready.pop(installation, None)
+        names = {source.id: source.name for source in edition[0]}
         columns = LayerFeature.__table__.c["source_id", "name", "drain", "wkb"]
         rows = tx.session.execute(sa.select(columns).where(LayerFeature.source_id.in_(names)))
         stored = [(names[source], name, facts, wkb) for source, name, facts, wkb in rows]

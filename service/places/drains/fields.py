@@ -14,7 +14,8 @@ FIELD_USES = (
 
 # Names are matched in capitals, with nothing but letters and digits. A shapefile cuts them at ten.
 _UP, _DOWN = r"(?:FROM|FRM?|UP(?:STREAM|STRM?|PER)?|US)", r"(?:TO|DOWN(?:STREAM|STRM?)?|DW?N|DS)"
-_NODE = r"(?:MH|MAN\w*|NODE?|STR\w*|JUNC\w*|ASSET|FAC\w*|POINT|PT|FEAT\w*|UNIT)?(?:ID?|NO|NUM\w*)?"
+_STRUCTURE = r"MH|MAN\w*|NODE?|STR(?!EET)\w*|JUNC\w*|ASSET|FAC\w*|POINT|PT|FEAT\w*|UNIT"
+_NODE = rf"(?:{_STRUCTURE})?(?:ID?|NO|NUM\w*)?"
 _LEVEL = r"(?:INV\w*|ELEV\w*|EL|IE|IL)"
 _NAMED = {
     "from": rf"(?:{_UP}|START|BEGIN|INLET){_NODE}|(?:NODE|MH|STRUCT|ID){_UP}|FNODE",
@@ -31,7 +32,9 @@ _UNRELATED = re.compile(
     r"|SURF|ACCESS|INSP|COND|SYSTEM|WATERTYP|^(?:UP|US|DOWN|DN|DS|FROM|TO)(?!PO)"
 )
 #: On a pipe, such a field tells of its ends.
-_OF_THE_ENDS = re.compile(r"OUTF|OUTLET|INLET|DISCH|END")
+_OF_THE_ENDS = re.compile(r"OUTF|OUTLET|INLET|DISCH|(?<!LEG)END")
+#: Where a layer has no other way to say that a line is a ditch.
+_BUILD = re.compile(r"MATER|SHAPE")
 _STATUS = re.compile(r"STAT(?!ION)|LIFE|ACTIVE|ABAN|INSERV|RETIRED")
 _SYSTEM = re.compile(r"SYS|WATERTYP|UTIL|NETWORK|USE$|USAGE|FLOWTYP|SEWER|SERVICE|CONTENT")
 _ID = re.compile(r"ID$|NO$|NUM(?:BER)?$|NAME$|LABEL$|TAG$|^(?:NODE|MH|STRUCTURE|ASSET)$")
@@ -103,12 +106,20 @@ class Columns:
                 continue
             roles = {v: words.role_of(v, self._shape, strictly=not is_named) for v in values}
             share, found = self.share(field, roles.get), set(roles.values()) - {None}
+            if self._shape == "line" and (storm := self.share(field, words.is_storm)) and found:
+                share, found = min(1, share + storm), found | {Role.PIPE}
             if found and (is_named or (share >= 0.3 and self._is_credible(found))):
                 scores[field] = share + 0.5 * is_named + 0.5 * (len(found) > 1)
             elif is_named and len(values) <= _MOST_TYPES:
                 coded.append(field)
         coded.sort(key=lambda field: (len(self.values[field]) == 1, len(field)))
-        return sorted(scores, key=lambda field: -scores[field]) or coded[:1]
+        built = [f for f in self.values if _BUILD.search(bare(f)) and self._has_ditches(f)]
+        return (sorted(scores, key=lambda field: -scores[field]) or coded[:1]) + built
+
+    def _has_ditches(self, field: str) -> bool:
+        values = self.values[field] if self._shape == "line" else ()
+        roles = (words.role_of(v, "line", strictly=True) for v in values if not v[0].isdigit())
+        return Role.CHANNEL in roles
 
     def _is_credible(self, found: set[Role | None]) -> bool:
         """A field that calls every line a stream, or every point an outfall, says where they go."""

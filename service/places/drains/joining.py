@@ -4,15 +4,17 @@ from collections import Counter, defaultdict
 
 from service.places.drains.answers import Ending
 from service.places.drains.facts import Role
-from service.places.drains.graph import OUTLETS, Concern, Graph, Link, Node
+from service.places.drains.graph import OUTLETS, Concern, Graph, Link, Node, length_of
 from service.places.drains.plan import STRUCTURE_FEET, TOUCHING_FEET, Plan, Shapes, points_of
 
 #: The widest gap that is bridged to the side of a pipe. To a pipe's loose start, twice as wide.
 GAP_FEET = 15
 #: A basin with no pipe is taken to drain to one this near: across a street, but not a block.
 LATERAL_FEET = 75
-#: A bare end is unsure with another pipe this near, or an unconnected outfall three times as far.
+#: A bare end is unsure with another pipe this near.
 NEAR_MISS_FEET = 50
+#: Or this near, to an unconnected outfall, or if it ends a lone lateral whose main may be missing.
+_FAR_MISS_FEET = 150
 _ENTRIES = (Role.BASIN, Role.INTAKE, Role.DRY_WELL, Role.UNKNOWN)
 #: A pipe that stops at one of these has not come out.
 _CLOSED = (Role.BASIN, Role.INTAKE, Role.MANHOLE)
@@ -137,9 +139,9 @@ class Joiner:
         for index, waters, pipes, sewers, structures in zip(
             sinks,
             plan.channel_shapes.around(at, GAP_FEET),
-            plan.pipe_shapes.around(at, NEAR_MISS_FEET),
+            plan.pipe_shapes.around(at, _FAR_MISS_FEET),
             plan.sewer_shapes.around(at, STRUCTURE_FEET),
-            Shapes(points_of([nodes[index].at for index in apart])).around(at, 3 * NEAR_MISS_FEET),
+            Shapes(points_of([nodes[index].at for index in apart])).around(at, _FAR_MISS_FEET),
             strict=True,
         ):
             node, own = nodes[index], self._parts_above(index)
@@ -153,12 +155,15 @@ class Joiner:
             if self._bridge(index, [each for each in others if each[0] < water_feet], outlets):
                 continue
             if node.role in _CLOSED or len({link.source for link in graph.entering[index]}) > 1:
+                self._try_backwards(index, own)
                 continue
-            node.ending = Ending.BARE_END
-            misses = [*others, *outlets, *sewers, *(s for s in structures if s[0] <= GAP_FEET)]
+            node.ending, last = Ending.BARE_END, graph.entering[index][0]
+            is_lateral = len(own) == 1 and last.feet < NEAR_MISS_FEET and not (waters or node.role)
+            misses = [each for each in others if is_lateral or each[0] <= NEAR_MISS_FEET]
+            misses += [*outlets, *sewers, *(each for each in structures if each[0] <= GAP_FEET)]
             if misses:
                 node.concerns = (Concern("near_miss", min(misses)[0]),)
-            elif len(graph.leaving[graph.entering[index][0].source]) > 1:
+            elif len(graph.leaving[last.source]) > 1:
                 # A stub off a main is more often a lateral that was drawn from the main outwards.
                 node.concerns = (Concern("fork"),)
             elif not waters:
@@ -185,6 +190,27 @@ class Joiner:
         elif all(said.code for said, _ in touched):
             node.concerns = (Concern("guessed_channel"),)
         return True
+
+    def _try_backwards(self, index: int, own: set[int | None]) -> None:
+        """The way on from a dead end may be a pipe that is both backwards and short."""
+        links = self.graph.entering[index]
+        for part in (self._plan.parts[link.part] for link in links if link.part is not None):
+            head = self._nodes[part.source]
+            if head.role or not self.graph.is_head(part.source):
+                continue
+            (found,) = self._plan.pipe_shapes.around([head.at], GAP_FEET)
+            found = [(feet, n) for feet, n in found if n not in own and not self._is_disused(n)]
+            concerns: tuple[Concern, ...] = (Concern("backwards"),)
+            if found:
+                target, cost = self._plan.cut(found[0][1], head.at), 2
+                concerns += (Concern("gap", found[0][0]),) if found[0][0] > TOUCHING_FEET else ()
+            elif len(links) == 1 and self._nodes[index].role is Role.BASIN and len(own) == 1:
+                target, cost = len(self._nodes), 3
+                self._nodes.append(Node(head.at, ending=Ending.BARE_END))
+            else:
+                continue
+            line = (*part.line[::-1], self._nodes[target].at)
+            self._joins.append(Link(index, target, line, length_of(line), cost, concerns))
 
     def _parts_above(self, index: int) -> set[int | None]:
         seen, parts = [index], set()

@@ -84,6 +84,15 @@ class Network:
         self.order = order
         self.pipe_grid = Grid((number, pipe.line) for number, pipe in enumerate(pipes))
         self._entry_grid = Grid((index, (nodes[index].at,) * 2) for index in entries)
+        #: By outfall, the entries and the pipes that may drain to it.
+        self.entries_above: dict[int, list[int]] = {}
+        self.pipes_above: dict[int, list[int]] = {}
+        for index in entries:
+            for outfall in nodes[index].outfalls:
+                self.entries_above.setdefault(outfall, []).append(index)
+        for number, pipe in enumerate(pipes):
+            for outfall in nodes[pipe.target].outfalls:
+                self.pipes_above.setdefault(outfall, []).append(number)
         ends = {index for node in nodes if node.way for index in node.outfalls}
         self._outfall_grid = Grid((index, (nodes[index].at,) * 2) for index in ends)
 

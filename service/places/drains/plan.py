@@ -230,6 +230,8 @@ class Plan:
 
     def _named(self, places: Sequence[int], ends: tuple[int, int]) -> tuple[int, int] | None:
         """The node that is meant, and 1 if it is at the first end or -1 if at the last."""
+        if set(ends) <= set(places):
+            return None
         for index in sorted(places, key=lambda index: index not in ends):
             first, last = (abs(self.nodes[index].at - self.nodes[end].at) for end in ends)
             end = ends[first > last]

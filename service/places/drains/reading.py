@@ -65,7 +65,8 @@ class LayerReader:
     def facts(self) -> Iterator[Facts]:
         for (row, geometry), typed in zip(self._features, self.types, strict=True):
             role = self._in_service(row, typed)
-            code = typed.value if typed.is_code and role is typed.role else ""
+            is_guess = typed.is_code and role is typed.role and role is not self._of_file
+            code = typed.value if is_guess else ""
             name = self._first(row, "name")
             if self._shape != "line":
                 ids = {id_of(row[field]) for field in self.uses.get("id", ()) if field in row}
@@ -101,7 +102,9 @@ class LayerReader:
         field, value = given[0] if given else ("", "")
         role = self._of_file or words.role_of_name(self._first(row, "name"), self._shape)
         is_known = words.says_nothing(value) or words.system_of(value) or words.is_disused(value)
-        return Typed(role or _OTHERWISE[self._shape], field, value, not (role or is_known))
+        # A file of pipes often holds the ditches too.
+        is_code = not is_known and role in (None, Role.PIPE)
+        return Typed(role or _OTHERWISE[self._shape], field, value, is_code)
 
     def _find_channels(self) -> None:
         vertices = defaultdict(list)

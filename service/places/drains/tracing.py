@@ -23,9 +23,9 @@ from service.places.drains.answers import (
     spot_of,
     spot_of_pin,
 )
-from service.places.drains.current import current_network, if_ready
+from service.places.drains.current import if_ready, network_at_hand
 from service.places.drains.facts import Role
-from service.places.drains.graph import Concern, Node
+from service.places.drains.graph import SAME_OUTFALL_FEET, Concern, Node
 from service.places.drains.network import REACH_FEET, VAGUE_FEET, Network
 from service.places.models import Place
 from service.places.shapes import measuring
@@ -39,7 +39,7 @@ _SHEEN_FEET, _AT_OUTFALL_FEET = 1_000, 250
 
 
 def downstream(tx: Transaction, spot: Spot | None) -> Downstream:
-    answer = follow(current_network(tx), spot)
+    answer = follow(network_at_hand(tx), spot)
     if not answer.outfall:
         return answer
     # A profile with no State Plane system cannot measure to them, and can still trace.
@@ -54,10 +54,10 @@ def downstream(tx: Transaction, spot: Spot | None) -> Downstream:
     return answer
 
 
-def follow(network: Network | None, spot: Spot | None) -> Downstream:
+def follow(network: Network | Finding, spot: Spot | None) -> Downstream:
     """`downstream`, without what lies at the outfall."""
-    if network is None:
-        return Downstream(Finding.NOT_MAPPED, _worded([Concern("not_mapped")]))
+    if isinstance(network, Finding):
+        return Downstream(network, _worded([Concern(network)]))
     if spot is None:
         return Downstream(Finding.NO_POINT, _worded([Concern("no_point")]))
     start = network.start(spot)
@@ -85,8 +85,8 @@ def follow(network: Network | None, spot: Spot | None) -> Downstream:
 
 
 def upstream(tx: Transaction, spot: Spot | None) -> Upstream:
-    if (network := current_network(tx)) is None:
-        return Upstream(Finding.NOT_MAPPED, _worded([Concern("not_mapped")]))
+    if isinstance(network := network_at_hand(tx), Finding):
+        return Upstream(network, _worded([Concern(network)]))
     if spot is None:
         return Upstream(Finding.NO_POINT, _worded([Concern("no_point")]))
     near: list[tuple[float, int]] = []
@@ -108,7 +108,7 @@ def upstream(tx: Transaction, spot: Spot | None) -> Upstream:
 
 def drains_to(tx: Transaction, spot: Spot, outfall: Outfall) -> bool | None:
     """True if it surely does, None if it may, and False if the map shows no way."""
-    if (network := current_network(tx)) is None:
+    if isinstance(network := network_at_hand(tx), Finding):
         return False
     start, at = network.start(spot), network.flat.at(outfall.latitude, outfall.longitude)
     ends = [index for _, index in network.outfalls_near(at, 1)]
@@ -118,7 +118,7 @@ def drains_to(tx: Transaction, spot: Spot, outfall: Outfall) -> bool | None:
 
 
 def pipes_within(tx: Transaction, south_west: LatLon, north_east: LatLon) -> list[Line]:
-    if (network := current_network(tx)) is None:
+    if isinstance(network := network_at_hand(tx), Finding):
         return []
     found = network.pipe_grid.within(network.flat.at(*south_west), network.flat.at(*north_east))
     return [tuple(map(network.flat.degrees, network.pipes[n].line)) for n in sorted(found)]
@@ -153,10 +153,13 @@ def outfall_at(network: Network, index: int) -> Outfall:
 
 def _catchment(network: Network, outfall: int, feet: float) -> Catchment:
     nodes = network.nodes
-    here = {index for _, index in network.outfalls_near(nodes[outfall].at, _AT_OUTFALL_FEET)}
-    here = {index for index in here if network.is_one_place(index, outfall)}
-    entries = [nodes[i] for i in network.entries if not here.isdisjoint(nodes[i].outfalls)]
-    pipes = [pipe for pipe in network.pipes if not here.isdisjoint(nodes[pipe.target].outfalls)]
+    here = [index for _, index in network.outfalls_near(nodes[outfall].at, SAME_OUTFALL_FEET)]
+
+    def above(numbers: dict[int, list[int]]) -> list[int]:
+        return sorted({number for index in here for number in numbers.get(index, ())})
+
+    entries = [nodes[index] for index in above(network.entries_above)]
+    pipes = [network.pipes[number] for number in above(network.pipes_above)]
     basins = [
         # Past a fork, its way out is to another outfall, and says nothing of how far this one is.
         _basin(network, n, n.feet if n.outfalls[0] in here else abs(n.at - nodes[outfall].at))

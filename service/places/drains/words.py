@@ -34,7 +34,7 @@ _TYPES = {
     "line": _phrases(
         (Role.IGNORE, r"easement|annotation|leader line|flow arrow|contour|boundary"),
         (Role.PIPE, r"culvert(?:ed)?|piped|(?:closed|enclosed|covered|buried) \w+"),
-        (Role.CHANNEL, r"open(?: (?:channel|drain|ditch))?"),
+        (Role.CHANNEL, r"open(?: (?:channel|drain|ditch))?|virtual|artificial path"),
         (Role.PIPE, r"pipe(?: ?line)?|conduit|tunnel|siphon|force ?main|gravity ?main"),
         (Role.CHANNEL, rf"(?:{_WATER})(?! (?:st|street|rd|road|ave|avenue|ln|lane)\b)"),
         (Role.PIPE, r"main|lateral|lead(?:er)?|collector|trunk|connector|under ?drain|gravity"),
@@ -55,7 +55,7 @@ _SAYS_NOTHING = re.compile(
     r"|circular|round|elliptical|box|arch|rectangular|(?:reinforced|corrugated|ductile|cast) .*"
 )
 _STORM = re.compile(r"\b(?:storm\w*|drain\w*|surface|sd|stm)\b")
-_SANITARY = re.compile(r"\b(?:sanitary|san|sewage|waste ?water|foul|septic)\b")
+_SANITARY = re.compile(r"\b(?:sanitary|san(?=$| sew| main| mh)|sewage|waste ?water|foul)\b")
 _COMBINED = re.compile(r"\b(?:combined|comb|cso)\b")
 _DISUSED = re.compile(
     r"\b(?:aban\w*|abd|abnd|removed|retired|demolished|inactive|proposed|planned|future"
@@ -89,6 +89,9 @@ def role_of(value: str, shape: str, *, strictly: bool = False) -> Role | None:
 def role_of_file(name: str, shape: str) -> Role | None:
     """None for "Inlets and outlets", which does not say which is which."""
     words = re.sub(r"\b(?:sw|sd|ss|storm|stormwater|drain)(?=[a-z]{4})", "", plain(name))
+    if not role_of(name, shape, strictly=True):
+        # The town may be Fall River.
+        words = re.sub(r"\b(?:river|creek|brook|lake|pond|stream|canal)\b", "", words)
     words = re.sub(r"\b(?:catch|leaching|detention|retention|culvert) ", r"\g<0>_", words)
     parts = [part.replace("_", "") for part in re.split(r" (?!_)", words) if part not in _WHOLE]
     found = {role for part in parts if (role := role_of(part, shape))}
