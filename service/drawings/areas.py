@@ -12,7 +12,13 @@ if TYPE_CHECKING:
     from shapely.geometry.base import BaseGeometry
 
 #: In the order of painting.
-AREA_STYLES = ("buffer", "resource", "parcel", "abutter", "subject", "drain", "radius")
+AREA_STYLES = (
+    *("buffer", "resource", "parcel", "abutter", "subject", "drain", "radius"),
+    *("isolation", "pipe", "upstream", "unsure_flow", "flow", "basin"),
+)
+#: Lines that are drawn with arrows, from their first point to their last.
+FLOWS = ("flow", "unsure_flow")
+_ARROWS_APART = 60
 #: A clipped edge lies out of sight, or it would pass for a boundary.
 _OVERHANG = 4
 _MOST_CORNERS = 20_000
@@ -46,7 +52,9 @@ def in_frame(areas: Sequence[Area], frame: Frame) -> list[Area]:
     broken = ~shapely.is_valid(placed)
     placed[broken] = shapely.make_valid(placed[broken])
     edge = shapely.box(-_OVERHANG, -_OVERHANG, WIDTH + _OVERHANG, frame.height + _OVERHANG)
-    crossing = ~shapely.contains(edge, placed)
+    # Clipping may turn a line around.
+    is_flow = [area.style in FLOWS for area in ordered]
+    crossing = ~(shapely.contains(edge, placed) | is_flow)
     placed[crossing] = shapely.intersection(placed[crossing], edge)
     for tolerance in _TOLERANCES:
         thinned = shapely.simplify(placed, tolerance)
@@ -71,9 +79,28 @@ def area_shapes(areas: Sequence[Area]) -> Iterator[Shape]:
                 yield Path(rings, closed=True, style=style, title=title)
             elif piece.geom_type != "Point":
                 yield Path((_spots(piece),), style=style, title=title)
+                yield from _arrows(piece) if style in FLOWS else ()
             elif (cell := (style, piece.x // 6, piece.y // 6)) not in dotted:
                 dotted.add(cell)
                 yield Circle(piece.x, piece.y, _POINT_RADIUS, style=style, title=title)
+
+
+def _arrows(line: Any) -> Iterator[Shape]:
+    count = round(line.length / _ARROWS_APART)
+    for number in range(count):
+        along = (number + 0.5) * line.length / count
+        tail, tip = (complex(*line.interpolate(along + step).coords[0]) for step in (-5, 7))
+        corners = tip, tail + (tip - tail) * 0.55j, tail - (tip - tail) * 0.55j
+        yield Path((tuple((each.real, each.imag) for each in corners),), True, style="arrow")
+
+
+def keep_clear(areas: Sequence[Area], labels: LabelPlacer) -> bool:
+    """No lettering may hide a spill's path or a basin. Returns whether there is any."""
+    kept = [area for area in areas if area.style in (*FLOWS, "basin")]
+    for piece in (piece for area in kept for piece in _pieces(area.geometry)):
+        for spot in _spots(piece.segmentize(_POINT_RADIUS)):
+            labels.reserve(spot, _POINT_RADIUS)
+    return bool(kept)
 
 
 def name_areas(areas: Sequence[Area], labels: LabelPlacer) -> None:

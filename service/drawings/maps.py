@@ -1,11 +1,20 @@
 """Maps drawn from the town's own data, with nothing fetched from anywhere."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from service.drawings.areas import MOST_PARCELS, Area, area_shapes, in_frame, name_areas, swatch
+from service.drawings.areas import (
+    MOST_PARCELS,
+    Area,
+    area_shapes,
+    in_frame,
+    keep_clear,
+    name_areas,
+    swatch,
+)
 from service.drawings.frames import FOOT, Bounds, Frame
 from service.drawings.label_placement import LabelPlacer, shortened
-from service.drawings.marks import RADIUS, MapPin, Mark, pins_of, symbol
+from service.drawings.marks import OUTFALLS, RADIUS, MapPin, Mark, pins_of, symbol
 from service.drawings.shapes import WIDTH, Caption, Dots, Drawing, LegendKey, Rect, Shape
 from service.drawings.streets import StreetPoint, Streets
 
@@ -27,12 +36,13 @@ def draw_map(
     around: Mark | None = None,
     radius_feet: float = 600,
     legend: Mapping[str, str] | None = None,
+    frame: Frame | None = None,
 ) -> Drawing:
     """`around` centers a close-up. `legend` rewords styles, as {"radius": "Within 300 feet"}."""
     marks, areas = list(marks), [area for area in areas if not area.geometry.is_empty]
     if around:
         frame = Frame.around(around.latitude, around.longitude, radius_feet)
-    else:
+    elif not frame:
         frame = Frame.fitting(_extent(marks, areas, background))
     pins, streets, seen = pins_of(marks, frame), Streets(background, frame), in_frame(areas, frame)
     notes = []
@@ -46,9 +56,11 @@ def draw_map(
 
     labels = LabelPlacer(frame)
     counts = list(_name_pins(pins, labels))
+    has_drains = keep_clear(seen, labels)
     name_areas(seen, labels)
     # A house number would be misread as an abutter's number on the list.
-    streets.name(labels, with_numbers=all(area.style != "abutter" for area in seen))
+    has_abutters = any(area.style == "abutter" for area in seen)
+    streets.name(labels, with_numbers=not has_abutters, may_step_aside=has_drains)
     dots = streets.dots()
     shapes: tuple[Shape, ...] = (
         Rect(0, 0, WIDTH, frame.height, style="ground"),
@@ -74,13 +86,23 @@ def _name_pins(pins: Sequence[MapPin], labels: LabelPlacer) -> Iterator[Caption]
         labels.reserve(pin.spot, RADIUS)
     for pin in pins:
         x, y = pin.spot
-        if len(pin.marks) > 1:
+        if pin.style in OUTFALLS:
+            if name := shortened(pin.marks[0].label, "landmark", 170):
+                labels.place_beside(name, "landmark", pin.spot, RADIUS + 8)
+        elif len(pin.marks) > 1:
             count = f"{len(pin.marks):,}"
             if not labels.place_beside(count, "count", pin.spot, RADIUS + 6):
                 x = min(max(x, 16), WIDTH - 16)
                 yield Caption(x, abs(y - 12), count, "middle", style="count")
         elif (label := pin.marks[0].label) and len(pins) <= _MOST_LABELLED:
+            # A facility's name would seem to be that of a report on top of it.
+            if pin.style == "facility" and _is_hidden(pin, pins):
+                continue
             labels.place_beside(shortened(label, "name", 150), "name", pin.spot, RADIUS + 6)
+
+
+def _is_hidden(pin: MapPin, pins: Sequence[MapPin]) -> bool:
+    return any(each is not pin and math.dist(each.spot, pin.spot) < 2 * RADIUS for each in pins)
 
 
 def _extent(marks: list[Mark], areas: list[Area], background: Sequence[StreetPoint]) -> Bounds:

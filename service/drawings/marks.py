@@ -8,8 +8,11 @@ from dataclasses import dataclass, field
 from service.drawings.frames import Frame
 from service.drawings.shapes import Circle, Path, Rect, Shape, Spot
 
+OUTFALLS = ("outfall", "unsure_outfall")
+#: These are no reports, so they are never counted in with any.
+_FIXTURES = (*OUTFALLS, "facility")
 #: The gravest comes first, and stands for any that are merged with it.
-MARK_STYLES = ("focus", "hazardous", "unknown", "nonhazardous", "other")
+MARK_STYLES = ("focus", "hazardous", "unknown", "nonhazardous", "other", *_FIXTURES)
 RADIUS = 7
 _APART = 2 * RADIUS
 #: Beyond this many pins, they are spread out to leave room for their counts.
@@ -60,8 +63,9 @@ def pins_of(marks: Iterable[Mark], frame: Frame) -> list[MapPin]:
     ranked = sorted(marks, key=lambda mark: MARK_STYLES.index(mark.style))
     spotted = [(frame.spot(mark.latitude, mark.longitude), mark) for mark in ranked]
     alone = [MapPin(spot, [mark]) for spot, mark in spotted if frame.holds(spot)]
-    pins = _merged(alone, _APART)
-    return _merged(pins, _APART_IN_A_CROWD) if len(pins) > _CROWD else pins
+    pins = _merged([pin for pin in alone if pin.style not in _FIXTURES], _APART)
+    pins = _merged(pins, _APART_IN_A_CROWD) if len(pins) > _CROWD else pins
+    return pins + [pin for pin in alone if pin.style in _FIXTURES]
 
 
 def symbol(style: str, x: float, y: float) -> Iterator[Shape]:
@@ -74,7 +78,10 @@ def symbol(style: str, x: float, y: float) -> Iterator[Shape]:
     elif style == "unknown":
         corners = (x, y - 6.5), (x + 6.5, y), (x, y + 6.5), (x - 6.5, y)
         yield Path((corners,), True, style=style)
-    elif style == "nonhazardous":
+    elif style in OUTFALLS:
+        corners = (x, y - 8), (x + 8, y), (x, y + 8), (x - 8, y)
+        yield Path((corners,), True, style=style)
+    elif style in ("nonhazardous", "facility"):
         yield Rect(x - 5, y - 5, 10, 10, style=style)
     else:
         yield Circle(x, y, 4.5, style=style)

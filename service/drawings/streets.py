@@ -49,7 +49,7 @@ class Streets:
             cell *= 1.5
         return [Dots(tuple(spots), style="house" if self._is_close else "address")] if spots else []
 
-    def name(self, labels: LabelPlacer, *, with_numbers: bool) -> None:
+    def name(self, labels: LabelPlacer, *, with_numbers: bool, may_step_aside: bool) -> None:
         """Close up, the nearest come first. From afar, the streets with most addresses do."""
         houses = self._houses
         if self._is_close:
@@ -59,7 +59,8 @@ class Streets:
             streets[point.street].append(complex(*spot))
         names = list(streets) if self._is_close else sorted(streets, key=lambda n: -len(streets[n]))
         wanted = _MOST_STREETS if self._is_close else _MOST_STREETS_FROM_AFAR
-        offsets = (0,) if self._is_close else _ALONGSIDE
+        close_up = (0, *_ALONGSIDE) if may_step_aside else (0,)
+        offsets = close_up if self._is_close else _ALONGSIDE
         for name in names[: 2 * wanted]:
             if wanted and name and _name_street(name, streets[name], offsets, labels):
                 wanted -= 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from service.core.installation import Transaction
+from service.drawings.frames import Frame
 from service.drawings.maps import Area, Mark, draw_map
 from service.drawings.shapes import Drawing
 from service.places.addresses.gazetteer import current_gazetteer
@@ -18,6 +19,7 @@ def town_map(
     radius_feet: float = 600,
     legend: Mapping[str, str] | None = None,
     marks_center: bool = True,
+    frame: Frame | None = None,
 ) -> Drawing | None:
     """The town, or a close-up `around` a mark, which is drawn too. None if it would say nothing."""
     marks, areas = list(marks), [area for area in areas if not area.geometry.is_empty]
@@ -32,5 +34,12 @@ def town_map(
         return None
     background = gazetteer.points if gazetteer else ()
     return draw_map(
-        marks, areas, background, description, around=around, radius_feet=radius_feet, legend=legend
+        marks,
+        areas,
+        background,
+        description,
+        around=around,
+        radius_feet=radius_feet,
+        legend=legend,
+        frame=frame,
     )

@@ -14,6 +14,8 @@ from service.app.demo.worker import DemoWorker
 from service.core.installation import Installation, Transaction
 from service.enforcement.signers.mandates import appoint_commissioner
 from service.places.addresses.importing import import_addresses
+from service.places.drains.current import refresh
+from service.releases.preplans import plans
 from service.town.accounts.actions import create_user
 from service.town.accounts.models import User
 from service.town.contacts.directory import announce_change
@@ -35,6 +37,7 @@ def found_town(installation: Installation) -> None:
     signs = {CLERK: installation.town.enforcement.bylaw, AGENT: installation.town.wetlands.bylaw}
     land.load(installation, _ACTOR)
     import_addresses(installation, land.address_file(), _ACTOR)
+    refresh(installation)
     with installation.writing() as tx:
         tx.session.add_all(Contact(**msgspec.structs.asdict(each)) for each in INVENTED.contacts)
         announce_change(tx)
@@ -46,6 +49,9 @@ def found_town(installation: Installation) -> None:
         for each in INVENTED.facilities.values():
             row = add_facility(tx, _ACTOR, name=each.name, type=each.type, address=each.address)
             add_person(tx, row, _ACTOR, name=each.person, phone=each.phone, email=each.email)
+            if each is INVENTED.facilities["fuel"]:
+                plans.save(tx, row, INVENTED.preplan["staff"], CLERK)
+                plans.save(tx, row, INVENTED.preplan["operator"], each.person, by_operator=True)
 
 
 def _appoint(tx: Transaction, user: User, bylaw: str) -> None:

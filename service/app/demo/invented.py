@@ -47,6 +47,7 @@ class Invented(msgspec.Struct, frozen=True):
     facilities: dict[str, InventedFacility]
     staff: dict[Role, str]
     reports: dict[str, Report]
+    preplan: dict[str, dict[str, str]]
     statements: dict[str, Statement]
 
 

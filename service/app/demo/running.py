@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 from flask import Flask
 
-from service.app.demo import history, views
+from service.app.demo import history, on_call, views
 from service.app.demo.visitor_moves import VisitorMoves
 from service.app.demo.worker import DemoClock, DemoWorker
 from service.app.flask_app import create_app
@@ -56,6 +56,8 @@ def open_demo(port: int, real_clock: Clock | None = None, *, year: bool = False)
         app.config.update(DEMO=True, SESSION_COOKIE_NAME="spillwire-demo")
         history.found_town(installation)
         story = history.live_until(worker, present, year)
+        with installation.writing() as tx:
+            on_call.set_up(tx)
         app.extensions[views.STAGE] = VisitorMoves(worker, story, has_year=year)
         yield Demo(app, worker)
 

@@ -1,4 +1,4 @@
-"""The three scenes, and the clock's buttons. Each moves time forward only."""
+"""The scenes, and the clock's buttons. Each moves time forward only."""
 
 from calendar import FRIDAY
 from collections.abc import Callable
@@ -17,6 +17,8 @@ from service.releases.models import Release
 from workflows.common.calendar import ONE_DAY
 from workflows.releases.duties import CONFIRMATION
 
+_STATE_WAS_CALLED = "Called MassDEP about {}, RTN 3-0012345"
+
 
 def overdue(worker: DemoWorker) -> Story:
     installation = worker.installation
@@ -31,6 +33,19 @@ def overdue(worker: DemoWorker) -> Story:
     worker.run_until(due_at)
     worker.run_until(next_business_morning(installation))
     return replace(story, began_after=alerts_end, new_after=alerts_end)
+
+
+def gasoline(worker: DemoWorker) -> Story:
+    """Police have answered and the state has been called. Fire is left to the visitor."""
+    installation = worker.installation
+    story = _report_at(worker, "gasoline", time(3), any_day=True)
+    with installation.reading() as tx:
+        reference = tx.session.get_one(Release, story.release_id).reference
+    police = next(each.phone for each in INVENTED.contacts if each.body == "police")
+    for phone, text in ((police, "ACK {}"), (story.phone, _STATE_WAS_CALLED)):
+        worker.run_until(installation.clock.now() + timedelta(minutes=1))
+        actors.send_text(installation, phone, text.format(reference))
+    return story
 
 
 def next_business_morning(installation: Installation) -> datetime:
@@ -69,6 +84,7 @@ SCENES: dict[str, Callable[[DemoWorker], Story]] = {
     "fryer_oil": lambda worker: _report_at(worker, "fryer_oil", time(23), any_day=True),
     "mud": lambda worker: _report_at(worker, "mud", time(14, 30), weekday=FRIDAY),
     "overdue": overdue,
+    "gasoline": gasoline,
 }
 JUMPS: dict[str, Callable[[Installation], datetime]] = {
     "minutes": lambda installation: installation.clock.now() + timedelta(minutes=5),

@@ -200,6 +200,8 @@ def sign_in() -> ResponseReturnValue:
         email = INVENTED.staff.get(role or Role.DPW)
         with current_installation().reading() as tx:
             login_user(tx.session.scalar(sa.select(User).filter_by(email=email)) or abort(404))
+    if (page := request.form.get("page")) in ("screen.index", "rotations.index"):
+        return redirect(url_for(page), 303)
     if reference := request.form.get("reference"):
         return redirect(url_for("release.show", reference=reference), 303)
     return redirect(url_for("permits.index" if role is Role.CONSERVATION else "desk.board"), 303)

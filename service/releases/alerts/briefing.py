@@ -1,5 +1,6 @@
 """What an alert says, and its wording for each channel."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
@@ -16,6 +17,8 @@ _LONGEST_SPOKEN = 200
 _ROOM_IN_FIRST_TEXT, _ROOM_IN_LATER_TEXTS = 120, 250
 #: How many texts' worth of a summary a call reads out.
 _PARTS_SPOKEN = 5
+#: Twilio would read "OF-12" as "of twelve".
+_INITIALS = re.compile(r"\b([A-Z]{1,3})[-_ ]?(?=\d)")
 
 
 class Briefing(msgspec.Struct, frozen=True, kw_only=True):
@@ -44,6 +47,10 @@ class Briefing(msgspec.Struct, frozen=True, kw_only=True):
     doubt: str = ""
     map_url: str = ""
     reached_water: bool | None = None
+    #: Where the drain at the place comes out, if that is sure.
+    outfall: str = ""
+    #: In an alert's own copy: the one that its messages last named, until that is taken back.
+    outfall_told: str = ""
     facility: str = ""
     reporter: str = ""
     #: The reporter's, by its English name, if it is not English.
@@ -96,7 +103,10 @@ def summary_parts(members: Sequence[Briefing]) -> list[list[str]]:
 def brief(
     tx: Transaction, name: str, channel: Channel, briefing: Briefing, **context: Any
 ) -> Words:
-    """A text is cut to two GSM-7 segments. The reference, number and link are never cut."""
+    """A text is cut to two GSM-7 segments. The reference, number and link are never cut.
+
+    The outfall is given whole, and only where nothing else need give way for it.
+    """
 
     def words(**parts: str) -> Words:
         return compose(tx, name, channel, briefing=briefing, **context, **parts)
@@ -114,8 +124,12 @@ def brief(
     }
     if channel is Channel.VOICE:
         parts = {name: text[:_LONGEST_SPOKEN] for name, text in parts.items()}
+        spelled = _INITIALS.sub(lambda found: " ".join(found[1]) + " ", briefing.outfall)
+        briefing = msgspec.structs.replace(briefing, outfall=spelled)
     whole = words(**parts)
     if channel is Channel.SMS and septets(whole.text) > TWO_SEGMENTS:
+        # With nothing to cut, `fit` changes nothing.
+        briefing = msgspec.structs.replace(briefing, outfall="")
         return words(**fit(lambda **cut: words(**cut).text, parts, TWO_SEGMENTS))
     return whole
 

@@ -13,7 +13,7 @@ from service.core.journal import private_links
 from service.core.obligations import timers
 from service.core.outbox import queue
 from service.core.outbox.blocked_addresses import has_stopped
-from service.core.outbox.models import Message, Rank
+from service.core.outbox.models import Audience, Message, Rank
 from service.core.outbox.queue import Draft, Route, Words
 from service.core.providers.sending import Channel
 from service.releases.alerts.briefing import Briefing, brief, summary_parts
@@ -25,6 +25,7 @@ ALERT = "alert"
 CALLED_OFF, LOWERED = "called_off", "lowered"
 #: The texts that hold what a summary's first has no room for.
 CONTINUED = "summary_continued"
+OUTFALL_CHANGED = "outfall_changed"
 ESCALATE = "escalate"
 LINK_PURPOSE = "page"
 #: Older news than this is told once, and nobody is woken for it a second time.
@@ -37,6 +38,8 @@ def open_alert(tx: Transaction, record_id: int, briefing: Briefing, meets: str |
     """An alert that had ended begins again, and earlier acknowledgements no longer count."""
     earlier = tx.session.get(Alert, record_id)
     if earlier:
+        rebrief(tx, earlier, briefing)
+        briefing = earlier.briefing
         earlier.pages.clear()
         tx.session.flush()
         # The new alert would overtake these, and they would seem to be about it.
@@ -47,6 +50,34 @@ def open_alert(tx: Transaction, record_id: int, briefing: Briefing, meets: str |
     alert.ended_at = alert.ending = alert.ended_by = None
     tx.session.add(alert)
     return alert
+
+
+def rebrief(tx: Transaction, alert: Alert, briefing: Briefing) -> None:
+    """Later pages give these facts. If they make a named outfall wrong, all who were told hear."""
+    before = alert.briefing
+    told = before.outfall or before.outfall_told
+    # At the same point, no name may only mean that this process has yet to work it out.
+    has_moved = (briefing.point, briefing.doubt) != (before.point, before.doubt)
+    is_wrong = told and told != briefing.outfall and (briefing.outfall or has_moved)
+    kept = msgspec.structs.replace(briefing, outfall_told="" if is_wrong else told)
+    alert.stored_briefing = msgspec.to_builtins(kept)
+    if not is_wrong:
+        return
+    sent = (each for each in queue.messages_of(tx, alert.id) if each.audience is Audience.OFFICE)
+    is_fresh = tx.now - briefing.news_at <= WORTH_WAKING_FOR
+    send_briefing(
+        tx,
+        alert.id,
+        OUTFALL_CHANGED,
+        routes_of(tx, (each for each in sent if each.cause == ALERT or told in each.text)),
+        briefing,
+        round=f"{alert.record.journal_length}/{told}",
+        urgent=is_fresh,
+        rank=Rank.ALERT if is_fresh else Rank.PAPERWORK,
+        story="",
+        was=told,
+        instead=briefing.outfall,
+    )
 
 
 def page(tx: Transaction, alert: Alert, bodies: Collection[str]) -> None:

@@ -7,6 +7,7 @@ from service.core.glossary import say
 from service.core.installation import Transaction
 from service.core.journal.models import Record
 from service.releases import signed_files
+from service.releases.alert_bundling import gravest_first
 from service.releases.alerts.admin_warnings import administrator_routes
 from service.releases.alerts.models import Alert, Ending
 from service.releases.alerts.sending import LINK_PURPOSE, is_contact
@@ -18,8 +19,11 @@ from service.releases.models import Release
 from service.releases.notes import standing_notes
 from service.releases.page_context import blank_call_form, page_context_of
 from service.releases.pdfs import ReleasePaper
+from service.releases.preplans.showing import preplan_for
 from service.releases.responders import actions
 from service.releases.responders.actions import Paged
+from service.releases.responders.scene import scene_of
+from service.releases.responders.scene_maps import map_of_all
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import Caller, allow
 from service.toolkit.web.forms import Form, done
@@ -41,8 +45,15 @@ def _paged(tx: Transaction, token: str) -> Paged:
     return open_link(tx, token)[1] or abort(403, say("alert_actions.no_alert"))
 
 
-def _back(token: str) -> ResponseReturnValue:
-    return redirect(url_for(".page", token=token), 303)
+def _back(token: str, anchor: str | None = None) -> ResponseReturnValue:
+    url = url_for(".page", token=token, report=request.args.get("report"), _anchor=anchor)
+    return redirect(url, 303)
+
+
+def _in_view(record: Record, releases: list[Release]) -> Release | None:
+    """The link's own report, or the one of its summary that the address names."""
+    wanted = request.args.get("report", record.reference)
+    return next((each for each in releases if each.reference == wanted), None)
 
 
 @blueprint.get("")
@@ -52,22 +63,44 @@ def page(token: str, form: Form | None = None) -> ResponseReturnValue:
         record, paged = open_link(tx, token)
         alert = tx.session.get(Alert, record.bundled_in or record.id)
         releases = releases_under(tx, record.id)
+        if release := _in_view(record, releases):
+            shown = _one_report(tx, release, link_or_404(tx, LINK_PURPOSE, token).holder)
+        elif "report" in request.args:
+            abort(404)
+        else:
+            shown = _several(tx, record, releases)
         return render_template(
             "pages/responder/alert.html",
             token=token,
             now=tx.now,
             record=record,
+            report=release.reference if release and release.id != record.id else None,
             alert=alert,
             paged=paged,
             leads=paged and paged.leads(tx),
             dispatches=paged and paged.is_of(tx, tx.town.escalation.dispatchers),
-            releases=releases,
             delivery_statuses=delivery_statuses(tx, releases[0]) if releases else [],
-            files={release.id: signed_files.files_of(tx, release) for release in releases},
-            page_contexts={release.id: page_context_of(tx, release) for release in releases},
             notes=standing_notes(tx, alert.id) if alert else [],
             forms={type(f).__name__: f for f in (NoteForm(None), blank_call_form(tx), form)},
+            **shown,
         ), 422 if form else 200
+
+
+def _one_report(tx: Transaction, release: Release, holder: str) -> dict[str, object]:
+    return {
+        "scene": scene_of(tx, release),
+        "page_context": page_context_of(tx, release),
+        "files": signed_files.files_of(tx, release),
+        "plan": preplan_for(tx, release, holder),
+    }
+
+
+def _several(tx: Transaction, record: Record, releases: list[Release]) -> dict[str, object]:
+    """A summary's. A drill has none."""
+    kept = [each for each in releases if not each.disposed_at]
+    members = [scene_of(tx, each) for each in gravest_first(tx, kept)]
+    drawing = map_of_all(tx, record.reference, ((each.release, each.spot) for each in members))
+    return {"scene": None, "members": members, "drawing": drawing}
 
 
 @blueprint.post("/acknowledge")
@@ -75,7 +108,7 @@ def page(token: str, form: Form | None = None) -> ResponseReturnValue:
 def acknowledge(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         said = actions.acknowledge(tx, _paged(tx, token), "link")
-    return done(said, ".page", token=token)
+    return done(said, ".page", token=token, report=request.args.get("report"))
 
 
 @blueprint.post("/radio")
@@ -127,14 +160,15 @@ def note(token: str) -> ResponseReturnValue:
     with current_installation().writing() as tx:
         paged = _paged(tx, token)
         actions.add_note(tx, paged.alert.id, form.data["note"], paged.name)
-    return _back(token)
+    return _back(token, "notes")
 
 
 @blueprint.post("/call")
 @allow(Caller.LINK)
 def record_call(token: str) -> ResponseReturnValue:
     def save(tx: Transaction) -> None:
-        release = tx.session.get(Release, open_link(tx, token)[0].id) or abort(404)
+        record, _ = open_link(tx, token)
+        release = _in_view(record, releases_under(tx, record.id)) or abort(404)
         form.record(tx, release, _paged(tx, token).name)
 
     form = CallForm()

@@ -1,0 +1,166 @@
+"""What someone on the way to a spill needs to know. It is never worked out by a writer."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+
+from service.core.glossary import say
+from service.core.installation import Transaction
+from service.drawings.shapes import Drawing
+from service.places.addresses.gazetteer import current_gazetteer
+from service.places.drains import tracing
+from service.places.drains.answers import Downstream, Finding, Spot, Upstream, spot_of
+from service.places.locating import place_of
+from service.places.models import Place, PlaceBasis
+from service.releases.agency_calls import gravest_materials_first
+from service.releases.models import Release
+from service.releases.responders import scene_maps, surroundings
+from service.releases.responders.surroundings import Placed, Sources
+from service.releases.stay_back import StayBack, stay_back_of
+from service.town.facilities.models import Facility
+from workflows.common.places import FEET_PER_METER, Doubt, map_url, meters_between
+from workflows.releases.sightings import is_sighting
+from workflows.town.profile import Via
+
+log = logging.getLogger(__name__)
+
+#: Any report of water this near an outfall may be of something that came out of it.
+_BESIDE_OUTFALL_FEET = 250
+
+
+@dataclass
+class Scene:
+    """Each part is worked out when it is first shown, so a list pays only for what it prints."""
+
+    tx: Transaction
+    release: Release
+
+    @cached_property
+    def place(self) -> Place | None:
+        return place_of(self.tx, self.release.id)
+
+    @cached_property
+    def spot(self) -> Spot | None:
+        return spot_of(self.place)
+
+    @cached_property
+    def materials(self) -> list[str]:
+        return gravest_materials_first(self.tx, self.release)
+
+    @cached_property
+    def directions_url(self) -> str:
+        """Blank if the report has no place."""
+        town, spot, words = self.tx.town, self.spot, self.release.location
+        if not (spot or words):
+            return ""
+        name = "" if self.place and self.place.doubt is Doubt.OUTSIDE_TOWN else town.name
+        point = (spot.latitude, spot.longitude) if spot else (None, None)
+        return map_url(town.directions_url, name, town.state, words, *point)
+
+    @cached_property
+    def stay_back(self) -> StayBack | None:
+        return stay_back_of(self.tx, self.release)
+
+    @cached_property
+    def downstream(self) -> Downstream:
+        with self._surviving_faults():
+            return tracing.downstream(self.tx, self.spot)
+        return Downstream(Finding.NO_WAY_OUT, (say("scene_map.unreadable"),))
+
+    @cached_property
+    def is_sighting(self) -> bool:
+        return is_sighting(f"{self.release.description} {self.release.location}")
+
+    @cached_property
+    def upstream(self) -> Upstream | None:
+        """None unless it may be something that came out of a drain."""
+        if not (self.is_sighting or self.release.reached_water):
+            return None
+        with self._surviving_faults():
+            found = tracing.upstream(self.tx, self.spot or self._along_street())
+            is_beside = any(each.feet <= _BESIDE_OUTFALL_FEET for each in found.catchments)
+            return found if self.is_sighting or (self.spot and is_beside) else None
+        return None
+
+    @property
+    def looks_upstream(self) -> bool:
+        """Whether the first question is where it came from, and not where it is going."""
+        if not (self.is_sighting and self.upstream):
+            return False
+        # Whoever spilled it, or knows how much, tells of its source. The API only presumes who did.
+        is_own = self.release.reporter_responsible and self.release.via is not Via.API
+        is_source = is_own or self.release.gallons or self.release.pounds
+        return not self.downstream.outfall or bool(self.upstream.catchments and not is_source)
+
+    @cached_property
+    def sources(self) -> list[Sources]:
+        return [
+            surroundings.sources_of(self.tx, self.release, each, self._register)
+            for each in (self.upstream.catchments if self.upstream else ())
+        ]
+
+    @property
+    def unplaced_facilities(self) -> int:
+        return sum(not spot for _, spot in self._register)
+
+    @cached_property
+    def nearby(self) -> list[Placed[Release]]:
+        return surroundings.reports_near(self.tx, self.release, self.spot) if self.spot else []
+
+    @cached_property
+    def drawing(self) -> Drawing | None:
+        with self._surviving_faults():
+            return self._maps.whole() if self._maps else None
+        return None
+
+    @cached_property
+    def close_up(self) -> Drawing | None:
+        """Only if `drawing` covers too much ground to show the basins."""
+        with self._surviving_faults():
+            return self._maps.close_up() if self._maps else None
+        return None
+
+    @cached_property
+    def _maps(self) -> scene_maps.SceneMaps | None:
+        sources = self.sources if self.looks_upstream else []
+        if not (self.spot or sources):
+            return None
+        downstream = None if self.looks_upstream else self.downstream
+        return scene_maps.SceneMaps(
+            self.tx, self.release, self.spot, self.stay_back, downstream, sources, self.nearby
+        )
+
+    @cached_property
+    def _register(self) -> list[tuple[Facility, Spot | None]]:
+        return surroundings.placed_register(self.tx)
+
+    @contextmanager
+    def _surviving_faults(self) -> Iterator[None]:
+        """A fault in a map must not cost a responder the page, and the button on it."""
+        try:
+            yield
+        except Exception:
+            log.exception("%s: part of its map could not be worked out.", self.release.reference)
+
+    def _along_street(self) -> Spot | None:
+        """Someone who sees a sheen often names the wharf, and no number."""
+        gazetteer = current_gazetteer(self.tx)
+        if not (gazetteer and self.place and self.place.basis is PlaceBasis.STREET):
+            return None
+        street = [
+            (point.latitude, point.longitude)
+            for point in gazetteer.points
+            if point.street == self.place.street
+        ]
+        if not street:
+            return None
+        latitude, longitude = ((min(each) + max(each)) / 2 for each in zip(*street, strict=True))
+        meters = max(meters_between((latitude, longitude), point) for point in street)
+        return Spot(latitude, longitude, meters * FEET_PER_METER)
+
+
+def scene_of(tx: Transaction, release: Release) -> Scene:
+    """Render it before the reading transaction ends."""
+    return Scene(tx, release)
