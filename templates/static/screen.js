@@ -52,9 +52,8 @@
     const two = (number) => String(Math.floor(number) % 60).padStart(2, "0");
     for (const each of document.querySelectorAll("[data-since]")) {
       const seconds = Math.max(0, now - each.dataset.since);
-      const hours = Math.floor(seconds / 3600);
-      const minutes = hours ? `${hours}:${two(seconds / 60)}` : Math.floor(seconds / 60);
-      each.textContent = `${minutes}:${two(seconds)}`;
+      const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60)];
+      each.textContent = hours ? `${hours}h ${two(minutes)}m` : `${minutes}m ${two(seconds)}s`;
     }
   }
 

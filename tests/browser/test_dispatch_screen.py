@@ -104,7 +104,7 @@ def test_it_says_that_sound_is_off_until_a_click_and_sounds_once_for_a_new_alert
     town.advance(seconds=20)
     wall.poll()
     expect(page.locator(".answered")).to_contain_text("fire contact")
-    expect(page.locator(".elapsed")).to_contain_text("0:2")
+    expect(page.locator(".elapsed")).to_contain_text("0m 2")
     assert wall.heard() == []
     wall.picture("one")
 

@@ -45,9 +45,9 @@ class Picture:
 
 def picture_of(tx: Transaction) -> Picture:
     alerts, beat_at = open_alerts(tx), measurements.last_heartbeat_at(tx)
-    mapped = [
-        (mark, each.materials, each.amount, each.gallons) for each, mark in _marks(tx, alerts)
-    ]
+    releases = _releases(alerts)
+    facts = {(r.id, r.location, r.amount, r.gallons, *r.materials) for r in releases.values()}
+    mapped = sorted(facts), _marks(tx, releases)
     return Picture(
         tx.now,
         alerts,
@@ -61,23 +61,37 @@ def picture_of(tx: Transaction) -> Picture:
     )
 
 
-def map_of(tx: Transaction) -> tuple[Drawing | None, Scene | None]:
-    """The scene of the only spill that has a place, or else the whole town."""
-    marks = _marks(tx, open_alerts(tx))
-    if len(marks) == 1 and (scene := scene_of(tx, marks[0][0])).drawing:
-        return scene.drawing, scene
-    return town_map(tx, [mark for _, mark in marks], tx.phrase("screen", "map")), None
+@dataclass(frozen=True)
+class WallMap:
+    drawing: Drawing | None
+    #: If the drawing is of one spill.
+    scene: Scene | None = None
+    #: Open releases that it does not show.
+    unplaced: int = 0
 
 
-def _marks(tx: Transaction, alerts: list[OpenAlert]) -> list[tuple[Release, Mark]]:
-    releases = {release.id: release for each in alerts for release in each.releases}
+def map_of(tx: Transaction) -> WallMap:
+    """The scene, if only one spill is open or has a point. Or else the whole town."""
+    releases = _releases(open_alerts(tx))
+    marks = _marks(tx, releases)
+    for only in (releases, marks):
+        if len(only) == 1 and (scene := scene_of(tx, releases[min(only)])).drawing:
+            return WallMap(scene.drawing, scene, len(releases) - 1)
+    drawing = town_map(tx, marks.values(), tx.phrase("screen", "map"))
+    return WallMap(drawing, unplaced=len(releases) - len(marks))
+
+
+def _releases(alerts: list[OpenAlert]) -> dict[int, Release]:
+    return {release.id: release for each in alerts for release in each.releases}
+
+
+def _marks(tx: Transaction, releases: dict[int, Release]) -> dict[int, Mark]:
     query = sa.select(Place).where(Place.record_id.in_(releases)).order_by(Place.record_id)
-    found = []
+    found = {}
     for place in tx.session.scalars(query) if releases else ():
         if place.latitude is not None and place.longitude is not None:
-            release = releases[place.record_id]
-            mark = Mark(place.latitude, place.longitude, release.hazard_class, release.reference)
-            found.append((release, mark))
+            of = releases[place.record_id]
+            found[of.id] = Mark(place.latitude, place.longitude, of.hazard_class, of.reference)
     return found
 
 

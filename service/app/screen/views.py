@@ -75,8 +75,7 @@ def wall(token: str) -> ResponseReturnValue:
 def wall_map(token: str) -> ResponseReturnValue:
     with current_installation().reading() as tx:
         _live_or_404(tx, token)
-        drawing, scene = map_of(tx)
-        return render_template("pages/screen/map.html", drawing=drawing, scene=scene)
+        return render_template("pages/screen/map.html", map=map_of(tx))
 
 
 @blueprint.post("/screen/p/<token>/sign-out")

@@ -116,10 +116,9 @@ def _tell(
     if stint:
         queue.cancel(tx, town_id, Message.cause == ON_CALL, Message.round.startswith(let_off))
     instead = schedule.rota.on_call(schedule.rule, max(told.start, tx.now))
-    context = {"schedule": schedule, "stint": stint, "instead": instead}
     draft = Draft(
         route,
-        queue.compose(tx, ON_CALL, route.channel, **context),
+        queue.compose(tx, ON_CALL, route.channel, schedule=schedule, stint=stint, instead=instead),
         rank=Rank.UPDATE,
         not_before=_when_awake(tx, route) if can_wait else None,
         expires_at=told.end,

@@ -29,16 +29,18 @@ def test_the_wall_shows_an_alert_who_has_answered_and_for_how_long_until_it_is_o
     town.advance(seconds=95)
     assert_says(
         look().section(".call"),
-        *("12 Main St", "1:35", "R-2027-0002", "diesel, 20 gal"),
+        *("12 Main St", "1m 35s", "R-2027-0002", "diesel, 20 gal"),
         *("Fire fire contact, 10:00 AM", "Police no answer yet"),
     )
     assert not any(private in look().response.text for private in ("Quill", "555-01", "555015"))
+    assert "Not on the map: 1" in town.browser().open(f"{look().url}/map").response.text
     town.advance(minutes=30)
     assert "Police did not answer" in look().text
     town.fire.text("NO RELEASE")
     assert "No open alerts" in look().text
 
 
+@pytest.mark.slow
 def test_the_unanswered_come_first_and_after_a_day_are_only_counted(town, look):
     town.report(location="1 Old Rd")
     town.advance(minutes=1)
@@ -53,6 +55,7 @@ def test_the_unanswered_come_first_and_after_a_day_are_only_counted(town, look):
     assert_says(look().text, "No open alerts", "1 unanswered from over a day ago")
 
 
+@pytest.mark.slow
 def test_a_drill_is_marked_and_leaves_after_an_hour(town, look):
     town.staff("/staff/drills").submit("Send a drill now")
     assert "Drill: not a real spill" in look().text
@@ -60,6 +63,7 @@ def test_a_drill_is_marked_and_leaves_after_an_hour(town, look):
     assert "No open alerts" in look().text
 
 
+@pytest.mark.slow
 def test_a_flood_of_reports_shows_as_its_summary(town, look):
     for number in range(8):
         town.fill_in_form(location=f"{number} Dock St")
@@ -68,6 +72,7 @@ def test_a_flood_of_reports_shows_as_its_summary(town, look):
     assert_says(look().section(".summary"), "more reports:", "Dock St", "S-2027-0001")
 
 
+@pytest.mark.slow
 def test_asking_again_writes_nothing_and_costs_the_same_in_a_storm(town, look):
     def statements():
         engine, seen = town.installation.database.engine, []
@@ -100,6 +105,7 @@ def test_showing_it_here_signs_the_browser_out_and_the_link_gives_no_staff_power
     chief.open(address.replace("/screen/", "/"), 404)
 
 
+@pytest.mark.slow
 def test_a_revoked_screen_says_so_and_shows_nothing_more(town):
     chief, address = set_up_screen(town)
     town.report()

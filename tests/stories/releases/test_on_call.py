@@ -103,6 +103,7 @@ def test_a_rotation_adds_no_statement_to_a_reports_way(town):
     assert sum("rotations" in each or "FROM contacts" in each for each in before) == 1
 
 
+@pytest.mark.slow
 def test_a_drill_pages_whoever_is_on_call(town, chief):
     chief.open("/staff/drills").submit("Send a drill now")
     town.ann.expect_text("DRILL")
@@ -121,6 +122,7 @@ def test_a_drill_pages_whoever_is_on_call(town, chief):
         ({"step": "²"}, "from 1 to 99"),
     ],
 )
+@pytest.mark.slow
 def test_a_rotation_that_will_not_do_is_refused_with_its_cause(town, typed, error):
     chief = town.staff("/staff/rotations/new/fire", Role.RESPONDER)
     chief.submit("Start", 422, **{"member_ids": ids(town.cy, town.ann)} | typed)
@@ -144,6 +146,7 @@ def test_changing_the_order_leaves_this_turn_alone_unless_asked(town, chief):
     town.bo.expect_text("no longer on call", "The turn went to dee contact")
 
 
+@pytest.mark.slow
 def test_a_form_left_open_across_a_hand_over_does_not_undo_it(town, chief):
     town.advance(to="2027-03-08 09:00")
     chief.submit(
@@ -167,6 +170,7 @@ def test_two_turns_are_swapped_once_however_often_it_is_pressed_and_can_be_taken
     town.cy.expect_text("no longer on call")
 
 
+@pytest.mark.slow
 def test_cover_that_starts_now_at_night_tells_the_taker_at_once_and_the_other_by_day(town, chief):
     town.advance(to="2027-03-03 02:00")
     chief.submit("Save the cover", taker=ids(town.bo), end="2027-03-03T12:00")
@@ -180,6 +184,7 @@ def test_cover_that_starts_now_at_night_tells_the_taker_at_once_and_the_other_by
     town.bo.expect_nothing()
 
 
+@pytest.mark.slow
 def test_a_text_that_waits_for_morning_is_dropped_if_the_swap_is_taken_back(town, chief):
     town.advance(to="2027-03-03 02:00")
     chief.submit("Save the cover", taker=ids(town.bo)).submit("Take the swap back")
@@ -187,6 +192,7 @@ def test_a_text_that_waits_for_morning_is_dropped_if_the_swap_is_taken_back(town
     town.ann.expect_text("You are on call")
 
 
+@pytest.mark.slow
 def test_cover_is_refused_for_someone_away_or_for_a_time_that_is_over(town, chief):
     away(town, town.bo)
     assert "bo contact is away" in chief.submit("Save the cover", 422, taker=ids(town.bo)).text
@@ -198,6 +204,7 @@ def test_cover_is_refused_for_someone_away_or_for_a_time_that_is_over(town, chie
     ("eve", "day", "at", "says"),
     [("03-13", "03-14", "02:30", "Mar 14 3:00 AM"), ("11-06", "11-07", "01:30", "Nov 7 1:30 AM")],
 )
+@pytest.mark.slow
 def test_a_hand_over_on_the_night_the_clocks_change_is_texted_once_the_evening_before(
     town, eve, day, at, says
 ):
@@ -222,6 +229,7 @@ def test_after_downtime_only_whoever_is_on_call_by_then_is_told_and_not_at_night
     town.ann.expect_nothing()
 
 
+@pytest.mark.slow
 def test_a_text_that_could_not_go_during_its_turn_is_never_sent(town):
     town.twilio.fail(503)
     start(town, first_on="2027-03-02", at="10:05")
@@ -243,6 +251,7 @@ def test_an_unanswered_alert_pages_whoever_comes_on_and_either_can_answer(town):
     assert not any("Reply ACK" in each.body for each in town.bo.texts())
 
 
+@pytest.mark.slow
 def test_an_answered_spill_that_is_still_open_is_passed_on_with_its_link(town):
     start(town, first_on="2027-03-02", at="10:30")
     assert paged(town) == ["ann"]
@@ -254,6 +263,7 @@ def test_an_answered_spill_that_is_still_open_is_passed_on_with_its_link(town):
     town.bo.expect_nothing()
 
 
+@pytest.mark.slow
 def test_an_absence_passes_the_turn_to_the_stand_in_and_back(town, chief):
     away(town, town.ann, stand_in=town.cy.contact_id)
     town.cy.expect_text("Standing in for ann contact", "until Mar 5 12:00 AM")
@@ -263,6 +273,7 @@ def test_an_absence_passes_the_turn_to_the_stand_in_and_back(town, chief):
     assert paged(town) == ["cy"]
 
 
+@pytest.mark.slow
 def test_a_turn_that_falls_to_the_next_member_is_said_alike_everywhere(town, chief):
     away(town, town.ann)
     town.bo.expect_text("You are on call", "ann contact is away with no stand-in")
@@ -280,6 +291,7 @@ def test_retiring_the_officer_on_call_tells_the_next_and_moves_nobody_elses_turn
     assert all("but is retired" in said for said in everywhere(town))
 
 
+@pytest.mark.slow
 def test_an_import_that_removes_every_member_warns_first_and_then_tells_the_administrator(
     town, chief
 ):
@@ -291,6 +303,7 @@ def test_an_import_that_removes_every_member_warns_first_and_then_tells_the_admi
     assert all("Nobody is on call for Fire" in said for said in everywhere(town))
 
 
+@pytest.mark.slow
 def test_an_officer_who_texted_stop_is_told_by_email_and_still_paged(town, chief):
     town.bo.text("STOP")
     town.advance(to="2027-03-08 08:00")
@@ -299,12 +312,14 @@ def test_an_officer_who_texted_stop_is_told_by_email_and_still_paged(town, chief
     assert town.bo.calls()
 
 
+@pytest.mark.slow
 def test_thanks_for_the_text_pages_nobody(town):
     start(town)
     town.ann.text("Ok thanks")
     assert town.api("GET", "/releases") == []
 
 
+@pytest.mark.slow
 def test_ending_a_rotation_puts_everyone_back_on_duty_and_can_be_undone(town, chief):
     chief.submit("End it")
     town.ann.expect_text("has ended")
@@ -313,6 +328,7 @@ def test_ending_a_rotation_puts_everyone_back_on_duty_and_can_be_undone(town, ch
     assert paged(town) == ["ann"]
 
 
+@pytest.mark.slow
 def test_a_calendar_shows_swaps_needs_no_sign_in_and_ends_when_it_is_revoked(town, chief):
     def events(url):
         calendar = icalendar.Calendar.from_ical(town.browser().open(url).response.data)
@@ -334,6 +350,7 @@ def test_a_calendar_shows_swaps_needs_no_sign_in_and_ends_when_it_is_revoked(tow
     assert events(own) == []
 
 
+@pytest.mark.slow
 def test_cover_for_part_of_a_night_tells_the_officer_when_they_are_off_and_on_again(town, chief):
     night = {"start": "2027-03-02T22:00", "end": "2027-03-03T02:00"}
     chief.submit("Save the cover", taker=ids(town.bo), **night)
@@ -347,12 +364,14 @@ def test_cover_for_part_of_a_night_tells_the_officer_when_they_are_off_and_on_ag
     town.bo.expect_nothing()
 
 
+@pytest.mark.slow
 def test_a_number_that_is_put_right_is_told_of_the_turn(town, chief):
     right = town.stranger("0131")
     town.staff(f"/staff/contacts/{town.ann.contact_id}").submit("Save the con", phone=right.phone)
     right.expect_text("You are on call")
 
 
+@pytest.mark.slow
 def test_a_turn_in_which_the_officer_is_their_own_backup_is_warned_of(town):
     backup = town.add_contact("backup", "fire", "0124", "sms", 2)
     chief = town.staff("/staff/rotations/new/fire", Role.RESPONDER)
