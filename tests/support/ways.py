@@ -52,7 +52,7 @@ def go_to(browser, page):
     home = _RELEASE.match(browser.url)[0]
     if browser.url != home:
         browser.follow("Back to R-")
-    if page in ("paper", "waiver", "letter") and not _links(browser, f"{home}/{page}"):
+    if page in ("paper", "waiver", "letter", "party") and not _links(browser, f"{home}/{page}"):
         browser.follow("Written confirmation")
     if not page:
         return browser

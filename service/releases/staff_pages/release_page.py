@@ -65,7 +65,7 @@ def timeline_of(tx: Transaction, record_id: int) -> list[list[JournalLine]]:
 
 
 _WARNINGS = ("message_failed", "nobody_to_reach", "escalation_ended")
-_LATEST = 8
+_LATEST = 6
 
 
 def latest_of(timeline: list[list[JournalLine]]) -> list[JournalLine]:
@@ -75,13 +75,14 @@ def latest_of(timeline: list[list[JournalLine]]) -> list[JournalLine]:
 
 
 def troubled_among(messages: Iterable[Message]) -> list[Message]:
-    """Those that failed, are held or are stuck, and were the last to their address."""
-    last = {(each.channel, each.address): each for each in messages if each.status != "cancelled"}
-    return [
-        each
-        for each in last.values()
-        if each.status == "held" or (each.fault_detail and each.status != "delivered")
-    ]
+    """The last to each address that failed, is held or is stuck, unless one has left since."""
+    troubled: dict[tuple[str, str], Message] = {}
+    for each in (each for each in messages if each.status != "cancelled"):
+        if each.status == "held" or (each.fault_detail and each.status != "delivered"):
+            troubled[each.channel, each.address] = each
+        elif each.status in ("sent", "delivered"):
+            troubled.pop((each.channel, each.address), None)
+    return list(troubled.values())
 
 
 _LEAST_RADIUS_FEET = 600
