@@ -8,13 +8,36 @@ def _column(name: str, headings: str, *, multiline: bool = False) -> Column:
     return Column(name, aliases, multiline=multiline, lenient=True)
 
 
+_NUMBERS = ", ".join(
+    f"{what} {number}"
+    for what in (
+        *(
+            "spill",
+            "release tracking",
+            "release",
+            "incident",
+            "case",
+            "report",
+            "nrc report",
+            "nrc",
+        ),
+        *(
+            "log",
+            "record",
+            "file",
+            "event",
+            "call",
+            "ticket",
+            "tracking",
+            "reference",
+            "ref",
+            "old",
+        ),
+    )
+    for number in ("number", "no", "num", "nbr", "id")
+)
 COLUMNS = (
-    _column(
-        "old_number",
-        """spill number, spill no, spill id, rtn, release tracking number, case no, case number,
-        incident number, incident no, incident id, report number, report no, nrc report, seqnos,
-        log number, log no, record number, tracking number, reference, ref, number, id""",
-    ),
+    _column("old_number", f"{_NUMBERS}, rtn, seqnos, reference, ref, id, number, no"),
     _column(
         "notified_at",
         """notified, date notified, notification date, notif date, date reported, reported date,

@@ -18,10 +18,9 @@ from service.releases.models import ImportedRow, LogImport, Release
 from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, quoted
 from service.toolkit.spreadsheets.reading import Importer, Options, Table
 from workflows.releases.old_logs import dates
-from workflows.releases.old_logs.spills import Log, LogRow, OldSpill, plain, read_log
+from workflows.releases.old_logs.spills import AMOUNTS, Log, LogRow, OldSpill, plain, read_log
 
 _ROWS_NAMED = 8
-_AMOUNTS = {"gallons", "pounds", "amount"}
 
 
 @dataclass(frozen=True)
@@ -37,14 +36,13 @@ def plan_releases(tx: Transaction, table: Table, options: Options) -> Plan:
     if tx.session.scalar(sa.select(sa.exists().where(LogImport.withdrawn_through.is_not(None)))):
         raise Refusal("history.still_withdrawing")
     log = _read(tx, table)
-    known = _Known(tx)
-    outcomes = [(spill, known.outcome_of(spill, log)) for spill in log.spills]
+    outcomes = list(_outcomes(tx, log))
     new = [spill for spill, outcome in outcomes if outcome is RowOutcome.ADDED]
     if len(new) > limits.HISTORY_SPILLS:
         raise Refusal("history.too_many", count=len(new))
     if elsewhere := [each.rows[0].number for each in new if is_elsewhere(each, tx.town)]:
         log.remarks["elsewhere"] = elsewhere
-    if not _AMOUNTS & table.layout.match.taken.keys():
+    if not table.layout.match.taken.keys() & AMOUNTS:
         log.remarks["no_amounts"] = []
     staging = Staging(tx, table, new, options.filename)
     days = [each.day for each in new if each.day]
@@ -80,27 +78,29 @@ def _read(tx: Transaction, table: Table) -> Log:
     return log
 
 
-class _Known:
-    """The rows of earlier imports, disposed of or not. Each answers for one spill of the file."""
-
-    def __init__(self, tx: Transaction) -> None:
-        query = sa.select(ImportedRow.number_key, ImportedRow.facts_key).join(LogImport)
-        rows = tx.session.execute(query.where(LogImport.imported_at.is_not(None))).all()
-        self._numbered = {number: facts for number, facts in rows if number}
-        #: By whether they have a number.
-        self._facts = Counter((facts, bool(number)) for number, facts in rows)
-
-    def outcome_of(self, spill: OldSpill, log: Log) -> RowOutcome:
-        if facts := self._numbered.get(spill.number_key):
+def _outcomes(tx: Transaction, log: Log) -> Iterator[tuple[OldSpill, RowOutcome]]:
+    """Each row of an earlier import, disposed of or not, answers for one spill of the file."""
+    query = sa.select(ImportedRow.number_key, ImportedRow.facts_key).join(LogImport)
+    known = tx.session.execute(query.where(LogImport.imported_at.is_not(None))).all()
+    by_number = {number: facts for number, facts in known if number}
+    is_counter, in_file = log.counts_its_rows, {each.facts_key for each in log.spills}
+    if is_counter:
+        by_number = {number: facts for number, facts in by_number.items() if facts not in in_file}
+    claimed = by_number.keys() & {each.number_key for each in log.spills}
+    unclaimed = Counter((facts, bool(number)) for number, facts in known if number not in claimed)
+    for spill in log.spills:
+        # Two that have different numbers are two spills, however alike.
+        kinds = (False,) if spill.number and not is_counter else (False, True)
+        alike = [(spill.facts_key, had_number) for had_number in kinds]
+        if facts := by_number.get(spill.number_key):
             if facts != spill.facts_key:
                 log.remarks["changed"].append(spill.rows[0].number)
-            return RowOutcome.UNCHANGED
-        # Two that have different numbers are two spills, however alike.
-        for had_number in (False,) if spill.number else (False, True):
-            if self._facts[spill.facts_key, had_number]:
-                self._facts[spill.facts_key, had_number] -= 1
-                return RowOutcome.UNCHANGED
-        return RowOutcome.ADDED
+            yield spill, RowOutcome.UNCHANGED
+        elif same := next((each for each in alike if unclaimed[each]), None):
+            unclaimed[same] -= 1
+            yield spill, RowOutcome.UNCHANGED
+        else:
+            yield spill, RowOutcome.ADDED
 
 
 def _change(tx: Transaction, spill: OldSpill, outcome: RowOutcome) -> Change:

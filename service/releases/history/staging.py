@@ -6,7 +6,6 @@ so an import that dies on the way has only used up some references. The next cle
 
 import hashlib
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, partial
@@ -41,15 +40,14 @@ from service.toolkit.spreadsheets.import_plans import journal_import, unchanged
 from service.toolkit.spreadsheets.reading import Table
 from service.toolkit.staging import batches
 from service.town.facilities.models import Facility
-from workflows.common.places import Doubt
+from workflows.common.places import Doubt, Pin
 from workflows.common.text import one_line
-from workflows.releases.duties import classify, is_raised
-from workflows.releases.facility_matching import FacilityMatch
 from workflows.releases.old_logs import dates
-from workflows.releases.old_logs.spills import OldSpill, plain
+from workflows.releases.old_logs.spills import AMOUNTS, OldSpill, plain
+from workflows.releases.old_logs.substances import substance_of
 from workflows.town.profile import Town, Via
-from workflows.triage import HazardClass
 
+_NOBODY = {"reporter_phone": "", "reporter_email": ""}
 _BATCH = 200
 _BATCH_CHARACTERS = 500_000
 _LIVE = sa.select(LogImport.id, LogImport.withdrawn_at).where(LogImport.imported_at.is_not(None))
@@ -76,7 +74,8 @@ class _Draft:
     release: dict[str, Any]
     rows: list[dict[str, Any]]
     place: dict[str, Any] | None
-    match: FacilityMatch | None
+    #: For the journal, if it is clearly at a facility in the register.
+    match: dict[str, Any] | None
 
 
 class Staging:
@@ -144,9 +143,7 @@ class Staging:
             said = {"log": self._id, "rows": [row.number for row in spill.rows], "sha256": digest}
             events.append(NewEntry(record.id, IMPORTED, SYSTEM, said))
             if draft.match:
-                name = tx.session.get_one(Facility, draft.match.facility_id).name
-                how = {"facility": name, "grounds": draft.match.grounds, "stated_type": None}
-                events.append(NewEntry(record.id, MATCHED, SYSTEM, how))
+                events.append(NewEntry(record.id, MATCHED, SYSTEM, draft.match))
         entries.append_all(tx, events)
         for model, rows in ((StagedRelease, staged), (ImportedRow, origins), (Place, places)):
             if rows:
@@ -177,66 +174,55 @@ def _staged_by(last_import: int) -> sa.ColumnElement[bool]:
 
 def _drafts(tx: Transaction, table: Table, spills: list[OldSpill]) -> Iterator[_Draft]:
     register, lines = FacilityIndex(tx), {row.number: row for row in table.rows}
-    headings = headings_of(table)
-    has_amounts = bool(headings.keys() & {"gallons", "pounds", "amount"})
-    placed = cache(partial(look_up, tx))
+    registered = dict(tx.session.execute(sa.select(Facility.id, Facility.name)).all())
+    headings, placed = headings_of(table), cache(partial(look_up, tx))
     reading_of = cache(partial(read, tx, is_report=True))
+    has_amounts = bool(headings.keys() & AMOUNTS)
     for spill in spills:
-        location, amount = location_of(spill, tx.town), spill.amount
-        gallons, pounds, materials = amount.gallons, amount.pounds, []
-        classes = []
-        for name in filter(None, map(str.strip, ";".join(spill.each("material")).split(";"))):
-            reading = reading_of(name[: limits.HISTORY_CHARACTERS_READ])
-            is_named = not re.match("unk|other$", name, re.IGNORECASE)
-            materials += reading.materials or [name.lower()] * is_named
-            classes.append(classify(reading, None).hazard_class)
-        if not (has_amounts and classes) or HazardClass.UNKNOWN in classes:
-            story = reading_of(spill.description[: limits.HISTORY_CHARACTERS_READ])
-            materials = materials or list(story.materials)
-            if not classes or story.hazard_class is HazardClass.HAZARDOUS:
-                classes.append(classify(story, None).hazard_class)
-            if not has_amounts:
-                gallons, pounds = story.gallons, story.pounds
-        gravest = next(one for one in classes if not any(is_raised(one, each) for each in classes))
-        name, at = spill.first("facility"), dates.stored(spill.day, spill.at, tx.town.zone)
-        clues = Release(facility_name=name, location=location, reporter_phone="", reporter_email="")
-        is_here = not is_elsewhere(spill, tx.town)
-        match = register.clear_match(clues) if is_here else None
-        release = {
+        name, location = spill.first("facility"), location_of(spill, tx.town)
+        at = dates.stored(spill.day, spill.at, tx.town.zone)
+        place, match = _place(Place(doubt=Doubt.OUTSIDE_TOWN), None), None
+        if not is_elsewhere(spill, tx.town):
+            place = _place(placed(location), spill.pin)
+            match = register.clear_match(Release(facility_name=name, location=location, **_NOBODY))
+        substance = substance_of(
+            spill,
+            lambda words: reading_of(words[: limits.HISTORY_CHARACTERS_READ]),
+            has_amounts=has_amounts,
+        )
+        release = vars(substance) | {
             "notified_at": at,
             # With no date to count from, the Town keeps it as if it were new.
             "last_written_at": at if spill.day else tx.now,
             "released_on": spill.released_on,
             "description": spill.description,
             "location": location,
-            "amount": amount.words,
-            "gallons": gallons,
-            "pounds": pounds,
+            "amount": spill.amount.words,
             "reached_water": spill.reached_water,
-            "hazard_class": gravest,
-            "materials": list(dict.fromkeys(materials)),
             "facility_name": name,
             "facility_id": match and match.facility_id,
         }
         rows = [
             {
                 "row": row.number,
-                "read": {headings[name]: text for name, text in row.cells.items() if text},
+                "read": {headings[field]: text for field, text in row.cells.items() if text},
                 "unread": table.unread_cells(lines[row.number]),
             }
             for row in spill.rows
         ]
-        found = placed(location) if is_here else Place(doubt=Doubt.OUTSIDE_TOWN)
-        yield _Draft(spill, release, rows, _place(found, spill if is_here else None), match)
+        how = (
+            {"facility": registered[match.facility_id], "grounds": match.grounds} if match else None
+        )
+        yield _Draft(spill, release, rows, place, how)
 
 
-def _place(found: Place | None, spill: OldSpill | None) -> dict[str, Any] | None:
+def _place(found: Place | None, pin: Pin | None) -> dict[str, Any] | None:
     """The log's own coordinates stand where its words give no point."""
-    if not (found or (spill and spill.pin)):
+    if not (found or pin):
         return None
     place = {each.name: getattr(found, each.name, None) for each in Place.__table__.columns}
     place |= {name: place[name] or "" for name in ("address", "street")}
-    if spill and (pin := spill.pin):
+    if pin:
         place |= {"pin_latitude": pin.latitude, "pin_longitude": pin.longitude}
         if place["latitude"] is None and place["doubt"] is not Doubt.OUTSIDE_TOWN:
             place |= {"latitude": pin.latitude, "longitude": pin.longitude, "doubt": None}

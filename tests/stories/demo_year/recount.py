@@ -416,13 +416,15 @@ class Recount:
             calls = self.calls(spill.reference)
             made = min((each.at for each in calls if each.outcome == "made"), default="")
             excused = "" if made else min((each.at for each in calls), default="")
-            fifth = _day(spill.notified_at) + timedelta(days=5)
-            owed = {
-                "overflow_oral_notice": [_owed(spill.notified_at + timedelta(1), made, excused)],
-                "overflow_written_notice": [
-                    _owed(datetime.combine(fifth, time.max, ZONE), "", excused)
-                ],
-            }
+            owed = {}
+            for first in self.taken(spill)[:1]:
+                fifth = datetime.combine(_day(first.notified_at) + timedelta(5), time.max, ZONE)
+                owed = {
+                    "overflow_oral_notice": [
+                        _owed(first.notified_at + timedelta(1), made, excused)
+                    ],
+                    "overflow_written_notice": [_owed(fifth, "", excused)],
+                }
             is_sure = spill.counted_reached_water == "yes"
             source = "overflow_reached" if is_sure else "overflow_unsure"
             found.append((source, spill.counted_gallons, owed))

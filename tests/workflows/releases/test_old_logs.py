@@ -72,6 +72,9 @@ def test_the_order_of_day_and_month_is_the_whole_files_and_is_remarked_on():
     ("cells", "gallons", "pounds", "remarks"),
     [
         ({"gallons": "1,200"}, 1200, None, []),
+        ({"gallons": "1 200,5"}, 1200.5, None, []),
+        ({"gallons": "１２００.５"}, 1200.5, None, []),
+        ({"gallons": "1 1/2"}, 1.5, None, []),
         ({"gallons": "1.125"}, 1.125, None, []),
         ({"gallons": "~20"}, 20, None, []),
         ({"gallons": "5-10"}, 10, None, []),

@@ -9,6 +9,7 @@ from datetime import date, time, tzinfo
 from functools import cached_property, lru_cache
 
 from workflows.common.places import Pin, is_on_earth
+from workflows.common.text import visible
 from workflows.releases.old_logs import dates
 from workflows.triage import gallons_in, pounds_in
 
@@ -25,6 +26,7 @@ _WATER = dict.fromkeys(("y", "yes", "true", "1", "x"), True) | dict.fromkeys(
 )
 #: A spreadsheet cuts a long cell short when it saves it.
 _CHARACTERS_COMPARED = 2_000
+AMOUNTS = ("gallons", "pounds", "amount")
 _DATES = ("notified_at", "released_on")
 
 #: Why a row cannot be taken, and the cell at fault.
@@ -102,6 +104,11 @@ class Log:
     #: By kind, the rows that it concerns.
     remarks: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
     faults: dict[int, Fault] = field(default_factory=dict)
+
+    @property
+    def counts_its_rows(self) -> bool:
+        """Its numbers are 1, 2, 3, and may be given out afresh each time that it is sorted."""
+        return all(each.number == str(at) for at, each in enumerate(self.spills, 1))
 
 
 def read_log(rows: Sequence[LogRow], today: date, zone: tzinfo) -> Log:
@@ -204,7 +211,7 @@ class _Reader:
             return True
         if not 0 < self._last_dated < row.number:
             return False
-        words = [name for name in said if name not in ("gallons", "pounds", "amount")]
+        words = [name for name in said if name not in AMOUNTS]
         is_total = any(re.match(r"(grand |sub-?)?total", row.said(n), re.I) for n in words[:1])
         is_ours = words == ["description"] or (words == ["old_number"] and said != words)
         return len(words) <= 1 and (is_total or not is_ours)
@@ -230,12 +237,12 @@ class _Reader:
     def _quantities(self, row: LogRow) -> Iterable[Quantity]:
         """The same amount in two columns counts once."""
         found: list[Quantity] = []
-        for name in ("gallons", "pounds", "amount"):
+        for name in AMOUNTS:
             if (cell := row.said(name)) and not (name == "amount" and found):
                 implied = "" if name == "amount" else name
                 unit = implied if name == "pounds" else row.said("units") or implied
                 found += filter(None, [_quantity(cell, unit)])
-        if not found and any(map(row.said, ("gallons", "pounds", "amount"))):
+        if not found and any(map(row.said, AMOUNTS)):
             self._remark("zero", row)
         if any(each.gallons is None and each.pounds is None for each in found):
             self._remark("amount_unread", row)
@@ -263,6 +270,7 @@ class _Reader:
 
 def _quantity(cell: str, unit: str) -> Quantity | None:
     """None for 0, which logs write where nobody knew."""
+    cell = re.sub(r"(?<=\d)[ '](?=\d{3}(?!\d))", "", visible(cell))
     unit = unit.lower().replace("(s)", "s")
     if _PLAIN_NUMBER.fullmatch(cell) and re.match(r"\.?\d", cell):
         if not (figure := float(cell.replace(",", ""))):

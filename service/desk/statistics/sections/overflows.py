@@ -136,13 +136,17 @@ def _from_releases(
             continue
         source = "overflow_reached" if spill.reached_water else "overflow_unsure"
         overflow, said = _Overflow(spill, source, spill.gallons), calls.get(key, ())
+        if spill.is_imported:
+            yield overflow
+            continue
+        known_at = spill.taken[0].notified_at
         called_at = min((call.at for call in said if call.was_made), default=None)
         excused_at = None if called_at else min((call.at for call in said), default=None)
-        due_at = spill.at + timedelta(hours=agency.within_hours)
+        due_at = known_at + timedelta(hours=agency.within_hours)
         overflow.owed[_ORAL].append(Owed(due_at, called_at, excused_at))
         if days := agency.written_within_days:
             calendar = business_calendar(tx)
-            due_at = calendar.end_of(calendar.local_date(spill.at) + timedelta(days=days))
+            due_at = calendar.end_of(calendar.local_date(known_at) + timedelta(days=days))
             # A release has no place to record the written report.
             overflow.owed[_WRITTEN].append(Owed(due_at, None, excused_at))
         yield overflow

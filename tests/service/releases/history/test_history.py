@@ -200,6 +200,16 @@ def test_a_repeat_adds_nothing_though_the_file_is_saved_anew_sorted_or_grown(tow
     assert_says(" ".join(plan.warnings), "other facts, which stay as they were: row 2", OLD)
 
 
+def test_numbers_that_only_count_the_rows_may_be_given_out_afresh(town):
+    def counted(*stories):
+        rows = [[at, "3/14/2019", story] for at, story in enumerate(stories, 1)]
+        return load(town, rows, ["No.", "Date", "Description"]).counts["added"]
+
+    assert counted("Oil", "Mud") == 2
+    assert counted("Paint", "Mud", "Oil") == 1
+    assert counted("Oil", "Mud, a typo mended") == 0
+
+
 def test_a_bad_date_refuses_the_whole_file_and_names_its_row(town):
     with pytest.raises(Refusal, match=r'(?s)Row 3: "3/1/2091" is in the future.*4: "soon" is not'):
         load(town, [ROWS[0], ["", "3/1/2091", "a"], ["", "soon", "a"], ROWS[1]])
@@ -255,7 +265,7 @@ def test_the_yearly_report_counts_them_in_spills_and_in_no_rate(town):
     town.report()
     town.everyone_acknowledges()
     same = ["x", "3/2/2027 8:00", "12 Main St", "Diesel", "25", "gal", "", "", ""]
-    load(town, [[*ROWS[3][:4], "7", *ROWS[3][5:]], same])
+    load(town, [[*ROWS[3][:3], "Raw sewage", "7", *ROWS[3][5:]], same])
     desk = town.staff("/staff/releases/R-2027-0001")
     desk.submit("Link")
     report = desk.client.get("/staff/reports/figures.json?from=2027-01-01&to=2027-12-31").json
@@ -264,6 +274,8 @@ def test_the_yearly_report_counts_them_in_spills_and_in_no_rate(town):
     assert figures["places.streets.releases.on-Wharf Rd"] == 1
     assert (figures["notices.told_at_once"], figures["notices.delayed.releases.all"]) == (100, 0)
     assert figures["confirmations.unasked.releases.imported"] == 1
+    assert figures["overflows.overflows.overflows.total"] == 1
+    assert figures["overflows.overflow_reports.overflows.overflow_oral_notice"] == 0
     assert differences(desk.client, "2027-01-01", "2027-12-31") == {}
 
 
