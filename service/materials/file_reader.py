@@ -7,7 +7,7 @@ from service import limits
 from service.core.errors import Refusal
 from service.materials import cells
 from service.toolkit.spreadsheets.import_plans import quoted
-from service.toolkit.spreadsheets.reading import Column, read_table
+from service.toolkit.spreadsheets.reading import Column, Table
 from workflows.triage.lexicon import key
 from workflows.triage.reading import HazardClass
 
@@ -87,13 +87,11 @@ class ListedMaterial:
 @dataclass(frozen=True)
 class MaterialFile:
     materials: list[ListedMaterial]
-    ignored_columns: list[str]
     #: Names whose rows give different guides. The first row's is kept.
     several_guides: list[str]
 
 
-def read_listing(content: bytes) -> MaterialFile:
-    table = read_table(content, COLUMNS)
+def read_materials(table: Table) -> MaterialFile:
     table.refuse_over(limits.MATERIAL_ROWS, "materials")
     found: dict[str, tuple[int, ListedMaterial]] = {}
     several_guides = []
@@ -106,7 +104,7 @@ def read_listing(content: bytes) -> MaterialFile:
                 several_guides.append(first.name)
     table.problems.refuse_if_any()
     materials = [listed for _, listed in found.values()]
-    return MaterialFile(materials, table.ignored, list(dict.fromkeys(several_guides)))
+    return MaterialFile(materials, list(dict.fromkeys(several_guides)))
 
 
 def _listed(typed: dict[str, str]) -> ListedMaterial:

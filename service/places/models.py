@@ -10,6 +10,8 @@ from workflows.common.places import Doubt, Pin
 NEAR_METERS = 150
 #: The list's name among the `editions`.
 ADDRESSES = "addresses"
+#: A timer on the town's record, set when a new list goes live.
+ADDRESSES_CHANGED = "addresses_changed"
 
 
 class AddressPoint(Model):

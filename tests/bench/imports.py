@@ -150,7 +150,7 @@ class Bench:
         return answer
 
     def upload(self, kind, content):
-        page, file = self.staff.get("/staff/imports"), {"file": ("a.csv", content)}
+        page, file = self.staff.get(f"/staff/imports?kind={kind}"), {"file": ("a.csv", content)}
         preview = self.post(page, "/staff/imports", file, kind=kind, replace="no")
         assert "is imported" in self.post(preview, preview.url).text
 

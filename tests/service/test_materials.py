@@ -9,11 +9,9 @@ from service.app.cli.imports import materials as command
 from service.core.errors import Refusal
 from service.core.journal import entries
 from service.core.journal.records import town_record
-from service.materials.file_reader import read_listing
-from service.materials.importing import import_materials
-from service.materials.merging import Unused
 from service.materials.reading import materials_named, read
 from service.toolkit.spreadsheets.reading import folded
+from tests.support.imports import import_materials, read_listing
 from tests.support.town import on_both_databases
 from workflows.triage import triage
 from workflows.triage.catalogue import catalogue
@@ -66,8 +64,8 @@ def test_a_listed_material_is_recognised_by_any_name_with_its_facts(town):
 
 @on_both_databases
 def test_an_import_is_journalled_and_repeating_it_changes_nothing(town):
-    assert load(town, ZORBEX).added == 1
-    assert load(town, ZORBEX).unchanged == 1
+    assert load(town, ZORBEX).counts["added"] == 1
+    assert load(town, ZORBEX).counts["unchanged"] == 1
     with town.installation.reading() as tx:
         kinds = [line.kind for line in entries.read(tx, town_record(tx).id)]
     assert kinds.count("materials_imported") == 1
@@ -84,9 +82,9 @@ def test_a_running_service_sees_what_the_command_imports(town, tmp_path):
 
 def test_a_second_file_adds_facts_and_replace_forgets_the_first(town):
     load(town, "Zorbex,,zorb,1760,154", "Quellite")
-    assert load(town, "Zorbex,10", header="name,rq").updated == 1
+    assert load(town, "Zorbex,10", header="name,rq").counts["updated"] == 1
     assert facts(material_in(town, "spilled zorb")) == (1760, 154, 10, None)
-    assert load(town, "Zorbex,,zorb,1760,154,10", replace=True).removed == 1
+    assert load(town, "Zorbex,,zorb,1760,154,10", replace=True).counts["removed"] == 1
     assert reading(town, "spilled quellite").hazard_class == "unknown"
 
 
@@ -99,7 +97,7 @@ def test_a_town_can_name_a_harmless_material_and_raise_a_built_in_one(town):
 
 def test_a_list_never_makes_a_built_in_hazard_harmless(town):
     done = load(town, "diesel,nonhazardous", "green diesel,unknown", "Quellite,harmless,bleach")
-    assert done.unused == {Unused.BUILT_IN_HAZARD: ["diesel", "green diesel", "bleach"]}
+    assert done.warnings[0].endswith('that they name: "diesel", "green diesel", "bleach".')
     for name in ("diesel", "green diesel", "bleach"):
         assert reading(town, f"spilled {name}").hazard_class == "hazardous"
         assert material_in(town, f"spilled {name}").hazard_class == "hazardous"

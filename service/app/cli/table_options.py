@@ -70,12 +70,14 @@ def import_table(
     **settings: str | None,
 ) -> tuple["Plan", list[str]]:
     """What was done, and the headings that were not read."""
-    from service.desk.imports.importers import IMPORTERS, carry_out, planner
+    from service.desk.imports.importers import IMPORTERS, planner
+    from service.toolkit.spreadsheets.import_plans import carry_out
     from service.toolkit.spreadsheets.reading import Choices, Options, read_table
 
     choices = Choices(columns, sheet, header_row, hidden_rows or "")
     table = read_table(read_file(file), IMPORTERS[kind].columns, choices)
-    options = Options(replace, file.name, {name: text for name, text in settings.items() if text})
+    given = {name: text for name, text in settings.items() if text}
+    options = Options(replace, file.name, ACTOR, given)
     return carry_out(open_installation(), planner(kind, table, options), ACTOR), table.ignored
 
 

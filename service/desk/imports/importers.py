@@ -1,35 +1,32 @@
-"""The imports that have a preview: reading a file, planning, and carrying the plan out."""
+"""The tables that can be imported, by command and by upload."""
 
-from collections.abc import Callable
-from dataclasses import replace as changed
-from functools import partial
+from dataclasses import replace
 
-from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
 from service.core.turns import in_the_background
+from service.materials import file_reader
+from service.materials.importing import plan_materials
+from service.places.addresses import importing as addresses
 from service.releases import deadlines
-from service.toolkit.spreadsheets.import_plans import Plan
-from service.toolkit.spreadsheets.reading import Choices, Importer, Options, Table, read_table
+from service.releases.history import importing as history
+from service.toolkit.spreadsheets.import_plans import Plan, Planner
+from service.toolkit.spreadsheets.reading import Importer, Options, Table
 from service.town.contacts import importing as contacts
 from service.town.facilities import importing as facilities
 
-Planner = Callable[[Installation], Plan]
+
+def _plan_facilities(tx: Transaction, table: Table, options: Options) -> Plan:
+    plan = facilities.plan_facilities(tx, table, options, retyped=deadlines.follow_types)
+    return replace(plan, finish=deadlines.finish_following_types)
+
 
 IMPORTERS: dict[str, Importer] = {
     "contacts": Importer(contacts.COLUMNS, contacts.plan_contacts),
-    "facilities": Importer(
-        facilities.COLUMNS, partial(facilities.plan_facilities, retyped=deadlines.follow_types)
-    ),
+    "facilities": Importer(facilities.COLUMNS, _plan_facilities),
+    "addresses": Importer(addresses.COLUMNS, addresses.plan_addresses, settings=("crs",)),
+    "materials": Importer(file_reader.COLUMNS, plan_materials),
+    "releases": history.IMPORTER,
 }
-_TRIES = 3
-
-
-def read(
-    kind: str, content: bytes, *, replace: bool = False, choices: Choices | None = None
-) -> Planner:
-    with in_the_background():
-        table = read_table(content, IMPORTERS[kind].columns, choices)
-    return planner(kind, table, Options(replace))
 
 
 def planner(kind: str, table: Table, options: Options) -> Planner:
@@ -38,32 +35,6 @@ def planner(kind: str, table: Table, options: Options) -> Planner:
     def make_plan(installation: Installation) -> Plan:
         with in_the_background(), installation.reading() as tx:
             plan = IMPORTERS[kind].plan(tx, table, options)
-        return changed(plan, warnings=table.warnings + plan.warnings)
+        return replace(plan, warnings=table.warnings + plan.warnings)
 
     return make_plan
-
-
-def carry_out(
-    installation: Installation,
-    make_plan: Planner,
-    actor: str,
-    *,
-    approve: Callable[[Plan], object] = lambda _: None,
-    claim: Callable[[Transaction, Plan], bool] = lambda *_: True,
-) -> Plan:
-    """In one transaction. If someone has changed the list meanwhile, it is planned afresh.
-
-    `approve` may refuse a plan. `claim` is called in that transaction, and False calls it off.
-    """
-    for _ in range(_TRIES):
-        approve(plan := make_plan(installation))
-        plan.prepare(installation)
-        with in_the_background(), installation.writing() as tx:
-            if not plan.still_holds(tx):
-                continue
-            if claim(tx, plan):
-                plan.carry_out(tx, actor)
-        plan.finish(installation)
-        deadlines.finish_following_types(installation)
-        return plan
-    raise Refusal("tables.at_the_same_time", things="entries")

@@ -1,6 +1,7 @@
 """Keeping a file while its preview is read."""
 
 import secrets
+import threading
 from datetime import timedelta
 
 import sqlalchemy as sa
@@ -8,12 +9,14 @@ import sqlalchemy as sa
 from service import limits
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
-from service.desk.imports.importers import Planner, carry_out
 from service.desk.imports.models import Upload
-from service.toolkit.spreadsheets.import_plans import Plan
+from service.toolkit.spreadsheets.import_plans import Plan, Planner, carry_out
 from workflows.common.text import one_line
 
 KEPT_FOR = timedelta(hours=limits.PREVIEW_HOURS)
+#: The files that this process is importing, each with what tells that it has ended.
+_UNDER_WAY: dict[str, threading.Event] = {}
+_SECOND_PRESS_WAITS_SECONDS = 10
 
 
 def hold(
@@ -43,16 +46,37 @@ def held(tx: Transaction, token: str, actor: str) -> Upload | None:
     return upload if is_theirs else None
 
 
+def claim(tx: Transaction, upload: Upload, counts: dict[str, int]) -> bool:
+    """Call it in the transaction that imports the file. False if another press already has."""
+    waiting = sa.update(Upload).filter_by(token=upload.token).where(Upload.outcome.is_(None))
+    return bool(
+        tx.session.connection().execute(waiting.values(outcome=counts, content=b"")).rowcount
+    )
+
+
+def is_under_way(upload: Upload) -> bool:
+    return upload.token in _UNDER_WAY
+
+
 def confirm(installation: Installation, upload: Upload, make_plan: Planner, seen: str) -> None:
-    """`seen` is the fingerprint of the plan that was shown. A second press does nothing."""
+    """`seen` is the fingerprint of the plan that was shown. A second press waits for the first."""
 
     def approve(plan: Plan) -> None:
         if plan.fingerprint != seen:
             raise Refusal("imports.stale", kind=upload.kind)
 
-    def claim(tx: Transaction, plan: Plan) -> bool:
-        waiting = sa.update(Upload).filter_by(token=upload.token).where(Upload.outcome.is_(None))
-        done = waiting.values(outcome=plan.counts, content=b"")
-        return bool(tx.session.connection().execute(done).rowcount)
-
-    carry_out(installation, make_plan, upload.actor, approve=approve, claim=claim)
+    mine = threading.Event()
+    if (first := _UNDER_WAY.setdefault(upload.token, mine)) is not mine:
+        first.wait(_SECOND_PRESS_WAITS_SECONDS)
+        return
+    try:
+        carry_out(
+            installation,
+            make_plan,
+            upload.actor,
+            approve=approve,
+            claim=lambda tx, plan: claim(tx, upload, plan.counts),
+        )
+    finally:
+        del _UNDER_WAY[upload.token]
+        mine.set()

@@ -1,54 +1,58 @@
 """Uploading a table, previewing its import and carrying it out."""
 
-import wtforms
-from flask import Blueprint, Response, abort, redirect, render_template, request, url_for
+from collections.abc import Mapping
+from typing import Any
+
+from flask import Blueprint, Response, abort, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
 from service import limits
 from service.core.errors import Refusal
-from service.core.glossary import say
+from service.core.glossary import phrases, say
 from service.core.turns import in_the_background
-from service.desk.imports import pending_files
-from service.desk.imports.importers import IMPORTERS, read
+from service.desk.exports.downloads import download
+from service.desk.imports import choices, lists, own_lists, pending_files
+from service.desk.imports.importers import IMPORTERS, planner
 from service.desk.imports.models import Upload
+from service.places.addresses.points import usual_systems
+from service.toolkit.spreadsheets.import_plans import Planner
+from service.toolkit.spreadsheets.layouts import Choices, Layout, lay_out
+from service.toolkit.spreadsheets.reading import Options, table_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
 from service.toolkit.web.files import takes_uploads
-from service.toolkit.web.forms import Choice, Form, done, members
+from service.toolkit.web.forms import done
+from workflows.common.text import one_line
 
 blueprint = Blueprint("uploads", __name__, url_prefix="/staff/imports")
 
-
-class UploadForm(Form):
-    kind = Choice(members(*IMPORTERS))
-    file = wtforms.FileField()
-    replace = Choice({"no": False, "yes": True})
+_OWN_LIST = f"<any({', '.join(own_lists.REMOVALS)}):kind>"
 
 
 @blueprint.get("")
 @allow(*DESK)
 def index() -> ResponseReturnValue:
-    form = UploadForm(None, kind=request.args.get("kind", "contacts"), replace=False)
-    return render_template("pages/imports/index.html", form=form, causes=[])
+    kind = request.args.get("kind", "")
+    if kind in lists.MAPS:
+        return redirect(url_for("maps.index", kind=lists.MAPS[kind]))
+    return lists.page(kind)
 
 
 @blueprint.post("")
 @allow(*DESK)
 @takes_uploads
 def upload() -> ResponseReturnValue:
-    installation, form, file = current_installation(), UploadForm(), request.files.get("file")
-    form.validate()
-    kind, replace = form.kind.data, bool(form.replace.data)
+    kind, file = request.form.get("kind", ""), request.files.get("file")
     try:
-        if not kind or not file:
-            raise Refusal("imports.no_file" if kind else "imports.no_kind")
+        if kind not in IMPORTERS or not file:
+            raise Refusal("imports.no_file" if kind in IMPORTERS else "imports.no_kind")
         # One byte over the limit is enough for the reader to refuse.
         content = file.read(limits.IMPORT_BYTES + 1)
-        read(kind, content, replace=replace)(installation)
+        _lay_out(kind, content, Choices())
     except Refusal as refusal:
-        causes = str(refusal).splitlines()
-        return render_template("pages/imports/index.html", form=form, causes=causes), 422
-    with installation.writing() as tx:
+        return lists.page(kind, str(refusal).splitlines()), 422
+    replace = IMPORTERS[kind].replaces and request.form.get("replace") == "yes"
+    with current_installation().writing() as tx:
         held = pending_files.hold(tx, kind, file.filename or "", content, actor(), replace=replace)
     return redirect(url_for(".preview", token=held.token), 303)
 
@@ -64,34 +68,111 @@ def sample(name: str) -> ResponseReturnValue:
     return response
 
 
+@blueprint.get(f"/loaded/{_OWN_LIST}.csv")
+@allow(*DESK)
+def loaded(kind: str) -> ResponseReturnValue:
+    with (installation := current_installation()).reading() as tx:
+        listing = own_lists.listing(tx, kind)
+    return download(installation, listing, "csv", kind)
+
+
+@blueprint.post(f"/loaded/{_OWN_LIST}/remove")
+@allow(*DESK)
+def remove(kind: str) -> ResponseReturnValue:
+    try:
+        plan = own_lists.remove(current_installation(), kind, request.form.get("seen", ""), actor())
+        flash(say("imports.removed", kind=kind, count=plan.counts["removed"]))
+    except Refusal as refusal:
+        flash(str(refusal), "error")
+    return redirect(url_for(".index", kind=kind), 303)
+
+
 @blueprint.route("/<token>", methods=["GET", "POST"])
 @allow(*DESK)
 def preview(token: str) -> ResponseReturnValue:
     installation, refused = current_installation(), ""
-    if (upload := _upload_or_404(token)).outcome:
-        return _done(upload)
-    make_plan = read(upload.kind, upload.content, replace=upload.replace)
-    if request.method == "POST":
-        try:
-            pending_files.confirm(installation, upload, make_plan, request.form.get("seen", ""))
-        except Refusal as refusal:
-            refused = str(refusal)
-        # By this press, or by one that came with it.
-        if (upload := _upload_or_404(token)).outcome:
-            return _done(upload)
-    context = {"upload": upload, "plan": make_plan(installation), "refused": refused}
+    upload = _upload_or_404(token)
+    if answer := _if_begun(upload, waits=request.method == "POST"):
+        return answer
+    # The page's form posts its choices as they stand. A script may leave them in the address.
+    said = request.form if "shown_row" in request.form else request.args
+    if "choose" in request.form:
+        query: dict[str, Any] = choices.without_the_rest(said, IMPORTERS[upload.kind].settings)
+        return redirect(url_for(".preview", token=token, **query), 303)
+    chosen, options = choices.table_choices(said), _options(upload, said)
+    layout = _lay_out(upload.kind, upload.content, chosen)
+    context: dict[str, Any] = {"plan": None, "causes": []}
+    try:
+        if layout.is_settled:
+            with in_the_background():
+                make_plan = planner(upload.kind, table_of(layout), options)
+            if request.method == "POST":
+                refused = _confirm(upload, make_plan)
+                # By this press, or by one that came with it.
+                if answer := _if_begun(_upload_or_404(token)):
+                    return answer
+            context["plan"] = make_plan(installation)
+    except Refusal as refusal:
+        context["causes"] = str(refusal).splitlines()
+    page = render_template(
+        "pages/imports/preview.html",
+        upload=upload,
+        importer=IMPORTERS[upload.kind],
+        layout=layout,
+        chosen=chosen,
+        options=options,
+        heading_rows=choices.heading_rows(layout),
+        refused=refused,
+        address_map=own_lists.address_map,
+        usual_systems=usual_systems,
+        **context,
+    )
+    return page, 422 if request.method == "POST" else 200
+
+
+@blueprint.app_template_global()
+def import_field(kind: str, name: str) -> str:
+    """What a page calls one of an import's fields."""
+    key = name.lower().replace(" ", "_")
+    tables = (
+        each for each in (f"import_fields_{kind}", "import_fields") if (each, key) in phrases()
+    )
+    return next((say(f"{table}.{key}") for table in tables), name.replace("_", " ").capitalize())
+
+
+def _lay_out(kind: str, content: bytes, chosen: Choices) -> Layout:
     with in_the_background():
-        return render_template("pages/imports/preview.html", **context), 422 if refused else 200
+        return lay_out(content, IMPORTERS[kind].columns, chosen)
+
+
+def _options(upload: Upload, said: Mapping[str, str]) -> Options:
+    typed = {name: said.get(name, "") for name in IMPORTERS[upload.kind].settings}
+    given = {name: text for name, each in typed.items() if (text := one_line(each))}
+    return Options(upload.replace, upload.filename, upload.actor, given)
+
+
+def _confirm(upload: Upload, make_plan: Planner) -> str:
+    """Why it was refused, if it was."""
+    try:
+        pending_files.confirm(
+            current_installation(), upload, make_plan, request.form.get("seen", "")
+        )
+    except Refusal as refusal:
+        return str(refusal)
+    return ""
 
 
 def _upload_or_404(token: str) -> Upload:
     with current_installation().reading() as tx:
         upload = pending_files.held(tx, token, actor())
-    if not upload:
-        form, causes = UploadForm(None, replace=False), [say("imports.gone")]
-        abort(Response(render_template("pages/imports/index.html", form=form, causes=causes), 404))
+    if not upload or upload.kind not in IMPORTERS:
+        abort(Response(lists.page(None, [say("imports.gone")]), 404))
     return upload
 
 
-def _done(upload: Upload) -> ResponseReturnValue:
-    return done(say("imports.done", upload=upload), ".index", kind=upload.kind)
+def _if_begun(upload: Upload, *, waits: bool = False) -> ResponseReturnValue | None:
+    if upload.outcome:
+        return done(say("imports.done", upload=upload), ".index", kind=upload.kind)
+    if pending_files.is_under_way(upload) and not waits:
+        return render_template("pages/imports/under_way.html", upload=upload), 202
+    return None

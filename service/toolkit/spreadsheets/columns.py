@@ -24,6 +24,8 @@ class Column:
     unless: tuple[str, ...] = ()
     #: Its cells keep their line breaks.
     multiline: bool = False
+    #: Of several columns that fit, the earliest alias is taken, and a cell like #N/A is no fault.
+    lenient: bool = False
 
 
 @dataclass(frozen=True)
@@ -99,8 +101,12 @@ def known_headings(columns: Sequence[Column]) -> dict[str, str]:
 
 
 def recognised(heading: str, known: Mapping[str, str]) -> str | None:
+    return known.get(_spelling(heading, known))
+
+
+def _spelling(heading: str, known: Mapping[str, str]) -> str:
     """A note in brackets, as in "Phone (24 hours)", is no part of the name."""
-    return known.get(folded(heading)) or known.get(folded(heading.partition("(")[0]))
+    return whole if (whole := folded(heading)) in known else folded(heading.partition("(")[0])
 
 
 def lacking(columns: Sequence[Column], found: Iterable[str]) -> list[Column]:
@@ -128,10 +134,15 @@ def match(
         name = recognised(heading.text, known)
         if name and name not in settled and heading not in spoken_for:
             candidates.setdefault(name, []).append(heading)
-    taken = {}
+    taken, lenient = {}, {each.name for each in columns if each.lenient} - settled
     for name, found in candidates.items():
         # An empty namesake leaves nothing to choose.
-        if len(found := [each for each in found if each.samples] or found[:1]) > 1:
+        found = [each for each in found if each.samples] or found[:1]
+        if name in lenient:
+            taken[name] = min(
+                found, key=lambda each: list(known).index(_spelling(each.text, known))
+            )
+        elif len(found) > 1:
             questions.append(_question("several", name, headings=[each.label for each in found]))
         elif found:
             taken[name] = found[0]

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 
+from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.toolkit.spreadsheets.sheets import Sheet, SheetRow, within_limits
@@ -30,6 +31,8 @@ def readings(content: bytes) -> list[Sheet]:
 
 
 def _lines(text: str, separator: str) -> Iterator[SheetRow]:
+    # A narrative may run to many pages.
+    csv.field_size_limit(limits.IMPORT_BYTES)
     unpadded = re.sub(rf'" +(?={re.escape(separator)}|\r|\n|$)', '"', text)
     # Strict, or one stray quotation mark would swallow the rows below it.
     reader = csv.reader(
@@ -47,6 +50,5 @@ def _lines(text: str, separator: str) -> Iterator[SheetRow]:
                 yield SheetRow(number, cells)
         except StopIteration:
             return
-        except csv.Error as error:
-            fault = "cell_too_long" if "field limit" in str(error) else "stray_quote"
-            yield SheetRow(number, [], say(f"tables.{fault}"))
+        except csv.Error:
+            yield SheetRow(number, [], say("tables.stray_quote"))

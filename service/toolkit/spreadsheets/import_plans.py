@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from enum import StrEnum
-from typing import Any
+from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
@@ -14,8 +14,13 @@ from service.core.glossary import say
 from service.core.installation import Installation, Transaction
 from service.core.journal import entries
 from service.core.journal.records import town_record
+from service.core.turns import in_the_background
+
+K = TypeVar("K")
+T = TypeVar("T")
 
 ROWS_SHOWN = 20
+_TRIES = 3
 
 
 class RowOutcome(StrEnum):
@@ -55,10 +60,13 @@ class Plan:
     finish: Callable[[Installation], None] = lambda _: None
     #: For the importer's own part of the preview.
     details: Any = None
+    #: What becomes of those that the file lacks, as the counts name it.
+    leaving: str = "retired"
 
     @property
     def counts(self) -> dict[str, int]:
-        return {outcome.value: len(self.those(outcome)) for outcome in RowOutcome}
+        names = {each: each.value for each in RowOutcome} | {RowOutcome.RETIRED: self.leaving}
+        return {name: len(self.those(outcome)) for outcome, name in names.items()}
 
     @property
     def changes_anything(self) -> bool:
@@ -71,6 +79,34 @@ class Plan:
 
     def those(self, outcome: str) -> list[Change]:
         return [change for change in self.changes if change.outcome == outcome]
+
+
+Planner = Callable[[Installation], Plan]
+
+
+def carry_out(
+    installation: Installation,
+    make_plan: Planner,
+    actor: str,
+    *,
+    approve: Callable[[Plan], object] = lambda _: None,
+    claim: Callable[[Transaction, Plan], bool] = lambda *_: True,
+) -> Plan:
+    """In one transaction. If someone has changed the list meanwhile, it is planned afresh.
+
+    `approve` may refuse a plan. `claim` is called in that transaction, and False calls it off.
+    """
+    for _ in range(_TRIES):
+        approve(plan := make_plan(installation))
+        plan.prepare(installation)
+        with in_the_background(), installation.writing() as tx:
+            if not plan.still_holds(tx):
+                continue
+            if claim(tx, plan):
+                plan.carry_out(tx, actor)
+        plan.finish(installation)
+        return plan
+    raise Refusal("tables.at_the_same_time", things="entries")
 
 
 def unchanged(tx: Transaction, *queries: sa.Executable) -> Callable[[Transaction], bool]:
@@ -114,6 +150,28 @@ def tally(
         "unchanged": same,
         "removed": len(before) - len(kept) if replace else 0,
     }
+
+
+def compared(
+    before: Mapping[K, T],
+    wanted: Mapping[K, T],
+    shown: Callable[[T], tuple[str, dict[str, str]]],
+    *,
+    replace: bool,
+) -> list[Change]:
+    """`shown` gives an entry's name and its fields. With `replace`, all that is not wanted goes."""
+    changes = []
+    for key, entry in wanted.items():
+        name, new = shown(entry)
+        if before.get(key) == entry:
+            changes.append(Change(RowOutcome.UNCHANGED, name, ""))
+        elif key in before:
+            found = differences(shown(before[key])[1], new)
+            changes.append(Change(RowOutcome.UPDATED, name, "", found))
+        else:
+            changes.append(Change(RowOutcome.ADDED, name, "", differences({}, new)))
+    gone = (entry for key, entry in before.items() if replace and key not in wanted)
+    return changes + [Change(RowOutcome.RETIRED, shown(entry)[0], "") for entry in gone]
 
 
 def journal_import(tx: Transaction, things: str, actor: str, /, **details: Any) -> None:

@@ -17,10 +17,10 @@ __all__ = ["Choices", "Column", "Importer", "Options", "Row", "Table", "folded",
 
 _FORMULA_FAULT = re.compile(r"#(REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!|ERROR!|N/A)|Err:\d{3}")
 _FIGURE = r"[-$€\d.,% ]*"
+_THINGS = "(rows|records|entries|items|contacts|facilities|addresses|materials|spills|releases)"
+_SUM = "((grand|sub)[- ]?)?(totals?|count|sum)"
 _TOTAL = re.compile(
-    rf"((grand|sub)[- ]?)?(totals?|count|sum)\b[a-z ]{{0,30}}?[:=]{_FIGURE}"
-    rf"|((grand|sub)[- ]?)?(totals?|count|sum)( (of )?\w+s)?{_FIGURE}"
-    r"|[\d,]+ (rows|records|entries|items|contacts|facilities|addresses|materials|spills)\b.{0,20}",
+    rf"{_SUM}(( of)? {_THINGS}|\b[a-z ]{{0,30}}[:=])?{_FIGURE}|[\d,]+ {_THINGS}\b.{{0,20}}",
     re.IGNORECASE,
 )
 _FOOTER = re.compile(
@@ -56,7 +56,7 @@ class Table:
         """What the row has in the other columns, by heading. A namesake has its letter added."""
         found: dict[str, str] = {}
         for each in self.layout.match.unread:
-            if text := tidy_lines(_cell(row.line, each.key)):
+            if (text := tidy_lines(_cell(row.line, each.key))) not in ("", workbook.UNCALCULATED):
                 is_clear = each.text and each.text not in found
                 found[each.text if is_clear else f"{each.text} ({each.key})".strip()] = text
         return found
@@ -72,6 +72,7 @@ class Options:
 
     replace: bool = False
     filename: str = ""
+    actor: str = ""
     #: By the names in the importer's `settings`. One that was not given is absent.
     settings: Mapping[str, str] = field(default_factory=dict)
 
@@ -94,28 +95,22 @@ def read_table(content: bytes, columns: Sequence[Column], choices: Choices | Non
 
 def table_of(layout: Layout) -> Table:
     layout.refuse_if_unsettled()
-    multiline = {each.name for each in layout.match.columns if each.multiline}
-    wanted = [
-        (name, position(heading.key), tidy_lines if name in multiline else tidy)
-        for name, heading in layout.match.taken.items()
-    ]
+    taken = layout.match.taken
+    wanted = [(each, taken[each.name].key) for each in layout.match.columns if each.name in taken]
     edge = _edge(layout)
+    headed = [at for at, text in enumerate(layout.header.cells) if text]
     rows, problems, left_out = [], Problems(), []
     for line in layout.lines:
-        if _is_no_entry(line):
+        if _is_no_entry(line) or sum(at in line.banner for at in headed) > 1:
             left_out.append(line)
             continue
         with problems.in_row(line.number):
-            cells = {name: tidied("".join(line.cells[at : at + 1])) for name, at, tidied in wanted}
-            _check(line, cells, edge)
+            _check(line, edge)
+            cells = {column.name: _value(column, _cell(line, key)) for column, key in wanted}
             rows.append(Row(line.number, cells, line))
     if len(left_out) == len(layout.lines):
         raise Refusal("tables.no_rows", row=layout.header.number)
     return Table(rows, layout, problems, [_left_out(left_out)] if left_out else [])
-
-
-def unread(headings: list[str]) -> list[str]:
-    return [say("import_warnings.unread", heading=heading) for heading in headings]
 
 
 def _cell(line: SheetRow, key: str) -> str:
@@ -130,16 +125,20 @@ def _edge(layout: Layout) -> int | None:
     return max(position(each.key) for each in (*headed, *layout.match.taken.values())) + 1
 
 
-def _check(line: SheetRow, cells: dict[str, str], edge: int | None) -> None:
+def _check(line: SheetRow, edge: int | None) -> None:
     if line.fault:
         raise Refusal.worded(line.fault)
     if edge and (extra := next(filter(None, map(tidy, line.cells[edge:])), "")):
         raise Refusal("tables.past_last_column", cell=quoted(extra))
-    for name, text in cells.items():
-        if text == workbook.UNCALCULATED:
-            raise Refusal("tables.no_result", name=name)
-        if _FORMULA_FAULT.fullmatch(text):
-            raise Refusal("tables.spreadsheet_error", name=name, text=text)
+
+
+def _value(column: Column, cell: str) -> str:
+    text = tidy_lines(cell) if column.multiline else tidy(cell)
+    if text == workbook.UNCALCULATED:
+        raise Refusal("tables.no_result", name=column.name)
+    if _FORMULA_FAULT.fullmatch(text) and not column.lenient:
+        raise Refusal("tables.spreadsheet_error", name=column.name, text=text)
+    return text
 
 
 def _is_no_entry(line: SheetRow) -> bool:

@@ -30,6 +30,8 @@ class SheetRow:
     fault: str = ""
     #: By hand, or by a filter.
     hidden: bool = False
+    #: The positions that its only cell is merged across, as a subtitle is.
+    banner: range = range(0)
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,8 @@
 """Excel workbooks."""
 
 import io
-import re
 import warnings
 import zipfile
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, time
@@ -15,6 +13,7 @@ from typing import Any
 from service import limits
 from service.core.errors import Refusal
 from service.toolkit.limited_process import LimitedProcess, TooCostly
+from service.toolkit.spreadsheets.bare_workbook import Looks, stripped
 from service.toolkit.spreadsheets.sheets import Sheet, SheetRow, too_large, within_limits
 
 _EXCEL_ROWS = 1_048_576
@@ -23,7 +22,6 @@ _PIECE_BYTES = 256 * 1024
 _TAGS_PER_CELL = 4
 #: Stands for a formula that a program wrote and no spreadsheet has worked out.
 UNCALCULATED = "#UNCALCULATED!"
-_MERGED = re.compile(rb"""mergeCell\s+ref=["']([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})["']""")
 _READER = LimitedProcess()
 
 
@@ -75,12 +73,15 @@ def _sheets(content: bytes) -> list[Sheet]:
     import openpyxl
 
     with _reading(), warnings.catch_warnings(action="ignore"):
+        bare, looks = stripped(content)
         values, formulas = (
-            openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=data_only)
+            openpyxl.load_workbook(io.BytesIO(bare), read_only=True, data_only=data_only)
             for data_only in (True, False)
         )
         sheets = {
-            sheet.title: list(within_limits(_lines(sheet, formulas[sheet.title])))
+            sheet.title: list(
+                within_limits(_lines(sheet, formulas[sheet.title], looks[sheet._worksheet_path]))
+            )
             for sheet in values.worksheets
             if sheet.sheet_state == "visible"
         }
@@ -90,45 +91,29 @@ def _sheets(content: bytes) -> list[Sheet]:
     return [Sheet(title, iter(lines)) for title, lines in sheets.items()]
 
 
-def _lines(values: Any, formulas: Any) -> Iterator[SheetRow]:
+def _lines(values: Any, formulas: Any, looks: Looks) -> Iterator[SheetRow]:
     # Some programs declare a size that leaves rows out.
     values.reset_dimensions()
     formulas.reset_dimensions()
     rows = zip(values.iter_rows(), formulas.iter_rows(values_only=True), strict=True)
-    merges = _merges(values)
     #: For each column, the last row of its latest merged cell, and that cell's text.
     carried: dict[int, tuple[int, str]] = {}
     for number, (cells, written) in enumerate(rows, 1):
         if number > _EXCEL_ROWS:
             raise ValueError("More rows than a sheet can have.")
         texts = list(map(_text, cells[: limits.TABLE_COLUMNS], written))
-        for at, last_row in merges.get(number, ()):
-            carried[at] = last_row, "".join(texts[at : at + 1])
+        filled, banner = [at for at, text in enumerate(texts) if text.strip()], range(0)
+        # A body merged down its contacts is each one's. Nothing is filled sideways.
+        for across, last_row in looks.merges.get(number, ()):
+            carried[across.start] = last_row, "".join(texts[across.start : across.start + 1])
+            banner = across if filled == [across.start] else banner
         # A row with nothing of its own is a gap, or the lower half of a tall one.
-        if any(text.strip() for text in texts):
+        if filled:
             for at, (last_row, text) in carried.items():
                 if number <= last_row:
                     texts += [""] * (at + 1 - len(texts))
                     texts[at] = text
-            yield SheetRow(number, texts)
-
-
-def _merges(sheet: Any) -> dict[int, list[tuple[int, int]]]:
-    """By first row, the first column and last row of each merged cell.
-
-    A body merged down its contacts is each one's. Nothing is filled sideways, where a merged cell
-    is a title.
-    """
-    from openpyxl.utils import column_index_from_string
-
-    # Read-only mode, which keeps a large workbook cheap, does not list them.
-    with sheet._get_source() as source:
-        found = _MERGED.findall(source.read())
-    merges = defaultdict(list)
-    for column, first_row, last_row in found:
-        if (at := column_index_from_string(column.decode()) - 1) < limits.TABLE_COLUMNS:
-            merges[int(first_row)].append((at, int(last_row)))
-    return merges
+            yield SheetRow(number, texts, hidden=number in looks.hidden_rows, banner=banner)
 
 
 def _text(cell: Any, written: object) -> str:
@@ -136,8 +121,9 @@ def _text(cell: Any, written: object) -> str:
     if value is None:
         # A formula whose result is the empty text has no value either, but it has that type.
         return "" if written is None or cell.data_type in ("s", "str") else UNCALCULATED
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+    if isinstance(value, float):
+        # A spreadsheet shows 15 digits, and so never 0.30000000000000004.
+        return str(int(value)) if value.is_integer() else f"{value:.15g}"
     if isinstance(value, datetime):
         return (value.date() if value.time() == time.min else value).isoformat()
     return str(value)

@@ -4,7 +4,7 @@ Its rows are written out of sight, and one small transaction then makes them liv
 dies on the way has changed nothing that can be seen, and a later one clears its rows away.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 import sqlalchemy as sa
 
@@ -23,33 +23,34 @@ def live_number(tx: Transaction, name: str) -> int:
     return tx.session.connection().scalar(sa.select(Editions.live).filter_by(name=name)) or 0
 
 
-def publish(
+def stage(
     installation: Installation,
     name: str,
     tables: Mapping[sa.Table, Iterable[batches.Row]],
     *,
     seen: int,
-    as_it_goes_live: Callable[[Transaction], None],
-) -> None:
-    """`seen` is the edition that the rows were worked out from."""
-    overtaken = Refusal("tables.at_the_same_time", things=name)
+) -> int:
+    """Returns the new edition's number. `seen` is the one that the rows were worked out from."""
     with installation.writing() as tx:
         editions = tx.session.get(Editions, name) or Editions(name=name, live=0, latest=0)
         if editions.live != seen:
-            raise overtaken
+            raise Refusal("tables.at_the_same_time", things=name)
         number = editions.latest = editions.latest + 1
         tx.session.add(editions)
-
-    def still_latest(tx: Transaction) -> Editions:
-        if (editions := tx.session.get_one(Editions, name)).latest != number:
-            raise overtaken
-        return editions
-
     for table, rows in tables.items():
-        batches.insert(installation, table.insert().values(edition=number), rows, still_latest)
-    with installation.writing() as tx:
-        still_latest(tx).live = number
-        as_it_goes_live(tx)
+        statement = table.insert().values(edition=number)
+        batches.insert(installation, statement, rows, lambda tx: _still_latest(tx, name, number))
+    return number
+
+
+def go_live(tx: Transaction, name: str, number: int) -> None:
+    _still_latest(tx, name, number).live = number
+
+
+def _still_latest(tx: Transaction, name: str, number: int) -> Editions:
+    if (editions := tx.session.get_one(Editions, name)).latest != number:
+        raise Refusal("tables.at_the_same_time", things=name)
+    return editions
 
 
 def sweep(installation: Installation, name: str, *tables: sa.Table) -> None:

@@ -19,6 +19,7 @@ from service.toolkit.spreadsheets.reading import Column, Options, Table
 from service.town.contacts import changes, directory
 from service.town.contacts.details import ContactDetails, identity, read_body, read_details
 from service.town.contacts.models import Absence, Contact
+from service.town.contacts.warnings import turns_left_by
 from workflows.common.addresses import show_phone
 from workflows.town.profile import Town
 
@@ -125,6 +126,7 @@ def _warnings(tx: Transaction, after: list[Contact], leaving: list[Contact]) -> 
     gone = {each.id for each in leaving}
     standing_in = {a.stand_in_id for a in changes.absences_not_over(tx) if a.contact_id not in gone}
     yield from (warn("stand_in", name=each.name) for each in leaving if each.id in standing_in)
+    yield from turns_left_by(tx, leaving)
 
 
 def _read_rows(

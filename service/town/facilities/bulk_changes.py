@@ -34,6 +34,7 @@ class BulkChanges:
     _changed_people: list[Row] = field(default_factory=list)
     _gone_people: list[int] = field(default_factory=list)
     _types: dict[int, FacilityType] = field(default_factory=dict)
+    _addresses: list[Row] = field(default_factory=list)
     _is_retired: dict[int, bool] = field(default_factory=dict)
     _lost_emails: set[tuple[int, str]] = field(default_factory=set)
     _notes: list[tuple[int, str, dict[str, Any]]] = field(default_factory=list)
@@ -55,6 +56,12 @@ class BulkChanges:
     def retype(self, facility: Facility, type: FacilityType) -> None:
         self._types[facility.id] = type
         changed = {"type": [facility.type, type]}
+        self._notes.append((facility.id, "facility_changed", {"changes": changed}))
+
+    def give_address(self, facility: Facility, address: str) -> None:
+        row = {"id": facility.id, "address": address, "address_key": address_key(address)}
+        self._addresses.append(row)
+        changed = {"address": [facility.address, address]}
         self._notes.append((facility.id, "facility_changed", {"changes": changed}))
 
     def set_people(
@@ -101,6 +108,7 @@ class BulkChanges:
         retirements = {id: tx.now if is_so else None for id, is_so in self._is_retired.items()}
         for model, rows in (
             (FacilityPerson, self._changed_people),
+            (Facility, self._addresses),
             (Facility, [{"id": id, "retired_at": at} for id, at in retirements.items()]),
             (Facility, [{"id": id, "type": type} for id, type in self._types.items()]),
         ):

@@ -1,6 +1,7 @@
 """Reading the facilities file, and bringing the register into line with it."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from functools import partial
 
@@ -12,15 +13,21 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.toolkit.spreadsheets import contact_cells, import_plans
 from service.toolkit.spreadsheets.import_plans import Change, Difference, Plan, RowOutcome, quoted
-from service.toolkit.spreadsheets.reading import Column, Options, Table, folded
+from service.toolkit.spreadsheets.reading import Column, Options, Row, Table, folded
 from service.town.facilities import changes
 from service.town.facilities.bulk_changes import BulkChanges, Retyped
 from service.town.facilities.models import Facility, FacilityPerson
+from service.town.facilities.namesakes import Namesakes
 from workflows.common.addresses import show_phone
+from workflows.releases.facility_matching import name_key
 from workflows.town.profile import FacilityType
 
 COLUMNS = (
-    Column("name", ("facility", "facility name", "business", "business name", "company"), True),
+    Column(
+        "name",
+        ("facility", "facility name", "business", "business name", "company", "company name"),
+        required=True,
+    ),
     Column("type", ("facility type", "kind")),
     Column("address", ("street address", "location", "site address")),
     Column("contact", ("contact name", "person", "operator", "responsible person")),
@@ -52,17 +59,18 @@ def identity(name: str, address: str) -> tuple[str, str]:
     return folded(name), folded(address)
 
 
-def read_facilities(table: Table) -> Listing:
+def read_facilities(table: Table, known: Iterable[Facility] = ()) -> Listing:
     table.refuse_over(limits.FACILITY_ROWS, "rows")
+    namesakes = Namesakes(known, ((row.cells["name"], _address(row)) for row in table.rows))
     found: Listing = {}
     for row in table.rows:
         with table.problems.in_row(row.number):
             cells = {column.name: "" for column in COLUMNS} | row.cells
-            name, address = cells["name"], cells["address"]
-            if not folded(name):
+            if not folded(name := cells["name"]):
                 raise Refusal("facility_list.no_name")
             if any(len(cell) > limits.SHORT_TEXT_CHARACTERS for cell in cells.values()):
                 raise Refusal("facility_list.long_cell")
+            address = _address(row) or namesakes.address_of(name)
             listed = found.setdefault(
                 identity(name, address), ListedFacility(row.number, name, address)
             )
@@ -73,6 +81,10 @@ def read_facilities(table: Table) -> Listing:
             _add_person(listed, ListedPerson(contact, phone, email))
     table.problems.refuse_if_any()
     return found
+
+
+def _address(row: Row) -> str:
+    return "" if contact_cells.is_blank(typed := row.cells.get("address", "")) else typed
 
 
 def _add_type(listed: ListedFacility, typed: str) -> None:
@@ -112,12 +124,12 @@ class _Step:
 
 
 def plan_facilities(tx: Transaction, table: Table, options: Options, *, retyped: Retyped) -> Plan:
-    listing, replace = read_facilities(table), options.replace
     columns = Facility.__table__.c["id", "name", "type", "address", "merged_into_id", "retired_at"]
     register = sa.select(*columns), FacilityPerson.__table__.select()
     still_holds = import_plans.unchanged(tx, *(each.order_by("id") for each in register))
     query = sa.select(Facility).options(selectinload(Facility.people)).order_by(Facility.id)
     known = {each.id: each for each in tx.session.scalars(query)}
+    listing, replace = read_facilities(table, known.values()), options.replace
     warn = partial(tx.phrase, "import_warnings")
     steps, warnings, named = [], [], set()
     for listed, facility, doubt in _matched(listing, list(known.values())):
@@ -165,11 +177,18 @@ def _matched(
         changes.likeness(each.name, each.address): each for each in known
     }
     taken = {exact[key] for key in listing if key in exact}
+    rows_named = Counter(name_key(each.name) for each in listing.values())
     for key, listed in listing.items():
         if key in exact:
             yield listed, exact[key], None
             continue
         other = alike.setdefault(changes.likeness(listed.name, listed.address), listed)
+        if other is listed and (unplaced := alike.get(changes.likeness(listed.name, ""))):
+            # Registered with no address. Of several in the file, nothing tells which it is.
+            if rows_named[name_key(listed.name)] > 1:
+                yield listed, None, unplaced
+                continue
+            other = unplaced
         if isinstance(other, Facility) and other not in taken:
             taken.add(other)
             yield listed, other, other
@@ -212,6 +231,8 @@ def _change(step: _Step) -> Change:
     found += [Difference("person", _shown(was), _shown(now)) for was, now in step.people]
     if not facility:
         return Change(RowOutcome.ADDED, listed.name, listed.address, tuple(found))
+    if listed.address and not facility.address:
+        found.append(Difference("address", "", listed.address))
     if facility.retired_at:
         found.append(Difference("state", "retired", "in use"))
     outcome = RowOutcome.UPDATED if found else RowOutcome.UNCHANGED
@@ -232,6 +253,8 @@ def _gather(steps: list[_Step], leaving: list[Facility]) -> BulkChanges:
             continue
         if facility.retired_at:
             bulk.reinstate(facility)
+        if listed.address and not facility.address:
+            bulk.give_address(facility, listed.address)
         bulk.set_people(facility, people)
         if listed.type and step.is_retyped:
             bulk.retype(facility, listed.type)

@@ -12,7 +12,7 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.drawings.maps import Area, Mark
 from service.drawings.shapes import Drawing
-from service.places.addresses.importing import read_point
+from service.places.addresses.points import read_point
 from service.places.locating import Place, look_up
 from service.places.mapping import town_map
 from service.places.shapes import measuring

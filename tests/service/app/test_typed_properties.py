@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from service.core.errors import Refusal
 from service.places.addresses import spelling
-from service.places.addresses.importing import read_point
+from service.places.addresses.points import read_point
 from service.places.shapes.parcel_names import spelled
 from service.releases.search.filters import ARGUMENTS, Filters
 from service.releases.search.indexed_text import terms_of, words_in

@@ -7,11 +7,12 @@ from zoneinfo import ZoneInfo
 import openpyxl
 
 from service.desk.exports import downloads
-from service.desk.imports.importers import carry_out, read
 from service.toolkit.spreadsheets import writing, xlsx
+from service.toolkit.spreadsheets.import_plans import carry_out
 from service.toolkit.spreadsheets.writing import Listing, csv_pieces
 from service.toolkit.spreadsheets.xlsx import xlsx_pieces
 from service.toolkit.web.access import Role
+from tests.support.imports import read
 from tests.support.town import MUD, on_both_databases
 
 ZONE = ZoneInfo("America/New_York")

@@ -67,9 +67,9 @@ def test_state_plane_meters_become_degrees(town):
         (HEADER + "12,42.65,-70.62", "Row 2: The street is missing"),
         (HEADER + "1 Elm St,42.65,-70.62\n" * 2 + "2 Elm St,42.65,-72.62", "Row 4: .* km from"),
         ("address,x,y\n1 Tern St,935000,272000", "Row 2: .* look swapped"),
-        ("address,x,y\n1 Tern St,892000,3067000", "Row 2: .* feet or meters"),
+        ("address,x,y\n1 Tern St,892000,3067000", "Row 2: .* in feet.*--crs"),
         ("number,street,lat,lon\n4-Apr,Tern St,42.65,-70.62", "Row 2: .* made a date"),
-        ("address,lat\n1 Tern St,42.65", "no columns for latitude and longitude"),
+        ("address,lat\n1 Tern St,42.65", "no column for longitude, or for x and y"),
         ("lat,lon\n42.65,-70.62", "no column for address"),
         (HEADER, "no rows"),
     ],
@@ -82,10 +82,10 @@ def test_a_bad_file_is_refused_whole_with_its_row_and_cause(town, content, cause
 
 def test_an_import_adds_and_moves_and_only_removes_when_asked(town):
     load(town, HEADER + "12 Tern St,42.66,-70.62\n14 Tern St,42.66,-70.62")
-    assert load(town, HEADER + "12 Tern St,42.65,-70.62").updated == 1
+    assert load(town, HEADER + "12 Tern St,42.65,-70.62").counts["updated"] == 1
     assert len(stored(town)) == 2
-    assert load(town, HEADER + "12 Tern Street,42.65,-70.62").unchanged == 1
-    assert load(town, HEADER + "12 Tern St,42.65,-70.62", replace=True).removed == 1
+    assert load(town, HEADER + "12 Tern Street,42.65,-70.62").counts["unchanged"] == 1
+    assert load(town, HEADER + "12 Tern St,42.65,-70.62", replace=True).counts["removed"] == 1
     assert stored(town) == [TERN]
     with town.installation.reading() as tx:
         assert len(entries.read(tx, town_record(tx).id, "addresses_imported")) == 3
@@ -104,8 +104,8 @@ def test_the_command_counts_what_it_did_or_fails_plainly(environ, tmp_path):
 def test_both_rockport_files_load_as_they_are_and_agree(town, shared):
     first = load(town, (shared / "data/rockport_addresses_state_plane.tsv").read_bytes())
     second = load(town, (shared / "data/rockport_addresses.csv").read_bytes())
-    assert (second.added, second.updated, second.unchanged) == (0, 0, first.added)
-    assert first.added > 3400
+    assert list(second.counts.values()) == [0, 0, first.counts["added"], 0]
+    assert first.counts["added"] > 3400
 
 
 def test_no_rockport_address_is_matched_to_another_place(town, shared):

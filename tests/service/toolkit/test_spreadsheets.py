@@ -50,6 +50,10 @@ SAVED_AS = {
     "other headings": CLEAN.replace("name,phone", " FULL_Name , Tel. (24 hours)"),
     "repeated header": CLEAN.replace("Pat", "name,phone\nPat"),
     "padding": 'name,phone,,\n "Conceição" ,\u00a09785550101\u200e,,\nPat',
+    "totals": CLEAN + "Total,2\n2 records\n\nPrinted 3/2/2027,Page 1 of 1\n",
+    "escaped line ends": CLEAN.replace("Pat", "Pat_x000D_"),
+    "an empty namesake": CLEAN.replace("name,phone", "name,phone,tel"),
+    "a known word in the title": "Name\n" + CLEAN,
     "kept as text": CLEAN.replace("9785550101", '="9785550101"'),
     "workbook": xlsx(
         Notes=[["Call list"]],
@@ -85,18 +89,19 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them():
 REFUSED = {
     "is empty": b"",
     "no rows below row 1": "name,phone\n,\n",
-    "Row 2: there is no column for phone": "Title\nname,fax\nPat,1\n",
-    "No header": "Pat,1\n",
-    '"phone" and "tel" could each be': "name,phone,tel\nPat,1,2\n",
+    'no column for phone.*\n.*"name" .A. and "fax" .B.': "Title\nname,fax\nPat,1\n",
+    "--column name=HEADING": "Pat,1\n",
+    '"phone" .B. and "tel" .C. could each be': "name,phone,tel\nPat,1,2\n",
     'Row 2: "1" is past the last column': "name,phone\nDoe, Pat,1\n",
     "Row 2: A quotation mark": 'name,phone\n"Pat,1\nSam,2\n',
-    "Row 2: A cell is too long": "name,phone\n" + "x" * 200_000,
     "Save it as CSV UTF-8": CLEAN.encode("utf-16")[:-1],
     "file is not a table": CLEAN.encode("utf-16-be"),
     "not a table": b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR",
     "old Office file": b"\xd0\xcf\x11\xe0\xa1\xb1",
     "not an Excel workbook": archive("<a/>"),
-    "each hold such a table": xlsx(Old=[["name", "phone"]], New=[["name", "phone"]]),
+    'more than one sheet: "Old" and "New". Choose one with --sheet': xlsx(
+        Old=[["name", "phone"]], New=[["name", "phone"]]
+    ),
     "Row 2: The phone is a formula": xlsx(List=[["name", "phone"], ["Pat", "=1+1"]]),
     "Row 2: The name is the spreadsheet error": "name,phone\n#REF!,1\n",
 }

@@ -7,7 +7,8 @@ import sqlalchemy as sa
 from service.core.errors import Refusal
 from service.releases.facility_pages import actions, merges
 from service.releases.models import Release
-from service.town.facilities.importing import read_facilities
+from service.toolkit.spreadsheets.reading import read_table
+from service.town.facilities.importing import COLUMNS, read_facilities
 from service.town.facilities.models import Facility
 from tests.support.imports import import_facilities
 from tests.support.town import assert_says, on_both_databases
@@ -28,7 +29,7 @@ def in_use(town):
 
 def test_a_file_as_an_office_saves_it_reads_like_a_clean_one():
     def facilities(content):
-        found = read_facilities(content).facilities.values()
+        found = read_facilities(read_table(content, COLUMNS)).values()
         return [(each.name, each.type, each.address, each.people) for each in found]
 
     clean = facilities(f"{HEADER}\n{QUAY}\nQuay Fuel,,1 Elm St,Conceição,9785550162,".encode())
@@ -102,3 +103,35 @@ def test_more_changes_than_reports_could_wait_for_are_refused(town, monkeypatch)
     load(town, QUAY, "Yard")
     with pytest.raises(Refusal, match="makes 2 changes"):
         load(town, "Yard,other", replace=True)
+
+
+def test_rows_with_no_address_find_their_facilities_in_the_register(town):
+    load(town, QUAY, "Net Loft,commercial,2 Elm St")
+    names = b"name,contact,phone\nQuay Fuel Inc.,Bo,978-555-0163\nNET LOFT,,\nNew Place,,"
+
+    plan = import_facilities(town.installation, names, "the clerk", replace=True)
+
+    assert plan.counts == {"added": 1, "updated": 1, "unchanged": 1, "retired": 0}
+    assert in_use(town) == ["Net Loft", "New Place", "Quay Fuel"]
+    assert not import_facilities(town.installation, names, "the clerk").changes_anything
+
+
+def test_a_name_that_two_facilities_have_is_named_as_ambiguous(town):
+    load(town, QUAY, "Quay Fuel,commercial,9 Pier Rd")
+    with pytest.raises(Refusal, match=r"Row 2: .* could be the one at 1 Elm St or at 9 Pier Rd"):
+        load(town, "Quay Fuel,,n/a,Bo,978-555-0163")
+
+
+def test_an_address_given_on_a_facilitys_first_row_only_counts_for_its_others(town):
+    load(town, QUAY, "Quay Fuel,,,Bo,978-555-0163")
+    assert in_use(town) == ["Quay Fuel"] and len(town.rows("SELECT 1 FROM facility_people")) == 2
+
+
+@on_both_databases
+def test_a_facility_registered_with_no_address_gains_it_unless_the_file_has_two(town):
+    load(town, "Quay Fuel", "Net Loft")
+
+    plan = load(town, QUAY, "Net Loft,,2 Elm St", "Net Loft,,3 Oak St")
+
+    assert town.rows("SELECT address FROM facilities WHERE name = 'Quay Fuel'") == [("1 Elm St",)]
+    assert plan.counts["added"] == 2 and sum("merge them" in each for each in plan.warnings) == 2

@@ -12,13 +12,11 @@ from pypdf import PdfReader
 
 from service.app.wiring import create_worker
 from service.core.errors import Refusal
-from service.materials.file_reader import read_listing
-from service.materials.importing import import_materials
 from service.places.addresses.importing import import_addresses
 from service.toolkit.web.access import Role
 from service.town.contacts.changes import retire
 from service.town.contacts.models import Contact
-from tests.support.imports import import_facilities
+from tests.support.imports import import_facilities, import_materials, read_listing
 from tests.support.town import DIESEL, LADDER, MUD, assert_says
 
 PAGE = "/staff/releases/R-2027-0001"

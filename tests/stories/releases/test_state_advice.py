@@ -3,9 +3,8 @@
 import pytest
 
 from service.core.errors import Refusal
-from service.materials.file_reader import read_listing
-from service.materials.importing import import_materials
 from service.releases.models import Release
+from tests.support.imports import import_materials, read_listing
 from tests.support.town import assert_says, link_in, on_both_databases
 from workflows.common.text import segments
 
