@@ -7,6 +7,7 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user
 from flask_security import Security, SQLAlchemySessionUserDatastore
 from flask_wtf import CSRFProtect
+from flask_wtf.csrf import CSRFError
 from sqlalchemy.orm import scoped_session, sessionmaker
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Unauthorized
@@ -19,6 +20,8 @@ from service.toolkit.web.access import Caller, allow, callers_of
 from service.toolkit.web.schemas import API_PREFIX
 from service.town.accounts.actions import PASSWORD_KEY, TOTP_KEY, find_token, stored_key
 from service.town.accounts.models import User
+from service.town.accounts.unsent import keeping
+from service.town.accounts.unsent import views as unsent
 
 #: Routes that libraries add.
 _PUBLIC_LIBRARY_ROUTES = ("static", "bootstrap.static", "api-docs.openapi_json")
@@ -51,6 +54,7 @@ def install(app: Flask, installation: Installation) -> None:
     for endpoint in _PUBLIC_LIBRARY_ROUTES:
         # Wrapped, since a bound method can hold no attribute.
         app.view_functions[endpoint] = allow(Caller.PUBLIC)(partial(app.view_functions[endpoint]))
+    app.register_blueprint(unsent.blueprint)
     app.before_request(_check)
 
 
@@ -72,18 +76,33 @@ def _check() -> ResponseReturnValue | None:
         return _to_sign_in()
     else:
         g.actor, g.role = current_user.email, current_user.role
-        csrf.protect()
+        try:
+            csrf.protect()
+        except CSRFError:
+            return _from_an_earlier_session()
+        keeping.settle_when_answered(current_user.id)
     if g.role not in callers:
         abort(403, say("accounts.role_may_not", role=g.role))
     return None
 
 
 def _to_sign_in() -> ResponseReturnValue:
-    if request.method == "POST":
-        flash(current_installation().renderer.phrase("sessions", "not_saved"), "error")
     has_page = request.url_rule and "GET" in (request.url_rule.methods or ())
-    here = request.script_root + request.path if has_page else None
-    return redirect(url_for("security.login", next=here))
+    wanted = request.script_root + request.path if has_page else None
+    if request.method == "POST":
+        kept = keeping.keep()
+        flash(current_installation().renderer.phrase("sessions", "not_saved", kept=kept), "error")
+        wanted = url_for("unsent.show", token=kept.token) if kept else wanted
+    return redirect(url_for("security.login", next=wanted))
+
+
+def _from_an_earlier_session() -> ResponseReturnValue:
+    """Or from another site, in which case nothing is kept."""
+    if not (kept := keeping.keep()):
+        abort(400, say("sessions.out_of_date"))
+    if kept.user_id != current_user.id:
+        abort(400, say("sessions.another_account"))
+    return redirect(url_for("unsent.show", token=kept.token), 303)
 
 
 def _check_token() -> None:

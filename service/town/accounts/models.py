@@ -44,6 +44,25 @@ class Try(Model):
     expires_at: Mapped[datetime] = mapped_column(index=True)
 
 
+class UnsentForm(Model):
+    """What someone sent after their sign-in had ended. Only they can see it, and only for a day."""
+
+    __tablename__ = "unsent_forms"
+
+    token: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(sa.ForeignKey("users.id"))
+    at: Mapped[datetime]
+    #: Where the form was, and where it goes, both below the application's root.
+    page: Mapped[str]
+    action: Mapped[str]
+    #: Pairs of a field's name and its value.
+    fields: Mapped[list[list[str]]] = mapped_column(sa.JSON)
+    #: Pairs of a field's name and its file's. The file itself is not kept.
+    files: Mapped[list[list[str]]] = mapped_column(sa.JSON)
+    #: When it was sent again. It is then no longer offered, but Back still finds it.
+    was_refused: Mapped[bool] = mapped_column(default=False)
+
+
 class ApiToken(Model):
     __tablename__ = "api_tokens"
 

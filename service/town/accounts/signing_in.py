@@ -17,6 +17,7 @@ from service.toolkit.web.access import Caller, Role, allow
 from service.town.accounts import actions, gate, known_browsers, passwords, recovery_codes, throttle
 from service.town.accounts.forms import CodeForm, RecoveryCodeForm, SignInForm
 from service.town.accounts.models import User
+from service.town.accounts.unsent import keeping
 
 #: The name under which Flask-Security looks for the sign-in page.
 blueprint = Blueprint("security", __name__)
@@ -28,8 +29,9 @@ _LOCAL_PATH = re.compile(r"/(?!/)[\w./~%-]*", re.ASCII)
 @blueprint.before_request
 def _check_csrf_token() -> None:
     """The gate asks for none on a public route, but these start and end sessions."""
-    # A second tab may sign out of a session that has already ended.
-    if current_user.is_authenticated or request.endpoint != "security.logout":
+    # A second tab may sign out of a session that has ended, or in to one that has begun.
+    needless = "security.login" if current_user.is_authenticated else "security.logout"
+    if request.endpoint != needless:
         gate.csrf.protect()
 
 
@@ -106,6 +108,7 @@ def _check_password(email: str, password: str) -> User:
         raise Refusal("accounts.wrong_password")
     with installation.writing() as tx:
         throttle.refund(tx, tries)
+        keeping.forget_old(tx)
     return user
 
 
@@ -148,6 +151,10 @@ def _admit(user: User) -> ResponseReturnValue:
 def _destination() -> str:
     if wanted := _wanted():
         return wanted
+    with current_installation().reading() as tx:
+        for form in keeping.kept_for(tx, current_user.id):
+            if not form.was_refused:
+                return url_for("unsent.show", token=form.token)
     if current_user.totp_secret and not current_user.recovery_codes:
         return url_for("own_account.make_recovery_codes")
     if current_user.role is Role.ADMIN:

@@ -405,11 +405,17 @@ def test_the_command_line_resets_a_second_factor_when_no_administrator_can(town,
     assert is_in(sign_in(town))
 
 
-def test_a_form_sent_after_its_session_ended_says_that_nothing_was_done(town):
-    desk = town.staff("/staff/log")
+def test_what_was_typed_waits_through_the_password_and_the_second_factor(town, phone):
+    desk = sign_in(town).submit("Sign in", code=phone()).open("/staff/log")
     desk.client.delete_cookie("spillwire")
     desk.submit("Log", description="20 gallons of diesel in the drain")
-    assert desk.url == "/login"
-    assert_says(desk.text, "nothing was saved and nobody was alerted")
-    assert desk.page.select_one("[name=next]")["value"] == "/staff/log"
-    town.expect_silence()
+    desk.submit("Sign in", email=EMAIL, password="not this").submit("Sign in", password=PASSWORD)
+    assert "diesel" not in desk.response.text
+    desk.submit("Sign in", code=phone())
+    assert_says(desk.text, "Not sent yet", "20 gallons of diesel in the drain")
+
+
+def test_a_sign_in_page_left_open_in_a_second_tab_leads_in(town, sam):
+    second = town.browser().open("/login?next=/staff/log")
+    sign_in(town, browser=Browser(town, second.client))
+    assert second.submit("Sign in", email=EMAIL, password=PASSWORD).url == "/staff/log"
