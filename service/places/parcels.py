@@ -123,6 +123,8 @@ def _read(
     present = {name for record in records for name in record}
     # The profile speaks of the town's own file, and this may be a neighbor's.
     theirs = {ours: name for ours, name in named.items() if name in present or ours in told}
+    if "OWN_CO" in theirs.values():
+        theirs.setdefault("OWN_CO", "")
     take_fields(records, theirs)
     warnings = drop_strays(records)
     if not any("OWNER1" in record for record in records):

@@ -83,6 +83,10 @@ def layer(file: Path, name: str | None, **options: Any) -> None:
     with _naming_the_option():
         done = import_layer(installation, content, ACTOR, name=name, **options)
     _report_map(f'Layer "{done.name}" ({done.kind})', done)
+    if done.kind == "drain":
+        from service.places.drains.report import report_lines
+
+        click.echo("\n".join(report_lines(installation)))
 
 
 @contextmanager

@@ -16,6 +16,7 @@ from service import limits
 from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation
+from service.core.turns import in_the_background
 from service.desk.imports import map_uploads, pending_files
 from service.desk.imports.map_choices import NOT_READ, MapChoices
 from service.desk.imports.map_lists import loaded
@@ -39,7 +40,7 @@ _KEEPERS = (*DESK, Role.CONSERVATION)
 _READINGS = threading.BoundedSemaphore(limits.MAP_PREVIEWS_AT_ONCE)
 #: So that a second press waits for the first.
 _IMPORTING = threading.Lock()
-_STYLES = {LayerKind.RESOURCE: "resource", LayerKind.DRAIN: "drain"}
+_STYLES = {LayerKind.RESOURCE: "resource", LayerKind.DRAIN: "drain", LayerKind.TOWN: "abutter"}
 
 
 @blueprint.get("")
@@ -88,12 +89,12 @@ def preview(token: str) -> ResponseReturnValue:
             refused = str(refusal)
         shown: dict[str, Any] = {"upload": held, "choices": choices, "survey": survey, "plan": plan}
         shown |= {"kinds": _own_kinds(), "roles": ROLES, "not_read": NOT_READ}
-        page = render_template(
-            "pages/imports/map_preview.html",
-            causes=refused.splitlines(),
-            drawing=plan and _drawing(installation, plan),
-            **shown,
-        )
+        with in_the_background():
+            shown |= {
+                "causes": refused.splitlines(),
+                "drawing": plan and _drawn(installation, plan),
+            }
+            page = render_template("pages/imports/map_preview.html", **shown)
     return page, 422 if request.method == "POST" else 200
 
 
@@ -151,14 +152,15 @@ def _confirm(
     if (held := _upload_or_404(token)).outcome:
         return None
     plan = _plan(installation, choices, content)
-    if plan.fingerprint == request.form["seen"]:
-        counts = plan.done.counts
-        store(installation, plan, actor(), lambda tx: pending_files.claim(tx, held, counts))
-        map_uploads.sweep(installation)
+    with in_the_background():
+        if plan.fingerprint == request.form["seen"]:
+            counts = plan.done.counts
+            store(installation, plan, actor(), lambda tx: pending_files.claim(tx, held, counts))
+    map_uploads.sweep(installation)
     return plan
 
 
-def _drawing(installation: Installation, plan: MapPlan) -> Drawing | None:
+def _drawn(installation: Installation, plan: MapPlan) -> Drawing | None:
     """Framed on the file, over the town's address points, which show whether it lies right."""
     import shapely
 
@@ -182,4 +184,8 @@ def _to_preview(held: Upload, choices: MapChoices) -> ResponseReturnValue:
 
 
 def _imported(held: Upload) -> ResponseReturnValue:
-    return done(say("map_uploads.imported", upload=held), ".index")
+    """The drains' own page tells how many basins reach an outfall."""
+    is_drain = request.values.get("kind") == LayerKind.DRAIN and g.role in DESK
+    return done(
+        say("map_uploads.imported", upload=held), "drains.network" if is_drain else ".index"
+    )

@@ -9,6 +9,8 @@ from functools import cache, partial
 from pathlib import PurePosixPath
 from typing import Any
 
+import msgspec
+
 from service import limits
 from service.core.errors import Refusal
 from service.places.map_files.archives import Archive, zipped
@@ -30,6 +32,10 @@ _SERVER_ERROR = re.compile(rb'\s*\{\s*"error"\s*:')
 _WHERE = re.compile(r"line (\d+)")
 #: GDAL gives every placemark these, which say how to draw it.
 _KML_FIELDS = frozenset({"tessellate", "extrude", "visibility", "drawOrder", "altitudeMode"})
+
+
+class _Listing(msgspec.Struct):
+    features: list[msgspec.Raw]
 
 
 @dataclass(frozen=True)
@@ -68,6 +74,8 @@ class Layer:
                 datetime_as_string=True,
             )
         check_count(len(numbers))
+        if not first and (passed_over := _listed_in(content) - len(numbers)) > 0:
+            raise Refusal("maps.not_features", count=passed_over)
         text = cache(_recoded if self.prj else text_of)
         records: list[Fields] = [{} for _ in numbers]
         for heading, column in zip(about["fields"], columns, strict=True):
@@ -153,6 +161,17 @@ def _in_file(content: bytes, path: PurePosixPath) -> Iterator[Layer]:
         # Where the file gives it no name, GDAL makes up another at each reading.
         called = path.stem if name.startswith("pyogrio_") else text_of(name)
         yield Layer(called, str(path.parent), bool(shapes), lambda: content, index)
+
+
+def _listed_in(content: bytes) -> int:
+    """GDAL passes over an entry of a GeoJSON file that it does not take for a feature."""
+    if not content.lstrip().startswith(b"{"):
+        return 0
+    strict = content.replace(b"NaN", b"0").replace(b"Infinity", b"0")
+    try:
+        return len(msgspec.json.decode(strict, type=_Listing).features)
+    except (msgspec.DecodeError, RecursionError):
+        return 0
 
 
 def _as_utf8(content: bytes) -> bytes:

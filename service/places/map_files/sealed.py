@@ -21,6 +21,8 @@ AS_BYTES = "ISO-8859-1"
 _OPTIONS = {
     "OGR_SQLITE_STATIC_VIRTUAL_OGR": False,
     "LIBKML_READ_GROUND_OVERLAY": False,
+    # The process's cap on memory is the limit.
+    "OGR_GEOJSON_MAX_OBJ_SIZE": 0,
     "OGR_GEOJSON_DATE_AS_STRING": True,
 }
 

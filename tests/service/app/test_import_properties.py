@@ -10,8 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from service.core.errors import Refusal
-from service.materials.file_reader import read_listing
-from service.materials.importing import import_materials
 from service.materials.reading import read
 from service.places.addresses.importing import import_addresses
 from service.places.layers import import_layer
@@ -29,7 +27,7 @@ from tests.support.fuzzing import (
     jumbles,
     saved_by_an_office,
 )
-from tests.support.imports import import_contacts, import_facilities
+from tests.support.imports import import_contacts, import_facilities, import_materials, read_listing
 
 
 def load_materials(installation, content, actor):

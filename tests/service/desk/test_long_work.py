@@ -11,10 +11,7 @@ from service.app.wiring import HANDLERS
 from service.core import turns
 from service.core.errors import Refusal
 from service.core.obligations import timers
-from service.desk.imports.importers import carry_out, read
 from service.materials import merging
-from service.materials.file_reader import read_listing
-from service.materials.importing import import_materials
 from service.places.addresses.importing import import_addresses
 from service.places.layers import import_layer
 from service.places.locating import look_up
@@ -22,9 +19,16 @@ from service.places.map_files import reading as map_reading
 from service.places.parcels import import_parcels
 from service.releases import deadlines
 from service.toolkit.limited_process import LimitedProcess
+from service.toolkit.spreadsheets.import_plans import carry_out
 from service.toolkit.staging import batches
 from tests.support import land
-from tests.support.imports import import_contacts, import_facilities
+from tests.support.imports import (
+    import_contacts,
+    import_facilities,
+    import_materials,
+    read,
+    read_listing,
+)
 from tests.support.town import LADDER, MUD, assert_says, on_both_databases
 
 SNOW_DAY = date(2027, 3, 4)
@@ -244,7 +248,7 @@ def test_a_reminder_that_is_waiting_to_go_gives_the_date_after_the_snow_day(town
 def test_a_map_that_needs_too_much_memory_is_refused_and_nothing_changes(town, monkeypatch):
     capped = LimitedProcess(lambda: (250 * limits.MEGABYTE, 30, 60))
     monkeypatch.setattr(map_reading, "_READER", capped)
-    swollen = land.pond() + b" " * (90 * limits.MEGABYTE)
+    swollen = land.pond().replace(b"[[[", b"[[" + b"[0, 0], " * 900_000 + b"[")
     try:
         with pytest.raises(Refusal, match="MB of memory"):
             import_parcels(town.installation, swollen, "a")

@@ -4,6 +4,8 @@ import io
 import json
 import threading
 
+import pytest
+
 from service import limits
 from service.desk.imports import map_views
 from service.places.layers import import_layer
@@ -52,6 +54,7 @@ def test_a_shapefiles_parts_are_picked_together_previewed_and_imported_once(town
     assert_says(page.section("#summary"), "change 1", "remove 8", "takes the place of Rockport")
 
 
+@pytest.mark.slow
 def test_what_a_file_lacks_is_answered_on_its_preview_without_sending_it_again(town):
     theirs = [
         land.feature(each["geometry"], PID=n, WHO=f"Owner {n}")
@@ -87,6 +90,7 @@ def test_a_drains_types_are_chosen_and_what_was_left_out_is_shown(town):
     page = upload(town, {"storm.json": network}, kind="drain")
     assert_says(page.section("#left-out"), "Feature 3", "no length")
     choose(page, "type.point:2", "outfall").submit(AGAIN).submit(IMPORT)
+    assert page.url == "/staff/drains"
     assert "outfall" in str(town.rows("SELECT drain FROM layer_features"))
 
 

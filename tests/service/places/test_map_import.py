@@ -155,6 +155,7 @@ def test_a_parcel_with_no_place_is_left_out_listed_and_remembered(town):
     for content, cause in [
         (spoiled(None), "no shape"),
         (spoiled({"type": "Blob"}), "no shape"),
+        (ringed([square[0], [None, 1], *square[2:]]), "no shape"),
         (ringed([square[0], [math.nan, 1], *square[2:]]), "not a number"),
         (ringed([corner[::-1] for corner in square]), "swapped"),
         (ringed([[0, 0], [0, 1], [1, 1], [0, 0]]), "far from Rockport"),
@@ -171,6 +172,7 @@ def test_a_parcel_with_no_place_is_left_out_listed_and_remembered(town):
         assert measuring.unplaced_parcels(tx) == []
 
 
+@pytest.mark.slow
 def test_one_pipe_of_no_length_does_not_refuse_the_other_thousands(town):
     def pipe(*ends):
         return land.feature({"type": "LineString", "coordinates": ends}, NAME="Pipe")
@@ -194,7 +196,8 @@ def test_stray_values_in_own_co_are_nobodys_name_and_are_warned_of(town):
     names = ("OWNER 50-50", "LEE, PAT", "9 ELM ST LLC")
     assert lot(town).owners == tuple(Owner(name, MAIL) for name in names)
     assert len(lot(town, land.loc_id(1, 0)).owners) == 1
-    load(town, land.collection([land.lot(0, 0, OWN_CO="CHER")]), fields={"owner2": "own_co"})
+    content = land.collection([land.lot(0, 0, OWN_CO="CHER")])
+    assert not import_parcels(town.installation, content, "a", fields={"owner2": "own_co"}).warnings
     assert lot(town).owners[1] == Owner("CHER", MAIL)
 
 
@@ -223,6 +226,7 @@ def test_a_bad_file_is_refused_with_the_cause_and_nothing_changes(town):
         (land.collection(land.grid(1), properties={"exceededTransferLimit": True}), "cut short"),
         (b'{"error": {"code": 499, "message": "Token Required"}}', "server's error message"),
         (land.collection([]), "no features"),
+        (land.collection([*land.grid(1), land.lot(5, 5) | {"type": "FEATURE"}]), "1 of the file's"),
         (b"LOC_ID,OWNER1\n", "no map that can be read"),
         (b"<html><body>Sign in</body></html>", "no map that can be read"),
         (b"", "empty"),
