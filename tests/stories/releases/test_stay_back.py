@@ -73,6 +73,13 @@ def test_more_than_a_small_amount_is_a_large_spill(town):
     assert "Taken as a large" in erg(page_for(town, "more than 50 gallons of gasoline spilled"))
 
 
+def test_the_amount_of_one_material_does_not_make_another_small(town):
+    page = page_for(town, "chlorine leaking and 20 gal of diesel")
+    assert_says(erg(page), "Isolate 3000 ft (1000 m)", "Taken as a large", "Small spill: 55")
+    page = page_for(town, "diesel and gasoline spilled, 5 gallons in all", location="3 Pier Ave")
+    assert "Taken as a large" not in erg(page)
+
+
 def test_a_harmless_release_has_no_distance(town):
     town.report(MUD)
     assert "Stay back" not in town.staff("/staff/releases/R-2027-0001/scene").text

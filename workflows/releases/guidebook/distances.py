@@ -80,6 +80,8 @@ def largest(figures: Iterable[Figure | None]) -> Figure | None:
 
 def _is_large(substance: Substance, now: Conditions) -> bool | None:
     """Nobody knows the shares of a mixture, so the whole amount counts for each material."""
+    if not substance.is_measured:
+        return None
     gallons = now.gallons
     if not gallons and now.pounds and substance.pounds_per_gallon:
         gallons = now.pounds / substance.pounds_per_gallon

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from workflows.common.text import visible, without_accents
@@ -53,6 +53,8 @@ class Substance:
     #: As printed. None at all if it is unidentified.
     guides: tuple[str, ...] = ()
     pounds_per_gallon: float | None = None
+    #: False where the release's amount was said of another material.
+    is_measured: bool = True
     doubt: Doubt = ""
     #: What the doubt is about, as it was typed.
     words: str = ""
@@ -86,7 +88,23 @@ def identify(
     )
     if not (found or numbered) or (is_more and not (doubted or numbers or vouched_for)):
         found.append(Substance(doubt="unnamed"))
-    return found + numbered
+    found += numbered
+    measured = {name for each in readings for name in _measured_in(*each)}
+    if measured and (len(found) > 1 or len(materials) > 1):
+        return [replace(each, is_measured=each.name in measured) for each in found]
+    return found
+
+
+def _measured_in(text: str, reading: Reading) -> Iterator[str]:
+    """In "chlorine leaking, and 20 gal of diesel" nobody has said how much chlorine."""
+    sizes = ("the amount:", "the weight:")
+    for amount in (each.words for each in reading.evidence if each.meaning.startswith(sizes)):
+        for each in reading.evidence:
+            name = each.meaning.rpartition(": ")[0].removeprefix("read as ")
+            of_it = rf"{re.escape(amount)}\W+(?:\w+\W+){{0,2}}?{re.escape(each.words)}"
+            said = re.search(of_it, text) if name in reading.materials else None
+            if said and not re.search(r"[,.;&] |\b(?:and|y|e)\b", said[0][len(amount) + 1 :]):
+                yield name
 
 
 def numbers_in(tellings: Sequence[str], *, is_english: bool = True) -> list[int]:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, time, timedelta
 from enum import Enum, auto
+from functools import partial
 from io import BytesIO
 from random import Random
 
@@ -22,6 +23,7 @@ from service.releases import (
     notes,
     updates,
 )
+from service.releases.agency_calls import calls_for
 from service.releases.closing import CleanupFinding, Work
 from service.releases.confirmations import Statement
 from service.releases.duplicate_reports import groups
@@ -104,6 +106,7 @@ class Aftermath:
         else:
             self._record(tx, release, Work.CONTAINMENT, self.spill.contained)
             record_calls(tx, release, "Spoke to the duty officer (invented).", made=True)
+            self.timeline.act(tx.now + timedelta(days=40), partial(_file_forms, release.id))
 
     def _clean_up(self, tx: Transaction, release: Release) -> None:
         self._record(tx, release, Work.CLEANUP, self.spill.cleaned)
@@ -133,6 +136,13 @@ def record_calls(tx: Transaction, release: Release, note: str, *, made: bool) ->
         if owed.kind == AGENCY_CALL and owed.is_unsettled:
             at = tx.now if made else None
             updates.record_call(tx, release, CLERK, agency=owed.occurrence, at=at, note=note)
+
+
+def _file_forms(release_id: int, tx: Transaction) -> None:
+    release = tx.session.get_one(Release, release_id)
+    for call in calls_for(tx, release):
+        if call.has_form:
+            updates.answer_form(tx, release, CLERK, agency=call.key, step="filed")
 
 
 def see_off(tx: Transaction, release: Release, reason: str) -> None:
