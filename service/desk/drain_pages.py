@@ -35,7 +35,7 @@ def network() -> ResponseReturnValue:
             return render_template("pages/drains/network.html", report=None)
         report, pin = report_on(drains), parse_pin(request.args.get("at"))
         shown = report.faults[:_ROWS_SHOWN]
-        around = pin and Mark(pin.latitude, pin.longitude, "focus")
+        around = Mark(pin.latitude, pin.longitude, "focus") if pin else None
         return render_template(
             "pages/drains/network.html",
             report=report,

@@ -140,7 +140,7 @@ def _up_to_date(tx: Transaction) -> Ready | None:
             _ready.pop(installation, None)
         names = {source.id: source.name for source in edition[0]}
         columns = LayerFeature.__table__.c["source_id", "name", "drain", "wkb"]
-        rows = tx.session.execute(sa.select(columns).where(LayerFeature.source_id.in_(names)))
+        rows = tx.session.execute(sa.select(*columns).where(LayerFeature.source_id.in_(names)))
         stored = [(names[source], name, facts, wkb) for source, name, facts, wkb in rows]
         if not stored:
             return None

@@ -164,7 +164,7 @@ class LayerReader:
             return -1 if value in _YES else 0
         if row[field] == "-1":
             return -1
-        if value.isdigit() and not _are_esri_codes(values):
+        if value.isdigit() and not ("DI" in field and _are_esri_codes(values)):
             return 0
         if _WITH.fullmatch(value) or _AGAINST.fullmatch(value):
             return 1 if _WITH.fullmatch(value) else -1

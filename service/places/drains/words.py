@@ -19,6 +19,7 @@ _WATER = (
 _TYPES = {
     "point": _phrases(
         (Role.MANHOLE, r"(?:outlet|outfall|flow) control|ocs|inlet junction|blind inlet"),
+        (Role.HEADWALL, r"inlet (?:or |and )?outlet"),
         (Role.INTAKE, rf"(?:culvert|pipe|open|pond|{_WALL}) ?(?:inlet|in|inflow|entrance)"),
         (Role.INTAKE, rf"(?:inlet|upstream) (?:pipe|culvert|{_WALL})|intake|riser|stand ?pipe"),
         (Role.OUTFALL, r"out ?fall|out ?let|out ?flow|discharge(?: ?point)?|daylight|tide ?gate"),

@@ -276,7 +276,7 @@ def test_a_layer_that_was_kept_with_names_alone_is_traced():
 def test_the_report_counts_the_basins_that_reach_an_outfall_and_lists_the_worst_fault_first():
     stuck = basin(500j), basin(90 + 500j), pipe(500j, 200 + 500j), manhole(200 + 500j, ID="MH-9")
     report = report_on(network(*ENDS, pipe(0, 192), pipe(200, 400), *stuck, basin(900j)))
-    assert report.summary == "Drains: 1 of 4 catch basins reach an outfall, 0 of them surely."
+    assert report.summary == "1 of 4 catch basins reach an outfall, 0 of them surely."
     assert [(each.what, each.name, each.basins) for each in report.faults] == [
         ("Dead end", "MH-9", 2),
         ("Catch basin with no pipe", "", 1),
