@@ -37,7 +37,7 @@ NO_PAGE = PDFS | {
     *("exports.cases", "cases.attachment", "complaints.photo", "exemptions.file", "authority.scan"),
     *("permits.attachment", "applicant.own_paper", "applicant.issued_paper"),
     *("fees.download", "fees.approval", "exports.pages", "exports.calls", "exports.inspections"),
-    *("exports.events", "exports.orders", "exports.accounts"),
+    *("exports.complaints", "exports.events", "exports.orders", "exports.accounts"),
     *("reporting.offline_copy", "reporting.worker", "private.live"),
     *("call_pages.play", "call_pages.play_by_link", "mail.file", "mail.original"),
     # For programs
@@ -46,6 +46,8 @@ NO_PAGE = PDFS | {
     *("cases_api.get_case", "cases_api.list_cases"),
     *("permits_api.get_permit", "permits_api.list_permits"),
     *("rotations.calendar", "screen.wall_map"),
+    # It needs a sign-in that ends under a form. test_unsent_forms.py holds it to axe.
+    "unsent.show",
     # Redirects
     *("reporting.home", "desk.go", "register.by_reference"),
 }
@@ -161,6 +163,13 @@ def set_ups(tab):
     yield ""
     tab.follow("Addresses", "main")
     yield ""
+    tab.open("/staff/maps?kind=resource")
+    pond = b'{"type": "Point", "coordinates": [-70.619, 42.6584]}'
+    page.get_by_label("File", exact=True).set_input_files(
+        {"name": "pool.geojson", "mimeType": "application/json", "buffer": pond}
+    )
+    tab.press("Preview the map")
+    yield ""
     tab.open("/staff/imports?kind=facilities")
     rows = b"name,type,address\nEasel Row Framing,commercial,4 Easel Row\n"
     page.get_by_label("File", exact=True).set_input_files(
@@ -198,6 +207,10 @@ def enforcing(tab):
     tab.open("/staff/cases?q=culvert")
     tab.follow("C-20", "#cases")
     yield ""
+    tab.page.get_by_label("Type what happened").fill("paid")
+    tab.press("Find the step")
+    yield ""
+    tab.follow("C-20", "main")
     tab.follow("Quarry Road Realty Trust")
     yield ""
     tab.follow("Merge with another party")
@@ -213,6 +226,8 @@ def conserving(tab):
         tab.open(f"/staff/permits?stage={stage}")
         tab.follow("W-20", "#filings")
         yield f"-{stage}"
+    tab.press("Find the step")
+    yield ""
     tab.open("/staff/wetlands/check?place=29+Cobble+Wharf")
     yield ""
     tab.open("/staff/cases?bylaw=wetlands")
