@@ -118,10 +118,11 @@ def test_a_spill_whose_source_is_known_is_traced_down_even_if_a_sheen_was_seen(m
 
 def test_a_fault_in_the_map_costs_neither_the_page_nor_its_button(mapped, monkeypatch):
     mapped.report()
-    monkeypatch.setattr("service.places.drains.tracing.current_network", lambda _tx: 1 / 0)
+    monkeypatch.setattr("service.places.drains.tracing.follow", lambda *_: 1 / 0)
     page = fires_page(mapped)
-    assert_says(page.text, "A fault kept the map", "could not be drawn", "Stay back 150 ft")
-    assert "Fire has acknowledged" in page.submit("Acknowledge").text
+    assert_says(page.text, "A fault kept the map", "Stay back 150 ft")
+    monkeypatch.setattr("service.places.mapping.draw_map", lambda *_, **__: 1 / 0)
+    assert_says(page.submit("Acknowledge").text, "Fire has acknowledged", "could not be drawn")
 
 
 def test_a_summary_lists_each_report_and_opens_only_its_own(mapped):
