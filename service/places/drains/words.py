@@ -13,7 +13,7 @@ def _phrases(*rows: tuple[Role, str]) -> list[tuple[Role, re.Pattern[str]]]:
 _WALL = r"head ?wall|end ?wall|wing ?wall|(?:flared|pipe|open|culvert) ?end|end ?section|fes|hw"
 _WATER = (
     r"ditch|swale|bioswale|stream|brook|creek|river|channel|canal|gutter|flume|waterway"
-    r"|water ?course|pond|lake|wetland|(?:de|re)tention(?: basin)?|overland|sheet ?flow"
+    r"|water ?course|pond|lake|wetland|(?:de|re)tention basin|overland|sheet ?flow"
 )
 #: The first that matches decides, so the narrower come first.
 _TYPES = {
@@ -37,6 +37,7 @@ _TYPES = {
         (Role.PIPE, r"culvert(?:ed)?|piped|(?:closed|enclosed|covered|buried) \w+"),
         (Role.CHANNEL, r"open(?: (?:channel|drain|ditch))?|virtual|artificial path"),
         (Role.PIPE, r"pipe(?: ?line)?|conduit|tunnel|siphon|force ?main|gravity ?main"),
+        (Role.PIPE, r"tank|vault|chamber|gallery|crossing|tile"),
         (Role.CHANNEL, rf"(?:{_WATER})(?! (?:st|street|rd|road|ave|avenue|ln|lane)\b)"),
         (Role.PIPE, r"main|lateral|lead(?:er)?|collector|trunk|connector|under ?drain|gravity"),
     ),

@@ -212,6 +212,7 @@ def test_no_answer_is_made_up():
         ("Sanitary manholes", [{}], "sanitary"),
         ("lines", [{"X": "Storm Drain"}, {"X": "Open Ditch"}], "pipe channel"),
         ("lines", [{"TYPE": "Ditch culvert"}, {"TYPE": "Grass swale"}], "pipe channel"),
+        ("lines", [{"TYPE": "Detention"}, {"TYPE": "Stream crossing"}], "pipe pipe"),
         ("lines", [{"MATERIAL": "RCP"}, {"MATERIAL": "Ditch"}], "pipe channel"),
         ("lines", [{"GOES": "Stream", "NAME": "Mill Brook Road", "SYSTEM": "San Pedro"}], "pipe"),
         ("lines", [{"X": "Storm"}, {"X": "Sanitary"}, {"X": "Combined"}], "pipe sanitary combined"),
