@@ -24,6 +24,7 @@ from service.releases.retention.models import Finding
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
 from service.toolkit.web.forms import done, form_page
+from service.town.accounts.unsent.keeping import PLUMBING
 from workflows.enforcement.rules import Violation
 
 blueprint = Blueprint("complaints", __name__, url_prefix="/staff")
@@ -109,7 +110,7 @@ def from_order(reference: str) -> ResponseReturnValue:
 def _offer(find: Callable[[Transaction], Lead]) -> ResponseReturnValue:
     installation = current_installation()
     # Known by what was posted, since the first post may have used the lead up.
-    posted = {name: value for name, value in request.form.items() if name != "csrf_token"}
+    posted = {name: value for name, value in request.form.items() if name not in PLUMBING}
     once = Once.of(request.path, posted)
 
     def open_once(tx: Transaction) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from statistics import median_high, median_low
 
 from service import limits
 from service.core.errors import Refusal
@@ -78,12 +79,8 @@ class _Candidate:
 
 def lay_out(content: bytes, columns: Sequence[Column], choices: Choices) -> Layout:
     """Refuses only a file that no choice could make a table of."""
-    known = known_headings(columns)
-    fields = {folded(each.name): each.name for each in columns}
-    known |= {folded(text): fields.get(folded(name), "") for name, text in choices.columns.items()}
-    known.pop("", None)
     found = [
-        _candidate(sheet, top, columns, known, choices.header_row)
+        _candidate(sheet, top, columns, choices)
         for sheet in _sheets(content)
         if (top := list(islice(sheet.lines, TITLE_ROWS)))
     ]
@@ -118,34 +115,37 @@ def _sheets(content: bytes) -> list[Sheet]:
 
 
 def _candidate(
-    sheet: Sheet,
-    top: list[SheetRow],
-    columns: Sequence[Column],
-    known: Mapping[str, str],
-    header_row: int | None,
+    sheet: Sheet, top: list[SheetRow], columns: Sequence[Column], choices: Choices
 ) -> _Candidate:
+    fields = {folded(each.name): each.name for each in columns}
+    # A choice as short as a column's letter tells nothing of where the headings are.
+    named = {
+        folded(heading): fields.get(folded(name), name)
+        for name, heading in choices.columns.items()
+        if len(folded(heading)) > 2
+    }
+    known = known_headings(columns) | named
+
     def headed_by(line: SheetRow) -> _Candidate:
         texts = [tidy(cell) for cell in line.cells[: limits.TABLE_COLUMNS]]
-        fields = {name for text in texts if (name := recognised(text, known))}
-        return _Candidate(sheet, top, SheetRow(line.number, texts), fields)
+        found = {name for text in texts if (name := recognised(text, known))}
+        return _Candidate(sheet, top, SheetRow(line.number, texts), found)
 
-    if header_row is not None:
-        blank = SheetRow(header_row, [])
-        return headed_by(next((line for line in top if line.number == header_row), blank))
+    if (number := choices.header_row) is not None:
+        return headed_by(
+            next((line for line in top if line.number == number), SheetRow(number, []))
+        )
     rows = list(map(headed_by, top))
-    best = max(rows, key=lambda each: _merit(each, columns))
-    if len(best.fields) > 1:
+    at, best = max(enumerate(rows), key=lambda each: _merit(each[1], columns))
+    if len(best.fields) > 1 or any(folded(text) in named for text in best.header.cells):
         return best
     # One known word may as well be in a title or among the values. Headings span the table.
-    widest = max(_width(each.header) for each in rows)
-    first_wide = next(each for each in rows if 2 * _width(each.header) > widest or not widest)
-    is_heading = best.fields and best.header.number < first_wide.header.number and not sheet.name
-    return best if is_heading and _is_ragged(rows) else first_wide
-
-
-def _is_ragged(rows: list[_Candidate]) -> bool:
-    """Most rows are one cell, so the wider ones only have a separator in their text."""
-    return 2 * sum(_width(each.header) == 1 for each in rows) >= len(rows)
+    widths = [_width(each.header) for each in rows]
+    stands_out = widths[at] >= median_low(widths) and widths[at] > max(widths[:at], default=0)
+    if best.fields and (stands_out or max(widths) == 1):
+        return best
+    half = median_high(widths) / 2
+    return next((each for each in rows if _width(each.header) > half), rows[0])
 
 
 def _merit(candidate: _Candidate, columns: Sequence[Column]) -> tuple[bool, int]:

@@ -25,7 +25,7 @@ _TOTAL = re.compile(
 )
 _FOOTER = re.compile(
     r"page \d+( of \d+)?|(printed|generated|exported|(last )?(updated|revised)|as of)\b.*\d.*"
-    r"|(notes?|source):.*|\*.*|[-=_ ]{3,}|end of (report|list)",
+    r"|(notes?|source):.*|\*+ .*|[-=_ ]{3,}|end of (report|list)",
     re.IGNORECASE,
 )
 
@@ -50,7 +50,7 @@ class Table:
     @property
     def ignored(self) -> list[str]:
         """Headings that no field took. Say so: one may be a misspelling."""
-        return [each.text for each in self.layout.match.unread if each.text]
+        return [each.text or each.label for each in self.layout.match.unread]
 
     def unread_cells(self, row: Row) -> dict[str, str]:
         """What the row has in the other columns, by heading. A namesake has its letter added."""
@@ -105,7 +105,7 @@ def table_of(layout: Layout) -> Table:
             left_out.append(line)
             continue
         with problems.in_row(line.number):
-            _check(line, edge)
+            _check(line, None if len(line.cells) == len(layout.header.cells) else edge)
             cells = {column.name: _value(column, _cell(line, key)) for column, key in wanted}
             rows.append(Row(line.number, cells, line))
     if len(left_out) == len(layout.lines):
@@ -118,7 +118,7 @@ def _cell(line: SheetRow, key: str) -> str:
 
 
 def _edge(layout: Layout) -> int | None:
-    """Where a text file's rows must end. In a workbook a cell cannot slip sideways."""
+    """Where a text file's uneven rows must end. In a workbook a cell cannot slip sideways."""
     if layout.sheet or not any(layout.header.cells):
         return None
     headed = (each for each in layout.match.headings if each.text)

@@ -79,9 +79,7 @@ def _sheets(content: bytes) -> list[Sheet]:
             for data_only in (True, False)
         )
         sheets = {
-            sheet.title: list(
-                within_limits(_lines(sheet, formulas[sheet.title], looks[sheet._worksheet_path]))
-            )
+            sheet.title: list(within_limits(_lines(sheet, formulas[sheet.title], looks)))
             for sheet in values.worksheets
             if sheet.sheet_state == "visible"
         }
@@ -91,7 +89,8 @@ def _sheets(content: bytes) -> list[Sheet]:
     return [Sheet(title, iter(lines)) for title, lines in sheets.items()]
 
 
-def _lines(values: Any, formulas: Any, looks: Looks) -> Iterator[SheetRow]:
+def _lines(values: Any, formulas: Any, all_looks: dict[str, Looks]) -> Iterator[SheetRow]:
+    looks = all_looks[values._worksheet_path]
     # Some programs declare a size that leaves rows out.
     values.reset_dimensions()
     formulas.reset_dimensions()

@@ -140,7 +140,7 @@ def test_a_workbook_asks_for_its_sheet_and_about_hidden_rows(town):
 
 
 def test_addresses_in_feet_are_asked_about_and_then_drawn(town):
-    in_feet = "address,east,north\n12 Tern St,894900,3064200\n14 Tern St,895000,3064300"
+    in_feet = "address,east,north\n12 Tern St,892700,3064200\n14 Tern St,892800,3064300"
     staff = choose(upload(town, in_feet, kind="addresses"), X="(B)", Y="(C)")
     assert_says(staff.text, "outside the area", "EPSG:2249")
     assert_says(choose(staff, crs="+proj=merc").text, "is not known")

@@ -145,3 +145,18 @@ def test_the_command_names_the_headings_and_the_option_and_then_takes_it(town, t
 
     assert "--column name=HEADING" in refused.stderr and '"Store Name" (A)' in refused.stderr
     assert done.stdout == "Facilities: 1 added, 0 updated, 0 unchanged.\n"
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["Shops,March,\nname,Due,Zone\nPat,1,2", "Shops\nname\nPat", "name,Due,\nPat,1,a note"],
+)
+def test_one_known_heading_is_enough_under_a_title_or_beside_a_blank_one(content):
+    assert cells(content) == [("Pat",)]
+
+
+def test_a_value_that_is_also_a_heading_does_not_cut_off_the_rows_above_it():
+    content = "Shops,March\nShop,Sort\nPat,x\nSam,name\nLee,y"
+    with pytest.raises(Refusal, match="no column for name"):
+        cells(content)
+    assert len(cells(content, columns={"name": "Shop"})) == 3

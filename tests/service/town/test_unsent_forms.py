@@ -6,6 +6,7 @@ from datetime import timedelta
 import pytest
 
 from service import limits
+from service.core.glossary import TEMPLATES
 from service.toolkit.web.access import Role
 from service.town.accounts import actions, passwords
 from tests.support.town import Browser, assert_says, on_both_databases
@@ -139,3 +140,9 @@ def test_only_the_newest_few_are_kept_for_a_day_and_none_for_a_closed_account(to
         actions.find_user(tx, desk.email).active = False
     desk.client.post(url, data=typed)
     assert kept(town) == []
+
+
+def test_every_staff_form_says_whose_page_it_was_on():
+    lines = (line for path in TEMPLATES.rglob("*.html") for line in path.read_text().splitlines())
+    unmarked = [line for line in lines if 'name="csrf_token"' in line and "typed_by" not in line]
+    assert len(unmarked) == 1, "Only signing out needs none. Use the csrf() macro."

@@ -20,7 +20,8 @@ from workflows.common.text import one_line
 
 #: In a form that is being sent again, the token of what was kept.
 RESENT = "unsent_form"
-_PLUMBING = ("csrf_token", "typed_by", RESENT)
+#: What a form posts that is no part of what it says.
+PLUMBING = ("csrf_token", "typed_by", RESENT)
 _KEPT_FOR = timedelta(hours=limits.UNSENT_FORM_HOURS)
 
 
@@ -38,7 +39,7 @@ def keep() -> UnsentForm | None:
     except BadData:
         return None
     posted = request.form.items(multi=True)
-    fields = [[name, without_tokens(text)] for name, text in posted if name not in _PLUMBING]
+    fields = [[name, without_tokens(text)] for name, text in posted if name not in PLUMBING]
     files = [
         [name, one_line(file.filename or "")[: limits.SHORT_TEXT_CHARACTERS]]
         for name, file in request.files.items(multi=True)
