@@ -11,7 +11,8 @@ from contextlib import ExitStack
 from datetime import date, timedelta
 from random import Random
 
-from tests.bench.imports import Bench, addresses, facilities
+from tests.bench.imports import Bench, facilities
+from tests.support import land
 from tests.support.fuzzing import as_csv
 from tests.support.processes import run
 
@@ -33,7 +34,7 @@ def log(rows):
         day = date(2005, 1, 1) + timedelta(days=random.randrange(7_000))
         sentences = random.choices(_SENTENCES, k=400 if number % 200 == 0 else random.randint(1, 8))
         return [
-            *(f"{number:07}", f"{day:%m/%d/%Y}", f"{random.randrange(50)} Sample{number % 900} St"),
+            *(f"{number:07}", f"{day:%m/%d/%Y}", f"{random.randrange(50)} Sample{number % 90} St"),
             *(random.choice(_MATERIALS), random.randrange(60), "Gallons", f"Firm {number % 700}"),
             " ".join(each.format(random.randrange(2, 900)) for each in sentences),
             f"Caller {number}",
@@ -41,6 +42,16 @@ def log(rows):
 
     headings = "Spill Number,Date,Address,Material,Quantity,Units,Facility,Narrative,Caller"
     return as_csv([headings.split(","), *map(row, range(1, rows + 1))])
+
+
+def addresses():
+    """A small town's: the log names 80 streets that are here and 10 that are not."""
+    rows = (
+        [f"{number} Sample{street} St", land.LATITUDE + street / 4e3, land.LONGITUDE + number / 4e3]
+        for street in range(80)
+        for number in range(1, 50)
+    )
+    return as_csv([["address", "latitude", "longitude"], *rows])
 
 
 def time_pages(bench):

@@ -48,7 +48,7 @@ from workflows.releases.old_logs.substances import substance_of
 from workflows.town.profile import Town, Via
 
 _NOBODY = {"reporter_phone": "", "reporter_email": ""}
-_BATCH = 200
+_BATCH = 100
 _BATCH_CHARACTERS = 500_000
 _LIVE = sa.select(LogImport.id, LogImport.withdrawn_at).where(LogImport.imported_at.is_not(None))
 

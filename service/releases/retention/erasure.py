@@ -78,6 +78,7 @@ KEPT = {
     "voidings": "part of a case or a permit",
     "facilities": "the register, which is no part of a release",
     "facility_people": "the register",
+    "preplan_entries": "the register",
 }
 #: The columns of a release that stay. Any other is blanked, so a new one is erased by default.
 STUB = ("id", "via", "received_at", "notified_at", "terms", "hazard_class", "last_written_at")
