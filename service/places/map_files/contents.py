@@ -25,6 +25,8 @@ _WHOLE_FILES = (".geojson", ".json", ".topojson", ".gpkg", ".kml")
 _SHAPEFILE_MARK = b"\x00\x00\x27\x0a"
 _SQLITE_MARK = b"SQLite format 3\0"
 _ARCHIVES_DEEP = 3
+#: GDAL knows GeoJSON by how it begins.
+_GLANCE_BYTES = 1_000
 _PLAIN = (str, int, float)
 _MAP_JSON = re.compile(rb'"(features|coordinates|Topology)"')
 _CUT_SHORT = re.compile(rb'"exceededTransferLimit"\s*:\s*true')
@@ -152,6 +154,8 @@ def _in_file(content: bytes, path: PurePosixPath) -> Iterator[Layer]:
     if content.lstrip().startswith(b"{") and b'"Topology"' not in content:
         # It has one layer, and asking would read it all.
         listed = [(path.stem, "Unknown")]
+        if content.find(b'"FeatureCollection"') > _GLANCE_BYTES:
+            content = content.replace(b"{", b'{"type": "FeatureCollection", ', 1)
     else:
         with _opening(path.stem, content) as pyogrio:
             listed = pyogrio.list_layers(content).tolist()

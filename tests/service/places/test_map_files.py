@@ -72,6 +72,7 @@ def test_every_format_gives_the_same_feature_bare_or_zipped(tmp_path):
         database.execute("PRAGMA journal_mode = WAL")
     files = {
         "a.geojson": land.collection([POND]),
+        "long.geojson": b'{"about": "%b", %b' % (b"x" * 20_000, land.collection([POND])[1:]),
         "a.gpkg": package,
         "wal.gpkg": (tmp_path / "a.gpkg").read_bytes(),
         "esri.json": esri_json(),
