@@ -189,3 +189,13 @@ def test_one_text_can_tell_of_both_the_call_and_the_form(town):
     town.report()
     assert "was filed" in town.reporter.text("called DEP, sent the form too")
     assert (state(town, "agency_call"), state(town)) == ("met", "met")
+
+
+def test_an_overdue_form_changes_no_figure_of_the_yearly_report(called):
+    called.set_time("2027-06-01T10:00")
+    staff = called.staff(f"{PAGE}/call")
+    overdue = called.staff().follow("Reports").text
+    assert state(called) == "overdue"
+    staff.submit("The form was filed", filed_on="2027-04-01")
+    assert state(called) == "met"
+    assert called.staff().follow("Reports").text == overdue
