@@ -26,13 +26,15 @@ def touching_badges(tab):
 
 
 def links_to(tab, pattern):
-    urls = tab.page.locator("main a").evaluate_all("all => all.map(each => each.pathname)")
+    urls = tab.page.locator("main a[href]").evaluate_all(
+        "all => all.map(each => each.getAttribute('href'))"
+    )
     return {url for url in urls if re.fullmatch(pattern, url)}
 
 
 def every_release(tab):
     listed = tab.page.request.get(f"{tab.origin}/staff/exports/releases.csv").text()
-    return [f"/staff/releases/{each}" for each in re.findall(r"^R-\d+-\d+", listed, re.MULTILINE)]
+    return sorted({f"/staff/releases/{each}" for each in re.findall(r"R-\d{4}-\d{4}", listed)})
 
 
 def test_every_release_of_the_year_is_short_and_each_of_its_small_pages_is_sound(desk):

@@ -5,8 +5,8 @@ from urllib.parse import urlencode
 
 #: The words of a button or a link, and the small page of a release that has it.
 _OF_A_RELEASE = {
-    r"Stand down|No release|Undo|by radio|the stand-down": "alert",
-    r"call was made|No call is|the call to|no call is needed": "call",
+    r"Stand down|No release|Undo|was reached|by radio|the stand-down": "alert",
+    r"call was made|No call is|the call to|no call": "call",
     r"the (one )?confirmation|Take back the waiver|\.pdf|As it was sent": "confirmation",
     r"Name them|the naming": "party",
     r"Record it": "paper",

@@ -16,7 +16,7 @@ def test_a_phone_typed_for_one_party_is_not_given_to_the_party_named_meanwhile(t
     town.report()
     acme, bolt = town.stranger("0160"), town.stranger("0161")
     town.staff(PAGE).submit("Name them", name="Acme", email=acme.email)
-    stale, untouched = town.staff(PAGE), town.staff(PAGE)
+    stale, untouched = town.staff(f"{PAGE}/party"), town.staff(f"{PAGE}/party")
     town.staff(PAGE).submit("Name them", name="Bolt", email=bolt.email)
     assert "nothing was changed" in untouched.submit("Name them").text
     bolt.catch_up()

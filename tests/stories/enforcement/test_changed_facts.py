@@ -138,7 +138,8 @@ def test_with_no_owner_named_the_notice_is_flagged_the_clocks_run_and_nothing_is
     assert clock(record, "protest_or_pay")[0] == "2027-07-06"
     page = town.staff(PAGE)
     assert "Both notified" not in page.text
-    assert_says(page.text, "No owner is named", "for the violator alone")
+    assert "No owner is named" in page.text
+    assert "for the violator alone" in page.follow("The whole file").text
     assert not re.search(r"\d{4}-\d\d-\d\d", page.text)
     assert "owner's notice of costs is still owed" in page.open("/staff").text
 

@@ -68,7 +68,7 @@ def test_a_release_closes_only_when_nothing_is_owed_and_its_retention_runs_on(to
     assert "already acknowledged" in town.fire.text("ACK 1")
 
     desk.submit("Reopen the release", 422).submit("Reopen the release", reopen_reason="A smell")
-    assert_says(desk.text, "To do next", "Reopened: A smell")
+    assert_says(desk.text, "To do now", "Reopened: A smell")
     town.expect_silence()
 
 
@@ -107,14 +107,14 @@ def test_cleanup_has_possible_times_can_be_corrected_and_is_printed_as_staffs_fi
     assert desk.text.count("Containment recorded") == 1
     assert "before it was contained" in desk.submit("Save the cleanup", 422, **CLEANUP).text
     desk.submit("Save the cleanup", cleanup_at="2027-03-02T12:00")
-    stale = town.staff(PAGE)
+    stale = town.staff(PAGE).follow("Correct the cleanup")
     desk.submit("Save the cleanup", cleanup_done_by="Ann Clean")
     stale.submit("Save the cleanup", cleanup_at="2027-03-02T12:15")
-    assert_says(stale.section("#work dl"), "10:30 AM, by Engine 1", "12:15 PM, by Ann Clean")
+    assert_says(stale.section("#work"), "10:30 AM, by Engine 1", "12:15 PM, by Ann Clean")
     printed = words_of(desk.open(f"{PAGE}/record.pdf").response.data)
     assert_says(printed, "finding of Town staff", "Ann Clean", "operator's statement")
     stale.submit("Withdraw the finding of cleanup", reason="The wrong spill")
-    assert "Not recorded" in stale.section("#work dl") and "“The wrong spill”" in stale.text
+    assert "Cleaned up" not in stale.section("#work") and "“The wrong spill”" in stale.text
 
 
 def test_notes_are_shown_together_but_never_to_the_reporter_and_staff_add_photos(town):
@@ -200,7 +200,8 @@ def test_a_corrected_notice_moves_the_deadline_and_bad_values_are_refused(town):
     ]:
         assert why in correct(town, 422, **typed).text
     desk = correct(town, via="phone", notified_at="2027-02-24T09:00", amount="20 gal")
-    assert_says(desk.text, "Required of the reporter", "Overdue since Mon Mar 1", "Was: 200")
+    assert_says(desk.text, "Required of the reporter", "Overdue since Mon Mar 1")
+    assert "Was: 200" in town.staff(PAGE).follow("whole timeline").text
     assert town.obligation("confirmation")["due"] == "2027-03-01"
     assert town.stages()["dpw"] == "sent"
 
@@ -237,7 +238,7 @@ def test_no_stale_form_and_no_retelling_undoes_a_correction(town):
     correct(town, location="5 Dock Square")
     stale.submit("Save the correction", 422, location="7 Dock Square", reason="Map")
     assert_says(stale.text, "Someone else changed this", "5 Dock Square")
-    assert "Now: 7 Dock Square" in stale.submit("Save the correction").text
+    assert "Now: 7 Dock Square" in stale.submit("Save the correction").follow("whole timeline").text
 
 
 def test_a_revoked_link_is_dead_its_holder_gets_one_fresh_and_no_token_is_shown(town):

@@ -22,7 +22,8 @@ def test_a_paper_confirmation_is_voided_by_a_new_row_and_everything_follows(town
     town.catch_up()
 
     desk.submit("Take back the confirmation", 422).submit("Take back the confirmation", **WHY)
-    assert_says(desk.text, "The confirmation is void", "Void Signed by Pat Doe", "Reopened")
+    assert_says(desk.text, "The confirmation is void", "Reopened")
+    assert "Void Signed by Pat Doe" in town.staff(f"{PAGE}/confirmation").text
     assert "taken back or changed already" in desk.post_again(422).text
     for office in (town.select_board, town.dpw, town.chief):
         assert "Quill" not in office.expect_email("Taken back", "owed again").text
@@ -97,6 +98,7 @@ def test_a_party_who_never_heard_hears_nothing_and_a_stale_page_takes_back_no_ot
     town.worker_is_up = False
     first = town.stranger("0160")
     stale = town.staff(PAGE).submit("Name them", name="First", phone=first.phone)
+    stale.follow("Name the responsible party")
     town.staff(PAGE).submit("Name them", name="Second", phone="")
     stale.submit("Take back the naming of First", 422, **WHY)
     town.worker_is_up = True
@@ -175,7 +177,7 @@ def test_a_note_taken_back_leaves_both_pages_and_stays_in_the_timeline(town):
     desk.submit("Take back note 1", **WHY)
     for notes in (desk.follow("Add a note").section("#notes"), town.browser().open(page).text):
         assert "Boom out" in notes and "Wrong spill" not in notes
-    assert_says(desk.section(".timeline"), "Wrong spill", "was taken back: “Mrs Quill")
+    assert_says(desk.open(PAGE).section(".timeline"), "Wrong spill", "was taken back: “Mrs Quill")
 
 
 def test_a_responder_cannot_take_back_what_only_the_desk_enters(town):

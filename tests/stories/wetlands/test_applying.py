@@ -240,7 +240,8 @@ def test_a_typed_address_is_rationed_until_proven_and_a_link_can_be_revoked(town
     staff = town.staff(f"/staff/permits/{FIRST}", Role.CONSERVATION)
     assert link.rpartition("/")[2] not in staff.response.text
     assert "Say why" in staff.submit("Revoke the link").text and pat.open(link)
-    assert "Reason: Sent astray" in staff.submit("Revoke the link", why="Sent astray").text
+    staff.submit("Revoke the link", why="Sent astray").follow("The whole file")
+    assert "Reason: Sent astray" in staff.text
     pat.open(link, 404)
     assert audiences(town) == []
     staff.submit("Send a fresh link").post_again()

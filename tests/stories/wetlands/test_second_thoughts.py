@@ -264,7 +264,8 @@ def test_it_is_the_signed_draft_that_is_compared_and_a_draft_can_be_discarded(to
 
     print_draft()
     filing.staff.open(filing.page).submit("Discard the draft", why="Voted down")
-    assert "Open the draft" not in filing.staff.text and "Voted down" in filing.staff.text
+    assert "Open the draft" not in filing.staff.text
+    assert "Voted down" in filing.staff.follow("The whole file").text
     print_draft()
     correct(filing, location="7 Other Road")
     filing.enter("permit_denied", TODAY, grounds=["effects"])
