@@ -174,8 +174,8 @@ def test_unnumbered_parts_of_a_long_text_stay_one_report_in_any_order(town):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
 def test_an_uploaded_name_is_exported_intact_as_marked_utf8(town, encoding):
     file = io.BytesIO("name,phone\nConceição,(978) 555-0142\n".encode(encoding))
-    staff = town.staff("/staff/imports", Role.ADMIN)
-    staff.submit("Preview", kind="facilities", file=(file, "a.csv")).submit("Import these")
+    staff = town.staff("/staff/imports?kind=facilities", Role.ADMIN)
+    staff.submit("Preview", file=(file, "a.csv")).submit("Import these")
     assert [row["name"] for row in exported(staff, "facilities")] == ["Conceição"]
 
 
