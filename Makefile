@@ -1,6 +1,6 @@
 PYTHON ?= python3.11
 PORT ?= 8000
-BENCH ?= alerts storm imports stalls desk abutters
+BENCH ?= alerts storm imports history stalls desk abutters drains
 
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check

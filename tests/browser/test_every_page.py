@@ -32,7 +32,7 @@ NO_PAGE = PDFS | {
     # Files
     *("static", "bootstrap.static", "demo.file", "private.file", "responders.file", "release.file"),
     *("retention.file", "disposal.approval_scan", "operators.all_records", "uploads.sample"),
-    "uploads.loaded",
+    *("uploads.loaded", "drains.to_mend"),
     *("exports.releases", "exports.deadlines", "exports.facilities", "exports.contacts"),
     *("exports.cases", "cases.attachment", "complaints.photo", "exemptions.file", "authority.scan"),
     *("permits.attachment", "applicant.own_paper", "applicant.issued_paper"),
@@ -177,6 +177,17 @@ def set_ups(tab):
     )
     tab.press("Preview the changes")
     yield ""
+    tab.open("/staff/imports?kind=releases")
+    rows = b"Spill No,Date,Location,Description\n19-04,5/14/2019,4 Easel Row,Diesel on the lot\n"
+    page.get_by_label("File", exact=True).set_input_files(
+        {"name": "log.csv", "mimeType": "text/csv", "buffer": rows}
+    )
+    tab.press("Preview the changes")
+    yield "-history"
+    tab.press("Import")
+    yield "-imported"
+    tab.open("/staff/releases/R-2019-0001")
+    yield "-imported"
 
 
 def enforcing(tab):

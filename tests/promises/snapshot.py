@@ -18,15 +18,18 @@ from alembic.script import ScriptDirectory
 from flask_security import hash_password
 from PIL import Image
 
+from service.app.demo import on_call
 from service.core import migrations
 from service.places.addresses.importing import import_addresses
+from service.places.layers import import_layer
 from service.toolkit.web.access import Role
 from service.town.accounts.actions import create_user
 from tests.promises import event_logs
 from tests.promises.surface import SURFACE, breaches, promised_surface, surface_of
+from tests.support import land
 from tests.support.fake_caller import Caller
 from tests.support.fakes import FakeSendGrid, FakeTwilio
-from tests.support.imports import import_facilities, import_materials, read_listing
+from tests.support.imports import import_facilities, import_materials, import_table, read_listing
 from tests.support.mail import deliver, sample
 from tests.support.town import MUD, Town, link_in
 
@@ -110,7 +113,18 @@ def populate(town):
     deliver(town, sample("outlook_report", town.clock.now()))
     town.stranger("0153").text("Se derramaron 5 galones de gasolina en la calle")
     town.everyone_acknowledges()
+    _prepare_for_the_scene(town, staff)
+    old_log = b"Spill No,Date,Description,Weather\n19-04,5/14/2019,Diesel on the lot,Rain\n"
+    import_table("releases", town.installation, old_log, "a test")
     return links
+
+
+def _prepare_for_the_scene(town, staff):
+    import_layer(town.installation, land.drains(), "a test", name="Basins", kind="drain")
+    for words in ("Red valve", "Red valve, by the gate"):
+        staff.open("/staff/facilities/1/preplan").submit("Save", shut_offs=words)
+    with town.installation.writing() as tx:
+        on_call.set_up(tx)
 
 
 def readers_view(town, links):
