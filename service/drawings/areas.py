@@ -19,6 +19,8 @@ AREA_STYLES = (
 #: Lines that are drawn with arrows, from their first point to their last.
 FLOWS = ("flow", "unsure_flow")
 _ARROWS_APART = 60
+#: Pipes by the thousand, which are painted as one shape.
+_NETWORKS = ("pipe", "upstream")
 #: A clipped edge lies out of sight, or it would pass for a boundary.
 _OVERHANG = 4
 _MOST_CORNERS = 20_000
@@ -73,6 +75,9 @@ def area_shapes(areas: Sequence[Area]) -> Iterator[Shape]:
     dotted = set()
     for area in areas:
         style, title = area.style, area.label if is_titled else ""
+        if style in _NETWORKS:
+            yield Path(_all_lines(area.geometry), style=style)
+            continue
         for piece in _pieces(area.geometry):
             if piece.geom_type == "Polygon":
                 rings = tuple(_spots(ring)[:-1] for ring in (piece.exterior, *piece.interiors))
@@ -83,6 +88,16 @@ def area_shapes(areas: Sequence[Area]) -> Iterator[Shape]:
             elif (cell := (style, piece.x // 6, piece.y // 6)) not in dotted:
                 dotted.add(cell)
                 yield Circle(piece.x, piece.y, _POINT_RADIUS, style=style, title=title)
+
+
+def _all_lines(geometry: Any) -> tuple[tuple[Spot, ...], ...]:
+    import shapely
+
+    spots, owners = shapely.get_coordinates(shapely.get_parts(geometry), return_index=True)
+    lines: dict[int, list[Spot]] = {}
+    for owner, (x, y) in zip(owners.tolist(), spots.tolist(), strict=True):
+        lines.setdefault(owner, []).append((x, y))
+    return tuple(map(tuple, lines.values()))
 
 
 def _arrows(line: Any) -> Iterator[Shape]:
@@ -116,7 +131,8 @@ def name_areas(areas: Sequence[Area], labels: LabelPlacer) -> None:
 
 
 def swatch(style: str, areas: Iterable[Area]) -> tuple[Shape, ...]:
-    kinds = {p.geom_type for area in areas if area.style == style for p in _pieces(area.geometry)}
+    its = (area for area in areas if area.style == style and style not in _NETWORKS)
+    kinds = {piece.geom_type for area in its for piece in _pieces(area.geometry)} or {"LineString"}
     if "Polygon" in kinds:
         return (Rect(2, 2, 16, 12, style=style),)
     line = [Path((((0, 8), (20, 8)),), style=style)] if kinds - {"Point"} else []

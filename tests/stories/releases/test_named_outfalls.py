@@ -10,7 +10,7 @@ from service.places.drains.answers import spot_of
 from service.places.drains.tracing import downstream
 from service.places.locating import look_up
 from tests.support import drain_scene
-from tests.support.town import DIESEL, LADDER, MUD, assert_says, link_in
+from tests.support.town import LADDER, MUD, assert_says, link_in
 from workflows.common.text import TWO_SEGMENTS, septets
 
 SHORT = "20 gal of diesel in the drain"
@@ -60,6 +60,7 @@ def test_no_alert_names_an_outfall_on_a_guess_or_for_a_sighting(town, words, pla
     assert "comes out" not in call.twiml
 
 
+@pytest.mark.slow
 def test_the_outfall_gives_way_whole_before_any_word_of_the_reporter_does(town):
     named = []
     for extra in range(0, 108, 18):
@@ -88,6 +89,7 @@ def test_a_corrected_place_takes_the_outfall_back_and_later_pages_give_the_new_o
 
 
 @pytest.mark.parametrize("place", ["12 Elm St", "somewhere on the neck"])
+@pytest.mark.slow
 def test_a_reporters_new_place_with_no_sure_outfall_takes_the_named_one_back(town, place):
     town.report(SHORT)
     link = link_in(town.reporter.texts()[0].body)
@@ -97,6 +99,7 @@ def test_a_reporters_new_place_with_no_sure_outfall_takes_the_named_one_back(tow
     assert_says(said, "Do not rely on outfall OF-1", place, "Where it drains to is not sure")
 
 
+@pytest.mark.slow
 def test_a_correction_that_leaves_the_outfall_right_takes_nothing_back(town):
     town.report(SHORT)
     town.catch_up()
@@ -104,6 +107,7 @@ def test_a_correction_that_leaves_the_outfall_right_takes_nothing_back(town):
     town.fire.expect_text("CORRECTION", "Drains to outfall OF-1.")
 
 
+@pytest.mark.slow
 def test_a_place_that_is_corrected_and_put_back_is_told_of_both_times(town):
     town.report(SHORT)
     correct(town, location="12 Dock St")
@@ -112,6 +116,7 @@ def test_a_place_that_is_corrected_and_put_back_is_told_of_both_times(town):
     assert_says(second, "Do not rely on outfall 7", "It drains to outfall OF-1")
 
 
+@pytest.mark.slow
 def test_an_outfall_first_named_in_an_update_is_taken_back_too(town):
     town.report(SHORT, location="")
     correct(town, location="12 Main St")
@@ -120,6 +125,7 @@ def test_an_outfall_first_named_in_an_update_is_taken_back_too(town):
     assert changes(town.fire.texts())
 
 
+@pytest.mark.slow
 def test_last_weeks_outfall_is_taken_back_by_text_only_in_office_hours(town):
     town.report(SHORT)
     town.everyone_acknowledges()
@@ -128,6 +134,27 @@ def test_last_weeks_outfall_is_taken_back_by_text_only_in_office_hours(town):
     assert not changes(town.fire.texts())
     town.advance(to="2027-03-10T10:00")
     assert changes(town.fire.texts())
+
+
+@pytest.mark.slow
+def test_a_new_map_takes_the_old_ones_outfall_back_at_the_next_change(town):
+    town.report(SHORT)
+    drain_scene.load(town.installation, first_outfall="OF-9")
+    correct(town, gallons="30")
+    (said,) = changes(town.fire.texts())
+    assert_says(said, "Do not rely on outfall OF-1", "It drains to outfall OF-9")
+
+
+@pytest.mark.slow
+def test_a_new_place_that_pages_everyone_afresh_takes_the_outfall_back_too(town):
+    town.report("Something is running into the drain")
+    town.fire.expect_text("UNKNOWN", "OF-1")
+    town.fire.text("STAND DOWN")
+    town.advance(minutes=1)
+    correct(town, description=SHORT, location="12 Dock St")
+    texts = town.fire.texts()
+    assert len(changes(texts)) == 1
+    assert [each for each in texts if "HAZARDOUS spill" in each.body and "outfall 7" in each.body]
 
 
 def test_a_routine_notice_names_no_outfall(town):
@@ -174,19 +201,23 @@ def test_no_geometry_runs_under_the_writers_lock(town, geometry_under_lock):
     assert geometry_under_lock, "The watch would not notice."
 
 
-def test_naming_the_outfall_costs_a_report_no_statement(town):
-    town.report(DIESEL)
-    town.worker_is_up, statements, counts = False, [], []
+def test_naming_the_outfall_costs_a_report_no_statement(town, monkeypatch):
+    def statements_of_a_report():
+        statements, engine = [], town.installation.database.engine
 
-    def note(*details):
-        statements.append(details[2])
+        def note(*details):
+            statements.append(details[2])
 
-    sa.event.listen(town.installation.database.engine, "before_cursor_execute", note)
-    # A sighting never asks for its outfall.
-    for words in (SHORT, f"{SHORT} and a sheen on the cove"):
-        statements.clear()
-        town.report(words)
-        counts.append(len(statements))
-    sa.event.remove(town.installation.database.engine, "before_cursor_execute", note)
-    assert counts[0] <= counts[1]
-    assert town.rows("SELECT 1 FROM messages WHERE record_id > 2 AND text LIKE '%OF-1%'")
+        sa.event.listen(engine, "before_cursor_execute", note)
+        town.report(SHORT)
+        sa.event.remove(engine, "before_cursor_execute", note)
+        return len(statements)
+
+    town.worker_is_up = False
+    town.report(SHORT)
+    named = statements_of_a_report()
+    monkeypatch.setattr("service.releases.notices.sure_outfall", lambda *_: "")
+    assert statements_of_a_report() == named
+    town.worker_is_up = True
+    town.work()
+    assert sorted("OF-1" in each.body for each in town.fire.texts()) == [False, True, True]

@@ -109,6 +109,7 @@ def test_a_sheen_shows_what_lies_upstream_and_blames_nobody(mapped, place):
     assert place != "Main St" or "Not sure" in page.section(".headline-unsure")
 
 
+@pytest.mark.slow
 def test_a_spill_whose_source_is_known_is_traced_down_even_if_a_sheen_was_seen(mapped):
     mapped.report(f"{DIESEL}, and there is a sheen on the cove")
     page = fires_page(mapped)
@@ -125,6 +126,7 @@ def test_a_fault_in_the_map_costs_neither_the_page_nor_its_button(mapped, monkey
     assert_says(page.submit("Acknowledge").text, "Fire has acknowledged", "could not be drawn")
 
 
+@pytest.mark.slow
 def test_a_summary_lists_each_report_and_opens_only_its_own(mapped):
     for number in range(limits.FLOOD_PER_SENDER + 2):
         mapped.fill_in_form(location=f"{number + 1} Main St")
@@ -141,6 +143,7 @@ def test_a_summary_lists_each_report_and_opens_only_its_own(mapped):
     page.open(f"{page.url}?report=R-2027-0001", 404)
 
 
+@pytest.mark.slow
 def test_a_routine_notice_asks_for_no_answer_and_gives_no_distance(mapped):
     mapped.report(MUD)
     mapped.advance(to="2027-03-03T09:00")
@@ -149,6 +152,7 @@ def test_a_routine_notice_asks_for_no_answer_and_gives_no_distance(mapped):
     assert "Stay back" not in page.text
 
 
+@pytest.mark.slow
 def test_an_ended_alert_says_so_before_anything_else(mapped):
     mapped.report()
     page = fires_page(mapped).submit("Stand down")
@@ -156,6 +160,7 @@ def test_an_ended_alert_says_so_before_anything_else(mapped):
     assert not page.section("#acknowledge")
 
 
+@pytest.mark.slow
 def test_a_large_circle_gets_a_close_up_as_well(mapped):
     mapped.report(DIESEL)
     assert len(fires_page(mapped).page.select("#map figure")) == 1
@@ -163,6 +168,7 @@ def test_a_large_circle_gets_a_close_up_as_well(mapped):
     assert len(fires_page(mapped).page.select("#map figure")) == 2
 
 
+@pytest.mark.slow
 def test_staff_reach_the_scene_from_the_release_and_its_other_reports_from_there(mapped):
     mapped.report("2 gal of gasoline", location="20 Main St")
     mapped.report()
