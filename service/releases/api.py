@@ -9,6 +9,7 @@ from service.core.issued import comparing
 from service.core.journal.idempotency import Once
 from service.core.obligations.ledger import obligations_of
 from service.core.obligations.models import Obligation
+from service.places.drains.tracing import look_ahead
 from service.places.locating import Place, place_of
 from service.releases.complainants import is_withheld, may_know_complainants
 from service.releases.confirmations import Statement, confirm
@@ -53,6 +54,7 @@ def create_release(report: Report, headers: Json) -> tuple[Json, int, dict[str, 
     """Report a release"""
     # Without the caller's key it has one of its own, since a lost connection repeats the write.
     once = once_for(headers) or Once.of("api", new_nonce())
+    look_ahead(current_installation(), report.location, report.description)
     answer = current_installation().write(
         lambda tx: _in_full(tx, report_release(tx, report, actor(), once))
     )
