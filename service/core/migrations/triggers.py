@@ -35,9 +35,6 @@ ALWAYS_KEPT = (
 )
 #: table: when a row may go
 ERASABLE = {
-    # A report leaves a stub. Only a row of an import that is withdrawn goes altogether.
-    "releases": f"OLD.via = 'import' AND OLD.disposed_at IS NULL AND {_disposed('OLD.id')}",
-    "imported_rows": "NOT EXISTS (SELECT 1 FROM releases WHERE releases.id = OLD.id)",
     "additions": _disposed("OLD.release_id"),
     "agency_calls": _disposed("OLD.release_id"),
     "confirmations": _disposed("OLD.release_id"),
@@ -53,7 +50,12 @@ ERASABLE = {
     "findings": _disposed("OLD.release_id"),
     "holds": f"OLD.lifted_at IS NOT NULL AND {_disposed('OLD.record_id')}",
 }
-NEVER_DELETED = (*ALWAYS_KEPT, *ERASABLE)
+#: Likewise. A disposal leaves these, and only the withdrawal of an import takes them.
+WITHDRAWABLE = {
+    "releases": f"OLD.via = 'import' AND OLD.disposed_at IS NULL AND {_disposed('OLD.id')}",
+    "imported_rows": "NOT EXISTS (SELECT 1 FROM releases WHERE releases.id = OLD.id)",
+}
+NEVER_DELETED = (*ALWAYS_KEPT, *ERASABLE, *WITHDRAWABLE)
 NEVER_CHANGED = (
     "confirmations",
     "confirmation_voidings",
@@ -135,7 +137,8 @@ def install(connection: sa.Connection) -> None:
 
 def _guards(differs: str) -> Iterator[_Guard]:
     yield from (_Guard(table, "DELETE") for table in ALWAYS_KEPT)
-    yield from (_Guard(table, "DELETE", f"NOT ({may})") for table, may in ERASABLE.items())
+    for table, may in (ERASABLE | WITHDRAWABLE).items():
+        yield _Guard(table, "DELETE", f"NOT ({may})")
     yield from (_Guard(table, "UPDATE") for table in NEVER_CHANGED)
     for table, columns in WRITTEN_ONCE.items():
         changes = (f"(OLD.{c} IS NOT NULL AND NEW.{c} {differs} OLD.{c})" for c in columns)

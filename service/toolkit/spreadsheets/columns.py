@@ -106,7 +106,8 @@ def recognised(heading: str, known: Mapping[str, str]) -> str | None:
 
 def _spelling(heading: str, known: Mapping[str, str]) -> str:
     """A note in brackets, as in "Phone (24 hours)", is no part of the name."""
-    return whole if (whole := folded(heading)) in known else folded(heading.partition("(")[0])
+    ways = (heading.replace("#", " no"), heading, heading.partition("(")[0])
+    return next((each for each in map(folded, ways) if each in known), "")
 
 
 def lacking(columns: Sequence[Column], found: Iterable[str]) -> list[Column]:

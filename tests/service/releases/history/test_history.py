@@ -24,7 +24,7 @@ from tests.support.fuzzing import as_csv, as_workbook
 from tests.support.imports import import_table, read
 from tests.support.town import assert_says, on_both_databases
 
-HEADINGS = ["Spill No", "Date", "Location", "Material", "Quantity", "Units", "Facility"]
+HEADINGS = ["Spill #", "Date", "Location", "Material", "Quantity", "Units", "Facility"]
 HEADINGS += ["Description", "Caller"]
 ROWS = [
     ["0019001", "3/14/2019", "12 Main St", "#2 fuel oil", "20", "Gallons", "Harbor Fuel",
