@@ -82,9 +82,13 @@ def legend_blocks(
         for swatch_x, label_x, key, label in keys:
             _paint_shapes(key.swatch, MARGIN + swatch_x, _SWATCH_SCALE, pdf, swatch_top)
             pdf.set_y(top)
-            pdf.put(label, _KEY, MARGIN + label_x, WIDTH - label_x)
+            pdf.put(label, _KEY, MARGIN + label_x, end - label_x)
 
-    return [Block(_KEY.leading, partial(draw, keys)) for keys in lines]
+    def height(keys: list[tuple[float, float, LegendKey, str]]) -> float:
+        """A key that is wider than the column has a line to itself, and wraps."""
+        return _KEY.leading * max(len(pdf.wrap(label, _KEY, end - x)) for _, x, _, label in keys)
+
+    return [Block(height(keys), partial(draw, keys)) for keys in lines]
 
 
 def picture_block(pdf: "Pages", content: bytes) -> Block | None:

@@ -263,6 +263,7 @@ def test_an_action_that_changes_nothing_says_so(town):
     assert "called off already" in desk.submit("Stand down").post_again().text
     assert "nothing was changed" in desk.submit("Name them", name="Tern").post_again().text
     desk.submit("Waive it", why="Gone")
+    desk.follow("State and federal calls")
     for agency in [each["value"] for each in desk.page.select("#agency option")]:
         desk.submit("No call is needed", agency=agency)
     assert "closed already" in desk.submit("Close the release", close_reason="x").post_again().text

@@ -32,7 +32,8 @@ def test_a_refused_form_keeps_what_was_typed_on_its_own_page_then_returns_to_the
     assert desk.submit("Name them", email="office@example.org").url == PAGE
     assert "of Tern Builders" in desk.section("#confirmation")
 
-    desk.submit("Take back the naming", 422)
+    desk.submit("Take back the naming", 422, reason=(reason := "Too long. " * 200))
+    assert desk.page.select_one("details[open] [name=reason]")["value"] == reason
     assert desk.submit("Name them", address="1 Tern St").url == PAGE
     desk.submit("Link them", other="R-2027-0099")
     assert desk.page.select_one("#link-other")["value"] == "R-2027-0099"

@@ -31,7 +31,7 @@ def test_under_the_federal_quantity_everyone_is_still_told_to_call_the_state(tow
     town.reporter.expect_email(TO_BE_SAFE)
     assert TO_BE_SAFE in town.release()["advice"]
     responder = town.browser().open(link_in(town.fire.expect_text().body))
-    for page in (reporter, responder, town.staff(PAGE)):
+    for page in (reporter, responder, town.staff(PAGE).follow("State and federal calls")):
         assert_says(page.text, "MassDEP", "At any amount, call to be safe", "never complete")
     assert watched(town) == set()
     assert "MassDEP" not in town.staff().text
@@ -54,7 +54,11 @@ def test_once_the_states_figure_is_loaded_it_decides(town):
     town.report("3 gallons of sulfuric acid on the lot")
     advice = town.release("R-2027-0002")["advice"]
     assert "MassDEP" not in advice and "State and federal notice may also be required" in advice
-    page = town.staff("/staff/releases/R-2027-0002").section("#calls")
+    page = (
+        town.staff("/staff/releases/R-2027-0002")
+        .follow("State and federal calls")
+        .section("#calls")
+    )
     assert_says(page, "imminent hazard", "only threatened", "If in doubt, call MassDEP")
 
 
@@ -82,7 +86,7 @@ def test_a_sewer_overflow_names_the_state_and_the_operators_public_advisory(town
     warning = "its operator may have to warn the public within 2 hours"
     assert_says(town.release()["advice"], TO_BE_SAFE, warning)
     assert watched(town) == {"epa"}
-    staff = town.staff(PAGE)
+    staff = town.staff(PAGE).follow("State and federal calls")
     assert_says(staff.section("#calls"), warning, "314 CMR 16", "The Town's duty")
     staff.submit("The call was made", agency="sewage_advisory", at="2027-03-02T10:00")
     assert "Public advisory Issued" in staff.section("#calls")
