@@ -12,7 +12,7 @@ from service.core.errors import Refusal
 from service.core.glossary import say
 from service.core.installation import Installation
 from service.places import layer_kinds
-from service.places.drains.importing import TypeValue, read_drains
+from service.places.drains.importing import Told, TypeValue, read_drains
 from service.places.map_files.contents import chosen, layers_in, names
 from service.places.map_files.features import NAME_FIELDS, Fault, refusal_of, text_of
 from service.places.map_files.placing import Placed
@@ -40,6 +40,7 @@ class _LayerFile:
     kind: LayerKind
     report: FileReport
     types: list[TypeValue] = field(default_factory=list)
+    told: Told = field(default_factory=dict)
 
 
 def import_layer(
@@ -71,7 +72,7 @@ def plan_layer(
         raise Refusal("maps.bad_kind", kinds=KINDS, field="kind")
     _, same = _live(installation, name)
     known = LayerKind(kind) if kind else same[0].kind if same else None
-    told = (crs, member, dict(fields or {}), dict(types or {}))
+    told = (crs, member, dict(fields or {}), dict(types or {}), same[0].told if same else {})
     read = under_a_cap(_read, installation.town, content, name, known, *told)
     seen, same = _live(installation, name)
     replaced = [each for each in seen if each in same or (replace and each.kind is read.kind)]
@@ -82,7 +83,7 @@ def plan_layer(
     if same and not counts["unchanged"]:
         read.report.warnings.append(say("maps.namesake", name=quoted(same[0].name)))
     done = ImportedShapes(**counts, name=name, kind=read.kind, report=read.report)
-    return MapPlan(done, read.rows, seen, replaced, types=read.types)
+    return MapPlan(done, read.rows, seen, replaced, types=read.types, told=read.told)
 
 
 def survey_layer(content: bytes, member: str | None = None) -> Survey:
@@ -110,6 +111,7 @@ def _read(
     member: str | None,
     fields: dict[str, str],
     types: dict[str, str],
+    earlier: Told,
 ) -> _LayerFile:
     layers = chosen(layers_in(content), member)
     read = read_layers(town, layers, crs, may_be_far=True)
@@ -117,10 +119,10 @@ def _read(
         raise Refusal("maps.which_kind", field="kind")
     warnings = [say("maps.far_away", town=town)] if read.is_far else []
     if kind is LayerKind.DRAIN:
-        drains = read_drains(read.features, name, types=types, fields=fields)
+        drains = read_drains(read.features, name, types=types, fields=fields, earlier=earlier)
         taken = [(each.use, each.field) for each in drains.fields]
         report = report_of(read, warnings + drains.warnings, taken)
-        return _LayerFile(drains.rows, kind, report, drains.values)
+        return _LayerFile(drains.rows, kind, report, drains.values, drains.told)
     if types or fields.keys() - {"name"}:
         raise Refusal("maps.only_for_drains", field="fields")
     if layers[1:]:

@@ -14,6 +14,7 @@ from service.core.journal.records import find_record, was_restored_since
 from service.desk.board import held, record_kinds
 from service.desk.board.open_deadlines import When, open_deadlines
 from service.desk.board.overview import LISTS, RECENT, Loader, build_board
+from service.places.drains.tracing import look_ahead
 from service.releases.inbound_calls.models import InboundCall
 from service.releases.inbound_sms.models import InboundText
 from service.releases.intake import report_release
@@ -139,6 +140,7 @@ def log_report() -> ResponseReturnValue:
         report = form.report(
             notified_at=form.notified_at.instant, already_told=tuple(form.already_told.data or ())
         )
+        look_ahead(installation, report.location, report.description)
         with form.refusals():
             once = once_for(form, report)
             reference = installation.write(

@@ -7,7 +7,7 @@ import msgspec
 import shapely
 from shapely.geometry.base import BaseGeometry
 
-from service.places.drains.facts import Facts
+from service.places.drains.facts import Facts, Role
 from service.places.drains.joining import Joiner
 from service.places.drains.network import Network
 from service.places.drains.plan import Plan
@@ -22,8 +22,12 @@ def build_network(stored: Sequence[Stored]) -> Network:
     # The answers must not depend on the order in which the files were imported.
     stored = sorted(stored, key=lambda each: (each[3], each[2], each[1]))
     geometries = list(shapely.from_wkb([wkb for *_, wkb in stored]))
-    plan = Plan(_facts_of(stored, geometries), geometries)
-    joined = Joiner(plan)
+    facts = _facts_of(stored, geometries)
+    joined = Joiner(plan := Plan(facts, geometries))
+    if joined.coded.ditches:
+        for feature in {plan.parts[number].feature for number in joined.coded.ditches}:
+            facts[feature] = msgspec.structs.replace(facts[feature], role=Role.CHANNEL)
+        joined = Joiner(plan := Plan(facts, geometries))
     order = Router(joined.graph, plan.parts).order
     pipes = []
     for link in joined.graph.links:

@@ -39,7 +39,8 @@ ROLES = {
 class Facts(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     role: Role
     name: str = ""
-    #: Its type, if nobody has said what that means. The role is then a guess.
+    #: Its type if nobody has said what that means, or its layer if that has no types at all.
+    #: The role is then a guess.
     code: str = ""
     #: Whatever a pipe's from and to fields might call this structure.
     ids: tuple[str, ...] = ()

@@ -29,7 +29,8 @@ _TYPE = re.compile(r"TYP|KIND|CLASS|CATEG|ASSETGROUP|^FEATURE$|^STRUCTURE$|^F?CO
 _UNRELATED = re.compile(
     r"COMMENT|NOTE|REMARK|LOCAT|STREET|ROAD|ADDR|SOURCE|SRC|OWN|MAINT|MATER|SHED|RECEIV|WATERB"
     r"|DRAINS|FLOWS|DISCHARGES|DEST|CONNECT|NEAR|EDIT|CREAT|COVER|LID|LINER|LINING|JOINT|SHAPE"
-    r"|SURF|ACCESS|INSP|COND|SYSTEM|WATERTYP|^(?:UP|US|DOWN|DN|DS|FROM|TO)(?!PO)"
+    r"|SURF|ACCESS|INSP|COND(?!UIT)|SYSTEM|WATERTYP"
+    r"|^(?:UP|US(?!E)|DOWN|DN|DS(?!C)|FROM|TO(?!PO))"
 )
 #: On a pipe, such a field tells of its ends.
 _OF_THE_ENDS = re.compile(r"OUTF|OUTLET|INLET|DISCH|(?<!LEG)END")
@@ -60,6 +61,13 @@ class Columns:
             self._count += 1
             for field, value in row.items():
                 self.values[field][value] += 1
+        #: Beside "RCP", "Grass" is what a line is made of, and not what lies over it.
+        self.linings = [
+            field
+            for field, values in self.values.items()
+            if shape == "line" and len(values) <= _MOST_TYPES
+            if any(map(words.may_be_pipe, values)) and any(map(words.is_lining, values))
+        ]
 
     def choose(self) -> dict[str, list[str]]:
         """The fields for each use, best first."""
@@ -77,6 +85,10 @@ class Columns:
     def share(self, field: str, test: Callable[[str], object]) -> float:
         """Of all the features, also those that leave it blank."""
         return sum(n for value, n in self.values[field].items() if test(value)) / self._count
+
+    def few_valued(self) -> list[str]:
+        fields = (field for field, values in self.values.items() if len(values) <= _MOST_TYPES)
+        return [field for field in fields if not _UNRELATED.search(bare(field))]
 
     def _named(self, pattern: str) -> list[str]:
         found = [field for field in self.values if re.fullmatch(pattern, bare(field))]
@@ -106,15 +118,19 @@ class Columns:
                 continue
             roles = {v: words.role_of(v, self._shape, strictly=not is_named) for v in values}
             share, found = self.share(field, roles.get), set(roles.values()) - {None}
-            if self._shape == "line" and (storm := self.share(field, words.is_storm)) and found:
-                share, found = min(1, share + storm), found | {Role.PIPE}
+            if self._shape == "line" and (piped := self.share(field, words.may_be_pipe)) and found:
+                share, found = min(1, share + piped), found | {Role.PIPE}
             if found and (is_named or (share >= 0.3 and self._is_credible(found))):
                 scores[field] = share + 0.5 * is_named + 0.5 * (len(found) > 1)
             elif is_named and len(values) <= _MOST_TYPES:
                 coded.append(field)
         coded.sort(key=lambda field: (len(self.values[field]) == 1, len(field)))
         built = [f for f in self.values if _BUILD.search(bare(f)) and self._has_ditches(f)]
-        return (sorted(scores, key=lambda field: -scores[field]) or coded[:1]) + built
+        built += self.linings
+        worded = sorted(scores, key=lambda field: -scores[field])
+        # A field that calls no line a ditch leaves that to the codes.
+        is_enough = worded and (self._shape != "line" or any(map(self._has_ditches, worded)))
+        return worded + ([] if is_enough else coded[:1]) + built
 
     def _has_ditches(self, field: str) -> bool:
         values = self.values[field] if self._shape == "line" else ()

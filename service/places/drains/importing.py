@@ -18,9 +18,12 @@ from service.places.shapes.storing import row_of
 from service.toolkit.spreadsheets.import_plans import quoted
 from service.toolkit.staging.batches import Row
 
-__all__ = ["FIELD_USES", "ROLES", "DrainFile", "FieldUse", "TypeValue", "read_drains"]
+__all__ = ["FIELD_USES", "ROLES", "DrainFile", "FieldUse", "Told", "TypeValue", "read_drains"]
 
 _VALUES_SHOWN = 40
+
+#: What an import was told, under "types" and "fields".
+Told = dict[str, dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class DrainFile:
     warnings: list[str] = field(default_factory=list)
     values: list[TypeValue] = field(default_factory=list)
     fields: list[FieldUse] = field(default_factory=list)
+    told: Told = field(default_factory=dict)
 
 
 def read_drains(
@@ -57,10 +61,20 @@ def read_drains(
     *,
     types: Mapping[str, str] | None = None,
     fields: Mapping[str, str] | None = None,
+    earlier: Told | None = None,
 ) -> DrainFile:
-    """A key of `types` is a value, which may follow "line:" or "MEMBER:line:"."""
-    told = {key.strip().casefold(): _role(role) for key, role in (types or {}).items()}
-    headings = _headings(features, fields or {})
+    """A key of `types` is a value, which may follow "line:" or "MEMBER:line:".
+
+    What the layer was told `earlier` holds where nothing else is said of it now.
+    """
+    new = {key.strip().casefold(): _role(role) for key, role in (types or {}).items()}
+    old = {
+        key: Role(role)
+        for key, role in (earlier or {}).get("types", {}).items()
+        if not any(f":{key}".endswith(f":{each}") and _is_alike(role, new[each]) for each in new)
+    }
+    told = old | new
+    headings = _headings(features, fields or {}, (earlier or {}).get("fields", {}))
     groups = defaultdict(list)
     for feature in features:
         if feature.geometry is not None:
@@ -90,7 +104,13 @@ def read_drains(
         }
         unused -= {key for key, value in meant.items() if value in found}
         _account(read, reader, member, shape, scope)
-    read.warnings += [say("drain_import.unused", key=quoted(key)) for key in sorted(unused)]
+    read.warnings += [
+        say("drain_import.unused", key=quoted(key)) for key in sorted(unused & {*new})
+    ]
+    if said := [f"{key}={told[key]}" for key in old if key not in unused and key not in new]:
+        read.warnings.append(say("drain_import.kept", said=[*map(quoted, said)]))
+    choices = {"types": {key: role.value for key, role in told.items()}, "fields": headings}
+    read.told = {name: each for name, each in choices.items() if each}
     for role in (Role.SANITARY, Role.DISUSED):
         if roles[role]:
             read.warnings.append(say(f"drain_import.{role}", count=roles[role]))
@@ -106,9 +126,18 @@ def _role(told: str) -> Role:
         raise Refusal("drain_import.bad_role", role=quoted(told), roles=list(Role)) from None
 
 
-def _headings(features: Sequence[Feature], told: Mapping[str, str]) -> dict[str, str]:
-    headings = {use.strip().casefold(): name.strip().upper() for use, name in told.items() if name}
-    present = sorted({name for feature in features for name in feature.fields}) if told else []
+def _is_alike(one: str, other: Role) -> bool:
+    """A 2 may be a basin among the points and a pipe among the lines."""
+    return any(one in roles and other in roles for roles in ROLES.values())
+
+
+def _headings(
+    features: Sequence[Feature], told: Mapping[str, str], earlier: Mapping[str, str]
+) -> dict[str, str]:
+    present = sorted({name for feature in features for name in feature.fields})
+    headings = {use: name for use, name in earlier.items() if name in present}
+    headings |= {use.strip().casefold(): name.strip().upper() for use, name in told.items()}
+    headings = {use: name for use, name in headings.items() if name}
     for use, name in headings.items():
         if use not in FIELD_USES:
             raise Refusal("drain_import.bad_use", use=quoted(use), uses=FIELD_USES)

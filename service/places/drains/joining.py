@@ -1,8 +1,9 @@
 """Connecting what the map leaves apart, and deciding where the flow leaves the pipes."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from service.places.drains.answers import Ending
+from service.places.drains.codes import CodedLines, judge_points
 from service.places.drains.facts import Role
 from service.places.drains.graph import OUTLETS, Concern, Graph, Link, Node, length_of
 from service.places.drains.plan import STRUCTURE_FEET, TOUCHING_FEET, Plan, Shapes, points_of
@@ -33,7 +34,8 @@ class Joiner:
         self._join_what_is_named()
         self._join_along_pipes()
         self.graph = self._graph()
-        self._judge_codes()
+        judge_points(self.graph)
+        self.coded = CodedLines(plan, self.graph)
         self._mark_outlets()
         self._join_loose_ends()
         self._join_loose_basins()
@@ -95,28 +97,15 @@ class Joiner:
                     if is_left:
                         self._join(other, index, _SECOND_CHOICE)
 
-    def _judge_codes(self) -> None:
-        """A type that stands mostly where pipes stop is an outlet; one that seldom does is not."""
-        graph, members = self.graph, defaultdict(list)
-        for index, node in enumerate(self._nodes):
-            if node.role is Role.UNKNOWN and node.code:
-                members[node.code].append(index)
-        for indexes in members.values():
-            piped = [
-                index for index in indexes if index in graph.entering or index in graph.leaving
-            ]
-            stops = sum(index not in graph.leaving for index in piped)
-            if len(piped) > 1 and not 0.3 < stops / len(piped) < 0.6:
-                for index in indexes:
-                    self._nodes[index].role = (
-                        Role.HEADWALL if stops > len(piped) / 2 else Role.BASIN
-                    )
-
     def _mark_outlets(self) -> None:
         for index, node in enumerate(self._nodes):
             goes_on = index in self.graph.leaving
             passes = goes_on and index in self.graph.entering
-            if node.role in OUTLETS and node.code and passes:
+            is_piped_on = any(
+                link.part is not None and link.part not in self.coded.doubtful
+                for link in self.graph.leaving.get(index, ())
+            )
+            if node.role in OUTLETS and node.code and passes and is_piped_on:
                 node.concerns = (Concern("may_leave"),)
             elif node.role in OUTLETS:
                 node.ending = Ending.BARE_END if node.code else Ending.OUTFALL
@@ -176,10 +165,8 @@ class Joiner:
         self, node: Node, waters: list[tuple[float, int]], outlets: list[tuple[float, int]]
     ) -> bool:
         touched = [self._plan.channels[n] for feet, n in waters if feet <= STRUCTURE_FEET]
-        if node.role in _CLOSED:
-            # A ditch that ends at a basin feeds it.
-            touched = [each for each in touched if abs(each[1] - node.at) <= STRUCTURE_FEET]
-        if not touched:
+        # A ditch that ends at a basin feeds it.
+        if not touched or (node.role in _CLOSED and not self._starts_a_ditch(node)):
             return False
         node.ending = Ending.OPEN_WATER
         if outlets and outlets[0][0] <= GAP_FEET:
@@ -204,13 +191,19 @@ class Joiner:
             if found:
                 target, cost = self._plan.cut(found[0][1], head.at), 2
                 concerns += (Concern("gap", found[0][0]),) if found[0][0] > TOUCHING_FEET else ()
-            elif len(links) == 1 and self._nodes[index].role is Role.BASIN and len(own) == 1:
+            elif self._starts_a_ditch(head) or (
+                len(links) == 1 and self._nodes[index].role is Role.BASIN and len(own) == 1
+            ):
                 target, cost = len(self._nodes), 3
                 self._nodes.append(Node(head.at, ending=Ending.BARE_END))
             else:
                 continue
             line = (*part.line[::-1], self._nodes[target].at)
             self._joins.append(Link(index, target, line, length_of(line), cost, concerns))
+
+    def _starts_a_ditch(self, node: Node) -> bool:
+        (near,) = self._plan.channel_shapes.around([node.at], STRUCTURE_FEET)
+        return any(abs(self._plan.channels[n][1] - node.at) <= STRUCTURE_FEET for _, n in near)
 
     def _parts_above(self, index: int) -> set[int | None]:
         seen, parts = [index], set()
@@ -278,19 +271,14 @@ class Joiner:
 
     def _mark_doubtful_pipes(self) -> None:
         plan, graph = self._plan, self.graph
-        codes = Counter(part.facts.code for part in plan.parts)
-        usual = max(codes, key=codes.__getitem__, default="")
-        for index, links in graph.leaving.items():
+        for links in graph.leaving.values():
             pipes = [(k, plan.parts[k.part].facts) for k in links if k.part is not None]
             levels = [said.up_invert for _, said in pipes if said.up_invert is not None]
             for link, said in pipes:
                 # At a fork, a spill takes the lower pipe. The higher is an overflow.
                 if said.up_invert is not None and said.up_invert > min(levels):
                     link.cost += _SECOND_CHOICE
-                if said.code not in ("", usual) and any(
-                    above.part is not None and plan.parts[above.part].facts.code != said.code
-                    for above in graph.entering.get(index, ())
-                ):
+                if link.part in self.coded.doubtful:
                     link.concerns += (Concern("code"),)
         passed = [
             index

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from statistics import median
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
@@ -21,6 +22,8 @@ SHAPES = ("point", "line", "area")
 _OTHERWISE = {"point": Role.UNKNOWN, "line": Role.PIPE, "area": Role.IGNORE}
 #: Pipes are laid straight from one structure to the next. Ditches and streams wind.
 _WINDING_VERTICES, _STRAIGHT_VERTICES = 5, 3
+#: A share of the features, or of their variance, that is no accident.
+_MANY = 0.2
 _WITH = re.compile(r"with\b.*|forwards?|(as )?digiti[sz]ed|ft|from to|downstream|normal|1")
 _AGAINST = re.compile(r"against\b.*|backwards?|reversed?|opposite|tf|to from|upstream|2")
 _YES, _NO = ("1", "y", "yes", "t", "true"), ("0", "n", "no", "f", "false")
@@ -50,12 +53,19 @@ class LayerReader:
         fields: Mapping[str, str],
     ) -> None:
         """`told` is by type in lower case, where "" stands for the features that have none."""
-        self._shape, self._features, self._told = shape, features, told
+        self._name, self._shape, self._features, self._told = name, shape, features, told
         self._of_file = words.role_of_file(name, shape)
         self._file_system = words.system_of(name) if not words.is_storm(name) else None
         self._columns = Columns((row for row, _ in features), shape, self._of_file)
         given = {use: [field] for use, field in fields.items() if field in self._columns.values}
         self.uses = self._columns.choose() | given
+        if shape == "line" and not self.uses["type"]:
+            self.uses["type"] = self._telling_the_winding_apart()
+        # A file may be named for its outfalls, and hold all the structures.
+        if self._of_file is Role.OUTFALL and any(
+            self._columns.share(field, _is_basin) > _MANY for field in self.uses["type"]
+        ):
+            self._of_file = None
         self._disused = {field: self._disused_values(field) for field in self.uses["status"]}
         self._systems = {field: self._system_values(field) for field in self.uses["system"]}
         self.types = [self._type_of(row) for row, _ in features]
@@ -63,10 +73,12 @@ class LayerReader:
             self._find_channels()
 
     def facts(self) -> Iterator[Facts]:
+        is_untyped = not (self.uses["type"] or self._of_file or "" in self._told)
         for (row, geometry), typed in zip(self._features, self.types, strict=True):
             role = self._in_service(row, typed)
-            is_guess = typed.is_code and role is typed.role and role is not self._of_file
-            code = typed.value if is_guess else ""
+            code = typed.value if typed.is_code and role is typed.role else ""
+            if role is _OTHERWISE[self._shape] and is_untyped and not self._role_by_name(row):
+                code = self._name
             name = self._first(row, "name")
             if self._shape != "line":
                 ids = {id_of(row[field]) for field in self.uses.get("id", ()) if field in row}
@@ -86,25 +98,41 @@ class LayerReader:
     def _first(self, row: Fields, use: str) -> str:
         return next((row[field] for field in self.uses.get(use, ()) if field in row), "")
 
+    def _role_by_name(self, row: Fields) -> Role | None:
+        return words.role_of_name(self._first(row, "name"), self._shape)
+
     def _type_of(self, row: Fields) -> Typed:
         given = [(field, row[field]) for field in self.uses["type"] if field in row]
         for field, value in given or [("", "")]:
             if role := self._told.get(value.casefold()):
                 return Typed(role, field, value, False)
         for field, value in given:
+            if field in self._columns.linings and words.is_lining(value):
+                return Typed(Role.CHANNEL, field, value, False)
             if role := words.role_of(value, self._shape):
                 # A list of outfalls says how each is built: as a pipe, a headwall or a manhole.
                 if self._of_file is Role.OUTFALL and role is not Role.INTAKE:
                     role = Role.OUTFALL
-                elif self._of_file is Role.BASIN and role is Role.HEADWALL:
-                    role = Role.INTAKE
                 return Typed(role, field, value, False)
         field, value = given[0] if given else ("", "")
-        role = self._of_file or words.role_of_name(self._first(row, "name"), self._shape)
+        role = self._of_file or self._role_by_name(row)
         is_known = words.says_nothing(value) or words.system_of(value) or words.is_disused(value)
         # A file of pipes often holds the ditches too.
         is_code = not is_known and role in (None, Role.PIPE)
         return Typed(role or _OTHERWISE[self._shape], field, value, is_code)
+
+    def _telling_the_winding_apart(self) -> list[str]:
+        """Whatever it is called, such a field is likely to tell ditches from pipes."""
+        counts = shapely.get_num_coordinates([line for _, line in self._features])
+        bent, explained = np.minimum(counts, _WINDING_VERTICES), {}
+        for field in self._columns.few_valued() if bent.var() else ():
+            values = [row.get(field, "") for row, _ in self._features]
+            _, groups, sizes = np.unique(values, return_inverse=True, return_counts=True)
+            share = (np.bincount(groups, bent) / sizes)[groups].var() / bent.var()
+            # Each further value explains a little by chance.
+            explained[field] = share - 2 * len(sizes) / len(values)
+        best = max(explained, key=explained.__getitem__, default="")
+        return [best] if best and explained[best] > _MANY else []
 
     def _find_channels(self) -> None:
         vertices = defaultdict(list)
@@ -175,6 +203,10 @@ class LayerReader:
         drawn = on_plane(to_y, to_x, y) - on_plane(y, x, y)
         turn = drawn * complex(sum(_COMPASS[letter] for letter in letters)).conjugate()
         return int(math.copysign(1, turn.real)) if abs(turn.real) > abs(turn) / 2 else 0
+
+
+def _is_basin(value: str) -> bool:
+    return words.role_of(value, "point") is Role.BASIN
 
 
 def _are_esri_codes(values: Counter[str]) -> bool:

@@ -1,5 +1,6 @@
 """Asking the town's drains. Only `sure_outfall` may be called under the writer's lock."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -30,6 +31,9 @@ from service.places.drains.network import REACH_FEET, VAGUE_FEET, Network
 from service.places.models import Place
 from service.places.shapes import measuring
 from workflows.common.places import Pin
+from workflows.triage import point_in
+
+log = logging.getLogger(__name__)
 
 _BASINS_SHOWN, _OUTFALLS_SHOWN = 4, 4
 #: What is this near to an outfall is said to lie there.
@@ -124,10 +128,19 @@ def pipes_within(tx: Transaction, south_west: LatLon, north_east: LatLon) -> lis
     return [tuple(map(network.flat.degrees, network.pipes[n].line)) for n in sorted(found)]
 
 
-def look_ahead(installation: Installation, pin: Pin | None) -> None:
-    """Call it before a report's transaction, so that the first alert can name the pin's outfall."""
-    if pin and (ready := if_ready(installation)):
-        ready.work_out(spot_of_pin(pin.latitude, pin.longitude, pin.accuracy_meters))
+def look_ahead(installation: Installation, *texts: str, pin: Pin | None = None) -> None:
+    """Call it before a report's transaction, so that the first alert can name the pin's outfall.
+
+    Coordinates in the texts stand for the pin, as they do in the report. It never raises.
+    """
+    if not (ready := if_ready(installation)):
+        return
+    try:
+        point = next(filter(None, map(point_in, texts)), None)
+        if pin := Pin(*point) if point else pin:
+            ready.work_out(spot_of_pin(pin.latitude, pin.longitude, pin.accuracy_meters))
+    except Exception:
+        log.exception("A pin could not be traced. The alert goes out without its outfall.")
 
 
 def sure_outfall(tx: Transaction, place: Place | None) -> str:

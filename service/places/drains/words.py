@@ -14,6 +14,7 @@ _WALL = r"head ?wall|end ?wall|wing ?wall|(?:flared|pipe|open|culvert) ?end|end 
 _WATER = (
     r"ditch|swale|bioswale|stream|brook|creek|river|channel|canal|gutter|flume|waterway"
     r"|water ?course|pond|lake|wetland|(?:de|re)tention basin|overland|sheet ?flow"
+    r"|ditchline|drainage ?(?:way|course)|spillway|ravine|bioretention|rain ?garden"
 )
 #: The first that matches decides, so the narrower come first.
 _TYPES = {
@@ -51,9 +52,11 @@ _FILLER = re.compile(
     r"|drop|combo|combination|single|double|standard|round|square|yard|area|private|public|road"
     r"|roadside|grass|paved|concrete|natural|with|and|pipe|main|basin|inlet|manhole|\w|\d+)\b"
 )
+_PIPE_MATERIAL = r"rcp|cmp|pvc|hdpe|vcp?|dip?|cpp|abs"
+_LINING = re.compile(r"earth(?:en)?|dirt|grass(?:ed)?|turf|vegetated|natural|rip ?rap")
 _SAYS_NOTHING = re.compile(
     r"|unk(?:nown)?|other|none|n a|na|tbd|misc|storm.*|drain.*|sewer|structure|public|private"
-    r"|rcp|cmp|pvc|hdpe|vcp?|dip?|cpp|abs|concrete|metal|plastic|clay|brick|steel|iron|stone"
+    rf"|{_PIPE_MATERIAL}|concrete|metal|plastic|clay|brick|steel|iron|stone"
     r"|circular|round|elliptical|box|arch|rectangular|(?:reinforced|corrugated|ductile|cast) .*"
 )
 _STORM = re.compile(r"\b(?:storm\w*|drain\w*|surface|sd|stm)\b")
@@ -114,6 +117,16 @@ def says_nothing(value: str) -> bool:
 
 def is_storm(value: str) -> bool:
     return bool(_STORM.search(plain(value)))
+
+
+def may_be_pipe(value: str) -> bool:
+    """Beside "Ditch", a field may call its pipes "Storm drain" or "12 in RCP"."""
+    return is_storm(value) or bool(re.search(rf"\b(?:{_PIPE_MATERIAL}|closed)\b", plain(value)))
+
+
+def is_lining(value: str) -> bool:
+    """No pipe is made of it."""
+    return bool(_LINING.fullmatch(plain(value)))
 
 
 def system_of(value: str) -> Role | None:

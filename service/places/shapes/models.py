@@ -46,6 +46,8 @@ class Source(Bounded, Model):
     imported_at: Mapped[datetime]
     #: The file's parcels that have no place on the map, each by its number and address.
     unplaced: Mapped[list[str]] = mapped_column(sa.JSON, server_default="[]")
+    #: A drain layer's "types" and "fields", as its imports were told them.
+    told: Mapped[dict[str, dict[str, str]]] = mapped_column(sa.JSON, server_default="{}")
 
 
 class StoredShape(Bounded, Model):

@@ -62,6 +62,8 @@ class MapPlan:
     unplaced: list[str] = field(default_factory=list)
     #: What each of a drain layer's type words was taken for.
     types: "Sequence[TypeValue]" = ()
+    #: As `Source.told`.
+    told: dict[str, dict[str, str]] = field(default_factory=dict)
 
     @property
     def fingerprint(self) -> str:
@@ -127,7 +129,8 @@ def _model(kind: LayerKind) -> type[StoredShape]:
 
 def _is_repeat(installation: Installation, plan: MapPlan) -> bool:
     done, replaced = plan.done, plan.replaced
-    if [(s.name, s.kind, s.unplaced) for s in replaced] != [(done.name, done.kind, plan.unplaced)]:
+    kept = [(s.name, s.kind, s.unplaced, s.told) for s in replaced]
+    if kept != [(done.name, done.kind, plan.unplaced, plan.told)]:
         return False
     model = _model(done.kind)
     with installation.reading() as tx:
@@ -142,6 +145,7 @@ def _begin(installation: Installation, plan: MapPlan) -> int:
         name=done.name,
         town_id=plan.town_id,
         unplaced=plan.unplaced,
+        told=plan.told,
         stage=ImportStage.LOADING,
         count=done.added + done.updated + done.unchanged,
         west=min(row["west"] for row in rows),

@@ -12,6 +12,7 @@ from service import limits
 from service.core.installation import Installation, Transaction
 from service.core.journal.attachments import has_room
 from service.core.languages import ENGLISH, speaking
+from service.places.drains.tracing import look_ahead
 from service.releases.inbound_mail import routing
 from service.releases.inbound_mail.answering import send_answer
 from service.releases.inbound_mail.origins import origin_of
@@ -41,6 +42,7 @@ def receive_mail(installation: Installation, delivery: Delivery) -> int | None:
     except Exception:
         log.exception("An e-mail could not be taken apart, and is read as plain text.")
         letter = _read(installation, Delivery(b"\n" + delivery.raw))
+    look_ahead(installation, letter.text.body)
     for way in (routing.act_on, *(() if letter.origin.is_echo else (routing.only_triage,))):
         try:
             return installation.write(partial(_take, letter=letter, way=way))

@@ -6,6 +6,7 @@ from twilio.twiml.messaging_response import MessagingResponse
 from service import limits
 from service.core.languages import as_text_message, speaking
 from service.core.providers.twilio_limits import cut
+from service.places.drains.tracing import look_ahead
 from service.releases.inbound_sms.languages import by_words_alone
 from service.releases.inbound_sms.receiving import receive_text
 from service.releases.inbound_sms.replies import IncomingText, sort_media
@@ -36,6 +37,7 @@ def sms() -> Response:
         *sort_media(media),
         keyword=form.get("OptOutType", ""),
     )
+    look_ahead(installation, text.body)
     try:
         replies = installation.write(lambda tx: receive_text(tx, text))
     except Exception:

@@ -142,7 +142,7 @@ def _take(form: ReportFields, uploads: list[bytes]) -> str | None:
         release = _report_or_amend(tx, sent, once, nonce)
         return release.id, private_path(tx, release)
 
-    look_ahead(installation, pin)
+    look_ahead(installation, sent.location, sent.description, pin=pin)
     release_id, path = installation.write(save)
     # Apart, and afterwards: photos must neither delay the alerts nor sink the report.
     is_owed = has_photos or from_forms.promised()

@@ -30,8 +30,8 @@ def point(at):
     return degrees(complex(at))[::-1]
 
 
-def load(town, name, features, kind="drain"):
-    import_layer(town.installation, geojson(features), "a test", name=name, kind=kind)
+def load(town, name, features, kind="drain", **told):
+    import_layer(town.installation, geojson(features), "a test", name=name, kind=kind, **told)
 
 
 def load_all(town):
@@ -85,6 +85,21 @@ def test_the_first_alert_names_a_sure_outfall_for_an_address_or_a_pin_and_no_uns
     town.fire.expect_text("R-2027-0002", "OF-7")
     town.report("Gasoline all over the road", location="3 Gap Rd", reporter={})
     assert "OF-7" not in town.fire.expect_text("R-2027-0003").body
+
+
+def test_the_first_alert_names_the_outfall_for_coordinates_in_a_text(town):
+    load(town, "Drains", [feature(0, TYPE="CB"), feature(0, 400), feature(400, ID="OF-7")])
+    current.refresh(town.installation)
+    town.reporter.text("Diesel pouring into the drain at {:.6f}, {:.6f}".format(*point(-10)))
+    town.fire.expect_text("R-2027-0001", "OF-7")
+
+
+def test_a_layer_that_is_imported_again_keeps_what_it_was_told(town):
+    coded = [feature(0, 90, TYPE=2), feature(90, 400, TYPE=4)]
+    load(town, "Drains", coded, types={"2": "pipe", "4": "channel"})
+    load(town, "drains", [*coded, feature(0, TYPE="CB")])
+    answer = downstream(town, 0)
+    assert (round(answer.feet), answer.is_sure) == (90, True)
 
 
 def test_the_alerts_look_up_runs_no_sql_and_traces_nothing(town, monkeypatch):

@@ -113,6 +113,11 @@ CASES = {
     "a backward last pipe": ([*ENDS, pipe(0, 200), pipe(400, 200)], 400, "against"),
     "a backward, short lateral": ([*ENDS, pipe(395, 0), pipe(400 - 90j, 400)], 400, "against"),
     "a backward lone pipe": ([basin(0), pipe(90, 0)], 90, "against"),
+    "a backward pipe to a ditch": (
+        [basin(0), pipe(0, 90), manhole(90), pipe(200, 90), ditch(200, 400)],
+        200,
+        "against",
+    ),
     "a fork": ([*STRAIGHT, *BRANCH], 400, "fork"),
     "a dead end": ([basin(0), pipe(0, 200), manhole(200)], 200, "no outfall"),
     "a loop": ([basin(0), pipe(0, 90), pipe(90, 200), pipe(200, 90 + 90j, 90)], 90, "circle"),
@@ -217,6 +222,13 @@ def test_no_answer_is_made_up():
         ("lines", [{"GOES": "Stream", "NAME": "Mill Brook Road", "SYSTEM": "San Pedro"}], "pipe"),
         ("lines", [{"X": "Storm"}, {"X": "Sanitary"}, {"X": "Combined"}], "pipe sanitary combined"),
         ("lines", [{"ACTIVE": 0}, {"ACTIVE": 0}, {"ACTIVE": 1}], "pipe pipe pipe"),
+        ("lines", [{"X": "12in RCP"}, {"X": "Ditch"}], "pipe channel"),
+        ("lines", [{"X": "Closed"}, {"X": "Open"}], "pipe channel"),
+        ("lines", [{"MAT": "CMP"}, {"MAT": "Riprap"}], "pipe channel"),
+        ("lines", [{"GROUND_TYPE": "Asphalt"}, {"GROUND_TYPE": "Grass"}], "pipe pipe"),
+        ("lines", [{"CONDUIT_TY": "Pipe"}, {"CONDUIT_TY": "Ditch"}], "pipe channel"),
+        ("Inlets", [{"TYPE": "Catchbasin"}, {"TYPE": "Headwall"}], "basin headwall"),
+        ("Outfall survey", [{"TYPE": "Catchbasin"}, {"TYPE": "Outlet"}], "basin outfall"),
         ("Fall River storm lines", [{}], "pipe"),
         ("Open channels", [{"TYPE": "Concrete"}], "channel"),
     ],
@@ -242,6 +254,53 @@ def test_the_import_can_be_told_a_field_and_what_its_codes_mean():
     assert_comes_out(answer, 200)
     assert answer.outfall.ending is Ending.OUTFALL
     assert read(CODED, **told).warnings == []
+
+
+def streets(points, lines, field="TYPE", name="lines", bend=0):
+    """Six pipes that come out at 200. Four go on by a ditch, two of them with no outfall."""
+    layers = {"a": [], "b": [], name: []}
+    for n in range(6):
+        at = 900j * n
+        said = [{field: each} if each else {} for each in (*points, *lines)]
+        layers["a"] += [drawn(at, **said[0]), drawn(at + 100, **said[0])]
+        layers["b"] += [drawn(at + 200, **said[1])] if n > 1 else []
+        layers[name] += [drawn(at + x, at + x + 100, **said[2]) for x in (0, 100)]
+        bends = [at + x + bend * (x % 20) for x in (230, 240, 250) if bend]
+        layers[name] += [drawn(at + 200, *bends, at + 400, **said[3])] if n < 4 else []
+    return network(layers=layers)
+
+
+@pytest.mark.parametrize(
+    "drawing",
+    [
+        {"points": ("Catchbasin", "Outlet"), "lines": (2, 4)},
+        {"points": ("Catchbasin", "Outlet"), "lines": (2, 4), "name": "Storm pipes"},
+        {"points": (2, 5), "lines": (2, 4)},
+        {"points": (None, None), "lines": (2, 4)},
+        {"points": (2, 5), "lines": (2, 4), "field": "SYM", "bend": 1j},
+    ],
+)
+def test_ditches_with_an_unexplained_code_are_known_by_where_they_lie(drawing):
+    drains = streets(**drawing)
+    assert_comes_out(trace(drains), 200, "taken for a ditch")
+    assert_comes_out(trace(drains, 1800j), 200 + 1800j)
+
+
+@pytest.mark.parametrize("points", [("Catchbasin", "Outlet"), (None, None)])
+def test_a_line_with_no_type_that_starts_at_no_basin_may_be_a_ditch(points):
+    drains = streets(points, (None, None))
+    assert_comes_out(trace(drains), 400, "It may be a ditch")
+    assert_comes_out(trace(drains, 4500j), 200 + 4500j)
+
+
+def test_what_a_layer_was_told_holds_until_it_is_told_otherwise():
+    first = read(CODED, fields={"type": "CD"}, types={"point:2": "basin", "line:4": "channel"})
+    again = read(CODED, earlier=first.told)
+    assert again.rows == first.rows
+    assert '"point:2=basin" and "line:4=channel"' in again.warnings[-1]
+    changed = read(CODED, earlier=first.told, types={"4": "pipe", "2": "pipe"}, fields={"type": ""})
+    assert changed.told == {"types": {"point:2": "basin", "4": "pipe", "2": "pipe"}}
+    assert read(STRAIGHT, earlier=first.told).warnings == []
 
 
 def test_each_type_that_the_preview_shows_can_be_changed_by_its_key():
