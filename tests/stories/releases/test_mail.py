@@ -357,7 +357,8 @@ def test_an_applicants_answer_waits_for_conservation_and_pages_nobody(town):
     assert "oil tank" in town.staff("/staff?kind=permit", Role.CONSERVATION).text
     page = town.staff(f"/staff/go/{reference}", Role.CONSERVATION)
     assert_says(page.section("#mail"), PAT, "oil tank", "Dealt with")
-    assert "Dealt with by conservation" in page.submit("Dealt with").section("#mail")
+    page.submit("Dealt with").follow("The whole file")
+    assert "Dealt with by conservation" in page.section("#mail")
     assert "oil tank" not in waiting(town, Role.CONSERVATION)
     page.submit("Put it back")
     assert "oil tank" in waiting(town, Role.CONSERVATION)
