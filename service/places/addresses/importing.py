@@ -160,7 +160,8 @@ def _with_its_letter(listed: Listed, streets: set[str]) -> Listed:
 
 def _by_address(rows: Iterable[Listed]) -> Addresses:
     grouped = defaultdict(list)
-    for row in sorted(set(rows)):
+    # A preview shows the first few, which should have house numbers.
+    for row in sorted(set(rows), key=lambda each: (not each[0], each)):
         grouped[row[0], street_key(row[1])].append(row)
     return dict(grouped)
 

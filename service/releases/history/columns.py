@@ -58,7 +58,8 @@ COLUMNS = (
     _column(
         "description",
         """description of incident, incident description, spill description, narrative,
-        what happened, details, summary, text, remarks, comments, notes""",
+        what happened, details, summary, text, remarks, comments, notes, action taken,
+        actions taken, action taken comments""",
         multiline=True,
     ),
     _column(
@@ -74,7 +75,8 @@ COLUMNS = (
     _column(
         "material",
         """materials, material name, name of material, material spilled, substance,
-        release substance, chemical, chemical name, product, commodity, pollutant""",
+        release substance, chemical, chemical name, product, commodity, pollutant,
+        what was spilled, what spilled, product spilled, substance spilled""",
     ),
     _column(
         "gallons",
@@ -98,7 +100,7 @@ COLUMNS = (
         site name location aid, responsible company, responsible party,
         responsible party discharger, responsibile party discharger, spiller""",
     ),
-    _column("reached_water", "if reached water, reached drain, in water"),
+    _column("reached_water", "if reached water, reached drain, in water, in drain, got in drain"),
     _column("latitude", "lat"),
     _column("longitude", "lon, long, lng"),
 )

@@ -24,7 +24,7 @@ from workflows.common.addresses import show_phone
 from workflows.town.profile import Town
 
 COLUMNS = (
-    Column("name", ("contact", "contact name", "full name"), required=True),
+    Column("name", ("contact", "contact name", "contact person", "full name"), required=True),
     Column("body", ("department", "dept", "agency"), required=True),
     Column("phone", PHONE_HEADINGS),
     Column("email", ("email address", "mail")),

@@ -124,3 +124,16 @@ def test_a_footer_is_left_out_but_a_last_spill_without_a_date_is_not():
     )
     assert (len(log.spills), log.faults) == (2, {})
     assert log.remarks == {"left_out": [4, 5], "undated": [3]}
+
+
+@pytest.mark.parametrize("name", ["notified_at", "released_on"])
+def test_a_vague_date_among_good_ones_is_kept_undated_but_a_mistyped_day_is_a_fault(name):
+    def log_with(cell):
+        return log_of(row(**{"notified_at": "", name: cell}), row(), row())
+
+    for cell in ("spring 2023", "March 2019", "2019", "not sure"):
+        log = log_with(cell)
+        assert not log.faults and log.spills[0].day is None, cell
+        assert log.remarks["vague_date"] == log.remarks["undated"] == [2]
+    for cell in ("2/30/2019", "3/5", "3/5/2091"):
+        assert list(log_with(cell).faults) == [2]

@@ -20,6 +20,8 @@ _NOTHING = re.compile(
 )
 #: What programs write where there is no date.
 _NO_DATE = re.compile(r"[0/: -]+|(1899-12-3\d|1900-01-0[01]|0?1/0?[01]/1900|12/3\d/1899).*")
+#: Such as "spring 2023", "2019" or "not sure". With more figures, it is a day mistyped.
+_VAGUE_DATE = re.compile(r"\D*((19|20)\d\d\D*)?")
 _PLAIN_NUMBER = re.compile(r"(\d{1,3}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d{1,2})?")
 _WATER = dict.fromkeys(("y", "yes", "true", "1", "x"), True) | dict.fromkeys(
     ("n", "no", "false", "0"), False
@@ -173,14 +175,21 @@ class _Reader:
         self._day_first = day_first and not month_first
         if self._day_first or (either and not month_first):
             self.log.remarks["day_first" if day_first else "month_first"] = []
-        dated = (row for row in reversed(rows) if any(self._when(row, n)[0] for n in _DATES))
-        self._last_dated = next((row.number for row in dated), 0)
+        dated = [row.number for row in rows if any(self._when(row, n)[0] for n in _DATES)]
+        self._last_dated = max(dated, default=0)
+        # Otherwise the wrong column may have been taken for the date.
+        self._is_mostly_dated = 2 * len(dated) > len(rows)
 
     def spill_in(self, row: LogRow) -> OldSpill | None:
         if self._is_no_spill(row):
             self._remark("left_out", row)
             return None
         (notified, fault), (released, other_fault) = (self._when(row, name) for name in _DATES)
+        if self._is_mostly_dated and not notified:
+            faults = [each for each in (fault, other_fault) if each]
+            if faults and all(_VAGUE_DATE.fullmatch(cell) for _, cell in faults):
+                self._remark("vague_date", row)
+                fault = other_fault = None
         if fault := fault or (None if notified else other_fault):
             self.log.faults[row.number] = fault
             return None
