@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace as changed
 from statistics import median
 
 import sqlalchemy as sa
@@ -42,7 +43,10 @@ COLUMNS = (
     ),
     Column(
         "number",
-        ("addr_num", "address number", "house number", "street number", "add_number", "no", "num"),
+        (
+            *("addr_num", "full_number_standardized", "full_numbe", "address number"),
+            *("house number", "street number", "add_number", "no", "num"),
+        ),
     ),
     Column("street", ("full_str", "street name", "full street name")),
     Column("latitude", ("lat",), required=True, unless=("x", "y")),
@@ -75,7 +79,14 @@ def import_addresses(
 def plan_addresses(tx: Transaction, table: Table, options: Options) -> Plan:
     """Adds or moves addresses, by number and street. Its details are the list as it would be."""
     crs = checked_system(typed) if (typed := options.settings.get("crs")) else ""
-    return _plan(tx, _read_rows(tx.town, table, crs), replace=options.replace)
+    rows = table.rows
+    if table.layout.source.is_map:
+        # Maps also have points for sheds and lots, which nobody can take out without a GIS.
+        rows = [row for row in rows if row.cells.get("street") or row.cells.get("address")] or rows
+    plan = _plan(tx, _read_rows(tx.town, changed(table, rows=rows), crs), replace=options.replace)
+    if count := len(table.rows) - len(rows):
+        return changed(plan, warnings=[say("addresses.no_address", count=count), *plan.warnings])
+    return plan
 
 
 def plan_removal(tx: Transaction) -> Plan:

@@ -59,7 +59,7 @@ COLUMNS = (
         "description",
         """description of incident, incident description, spill description, narrative,
         what happened, details, summary, text, remarks, comments, notes, action taken,
-        actions taken, action taken comments""",
+        actions taken, action taken comments, emergency measures""",
         multiline=True,
     ),
     _column(

@@ -25,7 +25,8 @@ def row(**cells):
         *("2019-03-05", "3/5/2019", "03/05/19", "3-5-2019", "3.5.2019", "2019/03/05", "20190305"),
         *("5-Mar-19", "05MAR2019", "March 5, 2019", "Tue, Mar. 5th 2019", "5 March 2019", "43529"),
         *("2019-03-05T00:00:00.000", "03/05/2019 12:00:00 AM", "2019-03-05T00:00:00Z"),
-        *("2019 Mar 05 12:00:00 AM", "3/5/2019 0:00"),
+        *("2019 Mar 05 12:00:00 AM", "3/5/2019 0:00", "05MAR2019:00:00:00"),
+        *("2019/03/05 00:00:00+00", "2019/03/05 05:00:00+00", "1551744000000"),
     ],
 )
 def test_a_bare_day_has_no_time_however_it_is_written_or_padded(cell):
@@ -38,6 +39,8 @@ def test_a_bare_day_has_no_time_however_it_is_written_or_padded(cell):
         *("2019-03-05T14:30:00", "3/5/19 2:30 PM", "3/5/2019 1430", "3/5/2019 at 1430 hrs"),
         *("43529.6041666", "2019-03-05T19:30:00Z", "2019-03-05 14:30:00-05:00"),
         *("March 5, 2019 2:30 p.m. EST", "14:30 3/5/2019", "3/5/2019 2:30pm"),
+        *("2019/03/05 19:30:00+00", "2019-03-05 19:30:00 UTC", "1551814200000"),
+        *("05MAR2019:14:30:00", "3/5/2019 approx. 2:30pm"),
     ],
 )
 def test_a_time_beside_the_day_is_the_towns(cell):
@@ -111,8 +114,21 @@ def test_rows_with_one_number_are_one_spill_and_a_repeated_amount_counts_once():
 def test_a_number_that_starts_again_each_year_or_is_a_placeholder_joins_nothing():
     years = log_of(row(old_number="1"), row(old_number="1", notified_at="3/25/2020"))
     assert (len(years.spills), years.remarks["number_reused"]) == (2, [3])
-    for number in ("N/A", "0", "-"):
+    for number in ("N/A", "0", "-", "pending", "2.01903E+11"):
         assert len(log_of(row(old_number=number), row(old_number=number)).spills) == 2
+
+
+def test_a_later_row_under_a_states_number_is_the_same_spill_unless_it_is_somewhere_else():
+    first = row(old_number="3-0012345", location="12 Main St")
+    later = row(old_number="3-0012345", notified_at="6/1/2020", description="Tank removed")
+    (spill,) = log_of(first, later).spills
+    assert (spill.day, spill.description) == (date(2019, 3, 25), "A leak\n\nTank removed")
+    assert len(log_of(first, later | {"location": "2 Wharf Rd"}).spills) == 2
+
+
+def test_a_states_placeholder_names_no_facility():
+    log = log_of(row(facility="NO LOCATION AID"), row(facility="SAA"))
+    assert [each.first("facility") for each in log.spills] == ["", ""]
 
 
 def test_a_footer_is_left_out_but_a_last_spill_without_a_date_is_not():

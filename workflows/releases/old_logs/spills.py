@@ -15,7 +15,7 @@ from workflows.triage import gallons_in, pounds_in
 
 _NOTHING = re.compile(
     r"[-–—?.*]*|n/?a|none|null|nan|tbd|unk\.?|unkn?own( amount)?|undetermined|#[A-Z/0]+[!?]|#N/A"
-    r"|not (known|given|stated|recorded|reported|available)",
+    r"|not (known|given|stated|recorded|reported|available)|no location aid|s/?a/?a",
     re.IGNORECASE,
 )
 #: What programs write where there is no date.
@@ -23,6 +23,10 @@ _NO_DATE = re.compile(r"[0/: -]+|(1899-12-3\d|1900-01-0[01]|0?1/0?[01]/1900|12/3
 #: Such as "spring 2023", "2019" or "not sure". With more figures, it is a day mistyped.
 _VAGUE_DATE = re.compile(r"\D*((19|20)\d\d\D*)?")
 _PLAIN_NUMBER = re.compile(r"(\d{1,3}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d{1,2})?")
+#: What a spreadsheet makes of a long number. Many different ones come out the same.
+_ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+#: A number with so many figures has its year in it, or is a state's, and is never given out again.
+_LASTING_FIGURES = 5
 _WATER = dict.fromkeys(("y", "yes", "true", "1", "x"), True) | dict.fromkeys(
     ("n", "no", "false", "0"), False
 )
@@ -40,6 +44,8 @@ class LogRow:
     number: int
     #: By field. One that the log has no column for is absent.
     cells: Mapping[str, str]
+    #: How many of the columns that no field took say something.
+    others: int = 0
 
     def said(self, name: str) -> str:
         """Empty for "N/A" and its like."""
@@ -152,6 +158,10 @@ def _is_same(one: OldSpill, other: OldSpill) -> bool:
     """Of two that have one number."""
     if one.day == other.day or not (one.day and other.day):
         return True
+    places = [{plain(place) for place in each.each("location")} for each in (one, other)]
+    is_lasting = sum(map(str.isdecimal, _plain_number(one.number))) >= _LASTING_FIGURES
+    if is_lasting and (not all(places) or places[0] & places[1]):
+        return True
     shared = (set(one.each(name)) & set(other.each(name)) for name in ("description", "location"))
     return abs(one.day - other.day).days < 180 and any(shared)
 
@@ -200,7 +210,7 @@ class _Reader:
         number = row.said("old_number")
         return OldSpill(
             [row],
-            number if _plain_number(number).strip("-") else "",
+            number if re.search("[1-9]", number) and not _ROUNDED.fullmatch(number) else "",
             day,
             at or self._time(row),
             released[0] if released else None,
@@ -214,14 +224,19 @@ class _Reader:
             self.log.remarks[kind].append(row.number)
 
     def _is_no_spill(self, row: LogRow) -> bool:
-        """Below the last date, a lone cell is a total, a signature or a disclaimer."""
+        """Below the last date, a lone cell is a total, a signature or a disclaimer.
+
+        Sorting puts undated spills there too, and their other columns tell them apart.
+        """
         said = [name for name in row.cells if row.said(name)]
+        words = [name for name in said if name not in AMOUNTS]
+        is_total = any(re.match(r"(grand |sub-?)?total", row.said(n), re.I) for n in words[:1])
+        if row.others > 1 and not is_total:
+            return False
         if not said:
             return True
         if not 0 < self._last_dated < row.number:
             return False
-        words = [name for name in said if name not in AMOUNTS]
-        is_total = any(re.match(r"(grand |sub-?)?total", row.said(n), re.I) for n in words[:1])
         is_ours = words == ["description"] or (words == ["old_number"] and said != words)
         return len(words) <= 1 and (is_total or not is_ours)
 
@@ -280,7 +295,7 @@ class _Reader:
 def _quantity(cell: str, unit: str) -> Quantity | None:
     """None for 0, which logs write where nobody knew."""
     cell = re.sub(r"(?<=\d)[ '](?=\d{3}(?!\d))", "", visible(cell))
-    unit = unit.lower().replace("(s)", "s")
+    unit = unit.lower().replace("(s)", "" if cell == "1" else "s")
     if _PLAIN_NUMBER.fullmatch(cell) and re.match(r"\.?\d", cell):
         if not (figure := float(cell.replace(",", ""))):
             return None
