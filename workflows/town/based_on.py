@@ -11,6 +11,8 @@ Tables = dict[str, Any]
 _LOCAL = ("dispatch_phone", "neighbors", "latitude", "longitude")
 _LOCAL_TO_A_BODY = ("phone", "address")
 _LOCAL_OFFICES = ("court_address", "takes_fines_address")
+#: A line added at the end of a file falls into its last table.
+_ONLY_AT_THE_TOP = ("based_on", "without", "dispatch_phone", "neighbors", "state_plane")
 
 
 def whole_profile(
@@ -18,10 +20,11 @@ def whole_profile(
 ) -> Tables:
     """Tables are merged key by key. Any other value, a list too, takes the place of the base's."""
     own = tables_of(text)
+    for key in _ONLY_AT_THE_TOP:
+        if any(isinstance(each, dict) and _holds(each, key) for each in own.values()):
+            raise ProfileError(f"`{key}` must come before the first line in square brackets")
     without = own.pop("without", [])
     if (name := own.get("based_on")) is None:
-        if _holds(own, "based_on"):
-            raise ProfileError("`based_on` must come before the first line in square brackets")
         if without:
             raise ProfileError("`without` needs `based_on`")
         return own
@@ -38,6 +41,7 @@ def whole_profile(
         raise ProfileError(f"In {name!r}, which it is based on: {error}") from error
     for key in without:
         _remove(base, key)
+    _check_new_bodies(_table(base.get("bodies")), _table(own.get("bodies")))
     _drop_what_is_local(base, own)
     return _merged(base, own)
 
@@ -55,6 +59,16 @@ def _remove(base: Tables, key: str) -> None:
     if last not in known:
         raise ProfileError(f"`without` names `{key}`, which the base lacks.{hint(last, known)}")
     del known[last]
+
+
+def _check_new_bodies(known: Tables, own: Tables) -> None:
+    """One with no name is most likely one of the base's, misspelled."""
+    for key, body in own.items():
+        if key not in known and isinstance(body, dict) and "name" not in body:
+            raise ProfileError(
+                f"`bodies.{key}.name` is missing, and the base has no such body "
+                f"({', '.join(known)}).{hint(key, known)}"
+            )
 
 
 def _drop_what_is_local(base: Tables, own: Tables) -> None:
