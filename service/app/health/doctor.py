@@ -27,7 +27,7 @@ from service.core.settings import Settings
 from service.desk.board.held import HELD_MESSAGES, HELD_PAGES
 from service.releases.alerts.models import Alert, Page
 from service.releases.inbound_calls.recordings import DELETE
-from service.releases.inbound_calls.ringing import numbers_to_ring
+from service.releases.inbound_calls.ringing import barred, dispatch_number, numbers_to_ring
 from service.releases.responders.drills import DRILL
 from service.releases.retention.leftovers import copies_of_database
 from service.town.accounts.actions import has_administrator
@@ -167,7 +167,10 @@ def _contacts(tx: Transaction) -> Iterator[SetupFinding]:
 
 
 def _calls(tx: Transaction) -> Iterator[SetupFinding]:
-    if numbers := numbers_to_ring(tx):
+    ourselves = barred(tx.installation, {}) - {""}
+    if dispatch_number(tx.installation) in ourselves:
+        yield SetupStep.CONTACTS.finding("warn", "dispatch_is_the_line")
+    if numbers := numbers_to_ring(tx, ourselves):
         yield SetupStep.CONTACTS.finding("ok", "calls_ring", numbers=numbers)
     else:
         yield SetupStep.CONTACTS.finding("warn", "nobody_to_ring")
@@ -207,13 +210,19 @@ def _drill(tx: Transaction) -> Iterator[SetupFinding]:
         if Channel.EMAIL in needed and not has_receipts and tx.session.scalar(relayed.select()):
             needed.remove(Channel.EMAIL)
             yield SetupStep.DRILL.finding("warn", "relayed_drill")
+        elif Channel.EMAIL in needed and measurements.is_on_the_relay(tx):
+            needed.remove(Channel.EMAIL)
+            yield SetupStep.DRILL.finding("fail", "drill_fell_back")
         for channel in sorted(needed):
             yield SetupStep.DRILL.finding(
                 "fail", "unproved", channel=channel, has_receipts=has_receipts
             )
     elif drills:
-        facts = {"drill": drills[0], "bodies": _unheard(drills[0].pages)}
-        yield SetupStep.DRILL.finding("todo", "drill_unanswered", **facts)
+        unheard = _unheard(pages := drills[0].pages)
+        is_paging = all(page.escalate_at for page in pages if page.body in unheard)
+        yield SetupStep.DRILL.finding(
+            "todo", "drill_unanswered", drill=drills[0], bodies=unheard, is_paging=is_paging
+        )
     else:
         yield SetupStep.DRILL.finding("todo", "no_drill")
 

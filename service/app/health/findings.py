@@ -43,6 +43,7 @@ _ADVICE = (
     "rotation",
     *("no_admin_phone", "uncovered", "dead_end", "low_disk", "orphaned_token", "leftover_copy"),
     *("nobody_to_ring", "recordings_left", "no_inbound_secret", "relayed_drill"),
+    *("dispatch_is_the_line", "map_elsewhere"),
 )
 
 

@@ -7,10 +7,10 @@ import sqlalchemy as sa
 from service.app.health.models import Heartbeat
 from service.core.installation import Transaction
 from service.core.obligations.models import Timer
-from service.core.outbox.models import GONE_OUT, IS_RELAYED, UNSENT, Attempt, Message
+from service.core.outbox.models import GONE_OUT, UNSENT, Attempt, Message
 from service.core.outbox.refused_channels import IS_OURS
 from service.core.providers.configured import RELAY, SENDGRID, set_up
-from service.core.providers.sending import Channel, Fault
+from service.core.providers.sending import FELL_BACK, Channel, Fault
 from service.releases.alerts.models import Page
 from service.releases.delivery_status import is_stuck
 
@@ -63,7 +63,7 @@ def is_on_the_relay(tx: Transaction) -> bool:
     """Whether the last e-mail fell back on the town's relay. Nothing else shows that as a fault."""
     if not {SENDGRID, RELAY} <= set(set_up(tx.installation.settings)):
         return False
-    sent = sa.select(IS_RELAYED).where(
+    sent = sa.select(Message.provider_id.startswith(FELL_BACK)).where(
         Message.channel == Channel.EMAIL, Message.status.in_(GONE_OUT)
     )
     return bool(tx.session.scalar(sent.order_by(Message.id.desc()).limit(1)))

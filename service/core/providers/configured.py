@@ -4,7 +4,16 @@ import logging
 from functools import partial
 from typing import TYPE_CHECKING
 
-from service.core.providers.sending import Channel, Fault, Outgoing, Sender, SendError, Senders
+from service.core.providers.sending import (
+    FELL_BACK,
+    RELAYED,
+    Channel,
+    Fault,
+    Outgoing,
+    Sender,
+    SendError,
+    Senders,
+)
 from service.core.settings import Settings
 
 if TYPE_CHECKING:
@@ -64,8 +73,11 @@ def real_senders(settings: Settings, town_name: str) -> Senders:
 
 
 def _by_either(sendgrid: Sender, relay: Sender, message: Outgoing) -> str:
+    def fall_back() -> str:
+        return FELL_BACK + relay(message).removeprefix(RELAYED)
+
     if message.by_relay:
-        return relay(message)
+        return fall_back()
     try:
         return sendgrid(message)
     except SendError as first:
@@ -73,7 +85,7 @@ def _by_either(sendgrid: Sender, relay: Sender, message: Outgoing) -> str:
             raise
         log.warning("Message %d goes to the mail relay: %s", message.id, first)
         try:
-            return relay(message)
+            return fall_back()
         except SendError as second:
             # It is tried again as long as either may yet take it.
             fault = second.fault if first.fault is Fault.REJECTED else first.fault

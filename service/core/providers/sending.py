@@ -29,6 +29,8 @@ class Fault(StrEnum):
 LOOP_HEADER, LOOP_MARK = "X-Loop", "Spillwire"
 #: How the id of an e-mail begins if the town's own relay took it. No receipt will come.
 RELAYED = "smtp:"
+#: And if the relay took it because SendGrid did not.
+FELL_BACK = f"{RELAYED}fallback:"
 #: How the detail begins when the fault is Spillwire's own.
 UNFORESEEN = "an unforeseen"
 

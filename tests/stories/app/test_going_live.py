@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from service.places.shapes.models import ImportStage, LayerKind, Source
 from service.toolkit.web.access import Role
 from service.town.accounts import passwords
 from service.town.accounts.actions import create_user
@@ -84,12 +85,14 @@ def test_the_checklist_leads_from_nothing_to_a_drill_and_ticks_only_what_was_see
     town.expect_silence()
 
     admin.submit("Send a drill now")
+    assert "still paging" in admin.open(CHECKLIST).section("#drill")
     town.fire.text("ACK")
     town.police.text("ACK")
     radio = admin.open("/staff/alerts/D-2027-0001").page.select_one("[action$=radio] button")
     admin.submit(radio.get_text())
     assert left(admin) == ["drill"]
     assert "no acknowledgement by text, call or link from DPW." in admin.section("#drill")
+    assert "still paging" not in admin.section("#drill")
 
     admin.submit("Send a drill now")
     town.everyone_acknowledges()
@@ -157,3 +160,22 @@ def test_every_box_for_a_number_says_what_a_carrier_requires(town):
     assert_says(terms, "978-555-0100", "not shared with third parties", "call 911")
     town.fill_in_form(reporter_phone=town.reporter.phone)
     town.reporter.expect_text("Rockport", "Reply STOP to opt out.")
+
+
+def test_the_checklist_says_when_dispatch_is_the_line_itself_or_a_map_is_of_elsewhere(
+    make_town, tmp_path
+):
+    (profile := tmp_path / "town.toml").write_text(
+        'based_on = "rockport"\ndispatch_phone = "978-555-0100"'
+    )
+    town = make_town(SPILLWIRE_TOWN=str(profile))
+    with town.installation.writing() as tx:
+        for kind, x, y in [(LayerKind.PARCELS, -71.12, 42.4), (LayerKind.DRAIN, -70.62, 42.66)]:
+            box = {"west": x, "south": y, "east": x + 0.01, "north": y + 0.01}
+            loaded = {"stage": ImportStage.LIVE, "count": 1, "imported_at": tx.now}
+            tx.session.add(Source(kind=kind, name="", town_id="", **box, **loaded))
+    admin = town.staff(CHECKLIST, Role.ADMIN)
+    assert "the spill line's own number" in admin.section("#contacts")
+    assert "rings 978-555-0100" not in admin.text
+    assert "None of these parcels is in or near Rockport" in admin.section("#parcels")
+    assert "None of these" not in admin.section("#drains")

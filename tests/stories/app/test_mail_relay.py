@@ -199,3 +199,19 @@ def test_the_checklist_asks_a_town_with_a_relay_for_nothing_of_sendgrids(make_to
     admin.submit("Send a drill now")
     town.everyone_acknowledges()
     assert_says(admin.open(CHECKLIST).section("#drill"), "Drill Done", "gives no receipt")
+
+
+@pytest.mark.slow
+def test_sendgrid_is_blamed_only_for_email_that_it_was_given(make_town, relay):
+    alone = make_town(**NO_SENDGRID, **relay.environ)
+    alone.staff(CHECKLIST, Role.ADMIN).submit("Send a drill now")
+    alone.everyone_acknowledges()
+
+    town = make_town(contacts={}, **relay.environ)
+    admin = town.staff(CHECKLIST, Role.ADMIN)
+    assert "went by the town's relay" not in admin.text
+    town.sendgrid.fail(401)
+    admin.submit("Send a drill now")
+    assert "went by the town's relay" in admin.open(CHECKLIST).section("#providers")
+    assert "SendGrid is not getting e-mail through" in admin.section("#drill")
+    assert "Event Webhook" not in admin.section("#drill")
