@@ -98,7 +98,8 @@ def _drop(table: Any, keys: tuple[str, ...]) -> None:
         _table(table).pop(key, None)
 
 
-def _merged(base: Any, own: Any) -> Any:
-    if isinstance(base, dict) and isinstance(own, dict):
-        return base | {key: _merged(base.get(key), value) for key, value in own.items()}
-    return own
+def _merged(base: Tables, own: Tables) -> Tables:
+    return base | {
+        key: _merged(_table(base.get(key)), value) if isinstance(value, dict) else value
+        for key, value in own.items()
+    }

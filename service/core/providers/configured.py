@@ -68,7 +68,9 @@ def real_senders(settings: Settings, town_name: str) -> Senders:
 
         mailers.append(Relay(settings, name).send_email)
     if mailers:
-        senders[Channel.EMAIL] = partial(_by_either, *mailers) if mailers[1:] else mailers[0]
+        senders[Channel.EMAIL] = (
+            partial(_by_either, mailers[0], mailers[1]) if mailers[1:] else mailers[0]
+        )
     return senders
 
 
