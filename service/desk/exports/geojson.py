@@ -30,7 +30,7 @@ def geojson_pieces(installation: Installation, listing: Listing) -> Iterator[byt
         features = []
         for row in batch:
             said = {name: _plain(v, zone) for name, v in zip(listing.headings, row, strict=True)}
-            features.append(msgspec.json.encode(_feature(said, found.get(said["reference"]))))
+            features.append(msgspec.json.encode(_feature(said, found.get(str(row[0])))))
         yield comma + b",\n".join(features)
         comma = b",\n"
     yield b"\n]}\n"

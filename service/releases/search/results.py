@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from heapq import merge
 from itertools import islice
 from operator import gt, itemgetter, lt
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import selectinload
@@ -98,8 +98,8 @@ class Results:
         if edge:
             its = sa.literal(edge.received_at, Release.received_at.type), sa.literal(edge.id)
             by_date = [beyond(sa.tuple_(Release.received_at, Release.id), sa.tuple_(*its))]
-        reports: list[sa.Row[int, datetime]] = []
-        imported: list[sa.Row[int, datetime]] = []
+        reports: list[sa.Row[Any]] = []
+        imported: list[sa.Row[Any]] = []
         for source in self._reports:
             key = source.selected_columns[0]
             query = source.where(key > self._above, key < self._below, Release.via != Via.IMPORT)
