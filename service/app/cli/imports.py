@@ -38,7 +38,7 @@ def facilities(**options: Any) -> None:
 @click.option("--crs", help="The system of x and y, such as EPSG:2249. Without it, the profile's.")
 @click.option("--replace", is_flag=True, help="Also remove the addresses that the file lacks.")
 def addresses(**options: Any) -> None:
-    """Add or move address points."""
+    """Add or move address points, from a table or a map."""
     plan, ignored = import_table("addresses", **options)
     report("Addresses", plan.counts, plan.warnings)
     # The state's files have many columns that are of no use here, so this is no warning.

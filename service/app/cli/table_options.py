@@ -70,15 +70,16 @@ def import_table(
     **settings: str | None,
 ) -> tuple["Plan", list[str]]:
     """What was done, and the headings that were not read."""
-    from service.desk.imports.importers import IMPORTERS, planner
+    from service.desk.imports.importers import layout_of, planner
     from service.toolkit.spreadsheets.import_plans import carry_out
-    from service.toolkit.spreadsheets.reading import Choices, Options, read_table
+    from service.toolkit.spreadsheets.reading import Choices, Options, table_of
 
     choices = Choices(columns, sheet, header_row, hidden_rows or "")
-    table = read_table(read_file(file), IMPORTERS[kind].columns, choices)
     given = {name: text for name, text in settings.items() if text}
+    content, installation = read_file(file), open_installation()
+    table = table_of(layout_of(kind, installation.town, content, choices, given.get("crs", "")))
     options = Options(replace, file.name, ACTOR, given)
-    return carry_out(open_installation(), planner(kind, table, options), ACTOR), table.ignored
+    return carry_out(installation, planner(kind, table, options), ACTOR), table.ignored
 
 
 def read_file(file: Path, most_bytes: int = limits.IMPORT_BYTES) -> bytes:

@@ -12,11 +12,11 @@ from service.core.glossary import phrases, say
 from service.core.turns import in_the_background
 from service.desk.exports.downloads import download
 from service.desk.imports import choices, lists, own_lists, pending_files
-from service.desk.imports.importers import IMPORTERS, planner
+from service.desk.imports.importers import IMPORTERS, layout_of, planner
 from service.desk.imports.models import Upload
 from service.places.addresses.points import usual_systems
 from service.toolkit.spreadsheets.import_plans import Planner
-from service.toolkit.spreadsheets.layouts import Choices, Layout, lay_out
+from service.toolkit.spreadsheets.layouts import Choices, Layout
 from service.toolkit.spreadsheets.reading import Options, table_of
 from service.toolkit.web import current_installation
 from service.toolkit.web.access import DESK, actor, allow
@@ -142,7 +142,7 @@ def import_field(kind: str, name: str) -> str:
 
 def _lay_out(kind: str, content: bytes, chosen: Choices) -> Layout:
     with in_the_background():
-        return lay_out(content, IMPORTERS[kind].columns, chosen)
+        return layout_of(kind, current_installation().town, content, chosen)
 
 
 def _options(upload: Upload, said: Mapping[str, str]) -> Options:

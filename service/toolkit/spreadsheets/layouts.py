@@ -47,7 +47,7 @@ class Choices:
 class Layout:
     #: A workbook's sheets that hold anything, and the one that is read. A text file has none.
     sheets: list[str]
-    sheet: str
+    source: Sheet
     #: The first rows, of which one may be a better choice of headings.
     top: list[SheetRow]
     header: SheetRow
@@ -57,6 +57,10 @@ class Layout:
     match: Match
     #: Those about the sheet and hidden rows. The match has its own.
     questions: list[Question]
+
+    @property
+    def sheet(self) -> str:
+        return self.source.name
 
     @property
     def is_settled(self) -> bool:
@@ -77,11 +81,16 @@ class _Candidate:
     fields: set[str]
 
 
-def lay_out(content: bytes, columns: Sequence[Column], choices: Choices) -> Layout:
-    """Refuses only a file that no choice could make a table of."""
+def lay_out(
+    content: bytes, columns: Sequence[Column], choices: Choices, read: Sequence[Sheet] = ()
+) -> Layout:
+    """Refuses only a file that no choice could make a table of.
+
+    `read` is its sheets, if it is no spreadsheet and another reader has made them.
+    """
     found = [
         _candidate(sheet, top, columns, choices)
-        for sheet in _sheets(content)
+        for sheet in read or _sheets(content)
         if (top := list(islice(sheet.lines, TITLE_ROWS)))
     ]
     if not found:
@@ -97,7 +106,7 @@ def lay_out(content: bytes, columns: Sequence[Column], choices: Choices) -> Layo
             words = say("tables.hidden", count=hidden, of=len(lines))
             questions.append(Question("hidden", words, say("tables.hidden_advice")))
     matched = match(columns, _headings(header, lines), choices.columns)
-    return Layout(sheets, best.sheet.name, best.top, header, lines, hidden, matched, questions)
+    return Layout(sheets, best.sheet, best.top, header, lines, hidden, matched, questions)
 
 
 def _sheets(content: bytes) -> list[Sheet]:

@@ -110,7 +110,8 @@ def table_of(layout: Layout) -> Table:
             rows.append(Row(line.number, cells, line))
     if len(left_out) == len(layout.lines):
         raise Refusal("tables.no_rows", row=layout.header.number)
-    return Table(rows, layout, problems, [_left_out(left_out)] if left_out else [])
+    warnings = [*layout.source.warnings, *([_left_out(left_out)] if left_out else [])]
+    return Table(rows, layout, problems, warnings)
 
 
 def _cell(line: SheetRow, key: str) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -38,6 +38,10 @@ class SheetRow:
 class Sheet:
     name: str
     lines: Iterator[SheetRow]
+    #: A map's layer, whose rows nobody can retype in a spreadsheet.
+    is_map: bool = False
+    #: Of what was left out as it was read.
+    warnings: Sequence[str] = ()
 
 
 def within_limits(lines: Iterable[SheetRow]) -> Iterator[SheetRow]:
