@@ -16,7 +16,9 @@ from service.releases.history.columns import COLUMNS
 from service.releases.history.staging import Staging, headings_of, is_elsewhere, location_of
 from service.releases.models import ImportedRow, LogImport, Release
 from service.toolkit.spreadsheets.import_plans import Change, Plan, RowOutcome, quoted
-from service.toolkit.spreadsheets.reading import Importer, Options, Table
+from service.toolkit.spreadsheets.reading import Importer, Options, Row, Table
+from service.toolkit.spreadsheets.sheets import position
+from service.toolkit.spreadsheets.workbook import UNCALCULATED
 from workflows.releases.old_logs import dates
 from workflows.releases.old_logs.spills import AMOUNTS, Log, LogRow, OldSpill, plain, read_log
 
@@ -69,13 +71,22 @@ def _read(tx: Transaction, table: Table) -> Log:
         for each in match.unread:
             if any(dates.looks_like_a_date(cell) for cell in each.samples):
                 raise Refusal("history.which_date", heading=each.text or each.key)
-    log = read_log([LogRow(row.number, row.cells) for row in table.rows], tx.today, tx.town.zone)
+    rows = [LogRow(row.number, row.cells, _others(table, row)) for row in table.rows]
+    log = read_log(rows, tx.today, tx.town.zone)
     for number, (fault, cell) in log.faults.items():
         table.problems.add(number, say(f"history.{fault}", cell=quoted(cell)))
     table.problems.refuse_if_any()
     if not log.spills:
         raise Refusal("history.no_spills")
     return log
+
+
+def _others(table: Table, row: Row) -> int:
+    """A row of sums, or of formulas filled down, has only figures. So one cell must have words."""
+    unread = (position(each.key) for each in table.layout.match.unread)
+    found = ("".join(row.line.cells[at : at + 1]).strip() for at in unread)
+    cells = [each for each in found if each not in ("", UNCALCULATED)]
+    return len(cells) if any(letter.isalpha() for cell in cells for letter in cell) else 0
 
 
 def _outcomes(tx: Transaction, log: Log) -> Iterator[tuple[OldSpill, RowOutcome]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import date, datetime, time, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 
 #: The local time at which a bare day is stored. No log is kept to the microsecond, and noon is
 #: on the same day in UTC.
@@ -13,7 +13,13 @@ NO_DAY = date(1900, 1, 1)
 
 _EXCEL_EPOCH = datetime.combine(date(1899, 12, 30), time.min)
 _SERIAL = re.compile(r"\d{5}(?:[.,]\d+)?")
-_ZONED = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]* ?(?:Z|[+-]\d\d(?::?\d\d)?)")
+#: Since 1970, as ArcGIS counts. One of 12 digits could as well be 201903051430.
+_MILLISECONDS = re.compile(r"1\d{12}|[3-9]\d{11}")
+_ZONED = re.compile(
+    r"(\d{4}[/-]\d\d[/-]\d\d[T ]\d\d:\d\d[\d:.]*) ?(?:Z|UTC|GMT|([+-]\d\d(?::?\d\d)?))"
+)
+#: Between the day and the time, in ISO 8601 and in SAS's 05MAR2019:14:30.
+_JOINT = re.compile(r"(?<=\d)T(?=\d)|(?<=[A-Za-z]\d{4}):")
 _CLOCK = re.compile(
     r"(?<![\d:./-])(?P<hour>\d{1,2})"
     r"(?::(?P<minute>\d\d)(?::(?P<second>\d\d)(?:\.\d+)?)?|(?= ?[ap]\.?m\b))"
@@ -23,7 +29,7 @@ _CLOCK = re.compile(
 _MILITARY = re.compile(r"(.*[/.-]\d+[ ,@]+(?:at )?|)(\d{1,2})(\d\d) ?(?:h|hrs?|hours)?\.?", re.I)
 _NOISE = re.compile(
     r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|hrs?|hours|[ecmp][sd]?t)\b"
-    r"|(?<=\d)(?:st|nd|rd|th)\b|(?<=\bsep)t\b",
+    r"|\b(?:about|around|approx(?:imately)?)\b|(?<=\d)(?:st|nd|rd|th)\b|(?<=\bsep)t\b",
     re.IGNORECASE,
 )
 _IN_FIGURES = re.compile(r"(?<!\d)(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d\d)(?!\d)")
@@ -68,10 +74,12 @@ def read_when(
     if _SERIAL.fullmatch(cell):
         seconds = round(float(cell.replace(",", ".")) * 86_400)
         return _parts(_EXCEL_EPOCH + timedelta(seconds=seconds))
-    if _ZONED.fullmatch(cell):
-        exact = datetime.fromisoformat(re.sub(" (?=[Z+-])", "", cell))
+    if _MILLISECONDS.fullmatch(cell):
+        cell = datetime.fromtimestamp(int(cell) // 1000, UTC).isoformat()
+    if found := _ZONED.fullmatch(cell):
+        exact = datetime.fromisoformat(found[1].replace("/", "-") + (found[2] or "Z"))
         return _parts(exact if exact.time() == time.min else exact.astimezone(zone))
-    rest, at = _split(re.sub(r"(?<=\d)T(?=\d)", " ", cell))
+    rest, at = _split(_JOINT.sub(" ", cell))
     words = " ".join(re.findall(r"\d+|[^\W\d]+", _NOISE.sub("", rest)))
     figures = "%d %m" if day_first else "%m %d"
     shapes = [f"{figures} %Y", "%Y %m %d", f"{figures} %y", *_NAMING_MONTHS, "%Y %b %d"]

@@ -398,3 +398,17 @@ def test_a_call_logged_months_late_is_passed_on_in_writing_and_wakes_nobody(town
     town.night.expect_email("diesel", release["reference"])
     town.report(notified_at="2027-02-25T10:00:00")
     assert town.night.calls()
+
+
+def test_a_spill_that_is_blank_in_the_columns_taken_is_kept_by_its_others(town):
+    rows = [
+        ["3/25/2019", "Diesel", "", "Closed", "Pole"],
+        ["", "", "2 Wharf Rd", "Closed", "Boat"],
+        ["", "", "", "Open", "Truck"],
+        ["", "", "", "2", "3"],
+    ]
+    plan = load(town, rows, ["Date", "Material", "Location", "Status", "Source"])
+    assert_says(" ".join(plan.warnings), "that was taken: row 5")
+    origins = [each["origin"]["rows"][0] for each in town.api("GET", "/releases")]
+    assert sorted(each["unread"]["Source"] for each in origins) == ["Boat", "Pole", "Truck"]
+    assert "“”" not in town.staff("/staff/releases").text
