@@ -7,8 +7,8 @@ from service.core.installation import Installation, Transaction
 from service.core.turns import in_the_background
 from service.materials import file_reader
 from service.materials.importing import plan_materials
+from service.places.address_maps import sheets_of_map
 from service.places.addresses import importing as addresses
-from service.places.addresses.from_maps import sheets_of_map
 from service.places.addresses.points import checked_system
 from service.releases import deadlines
 from service.releases.history import importing as history
