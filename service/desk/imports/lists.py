@@ -46,7 +46,7 @@ MAPS = {"parcels": LayerKind.PARCELS, "drains": LayerKind.DRAIN, "layers": None}
 KINDS = {
     "contacts": Kind(_counted(_CONTACTS, "contact", "contacts")),
     "addresses": Kind(
-        _counted(own_lists.ADDRESS_POINTS, "address point", "address points"),
+        _counted(own_lists.LOADED_ADDRESSES, "address", "addresses"),
         own_lists.loaded_addresses,
     ),
     "facilities": Kind(_counted(_FACILITIES, "facility", "facilities")),

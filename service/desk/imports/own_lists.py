@@ -20,7 +20,12 @@ from service.toolkit.spreadsheets.import_plans import Plan, carry_out
 from service.toolkit.spreadsheets.writing import Listing
 from service.toolkit.staging import editions
 
-ADDRESS_POINTS = sa.select(AddressPoint.id).where(AddressPoint.edition == editions.live(ADDRESSES))
+#: As an import counts them. One address may have several points.
+LOADED_ADDRESSES = (
+    sa.select(AddressPoint.number, AddressPoint.street)
+    .where(AddressPoint.edition == editions.live(ADDRESSES))
+    .distinct()
+)
 TOWN_MATERIALS = sa.select(StoredMaterial.name).where(
     StoredMaterial.edition == editions.live(MATERIALS)
 )

@@ -141,6 +141,7 @@ def test_a_workbook_asks_for_its_sheet_and_about_hidden_rows(town):
 
 def test_addresses_in_feet_are_asked_about_and_then_drawn(town):
     in_feet = "address,east,north\n12 Tern St,892700,3064200\n14 Tern St,892800,3064300"
+    in_feet += "\n14 Tern St,892850,3064300"
     staff = choose(upload(town, in_feet, kind="addresses"), X="(B)", Y="(C)")
     assert_says(staff.text, "outside the area", "EPSG:2249")
     assert_says(choose(staff, crs="+proj=merc").text, "is not known")
@@ -148,9 +149,9 @@ def test_addresses_in_feet_are_asked_about_and_then_drawn(town):
     assert choose(staff, crs="2249").page.select_one("main svg")
     staff.submit("Import these")
 
-    assert_says(staff.section("#loaded"), "2 address points")
+    assert_says(staff.section("#loaded"), "2 addresses")
     points = town.rows("SELECT latitude, longitude FROM addresses")
-    assert [(round(lat, 2), round(lon, 2)) for lat, lon in points] == [(42.65, -70.62)] * 2
+    assert [(round(lat, 2), round(lon, 2)) for lat, lon in points] == [(42.65, -70.62)] * 3
 
 
 LISTS = {

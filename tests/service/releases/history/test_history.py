@@ -374,7 +374,7 @@ def test_a_clerk_uploads_the_sample_and_withdraws_it(town):
     desk.open("/staff/imports?kind=releases").follow("Withdraw import 1")
     desk.submit("Withdraw the import", status=422)
     assert "2 spills were withdrawn" in desk.submit("Withdraw the import", reason="A trial").text
-    assert "A trial" in desk.post_again().text
+    assert_says(desk.post_again().text, "A trial", "none of its spills is left")
     assert_nothing_woke(town)
 
 
