@@ -55,7 +55,7 @@ def test_every_command_and_setting_is_listed():
     commands = PAGES[ROOT / "docs/administrator.md"]
     # The kinds of import share one row.
     names = [name.removeprefix("import ") for name in commands_of(spillwire)]
-    assert [name for name in names if f"`{name}" not in commands] == []
+    assert [name for name in names if not re.search(f"`(import )?{name}", commands)] == []
     source = (ROOT / "service/core/settings.py").read_text()
     read = set(re.findall(r'\("([A-Z]+_[A-Z_]+)"', source))
     assert read == set(re.findall(r"`([A-Z]+_[A-Z_]+)`", PAGES[ROOT / "docs/settings.md"]))
