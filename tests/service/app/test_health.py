@@ -89,7 +89,7 @@ def test_the_doctor_passes_a_sound_set_up_and_sends_nothing(paged):
     environ["SPILLWIRE_ADMIN_PHONE"] = "978-555-0199"
     with Server(environ, port=port):
         lines = run(environ, "doctor").stdout.splitlines()
-    assert [line.split()[0] for line in lines] == ["OK"] * 9 + ["TODO"] * 6, lines
+    assert [line.split()[0] for line in lines] == ["OK"] * 9 + ["TODO"] * 11, lines
     assert f"http://127.0.0.1:{port}/webhooks/twilio/sms#rc=3&rp=ct,rt,5xx " in lines[9]
     assert paged.twilio.texts + paged.sendgrid.emails == []
 
