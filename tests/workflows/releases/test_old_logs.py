@@ -143,7 +143,7 @@ def test_a_footer_is_left_out_but_a_last_spill_without_a_date_is_not():
 
 
 @pytest.mark.parametrize("name", ["notified_at", "released_on"])
-def test_a_vague_date_among_good_ones_is_kept_undated_but_a_mistyped_day_is_a_fault(name):
+def test_a_vague_date_among_good_ones_is_kept_undated_and_a_mistyped_one_if_rare(name):
     def log_with(cell):
         return log_of(row(**{"notified_at": "", name: cell}), row(), row())
 
@@ -153,3 +153,7 @@ def test_a_vague_date_among_good_ones_is_kept_undated_but_a_mistyped_day_is_a_fa
         assert log.remarks["vague_date"] == log.remarks["undated"] == [2]
     for cell in ("2/30/2019", "3/5", "3/5/2091"):
         assert list(log_with(cell).faults) == [2]
+        long = log_of(row(**{"notified_at": "", name: cell}), *[row()] * 99)
+        assert (
+            len(long.spills) == 100 and long.remarks["vague_date"] == [2] and not long.spills[0].day
+        )

@@ -22,6 +22,8 @@ _NOTHING = re.compile(
 _NO_DATE = re.compile(r"[0/: -]+|(1899-12-3\d|1900-01-0[01]|0?1/0?[01]/1900|12/3\d/1899).*")
 #: Such as "spring 2023", "2019" or "not sure". With more figures, it is a day mistyped.
 _VAGUE_DATE = re.compile(r"\D*((19|20)\d\d\D*)?")
+#: No long log is without a mistyped day. More than one in so many rows means a misread column.
+_ROWS_PER_SLIP = 100
 _PLAIN_NUMBER = re.compile(r"(\d{1,3}(,\d{3})+|\d*)(\.\d*)?([eE][-+]?\d{1,2})?")
 #: What a spreadsheet makes of a long number. Many different ones come out the same.
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
@@ -185,19 +187,25 @@ class _Reader:
         self._day_first = day_first and not month_first
         if self._day_first or (either and not month_first):
             self.log.remarks["day_first" if day_first else "month_first"] = []
-        dated = [row.number for row in rows if any(self._when(row, n)[0] for n in _DATES)]
+        self._whens = {row.number: [self._when(row, name) for name in _DATES] for row in rows}
+        dated = [number for number, whens in self._whens.items() if any(w for w, _ in whens)]
         self._last_dated = max(dated, default=0)
         # Otherwise the wrong column may have been taken for the date.
         self._is_mostly_dated = 2 * len(dated) > len(rows)
+        slips = sum(
+            not first[0] and bool(first[1] or then[1]) for first, then in self._whens.values()
+        )
+        self._slips_are_rare = slips * _ROWS_PER_SLIP <= len(rows)
 
     def spill_in(self, row: LogRow) -> OldSpill | None:
         if self._is_no_spill(row):
             self._remark("left_out", row)
             return None
-        (notified, fault), (released, other_fault) = (self._when(row, name) for name in _DATES)
+        (notified, fault), (released, other_fault) = self._whens[row.number]
         if self._is_mostly_dated and not notified:
             faults = [each for each in (fault, other_fault) if each]
-            if faults and all(_VAGUE_DATE.fullmatch(cell) for _, cell in faults):
+            is_vague = all(_VAGUE_DATE.fullmatch(cell) for _, cell in faults)
+            if faults and (is_vague or self._slips_are_rare):
                 self._remark("vague_date", row)
                 fault = other_fault = None
         if fault := fault or (None if notified else other_fault):
