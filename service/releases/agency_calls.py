@@ -10,6 +10,7 @@ from service.core.journal import entries
 from service.core.obligations.ledger import calendar_of
 from service.materials.reading import materials_named
 from service.releases.models import AgencyCall, Release
+from service.releases.stay_back import placarded
 from workflows.common.text import shorten
 from workflows.releases.agency_calls import Advice, Certainty, advise, with_earlier
 from workflows.town.profile import Agency
@@ -123,9 +124,11 @@ def _material(tx: Transaction, name: str) -> Material:
 
 def gravest_materials_first(tx: Transaction, release: Release) -> list[str]:
     """Equals stay in the order in which they were named."""
-    return sorted(
-        release.materials, key=lambda name: [_guide(tx, name) not in its for its in _GRAVEST_FIRST]
-    )
+    return sorted(release.materials, key=lambda name: _gravity(_guide(tx, name)))
+
+
+def _gravity(guide: int | None) -> list[bool]:
+    return [guide not in its for its in _GRAVEST_FIRST]
 
 
 def has_gas(tx: Transaction, release: Release) -> bool:
@@ -135,8 +138,11 @@ def has_gas(tx: Transaction, release: Release) -> bool:
 def guide_for(tx: Transaction, release: Release) -> str:
     """As "124 (chlorine); 128 (diesel)", or "128" where that guide is every material's."""
     names: dict[int | None, str] = {}
-    for name in gravest_materials_first(tx, release):
-        names.setdefault(_guide(tx, name), name)
+    guides = [(_guide(tx, name), name) for name in release.materials]
+    for each in placarded(tx, release):
+        guides += [(int(guide.rstrip("P")), f"UN {each.number:04d}") for guide in each.guides]
+    for guide, name in sorted(guides, key=lambda each: _gravity(each[0])):
+        names.setdefault(guide, name)
     return "; ".join(
         f"{guide} ({shorten(name, _LONGEST_NAME)})" if len(names) > 1 else str(guide)
         for guide, name in names.items()

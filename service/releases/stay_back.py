@@ -56,6 +56,10 @@ class StayBack:
         return not self.governing.substance.guides
 
     @property
+    def guessed(self) -> set[str]:
+        return {each.substance.name for each in self.materials if each.substance.is_guessed}
+
+    @property
     def radius_meters(self) -> float:
         return _radius(self.governing)
 
@@ -88,6 +92,18 @@ def stay_back_of(tx: Transaction, release: Release) -> StayBack | None:
     )
     addresses, doubt = _inside(tx, place, _radius(materials[0]))
     return StayBack(book().edition, materials, now.is_night, addresses, doubt, former_numbers)
+
+
+def numbers_told(release: Release, *later: str) -> list[int]:
+    """The ID numbers in what responders have been sent, and in any later words. It needs no SQL."""
+    told = (release.description, release.amount, *(each.text for each in release.additions))
+    return numbers_in([*told, *later], is_english=release.language == "en")
+
+
+def placarded(tx: Transaction, release: Release) -> list[Substance]:
+    """Those that are known only by an ID number, of which responders have been told."""
+    substances = _substances(tx, release)[1] if numbers_told(release) else []
+    return [each for each in substances if each.number and not each.name]
 
 
 def _radius(governing: Distances) -> float:

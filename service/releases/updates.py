@@ -22,9 +22,11 @@ from service.releases.hazard_class import change_class, reopen
 from service.releases.intake import check_released_on
 from service.releases.lookup import corrections_of, former
 from service.releases.models import Addition, AgencyCall, Release
+from service.releases.stay_back import numbers_told
 from workflows.common.places import Pin
 from workflows.conversation import cues, updates
 from workflows.conversation.updates import Spill, Weight
+from workflows.releases.guidebook.identifying import placard
 from workflows.town.profile import FacilityType
 from workflows.triage import HazardClass
 
@@ -114,7 +116,9 @@ def add_details(tx: Transaction, release: Release, details: Details, actor: str)
     pin = details.pin or (Pin(*point) if (point := read(words).point) else None)
     pin = None if "location" in details.newer else pin
     weight = updates.weigh(f"{words}\n{details.amount}".strip(), old, new, read)
-    if release.no_release_at and updates.tells_of_release(words, read):
+    if _new_numbers(release, details.text) or (
+        release.no_release_at and updates.tells_of_release(words, read)
+    ):
         weight = Weight.WORSE
     elif weight is Weight.ASIDE:
         weight = Weight.NEWS if pin or details.photos else details.least
@@ -143,6 +147,18 @@ def add_details(tx: Transaction, release: Release, details: Details, actor: str)
             reporter_messages.send_receipts(tx, release, obligations, typed)
             sync_deadlines(tx, release)
     return weight if story else None
+
+
+def pass_on_placard(tx: Transaction, release: Release, note: str) -> None:
+    """It can change how far to stay back, so all hear of it. The rest of the note is not sent."""
+    if numbers := _new_numbers(release, note):
+        story = tx.phrase("scene_news", "placard", placards=[placard(each) for each in numbers])
+        _add_news(tx, release, story, Weight.WORSE)
+
+
+def _new_numbers(release: Release, words: str) -> list[int]:
+    known = numbers_told(release)
+    return [each for each in numbers_told(release, words) if each not in known]
 
 
 def _is_repeat(tx: Transaction, release: Release, text: str) -> bool:

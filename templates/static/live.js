@@ -28,11 +28,15 @@
     timer = setTimeout(refresh, STEADY_MS || (isQuiet ? SLOW_MS : QUICK_MS));
   }
 
-  async function ask() {
+  function giveUp() {
     const stop = new AbortController();
     setTimeout(() => stop.abort(), 3 * QUICK_MS);
+    return stop.signal;
+  }
+
+  async function ask() {
     try {
-      const answer = await fetch(settings.dataset.from, { redirect: "error", signal: stop.signal });
+      const answer = await fetch(settings.dataset.from, { redirect: "error", signal: giveUp() });
       const page = new DOMParser().parseFromString(await answer.text(), "text/html");
       // A proxy's own page is no news, whatever its status.
       return answer.ok && page.querySelector("[data-live]") ? page : null;
@@ -59,6 +63,7 @@
     if (stale.isConnected) return;
     const since = heardAt.toLocaleTimeString("en-US", { timeStyle: "short" });
     stale.querySelector("time")?.replaceChildren(since);
+    stale.querySelector("[data-unsent]")?.setAttribute("hidden", "");
     settings.before(stale);
   }
 
@@ -99,7 +104,24 @@
     if (anchor) scrollBy({ top: anchor.getBoundingClientRect().top - was, behavior: "instant" });
   }
 
+  // A form sent with no connection would trade the page, and what was typed, for an error page.
+  async function sendIfReachable(event) {
+    const unsent = stale.querySelector("[data-unsent]");
+    if (!unsent || !stale.isConnected) return;
+    event.preventDefault();
+    unsent.hidden = true;
+    const options = { method: "HEAD", redirect: "error", signal: giveUp() };
+    const answer = await fetch(settings.dataset.from, options).catch(() => null);
+    if (!answer || answer.status > 500) {
+      unsent.hidden = false;
+      return;
+    }
+    stale.remove();
+    event.target.requestSubmit(event.submitter);
+  }
+
   timer = setTimeout(refresh, QUICK_MS / 2);
+  document.addEventListener("submit", sendIfReachable);
   document.addEventListener("input", (event) => event.target.form && typedIn.add(event.target.form));
   document.addEventListener("visibilitychange", refresh);
   addEventListener("online", refresh);

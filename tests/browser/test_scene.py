@@ -96,3 +96,19 @@ def test_the_page_says_when_it_has_lost_the_server_wherever_it_is_scrolled_to(ph
     expect(page.locator(".lost time")).to_contain_text(":")
     phone.connect()
     expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_press_with_no_connection_costs_neither_the_page_nor_the_note(phone):
+    phone.town.report()
+    page = open_alert(phone)
+    page.locator("summary", has_text="Add a note").click()
+    note = page.get_by_label("Add a note for the record")
+    note.fill("Boom is set")
+    page.route("**/p/**", lambda route: route.abort())
+    refresh(page)
+    page.get_by_role("button", name="Save the note").click()
+    expect(page.get_by_text("That was not sent.")).to_be_in_viewport()
+    expect(note).to_have_value("Boom is set")
+    page.unroute("**/p/**")
+    page.get_by_role("button", name="Save the note").click()
+    expect(page.locator("#notes")).to_contain_text("Boom is set")

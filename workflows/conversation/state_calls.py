@@ -52,7 +52,10 @@ _CALLED = (
     r"|liguei|ligamos|ligou|telefonei|telefonamos|falei|falamos|avisei|notifiquei|comuniquei"
     r"|comunicamos|contatei|contactei|informei|chamei|entrei em contato"
 )
-_TO = r"(?: (?:to|with|the|al?|el|con|com|o|ao|para|pr[ao]|no|(?:a )?\w+ (?:at|from|del|do))){0,3}"
+_TO = (
+    r"(?: (?:to|with|w/?|the|al?|el|con|com|o|ao|para|pr[ao]|no"
+    r"|(?:a )?\w+ (?:at|from|del|do))){0,3}"
+)
 _OTHERS = (
     r"(?: (?:911|nrc|fire(?: dep\w*)?|police|dpw|bomberos|bombeiros),?(?: (?:and|&|y|e))?){0,3}"
 )
@@ -85,7 +88,7 @@ _FAILED = phrases(
     r"no (?:answer|response|reply)|(?:no ?one|nobody) (?:answer|pick|was there)\w*|voice ?mail"
     r"|(?:did|could|do|ca|would)(?:n'?t| not) (?:answer|pick up|get through|reach|get any\w+)"
     r"|left (?:them )?a (?:message|msg|vm)|busy|on hold|not answering|wrong number"
-    r"|last (?:year|month|time)"
+    r"|last (?:year|month|time)|(?:said|told (?:me|us))(?: to)? (?:call back|try (?:again|later))"
     r"|no (?:me )?(?:contest|respond|atend)\w+|nadie (?:contest|respond)\w+|buzon|ocupado"
     r"|nao (?:me )?(?:atend|respond)\w+|ninguem atend\w+|caixa postal"
 )

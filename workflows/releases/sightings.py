@@ -22,6 +22,23 @@ _OPEN_WATER = re.compile(
     # "Beach Street" is no beach.
     r"\b(?! (?:st|street|rd|road|ave|avenue|ln|lane|way|dr|drive|ct|court|hill)\b)"
 )
+#: A bare number must end its phrase, unlike the 20 of "outfall 20 feet from the pier".
+_LABEL = re.compile(
+    r"\bout ?fall (?:no\.? |number |# ?)?"
+    r"(of \d+|\d+[a-z]?)(?=$|[,;!?)]|\.(?!\d)| (?:and|at|by|has|in|is|near|on)\b)"
+    r"|\b([a-z]{1,4}-?\d+[a-z]?)\b"
+)
+
+
+def outfall_key(name: str) -> str:
+    """The same for "Outfall OF-01", "of1" and "1"."""
+    return re.sub(r"^(?:outfall)?(?:of)?0*", "", re.sub(r"[\W_]", "", name.casefold()))
+
+
+def outfalls_named(words: str) -> set[str]:
+    """The `outfall_key` of each word that could be an outfall's label."""
+    found = _LABEL.finditer(" ".join(words.casefold().split()))
+    return {outfall_key(each[1] or each[2]) for each in found} - {""}
 
 
 def is_sighting(words: str) -> bool:

@@ -10,7 +10,7 @@ from service.core.errors import Refusal
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.outbox.models import Message
-from service.releases import closing, hazard_class
+from service.releases import closing, hazard_class, updates
 from service.releases.alerts import acknowledgements, sending
 from service.releases.alerts.models import Alert, Ending, Page
 from service.releases.models import Release
@@ -155,3 +155,5 @@ def add_note(tx: Transaction, record_id: int, text: str, by: str) -> None:
     earlier = standing_notes(tx, record_id)
     if not any((line.actor, line.details.get("text")) == (by, text) for line in earlier):
         entries.append(tx, record_id, NOTE, by, text=text)
+        if release := tx.session.get(Release, record_id):
+            updates.pass_on_placard(tx, release, text)

@@ -1,6 +1,7 @@
 """What someone on the way to a spill needs to know. It is never worked out by a writer."""
 
 import logging
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,18 +10,17 @@ from functools import cached_property
 from service.core.glossary import say
 from service.core.installation import Transaction
 from service.drawings.shapes import Drawing
-from service.places.addresses.gazetteer import current_gazetteer
 from service.places.drains import tracing
 from service.places.drains.answers import Downstream, Finding, Spot, Upstream, spot_of
 from service.places.locating import place_of
-from service.places.models import Place, PlaceBasis
+from service.places.models import Place
 from service.releases.agency_calls import gravest_materials_first
 from service.releases.models import Release
-from service.releases.responders import scene_maps, surroundings
+from service.releases.responders import scene_maps, sighted, surroundings
 from service.releases.responders.surroundings import Placed, Sources
 from service.releases.stay_back import StayBack, stay_back_of
 from service.town.facilities.models import Facility
-from workflows.common.places import FEET_PER_METER, Doubt, map_url, meters_between
+from workflows.common.places import Doubt, map_url
 from workflows.releases.sightings import is_sighting
 from workflows.town.profile import Via
 
@@ -49,10 +49,29 @@ class Scene:
     def materials(self) -> list[str]:
         return gravest_materials_first(self.tx, self.release)
 
+    @property
+    def what(self) -> list[str]:
+        """The materials for a heading: any placard first, and each guess marked."""
+        if not (known := self.stay_back):
+            return self.materials
+        placards = [each.substance.label for each in known.materials if not each.substance.name]
+        named = [
+            say("scene_news.guessed", name=name) if name in known.guessed else name
+            for name in self.materials
+        ]
+        return [*filter(None, placards), *named]
+
+    @property
+    def amount_read_from(self) -> str:
+        """Words such as "a drum", where the figure is ours and not the reporter's."""
+        meaning = f"the amount: {self.release.gallons or 0:g} gal"
+        said = (each["words"] for each in self.release.evidence if each["meaning"] == meaning)
+        return next((words for words in said if not re.search(r"\d|gal", words, re.I)), "")
+
     @cached_property
     def directions_url(self) -> str:
         """Blank if the report has no place."""
-        town, spot, words = self.tx.town, self.spot, self.release.location
+        town, spot, words = self.tx.town, self.spot or self._named_outfall, self.release.location
         if not (spot or words):
             return ""
         name = "" if self.place and self.place.doubt is Doubt.OUTSIDE_TOWN else town.name
@@ -71,7 +90,17 @@ class Scene:
 
     @cached_property
     def is_sighting(self) -> bool:
-        return is_sighting(f"{self.release.description} {self.release.location}")
+        words = f"{self.release.description} {self.release.location}"
+        return is_sighting(words) or bool(self._named_outfall)
+
+    @cached_property
+    def _named_outfall(self) -> Spot | None:
+        """It may stand for a point. Whoever knows how much tells of the source, though."""
+        if self.spot or self.release.gallons or self.release.pounds:
+            return None
+        with self._surviving_faults():
+            return sighted.named_outfall(self.tx, self.release)
+        return None
 
     @cached_property
     def upstream(self) -> Upstream | None:
@@ -79,7 +108,11 @@ class Scene:
         if not (self.is_sighting or self.release.reached_water):
             return None
         with self._surviving_faults():
-            found = tracing.upstream(self.tx, self.spot or self._along_street())
+            spot = self.spot or self._named_outfall
+            if spot or not self.is_sighting:
+                found = tracing.upstream(self.tx, spot)
+            else:
+                found = sighted.along_street(self.tx, self.place)
             is_beside = any(each.feet <= _BESIDE_OUTFALL_FEET for each in found.catchments)
             return found if self.is_sighting or (self.spot and is_beside) else None
         return None
@@ -143,22 +176,6 @@ class Scene:
             yield
         except Exception:
             log.exception("%s: part of its map could not be worked out.", self.release.reference)
-
-    def _along_street(self) -> Spot | None:
-        """Someone who sees a sheen often names the wharf, and no number."""
-        gazetteer = current_gazetteer(self.tx)
-        if not (gazetteer and self.place and self.place.basis is PlaceBasis.STREET):
-            return None
-        street = [
-            (point.latitude, point.longitude)
-            for point in gazetteer.points
-            if point.street == self.place.street
-        ]
-        if not street:
-            return None
-        latitude, longitude = ((min(each) + max(each)) / 2 for each in zip(*street, strict=True))
-        meters = max(meters_between((latitude, longitude), point) for point in street)
-        return Spot(latitude, longitude, meters * FEET_PER_METER)
 
 
 def scene_of(tx: Transaction, release: Release) -> Scene:

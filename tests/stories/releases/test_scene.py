@@ -3,6 +3,7 @@
 import pytest
 
 from service import limits
+from service.places.addresses.importing import import_addresses
 from service.toolkit.web.access import Role
 from service.town.facilities.changes import add_facility
 from tests.support import drain_scene
@@ -189,3 +190,32 @@ def test_a_viewer_learns_nothing_of_a_complainant_from_the_scene(mapped):
     assert_says(mapped.staff(scene).text, "Ida Secret", "555-0177")
     shown = mapped.staff(scene, Role.VIEWER).response.text
     assert not [each for each in ("Secret", "0177") if each in shown]
+
+
+@pytest.mark.parametrize(
+    ("description", "location", "line"),
+    [
+        ("oil sheen at OF-1", "", "Seen near outfall OF-1. 5 catch basins"),
+        ("oil sheen on the water", "outfall #7", "Seen near outfall 7."),
+        ("oil sheen at the outfall 7 feet from shore", "", "not known"),
+        ("20 gal of diesel is heading for OF-1", "", "not known"),
+        ("oil sheen between outfall OF-1 and OF-3", "", "not known"),
+    ],
+)
+def test_a_sighting_may_name_its_outfall(mapped, description, location, line):
+    mapped.report(description, location=location)
+    assert line in fires_page(mapped).section(".headline")
+
+
+def test_a_sighting_on_a_long_street_finds_the_outfall_at_its_end(mapped):
+    ends = {1: drain_scene.at(0, 1_300), 99: drain_scene.at(0, 6_000)}
+    rows = [f"{number} Long Wharf,{east},{north}" for number, (east, north) in ends.items()]
+    listing = "\n".join(["address,longitude,latitude", *rows])
+    import_addresses(mapped.installation, listing.encode(), "a test")
+    mapped.report(SHEEN, location="Long Wharf")
+    assert "Not sure: it may be from outfall OF-1" in fires_page(mapped).section(".headline")
+
+
+def test_an_amount_that_is_ours_says_what_it_was_read_from(town):
+    town.report("some chemical leaking from a drum")
+    assert "55 gallons (from “a drum”)" in fires_page(town).section("#glance")

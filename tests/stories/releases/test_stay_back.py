@@ -20,14 +20,14 @@ def erg(page):
 def test_the_distances_follow_the_amount_and_the_material(town):
     page = page_for(town, "20 gal of diesel spilled")
     assert_says(erg(page), "Isolate 150 ft (50 m)", "guide 128, page 186", "Small spill")
-    assert "evacuate" not in page.section(".headline-danger")
+    assert "evacuat" not in page.section(".headline-danger")
     town.reporter.text("it is more like 200 gallons")
-    assert_says(erg(page), "Then evacuate 1000 ft (300 m) downwind", "Large spill")
+    assert_says(erg(page), "Then consider evacuating 1000 ft (300 m) downwind", "Large spill")
     town.staff("/staff/releases/R-2027-0001/correct").submit(
         "Save the correction", materials="diesel\npropane", reason="Seen on site"
     )
     assert_says(erg(page), "the largest distance governs")
-    assert "Stay back 330 ft (100 m): propane; evacuate 1/2 mi (800 m) downwind" in page.text
+    assert "Stay back 330 ft (100 m): propane; consider evacuating 1/2 mi (800 m)" in page.text
 
 
 def test_chlorine_goes_by_the_sun_and_a_large_spill_by_table_3(town):
@@ -43,6 +43,7 @@ def test_chlorine_goes_by_the_sun_and_a_large_spill_by_table_3(town):
     ("description", "why"),
     [
         ("something is leaking from a drum", "Nobody has said"),
+        ("some chemical is leaking", "Nobody has said"),
         ("chlorene leak", "a guess at the spelling"),
         ("strong smell of gas", "“gas” may mean gasoline"),
         ("acid spilled", "no ID number"),
@@ -58,7 +59,7 @@ def test_a_guess_shows_guide_111(town, description, why):
 
 def test_a_placard_from_the_reporter_or_the_scene_identifies_it(town):
     page = page_for(town, "tanker leaking fuel, placard 1203")
-    assert "Stay back 150 ft (50 m): UN 1203; evacuate 1000 ft (300 m)" in page.text
+    assert "150 ft (50 m): UN 1203 (such as gasoline); consider evacuating 1000 ft" in page.text
     page = page_for(town, "a cylinder is leaking", location="3 Pier Ave")
     page.submit("Save the note", note="Label reads UN1005")
     assert_says(erg(page), "UN 1005", "Table 3")
@@ -67,6 +68,41 @@ def test_a_placard_from_the_reporter_or_the_scene_identifies_it(town):
     )
     assert_says(erg(page), "propane, UN 1075", "UN 1005 was given earlier")
     assert "Table 3" not in erg(page)
+
+
+def test_a_placard_alone_heads_the_page_and_gives_fire_its_guide(town):
+    town.report("tanker rolled over and is leaking, the placard number is 1017")
+    text = town.fire.expect_text("ERG guide 124.")
+    assert town.browser().open(link_in(text.body)).section("h1") == "UN 1017 (such as chlorine)"
+
+
+@pytest.mark.parametrize("way", ["reporter", "text", "page"])
+def test_a_placard_that_is_read_later_is_sent_to_those_who_have_answered(town, way):
+    town.report()
+    page = town.browser().open(link_in(town.police.texts()[-1].body))
+    town.everyone_acknowledges()
+    tell = {
+        "reporter": town.reporter.text,
+        "text": town.police.text,
+        "page": lambda words: page.submit("Save the note", note=words),
+    }[way]
+    tell("the placard says 1017, driver is rude")
+    update = town.fire.expect_text("UPDATE", "1017", "ERG guide 124 (UN 1017); 128 (diesel)")
+    assert ("rude" in update.body) == (way == "reporter")
+    tell("yes, placard 1017")
+    town.advance(minutes=2)
+    assert not town.fire.texts()
+
+
+def test_the_first_screen_marks_a_guess_and_says_why_a_named_material_is_unidentified(town):
+    page = page_for(town, "strong smell of gas")
+    assert page.section("h1") == "Possibly gasoline"
+    assert "That it is gasoline is a guess." in page.section(".headline-danger")
+    page = page_for(town, "motor oil and antifreeze spilled", location="3 Pier Ave")
+    assert page.section("h1") == "Motor oil, antifreeze"
+    assert "No guide is listed for motor oil." in page.section(".headline-danger")
+    assert erg(page).count("Isolate 330 ft") == 1
+    assert_says(erg(page), "reported as motor oil", "reported as antifreeze")
 
 
 def test_more_than_a_small_amount_is_a_large_spill(town):

@@ -22,7 +22,7 @@ def said(text):
         *("we've already notified the D.E.P.", "DEP has been notified", "spoke with dep, thanks"),
         *("called 911 and DEP", "Reported it to MassDEP", "called DEP, no RTN yet", "DEP called."),
         *("It's not in the drain and I called DEP", "have called DEP", "MassDEP call made"),
-        *("Talked to Jim at DEP", "made the call to DEP", "gave DEP a call"),
+        *("Talked to Jim at DEP", "made the call to DEP", "gave DEP a call", "talked w/ DEP"),
         *("ya llamé al DEP", "Ya llame a MassDEP", "hablamos con el DEP", "Sí, ya avisé al DEP"),
         *("já liguei para o DEP", "Liguei pro MassDEP", "falei com o DEP", "DEP avisado"),
     ],
@@ -54,6 +54,7 @@ def test_the_tracking_number_is_read(text):
         *("Haven’t called DEP", "will call DEP", "calling DEP now", "has anyone called DEP"),
         *("did you get DEP notified", "I think my boss called DEP", "nobody called DEP", "DEP"),
         *("called DEP, no answer", "called DEP and left a message", "DEP called me", "RTN?"),
+        "called DEP but they said call back",
         *("tried calling DEP", "I was told to call DEP", "DEP not called", "called 911 not DEP"),
         *(
             "what is an RTN",

@@ -192,6 +192,21 @@ def test_only_a_number_that_is_given_as_an_id_counts(texts, numbers):
     assert numbers_in(texts) == numbers
 
 
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("red diamond with 1075 on it", [1075]),
+        ("the placard on the tank says 1005", [1005]),
+        ("tanker with a 1203 placard", [1203]),
+        ("1203 on the placard", [1203]),
+        ("truck 2014 placard says 1017", [1017]),
+        ("no placard on the truck, 2015 Ford", []),
+    ],
+)
+def test_a_placard_is_read_as_people_tell_of_it(text, numbers):
+    assert numbers_in([text]) == numbers
+
+
 def test_in_spanish_un_is_a_word():
     assert numbers_in(["un 1993 Ford", "dice UN 1203"], is_english=False) == [1203]
 

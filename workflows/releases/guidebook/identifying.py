@@ -8,7 +8,7 @@ from typing import Literal
 from workflows.common.text import visible, without_accents
 from workflows.releases.guidebook.book import book
 from workflows.triage import HazardClass, Reading
-from workflows.triage.catalogue import Material
+from workflows.triage.catalogue import Material, catalogue
 from workflows.triage.lexicon import key, lexicon
 
 Doubt = Literal["", "unnamed", "spelling", "loose_word", "hedged", "no_entry", "no_such_number"]
@@ -28,6 +28,8 @@ _LOOSE_WORDS = frozenset(
 _SLIPS = frozenset({"deisel", "desel", "deezel", "disel", "disiel", "diesal", "naptha"})
 #: Beside a named oil, these are other words for it.
 _ANY_OIL = frozenset({"oil", "fuel", "sheen"})
+#: What triage calls "some chemical".
+_ANY_HAZARD = "hazardous material"
 _HEDGE = re.compile(
     r"\b(?:maybe|perhaps|possibl[ey]|probably|(?:might|may|could) be|think|guess(?:ing)?|suspect"
     r"|(?:looks?|looked|smells?|smelled|seems?) like|not sure if|quizas?|tal ?vez|creo que|acho que"
@@ -36,11 +38,14 @@ _HEDGE = re.compile(
 )
 _NUMBER = re.compile(
     r"(?P<denial>\b(?:not|isn'?t|wasn'?t|no es|no era|nao e|nao era) (?:an? |the |el |o )?)?"
-    r"\b(?:(?P<label>un(?:/na)?|na|onu|u\.n\.|placard(?:ed|s)?|cartel|rombo|painel)"
-    r"(?P<gap>(?:[ #:.,-]+(?:id|no|number|numero|says|reads|shows|is|was|dice|diz|es|e)\b){0,3}"
+    r"\b(?:(?P<label>un(?:/na)?|na|onu|u\.n\.|placard(?:ed|s)?|diamond|cartel|rombo|painel)"
+    r"(?: on (?:the |its )?\w+(?= (?:says|reads|shows|is|was|has)\b))?"
+    r"(?P<gap>(?:[ #:.,-]+"
+    r"(?:id|no|number|numero|says|reads|shows|is|was|has|with|dice|diz|es|e)\b){0,3}"
     r"[ #:.-]*))?(?P<number>\d{4})\b(?![-/.,:]\d)"
     r"(?! ?(?:gal|lit|lb|pound|libra|kg|kilo|f(?:ee)?t\b|hrs?\b)"
-    r"| (?:\w+ )?(?:st|street|rd|road|ave)\b)",
+    r"| (?:\w+ )?(?:st|street|rd|road|ave)\b)"
+    r"(?=(?P<label_after> (?:on (?:the|its|a) )?placards?\b(?![a-z #:]{0,20}\d{4})))?",
     re.IGNORECASE,
 )
 
@@ -58,6 +63,14 @@ class Substance:
     doubt: Doubt = ""
     #: What the doubt is about, as it was typed.
     words: str = ""
+
+    @property
+    def label(self) -> str:
+        return self.name or (placard(self.number) if self.number else "")
+
+    @property
+    def is_guessed(self) -> bool:
+        return self.doubt in ("spelling", "loose_word", "hedged")
 
 
 def identify(
@@ -127,7 +140,15 @@ def _is_labelled(said: re.Match[str], is_english: bool) -> bool:
     """In Spanish "un" is "a", and in Portuguese "na" is "at the"."""
     label = said["label"] or ""
     is_a_word = label.lower() == "na" or (label.lower() == "un" and not is_english)
-    return bool(label) and (not is_a_word or label.isupper() or not said["gap"])
+    is_label = bool(label) and (not is_a_word or label.isupper() or not said["gap"])
+    return is_label or bool(said["label_after"])
+
+
+def placard(number: int) -> str:
+    """As "UN 1017 (such as chlorine)". Other materials may go by the same number."""
+    names = [each.name for each in catalogue() if each.un_number == number]
+    names += [row.names[0] for row in book().table_1.get(number, ())]
+    return f"UN {number:04d}" + (f" (such as {names[0]})" if names else "")
 
 
 def _numbered(number: int) -> Substance:
@@ -147,7 +168,8 @@ def _substance(
     if not guides and material.guide in book().guides:
         guides = (str(material.guide),)
     if not guides:
-        return Substance(name=material.name, doubt="no_entry")
+        doubt: Doubt = "unnamed" if material.name == _ANY_HAZARD else "no_entry"
+        return Substance(name=material.name, doubt=doubt)
     doubts = [] if is_vouched_for else list(_doubts(material, readings))
     if not is_vouched_for and all(doubt for doubt, _ in doubts):
         doubt, words = doubts[-1] if doubts else ("loose_word", "")
