@@ -114,18 +114,18 @@ class SceneMaps:
             yield Area(_lines(pipes_within(self.tx, (south, west), (north, east))), "pipe")
 
     def _draw(self, frame: Frame, kind: str) -> Drawing | None:
-        def say(key: str, **context: object) -> str:
+        def word(key: str, **context: object) -> str:
             return self.tx.phrase("scene_map", key, **context)
 
         is_rough = self.spot and self.spot.within_feet > _ROUGH_FEET
         focus = "sighting" if self.sources else "rough_spill" if is_rough else "spill"
-        legend = {"focus": say(focus), "other": say("other"), "resource": say("resource")}
+        legend = {"focus": word(focus), "other": word("other"), "resource": word("resource")}
         if self.stay_back:
-            legend["isolation"] = say("isolation", stay_back=self.stay_back)
+            legend["isolation"] = word("isolation", stay_back=self.stay_back)
         return town_map(
             self.tx,
             (each for each in self._marks if frame.holds(frame.spot(*_point(each)))),
-            say(kind, reference=self.release.reference),
+            word(kind, reference=self.release.reference),
             areas=[*self._setting(frame), *self._areas],
             legend=legend,
             frame=frame,

@@ -159,4 +159,4 @@ def test_undoing_a_partys_merge_gives_each_its_own_cases_and_fines_again(town):
     assert files()[1][1] != apart[1][1]
     desk.submit("Undo the merge", reason="Two brothers, two firms")
     assert files() == apart
-    assert "Two brothers" in desk.open("/staff/cases/C-2027-0002").text
+    assert "Two brothers" in desk.open("/staff/cases/C-2027-0002").follow("The whole file").text

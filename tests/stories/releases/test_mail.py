@@ -379,7 +379,9 @@ def test_a_violators_answer_is_filed_and_only_a_fresh_spill_in_it_pages(town, wo
     answer(town, written_to(town, "C-2027-0001", PAT), words)
 
     assert (bool(town.fire.texts()), words in waiting(town)) == (pages, True)
-    assert "An e-mail reply came in" in town.staff("/staff/go/C-2027-0001").text
+    desk = town.staff("/staff/go/C-2027-0001")
+    assert pages or words in desk.text
+    assert "An e-mail reply came in" in desk.follow("The whole file").text
 
 
 @slow
