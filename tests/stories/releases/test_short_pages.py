@@ -24,6 +24,37 @@ def test_the_first_two_things_to_do_have_buttons_and_the_rest_are_named(town):
     assert not desk.page.select("main textarea, main select, main input:not([type=hidden])")
 
 
+def test_a_notice_is_something_to_do_only_while_it_waits_or_is_held_up(town):
+    town.report(MUD)
+    desk = town.staff(PAGE)
+    assert_says(desk.section("#state"), "goes by itself on Wed Mar 3", "Send the notices now")
+    town.worker_is_up = False
+    desk.submit("Send the notices now")
+    assert "going out now" in desk.section("#state")
+    assert "written confirmation" in desk.section("#state .step")
+    town.advance(minutes=15)
+    assert_says(desk.open(PAGE).section("#state .step"), "has not reached", "See each message")
+
+
+def test_what_to_do_names_the_call_its_time_and_the_missing_party(town):
+    town.report(reached_water=True, reporter={"responsible": False})
+    town.everyone_acknowledges()
+    desk = town.staff(PAGE)
+    assert_says(desk.section("#state .step"), "Due by Mar 2", "MassDEP")
+    assert "After that: who is responsible" in desk.section("#state")
+    town.advance(hours=3)
+    assert "Overdue since Mar 2" in desk.open(PAGE).section("#state .step")
+    desk.submit("The call was made")
+    assert_says(desk.section("#state"), "Nobody is named", "Close it", "required: National")
+
+
+def test_a_call_that_is_due_at_once_stays_in_what_to_do_until_it_is_recorded(town):
+    town.report("There is an oil sheen on the harbor")
+    desk = town.staff(PAGE).submit("The call was made", agency="massdep")
+    assert "National Response Center is likely to be required" in desk.section("#at-once")
+    assert not desk.submit("The call was made", agency="nrc").page.select("#at-once")
+
+
 def test_a_refused_form_keeps_what_was_typed_on_its_own_page_then_returns_to_the_release(town):
     town.report(MUD)
     desk = town.staff(PAGE).follow("Name the responsible party")
