@@ -70,6 +70,8 @@ def test_the_offered_steps_lead_from_a_sighting_to_a_released_lien(town):
     assert_says(desk.section("#costs"), "Staff time (administrative) $500.00", "Tue Jul 6, 2027")
     desk.follow("Statement as of any date")
     assert_says(desk.section("#lines"), "$10,000.00 × 14% × 73 days ÷ 365", "$10,280.00")
+    page, _, event = desk.page.select_one("#lines a")["href"].partition("#")
+    assert "Excavator" in desk.open(page).section(f"#{event}")
     assert "Owed $10,000.00" in desk.open(f"{CASE}/statement?as_of=2027-08-06").text
     assert "on the calendar" in desk.open(f"{CASE}/statement?as_of=2027-02-30", 422).text
 
