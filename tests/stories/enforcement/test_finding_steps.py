@@ -23,6 +23,12 @@ def steps_of(noun, table):
         ("case", "they appealed the ticket", "hearing_requested"),
         ("case", "green card", "cost_notice_received"),
         ("case", "cease and desist", "order_issued"),
+        ("case", "they complained about the bill", "protest_filed"),
+        ("case", "stop work", "order_issued"),
+        ("case", "letter came back", "note"),
+        ("filing", "turned down", "permit_denied"),
+        ("filing", "they pulled out", "application_withdrawn"),
+        ("filing", "new plans", "documents_received"),
         ("filing", "paid", "fee_paid"),
         ("filing", "check", "fee_paid"),
         ("filing", "continued", "hearing_continued"),
@@ -48,3 +54,9 @@ def test_a_case_lists_only_its_next_steps_and_the_box_finds_any_other(town):
         assert "Reopen" not in find_step(desk.open(CASE), nonsense).section("#every-step")
         assert "Release the lien" in desk.text and not desk.page.select("main b")
     town.staff(CASE, Role.VIEWER).open(f"{CASE}/steps", 403)
+
+
+def test_a_wrong_fact_leads_to_its_correction_and_not_to_striking_out_the_case(town):
+    desk = find_step(open_case(town.staff()), "wrong address")
+    assert not desk.page.select("#found")
+    assert desk.follow("correct the particulars").url == f"{CASE}/correct"
