@@ -1,5 +1,6 @@
 """The report's first page. It works nothing out: each of its figures is one of the appendix's."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 
 from service.core.installation import Transaction
@@ -18,6 +19,7 @@ _TILES = {
 _LINES = ("spills", "imported", "alerts", "confirmations", "enforcement", "money")
 _CHARTS, _MAP = ("months", "years", "materials"), "streets"
 _MOST_MATERIALS = 5
+_ON_STREET = "places.streets.releases.on-"
 
 
 @dataclass(frozen=True)
@@ -38,8 +40,11 @@ def front_page(tx: Transaction, report: PeriodReport) -> FrontPage:
     def value(key: str) -> object:
         return figures[key].value if key in figures else None
 
+    def shown(key: str) -> str:
+        return report.shown(figures[key])
+
     def words(line: str) -> str:
-        said = tx.phrase("front_lines", line, n=value, shown=lambda key: report.shown(figures[key]))
+        said = tx.phrase("front_lines", line, n=value, shown=shown, street=_worst_street(figures))
         return " ".join(said.split())
 
     drawings = _drawings(tx, report)
@@ -54,6 +59,19 @@ def front_page(tx: Transaction, report: PeriodReport) -> FrontPage:
         drawings.get(_MAP),
         next(each.note for each in report.sections if each.key == "places"),
     )
+
+
+def _worst_street(figures: dict[str, Figure]) -> str | None:
+    """The one with more spills than any other. The map may have no room for its name."""
+    counts = Counter(
+        {
+            key.removeprefix(_ON_STREET): int(figure.value or 0)
+            for key, figure in figures.items()
+            if key.startswith(_ON_STREET)
+        }
+    )
+    (street, most), (_, next_most), *_ = [*counts.most_common(2), ("", 1), ("", 1)]
+    return street if most > next_most else None
 
 
 def _drawings(tx: Transaction, report: PeriodReport) -> dict[str, Drawing | None]:

@@ -5,10 +5,12 @@ from dataclasses import replace
 from decimal import Decimal
 from io import BytesIO
 
+import pytest
 from pypdf import PdfReader
 
 from service.desk.statistics import sections
 from service.drawings.maps import Mark
+from service.places.addresses.importing import import_addresses
 from tests.support.town import MUD, assert_says
 
 #: Digits, with any separators inside them.
@@ -41,6 +43,18 @@ def test_the_first_page_has_few_figures_and_each_leads_to_its_records(town):
     assert_says(first_page(desk), *said)
 
 
+@pytest.mark.slow
+def test_the_first_page_names_a_street_only_if_it_had_more_than_any_other(town):
+    rows = b"address,lat,lon\n1 Elm St,42.65,-70.62\n1 Oak St,42.66,-70.61\n"
+    import_addresses(town.installation, rows, "a test")
+    said = []
+    for place in ("1 Elm St", "1 Elm St", "1 Oak St", "1 Oak St"):
+        town.report(f"{MUD}, load {len(said)}", location=place)
+        facts = town.staff("/staff/reports").section("#front .facts")
+        said.append(re.findall(r"(\w+) \w+ had the most of any street: (\d)", facts))
+    assert said == [[], [("Elm", "2")], [("Elm", "2")], []]
+
+
 def test_a_year_with_much_of_everything_is_still_one_page_of_the_appendixs_figures(
     town, monkeypatch
 ):
@@ -64,8 +78,9 @@ def test_a_year_with_much_of_everything_is_still_one_page_of_the_appendixs_figur
         marks = [Mark(42.6 + n / 4000, -70.6 + n % 17 / 900, classes[n % 3]) for n in range(400)]
         return replace(table, marks=marks) if table.key == "streets" else table
 
+    import_addresses(town.installation, b"address,lat,lon\n1 Elm St,42.65,-70.62\n", "a test")
     for material in ("diesel", "gasoline", "paint", "sewage", "bleach", "sand"):
-        town.report(f"20 gal of {material} in the drain")
+        town.report(f"20 gal of {material} in the drain", location="1 Elm St")
     for key, build in sections.SECTIONS.items():
         monkeypatch.setitem(sections.SECTIONS, key, busy(build))
     desk = town.staff("/staff/reports")
