@@ -146,3 +146,9 @@ def test_every_staff_form_says_whose_page_it_was_on():
     lines = (line for path in TEMPLATES.rglob("*.html") for line in path.read_text().splitlines())
     unmarked = [line for line in lines if 'name="csrf_token"' in line and "typed_by" not in line]
     assert len(unmarked) == 1, "Only signing out needs none. Use the csrf() macro."
+
+
+def test_a_kept_form_is_named_once_with_its_record(town):
+    town.report()
+    desk = lapsed(town, "/staff/releases/R-2027-0001/waiver").submit("Waive it", why="Our truck")
+    assert sign_in(desk).section("main h2") == "Waive the confirmation · R-2027-0001"
