@@ -5,6 +5,7 @@ import msgspec
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, foreign, mapped_column, relationship
 
+from service import limits
 from service.core.db import Model
 from service.core.journal.models import Record
 from service.core.languages import ENGLISH
@@ -179,6 +180,12 @@ class Release(Model):
         is_late = self.received_at - self.notified_at > _LOGGED_AS_HISTORY
         is_logged = self.via not in (Via.TEXT, Via.EMAIL)
         return is_late and is_logged and self.urgent_since == self.received_at
+
+    @property
+    def is_long_past(self) -> bool:
+        """So long that the bodies are only written to, and nobody is paged."""
+        waited = self.received_at - self.notified_at
+        return self.is_history and waited > timedelta(days=limits.PAGED_WITHIN_DAYS)
 
     @property
     def keepers_language(self) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
-from service import limits
 from service.core.installation import Transaction
 from service.core.journal import entries
 from service.core.languages import ENGLISH, language_of
@@ -95,7 +94,6 @@ NOTICE = "notice"
 FOR_THE_FILE = "for_the_file"
 NOTICE_DUE = "notice_due"
 _ASKED_WHERE = (Via.TEXT, Via.EMAIL, Via.PHONE)
-_PAGED_WITHIN = timedelta(days=limits.PAGED_WITHIN_DAYS)
 
 
 def notify(tx: Transaction, release: Release) -> None:
@@ -131,15 +129,20 @@ def _alert(tx: Transaction, release: Release, served: set[str], tried: set[str])
     owed = tx.town.with_copies(alerted_bodies(release.reached_water, terms))
     unserved = [body for body in owed if body not in served | answered]
     to_page = [body for body in unserved if body not in knew]
-    is_long_past = release.is_history and tx.now - release.notified_at > _PAGED_WITHIN
-    if is_long_past or alert.ended_at or tx.now - alert.opened_at > sending.WORTH_WAKING_FOR:
+    if (
+        release.is_long_past
+        or alert.ended_at
+        or tx.now - alert.opened_at > sending.WORTH_WAKING_FOR
+    ):
         # The time for paging is over, but not the duty to give notice.
         sending.send_alert(tx, alert, directory.letter_routes(tx, to_page), alert.first_round)
     else:
+        # It was only passed on in writing, under a date that has since been corrected.
+        unpaged = [body for body in owed if body not in knew] if not alert.pages else to_page
         # With nobody new to try, a page that is under way or given up is left as it is.
         worth_trying = [
             body
-            for body in to_page
+            for body in unpaged
             if not alert.page_of(body)
             or any(route.address not in tried for route in directory.alert_routes(tx, [body]))
         ]
