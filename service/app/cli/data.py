@@ -2,16 +2,16 @@
 
 import json
 import signal
-import sys
 from contextlib import suppress
 from datetime import UTC
 from pathlib import Path
+from typing import Any
 
 import click
 
-from service import limits
 from service.app.cli.imports import import_
 from service.app.cli.installation import ACTOR, open_as_it_is, open_installation
+from service.app.cli.json_lines import read_lines
 from service.app.cli.table_options import file_argument
 from service.core.clock import Clock
 from service.core.errors import Refusal
@@ -23,18 +23,7 @@ def triage() -> None:
     """Class each line of {"text": ...} on standard input. Needs no database."""
     from workflows.triage import triage as read
 
-    lines = iter(lambda: sys.stdin.buffer.readline(limits.BODY_BYTES + 1), b"")
-    for number, line in enumerate(lines, 1):
-        if len(line) > limits.BODY_BYTES:
-            raise Refusal("commands.long_line", number=number)
-        if not line.strip():
-            continue
-        try:
-            text = json.loads(line)["text"]
-        except (ValueError, LookupError, TypeError, RecursionError):
-            text = None
-        if not isinstance(text, str):
-            raise Refusal("commands.bad_line", number=number)
+    for text in read_lines(_text_in, "commands.bad_line"):
         reading = read(text)
         answer = {
             "class": reading.hazard_class,
@@ -43,6 +32,10 @@ def triage() -> None:
             "reached_water": reading.reached_water,
         }
         print(json.dumps(answer), flush=True)
+
+
+def _text_in(given: Any) -> str | None:
+    return given["text"] if isinstance(given["text"], str) else None
 
 
 @click.command()

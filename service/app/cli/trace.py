@@ -1,13 +1,12 @@
 """`spillwire trace`."""
 
 import json
-import sys
+from typing import Any
 
 import click
 
-from service import limits
 from service.app.cli.installation import open_installation
-from service.core.errors import Refusal
+from service.app.cli.json_lines import read_lines
 
 
 @click.command()
@@ -19,14 +18,7 @@ def trace() -> None:
 
     with open_installation().reading() as tx:
         network = current_network(tx) or Finding.NOT_MAPPED
-    lines = iter(lambda: sys.stdin.buffer.readline(limits.BODY_BYTES + 1), b"")
-    for number, line in enumerate(lines, 1):
-        if len(line) > limits.BODY_BYTES:
-            raise Refusal("commands.long_line", number=number)
-        if not line.strip():
-            continue
-        if not (point := _point(line)):
-            raise Refusal("drain_report.bad_line", number=number)
+    for point in read_lines(_point_in, "drain_report.bad_line"):
         found = follow(network, Spot(*point))
         outfall = found.outfall and {
             "name": found.outfall.label or found.outfall.name,
@@ -38,10 +30,6 @@ def trace() -> None:
         print(json.dumps(answer), flush=True)
 
 
-def _point(line: bytes) -> tuple[float, float] | None:
-    try:
-        given = json.loads(line)
-        latitude, longitude = (float(str(given[key])) for key in ("latitude", "longitude"))
-    except (ValueError, LookupError, TypeError, RecursionError):
-        return None
+def _point_in(given: Any) -> tuple[float, float] | None:
+    latitude, longitude = (float(str(given[key])) for key in ("latitude", "longitude"))
     return (latitude, longitude) if abs(latitude) <= 90 and abs(longitude) <= 180 else None
