@@ -57,7 +57,8 @@ window.inspector = {
 
   focusFlaws() {
     return [
-      ...[...this.unreached].map(each => `Tab never reaches ${brief(each)}`),
+      // The first key that is pressed can do a button's work, and it then goes.
+      ...[...this.unreached].filter(each => !each.hidden).map(each => `Tab never reaches ${brief(each)}`),
       ...this.unmarked.map(each => `focus does not show on ${brief(each)}`),
     ];
   },

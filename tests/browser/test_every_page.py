@@ -138,6 +138,8 @@ def set_ups(tab):
     tab.open("/staff/releases")
     tab.follow("R-", within="main")
     yield "-paging"
+    page.goto(f"{page.url}/alert")
+    yield "-alert"
 
     tab.open("/staff")
     tab.follow("R-", "#overdue li:has-text('Written confirmation') >> nth=0")

@@ -125,6 +125,7 @@ def _prepare_for_the_scene(town, staff):
         staff.open("/staff/facilities/1/preplan").submit("Save", shut_offs=words)
     with town.installation.writing() as tx:
         on_call.set_up(tx)
+    town.work()
 
 
 def readers_view(town, links):

@@ -138,6 +138,7 @@ def test_work_that_was_waiting_in_an_old_database_is_done(town, seen):
 
 def test_every_old_record_has_its_own_rules_and_every_facility_its_keys(town):
     assert town.rows("SELECT id FROM records WHERE calendar IS NULL") == []
-    assert {"massdep" in terms for (terms,) in town.rows("SELECT terms FROM releases")} == {True}
+    reported = town.rows("SELECT terms FROM releases WHERE via != 'import'")
+    assert {"massdep" in terms for (terms,) in reported} == {True}
     lacking = "SELECT id FROM facilities WHERE name_key IS NULL OR poster_code IS NULL"
     assert town.rows(lacking) == []

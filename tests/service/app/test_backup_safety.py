@@ -42,10 +42,10 @@ def outcomes(town):
 
 
 def test_each_run_is_in_the_journal_and_a_failure_warns_the_administrator(paged, tmp_path):
-    run(paged.environ, "backup", good := tmp_path / "backup.zip")
+    digest = run(paged.environ, "backup", good := tmp_path / "backup.zip").stdout.split()[-1]
     assert run(paged.environ, "backup", tmp_path / "gone" / "backup.zip", check=False).returncode
     taken, (kind, details) = outcomes(paged)
-    assert taken == (TAKEN, {"file": str(good)})
+    assert taken == (TAKEN, {"file": str(good), "digest": digest})
     assert kind == FAILED and "No such file or directory" in details["detail"]
     paged.work()
     paged.admin.expect_email("No such file or directory")

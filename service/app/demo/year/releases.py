@@ -13,8 +13,11 @@ from service.app.demo.invented import INVENTED
 from service.app.demo.timeline import Timeline
 from service.app.demo.year.aftermath import Aftermath, StoryEnding
 from service.app.demo.year.spills import SPILLS, InventedSpill
+from service.core.installation import Installation
+from service.core.providers.sending import Channel
 from service.releases.intake import Report
 from service.releases.models import Release
+from service.town.contacts import directory
 from workflows.town.profile import Via
 
 T = TypeVar("T")
@@ -135,6 +138,13 @@ def _answer(timeline: Timeline, reference: str, paged_at: datetime, random: Rand
         step = 2 if random.random() < (0.04 if dispatcher else 0.25) else 1
         seconds = random.randint(25, 130) if dispatcher else random.randint(60, 280)
         wait = timedelta(minutes=rule.step_minutes * (step - 1), seconds=seconds)
-        phone = next(c.phone for c in INVENTED.contacts if (c.body, c.step) == (body, step))
-        reply = partial(actors.send_text, timeline.installation, phone, f"ACK {reference}")
+        reply = partial(_acknowledge, timeline.installation, reference, body, step)
         timeline.at(paged_at + wait, reply)
+
+
+def _acknowledge(installation: Installation, reference: str, body: str, step: int) -> None:
+    """Whoever has that step just now, which may be a rotation."""
+    with installation.reading() as tx:
+        routes = directory.on_duty(tx, body)[step][0].every_route
+    phone = next(route.address for route in routes if route.channel is not Channel.EMAIL)
+    actors.send_text(installation, phone, f"ACK {reference}")
