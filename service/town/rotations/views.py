@@ -53,6 +53,7 @@ def add(body: str) -> ResponseReturnValue:
         if not form.is_submitted():
             taken = {each.row.step for each in schedules(tx, body)}
             form.filled(form.values_of(forms.suggested(tx, own, taken)))
+            form.shown.data = ""  # It is a suggestion, and there is nothing stored to undo.
         return form_page("pages/rotations/add.html", form, body=body, eligible=own)
 
 
