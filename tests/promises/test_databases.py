@@ -127,6 +127,7 @@ def test_an_old_database_reads_as_it_did(town, seen):
         assert {first_fault(tx, record) for record in records} == {None}
 
 
+@pytest.mark.slow
 def test_work_that_was_waiting_in_an_old_database_is_done(town, seen):
     town.advance(days=7)
 

@@ -198,6 +198,7 @@ def test_every_page_says_that_nobody_real_is_told(visitor):
     assert visitor.page.select(".alert-danger") == []
 
 
+@pytest.mark.slow
 def test_fryer_oil_alerts_everyone_and_only_the_silent_body_escalates(visitor):
     visitor.press("Fryer oil")
     assert visitor.says("#clock") == "Tue Apr 13, 2027, 11:00 PM"

@@ -26,6 +26,8 @@ from workflows.releases.facility_matching import name_key
 from workflows.town.profile import FacilityType, Via
 from workflows.triage import HazardClass
 
+pytestmark = pytest.mark.slow
+
 YEAR = "from=2026-07-01&to=2027-06-30"
 FUEL = "Harbor <b>Fuel</b>"
 
@@ -159,7 +161,6 @@ def live_a_year(town):
 
 
 @on_both_databases
-@pytest.mark.slow
 def test_the_figures_are_those_of_a_count_by_hand(town):
     found = figures(live_a_year(town))
 
@@ -212,7 +213,6 @@ def number_in(text):
     return sum(float(number) * units.get(unit, 1) for number, unit in pairs)
 
 
-@pytest.mark.slow
 def test_every_figure_leads_to_its_own_records_and_the_pdf_says_the_same(town, monkeypatch):
     monkeypatch.setattr(views, "PAGE_SIZE", 5)
     viewer = live_a_year(town)

@@ -1,5 +1,7 @@
 """Each entry can be taken back, with a reason, and nothing says done that was not."""
 
+import pytest
+
 from service.toolkit.web.access import Role
 from tests.stories.enforcement.test_evidence_and_subject import flagged
 from tests.stories.enforcement.test_exemptions import POOL, REQUEST, commissioner, send
@@ -13,6 +15,8 @@ from tests.stories.releases.test_retention import (
     spill,
 )
 from tests.support.town import assert_says, link_in, on_both_databases
+
+pytestmark = pytest.mark.slow
 
 __all__ = ["harbor"]
 

@@ -14,6 +14,8 @@ from service.releases.deadlines import add_closure
 from tests.service.enforcement.test_cases_api import Docket, clock
 from tests.support.town import assert_says, on_both_databases
 
+pytestmark = pytest.mark.slow
+
 PAGE = "/staff/cases/C-2027-0001"
 OWNER = {"name": "Cove Trust", "address": "2 Easel Row"}
 ORDER = {"kind": "monitoring", "requirements": "Test the outfall"}

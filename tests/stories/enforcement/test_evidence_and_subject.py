@@ -13,6 +13,8 @@ from tests.stories.enforcement.test_exemptions import (
 from tests.stories.releases.test_retention import AUDIT, ask, harbor, morning, register, spill
 from tests.support.town import assert_says, on_both_databases
 
+pytestmark = pytest.mark.slow
+
 __all__ = ["harbor"]
 
 NOTICE, CASE = "/staff/exemptions/N-2027-0001", "/cases/C-2027-0001"

@@ -19,6 +19,8 @@ from service.toolkit.web.access import Role
 from service.town.accounts.models import User
 from tests.support.town import assert_says, on_both_databases
 
+pytestmark = pytest.mark.slow
+
 POOL = {
     "location": "12 Main Street",
     "first_on": "2027-03-02",

@@ -11,6 +11,8 @@ from tests.stories.releases.test_confirmation import PAGE, SCAN, SIGNED, words_i
 from tests.support.town import DIESEL, MUD, assert_says, link_in, on_both_databases
 from workflows.town.profile import FacilityType
 
+pytestmark = pytest.mark.slow
+
 BOX = "PO Box 7, Gloucester MA"
 
 
@@ -59,7 +61,6 @@ def test_a_correction_flags_the_signed_confirmation_with_both_values(town, typed
 
 
 @on_both_databases
-@pytest.mark.slow
 def test_an_outdated_confirmation_says_so_wherever_it_is_read_until_it_is_amended(town):
     reporter = town.fill_in_form(MUD).follow("Confirm in writing").submit("Sign", **SIGNED)
     responder = link_in(town.chief.emails()[-1].text)
@@ -88,7 +89,6 @@ def test_the_ordinary_course_flags_nothing(town):
     assert town.rows("SELECT * FROM journal_entries WHERE kind = 'paper_outdated'") == []
 
 
-@pytest.mark.slow
 def test_a_confirmation_from_before_facts_were_recorded_is_compared_as_signed(town, monkeypatch):
     town.report()
     with monkeypatch.context() as earlier_version:
@@ -111,7 +111,6 @@ def test_the_reporter_hears_of_a_correction_in_office_hours_and_not_its_reason(t
     assert "Quill" not in said and "Wharf" not in said
 
 
-@pytest.mark.slow
 def test_a_correction_that_calls_for_the_state_is_not_kept_for_the_morning(town):
     town.report("2 gal of diesel on the pavement")
     town.everyone_acknowledges()
@@ -120,7 +119,6 @@ def test_a_correction_that_calls_for_the_state_is_not_kept_for_the_morning(town)
     town.reporter.expect_text("200 gal", "MassDEP")
 
 
-@pytest.mark.slow
 def test_a_correction_texts_nobody_without_consent_and_no_party_of_a_witnesss_words(town):
     town.fill_in_form(
         MUD, reporter_phone=town.reporter.phone, wants_texts="", reporter_responsible="no"
@@ -202,14 +200,12 @@ def test_a_letter_asks_for_a_mailing_address_and_never_goes_to_the_site(town):
     assert flags(town) == []
 
 
-@pytest.mark.slow
 def test_a_letter_does_not_name_a_reporter_who_may_be_a_witness(town):
     town.fill_in_form(MUD, reporter_name="Kit Quill", facility_name="Harbor Works")
     printed = letter(town, letter_address=BOX)
     assert f"Harbor Works {BOX}" in printed and "Quill" not in printed
 
 
-@pytest.mark.slow
 def test_a_letter_is_flagged_when_its_deadline_or_address_changes_until_another_is_printed(town):
     town.report(MUD, notified_at="2027-03-02T09:00", reporter={})
     town.staff(PAGE).submit("Name them", name="Harbor Works", address=BOX)
@@ -225,7 +221,6 @@ def test_a_letter_is_flagged_when_its_deadline_or_address_changes_until_another_
     assert "is not owed" in flags(town)[0]
 
 
-@pytest.mark.slow
 def test_a_letter_needs_no_flag_when_its_holder_is_told_by_text_or_answers_it(town):
     town.report(MUD, notified_at="2027-03-02T09:00")
     letter(town, letter_address=BOX)
@@ -255,7 +250,6 @@ def test_set_the_facility_keeps_the_chosen_type_whatever_becomes_of_the_match(to
     assert "nothing was changed" in desk.post_again().text
 
 
-@pytest.mark.slow
 def test_an_action_that_changes_nothing_says_so(town):
     town.report(reporter={"responsible": False})
     desk = town.staff(PAGE)
@@ -274,7 +268,6 @@ def test_an_action_that_changes_nothing_says_so(town):
 
 
 @pytest.mark.parametrize("bounces", ["before", "after"])
-@pytest.mark.slow
 def test_a_hand_over_never_texts_the_desk_after_the_release_is_closed(town, bounces):
     town.report(MUD)
     link = link_in(town.reporter.expect_text().body)
@@ -293,7 +286,6 @@ def test_a_hand_over_never_texts_the_desk_after_the_release_is_closed(town, boun
     assert [text.body for text in town.dpw.texts() if "take over" in text.body] == []
 
 
-@pytest.mark.slow
 def test_a_hand_over_that_is_waiting_is_dropped_once_someone_can_be_chased(make_town):
     town = make_town(contacts={"dpw": ("dpw", "0104", "sms", 1)})
     town.report(MUD)

@@ -15,6 +15,8 @@ from service.town.facilities import changes
 from tests.support.town import DIESEL, MUD, assert_says, link_in, on_both_databases
 from workflows.town.profile import FacilityType
 
+pytestmark = pytest.mark.slow
+
 FIRST = "/staff/releases/R-2027-0001"
 
 

@@ -14,6 +14,8 @@ from service.toolkit.photos import reasons
 from tests.support.fakes import FakeTwilio
 from tests.support.town import DIESEL, MUD, assert_says, link_in, on_both_databases
 
+pytestmark = pytest.mark.slow
+
 HEIC = (Path(__file__).parents[2] / "support/data/portrait.heic").read_bytes()
 STAFF_PAGE = "/staff/releases/R-2027-0001"
 

@@ -151,6 +151,7 @@ def test_the_form_reminds_twice_and_is_never_a_breach(called):
     assert state(called) == "met_late"
 
 
+@pytest.mark.slow
 def test_the_form_is_marked_by_link_and_taken_back(called):
     page = called.browser().open(link_in(called.reporter.text("STATUS")))
     page.submit("The form was filed", 422, filed_on="2027-02-01")
@@ -171,6 +172,7 @@ def test_the_form_is_marked_by_link_and_taken_back(called):
     assert (state(called), len(reminders(called.reporter))) == ("open", 1)
 
 
+@pytest.mark.slow
 def test_the_form_follows_a_corrected_call_and_a_finding_of_no_release(called):
     called.staff(PAGE).submit("The call was made", at="2027-03-01T16:00")
     assert called.obligation("agency_form", "massdep")["due"] == "2027-04-30"

@@ -17,6 +17,8 @@ from tests.support import land
 from tests.support.town import assert_says, link_in
 from workflows.wetlands import events
 
+pytestmark = pytest.mark.slow
+
 FIRST = "W-2027-0001"
 PDF = b"%PDF-1.4\n% an invented plan\n%%EOF\n"
 ROCKPORT = (files("workflows") / "towns/rockport.toml").read_text(encoding="utf-8")
@@ -136,7 +138,6 @@ def test_the_fee_comes_from_the_schedule_and_a_certificate_names_its_permit(make
     assert_says(staff.section("#next"), "shows no permit issued", "not on file as the permit's")
 
 
-@pytest.mark.slow
 def test_the_private_page_shows_as_done_only_what_staff_have_checked(town):
     desk = town.add_contact("agent", "conservation", "0120", "email", 1)
     pat = apply(town)
