@@ -15,6 +15,14 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
 
+from service.core.installation import Installation
+from service.core.settings import read_settings
+from service.places.addresses.importing import import_addresses
+from service.places.drains.answers import spot_of_address
+from service.places.drains.current import current_network
+from service.places.drains.tracing import follow
+from service.places.layers import import_layer
+from tests.support.drain_networks import degrees, geojson, invent
 from tests.support.fakes import FakeSendGrid, FakeTwilio
 from tests.support.postgres import Postgres
 from tests.support.processes import Server, clean_environment, create_token, run
@@ -27,8 +35,23 @@ REPORT = json.dumps(
 )
 
 
+def load_drains(environ):
+    """20,000 pipes, with the report's address at a basin whose outfall is sure."""
+    installation = Installation(read_settings({name: str(each) for name, each in environ.items()}))
+    town = invent(20_000, 1)
+    for name, features in town.layers.items():
+        import_layer(installation, geojson(features), "the bench", name=name, kind="drain")
+    with installation.reading() as tx:
+        network = current_network(tx)
+    points = (degrees(case.at)[::-1] for case in town.cases)
+    at = next(each for each in points if follow(network, spot_of_address(*each)).is_sure)
+    addresses = f"address,latitude,longitude\n12 Main St,{at[0]},{at[1]}"
+    import_addresses(installation, addresses.encode(), "the bench")
+    installation.database.engine.dispose()
+
+
 class Bench:
-    def __init__(self, stack, on_postgresql):
+    def __init__(self, stack, on_postgresql, with_drains=False):
         self.twilio = stack.enter_context(FakeTwilio(validate=False))
         self.sendgrid = stack.enter_context(FakeSendGrid(validate=False))
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -39,8 +62,12 @@ class Bench:
         rows = (f"{b},{b},978-555-010{n},{b}@example.org,sms email" for n, b in enumerate(BODIES))
         (folder / "contacts.csv").write_text("name,body,phone,email,channels\n" + "\n".join(rows))
         run(environ, "import", "contacts", folder / "contacts.csv")
+        if with_drains:
+            load_drains(environ)
         self.token, self.local = create_token(environ), threading.local()
         self.server = stack.enter_context(Server(environ))
+        if with_drains:
+            self.server.wait_for_log("The drain network is ready.", 60)
         self.clients = stack.enter_context(ThreadPoolExecutor(CLIENTS))
         self.bare = stack.enter_context(
             subprocess.Popen(
@@ -53,6 +80,7 @@ class Bench:
         )
         # The baseline sends the very words that the service sent.
         self.seconds(self.service, 1)
+        assert with_drains == ("Drains to" in self.twilio.texts[0].body)
         words = [("sms", each.to, "", each.body) for each in self.twilio.texts]
         words += [("email", each.to, each.subject, each.text) for each in self.sendgrid.emails]
         print(json.dumps(words), file=self.bare.stdin, flush=True)
@@ -100,7 +128,7 @@ class Bench:
 
 def main():
     with ExitStack() as stack:
-        bench = Bench(stack, on_postgresql="--postgresql" in sys.argv)
+        bench = Bench(stack, "--postgresql" in sys.argv, with_drains="--drains" in sys.argv)
         ours, bare = (
             1000 * statistics.quantiles(side, n=20)[-1]
             for side in bench.in_turns(LATENCY_REPORTS, 1, PROVIDER_SECONDS)
