@@ -21,7 +21,8 @@ SUGGESTING = {
     *("complaints.from_complaint", "complaints.from_confirmation", "complaints.from_finding"),
     *("complaints.from_inspection", "complaints.from_order", "complaints.from_release"),
     *("permits.new", "permits.enter", "meetings.add", "fees.withdraw", "wetland_cases.open_case"),
-    *("demo.call", "demo.email", "demo.text", "rotations.add"),
+    *("demo.call", "demo.email", "demo.text"),
+    *("maps.upload", "rotations.add"),
 }
 _PAGES_OF_A_KIND = 3
 
