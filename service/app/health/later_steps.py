@@ -9,7 +9,7 @@ from service.app.health.backups import last_rehearsal
 from service.app.health.findings import SetupFinding, SetupStep
 from service.core.installation import Transaction
 from service.places.addresses.gazetteer import Gazetteer, current_gazetteer
-from service.places.shapes.models import ImportStage, LayerKind, Source
+from service.places.shapes.models import LayerKind, Source, live_of
 from service.releases.models import Release
 from workflows.town.profile import Town, Via
 
@@ -22,8 +22,7 @@ _NEAR_DEGREES = 0.05
 def findings(tx: Transaction) -> Iterator[SetupFinding]:
     gazetteer = current_gazetteer(tx)
     imported = sa.select(sa.func.count()).select_from(Release).filter_by(via=Via.IMPORT)
-    live = sa.select(Source).filter_by(stage=ImportStage.LIVE)
-    maps = {step: tx.session.scalars(live.filter_by(kind=k)).all() for step, k in _MAPS.items()}
+    maps = {step: tx.session.scalars(live_of(kind)).all() for step, kind in _MAPS.items()}
     counts = {
         SetupStep.ADDRESSES: len(gazetteer.points) if gazetteer else 0,
         **{step: sum(each.count for each in sources) for step, sources in maps.items()},

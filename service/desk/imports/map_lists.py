@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-import sqlalchemy as sa
-
 from service.core.glossary import say
 from service.core.installation import Transaction
-from service.places.shapes.models import ImportStage, LayerKind, Source
+from service.places.shapes.models import LayerKind, Source, live_of
 
 _KINDS = {
     "parcels": (LayerKind.PARCELS,),
@@ -16,7 +14,7 @@ _KINDS = {
 
 
 def loaded(tx: Transaction, *kinds: LayerKind) -> Sequence[Source]:
-    query = sa.select(Source).where(Source.stage == ImportStage.LIVE, Source.kind.in_(kinds))
+    query = live_of(*kinds)
     return tx.session.scalars(query.order_by(Source.name)).all()
 
 

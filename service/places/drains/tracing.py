@@ -39,7 +39,7 @@ _BASINS_SHOWN, _OUTFALLS_SHOWN = 4, 4
 #: What is this near to an outfall is said to lie there.
 _RESOURCE_FEET = 200
 #: A sheen drifts, so outfalls are looked for this far around it. One is sure only if it is close.
-_SHEEN_FEET, _AT_OUTFALL_FEET = 1_000, 250
+_SHEEN_FEET, AT_OUTFALL_FEET = 1_000, 250
 
 
 def downstream(tx: Transaction, spot: Spot | None) -> Downstream:
@@ -104,7 +104,7 @@ def upstream(tx: Transaction, spot: Spot | None) -> Upstream:
         return Upstream(Finding.NOTHING_NEAR, _worded([Concern("no_outfall_near", _SHEEN_FEET)]))
     concerns = [Concern("vague", spot.within_feet)] if spot.within_feet > VAGUE_FEET else []
     concerns += [Concern("several")] if near[1:] else []
-    concerns += [Concern("far_outfall", near[0][0])] if near[0][0] > _AT_OUTFALL_FEET else []
+    concerns += [Concern("far_outfall", near[0][0])] if near[0][0] > AT_OUTFALL_FEET else []
     catchments = [_catchment(network, index, feet) for feet, index in near[:_OUTFALLS_SHOWN]]
     concerns += [Concern("unsure_basins")] * sum(not b.is_sure for b in catchments[0].basins)
     return Upstream(Finding.TRACED, _worded(concerns), tuple(catchments))

@@ -15,7 +15,7 @@ import sqlalchemy as sa
 
 from service.core.errors import Refusal
 from service.core.installation import Installation, Transaction
-from service.places.shapes.models import ImportStage, LayerKind, Parcel, Source
+from service.places.shapes.models import LayerKind, Parcel, Source, live_of
 from service.places.shapes.parcel_names import parts_of, spelled, tidy_id
 from service.places.shapes.spatial_index import is_live
 
@@ -244,7 +244,7 @@ def _hits(tx: Transaction, sources: Sequence[Source], at: BaseGeometry, feet: fl
 
 
 def _sources(tx: Transaction, *kinds: LayerKind) -> Sequence[Source]:
-    query = sa.select(Source).where(Source.stage == ImportStage.LIVE, Source.kind.in_(kinds))
+    query = live_of(*kinds)
     return tx.session.scalars(query.order_by(Source.name)).all()
 
 

@@ -50,6 +50,10 @@ class Source(Bounded, Model):
     told: Mapped[dict[str, dict[str, str]]] = mapped_column(sa.JSON, server_default="{}")
 
 
+def live_of(*kinds: LayerKind) -> sa.Select[Source]:
+    return sa.select(Source).where(Source.stage == ImportStage.LIVE, Source.kind.in_(kinds))
+
+
 class StoredShape(Bounded, Model):
     __abstract__ = True
 

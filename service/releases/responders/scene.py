@@ -26,9 +26,6 @@ from workflows.town.profile import Via
 
 log = logging.getLogger(__name__)
 
-#: Any report of water this near an outfall may be of something that came out of it.
-_BESIDE_OUTFALL_FEET = 250
-
 
 @dataclass
 class Scene:
@@ -113,7 +110,8 @@ class Scene:
                 found = tracing.upstream(self.tx, spot)
             else:
                 found = sighted.along_street(self.tx, self.place)
-            is_beside = any(each.feet <= _BESIDE_OUTFALL_FEET for each in found.catchments)
+            # Any report of water this near an outfall may be of something that came out of it.
+            is_beside = any(each.feet <= tracing.AT_OUTFALL_FEET for each in found.catchments)
             return found if self.is_sighting or (self.spot and is_beside) else None
         return None
 
